@@ -1,0 +1,110 @@
+#pragma once
+
+#include "base/bytes.h"
+#include "base/result.h"
+
+#include <memory>
+#include <vector>
+
+// Everything that beck stores goes through these two interfaces, so that tests can put a faulty
+// disk behind them. Any thread may call any method. Errors name the path, and carry the errno and
+// KAFKA_STORAGE_ERROR.
+
+namespace beck {
+
+/// An open file. It stays readable after its name is removed.
+class File {
+public:
+  virtual ~File() = default;
+
+  /// Fills `target`, or less of it where the file ends, and returns the count.
+  virtual Result<size_t> read_at(int64_t position, MutableBytes target) const = 0;
+  /// Writes all of `bytes`. A failure may leave some of them written.
+  virtual Status write_at(int64_t position, ByteView bytes) = 0;
+  virtual Result<int64_t> size() const = 0;
+  virtual Status truncate(int64_t size) = 0;
+  /// The contents survive a power cut only after this; the name, after sync_directory().
+  virtual Status sync() = 0;
+  /// Takes the fcntl lock that Java's FileChannel.tryLock takes, until the file is closed.
+  /// False if another process holds it.
+  virtual Result<bool> try_lock() = 0;
+
+  /// Whether the range can probably be read without waiting for the disk.
+  virtual bool is_cached(int64_t position, int64_t length) const = 0;
+  /// Blocks until the range is cached.
+  virtual void prefetch(int64_t position, int64_t length) const = 0;
+  /// For sendfile.
+  virtual int descriptor() const = 0;
+};
+
+/// Bytes of a file, which stays open for as long as the range exists.
+struct FileRange {
+  std::shared_ptr<const File> file;
+  int64_t position = 0;
+  int64_t length = 0;
+
+  /// Fills `target`, which is `length` long, or fails.
+  Status read_into(MutableBytes target) const;
+  Result<Bytes> read() const;
+};
+
+enum class OpenMode : uint8_t {
+  read,
+  write,   ///< and read; the file is created if it is missing
+  replace, ///< as write, and the file is emptied
+};
+
+struct DirectoryEntry {
+  std::string name;
+  bool is_directory = false;
+};
+
+struct FileStatus {
+  int64_t size = 0;
+  int64_t modified_ms = 0;
+  bool is_directory = false;
+};
+
+struct DiskSpace {
+  int64_t total_bytes = 0;
+  int64_t usable_bytes = 0;
+};
+
+enum class Durability : uint8_t { cached, synced };
+
+class FileSystem {
+public:
+  virtual ~FileSystem() = default;
+
+  virtual Result<std::shared_ptr<File>> open(const std::string& path, OpenMode mode) = 0;
+  virtual Result<FileStatus> status(const std::string& path) = 0;
+  /// Sorted by name.
+  virtual Result<std::vector<DirectoryEntry>> list(const std::string& directory) = 0;
+  /// Creates missing parents too. An existing directory is no error.
+  virtual Status make_directory(const std::string& path) = 0;
+  virtual Status rename(const std::string& from, const std::string& to) = 0;
+  /// Removes a file, a link or an empty directory. A missing one is no error.
+  virtual Status remove(const std::string& path) = 0;
+  virtual Status sync_directory(const std::string& path) = 0;
+  virtual Result<DiskSpace> space(const std::string& path) = 0;
+
+  bool exists(const std::string& path) { return static_cast<bool>(status(path)); }
+  /// The whole of a small file or pipe. One longer than `max_bytes` is refused.
+  Result<Bytes> read_file(const std::string& path, int64_t max_bytes = 256 * mebibyte);
+  /// Through "PATH.tmp" and a rename, so that no reader sees a part of it.
+  Status replace_file(const std::string& path, ByteView contents, Durability durability);
+  /// Removes a directory and all that it holds, without following the links inside it.
+  Status remove_tree(const std::string& path);
+};
+
+/// The machine's own file system.
+FileSystem& local_file_system();
+
+/// "a/b" of "a/b/c", and "." of "c".
+std::string parent_of(std::string_view path);
+/// "c" of "a/b/c".
+std::string_view file_name_of(std::string_view path);
+
+bool is_missing_file(const Error& error);
+
+} // namespace beck

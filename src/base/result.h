@@ -1,0 +1,110 @@
+#pragma once
+
+#include "base/error_code.h"
+#include "base/invariant.h"
+
+#include <fmt/core.h>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace beck {
+
+/// Why something failed: a sentence for people, and the code that a Kafka client would be sent.
+struct Error {
+  ErrorCode code = ErrorCode::unknown_server_error;
+  std::string message;
+  /// The errno of a failed system call, or 0.
+  int system_code = 0;
+
+  /// The same error with "context: " before its message.
+  Error within(std::string_view context) const {
+    return {code, fmt::format("{}: {}", context, message), system_code};
+  }
+};
+
+template <class... Args>
+Error failure(ErrorCode code, fmt::format_string<Args...> format, Args&&... args) {
+  return {code, fmt::format(format, std::forward<Args>(args)...)};
+}
+
+/// For failures that never travel over the wire.
+template <class... Args> Error failure(fmt::format_string<Args...> format, Args&&... args) {
+  return failure(ErrorCode::unknown_server_error, format, std::forward<Args>(args)...);
+}
+
+/// An errno in lower-case words: "connection refused".
+std::string describe_system_code(int system_code);
+
+/// A value or an Error. Taking the one that is absent aborts.
+template <class T = void> class [[nodiscard]] Result {
+public:
+  template <class U = T>
+    requires std::convertible_to<U, T>
+  Result(U&& value) : value_(std::in_place, std::forward<U>(value)) {}
+  Result(Error error) : error_(std::move(error)) {}
+
+  explicit operator bool() const { return value_.has_value(); }
+
+  T& operator*() & {
+    BECK_INVARIANT(value_);
+    return *value_;
+  }
+  const T& operator*() const& {
+    BECK_INVARIANT(value_);
+    return *value_;
+  }
+  T&& operator*() && { return std::move(**this); }
+  T* operator->() { return &**this; }
+  const T* operator->() const { return &**this; }
+
+  const Error& error() const {
+    BECK_INVARIANT(error_);
+    return *error_;
+  }
+  ErrorCode code() const { return error_ ? error_->code : ErrorCode::none; }
+
+private:
+  std::optional<T> value_;
+  std::optional<Error> error_;
+};
+
+/// `return {};` is success.
+template <> class [[nodiscard]] Result<void> {
+public:
+  Result() = default;
+  Result(Error error) : error_(std::move(error)) {}
+
+  explicit operator bool() const { return !error_; }
+  const Error& error() const {
+    BECK_INVARIANT(error_);
+    return *error_;
+  }
+  ErrorCode code() const { return error_ ? error_->code : ErrorCode::none; }
+
+private:
+  std::optional<Error> error_;
+};
+
+using Status = Result<>;
+
+} // namespace beck
+
+/// Returns the error of a failed Result from the enclosing function.
+#define BECK_TRY(expression)                                                                       \
+  if (const auto& beck_tried = (expression); !beck_tried) [[unlikely]]                             \
+  return beck_tried.error()
+
+/// `BECK_ASSIGN(auto file, open(path));` is BECK_TRY that also keeps the value.
+#define BECK_ASSIGN(target, expression)                                                            \
+  BECK_ASSIGN_THROUGH(BECK_JOIN(beck_result_, __COUNTER__), target, expression)
+
+// NOLINTBEGIN(bugprone-macro-parentheses): these arguments are declarations.
+#define BECK_ASSIGN_THROUGH(result, target, expression)                                            \
+  auto result = (expression);                                                                      \
+  if (!result) [[unlikely]]                                                                        \
+    return result.error();                                                                         \
+  target = *std::move(result)
+// NOLINTEND(bugprone-macro-parentheses)
+#define BECK_JOIN(left, right) BECK_JOIN_EXPANDED(left, right)
+#define BECK_JOIN_EXPANDED(left, right) left##right

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "base/bytes.h"
+
+#include <compare>
+#include <optional>
+
+namespace beck {
+
+/// Kafka's 128-bit id of a topic, directory or cluster. All zeros means none.
+struct Uuid {
+  uint64_t high = 0;
+  uint64_t low = 0;
+
+  /// Never a reserved value, and its text never starts with a dash.
+  static Uuid random();
+  static std::optional<Uuid> parse(std::string_view text);
+
+  bool is_set() const { return (high | low) != 0; }
+  /// Kafka's spelling: 22 characters of URL-safe base64.
+  std::string to_string() const;
+  /// The usual spelling elsewhere, 8-4-4-4-12 hexadecimal digits, which member ids use.
+  std::string to_hex_string() const;
+
+  auto operator<=>(const Uuid&) const = default;
+};
+
+/// From the system's source of randomness.
+uint64_t random_bits();
+
+} // namespace beck

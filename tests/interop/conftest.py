@@ -1,0 +1,58 @@
+"""Brokers of both kinds, and Kafka's tools. `tests/interop/run` installs what they need."""
+
+import contextlib
+
+import pytest
+
+from support.fixtures import beck, start_beck
+from support.java import JavaPrograms, KafkaTools
+from support.kafka import KafkaBroker, KafkaCluster
+
+__all__ = ["beck", "start_beck"]
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    """One Kafka node, shared by all tests: use unique names on it."""
+    with KafkaBroker(tmp_path_factory.mktemp("kafka") / "data") as node:
+        yield node
+
+
+@pytest.fixture(scope="session", params=["kafka", "beck"])
+def broker(request):
+    """Runs a test on each shared broker. `-k 'on_kafka'` or `-k 'on_beck'` picks one."""
+    return request.getfixturevalue(request.param)
+
+
+def pytest_make_parametrize_id(val, argname):
+    return f"on_{val}" if argname == "broker" else None
+
+
+@pytest.fixture(scope="session")
+def kafka_cluster(tmp_path_factory):
+    """Three Kafka brokers, shared by all tests. A test that stops one starts it again."""
+    settings = {"offsets.topic.num.partitions": 6}
+    with KafkaCluster(tmp_path_factory.mktemp("cluster"), settings) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def start_kafka(tmp_path):
+    """Starts Kafka nodes for this test alone. Each takes several seconds."""
+    with contextlib.ExitStack() as stack:
+
+        def start(settings=None, data_dir=tmp_path / "kafka", **options):
+            return stack.enter_context(KafkaBroker(data_dir, settings, **options))
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def java(tmp_path_factory):
+    return JavaPrograms(tmp_path_factory.mktemp("classes"))
+
+
+@pytest.fixture(scope="session")
+def tools(java):
+    with contextlib.closing(KafkaTools(java)) as jvm:
+        yield jvm

@@ -1,0 +1,1 @@
+"""What the command-line tests, the interop tests and the benchmark share."""

@@ -1,0 +1,146 @@
+#include "cmd/cli/arguments.h"
+
+#include "base/nearest_match.h"
+#include "cmd/cli/output.h"
+#include "cmd/cli/scanner.h"
+
+#include <fmt/format.h>
+
+namespace beck::cmd {
+
+Result<Arguments> Arguments::parse(const Subcommand& subcommand,
+                                   const std::vector<std::string>& words) {
+  BECK_ASSIGN(ScannedWords scanned, scan_words(subcommand, words));
+  Arguments arguments(subcommand);
+  for (auto& [flag, value] : scanned.flags) {
+    BECK_TRY(arguments.add(*flag, std::move(value)));
+  }
+  BECK_TRY(arguments.add_operands(std::move(scanned.operands), scanned.after_dashes));
+  return arguments;
+}
+
+Status Arguments::add(const Flag& given, std::string value) {
+  const Flag* flag = &given;
+  if (!given.replaced_by.empty()) {
+    flag = find_flag(*subcommand_, given.replaced_by);
+    BECK_INVARIANT(flag != nullptr);
+    if (!has(flag->name)) {
+      print_notice(fmt::format("--{} is deprecated; use --{}", given.name, flag->name));
+    }
+  }
+  if (!flag->value.empty() && !flag->repeats && has(flag->name)) {
+    return usage_error("--{} may be given only once", flag->name);
+  }
+  if (flag->is_action) {
+    if (!action_.empty() && action_ != flag->name) {
+      return usage_error("--{} and --{} are two actions; choose one", action_, flag->name);
+    }
+    action_ = flag->name;
+  }
+  occurrences_.push_back({flag->name, std::move(value)});
+  return {};
+}
+
+Status Arguments::add_operands(std::vector<std::string> words,
+                               const std::vector<std::string>& literal) {
+  std::vector<std::string_view> actions;
+  for (const Flag& flag : subcommand_->flags) {
+    if (flag.is_action) {
+      actions.push_back(flag.name);
+    }
+  }
+  if (action_.empty() && !actions.empty() && !words.empty()) {
+    if (std::ranges::count(actions, words[0]) == 0) {
+      const std::string hint = suggestion(words[0], actions);
+      return usage_error("'{}' is not an action of {}{}", words[0], subcommand_->name,
+                         hint.empty() ? fmt::format("; it has {}", fmt::join(actions, ", "))
+                                      : hint);
+    }
+    BECK_TRY(add(*find_flag(*subcommand_, words[0]), ""));
+    words.erase(words.begin());
+  }
+  operands_ = std::move(words);
+  auto& target = subcommand_->takes_command ? command_ : operands_;
+  target.insert(target.end(), literal.begin(), literal.end());
+  if (operands_.size() > subcommand_->max_operands) {
+    return usage_error("unexpected argument '{}'; see 'beck {} --help'",
+                       operands_[subcommand_->max_operands], subcommand_->name);
+  }
+  return {};
+}
+
+bool Arguments::has_any(Names flags) const {
+  return std::ranges::any_of(flags, [&](std::string_view flag) { return has(flag); });
+}
+
+std::optional<std::string> Arguments::value(std::string_view flag) const {
+  const std::vector<std::string> all = values(flag);
+  return all.empty() ? std::nullopt : std::optional(all.back());
+}
+
+std::vector<std::string> Arguments::values(std::string_view flag) const {
+  BECK_INVARIANT(find_flag(*subcommand_, flag) != nullptr);
+  std::vector<std::string> found;
+  for (const Occurrence& occurrence : occurrences_) {
+    if (occurrence.flag == flag) {
+      found.push_back(occurrence.value);
+    }
+  }
+  return found;
+}
+
+Result<std::optional<int64_t>> Arguments::number_between(std::string_view flag, int64_t min,
+                                                         int64_t max) const {
+  const std::optional<std::string> text = value(flag);
+  if (!text) {
+    return std::nullopt;
+  }
+  const std::optional<int64_t> parsed = parse_number<int64_t>(*text);
+  if (!parsed) {
+    return usage_error("--{} takes a whole number, not '{}'", flag, *text);
+  }
+  if (*parsed < min) {
+    return usage_error("--{} must be at least {}, not {}", flag, min, *text);
+  }
+  if (*parsed > max) {
+    return usage_error("--{} must be at most {}, not {}", flag, max, *text);
+  }
+  return parsed;
+}
+
+Result<Properties> Arguments::properties(std::string_view flag) const {
+  Properties found;
+  for (const std::string& assignment : values(flag)) {
+    const auto property = parse_property(assignment);
+    if (!property) {
+      return usage_error("--{}: {}", flag, property.error().message);
+    }
+    found[property->first] = property->second;
+  }
+  return found;
+}
+
+Status Arguments::at_most_one_of(Names flags) const {
+  for (const std::string_view flag : flags) {
+    BECK_TRY(excludes(flag, flags));
+  }
+  return {};
+}
+
+Status Arguments::excludes(std::string_view flag, Names others) const {
+  for (const std::string_view other : others) {
+    if (has(other) && has(flag) && other != flag) {
+      return usage_error("--{} cannot be used with --{}", flag, other);
+    }
+  }
+  return {};
+}
+
+Status Arguments::needs_one_of(std::string_view flag, Names others) const {
+  if (has(flag) && !has_any(others)) {
+    return usage_error("--{} needs --{}", flag, fmt::join(others, " or --"));
+  }
+  return {};
+}
+
+} // namespace beck::cmd

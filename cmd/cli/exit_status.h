@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/result.h"
+
+// A subcommand that fails exits with 1. To choose another status it returns one of these errors,
+// which carry the status, negated, where other errors have their errno.
+
+namespace beck::cmd {
+
+constexpr int exit_failure = 1;
+constexpr int exit_usage = 2;
+
+/// The command line is wrong, and nothing was done.
+template <class... Args> Error usage_error(fmt::format_string<Args...> format, Args&&... args) {
+  return {.message = fmt::format(format, std::forward<Args>(args)...), .system_code = -exit_usage};
+}
+
+/// Ends with this status, from 1 to 255, and no further message.
+inline Error silent_exit(int status = exit_failure) {
+  return {.system_code = -status};
+}
+
+inline int exit_status_of(const Error& error) {
+  return error.system_code < 0 ? -error.system_code : exit_failure;
+}
+
+} // namespace beck::cmd

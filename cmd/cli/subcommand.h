@@ -1,0 +1,55 @@
+#pragma once
+
+#include "base/result.h"
+
+#include <vector>
+
+// A subcommand and its flags as plain data. Parsing and help both read it.
+
+namespace beck::cmd {
+
+class Arguments;
+class Output;
+
+struct Flag {
+  /// The long name, without its dashes.
+  std::string_view name;
+  /// The short name, if it has one.
+  char letter = 0;
+  /// What help calls the value: "FILE". A flag without one is a switch.
+  std::string_view value;
+  std::string_view help;
+  /// Whether it may be given several values. Repeating a switch is always harmless.
+  bool repeats = false;
+  /// Makes the value optional: the next word is the value only if this says so.
+  bool (*takes_if)(std::string_view word) = nullptr;
+  /// A switch that may also be written as the first operand: `beck topics create`.
+  /// A command line has one action at most.
+  bool is_action = false;
+  /// Makes this a deprecated spelling of the named flag, which the subcommand sees in its place.
+  std::string_view replaced_by;
+};
+
+struct Subcommand {
+  std::string_view name;
+  /// The script of Kafka's that it stands in for, without ".sh".
+  std::string_view script;
+  /// One line, for the list of subcommands.
+  std::string_view summary;
+  /// The usual forms, each without "beck NAME".
+  std::vector<std::string_view> usage;
+  /// Every subcommand has --help and --version besides.
+  std::vector<Flag> flags;
+  /// How many words that are neither flags nor an action it takes.
+  size_t max_operands = 0;
+  /// Whether the words after `--` are a command to run. Otherwise they are operands.
+  bool takes_command = false;
+  /// An error becomes one line on standard error and exit status 1; see exit_status.h for others.
+  Status (*run)(const Arguments& arguments, Output& output) = nullptr;
+};
+
+constexpr size_t any_number = SIZE_MAX;
+
+constexpr Flag json_flag = {.name = "json", .help = "Print JSON Lines instead of text."};
+
+} // namespace beck::cmd

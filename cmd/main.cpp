@@ -1,0 +1,115 @@
+#include "base/file_system.h"
+#include "base/nearest_match.h"
+#include "cmd/cli/arguments.h"
+#include "cmd/cli/help.h"
+#include "cmd/cli/output.h"
+#include "cmd/subcommands.h"
+
+#include <csignal>
+#include <fcntl.h>
+
+namespace beck::cmd {
+namespace {
+
+/// In the order of `beck --help`.
+std::vector<Subcommand> all_subcommands() {
+  return {
+      // serve
+
+      // topics
+
+      // produce, consume
+
+      // get-offsets, dump-log, consumer-groups, configs
+  };
+}
+
+void print_version(Output& output) {
+  output.line("beck {}", BECK_VERSION);
+}
+
+Status run(const Subcommand& subcommand, const std::vector<std::string>& words, Output& output) {
+  BECK_ASSIGN(const Arguments arguments, Arguments::parse(subcommand, words));
+  if (arguments.has("help")) {
+    output.write(help_for(subcommand));
+    return {};
+  }
+  if (arguments.has("version")) {
+    print_version(output);
+    return {};
+  }
+  return subcommand.run(arguments, output);
+}
+
+Status dispatch(std::string_view program, std::vector<std::string> words, Output& output) {
+  const std::vector<Subcommand> subcommands = all_subcommands();
+  std::vector<std::string_view> names;
+  for (const Subcommand& subcommand : subcommands) {
+    const std::string script(subcommand.script);
+    if (!script.empty() && (program == script || program == script + ".sh")) {
+      return run(subcommand, words, output);
+    }
+    names.push_back(subcommand.name);
+  }
+
+  if (words.empty()) {
+    std::fputs(overview(subcommands).c_str(), stderr);
+    return silent_exit(exit_usage);
+  }
+  if (words.size() == 2 && words[0] == "help") {
+    words = {words[1], "--help"};
+  }
+  const std::string& name = words[0];
+  if (name == "help" || name == "--help" || name == "-h") {
+    output.write(overview(subcommands));
+    return {};
+  }
+  if (name == "--version") {
+    print_version(output);
+    return {};
+  }
+  const auto found = std::ranges::find(subcommands, name, &Subcommand::name);
+  if (found == subcommands.end()) {
+    const std::string hint = suggestion(name, names);
+    return usage_error("'{}' is not a subcommand{}", name,
+                       hint.empty() ? "; see 'beck --help'" : hint);
+  }
+  return run(*found, {words.begin() + 1, words.end()}, output);
+}
+
+/// If a standard stream is closed, the next file or socket would take its number and get its
+/// output. A stand-in that is open the wrong way round holds the number, and fails as it should.
+void hold_standard_descriptors() {
+  for (int descriptor = 0; descriptor <= 2; ++descriptor) {
+    if (::fcntl(descriptor, F_GETFD) < 0) {
+      ::open("/dev/null", descriptor == 0 ? O_WRONLY : O_RDONLY);
+    }
+  }
+}
+
+int report(const Status& status) {
+  if (status) {
+    return 0;
+  }
+  if (!status.error().message.empty()) {
+    print_notice(status.error().message);
+  }
+  return exit_status_of(status.error());
+}
+
+} // namespace
+} // namespace beck::cmd
+
+int main(int argc, char** argv) {
+  using namespace beck;
+  cmd::hold_standard_descriptors();
+  std::signal(SIGPIPE, SIG_IGN);
+
+  cmd::Output output;
+  const Status outcome = cmd::dispatch(file_name_of(argv[0]), {argv + 1, argv + argc}, output);
+  const Status flushed = output.flush();
+  if (!outcome && !(output.is_closed() && outcome.error().system_code == EPIPE)) {
+    return cmd::report(outcome);
+  }
+  return output.is_closed() ? 0 : cmd::report(flushed);
+}

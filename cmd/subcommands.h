@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cmd/cli/subcommand.h"
+
+// Each is a function such as `Subcommand topics_subcommand()`, defined in the file or folder of its
+// name and listed in main.cpp.
+
+namespace beck::cmd {
+
+// serve
+
+// topics
+
+// produce, consume
+
+// get-offsets, dump-log, consumer-groups, configs
+
+} // namespace beck::cmd

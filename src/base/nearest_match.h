@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace beck {
+
+/// The candidate that `word` is probably a mistyping or the start of, if any is close enough.
+std::optional<std::string_view> nearest_match(std::string_view word,
+                                              std::span<const std::string_view> candidates);
+
+/// "; did you mean 'PREFIXmatch'?" for the end of an error message, or nothing.
+std::string suggestion(std::string_view word, std::span<const std::string_view> candidates,
+                       std::string_view prefix = "");
+
+} // namespace beck

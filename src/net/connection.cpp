@@ -1,0 +1,176 @@
+#include "net/connection.h"
+
+#include "net/socket.h"
+
+#include <cerrno>
+#include <sys/socket.h>
+
+namespace beck::net {
+namespace {
+
+constexpr size_t length_bytes = sizeof(int32_t);
+/// How far a read may run past the frame in progress. That much may have to be moved afterwards.
+constexpr size_t read_ahead_bytes = 64 * kibibyte;
+
+} // namespace
+
+Connection::Connection(EventLoop& loop, Descriptor socket, Handler& handler, Limits limits)
+    : loop_(loop), socket_(std::move(socket)), handler_(handler), limits_(limits),
+      watcher_(loop, socket_.number(), [this](int events) { on_ready(events); }) {
+  update_watch();
+}
+
+void Connection::send(Outgoing frame) {
+  const bool was_idle = send_queue_.empty();
+  send_queue_.push(std::move(frame));
+  if (!delivering_ && was_idle) {
+    flush();
+    update_watch();
+  }
+}
+
+void Connection::resume() {
+  paused_ = false;
+  if (!delivering_ && !closed_) {
+    advance();
+  }
+}
+
+void Connection::on_ready(int events) {
+  if ((events & ReadinessWatcher::writable) != 0) {
+    flush();
+  }
+  if ((events & (ReadinessWatcher::readable | ReadinessWatcher::hung_up)) != 0) {
+    if (may_deliver()) {
+      // Frames that were held back go first, so that what is buffered stays bounded.
+      if (!holding_input_) {
+        read_some();
+      }
+    } else if ((events & ReadinessWatcher::hung_up) != 0) {
+      failure_ = Error{ErrorCode::network_exception, "closed by the peer"};
+    } else {
+      holding_input_ = true;
+    }
+  }
+  advance();
+}
+
+void Connection::read_some() {
+  if (!input_) {
+    input_ = loop_.borrow_buffer();
+  }
+  // The first read finds the length of a large frame, and the second can then take all of it.
+  for (int attempt = 0; attempt < 2 && !failure_; ++attempt) {
+    const size_t frame_size = next_frame_size();
+    const size_t missing = frame_size - std::min(frame_size, input_->size());
+    if (attempt > 0 && missing == 0) {
+      return;
+    }
+    const size_t wanted = missing + read_ahead_bytes;
+    const ssize_t count = recv(socket_.number(), input_->spare(wanted).data(), wanted, 0);
+    if (count == 0) {
+      failure_ = Error{ErrorCode::network_exception, "closed by the peer"};
+    } else if (count < 0 && errno != EAGAIN && errno != EINTR) {
+      failure_ = network_error(errno);
+    }
+    input_->commit(std::max<ssize_t>(count, 0));
+    if (std::cmp_not_equal(count, wanted)) {
+      return;
+    }
+  }
+}
+
+size_t Connection::next_frame_size() {
+  if (!input_ || input_->size() - delivered_ < length_bytes) {
+    return 0;
+  }
+  const auto length = load_big_endian<uint32_t>(input_->data() + delivered_);
+  if (length > limits_.max_frame_bytes) {
+    failure_ = failure(ErrorCode::message_too_large,
+                       "it sent a frame of {} bytes, and the limit is {}; it may be speaking "
+                       "another protocol, such as TLS or HTTP",
+                       length, limits_.max_frame_bytes);
+    return 0;
+  }
+  return length_bytes + length;
+}
+
+void Connection::advance() {
+  bool was_blocked_by_queue = true;
+  while (was_blocked_by_queue && may_deliver()) {
+    holding_input_ = false;
+    if (!deliver_frames()) {
+      return;
+    }
+    was_blocked_by_queue = queued_bytes() > limits_.max_queued_bytes;
+    flush();
+  }
+  drop_delivered_input();
+  if (failure_) {
+    closed_ = true;
+    watcher_.watch(0);
+    handler_.on_closed(Error(*failure_));
+    return;
+  }
+  update_watch();
+}
+
+bool Connection::deliver_frames() {
+  const Lifetime::Watch self = lifetime_.watch();
+  // The handler may destroy the connection and go on using its frame.
+  const std::shared_ptr<Buffer> input = input_;
+  delivering_ = true;
+  while (may_deliver()) {
+    const size_t size = next_frame_size();
+    if (size == 0 || input->size() - delivered_ < size) {
+      break;
+    }
+    const MutableBytes frame = input->bytes().subspan(delivered_, size).subspan(length_bytes);
+    delivered_ += size;
+    handler_.on_frame(frame);
+    if (self.expired()) {
+      return false;
+    }
+  }
+  delivering_ = false;
+  return true;
+}
+
+void Connection::drop_delivered_input() {
+  if (!input_) {
+    return;
+  }
+  const ByteView rest = input_->view().substr(delivered_);
+  if (rest.empty()) {
+    loop_.return_buffer(std::exchange(input_, nullptr));
+  } else if (delivered_ > 0 && input_.use_count() > 1) {
+    auto fresh = loop_.borrow_buffer();
+    fresh->append(rest);
+    input_ = std::move(fresh);
+  } else {
+    input_->erase_front(delivered_);
+  }
+  delivered_ = 0;
+  holding_input_ = holding_input_ || (input_ && !may_deliver());
+}
+
+void Connection::flush() {
+  if (send_queue_.empty()) {
+    return;
+  }
+  if (const Status written = send_queue_.write_to(socket_.number()); !written && !failure_) {
+    failure_ = written.error();
+  }
+}
+
+void Connection::update_watch() {
+  if (closed_) {
+    return;
+  }
+  // After a failed send() the socket reports itself writable, which brings the failure to light.
+  const bool wants_to_write = !send_queue_.empty() || failure_;
+  watcher_.watch(ReadinessWatcher::hung_up | (holding_input_ ? 0 : ReadinessWatcher::readable) |
+                 (wants_to_write ? ReadinessWatcher::writable : 0));
+}
+
+} // namespace beck::net

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "base/descriptor.h"
+#include "net/send_queue.h"
+#include "net/watchers.h"
+
+namespace beck::net {
+
+/// A connected socket that carries frames, each a four-byte length and then that many bytes.
+class Connection {
+public:
+  /// Called from the loop, never from inside a method of Connection but resume(). Either call may
+  /// destroy the connection.
+  class Handler {
+  public:
+    /// `frame` has no length prefix. It may be changed in place, and lasts until the call returns
+    /// unless retain_frame() is used.
+    virtual void on_frame(MutableBytes frame) = 0;
+    /// The last call. The message is only the cause, as in socket.h. The code is MESSAGE_TOO_LARGE
+    /// for an impossible length, and otherwise NETWORK_EXCEPTION or KAFKA_STORAGE_ERROR.
+    virtual void on_closed(const Error& reason) = 0;
+
+  protected:
+    ~Handler() = default;
+  };
+
+  struct Limits {
+    int64_t max_frame_bytes = 100 * mebibyte;
+    /// No frame is delivered while more than this waits to be sent. A server sets it, so that a
+    /// peer that does not read cannot pile up replies.
+    int64_t max_queued_bytes = INT64_MAX;
+  };
+
+  Connection(EventLoop& loop, Descriptor socket, Handler& handler, Limits limits);
+
+  /// Queues a whole frame, length included. It is written at once or, from inside on_frame(),
+  /// together with the replies to the other frames that came in the same read.
+  void send(Outgoing frame);
+  int64_t queued_bytes() const { return send_queue_.size(); }
+
+  /// Stops delivering frames, and soon reading. A peer that hangs up is still noticed.
+  void pause() { paused_ = true; }
+  /// Frames that have already arrived are delivered inside this call, unless it is made from
+  /// on_frame(), when they follow that.
+  void resume();
+
+  /// During on_frame(): keeps the frame's bytes valid, on any thread, while the result is held.
+  std::shared_ptr<const void> retain_frame() const { return input_; }
+
+  const Descriptor& socket() const { return socket_; }
+
+private:
+  void on_ready(int events);
+  void read_some();
+  /// Delivers, writes, and then waits for whatever is needed next.
+  void advance();
+  /// False if the handler destroyed the connection.
+  bool deliver_frames();
+  /// The size of the next frame with its prefix, or 0 until that is known.
+  size_t next_frame_size();
+  bool may_deliver() const { return !paused_ && queued_bytes() <= limits_.max_queued_bytes; }
+  void flush();
+  void drop_delivered_input();
+  void update_watch();
+
+  EventLoop& loop_;
+  Descriptor socket_;
+  Handler& handler_;
+  Limits limits_;
+  ReadinessWatcher watcher_;
+  SendQueue send_queue_;
+  std::shared_ptr<Buffer> input_;
+  size_t delivered_ = 0;
+  std::optional<Error> failure_;
+  bool paused_ = false;
+  bool delivering_ = false;
+  /// Set when input arrives that cannot be delivered. Until then a pause needs no system call.
+  bool holding_input_ = false;
+  bool closed_ = false;
+  Lifetime lifetime_;
+};
+
+} // namespace beck::net

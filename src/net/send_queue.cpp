@@ -1,0 +1,75 @@
+#include "net/send_queue.h"
+
+#include "net/socket.h"
+
+#include <cerrno>
+#include <sys/sendfile.h>
+#include <sys/socket.h>
+
+namespace beck::net {
+
+void SendQueue::push(Outgoing outgoing) {
+  const bool was_empty = empty();
+  size_ += outgoing.size();
+  if (was_empty) {
+    queued_ = std::move(outgoing);
+    return;
+  }
+  // Drop what has been sent once it is the larger part, so that a queue that never quite empties
+  // stays bounded without being moved on every push.
+  if (next_byte_ > queued_.bytes.size() / 2) {
+    queued_.bytes.erase(0, next_byte_);
+    queued_.splices.erase(queued_.splices.begin(),
+                          queued_.splices.begin() + static_cast<ptrdiff_t>(next_splice_));
+    for (Outgoing::Splice& splice : queued_.splices) {
+      splice.at -= next_byte_;
+    }
+    next_byte_ = next_splice_ = 0;
+  }
+  for (Outgoing::Splice& splice : outgoing.splices) {
+    queued_.splices.push_back({queued_.bytes.size() + splice.at, std::move(splice.range)});
+  }
+  queued_.bytes += outgoing.bytes;
+}
+
+Status SendQueue::write_to(int socket) {
+  while (!empty()) {
+    BECK_ASSIGN(const size_t count, write_some(socket));
+    if (count == 0) {
+      return {};
+    }
+    size_ -= static_cast<int64_t>(count);
+  }
+  // Moving out releases the memory, which assigning an empty string would keep.
+  const Outgoing sent = std::move(queued_);
+  next_byte_ = next_splice_ = 0;
+  return {};
+}
+
+Result<size_t> SendQueue::write_some(int socket) {
+  const bool has_splice = next_splice_ < queued_.splices.size();
+  const size_t bytes_end = has_splice ? queued_.splices[next_splice_].at : queued_.bytes.size();
+  ssize_t count = 0;
+  if (next_byte_ < bytes_end) {
+    count = send(socket, queued_.bytes.data() + next_byte_, bytes_end - next_byte_,
+                 MSG_NOSIGNAL | (has_splice ? MSG_MORE : 0));
+    next_byte_ += std::max<ssize_t>(count, 0);
+  } else {
+    FileRange& range = queued_.splices[next_splice_].range;
+    count = sendfile(socket, range.file->descriptor(), &range.position, range.length);
+    if (count == 0) {
+      return failure(ErrorCode::kafka_storage_error, "a segment was cut while it was being sent");
+    }
+    range.length -= std::max<ssize_t>(count, 0);
+    if (range.length == 0) {
+      range.file.reset();
+      ++next_splice_;
+    }
+  }
+  if (count < 0 && errno != EAGAIN && errno != EINTR) {
+    return network_error(errno);
+  }
+  return std::max<ssize_t>(count, 0);
+}
+
+} // namespace beck::net

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "base/address.h"
+#include "base/descriptor.h"
+
+#include <vector>
+
+// TCP sockets, all non-blocking. An error's message is only the cause ("connection refused"), for
+// the caller to put in a sentence.
+
+namespace beck::net {
+
+/// The numeric addresses of a host. Unless `address` is numeric already, this can block for long.
+Result<std::vector<Address>> resolve(const Address& address);
+
+bool is_numeric_host(const std::string& host);
+
+/// Binds the first of the host's addresses, IPv4 before IPv6. An empty host means every address.
+Result<Descriptor> listen_on(const Address& address);
+
+/// An unset descriptor when no connection is waiting.
+Result<Descriptor> accept_from(const Descriptor& listener);
+
+/// Once the socket is writable, connect_outcome() tells how it went.
+Result<Descriptor> start_connecting(const Address& numeric_address);
+Status connect_outcome(const Descriptor& socket);
+
+/// Numeric. Empty once the connection is lost.
+Address local_address(const Descriptor& socket);
+Address peer_address(const Descriptor& socket);
+
+/// NETWORK_EXCEPTION for an errno.
+Error network_error(int system_code);
+
+} // namespace beck::net

@@ -1,0 +1,124 @@
+#pragma once
+
+#include "protocol/api/allocate_producer_ids.h"
+#include "protocol/api/alter_client_quotas.h"
+#include "protocol/api/alter_configs.h"
+#include "protocol/api/alter_user_scram_credentials.h"
+#include "protocol/api/api_versions.h"
+#include "protocol/api/broker_heartbeat.h"
+#include "protocol/api/broker_registration.h"
+#include "protocol/api/consumer_group_describe.h"
+#include "protocol/api/consumer_protocol.h"
+#include "protocol/api/create_partitions.h"
+#include "protocol/api/create_topics.h"
+#include "protocol/api/delete_groups.h"
+#include "protocol/api/delete_records.h"
+#include "protocol/api/delete_topics.h"
+#include "protocol/api/describe_client_quotas.h"
+#include "protocol/api/describe_cluster.h"
+#include "protocol/api/describe_configs.h"
+#include "protocol/api/describe_groups.h"
+#include "protocol/api/describe_log_dirs.h"
+#include "protocol/api/describe_topic_partitions.h"
+#include "protocol/api/describe_user_scram_credentials.h"
+#include "protocol/api/fetch.h"
+#include "protocol/api/find_coordinator.h"
+#include "protocol/api/headers.h"
+#include "protocol/api/heartbeat.h"
+#include "protocol/api/incremental_alter_configs.h"
+#include "protocol/api/init_producer_id.h"
+#include "protocol/api/join_group.h"
+#include "protocol/api/leave_group.h"
+#include "protocol/api/list_config_resources.h"
+#include "protocol/api/list_groups.h"
+#include "protocol/api/list_offsets.h"
+#include "protocol/api/list_partition_reassignments.h"
+#include "protocol/api/metadata.h"
+#include "protocol/api/offset_commit.h"
+#include "protocol/api/offset_delete.h"
+#include "protocol/api/offset_fetch.h"
+#include "protocol/api/offset_for_leader_epoch.h"
+#include "protocol/api/produce.h"
+#include "protocol/api/sync_group.h"
+#include "protocol/records/broker_records.h"
+#include "protocol/records/cluster_records.h"
+#include "protocol/records/control_records.h"
+#include "protocol/records/group_records.h"
+#include "protocol/records/topic_records.h"
+
+// Every declared message, in groups that are compiled separately. Listing one here gives it a codec
+// and has the interop tests check it against Kafka's class of the same name.
+
+// clang-format off
+#define BECK_DATA_MESSAGES(X) \
+  X(RequestHeader) X(ResponseHeader) \
+  X(ApiVersionsRequest) X(ApiVersionsResponse) \
+  X(MetadataRequest) X(MetadataResponse) \
+  X(ProduceRequest) X(ProduceResponse) \
+  X(FetchRequest) X(FetchResponse) \
+  X(ListOffsetsRequest) X(ListOffsetsResponse) \
+  X(OffsetForLeaderEpochRequest) X(OffsetForLeaderEpochResponse) \
+  X(InitProducerIdRequest) X(InitProducerIdResponse)
+
+#define BECK_TOPIC_MESSAGES(X) \
+  X(CreateTopicsRequest) X(CreateTopicsResponse) \
+  X(CreatePartitionsRequest) X(CreatePartitionsResponse) \
+  X(DeleteTopicsRequest) X(DeleteTopicsResponse) \
+  X(DeleteRecordsRequest) X(DeleteRecordsResponse) \
+  X(DescribeTopicPartitionsRequest) X(DescribeTopicPartitionsResponse) \
+  X(DescribeClusterRequest) X(DescribeClusterResponse) \
+  X(DescribeLogDirsRequest) X(DescribeLogDirsResponse) \
+  X(ListPartitionReassignmentsRequest) X(ListPartitionReassignmentsResponse)
+
+#define BECK_CONFIG_MESSAGES(X) \
+  X(DescribeConfigsRequest) X(DescribeConfigsResponse) \
+  X(AlterConfigsRequest) X(AlterConfigsResponse) \
+  X(IncrementalAlterConfigsRequest) X(IncrementalAlterConfigsResponse) \
+  X(ListConfigResourcesRequest) X(ListConfigResourcesResponse) \
+  X(DescribeClientQuotasRequest) X(DescribeClientQuotasResponse) \
+  X(AlterClientQuotasRequest) X(AlterClientQuotasResponse) \
+  X(DescribeUserScramCredentialsRequest) X(DescribeUserScramCredentialsResponse) \
+  X(AlterUserScramCredentialsRequest) X(AlterUserScramCredentialsResponse)
+
+#define BECK_GROUP_MESSAGES(X) \
+  X(FindCoordinatorRequest) X(FindCoordinatorResponse) \
+  X(JoinGroupRequest) X(JoinGroupResponse) \
+  X(SyncGroupRequest) X(SyncGroupResponse) \
+  X(HeartbeatRequest) X(HeartbeatResponse) \
+  X(LeaveGroupRequest) X(LeaveGroupResponse) \
+  X(OffsetCommitRequest) X(OffsetCommitResponse) \
+  X(OffsetFetchRequest) X(OffsetFetchResponse) \
+  X(OffsetDeleteRequest) X(OffsetDeleteResponse) \
+  X(ListGroupsRequest) X(ListGroupsResponse) \
+  X(DescribeGroupsRequest) X(DescribeGroupsResponse) \
+  X(DeleteGroupsRequest) X(DeleteGroupsResponse) \
+  X(ConsumerGroupDescribeRequest) X(ConsumerGroupDescribeResponse) \
+  X(ConsumerProtocolSubscription) X(ConsumerProtocolAssignment)
+
+#define BECK_CLUSTER_MESSAGES(X) \
+  X(BrokerRegistrationRequest) X(BrokerRegistrationResponse) \
+  X(BrokerHeartbeatRequest) X(BrokerHeartbeatResponse) \
+  X(AllocateProducerIdsRequest) X(AllocateProducerIdsResponse) \
+  X(RegisterBrokerRecord) X(UnregisterBrokerRecord) \
+  X(FenceBrokerRecord) X(UnfenceBrokerRecord) \
+  X(BrokerRegistrationChangeRecord) X(ProducerIdsRecord) \
+  X(TopicRecord) X(RemoveTopicRecord) \
+  X(PartitionRecord) X(PartitionChangeRecord) \
+  X(ClearElrRecord) \
+  X(ConfigRecord) X(FeatureLevelRecord) \
+  X(BeginTransactionRecord) X(EndTransactionRecord) \
+  X(AbortTransactionRecord) \
+  X(EndTxnMarker) X(LeaderChangeMessage) \
+  X(KRaftVersionRecord) X(VotersRecord) \
+  X(SnapshotHeaderRecord) X(SnapshotFooterRecord) \
+  X(LegacyOffsetCommitKey) X(OffsetCommitKey) \
+  X(OffsetCommitValue) X(GroupMetadataKey) \
+  X(GroupMetadataValue)
+
+#define BECK_ALL_MESSAGES(X) \
+  BECK_DATA_MESSAGES(X) \
+  BECK_TOPIC_MESSAGES(X) \
+  BECK_CONFIG_MESSAGES(X) \
+  BECK_GROUP_MESSAGES(X) \
+  BECK_CLUSTER_MESSAGES(X)
+// clang-format on

@@ -1,0 +1,148 @@
+#pragma once
+
+#include "protocol/codec.h"
+
+#include <algorithm>
+#include <array>
+
+namespace beck::protocol {
+
+/// The visitor behind encode_into. Include it only to instantiate that.
+class MessageWriter {
+public:
+  MessageWriter(Outgoing& out, Version version, bool flexible)
+      : out_(out), version_(version), flexible_(flexible) {}
+
+  template <class Struct> void write_struct(const Struct& value) {
+    bool has_tagged_fields = false;
+    auto write_untagged = [&](const auto& member, const Field& field) {
+      if (field.is_tagged()) {
+        has_tagged_fields = true;
+      } else if (field.is_in(version_)) {
+        write(member, field);
+      }
+    };
+    Struct::fields(value, write_untagged);
+    if (flexible_) {
+      write_tagged_fields(has_tagged_fields ? encode_tagged_fields(value) : TaggedFields());
+    }
+  }
+
+  Status outcome(const Schema& schema) const;
+
+private:
+  struct TaggedField {
+    int16_t tag;
+    Bytes contents;
+  };
+  using TaggedFields = std::vector<TaggedField>;
+  static constexpr size_t max_tags = 8;
+
+  /// Those that differ from the same member of a default-constructed Struct.
+  template <class Struct> TaggedFields encode_tagged_fields(const Struct& value) {
+    const Struct defaults{};
+    std::array<const void*, max_tags> default_by_tag{};
+    auto find_default = [&](const auto& member, const Field& field) {
+      if (field.is_tagged()) {
+        default_by_tag.at(field.tag) = &member;
+      }
+    };
+    Struct::fields(defaults, find_default);
+
+    TaggedFields encoded;
+    auto encode_if_set = [&]<class T>(const T& member, const Field& field) {
+      if (field.is_tagged() && field.is_in(version_) &&
+          !is_equal(member, *static_cast<const T*>(default_by_tag[field.tag]))) {
+        const size_t start = out_.bytes.size();
+        write(member, field);
+        move_tail(start, field.tag, encoded);
+      }
+    };
+    Struct::fields(value, encode_if_set);
+    return encoded;
+  }
+
+  /// A tagged struct must define ==. A tagged array's default is always empty.
+  template <class T> static bool is_equal(const T& left, const T& right) {
+    if constexpr (std::equality_comparable<T>) {
+      return left == right;
+    }
+    abort_on_broken_invariant("a tagged field that can be compared", __FILE__, __LINE__);
+  }
+  template <class T> static bool is_equal(const std::vector<T>& items, const std::vector<T>&) {
+    return items.empty();
+  }
+  template <class T>
+  static bool is_equal(const std::optional<T>& left, const std::optional<T>& right) {
+    return left && right ? is_equal(*left, *right) : !left && !right;
+  }
+
+  template <std::integral T> void write(T value, const Field&) { write_integer(value, sizeof(T)); }
+  void write(double value, const Field& field) { write(std::bit_cast<int64_t>(value), field); }
+  void write(ErrorCode code, const Field& field) { write(static_cast<int16_t>(code), field); }
+  template <class Tag, class T> void write(Id<Tag, T> id, const Field& field) {
+    write(id.value, field);
+  }
+  void write(const Uuid& id, const Field& field) {
+    write(id.high, field);
+    write(id.low, field);
+  }
+  void write(const std::string& text, const Field& field) { write_text(text, field); }
+  void write(const std::optional<std::string>& text, const Field& field) {
+    if (text) {
+      write_text(*text, field);
+    } else {
+      write_text_length(field.is_nullable_in(version_) ? -1 : 0, field);
+    }
+  }
+  void write(const Records& records, const Field& field);
+
+  template <class T> void write(const std::vector<T>& items, const Field& field) {
+    write_length(std::ssize(items));
+    for (const T& item : items) {
+      write(item, field);
+    }
+  }
+  template <class T> void write(const std::optional<std::vector<T>>& items, const Field& field) {
+    if (items) {
+      write(*items, field);
+    } else {
+      write_length(field.is_nullable_in(version_) ? -1 : 0);
+    }
+  }
+
+  template <class Struct>
+    requires std::is_class_v<Struct>
+  void write(const Struct& value, const Field&) {
+    write_struct(value);
+  }
+  template <class Struct> void write(const std::optional<Struct>& value, const Field& field) {
+    write(static_cast<int8_t>(value ? 1 : -1), field);
+    if (value) {
+      write_struct(*value);
+    }
+  }
+
+  void write_integer(uint64_t value, size_t size);
+  void write_length(int64_t length);
+  void write_text_length(int64_t length, const Field& field);
+  void write_text(std::string_view text, const Field& field);
+  /// Takes what was written from `start` on back out, as the contents of a tagged field.
+  void move_tail(size_t start, int16_t tag, TaggedFields& fields);
+  void write_tagged_fields(TaggedFields fields);
+
+  Outgoing& out_;
+  Version version_;
+  bool flexible_;
+  const char* overlong_field_ = nullptr;
+};
+
+template <class Message>
+Status encode_into(Outgoing& out, const Message& message, Version version) {
+  BECK_INVARIANT(Message::schema.has(version));
+  MessageWriter writer(out, version, Message::schema.is_flexible(version));
+  writer.write_struct(message);
+  return writer.outcome(Message::schema);
+}
+
+} // namespace beck::protocol

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/result.h"
+
+namespace beck::protocol {
+
+constexpr std::string_view metadata_topic = "__cluster_metadata";
+constexpr std::string_view offsets_topic = "__consumer_offsets";
+constexpr std::string_view transaction_state_topic = "__transaction_state";
+constexpr std::string_view share_state_topic = "__share_group_state";
+
+/// The coordinators' topics, which clients may read but not write.
+constexpr bool is_internal_topic(std::string_view name) {
+  return name == offsets_topic || name == transaction_state_topic || name == share_state_topic;
+}
+
+/// Kafka's rule, which also makes the name safe as a directory's. Fails with INVALID_TOPIC_EXCEPTION.
+Status check_topic_name(std::string_view name);
+
+} // namespace beck::protocol

@@ -1,0 +1,50 @@
+#include "record/record_reader.h"
+
+namespace beck::record {
+
+std::vector<Header> Record::headers() const {
+  std::vector<Header> headers(header_count);
+  ByteReader in(encoded_headers);
+  for (Header& header : headers) {
+    header = RecordReader::read_header(in);
+  }
+  return headers;
+}
+
+RecordReader::RecordReader(const Batch& batch, ByteView records)
+    : records_(records), base_offset_(batch.base_offset()), base_timestamp_(batch.base_timestamp()),
+      count_(batch.record_count()), left_(count_) {
+  if (batch.has_log_append_time()) {
+    log_append_time_ = batch.max_timestamp();
+  }
+}
+
+Result<RecordReader> RecordReader::open(const Batch& batch, Buffer& scratch, size_t max_bytes) {
+  if (batch.is_legacy()) {
+    return failure(ErrorCode::unsupported_for_message_format,
+                   "the records at offset {} are in message format {}, from before Kafka 0.11, "
+                   "which beck keeps and serves but does not decode",
+                   batch.base_offset(), batch.magic());
+  }
+  // A batch that compaction emptied keeps its codec's bits, but may hold no stream.
+  if (batch.compression() == Compression::none || batch.payload().empty()) {
+    return RecordReader(batch, batch.payload());
+  }
+  scratch.clear();
+  BECK_TRY(decompress(batch.compression(), batch.payload(), scratch, max_bytes));
+  return RecordReader(batch, scratch.view());
+}
+
+Status RecordReader::finish() const {
+  if (left_ != 0) {
+    return failure(ErrorCode::invalid_record, "record {} of the {} in a batch is malformed or missing",
+                   int64_t{count_} - left_ + 1, count_);
+  }
+  if (records_.remaining() != 0) {
+    return failure(ErrorCode::invalid_record, "a batch has {} bytes after its last record",
+                   records_.remaining());
+  }
+  return {};
+}
+
+} // namespace beck::record

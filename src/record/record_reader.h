@@ -1,0 +1,87 @@
+#pragma once
+
+#include "base/byte_reader.h"
+#include "record/batch.h"
+
+#include <vector>
+
+namespace beck::record {
+
+struct Header {
+  std::string_view key;
+  std::optional<ByteView> value;
+};
+
+/// One record. Its views point into the batch, or into the buffer that it was decompressed to.
+struct Record {
+  Offset offset;
+  int64_t timestamp = 0;
+  std::optional<ByteView> key;
+  std::optional<ByteView> value;
+  int32_t header_count = 0;
+  /// Known to be well formed.
+  ByteView encoded_headers;
+
+  std::vector<Header> headers() const;
+};
+
+/// Walks the records of one batch, checking their framing, and allocates nothing.
+class RecordReader {
+public:
+  /// Decompresses into `scratch` if it must, replacing what that held. The CRC is not checked.
+  static Result<RecordReader> open(const Batch& batch, Buffer& scratch,
+                                   size_t max_bytes = max_decompressed_bytes);
+
+  /// False after the last record or at a malformed one; finish() tells which.
+  bool next(Record& record) {
+    if (left_ <= 0) {
+      return false;
+    }
+    ByteReader in(records_.read_bytes(records_.read_varint()));
+    in.read<int8_t>(); // Attributes, of which none is defined.
+    const uint64_t timestamp = static_cast<uint64_t>(base_timestamp_) + in.read_varlong();
+    record.timestamp = log_append_time_.value_or(static_cast<int64_t>(timestamp));
+    record.offset = base_offset_ + in.read_varint();
+    record.key = read_nullable(in);
+    record.value = read_nullable(in);
+    record.header_count = in.read_varint();
+    record.encoded_headers = in.rest();
+    for (int32_t i = 0; i < record.header_count && !in.failed(); ++i) {
+      read_header(in);
+    }
+    if (in.failed() || in.remaining() != 0 || record.header_count < 0) [[unlikely]] {
+      records_.fail();
+      return false;
+    }
+    --left_;
+    return true;
+  }
+
+  /// Once next() is false: INVALID_RECORD unless the batch held exactly the records it claimed.
+  Status finish() const;
+
+  /// The uncompressed bytes of the records not yet read.
+  ByteView rest() const { return records_.rest(); }
+
+private:
+  friend struct Record;
+
+  RecordReader(const Batch& batch, ByteView records);
+
+  static std::optional<ByteView> read_nullable(ByteReader& in) {
+    const int32_t length = in.read_varint();
+    return length < 0 ? std::nullopt : std::optional(in.read_bytes(length));
+  }
+  static Header read_header(ByteReader& in) {
+    return {in.read_bytes(in.read_varint()), read_nullable(in)};
+  }
+
+  ByteReader records_;
+  Offset base_offset_;
+  int64_t base_timestamp_;
+  std::optional<int64_t> log_append_time_;
+  int32_t count_;
+  int32_t left_;
+};
+
+} // namespace beck::record

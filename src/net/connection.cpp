@@ -40,19 +40,26 @@ void Connection::on_ready(int events) {
   if ((events & ReadinessWatcher::writable) != 0) {
     flush();
   }
-  if ((events & (ReadinessWatcher::readable | ReadinessWatcher::hung_up)) != 0) {
+  // Frames that were held back go before any further read, so that what is buffered stays bounded.
+  if ((events & ReadinessWatcher::readable) != 0 && !holding_input_) {
+    char byte = 0;
     if (may_deliver()) {
-      // Frames that were held back go first, so that what is buffered stays bounded.
-      if (!holding_input_) {
-        read_some();
-      }
-    } else if ((events & ReadinessWatcher::hung_up) != 0) {
-      failure_ = Error{ErrorCode::network_exception, "closed by the peer"};
+      read_some();
     } else {
-      holding_input_ = true;
+      holding_input_ = receive({&byte, 1}, MSG_PEEK) > 0;
     }
   }
   advance();
+}
+
+size_t Connection::receive(MutableBytes target, int flags) {
+  const ssize_t count = recv(socket_.number(), target.data(), target.size(), flags);
+  if (count == 0) {
+    failure_ = Error{ErrorCode::network_exception, "closed by the peer"};
+  } else if (count < 0 && errno != EAGAIN && errno != EINTR) {
+    failure_ = network_error(errno);
+  }
+  return std::max<ssize_t>(count, 0);
 }
 
 void Connection::read_some() {
@@ -67,14 +74,9 @@ void Connection::read_some() {
       return;
     }
     const size_t wanted = missing + read_ahead_bytes;
-    const ssize_t count = recv(socket_.number(), input_->spare(wanted).data(), wanted, 0);
-    if (count == 0) {
-      failure_ = Error{ErrorCode::network_exception, "closed by the peer"};
-    } else if (count < 0 && errno != EAGAIN && errno != EINTR) {
-      failure_ = network_error(errno);
-    }
-    input_->commit(std::max<ssize_t>(count, 0));
-    if (std::cmp_not_equal(count, wanted)) {
+    const size_t count = receive(input_->spare(wanted).first(wanted), 0);
+    input_->commit(count);
+    if (count < wanted) {
       return;
     }
   }
@@ -169,7 +171,7 @@ void Connection::update_watch() {
   }
   // After a failed send() the socket reports itself writable, which brings the failure to light.
   const bool wants_to_write = !send_queue_.empty() || failure_;
-  watcher_.watch(ReadinessWatcher::hung_up | (holding_input_ ? 0 : ReadinessWatcher::readable) |
+  watcher_.watch((holding_input_ ? 0 : ReadinessWatcher::readable) |
                  (wants_to_write ? ReadinessWatcher::writable : 0));
 }
 

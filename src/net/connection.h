@@ -38,7 +38,8 @@ public:
   void send(Outgoing frame);
   int64_t queued_bytes() const { return send_queue_.size(); }
 
-  /// Stops delivering frames, and soon reading. A peer that hangs up is still noticed.
+  /// Stops delivering frames, and soon reading. A peer that hangs up is noticed once all that it
+  /// sent has been delivered.
   void pause() { paused_ = true; }
   /// Frames that have already arrived are delivered inside this call, unless it is made from
   /// on_frame(), when they follow that.
@@ -52,6 +53,7 @@ public:
 private:
   void on_ready(int events);
   void read_some();
+  size_t receive(MutableBytes target, int flags);
   /// Delivers, writes, and then waits for whatever is needed next.
   void advance();
   /// False if the handler destroyed the connection.

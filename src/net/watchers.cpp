@@ -62,7 +62,9 @@ SignalWatcher::SignalWatcher(EventLoop& loop, int signal_number, Task on_signal)
     : state_(new State{{}, std::move(on_signal)}) {
   BECK_INVARIANT(uv_signal_init(loop.native(), &state_->handle) == 0);
   state_->handle.data = state_;
-  const auto fire = [](uv_signal_t* handle, int) { static_cast<State*>(handle->data)->on_signal(); };
+  const auto fire = [](uv_signal_t* handle, int) {
+    static_cast<State*>(handle->data)->on_signal();
+  };
   BECK_INVARIANT(uv_signal_start(&state_->handle, fire, signal_number) == 0);
 }
 

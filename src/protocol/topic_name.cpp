@@ -24,8 +24,8 @@ Status check_topic_name(std::string_view name) {
                    max_name_length, name.size());
   }
   if (!std::ranges::all_of(name, is_legal)) {
-    return failure(code, "the topic name '{}' may hold only ASCII letters, digits, '.', '_' and '-'",
-                   name);
+    return failure(
+        code, "the topic name '{}' may hold only ASCII letters, digits, '.', '_' and '-'", name);
   }
   return {};
 }

@@ -14,7 +14,8 @@ constexpr bool is_internal_topic(std::string_view name) {
   return name == offsets_topic || name == transaction_state_topic || name == share_state_topic;
 }
 
-/// Kafka's rule, which also makes the name safe as a directory's. Fails with INVALID_TOPIC_EXCEPTION.
+/// Kafka's rule, which also makes the name safe as a directory's. Fails with
+/// INVALID_TOPIC_EXCEPTION.
 Status check_topic_name(std::string_view name);
 
 } // namespace beck::protocol

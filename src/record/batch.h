@@ -62,7 +62,9 @@ public:
   Offset last_offset() const { return base_offset() + last_offset_delta(); }
   Offset next_offset() const { return last_offset() + 1; }
   int32_t record_count() const { return modern<int32_t>(layout::record_count, -1); }
-  LeaderEpoch leader_epoch() const { return LeaderEpoch(modern<int32_t>(layout::leader_epoch, -1)); }
+  LeaderEpoch leader_epoch() const {
+    return LeaderEpoch(modern<int32_t>(layout::leader_epoch, -1));
+  }
 
   int16_t attributes() const {
     return is_legacy() ? static_cast<int16_t>(at<int8_t>(legacy_attributes) & 0x0f)
@@ -79,7 +81,8 @@ public:
 
   int64_t base_timestamp() const { return modern<int64_t>(layout::base_timestamp, -1); }
   int64_t max_timestamp() const {
-    return magic() == 1 ? at<int64_t>(legacy_timestamp) : modern<int64_t>(layout::max_timestamp, -1);
+    return magic() == 1 ? at<int64_t>(legacy_timestamp)
+                        : modern<int64_t>(layout::max_timestamp, -1);
   }
 
   ProducerId producer_id() const { return ProducerId(modern<int64_t>(layout::producer_id, -1)); }

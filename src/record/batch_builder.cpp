@@ -74,8 +74,9 @@ Buffer BatchBuilder::finish(const BatchOptions& options) && {
   char* const header = bytes_.data();
   set_offset_and_epoch(bytes_.bytes(), Offset(0), LeaderEpoch());
   store_big_endian(header + layout::magic, current_magic);
-  store_big_endian(header + layout::attributes,
-                   static_cast<int16_t>(options.attributes | static_cast<int>(options.compression)));
+  store_big_endian(
+      header + layout::attributes,
+      static_cast<int16_t>(options.attributes | static_cast<int>(options.compression)));
   store_big_endian(header + layout::last_offset_delta, count_ - 1);
   store_big_endian(header + layout::base_timestamp, base_timestamp_);
   store_big_endian(header + layout::max_timestamp, max_timestamp_);

@@ -43,8 +43,8 @@ int step_zlib(z_stream& stream, ByteView& input, MutableBytes room, Buffer& out,
 
 void compress_gzip(ByteView input, Buffer& out, int level) {
   z_stream stream{};
-  BECK_INVARIANT(deflateInit2(&stream, level, Z_DEFLATED, gzip_window_bits, 8,
-                              Z_DEFAULT_STRATEGY) == Z_OK);
+  BECK_INVARIANT(
+      deflateInit2(&stream, level, Z_DEFLATED, gzip_window_bits, 8, Z_DEFAULT_STRATEGY) == Z_OK);
   const MutableBytes room = out.spare(deflateBound(&stream, input.size()));
   BECK_INVARIANT(step_zlib(stream, input, room, out, deflate, Z_FINISH) == Z_STREAM_END);
   deflateEnd(&stream);

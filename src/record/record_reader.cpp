@@ -37,7 +37,8 @@ Result<RecordReader> RecordReader::open(const Batch& batch, Buffer& scratch, siz
 
 Status RecordReader::finish() const {
   if (left_ != 0) {
-    return failure(ErrorCode::invalid_record, "record {} of the {} in a batch is malformed or missing",
+    return failure(ErrorCode::invalid_record,
+                   "record {} of the {} in a batch is malformed or missing",
                    int64_t{count_} - left_ + 1, count_);
   }
   if (records_.remaining() != 0) {

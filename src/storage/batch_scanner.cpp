@@ -42,7 +42,8 @@ Result<ByteView> BatchScanner::peek(int64_t count) {
   const auto held = static_cast<int64_t>(buffer_.size());
   const int64_t usual = extent_ == Extent::headers ? header_read_bytes : whole_read_bytes;
   const int64_t wanted = std::clamp(end_ - position_, count, std::max(count, usual)) - held;
-  BECK_ASSIGN(const size_t read, file_.read_at(position_ + held, buffer_.spare(wanted).first(wanted)));
+  BECK_ASSIGN(const size_t read,
+              file_.read_at(position_ + held, buffer_.spare(wanted).first(wanted)));
   buffer_.commit(read);
   return buffer_.view().substr(0, count);
 }

@@ -44,9 +44,14 @@ Result<std::vector<ProducerSnapshotEntry>> decode_producer_snapshot(ByteView fil
   }
   std::vector<ProducerSnapshotEntry> entries(count);
   for (ProducerSnapshotEntry& entry : entries) {
-    entry = {ProducerId(in.read<int64_t>()), ProducerEpoch(in.read<int16_t>()),
-             in.read<int32_t>(), Offset(in.read<int64_t>()), in.read<int32_t>(),
-             in.read<int64_t>(), in.read<int32_t>(), Offset(in.read<int64_t>())};
+    entry = {ProducerId(in.read<int64_t>()),
+             ProducerEpoch(in.read<int16_t>()),
+             in.read<int32_t>(),
+             Offset(in.read<int64_t>()),
+             in.read<int32_t>(),
+             in.read<int64_t>(),
+             in.read<int32_t>(),
+             Offset(in.read<int64_t>())};
   }
   return entries;
 }

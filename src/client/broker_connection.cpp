@@ -1,0 +1,253 @@
+#include "client/broker_connection.h"
+
+#include "base/clock.h"
+#include "protocol/api/api_versions.h"
+
+#include <sys/socket.h>
+
+namespace beck::client {
+namespace {
+
+using protocol::ApiVersionsRequest;
+using protocol::ApiVersionsResponse;
+using protocol::Version;
+
+/// Below what the first bytes of a TLS alert or an HTTP reply would mean as a length.
+constexpr int64_t max_response_bytes = 320 * mebibyte;
+constexpr int32_t negotiation_correlation_id = 0;
+
+void set_buffer_size(const Descriptor& socket, int option, int bytes) {
+  if (bytes > 0) {
+    ::setsockopt(socket.number(), SOL_SOCKET, option, &bytes, sizeof bytes);
+  }
+}
+
+Error timed_out(int64_t limit_ms) {
+  return failure(ErrorCode::request_timed_out, "no answer within {} ms", limit_ms);
+}
+
+} // namespace
+
+BrokerConnection::BrokerConnection(net::EventLoop& loop, Address address,
+                                   const ClientSettings& settings)
+    : loop_(loop), address_(std::move(address)), settings_(settings),
+      backoff_(settings.reconnect_backoff_ms, settings.reconnect_backoff_max_ms), timer_(loop),
+      flush_timer_(loop) {}
+
+void BrokerConnection::connect(Done<> done) {
+  submit({.done = [done = std::move(done)](const Result<Answer>& answer) {
+    done(answer ? Status() : answer.error());
+  }});
+}
+
+Result<Version> BrokerConnection::version_of(const protocol::Schema& request,
+                                             const SendOptions& options) const {
+  const auto served = versions_.find(request.key);
+  if (served == versions_.end()) {
+    return failure(ErrorCode::unsupported_version, "the broker at {} does not serve {}",
+                   address_.to_string(), request.name);
+  }
+  const Version oldest = std::max(request.oldest, options.oldest);
+  const Version newest = std::min(request.newest, options.newest);
+  const auto [broker_oldest, broker_newest] = served->second;
+  if (broker_newest < oldest || broker_oldest > newest) {
+    return failure(ErrorCode::unsupported_version,
+                   "the broker at {} serves versions {} to {} of {}, and this needs {} to {}",
+                   address_.to_string(), broker_oldest, broker_newest, request.name, oldest,
+                   newest);
+  }
+  return std::min(newest, broker_newest);
+}
+
+void BrokerConnection::submit(Call call) {
+  if (is_ready()) {
+    transmit(std::move(call));
+    return;
+  }
+  unsent_.push_back(std::move(call));
+  if (state_ == State::closed) {
+    state_ = State::connecting;
+    if (const int64_t wait_ms = next_dial_ms_ - steady_clock_ms(); wait_ms > 0) {
+      timer_.start(wait_ms, [this] { dial(); });
+    } else {
+      dial();
+    }
+  }
+}
+
+void BrokerConnection::transmit(Call call) {
+  if (call.schema == nullptr) {
+    finish_later(std::move(call), Answer());
+    return;
+  }
+  const Result<Version> version = version_of(*call.schema, call.options);
+  call.correlation_id = next_correlation_id_;
+  next_correlation_id_ = next_correlation_id_ % INT32_MAX + 1;
+  Result<Outgoing> frame = version ? std::exchange(call.encode, {})(*version, call.correlation_id)
+                                   : Result<Outgoing>(version.error());
+  if (!frame) {
+    finish_later(std::move(call), frame.error());
+    return;
+  }
+  call.version = *version;
+  call.deadline_ms = steady_clock_ms() + settings_.request_timeout_ms + call.options.extra_wait_ms;
+  connection_->send(*std::move(frame));
+  if (call.is_one_way) {
+    unflushed_.push_back(std::move(call));
+    watch_one_way_calls();
+    return;
+  }
+  sent_.push_back(std::move(call));
+  if (sent_.size() == 1) {
+    watch_deadline();
+  }
+}
+
+void BrokerConnection::finish_later(Call call, Result<Answer> outcome) {
+  loop_.post(lifetime_.guard(
+      [done = std::move(call.done), outcome = std::move(outcome)] { done(outcome); }));
+}
+
+void BrokerConnection::dial() {
+  const int64_t limit_ms = settings_.connection_setup_timeout_ms;
+  timer_.start(limit_ms, [this, limit_ms] { fail(timed_out(limit_ms)); });
+  dialer_.emplace(loop_, address_,
+                  [this](Result<Descriptor> socket) { on_dialed(std::move(socket)); });
+}
+
+void BrokerConnection::on_dialed(Result<Descriptor> socket) {
+  dialer_.reset();
+  if (!socket) {
+    fail(socket.error());
+    return;
+  }
+  set_buffer_size(*socket, SO_SNDBUF, settings_.send_buffer_bytes);
+  set_buffer_size(*socket, SO_RCVBUF, settings_.receive_buffer_bytes);
+  net::Connection::Handler& handler = *this;
+  connection_.emplace(loop_, *std::move(socket), handler,
+                      net::Connection::Limits{.max_frame_bytes = max_response_bytes});
+  state_ = State::negotiating;
+  negotiate(ApiVersionsRequest::schema.newest);
+}
+
+void BrokerConnection::negotiate(Version version) {
+  negotiation_version_ = version;
+  auto frame = protocol::encode_request(ApiVersionsRequest{"beck", BECK_VERSION}, version,
+                                        negotiation_correlation_id, settings_.client_id);
+  if (frame) {
+    connection_->send(*std::move(frame));
+  } else {
+    fail(frame.error());
+  }
+}
+
+void BrokerConnection::on_versions(ByteView frame) {
+  // A broker that does not know this version answers in the oldest, so the code is read alone.
+  ByteReader start(frame);
+  start.read<int32_t>();
+  const auto code = static_cast<ErrorCode>(start.read<int16_t>());
+  if (code == ErrorCode::unsupported_version && negotiation_version_ > 0) {
+    negotiate(0);
+    return;
+  }
+  const auto response = protocol::decode_response<ApiVersionsResponse>(frame, negotiation_version_,
+                                                                       negotiation_correlation_id);
+  if (!response || code != ErrorCode::none) {
+    fail(response ? failure("it answered {}", error_name(code))
+                  : failure("its answer is not a Kafka broker's"));
+    return;
+  }
+  versions_.clear();
+  for (const auto& api : response->api_keys) {
+    versions_[api.api_key] = {api.min_version, api.max_version};
+  }
+  state_ = State::ready;
+  backoff_.reset();
+  timer_.cancel();
+  for (Call& call : std::exchange(unsent_, {})) {
+    transmit(std::move(call));
+  }
+}
+
+void BrokerConnection::on_frame(MutableBytes frame) {
+  if (state_ == State::negotiating) {
+    on_versions(view_of(frame));
+    return;
+  }
+  if (sent_.empty()) {
+    fail(failure("it answered a request that was not made"));
+    return;
+  }
+  const Call call = std::move(sent_.front());
+  sent_.pop_front();
+  watch_deadline();
+  call.done(Answer{view_of(frame), call.version, call.correlation_id});
+}
+
+void BrokerConnection::watch_deadline() {
+  if (sent_.empty()) {
+    timer_.cancel();
+    return;
+  }
+  // After this process has been held up, the answer may be waiting unread: it gets a moment more.
+  constexpr int64_t grace_ms = 20;
+  const int64_t limit_ms = settings_.request_timeout_ms + sent_.front().options.extra_wait_ms;
+  timer_.start(sent_.front().deadline_ms - steady_clock_ms(), [this, limit_ms] {
+    timer_.start(grace_ms, [this, limit_ms] { fail(timed_out(limit_ms)); });
+  });
+}
+
+void BrokerConnection::watch_one_way_calls() {
+  if (connection_->queued_bytes() == 0) {
+    for (Call& call : std::exchange(unflushed_, {})) {
+      finish_later(std::move(call), Answer());
+    }
+    flush_timer_.cancel();
+    return;
+  }
+  flush_timer_.start(1, [this] {
+    if (connection_->queued_bytes() > 0 && steady_clock_ms() > unflushed_.front().deadline_ms) {
+      fail(timed_out(settings_.request_timeout_ms));
+    } else {
+      watch_one_way_calls();
+    }
+  });
+}
+
+void BrokerConnection::close() {
+  state_ = State::closed;
+  dialer_.reset();
+  connection_.reset();
+  timer_.cancel();
+  flush_timer_.cancel();
+}
+
+void BrokerConnection::abandon() {
+  close();
+  sent_.clear();
+  unflushed_.clear();
+  unsent_.clear();
+}
+
+void BrokerConnection::fail(const Error& cause) {
+  const bool is_timeout = cause.code == ErrorCode::request_timed_out;
+  const Result<Answer> outcome =
+      Error{is_timeout ? cause.code : ErrorCode::network_exception,
+            fmt::format("{} {} ({})", is_ready() ? "lost the connection to" : "cannot reach",
+                        address_.to_string(), cause.message)};
+  close();
+  last_failure_ms_ = steady_clock_ms();
+  next_dial_ms_ = last_failure_ms_ + backoff_.next_ms();
+
+  std::deque<Call> calls = std::exchange(sent_, {});
+  std::ranges::move(std::exchange(unflushed_, {}), std::back_inserter(calls));
+  std::ranges::move(std::exchange(unsent_, {}), std::back_inserter(calls));
+  const Lifetime::Watch self = lifetime_.watch();
+  for (const Call& call : calls) {
+    if (!self.expired()) {
+      call.done(outcome);
+    }
+  }
+}
+
+} // namespace beck::client

@@ -1,0 +1,64 @@
+#include "client/client_settings.h"
+
+#include "base/text.h"
+
+namespace beck::client {
+namespace {
+
+std::vector<Address> read_bootstrap_servers(SettingsReader& reader) {
+  constexpr std::string_view name = "bootstrap.servers";
+  std::vector<Address> addresses;
+  for (const std::string& item : split_list(reader.text(name).value_or(""))) {
+    if (item.empty()) {
+      continue;
+    }
+    // Java accepts a listener's name in front, and ignores it.
+    const size_t scheme_end = item.find("://");
+    auto address = Address::parse(scheme_end == item.npos ? item : item.substr(scheme_end + 3));
+    if (!address) {
+      reader.refuse(name, address.error().message);
+      continue;
+    }
+    if (address->host.empty()) {
+      address->host = "localhost";
+    }
+    addresses.push_back(*std::move(address));
+  }
+  if (addresses.empty()) {
+    reader.refuse(name, "it must hold at least one HOST:PORT");
+  }
+  return addresses;
+}
+
+} // namespace
+
+Result<ClientSettings> ClientSettings::parse(const Properties& properties) {
+  SettingsReader reader(properties);
+  ClientSettings settings;
+  settings.read_from(reader);
+  BECK_TRY(reader.finish());
+  return settings;
+}
+
+void ClientSettings::read_from(SettingsReader& reader) {
+  if (to_upper(reader.text("security.protocol").value_or("PLAINTEXT")) != "PLAINTEXT") {
+    reader.refuse("security.protocol", "beck speaks only PLAINTEXT");
+  }
+  if (!reader.text("interceptor.classes").value_or("").empty()) {
+    reader.refuse("interceptor.classes", "beck cannot load Java classes");
+  }
+  bootstrap_servers = read_bootstrap_servers(reader);
+  reader.read("client.id", client_id);
+  reader.read("request.timeout.ms", request_timeout_ms, 0);
+  reader.read("default.api.timeout.ms", default_api_timeout_ms, 0);
+  reader.read("socket.connection.setup.timeout.ms", connection_setup_timeout_ms, 0);
+  reader.read("reconnect.backoff.ms", reconnect_backoff_ms, 0);
+  reader.read("reconnect.backoff.max.ms", reconnect_backoff_max_ms, 0);
+  reader.read("retry.backoff.ms", retry_backoff_ms, 0);
+  reader.read("retry.backoff.max.ms", retry_backoff_max_ms, 0);
+  reader.read("metadata.max.age.ms", metadata_max_age_ms, 0);
+  reader.read("send.buffer.bytes", send_buffer_bytes, -1);
+  reader.read("receive.buffer.bytes", receive_buffer_bytes, -1);
+}
+
+} // namespace beck::client

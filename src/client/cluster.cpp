@@ -1,0 +1,172 @@
+#include "client/cluster.h"
+
+#include "protocol/api/find_coordinator.h"
+
+#include <fmt/format.h>
+
+namespace beck::client {
+
+using protocol::MetadataRequest;
+using protocol::MetadataResponse;
+
+Error broker_error(ErrorCode code, std::string_view what,
+                   const std::optional<std::string>& message) {
+  const bool has_message = message && !message->empty();
+  return failure(code, "{}: {}{}", what, error_name(code),
+                 has_message ? " (" + *message + ')' : "");
+}
+
+void Cluster::bootstrap(Done<> done) {
+  BECK_INVARIANT(!bootstrap_ && !settings_.bootstrap_servers.empty());
+  const auto& servers = settings_.bootstrap_servers;
+  bootstrap_ = Bootstrap{std::move(done), {servers.begin(), servers.end()}};
+  bootstrap_timer_.start(settings_.connection_setup_timeout_ms, [this] {
+    for (const Address& address : bootstrap_->pending) {
+      bootstrap_->failures.push_back(fmt::format("cannot reach {} (no answer within {} ms)",
+                                                 address.to_string(),
+                                                 settings_.connection_setup_timeout_ms));
+    }
+    finish_bootstrap(false);
+  });
+  // All are asked at once, so that a silent one costs no time.
+  for (const Address& server : bootstrap_->pending) {
+    connection_to(server).send(MetadataRequest(),
+                               [this, server](Result<MetadataResponse> response) {
+                                 if (bootstrap_ && !bootstrap_->has_metadata) {
+                                   on_bootstrap_metadata(server, learn_brokers(response));
+                                 }
+                               });
+  }
+}
+
+void Cluster::on_bootstrap_metadata(const Address& server, const Status& outcome) {
+  if (!outcome) {
+    on_bootstrap_failure(server, outcome.error());
+    return;
+  }
+  bootstrap_ = Bootstrap{.done = std::move(bootstrap_->done), .has_metadata = true};
+  for (const auto& [id, address] : brokers_) {
+    bootstrap_->pending.insert(address);
+  }
+  // A broker that is still starting names none.
+  if (bootstrap_->pending.empty() || bootstrap_->pending.contains(server)) {
+    finish_bootstrap(true);
+    return;
+  }
+  for (const Address& address : bootstrap_->pending) {
+    connection_to(address).connect([this, address](const Status& connected) {
+      if (bootstrap_ && connected) {
+        finish_bootstrap(true);
+      } else if (bootstrap_) {
+        on_bootstrap_failure(address, connected.error());
+      }
+    });
+  }
+}
+
+void Cluster::on_bootstrap_failure(const Address& address, const Error& error) {
+  bootstrap_->pending.erase(address);
+  bootstrap_->failures.push_back(error.message);
+  if (bootstrap_->pending.empty()) {
+    finish_bootstrap(false);
+  }
+}
+
+void Cluster::finish_bootstrap(bool has_succeeded) {
+  bootstrap_timer_.cancel();
+  const Bootstrap finished = *std::exchange(bootstrap_, std::nullopt);
+  if (has_succeeded) {
+    finished.done({});
+    return;
+  }
+  finished.done(failure(ErrorCode::network_exception, "{}{}", fmt::join(finished.failures, ", "),
+                        finished.has_metadata
+                            ? ", which the cluster gave as its advertised address; check the "
+                              "broker's advertised.listeners"
+                            : "; check the address, or start a broker with 'beck serve'"));
+}
+
+BrokerConnection* Cluster::connection_to(NodeId broker, Lane lane) {
+  const auto found = brokers_.find(broker);
+  return found == brokers_.end() ? nullptr : &connection_to(found->second, lane);
+}
+
+BrokerConnection& Cluster::connection_to(const Address& address, Lane lane) {
+  return connections_.try_emplace({address, lane}, loop_, address, settings_).first->second;
+}
+
+BrokerConnection& Cluster::any_connection() {
+  const auto cost = [](const BrokerConnection& connection) {
+    const bool is_ready = connection.is_ready();
+    return std::tuple(!is_ready, connection.unanswered(),
+                      is_ready ? 0 : connection.last_failure_ms());
+  };
+  BrokerConnection* best = nullptr;
+  const auto consider = [&](const Address& address) {
+    BrokerConnection& candidate = connection_to(address);
+    best = best == nullptr || cost(candidate) < cost(*best) ? &candidate : best;
+  };
+  for (const auto& [id, address] : brokers_) {
+    consider(address);
+  }
+  // These find the cluster again after all its brokers have moved (KIP-899).
+  for (const Address& address : settings_.bootstrap_servers) {
+    consider(address);
+  }
+  BECK_INVARIANT(best != nullptr);
+  return *best;
+}
+
+Status Cluster::learn_brokers(const Result<MetadataResponse>& response) {
+  BECK_TRY(response);
+  if (response->error_code != ErrorCode::none) {
+    return broker_error(response->error_code, "cannot get the cluster's metadata");
+  }
+  if (!response->brokers.empty()) {
+    brokers_.clear();
+  }
+  for (const auto& broker : response->brokers) {
+    brokers_[broker.node_id] = {broker.host, static_cast<uint16_t>(broker.port)};
+  }
+  return {};
+}
+
+void Cluster::fetch_metadata(MetadataRequest request, Done<MetadataResponse> done) {
+  auto on_response = [this, done = std::move(done)](Result<MetadataResponse> response) {
+    const Status learnt = learn_brokers(response);
+    done(learnt ? std::move(response) : learnt.error());
+  };
+  // Before version 4 a broker cannot be told not to create the topics.
+  const bool must_not_create =
+      !request.allow_auto_topic_creation && request.topics && !request.topics->empty();
+  any_connection().send(std::move(request), std::move(on_response),
+                        {.oldest = must_not_create ? protocol::Version{4} : protocol::Version{1}});
+}
+
+void Cluster::find_coordinator(const std::string& key, Done<NodeId> done, int8_t type) {
+  using Response = protocol::FindCoordinatorResponse;
+  auto on_response = [this, key, done = std::move(done)](Result<Response> response) {
+    if (!response) {
+      done(response.error());
+      return;
+    }
+    const Response::Coordinator found = response->coordinators.empty()
+                                            ? Response::Coordinator{key,
+                                                                    response->node_id,
+                                                                    response->host,
+                                                                    response->port,
+                                                                    response->error_code,
+                                                                    response->error_message}
+                                            : response->coordinators.front();
+    if (found.error_code != ErrorCode::none) {
+      done(broker_error(found.error_code, fmt::format("cannot find the coordinator of '{}'", key),
+                        found.error_message));
+      return;
+    }
+    brokers_[found.node_id] = {found.host, static_cast<uint16_t>(found.port)};
+    done(found.node_id);
+  };
+  any_connection().send(protocol::FindCoordinatorRequest{key, type, {key}}, std::move(on_response));
+}
+
+} // namespace beck::client

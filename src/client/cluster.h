@@ -1,0 +1,79 @@
+#pragma once
+
+#include "client/broker_connection.h"
+#include "protocol/api/metadata.h"
+#include "protocol/constants.h"
+
+namespace beck::client {
+
+/// A broker answers one request at a time on each connection, so what it may hold for long goes on
+/// a connection of its own.
+enum class Lane : uint8_t {
+  control, ///< whatever is answered promptly
+  data,    ///< Produce and Fetch
+  group,   ///< a member's requests to its coordinator
+};
+
+/// The brokers of one cluster and the connections to them, on one loop. Each operation is a single
+/// attempt: see waiting.h for retries, and MetadataTracker for leaders that stay up to date.
+class Cluster {
+public:
+  Cluster(net::EventLoop& loop, ClientSettings settings)
+      : loop_(loop), settings_(std::move(settings)), bootstrap_timer_(loop) {}
+
+  net::EventLoop& loop() { return loop_; }
+  const ClientSettings& settings() const { return settings_; }
+  Backoff retry_backoff() const {
+    return {settings_.retry_backoff_ms, settings_.retry_backoff_max_ms};
+  }
+
+  /// The first contact. It succeeds once a bootstrap server has named the brokers and one of those
+  /// has been reached; it fails as soon as that cannot be, or at the connection set-up timeout,
+  /// with a message for the user.
+  void bootstrap(Done<> done);
+
+  /// As of the last metadata.
+  const std::map<NodeId, Address>& brokers() const { return brokers_; }
+
+  // A connection lasts as long as the cluster.
+  /// Null if the broker is unknown.
+  BrokerConnection* connection_to(NodeId broker, Lane lane = Lane::control);
+  BrokerConnection& connection_to(const Address& address, Lane lane = Lane::control);
+  /// One that is ready, or else the broker or bootstrap server that failed longest ago.
+  BrokerConnection& any_connection();
+
+  /// Asks any broker, and updates brokers().
+  void fetch_metadata(protocol::MetadataRequest request, Done<protocol::MetadataResponse> done);
+
+  /// Asks any broker, and adds the coordinator to brokers(). While the coordinators' topic is being
+  /// made or led anew, the error is retriable.
+  void find_coordinator(const std::string& key, Done<NodeId> done,
+                        int8_t type = protocol::coordinator_type::group);
+
+private:
+  struct Bootstrap {
+    Done<> done;
+    /// The addresses of this stage that may still answer, and why the others did not.
+    std::set<Address> pending;
+    std::vector<std::string> failures;
+    bool has_metadata = false;
+  };
+
+  void on_bootstrap_metadata(const Address& server, const Status& outcome);
+  void on_bootstrap_failure(const Address& address, const Error& error);
+  void finish_bootstrap(bool has_succeeded);
+  Status learn_brokers(const Result<protocol::MetadataResponse>& response);
+
+  net::EventLoop& loop_;
+  const ClientSettings settings_;
+  std::map<NodeId, Address> brokers_;
+  std::map<std::pair<Address, Lane>, BrokerConnection> connections_;
+  std::optional<Bootstrap> bootstrap_;
+  net::Timer bootstrap_timer_;
+};
+
+/// An error code from a broker as an Error: "WHAT: NAME (the broker's message)".
+Error broker_error(ErrorCode code, std::string_view what,
+                   const std::optional<std::string>& message = std::nullopt);
+
+} // namespace beck::client

@@ -1,0 +1,118 @@
+#include "client/settings_reader.h"
+
+#include "base/logging.h"
+#include "base/nearest_match.h"
+#include "base/text.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace beck::client {
+namespace {
+
+// clang-format off
+/// Those that some kind of client honours.
+constexpr std::string_view honoured_names[] = {
+    "acks", "allow.auto.create.topics", "auto.commit.interval.ms", "auto.offset.reset",
+    "batch.size", "bootstrap.servers", "buffer.memory", "check.crcs", "client.id",
+    "compression.gzip.level", "compression.lz4.level", "compression.type",
+    "compression.zstd.level", "default.api.timeout.ms", "delivery.timeout.ms",
+    "enable.auto.commit", "enable.idempotence", "exclude.internal.topics", "fetch.max.bytes",
+    "fetch.max.wait.ms", "fetch.min.bytes", "group.id", "group.instance.id", "group.protocol",
+    "heartbeat.interval.ms", "isolation.level", "linger.ms", "max.block.ms",
+    "max.in.flight.requests.per.connection", "max.partition.fetch.bytes", "max.poll.interval.ms",
+    "max.request.size", "metadata.max.age.ms", "partition.assignment.strategy",
+    "partitioner.class", "partitioner.ignore.keys", "receive.buffer.bytes",
+    "reconnect.backoff.max.ms", "reconnect.backoff.ms", "request.timeout.ms", "retries",
+    "retry.backoff.max.ms", "retry.backoff.ms", "security.protocol", "send.buffer.bytes",
+    "session.timeout.ms", "socket.connection.setup.timeout.ms", "transactional.id"};
+
+/// The starts of names that Java's clients know, and that mean nothing to this one.
+constexpr std::string_view ineffective_prefixes[] = {
+    "client.dns.lookup", "client.rack", "config.providers", "connections.max.idle.ms",
+    "enable.metrics.push", "group.remote.assignor", "key.deserializer", "key.serializer",
+    "max.poll.records", "metadata.max.idle.ms", "metadata.recovery.", "metric.reporters",
+    "metrics.", "partitioner.adaptive.", "partitioner.availability.", "sasl.",
+    "security.providers", "share.", "socket.connection.setup.timeout.max.ms", "ssl.",
+    "transaction.", "value.deserializer", "value.serializer"};
+// clang-format on
+
+void warn_of_unread(std::string_view name) {
+  if (std::ranges::find(honoured_names, name) != std::end(honoured_names)) {
+    return;
+  }
+  if (std::ranges::any_of(ineffective_prefixes,
+                          [&](std::string_view prefix) { return name.starts_with(prefix); })) {
+    log_warning("client setting {} has no effect in beck", name);
+  } else {
+    log_warning("client setting {} is unknown{}", name, suggestion(name, honoured_names));
+  }
+}
+
+} // namespace
+
+std::optional<std::string> SettingsReader::text(std::string_view name) {
+  const auto found = properties_.find(name);
+  if (found == properties_.end()) {
+    return std::nullopt;
+  }
+  read_.emplace(name);
+  return std::string(trim(found->second));
+}
+
+void SettingsReader::read(std::string_view name, std::string& target) {
+  target = text(name).value_or(target);
+}
+
+void SettingsReader::read(std::string_view name, bool& target) {
+  if (const auto index = choice(name, {"true", "false"})) {
+    target = *index == 0;
+  }
+}
+
+std::optional<int64_t> SettingsReader::number(std::string_view name, int64_t min, int64_t max) {
+  const auto given = text(name);
+  if (!given) {
+    return std::nullopt;
+  }
+  const auto value = parse_number<int64_t>(*given);
+  if (!value || *value < min || *value > max) {
+    refuse(name, fmt::format("it must be a whole number from {} to {}", min, max));
+    return std::nullopt;
+  }
+  return value;
+}
+
+std::optional<size_t> SettingsReader::choice(std::string_view name,
+                                             std::initializer_list<std::string_view> choices) {
+  const auto given = text(name);
+  if (!given) {
+    return std::nullopt;
+  }
+  const auto* found = std::ranges::find(choices, to_lower(*given));
+  if (found == choices.end()) {
+    refuse(name, fmt::format("it must be one of {}", fmt::join(choices, ", ")));
+    return std::nullopt;
+  }
+  return found - choices.begin();
+}
+
+void SettingsReader::refuse(std::string_view name, std::string_view reason) {
+  if (status_) {
+    const auto given = text(name);
+    status_ = failure(ErrorCode::invalid_config, "client setting {}{}: {}", name,
+                      given ? '=' + *given : "", reason);
+  }
+}
+
+Status SettingsReader::finish() const {
+  BECK_TRY(status_);
+  for (const auto& [name, value] : properties_) {
+    if (!read_.contains(name)) {
+      warn_of_unread(name);
+    }
+  }
+  return {};
+}
+
+} // namespace beck::client

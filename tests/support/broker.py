@@ -49,11 +49,15 @@ class BeckBroker(Broker):
         super().__init__(data_dir, settings, port)
         self.arguments = list(arguments)
 
-    def start(self):
+    def launch(self):
+        """Starts the process without waiting for it."""
         command = [BECK, "serve", "--listen", self.address, "--data-dir", self.data_dir]
         for key, value in self.settings.items():
             command += ["--set", f"{key}={value}"]
         self.process = Background(*command, *self.arguments)
+
+    def start(self):
+        self.launch()
         try:
             ready = self.process.wait_until(
                 lambda: READY_LINE.match(self.process.stdout), "the broker's ready line"

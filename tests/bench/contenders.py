@@ -1,0 +1,114 @@
+"""The two brokers as the benchmark runs them, and the rounds in which they take turns."""
+
+import contextlib
+import json
+import re
+import shutil
+import time
+from collections import namedtuple
+from pathlib import Path
+
+from support.broker import BeckBroker
+from support.command import run
+from support.kafka import CACHE, STARTUP_SECONDS, KafkaBroker, brokers_known_at
+from support.names import free_ports, unique_name
+from support.waiting import wait_until
+
+LOAD = CACHE / "beck" / "load"
+CONTENDERS = ["beck", "Kafka"]
+
+# By default a deleted topic's files stay for a minute. They would fill the disk, and their
+# write-back would slow the next round.
+PROMPT_DELETION = {"log.segment.delete.delay.ms": 200}
+
+Jdk = namedtuple("Jdk", "version home")
+
+
+def newest_jdk():
+    on_path = Path(shutil.which("java")).resolve().parents[1]
+    return max(
+        Jdk(int(re.search(r'JAVA_VERSION="(\d+)', (home / "release").read_text())[1]), home)
+        for home in [on_path, *Path("/usr/lib/jvm").glob("*")]
+        if (home / "release").exists() and (home / "bin" / "java").exists()
+    )
+
+
+def java_environment():
+    return {"JAVA_HOME": str(newest_jdk().home)}
+
+
+def launch(broker):
+    """Starts a broker, and returns the seconds until it first answers a Metadata request."""
+    start = time.perf_counter()
+    broker.launch()
+    while not brokers_known_at(broker.port):
+        waited = time.perf_counter() - start
+        if not broker.process.running or waited > STARTUP_SECONDS:
+            raise RuntimeError(f"{broker.kind} did not start\n{broker.process.stderr}")
+        time.sleep(waited / 100)
+    return time.perf_counter() - start
+
+
+def memory_mb(broker, field="VmRSS"):
+    status = Path(f"/proc/{broker.process.pid}/status").read_text()
+    return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) * 1024 / 1e6
+
+
+def load(broker, workload, topic, **flags):
+    """Runs one workload of the load generator, and returns its figures."""
+    flags |= {"broker": broker.address, "pid": broker.process.pid, "topic": topic}
+    words = [f"-{name.replace('_', '-')}={value}" for name, value in flags.items()]
+    return json.loads(run(LOAD, *words, workload, timeout=660).stdout)
+
+
+@contextlib.contextmanager
+def temporary_topic(broker, partitions=6):
+    topic = unique_name()
+    load(broker, "create", topic, partitions=partitions)
+    yield topic
+    load(broker, "delete", topic)
+    wait_until(lambda: not any(broker.data_dir.glob(f"{topic}-*")), "the topic's files to go")
+
+
+class Bench(contextlib.ExitStack):
+    def __init__(self, folder, options):
+        super().__init__()
+        self.folder = folder
+        self.options = options
+        self.running = {}
+
+    def scaled(self, count):
+        return max(1, round(count * self.options.scale))
+
+    @contextlib.contextmanager
+    def new_broker(self, contender):
+        """Not yet started, though Kafka's format step is done."""
+        data = self.folder / unique_name(contender)
+        if contender == "beck":
+            broker = BeckBroker(data, PROMPT_DELETION, port=free_ports(1)[0])
+        else:
+            settings = PROMPT_DELETION | {"log.initial.task.delay.ms": 1000}
+            broker = KafkaBroker(data, settings, env=java_environment())
+            broker.format()
+        try:
+            yield broker
+        finally:
+            if broker.process:
+                broker.kill()
+            shutil.rmtree(data, ignore_errors=True)
+
+    def broker(self, contender):
+        """One that runs until the end, so that it stays warm from workload to workload."""
+        if contender not in self.running:
+            self.running[contender] = self.enter_context(self.new_broker(contender))
+            launch(self.running[contender])
+        return self.running[contender]
+
+    def alternate(self, table, workload, measure, contenders=CONTENDERS, warm_up=None):
+        """Calls `measure(contender)` for each in turn, in the opposite order every other round."""
+        warm_up = self.options.warm_up if warm_up is None else min(warm_up, self.options.warm_up)
+        for number in range(-warm_up, self.options.rounds):
+            for contender in contenders[:: -1 if number % 2 else 1]:
+                figures = measure(contender)
+                if number >= 0:
+                    table.add(workload, contender, figures)

@@ -1,0 +1,94 @@
+// Load puts one workload on a Kafka broker through franz-go, and prints what it measured as a
+// JSON object. It fails unless every record arrived.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"golang.org/x/sys/unix"
+)
+
+var (
+	address     = flag.String("broker", "", "the broker's HOST:PORT")
+	brokerPID   = flag.Int("pid", 0, "the broker's process, whose CPU time is measured")
+	topic       = flag.String("topic", "", "the topic")
+	partitions  = flag.Int("partitions", 6, "how many partitions the topic has")
+	records     = flag.Int("records", 0, "how many records to send or to expect")
+	valueBytes  = flag.Int("value-bytes", 1000, "the size of each value")
+	batchBytes  = flag.Int("batch-bytes", 1_000_000, "the largest batch")
+	useZstd     = flag.Bool("zstd", false, "compress batches")
+	connections = flag.Int("connections", 16, "how many clients send one-record requests")
+	rate        = flag.Int("rate", 2000, "records per second while measuring latency")
+)
+
+type figures map[string]float64
+
+var workloads = map[string]func(context.Context) figures{
+	"create":   createTopic,
+	"delete":   deleteTopic,
+	"await":    awaitRecords,
+	"produce":  produce,
+	"requests": sendRequests,
+	"fetch":    fetch,
+	"latency":  measureLatency,
+}
+
+func main() {
+	log.SetFlags(0)
+	flag.Parse()
+	workload, known := workloads[flag.Arg(0)]
+	if !known || *address == "" || *topic == "" {
+		log.Fatal("usage: load -broker HOST:PORT -topic NAME [FLAG]... WORKLOAD")
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
+	defer cancel()
+	check(json.NewEncoder(os.Stdout).Encode(workload(ctx)))
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatalf("load %s on %s: %v", flag.Arg(0), *address, err)
+	}
+}
+
+func expectCount(got int) {
+	if got != *records {
+		check(fmt.Errorf("%d records where %d were expected", got, *records))
+	}
+}
+
+// connect makes a client that is idempotent and waits for all replicas, which are the defaults.
+func connect(options ...kgo.Opt) *kgo.Client {
+	client, err := kgo.NewClient(append([]kgo.Opt{
+		kgo.SeedBrokers(*address),
+		kgo.DefaultProduceTopic(*topic),
+		kgo.ProducerBatchCompression(kgo.NoCompression()),
+		kgo.DisableClientMetrics(),
+	}, options...)...)
+	check(err)
+	return client
+}
+
+// brokerCPU is the user and system time of all the broker's threads, past and present.
+func brokerCPU() time.Duration {
+	const schedulerClock = 2 // the clock id that clock_getcpuclockid(3) would give
+	var now unix.Timespec
+	check(unix.ClockGettime(int32(^*brokerPID<<3|schedulerClock), &now))
+	return time.Duration(now.Nano())
+}
+
+func timed(work func()) figures {
+	cpu, start := brokerCPU(), time.Now()
+	work()
+	return figures{
+		"seconds":     time.Since(start).Seconds(),
+		"cpu_seconds": (brokerCPU() - cpu).Seconds(),
+	}
+}

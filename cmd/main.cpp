@@ -21,6 +21,7 @@ std::vector<Subcommand> all_subcommands() {
       // produce, consume
 
       // get-offsets, dump-log, consumer-groups, configs
+      dump_log_subcommand(),
   };
 }
 

@@ -14,5 +14,6 @@ namespace beck::cmd {
 // produce, consume
 
 // get-offsets, dump-log, consumer-groups, configs
+Subcommand dump_log_subcommand();
 
 } // namespace beck::cmd

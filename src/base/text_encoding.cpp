@@ -1,5 +1,7 @@
 #include "base/text_encoding.h"
 
+#include "base/text.h"
+
 namespace beck {
 namespace {
 
@@ -35,6 +37,22 @@ Result<std::string> decode_utf16(ByteView bytes, std::endian order) {
     units += order == std::endian::big ? unit : std::rotl(unit, 8);
   }
   return utf16_to_utf8(units);
+}
+
+/// How many bytes from the start are a UTF-8 sequence or the beginning of one, and at least 1.
+size_t sequence_size(ByteView bytes) {
+  const auto at = [&](size_t i) { return i < bytes.size() ? static_cast<uint8_t>(bytes[i]) : 0; };
+  const bool is_overlong =
+      at(0) < 0xc2 || (at(0) == 0xe0 && at(1) < 0xa0) || (at(0) == 0xf0 && at(1) < 0x90);
+  if (is_overlong || at(0) > 0xf4 || (at(0) == 0xf4 && at(1) > 0x8f)) {
+    return 1;
+  }
+  const size_t whole = std::countl_one(static_cast<uint8_t>(bytes[0]));
+  size_t size = 1;
+  while (size < whole && (at(size) & 0xc0) == 0x80) {
+    ++size;
+  }
+  return size;
 }
 
 } // namespace
@@ -86,6 +104,18 @@ std::string latin1_to_utf8(ByteView bytes) {
     append_utf8(text, static_cast<uint8_t>(byte));
   }
   return text;
+}
+
+void append_as_utf8(std::string& out, ByteView bytes) {
+  if (is_utf8(bytes)) {
+    out += bytes;
+    return;
+  }
+  while (!bytes.empty()) {
+    const ByteView sequence = bytes.substr(0, sequence_size(bytes));
+    out += is_utf8(sequence) ? sequence : "\uFFFD";
+    bytes.remove_prefix(sequence.size());
+  }
 }
 
 } // namespace beck

@@ -20,4 +20,7 @@ Result<std::string> utf16_to_utf8(std::u16string_view units);
 
 std::string latin1_to_utf8(ByteView bytes);
 
+/// Appends the bytes as Java decodes UTF-8: each broken sequence becomes one U+FFFD.
+void append_as_utf8(std::string& out, ByteView bytes);
+
 } // namespace beck

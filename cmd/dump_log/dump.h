@@ -1,0 +1,51 @@
+#pragma once
+
+#include "cmd/cli/output.h"
+#include "inspect/index_file.h"
+
+namespace beck::cmd::dump_log {
+
+/// How a key or a value is shown.
+enum class Decoder : uint8_t { text, bytes, int32, int64 };
+
+struct Options {
+  bool json = false;
+  bool shows_records = false;
+  bool shows_record_metadata = true;
+  bool shows_contents = false;
+  Decoder key_decoder = Decoder::text;
+  Decoder value_decoder = Decoder::text;
+  std::optional<int64_t> max_bytes;
+  bool shows_index_entries = true;
+  bool checks_index_shape_only = false;
+};
+
+/// The dumping of one file. Each function fails if it cannot go on, and lists lesser faults.
+struct Dump {
+  const Options& options;
+  Output& output;
+  std::string path;
+  inspect::Faults faults;
+
+  /// A line of JSON that starts with the file and the type of the thing.
+  template <class Function> void json_line(std::string_view type, const Function& write_fields) {
+    output.json_line([&](JsonWriter& json) {
+      write_fields(json.key("file").string(path).key("type").string(type));
+    });
+  }
+};
+
+/// For a segment or a snapshot of the metadata.
+Status dump_batches(Dump& dump);
+
+Status dump_offset_index(Dump& dump);
+Status dump_time_index(Dump& dump);
+Status dump_transaction_index(Dump& dump);
+Status dump_producer_snapshot(Dump& dump);
+
+/// As Java prints an OptionalLong.
+inline std::string optional_long(bool is_present, int64_t value) {
+  return is_present ? fmt::format("OptionalLong[{}]", value) : "OptionalLong.empty";
+}
+
+} // namespace beck::cmd::dump_log

@@ -61,10 +61,9 @@ public:
   }
 
   /// For a request that gets no response. Success means that the system has taken all of it.
-  template <class Request> void send_one_way(Request request, Done<> done) {
-    submit({&Request::schema,
-            {},
-            encoder_for(std::move(request)),
+  template <class Request>
+  void send_one_way(Request request, Done<> done, SendOptions options = {}) {
+    submit({&Request::schema, options, encoder_for(std::move(request)),
             [done = std::move(done)](const Result<Answer>& answer) {
               done(answer ? Status() : answer.error());
             },

@@ -1,0 +1,206 @@
+#include "client/producer/partition_queue.h"
+
+namespace beck::client {
+
+PartitionQueue::PartitionQueue(TopicPartition name, const ProducerSettings& settings)
+    : name_(std::move(name)), settings_(settings), max_batch_bytes_(settings.batch_size),
+      backoff_(settings.client.retry_backoff_ms, settings.client.retry_backoff_max_ms) {}
+
+void PartitionQueue::append(const record::NewRecord& record, int64_t tag, int64_t now_ms) {
+  if (open_ && open_->size() + open_->size_of(record) > max_batch_bytes_) {
+    seal_open_batch();
+  }
+  if (!open_) {
+    open_.emplace(expected_bytes_);
+    opened_ms_ = now_ms;
+  }
+  open_->append(record);
+  open_tags_.push_back(tag);
+}
+
+PartitionQueue::Batch PartitionQueue::seal(record::BatchBuilder builder, std::vector<int64_t> tags,
+                                           int64_t created_ms) {
+  Batch batch{next_id_++,
+              std::move(builder).finish({settings_.compression, settings_.compression_level}),
+              std::move(tags), created_ms};
+  sealed_memory_ += batch.memory();
+  return batch;
+}
+
+void PartitionQueue::seal_open_batch() {
+  const size_t size = open_->size();
+  expected_bytes_ = std::min(size + size / 8, max_batch_bytes_ + max_varint_bytes);
+  batches_.push_back(seal(*std::move(open_), std::exchange(open_tags_, {}), opened_ms_));
+  open_.reset();
+}
+
+void PartitionQueue::set_producer_id(ProducerId id, ProducerEpoch epoch) {
+  producer_id_ = id;
+  epoch_ = epoch;
+}
+
+void PartitionQueue::stamp(Batch& batch, int32_t sequence) {
+  batch.sequence = sequence;
+  record::set_producer(batch.bytes.bytes(), producer_id_, epoch_, sequence);
+}
+
+// A broker keeps a producer's epoch for each partition apart, so this one's may move alone.
+void PartitionQueue::start_new_epoch() {
+  needs_new_epoch_ = false;
+  next_sequence_ = 0;
+  for (Batch& batch : batches_) {
+    batch.sequence = record::no_sequence;
+  }
+  if (epoch_.value < INT16_MAX - 1) {
+    epoch_ = epoch_.next();
+  } else {
+    retired_id_ = std::exchange(producer_id_, {});
+  }
+}
+
+std::optional<PartitionQueue::Shipment> PartitionQueue::ship(NodeId leader, size_t max_bytes,
+                                                             bool hurry, int64_t now_ms) {
+  if (needs_new_epoch_ && in_flight_ == 0) {
+    start_new_epoch();
+  }
+  if (now_ms < retry_at_ms_ || needs_producer_id() ||
+      (in_flight_ > 0 && (!may_pipeline_ || needs_new_epoch_ || leader != destination_))) {
+    return std::nullopt;
+  }
+  const auto index = static_cast<size_t>(
+      std::ranges::find(batches_, State::waiting, &Batch::state) - batches_.begin());
+  if (index >= max_idempotent_in_flight) {
+    return std::nullopt;
+  }
+  if (index == batches_.size()) {
+    if (!open_ || (!hurry && now_ms < opened_ms_ + settings_.linger_ms) ||
+        open_->size() > max_bytes) {
+      return std::nullopt;
+    }
+    seal_open_batch();
+  }
+  Batch& batch = batches_[index];
+  if (batch.bytes.size() > max_bytes) {
+    return std::nullopt;
+  }
+  if (settings_.is_idempotent && batch.sequence == record::no_sequence) {
+    stamp(batch, next_sequence_);
+    next_sequence_ = record::advance_sequence(next_sequence_, std::ssize(batch.tags));
+  }
+  batch.state = State::in_flight;
+  ++in_flight_;
+  destination_ = leader;
+  return Shipment{batch.id, batch.bytes.view()};
+}
+
+std::optional<Undelivered> PartitionQueue::on_outcome(BatchId id, const Status& outcome,
+                                                      int64_t now_ms, int32_t culprit) {
+  const auto batch = std::ranges::find(batches_, id, &Batch::id);
+  BECK_INVARIANT(batch != batches_.end() && batch->state == State::in_flight);
+  batch->state = State::waiting;
+  --in_flight_;
+  const bool is_oldest = batch == batches_.begin();
+  const ErrorCode code = outcome.code();
+
+  if (outcome || code == ErrorCode::duplicate_sequence_number) {
+    if (is_oldest) {
+      may_pipeline_ = settings_.is_idempotent;
+      backoff_.reset();
+      last_error_.reset();
+    }
+    finish(*batch);
+    return std::nullopt;
+  }
+  may_pipeline_ = false;
+  if ((code == ErrorCode::message_too_large || code == ErrorCode::record_list_too_large) &&
+      batch->tags.size() > 1) {
+    split(batch);
+    return std::nullopt;
+  }
+  const bool is_out_of_sequence =
+      settings_.is_idempotent &&
+      (code == ErrorCode::out_of_order_sequence_number || code == ErrorCode::unknown_producer_id);
+  if (is_out_of_sequence) {
+    // Behind a batch that is to be sent again, this is only that one's consequence.
+    needs_new_epoch_ = needs_new_epoch_ || is_oldest;
+  } else if (!is_retriable(code) || batch->failures++ >= settings_.retries) {
+    return give_up(*batch, outcome.error(), culprit);
+  }
+  if (is_oldest) {
+    last_error_ = outcome.error();
+    retry_at_ms_ = now_ms + backoff_.next_ms();
+  }
+  return std::nullopt;
+}
+
+void PartitionQueue::split(const Position& batch) {
+  Buffer scratch;
+  auto reader = record::RecordReader::open(record::Batch(batch->bytes.view()), scratch, INT32_MAX);
+  const auto middle = batch->tags.begin() + std::ssize(batch->tags) / 2;
+  const auto take = [&](std::vector<int64_t> tags) {
+    record::BatchBuilder builder;
+    for (record::Record record;
+         builder.record_count() < std::ssize(tags) && reader->next(record);) {
+      builder.append({record.timestamp, record.key, record.value, record.headers()});
+    }
+    return seal(std::move(builder), std::move(tags), batch->created_ms);
+  };
+  max_batch_bytes_ = std::min(max_batch_bytes_, std::max(reader->rest().size() / 2, size_t{512}));
+  Batch first = take({batch->tags.begin(), middle});
+  Batch second = take({middle, batch->tags.end()});
+  if (batch->sequence != record::no_sequence) {
+    stamp(first, batch->sequence);
+    stamp(second, record::advance_sequence(batch->sequence, std::ssize(first.tags)));
+  }
+  sealed_memory_ -= batch->memory();
+  *batch = std::move(second);
+  batches_.insert(batch, std::move(first));
+}
+
+void PartitionQueue::finish(Batch& batch) {
+  batch.state = State::finished;
+  while (!batches_.empty() && batches_.front().state == State::finished) {
+    sealed_memory_ -= batches_.front().memory();
+    batches_.pop_front();
+  }
+}
+
+// The batches behind it keep their sequences: if it was written after all, so may they have been.
+Undelivered PartitionQueue::give_up(Batch& batch, Error error, int32_t culprit) {
+  const auto count = static_cast<int32_t>(batch.tags.size());
+  Undelivered lost{name_, batch.tags[std::clamp(culprit, 0, count - 1)], count, std::move(error)};
+  finish(batch);
+  return lost;
+}
+
+std::optional<Undelivered> PartitionQueue::discard(const Error& reason) {
+  if (batches_.empty() && open_) {
+    seal_open_batch();
+  }
+  if (batches_.empty() || batches_.front().state == State::in_flight) {
+    return std::nullopt;
+  }
+  return give_up(batches_.front(), reason);
+}
+
+std::optional<Undelivered> PartitionQueue::expire(int64_t now_ms) {
+  if (empty() || now_ms < oldest_ms() + settings_.delivery_timeout_ms) {
+    return std::nullopt;
+  }
+  return discard(
+      failure(ErrorCode::request_timed_out, "not acknowledged within delivery.timeout.ms={}{}",
+              settings_.delivery_timeout_ms, last_error_ ? ": " + last_error_->message : ""));
+}
+
+int64_t PartitionQueue::next_deadline_ms(int64_t now_ms) const {
+  int64_t first_ms = INT64_MAX;
+  if (!empty()) {
+    for (const int64_t time_ms : {oldest_ms() + settings_.delivery_timeout_ms, retry_at_ms_,
+                                  open_ ? opened_ms_ + settings_.linger_ms : 0}) {
+      first_ms = time_ms > now_ms ? std::min(first_ms, time_ms) : first_ms;
+    }
+  }
+  return first_ms;
+}
+
+} // namespace beck::client

@@ -1,0 +1,135 @@
+#pragma once
+
+#include "client/backoff.h"
+#include "client/producer/producer_settings.h"
+#include "record/batch_builder.h"
+
+#include <deque>
+
+namespace beck::client {
+
+/// Records that were not acknowledged and will not be tried again. After a timeout they may have
+/// been written all the same.
+struct Undelivered {
+  TopicPartition partition;
+  /// The caller's tag of the record at fault if the broker named one, or else of the first.
+  int64_t tag = 0;
+  int32_t count = 0;
+  Error error;
+};
+
+/// One partition's records from append to acknowledgement: batching, sequence numbers and every
+/// decision about retries. It has no network and no clock.
+///
+/// Records are written in order. An idempotent queue has several batches in flight while all goes
+/// well, and any other has one. A batch keeps its sequence numbers through retries, until the
+/// broker says that the oldest does not follow what it has; then the queue starts a new epoch
+/// (KIP-360).
+class PartitionQueue {
+public:
+  using BatchId = uint64_t;
+  struct Shipment {
+    BatchId id = 0;
+    /// Valid until the queue is next changed.
+    ByteView bytes;
+  };
+
+  /// `settings` outlives the queue.
+  PartitionQueue(TopicPartition name, const ProducerSettings& settings);
+
+  const TopicPartition& name() const { return name_; }
+  bool empty() const { return batches_.empty() && !open_; }
+  /// The bytes that it holds.
+  int64_t memory() const {
+    return sealed_memory_ + (open_ ? static_cast<int64_t>(open_->size()) : 0) +
+           std::ssize(open_tags_) * int64_t{sizeof(int64_t)};
+  }
+
+  void append(const record::NewRecord& record, int64_t tag, int64_t now_ms);
+
+  /// An idempotent queue sends nothing without an id, and needs another when it has used up the
+  /// epochs of retired_id().
+  bool needs_producer_id() const { return settings_.is_idempotent && !producer_id_.is_set(); }
+  ProducerId retired_id() const { return retired_id_; }
+  void set_producer_id(ProducerId id, ProducerEpoch epoch);
+
+  /// The next batch for `leader` if one may go now and is at most `max_bytes` long. It is in flight
+  /// until on_outcome(). With `hurry` no record lingers.
+  std::optional<Shipment> ship(NodeId leader, size_t max_bytes, bool hurry, int64_t now_ms);
+
+  /// `culprit` is the index of a record that the broker blamed.
+  std::optional<Undelivered> on_outcome(BatchId id, const Status& outcome, int64_t now_ms,
+                                        int32_t culprit = 0);
+
+  /// Why nothing can be sent, for the message when records expire.
+  void note_obstacle(const Error& error) { last_error_ = error; }
+
+  /// Gives up on the oldest batch if it is past delivery.timeout.ms and not in flight.
+  std::optional<Undelivered> expire(int64_t now_ms);
+  /// Gives up on the oldest batch if it is not in flight.
+  std::optional<Undelivered> discard(const Error& reason);
+
+  /// The first time after `now_ms` at which ship() or expire() may answer differently.
+  int64_t next_deadline_ms(int64_t now_ms) const;
+
+private:
+  enum class State : uint8_t { waiting, in_flight, finished };
+
+  struct Batch {
+    BatchId id = 0;
+    Buffer bytes;
+    std::vector<int64_t> tags;
+    int64_t created_ms = 0;
+    State state = State::waiting;
+    int32_t sequence = record::no_sequence;
+    int32_t failures = 0;
+
+    int64_t memory() const {
+      return static_cast<int64_t>(bytes.capacity() + tags.capacity() * sizeof(int64_t));
+    }
+  };
+  using Position = std::deque<Batch>::iterator;
+
+  Batch seal(record::BatchBuilder builder, std::vector<int64_t> tags, int64_t created_ms);
+  void seal_open_batch();
+  void stamp(Batch& batch, int32_t sequence);
+  void start_new_epoch();
+  void split(const Position& batch);
+  void finish(Batch& batch);
+  Undelivered give_up(Batch& batch, Error error, int32_t culprit = 0);
+  int64_t oldest_ms() const { return batches_.empty() ? opened_ms_ : batches_.front().created_ms; }
+
+  const TopicPartition name_;
+  const ProducerSettings& settings_;
+
+  std::optional<record::BatchBuilder> open_;
+  std::vector<int64_t> open_tags_;
+  int64_t opened_ms_ = 0;
+  /// The open batch reserves as much as the last one took.
+  size_t expected_bytes_ = 0;
+  /// It falls when the broker finds a batch too large.
+  size_t max_batch_bytes_;
+
+  /// A finished batch stays until it is first, so that an index tells how far a batch is ahead of
+  /// the oldest that may be sent again.
+  std::deque<Batch> batches_;
+  int64_t sealed_memory_ = 0;
+  BatchId next_id_ = 0;
+  int32_t in_flight_ = 0;
+  NodeId destination_;
+  /// A broker takes any sequence from a producer that it does not know, so a second batch may only
+  /// follow one that it has accepted.
+  bool may_pipeline_ = false;
+
+  ProducerId producer_id_;
+  ProducerId retired_id_;
+  ProducerEpoch epoch_;
+  int32_t next_sequence_ = 0;
+  bool needs_new_epoch_ = false;
+
+  Backoff backoff_;
+  int64_t retry_at_ms_ = 0;
+  std::optional<Error> last_error_;
+};
+
+} // namespace beck::client

@@ -1,0 +1,157 @@
+#include "client/producer/producer.h"
+
+#include "base/clock.h"
+#include "base/logging.h"
+#include "protocol/topic_name.h"
+
+namespace beck::client {
+namespace {
+
+/// A topic that the broker creates on demand is there well within this.
+constexpr int64_t missing_topic_warning_ms = 3'000;
+constexpr size_t min_record_bytes = 7;
+
+/// Of a batch that holds only this record, at most.
+size_t size_bound(const record::NewRecord& record) {
+  constexpr size_t max_length_bytes = 5;
+  constexpr size_t record_overhead = 4 * max_length_bytes + 3;
+  const auto size_of = [](std::optional<ByteView> bytes) { return bytes ? bytes->size() : 0; };
+  size_t size =
+      record::header_bytes + record_overhead + size_of(record.key) + size_of(record.value);
+  for (const record::Header& header : record.headers) {
+    size += 2 * max_length_bytes + header.key.size() + size_of(header.value);
+  }
+  return size;
+}
+
+} // namespace
+
+Producer::Producer(net::EventLoop& loop, ProducerSettings settings, Events events)
+    : settings_(std::move(settings)), events_(std::move(events)), cluster_(loop, settings_.client),
+      metadata_(cluster_, true, [this] { on_metadata(); }),
+      sender_(cluster_, metadata_, settings_,
+              {[this](const Undelivered& lost) { events_.on_undelivered(lost); },
+               [this] { on_progress(); }}),
+      topic_timer_(loop) {}
+
+Result<bool> Producer::try_send(const ProducerRecord& record) {
+  const size_t size = size_bound(record.contents);
+  if (std::cmp_greater(size, std::min<int64_t>(settings_.max_request_size,
+                                               settings_.buffer_memory))) [[unlikely]] {
+    return too_large(size);
+  }
+  Topic& topic = topic_named(record.topic);
+  if (topic.leaders.empty()) [[unlikely]] {
+    return await_topic(record.topic, topic);
+  }
+  if (memory_ + static_cast<int64_t>(size) > settings_.buffer_memory) [[unlikely]] {
+    wanted_bytes_ = static_cast<int64_t>(size);
+    sender_.set_hurry(true);
+    sender_.wake();
+    return false;
+  }
+  const int32_t partition =
+      record.partition
+          ? *record.partition
+          : topic.partitioner.choose(record.contents.key, size - size_bound({}) + min_record_bytes,
+                                     topic.leaders);
+  if (static_cast<size_t>(partition) >= topic.leaders.size()) [[unlikely]] {
+    metadata_.refresh();
+    return failure(ErrorCode::unknown_topic_or_partition,
+                   "topic '{}' has no partition {}; it has 0 to {}", record.topic, partition,
+                   topic.leaders.size() - 1);
+  }
+  PartitionQueue*& queue = topic.queues[partition];
+  if (queue == nullptr) [[unlikely]] {
+    queue = &sender_.add_queue({std::string(record.topic), partition});
+  }
+  if (now_ms_ == 0) {
+    now_ms_ = steady_clock_ms();
+    sender_.wake();
+  }
+  memory_ -= queue->memory();
+  queue->append(record.contents, record.tag, now_ms_);
+  memory_ += queue->memory();
+  return true;
+}
+
+Error Producer::too_large(size_t bytes) const {
+  const bool is_over_request = std::cmp_greater(bytes, settings_.max_request_size);
+  return failure(ErrorCode::message_too_large, "the record takes {} bytes, and {} is {}", bytes,
+                 is_over_request ? "max.request.size" : "buffer.memory",
+                 is_over_request ? settings_.max_request_size : settings_.buffer_memory);
+}
+
+Producer::Topic& Producer::topic_named(std::string_view name) {
+  if (last_topic_ == nullptr || last_topic_->first != name) [[unlikely]] {
+    auto found = topics_.find(name);
+    if (found == topics_.end()) {
+      const Partitioner partitioner(settings_, static_cast<uint32_t>(random_bits()));
+      found = topics_.emplace(name, Topic{partitioner, {}, {}, steady_clock_ms()}).first;
+    }
+    last_topic_ = &*found;
+  }
+  return last_topic_->second;
+}
+
+Result<bool> Producer::await_topic(std::string_view name, Topic& topic) {
+  BECK_TRY(protocol::check_topic_name(name));
+  metadata_.track(name);
+  const TopicMetadata* known = metadata_.find(name);
+  const Error problem = known != nullptr     ? topic_error(name, known->error)
+                        : metadata_.status() ? failure(ErrorCode::request_timed_out, "no metadata")
+                                             : metadata_.status().error();
+  if (!is_retriable(problem.code)) {
+    return problem;
+  }
+  const int64_t waited_ms = steady_clock_ms() - topic.first_wanted_ms;
+  if (waited_ms >= settings_.max_block_ms) {
+    return failure(problem.code, "{} (waited max.block.ms={})", problem.message,
+                   settings_.max_block_ms);
+  }
+  if (waited_ms >= missing_topic_warning_ms && !std::exchange(topic.was_warned_of, true)) {
+    log_warning("{}; waiting up to max.block.ms={}", problem.message, settings_.max_block_ms);
+  }
+  topic_timer_.start(settings_.max_block_ms - waited_ms, [this] { events_.on_ready(); });
+  return false;
+}
+
+void Producer::on_metadata() {
+  for (auto& [name, topic] : topics_) {
+    const TopicMetadata* known = metadata_.find(name);
+    if (known != nullptr && !known->partitions.empty()) {
+      topic.leaders = known->partitions;
+      topic.queues.resize(std::max(topic.queues.size(), topic.leaders.size()));
+    }
+  }
+  sender_.wake();
+  if (topic_timer_.is_running()) {
+    topic_timer_.cancel();
+    events_.on_ready();
+  }
+}
+
+void Producer::flush(Done<> done) {
+  BECK_INVARIANT(!on_flushed_);
+  on_flushed_ = std::move(done);
+  sender_.set_hurry(true);
+  sender_.wake();
+}
+
+void Producer::on_progress() {
+  now_ms_ = 0;
+  memory_ = sender_.memory();
+  if (on_flushed_ && memory_ == 0) {
+    sender_.confirm_receipt(std::exchange(on_flushed_, {}));
+  }
+  // A caller is let in again only when there is room for a run of records.
+  const bool has_room = wanted_bytes_ > 0 && memory_ <= settings_.buffer_memory / 8 * 7 &&
+                        memory_ + wanted_bytes_ <= settings_.buffer_memory;
+  wanted_bytes_ = has_room ? 0 : wanted_bytes_;
+  sender_.set_hurry(wanted_bytes_ > 0 || on_flushed_);
+  if (has_room) {
+    events_.on_ready();
+  }
+}
+
+} // namespace beck::client

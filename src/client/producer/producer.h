@@ -1,0 +1,74 @@
+#pragma once
+
+#include "client/producer/partitioner.h"
+#include "client/producer/sender.h"
+
+namespace beck::client {
+
+struct ProducerRecord {
+  std::string_view topic;
+  /// Chosen from the key if it is absent.
+  std::optional<int32_t> partition;
+  record::NewRecord contents;
+  /// Any number by which the caller knows the record, such as its line. See Undelivered.
+  int64_t tag = 0;
+};
+
+/// Writes records to topics, in order within each partition and, if idempotent, once each. It lives
+/// on one loop, and must not be destroyed from its own callbacks.
+class Producer {
+public:
+  struct Events {
+    /// A record that try_send() turned away may be offered again.
+    Task on_ready;
+    Callback<void(const Undelivered&)> on_undelivered;
+  };
+
+  Producer(net::EventLoop& loop, ProducerSettings settings, Events events);
+
+  /// The first contact with the cluster, which must succeed before anything is sent.
+  void start(Done<> done) { cluster_.bootstrap(std::move(done)); }
+
+  /// Copies the record into a batch. False means not now, because buffer.memory is full or the
+  /// topic is not known yet: offer it again after on_ready. An error concerns this record alone.
+  Result<bool> try_send(const ProducerRecord& record);
+
+  /// Sends at once all that it holds, and tells when each record has been acknowledged or reported
+  /// to on_undelivered. One flush may wait at a time.
+  void flush(Done<> done);
+
+private:
+  struct Topic {
+    Partitioner partitioner;
+    /// Empty until the topic is known; then as last known.
+    std::vector<PartitionLeader> leaders;
+    /// Made on first use.
+    std::vector<PartitionQueue*> queues;
+    int64_t first_wanted_ms = 0;
+    bool was_warned_of = false;
+  };
+  using Topics = std::map<std::string, Topic, std::less<>>;
+
+  Topic& topic_named(std::string_view name);
+  Result<bool> await_topic(std::string_view name, Topic& topic);
+  Error too_large(size_t bytes) const;
+  void on_metadata();
+  void on_progress();
+
+  const ProducerSettings settings_;
+  Events events_;
+  Cluster cluster_;
+  MetadataTracker metadata_;
+  Sender sender_;
+  Topics topics_;
+  Topics::value_type* last_topic_ = nullptr;
+  int64_t memory_ = 0;
+  /// The steady time, read once for all the records of one turn of the loop; otherwise 0.
+  int64_t now_ms_ = 0;
+  /// The size of the record that was turned away for lack of memory, or 0.
+  int64_t wanted_bytes_ = 0;
+  Done<> on_flushed_;
+  net::Timer topic_timer_;
+};
+
+} // namespace beck::client

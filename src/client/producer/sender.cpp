@@ -1,0 +1,254 @@
+#include "client/producer/sender.h"
+
+#include "base/clock.h"
+#include "protocol/api/api_versions.h"
+#include "protocol/api/init_producer_id.h"
+
+namespace beck::client {
+namespace {
+
+using protocol::ProduceResponse;
+
+/// Later versions only replace the topic's name by its id.
+constexpr protocol::Version newest_produce_version = 12;
+
+Status outcome_of(const ProduceResponse::PartitionProduceResponse& answer) {
+  if (answer.error_code == ErrorCode::none) {
+    return {};
+  }
+  const auto& blamed = answer.record_errors;
+  return broker_error(answer.error_code, "the broker refused",
+                      blamed.empty() ? answer.error_message : blamed[0].batch_index_error_message);
+}
+
+} // namespace
+
+Sender::Sender(Cluster& cluster, MetadataTracker& metadata, const ProducerSettings& settings,
+               Events events)
+    : cluster_(cluster), metadata_(metadata), settings_(settings), events_(std::move(events)),
+      id_backoff_(cluster.retry_backoff()), id_timer_(cluster.loop()), timer_(cluster.loop()) {}
+
+PartitionQueue& Sender::add_queue(TopicPartition name) {
+  return queues_.emplace_back(std::move(name), settings_);
+}
+
+int64_t Sender::memory() const {
+  int64_t total = 0;
+  for (const PartitionQueue& queue : queues_) {
+    total += queue.memory();
+  }
+  return total;
+}
+
+void Sender::wake() {
+  if (!std::exchange(is_woken_, true)) {
+    cluster_.loop().post(lifetime_.guard([this] { run_round(); }));
+  }
+}
+
+void Sender::run_round() {
+  is_woken_ = false;
+  const int64_t now_ms = steady_clock_ms();
+  std::map<NodeId, Queues> by_leader;
+  for (PartitionQueue& queue : queues_) {
+    while (const auto lost = queue.expire(now_ms)) {
+      events_.on_undelivered(*lost);
+    }
+    if (!queue.empty() && give_producer_id(queue)) {
+      by_leader[metadata_.leader_of(queue.name()).id].push_back(&queue);
+    }
+  }
+  for (auto& [leader, queues] : by_leader) {
+    BrokerConnection* connection = cluster_.connection_to(leader, Lane::data);
+    if (connection == nullptr) {
+      for (PartitionQueue* queue : queues) {
+        queue->note_obstacle(failure("the partition has no leader"));
+      }
+      metadata_.refresh();
+    } else if (!connection->is_ready()) {
+      connect(*connection, queues);
+    } else {
+      while (std::cmp_less(connection->unanswered(), settings_.max_in_flight) &&
+             send_request(leader, *connection, queues, now_ms)) {
+      }
+    }
+  }
+  int64_t deadline_ms = INT64_MAX;
+  for (const PartitionQueue& queue : queues_) {
+    deadline_ms = std::min(deadline_ms, queue.next_deadline_ms(now_ms));
+  }
+  if (deadline_ms != INT64_MAX) {
+    timer_.start(deadline_ms - now_ms, [this] { wake(); });
+  }
+  events_.on_progress();
+}
+
+bool Sender::give_producer_id(PartitionQueue& queue) {
+  if (!queue.needs_producer_id()) {
+    return true;
+  }
+  if (producer_id_.is_set() && producer_id_ != queue.retired_id()) {
+    queue.set_producer_id(producer_id_, producer_epoch_);
+    return true;
+  }
+  if (!id_status_) {
+    queue.note_obstacle(id_status_.error());
+  }
+  if (id_status_ || is_retriable(id_status_.code())) {
+    ask_for_producer_id();
+    return false;
+  }
+  while (const auto lost = queue.discard(id_status_.error())) {
+    events_.on_undelivered(*lost);
+  }
+  return false;
+}
+
+void Sender::ask_for_producer_id() {
+  if (std::exchange(is_asking_for_id_, true)) {
+    return;
+  }
+  auto on_answer = [this](const Result<protocol::InitProducerIdResponse>& response) {
+    const ErrorCode code = response ? response->error_code : response.code();
+    if (code == ErrorCode::none) {
+      producer_id_ = response->producer_id;
+      producer_epoch_ = response->producer_epoch;
+      id_status_ = {};
+      is_asking_for_id_ = false;
+    } else {
+      constexpr std::string_view what = "cannot get a producer id for enable.idempotence";
+      id_status_ = response ? broker_error(code, what) : response.error().within(what);
+      id_timer_.start(id_backoff_.next_ms(), [this] {
+        is_asking_for_id_ = false;
+        wake();
+      });
+    }
+    wake();
+  };
+  cluster_.any_connection().send(
+      protocol::InitProducerIdRequest{.transactional_id = std::nullopt,
+                                      .transaction_timeout_ms = INT32_MAX},
+      lifetime_.guard(on_answer));
+}
+
+void Sender::connect(BrokerConnection& connection, Queues queues) {
+  if (connection.unanswered() > 0) {
+    return;
+  }
+  // With acks=0, a hang-up is how a broker says that it no longer leads.
+  if (connection.last_failure_ms() != 0) {
+    metadata_.refresh();
+  }
+  connection.connect(lifetime_.guard([this, queues = std::move(queues)](const Status& connected) {
+    if (!connected) {
+      for (PartitionQueue* queue : queues) {
+        queue->note_obstacle(connected.error());
+      }
+    }
+    wake();
+  }));
+}
+
+bool Sender::send_request(NodeId leader, BrokerConnection& connection, Queues& queues,
+                          int64_t now_ms) {
+  protocol::ProduceRequest request{.acks = settings_.acks,
+                                   .timeout_ms = settings_.client.request_timeout_ms};
+  std::vector<Parcel> parcels;
+  int64_t room = settings_.max_request_size;
+  ++rotation_;
+  for (size_t i = 0; i < queues.size() && (room > 0 || parcels.empty()); ++i) {
+    PartitionQueue& queue = *queues[(rotation_ + i) % queues.size()];
+    const auto shipment = queue.ship(leader, parcels.empty() ? SIZE_MAX : room, hurry_, now_ms);
+    if (!shipment) {
+      if (queue.needs_producer_id()) {
+        wake();
+      }
+      continue;
+    }
+    auto& topics = request.topic_data;
+    auto topic = std::ranges::find(topics, queue.name().topic,
+                                   &protocol::ProduceRequest::TopicProduceData::name);
+    if (topic == topics.end()) {
+      topic = topics.insert(topic, {.name = queue.name().topic});
+    }
+    topic->partition_data.push_back({queue.name().partition, {.view = shipment->bytes}});
+    parcels.push_back({&queue, shipment->id});
+    room -= std::ssize(shipment->bytes);
+  }
+  if (parcels.empty()) {
+    return false;
+  }
+  if (settings_.acks != 0) {
+    connection.send(std::move(request),
+                    lifetime_.guard([this, parcels](const auto& r) { on_response(parcels, r); }),
+                    {.newest = newest_produce_version});
+    return true;
+  }
+  unconfirmed_[&connection] = now_ms;
+  connection.send_one_way(std::move(request), lifetime_.guard([this, parcels](const Status& sent) {
+    for (const Parcel& parcel : parcels) {
+      settle(parcel, sent);
+    }
+  }),
+                          {.newest = newest_produce_version});
+  return true;
+}
+
+void Sender::on_response(const std::vector<Parcel>& parcels,
+                         const Result<ProduceResponse>& response) {
+  std::map<std::pair<std::string_view, int32_t>, const ProduceResponse::PartitionProduceResponse*>
+      answers;
+  if (response) {
+    for (const auto& topic : response->responses) {
+      for (const auto& answer : topic.partition_responses) {
+        answers[{topic.name, answer.index}] = &answer;
+      }
+    }
+  }
+  for (const Parcel& parcel : parcels) {
+    const TopicPartition& name = parcel.queue->name();
+    if (const auto* answer = answers[{name.topic, name.partition}]) {
+      settle(parcel, outcome_of(*answer),
+             answer->record_errors.empty() ? 0 : answer->record_errors[0].batch_index);
+    } else {
+      settle(parcel,
+             response ? failure("the broker's answer left the partition out") : response.error());
+    }
+  }
+}
+
+void Sender::settle(const Parcel& parcel, const Status& outcome, int32_t culprit) {
+  if (is_retriable(outcome.code())) {
+    metadata_.refresh();
+  }
+  if (const auto lost = parcel.queue->on_outcome(parcel.id, outcome, steady_clock_ms(), culprit)) {
+    events_.on_undelivered(*lost);
+  }
+  wake();
+}
+
+void Sender::confirm_receipt(Done<> done) {
+  if (unconfirmed_.empty()) {
+    cluster_.loop().post(lifetime_.guard([done = std::move(done)] { done({}); }));
+    return;
+  }
+  const auto [connection, sent_ms] = *unconfirmed_.begin();
+  unconfirmed_.erase(connection);
+  auto on_answer = [this, connection = connection, sent_ms = sent_ms,
+                    done = std::move(done)](const auto&) mutable {
+    // Brokers also hang up on a connection that has long been idle.
+    const int64_t failed_after_ms = connection->last_failure_ms() - sent_ms;
+    if (failed_after_ms >= 0 && failed_after_ms <= settings_.client.request_timeout_ms * 2LL) {
+      done(failure(ErrorCode::network_exception,
+                   "the connection to {} was lost, which with acks=0 may mean that records were "
+                   "refused; acks=all tells why",
+                   connection->address().to_string()));
+    } else {
+      confirm_receipt(std::move(done));
+    }
+  };
+  connection->send(protocol::ApiVersionsRequest(), lifetime_.guard(std::move(on_answer)),
+                   {.newest = 0});
+}
+
+} // namespace beck::client

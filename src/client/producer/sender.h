@@ -1,0 +1,77 @@
+#pragma once
+
+#include "client/metadata_tracker.h"
+#include "client/producer/partition_queue.h"
+#include "protocol/api/produce.h"
+
+namespace beck::client {
+
+/// The network side of a producer: it carries batches from their queues to the partitions' leaders,
+/// and the outcomes back.
+class Sender {
+public:
+  struct Events {
+    Callback<void(const Undelivered&)> on_undelivered;
+    /// After each round of sending, in which queues may have shrunk.
+    Task on_progress;
+  };
+
+  /// The references outlive the sender.
+  Sender(Cluster& cluster, MetadataTracker& metadata, const ProducerSettings& settings,
+         Events events);
+
+  /// A queue that lasts as long as the sender.
+  PartitionQueue& add_queue(TopicPartition name);
+
+  /// The bytes in all queues, which is 0 only when they are empty.
+  int64_t memory() const;
+
+  /// Has a round run on the loop's next turn.
+  void wake();
+  /// While set, no record lingers.
+  void set_hurry(bool hurry) { hurry_ = hurry; }
+
+  /// For acks=0: checks that each broker has read all that was sent to it. One that refuses a batch
+  /// can only hang up.
+  void confirm_receipt(Done<> done);
+
+private:
+  struct Parcel {
+    PartitionQueue* queue = nullptr;
+    PartitionQueue::BatchId id = 0;
+  };
+  using Queues = std::vector<PartitionQueue*>;
+
+  void run_round();
+  bool give_producer_id(PartitionQueue& queue);
+  void ask_for_producer_id();
+  void connect(BrokerConnection& connection, Queues queues);
+  bool send_request(NodeId leader, BrokerConnection& connection, Queues& queues, int64_t now_ms);
+  void on_response(const std::vector<Parcel>& parcels,
+                   const Result<protocol::ProduceResponse>& response);
+  void settle(const Parcel& parcel, const Status& outcome, int32_t culprit = 0);
+
+  Cluster& cluster_;
+  MetadataTracker& metadata_;
+  const ProducerSettings& settings_;
+  Events events_;
+  std::deque<PartitionQueue> queues_;
+  /// Where a request starts among its leader's queues, so that none starves.
+  size_t rotation_ = 0;
+  bool hurry_ = false;
+  bool is_woken_ = false;
+
+  ProducerId producer_id_;
+  ProducerEpoch producer_epoch_;
+  bool is_asking_for_id_ = false;
+  Status id_status_;
+  Backoff id_backoff_;
+  net::Timer id_timer_;
+
+  /// The connections that have carried batches with acks=0, and when each last did.
+  std::map<BrokerConnection*, int64_t> unconfirmed_;
+  net::Timer timer_;
+  Lifetime lifetime_;
+};
+
+} // namespace beck::client

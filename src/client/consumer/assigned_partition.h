@@ -1,0 +1,47 @@
+#pragma once
+
+#include "client/consumer/record_cursor.h"
+
+namespace beck::client {
+
+/// One partition for one spell of being read. Records pass three marks in turn: fetched from the
+/// broker, taken by the caller, and confirmed by the caller as dealt with. Whatever refers to an
+/// earlier spell holds that spell's object, and so cannot disturb a later one.
+struct AssignedPartition {
+  TopicPartition name;
+  /// Its records are no longer handed out: it is being given up, or has been.
+  bool is_revoked = false;
+
+  /// Unset while the start is being looked up.
+  Position fetched;
+  Position taken;
+  Position confirmed;
+  int64_t taken_count = 0;
+  int64_t confirmed_count = 0;
+  /// taken_count at the last checkpoint.
+  int64_t checkpoint_count = 0;
+
+  /// While `fetched` is unset: a time, or one of protocol::offset_query.
+  int64_t start_query = 0;
+  /// The latest offset from before a lookup by time, for when no record is that new.
+  Offset start_fallback;
+  /// Nothing from here on is read. Unset while it is being looked up.
+  Offset end{INT64_MAX};
+
+  bool has_request = false;
+  int64_t retry_at_ms = 0;
+  /// When it last gave records, as a count. Those that have waited longest are asked for first.
+  int64_t last_served = 0;
+  /// Why the last request for it failed.
+  std::optional<Error> trouble;
+
+  bool needs_lookup() const { return !fetched.offset.is_set() || !end.is_set(); }
+  bool is_at_end() const { return end.is_set() && taken.offset >= end; }
+  bool is_settled() const { return confirmed_count == taken_count; }
+  /// The position that may be committed, which is unset if there is none yet.
+  Position safe_position() const { return is_settled() ? taken : confirmed; }
+};
+
+using PartitionHandle = std::shared_ptr<AssignedPartition>;
+
+} // namespace beck::client

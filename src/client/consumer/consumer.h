@@ -1,0 +1,79 @@
+#pragma once
+
+#include "client/consumer/subscription.h"
+#include "client/group/group_member.h"
+
+namespace beck::client {
+
+/// Reads topics, alone or as a member of a classic group. It lives on one loop, and must not be
+/// destroyed from its own callbacks.
+///
+/// The caller takes records with peek() and pop(), makes a checkpoint, and confirms it once those
+/// records are dealt with. Only confirmed records are committed, and a rebalance waits for the
+/// rest. A caller that stops taking records stops the fetching, but stays in its group.
+class Consumer {
+public:
+  struct Events {
+    /// peek() or is_at_end() may answer differently.
+    Task on_change;
+    /// Nothing more will be read; close() is still in order.
+    Callback<void(const Error&)> on_error;
+  };
+
+  Consumer(net::EventLoop& loop, ConsumerSettings settings, Subscription subscription,
+           Events events);
+
+  /// A cluster that cannot be reached goes to on_error.
+  void start();
+
+  /// Null if no record is ready. It lasts until pop(), or until the caller returns to the loop.
+  const ConsumedRecord* peek() {
+    const ConsumedRecord* record = queue_.peek();
+    if (record == nullptr) [[unlikely]] {
+      on_queue_empty();
+    }
+    return record;
+  }
+  void pop() { queue_.pop(); }
+
+  /// Covers the records popped since the last one.
+  Checkpoint checkpoint();
+  void confirm(const Checkpoint& checkpoint);
+
+  /// With Subscription::stops_at_end: whether every record has been popped.
+  bool is_at_end() const;
+
+  /// Why some of what was asked for cannot be read at present, if so. It is being retried.
+  Status health() const;
+
+  /// Commits what is confirmed and leaves the group. It fails if the commit does.
+  void close(Done<> done);
+
+private:
+  void on_metadata();
+  Status check_named_topics() const;
+  void assign_all_partitions(const std::set<std::string>& topics);
+  void on_queue_empty();
+  void watch_health();
+  void fail(const Error& error);
+
+  const ConsumerSettings settings_;
+  const Subscription subscription_;
+  Events events_;
+  Cluster cluster_;
+  MetadataTracker metadata_;
+  FetchQueue queue_;
+  Fetcher fetcher_;
+  std::optional<GroupMember> member_;
+  /// Without a group: the topic that each assigned partition is of, which may be made anew.
+  std::map<TopicPartition, Uuid> topic_ids_;
+  bool has_assigned_ = false;
+  bool is_stopped_ = false;
+  /// The steady time since which health() has been failing, or 0.
+  int64_t unhealthy_since_ms_ = 0;
+  bool has_warned_ = false;
+  net::Timer health_timer_;
+  Lifetime lifetime_;
+};
+
+} // namespace beck::client

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "client/consumer/assigned_partition.h"
+
+#include <deque>
+
+namespace beck::client {
+
+struct ConsumedRecord : record::Record {
+  const TopicPartition* partition = nullptr;
+  bool has_log_append_time = false;
+};
+
+/// The records taken since the checkpoint before.
+struct Checkpoint {
+  struct Mark {
+    PartitionHandle partition;
+    Position position;
+    int64_t count = 0;
+  };
+  std::vector<Mark> marks;
+
+  /// Checkpoints are confirmed in the order in which they were made.
+  void confirm() const;
+};
+
+/// What has been fetched and not yet taken, in order of arrival. It has no network.
+class FetchQueue {
+public:
+  /// One partition's share of a fetch. Without batches it only moves the partition to `from`.
+  struct Piece {
+    PartitionHandle partition;
+    Position from;
+    ByteView batches;
+    std::vector<AbortedTransaction> aborted;
+    /// Keeps `batches` valid. The pieces of one response share it.
+    std::shared_ptr<const void> storage;
+  };
+
+  explicit FetchQueue(bool checks_crcs) : checks_crcs_(checks_crcs) {}
+
+  /// The pieces of one response.
+  void push(std::vector<Piece> pieces);
+  bool has_room() const { return bytes_ < max_bytes && responses_.size() < max_responses; }
+
+  /// The next record, which stays the same and valid until pop() or the loop's next turn. Null if
+  /// there is none, or after damage, which status() reports.
+  const ConsumedRecord* peek() {
+    const bool is_valid = has_record_ && !current_->is_revoked;
+    return is_valid || advance() ? &record_ : nullptr;
+  }
+
+  /// Takes the record that peek() gave.
+  void pop() {
+    has_record_ = false;
+    if (current_->is_settled()) {
+      current_->confirmed = current_->taken;
+    }
+    current_->taken = cursor_->position();
+    if (current_->taken_count++ == current_->checkpoint_count) {
+      changed_.push_back(responses_.front().pieces[next_piece_].partition);
+    }
+  }
+
+  Checkpoint checkpoint();
+  const Status& status() const { return status_; }
+
+private:
+  // Fetching pauses at either limit. The requests that are already out add fetch.max.bytes.
+  static constexpr int64_t max_bytes = 4 * mebibyte;
+  static constexpr size_t max_responses = 8;
+
+  struct Response {
+    std::vector<Piece> pieces;
+    int64_t bytes = 0;
+  };
+
+  bool advance();
+  void open_piece();
+  void close_piece();
+
+  const bool checks_crcs_;
+  std::deque<Response> responses_;
+  int64_t bytes_ = 0;
+  size_t next_piece_ = 0;
+  AssignedPartition* current_ = nullptr;
+  std::optional<RecordCursor> cursor_;
+  Buffer scratch_;
+  ConsumedRecord record_;
+  bool has_record_ = false;
+  std::vector<PartitionHandle> changed_;
+  Status status_;
+};
+
+} // namespace beck::client

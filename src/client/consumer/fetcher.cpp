@@ -1,0 +1,310 @@
+#include "client/consumer/fetcher.h"
+
+#include "base/clock.h"
+#include "base/logging.h"
+
+namespace beck::client {
+namespace {
+
+using protocol::FetchResponse;
+using protocol::ListOffsetsResponse;
+namespace offset_query = protocol::offset_query;
+
+/// Later versions only replace the topic's name by its id, or serve replicas.
+constexpr protocol::Version newest_fetch_version = 12;
+/// However many brokers share fetch.max.bytes, each is asked for this much.
+constexpr int32_t min_share_bytes = 256 * kibibyte;
+
+int64_t next_query(const AssignedPartition& partition) {
+  const bool needs_latest =
+      !partition.end.is_set() || (partition.start_query >= 0 && !partition.start_fallback.is_set());
+  return needs_latest ? offset_query::latest : partition.start_query;
+}
+
+/// The answers of a Fetch or ListOffsets response, by partition.
+template <class Topic>
+auto index_answers(const std::vector<Topic>& topics, std::string Topic::* name) {
+  std::map<TopicPartition, const typename decltype(Topic::partitions)::value_type*> answers;
+  for (const Topic& topic : topics) {
+    for (const auto& answer : topic.partitions) {
+      answers[{topic.*name, answer.partition_index}] = &answer;
+    }
+  }
+  return answers;
+}
+
+Error left_out() {
+  return failure(ErrorCode::network_exception, "the broker's answer left the partition out");
+}
+
+} // namespace
+
+Fetcher::Fetcher(Cluster& cluster, MetadataTracker& metadata, const ConsumerSettings& settings,
+                 FetchQueue& queue, bool stops_at_end, Events events)
+    : cluster_(cluster), metadata_(metadata), settings_(settings), queue_(queue),
+      stops_at_end_(stops_at_end), events_(std::move(events)), timer_(cluster.loop()) {}
+
+void Fetcher::assign(const TopicPartition& name, Start start) {
+  unassign(name);
+  AssignedPartition& partition = *(partitions_[name] = std::make_shared<AssignedPartition>());
+  partition.name = name;
+  partition.fetched.offset = partition.taken.offset = start.offset;
+  if (stops_at_end_) {
+    partition.end = ends_[name];
+  }
+  if (start.query) {
+    partition.start_query = *start.query;
+  } else if (!start.offset.is_set()) {
+    reset_offset(partition, "it has no committed offset");
+  }
+  wake();
+}
+
+void Fetcher::unassign(const TopicPartition& name) {
+  if (const auto removed = partitions_.extract(name)) {
+    removed.mapped()->is_revoked = true;
+  }
+}
+
+void Fetcher::reset_offset(AssignedPartition& partition, std::string_view why) {
+  partition.fetched = {};
+  partition.start_fallback = {};
+  switch (const OffsetReset reset = settings_.offset_reset; reset.kind) {
+  case OffsetReset::Kind::earliest:
+    partition.start_query = offset_query::earliest;
+    break;
+  case OffsetReset::Kind::latest:
+    partition.start_query = offset_query::latest;
+    break;
+  case OffsetReset::Kind::by_duration:
+    partition.start_query = std::max<int64_t>(wall_clock_ms() - reset.duration_ms, 0);
+    break;
+  case OffsetReset::Kind::none:
+    partition.retry_at_ms = INT64_MAX;
+    events_.on_error(failure(ErrorCode::offset_out_of_range,
+                             "cannot read {}: {}, and auto.offset.reset is none", partition.name,
+                             why));
+  }
+}
+
+void Fetcher::wake() {
+  if (!std::exchange(is_woken_, true)) {
+    cluster_.loop().post(lifetime_.guard([this] { run_round(); }));
+  }
+}
+
+void Fetcher::run_round() {
+  is_woken_ = false;
+  const int64_t now_ms = steady_clock_ms();
+  int64_t next_round_ms = INT64_MAX;
+  struct Work {
+    Batch to_look_up;
+    Batch to_fetch;
+  };
+  std::map<NodeId, Work> by_leader;
+  for (const auto& [name, partition] : partitions_) {
+    if (partition->is_revoked ||
+        (!partition->needs_lookup() && partition->fetched.offset >= partition->end)) {
+      continue;
+    }
+    const NodeId leader = metadata_.leader_of(name).id;
+    Work& work = by_leader[leader];
+    if (partition->retry_at_ms > now_ms) {
+      next_round_ms = std::min(next_round_ms, partition->retry_at_ms);
+    } else if (!cluster_.brokers().contains(leader)) {
+      partition->trouble = failure("{} has no leader", name);
+      metadata_.refresh();
+    } else if (!partition->has_request) {
+      (partition->needs_lookup() ? work.to_look_up : work.to_fetch).push_back(partition);
+    }
+  }
+  for (auto& [leader, work] : by_leader) {
+    if (!work.to_look_up.empty()) {
+      look_up(*cluster_.connection_to(leader), work.to_look_up);
+    }
+    BrokerConnection* connection = cluster_.connection_to(leader, Lane::data);
+    if (!work.to_fetch.empty() && connection->unanswered() == 0 && queue_.has_room()) {
+      fetch(*connection, std::move(work.to_fetch), by_leader.size());
+    }
+  }
+  if (next_round_ms != INT64_MAX) {
+    timer_.start(next_round_ms - now_ms, [this] { wake(); });
+  }
+}
+
+void Fetcher::look_up(BrokerConnection& connection, const Batch& batch) {
+  protocol::ListOffsetsRequest request{.replica_id = NodeId(),
+                                       .isolation_level = settings_.reads_committed,
+                                       .timeout_ms = settings_.client.request_timeout_ms};
+  for (const PartitionHandle& partition : batch) {
+    const TopicPartition& name = partition->name;
+    if (request.topics.empty() || request.topics.back().name != name.topic) {
+      request.topics.push_back({name.topic});
+    }
+    request.topics.back().partitions.push_back(
+        {name.partition, metadata_.leader_of(name).epoch, next_query(*partition)});
+    partition->has_request = true;
+  }
+  auto on_response = [this, batch](const Result<ListOffsetsResponse>& response) {
+    const std::vector<ListOffsetsResponse::TopicResponse> none;
+    auto answers = index_answers(response ? response->topics : none,
+                                 &ListOffsetsResponse::TopicResponse::name);
+    for (const PartitionHandle& partition : batch) {
+      partition->has_request = false;
+      const auto* answer = answers[partition->name];
+      if (answer == nullptr) {
+        on_failure(*partition, response ? left_out() : response.error());
+      } else if (answer->error_code != ErrorCode::none) {
+        on_failure(*partition, broker_error(answer->error_code, "the broker refused"));
+      } else {
+        on_offset(partition, next_query(*partition), answer->offset);
+      }
+    }
+    wake();
+    events_.on_fetched();
+  };
+  connection.send(std::move(request), lifetime_.guard(std::move(on_response)),
+                  {.oldest = static_cast<protocol::Version>(settings_.reads_committed ? 2 : 1)});
+}
+
+void Fetcher::on_offset(const PartitionHandle& partition, int64_t query, Offset offset) {
+  if (query >= 0 && !offset.is_set()) {
+    offset = partition->start_fallback;
+  }
+  if (!offset.is_set()) {
+    on_failure(*partition, failure(ErrorCode::offset_not_available, "the broker gave no offset"));
+    return;
+  }
+  partition->trouble.reset();
+  if (query == offset_query::latest) {
+    partition->start_fallback = offset;
+    if (!partition->end.is_set()) {
+      ends_[partition->name] = partition->end = offset;
+    }
+  }
+  if (!partition->fetched.offset.is_set() && query == partition->start_query) {
+    partition->fetched.offset = offset;
+    if (partition->taken.offset.is_set()) {
+      queue_.push({{partition, partition->fetched}});
+    } else {
+      partition->taken = partition->fetched;
+    }
+  }
+}
+
+void Fetcher::fetch(BrokerConnection& connection, Batch batch, size_t leader_count) {
+  const int32_t total = settings_.fetch_max_bytes;
+  protocol::FetchRequest request{.max_wait_ms = settings_.fetch_max_wait_ms,
+                                 .min_bytes = settings_.fetch_min_bytes,
+                                 .max_bytes = std::max(total / static_cast<int32_t>(leader_count),
+                                                       std::min(total, min_share_bytes)),
+                                 .isolation_level = settings_.reads_committed};
+  // A broker fills its answer in the order asked.
+  std::ranges::stable_sort(batch, {}, &AssignedPartition::last_served);
+  for (const PartitionHandle& partition : batch) {
+    const TopicPartition& name = partition->name;
+    if (request.topics.empty() || request.topics.back().topic != name.topic) {
+      request.topics.push_back({name.topic});
+    }
+    request.topics.back().partitions.push_back(
+        {.partition = name.partition,
+         .current_leader_epoch = metadata_.leader_of(name).epoch,
+         .fetch_offset = partition->fetched.offset,
+         .last_fetched_epoch = partition->fetched.epoch,
+         .partition_max_bytes = settings_.max_partition_fetch_bytes});
+    partition->has_request = true;
+  }
+  auto on_response = [this, &connection, batch = std::move(batch)](const auto& response) {
+    on_fetched(connection, batch, response);
+  };
+  connection.send(std::move(request), lifetime_.guard(std::move(on_response)),
+                  {.newest = newest_fetch_version, .extra_wait_ms = settings_.fetch_max_wait_ms});
+}
+
+void Fetcher::on_fetched(BrokerConnection& connection, const Batch& batch,
+                         const Result<FetchResponse>& response) {
+  const std::vector<FetchResponse::FetchableTopicResponse> none;
+  auto answers = index_answers(response ? response->responses : none,
+                               &FetchResponse::FetchableTopicResponse::topic);
+  std::vector<FetchQueue::Piece> pieces;
+  for (const PartitionHandle& partition : batch) {
+    partition->has_request = false;
+    const auto* answer = answers[partition->name];
+    if (!response) {
+      on_failure(*partition, response.error());
+    } else if (response->error_code != ErrorCode::none) {
+      on_failure(*partition, broker_error(response->error_code, "the broker refused"));
+    } else if (answer == nullptr) {
+      // A broker that throttles a fetch answers for no partition, and stops reading for a while.
+      partition->retry_at_ms = steady_clock_ms() + settings_.client.retry_backoff_ms;
+    } else if (auto piece = accept(partition, *answer)) {
+      piece->storage = connection.retain_response();
+      pieces.push_back(*std::move(piece));
+    }
+  }
+  queue_.push(std::move(pieces));
+  // The next fetch goes out before these records are handled, so that the two overlap.
+  run_round();
+  events_.on_fetched();
+}
+
+std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partition,
+                                                 const FetchResponse::PartitionData& answer) {
+  if (partition->is_revoked) {
+    return std::nullopt;
+  }
+  const Position from = partition->fetched;
+  if (answer.error_code == ErrorCode::offset_out_of_range) {
+    const std::string why = fmt::format("offset {} is out of range", from.offset);
+    if (settings_.offset_reset.kind != OffsetReset::Kind::none) {
+      log_warning("{}: {}; going on from where auto.offset.reset says", partition->name, why);
+    }
+    reset_offset(*partition, why);
+    return std::nullopt;
+  }
+  if (answer.error_code != ErrorCode::none) {
+    on_failure(*partition, broker_error(answer.error_code, "the broker refused"));
+    return std::nullopt;
+  }
+  partition->trouble.reset();
+  // A new leader lacks records that the old one gave (KIP-320).
+  if (const Offset kept = answer.diverging_epoch.end_offset; kept.is_set()) {
+    partition->fetched = {std::min(kept, from.offset), {}};
+    if (kept < from.offset) {
+      log_warning("{} was cut back to offset {}; going on from there", partition->name, kept);
+    }
+    return FetchQueue::Piece{partition, partition->fetched};
+  }
+  const Result<Position> after = position_after(answer.records.view, from);
+  if (after && after->offset == from.offset) {
+    return std::nullopt;
+  }
+  if (after) {
+    partition->fetched = *after;
+  } else {
+    // The queue reports the damage, after the records that came before it.
+    partition->retry_at_ms = INT64_MAX;
+  }
+  partition->last_served = ++serving_count_;
+  FetchQueue::Piece piece{partition, from, answer.records.view};
+  if (settings_.reads_committed && answer.aborted_transactions) {
+    piece.aborted = *answer.aborted_transactions;
+  }
+  return piece;
+}
+
+void Fetcher::on_failure(AssignedPartition& partition, const Error& error) {
+  if (partition.is_revoked) {
+    return;
+  }
+  partition.trouble = error.within("cannot read " + to_string(partition.name));
+  if (is_retriable(error.code) && error.code != ErrorCode::corrupt_message) {
+    partition.retry_at_ms = steady_clock_ms() + settings_.client.retry_backoff_ms;
+    metadata_.refresh();
+  } else {
+    partition.retry_at_ms = INT64_MAX;
+    events_.on_error(*partition.trouble);
+  }
+}
+
+} // namespace beck::client

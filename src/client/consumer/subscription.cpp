@@ -1,0 +1,31 @@
+#include "client/consumer/subscription.h"
+
+#include <re2/re2.h>
+
+namespace beck::client {
+
+Result<TopicPattern> compile_topic_pattern(const std::string& pattern) {
+  auto compiled = std::make_unique<RE2>(pattern, RE2::Quiet);
+  if (!compiled->ok()) {
+    return failure(ErrorCode::invalid_regular_expression, "'{}' is not a valid pattern: {}",
+                   pattern, compiled->error());
+  }
+  return TopicPattern([compiled = std::move(compiled)](std::string_view topic) {
+    return RE2::FullMatch({topic.data(), topic.size()}, *compiled);
+  });
+}
+
+std::set<std::string> Subscription::resolve(const MetadataTracker::Topics& known,
+                                            bool excludes_internal) const {
+  std::set<std::string> names(topics.begin(), topics.end());
+  if (pattern) {
+    for (const auto& [name, topic] : known) {
+      if (!(topic.is_internal && excludes_internal) && pattern(name)) {
+        names.insert(name);
+      }
+    }
+  }
+  return names;
+}
+
+} // namespace beck::client

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "client/consumer/fetcher.h"
+
+namespace beck::client {
+
+/// Whether a topic's whole name matches.
+using TopicPattern = Callback<bool(std::string_view topic)>;
+
+/// The syntax is RE2's, which is Java's without back-references and look-around.
+Result<TopicPattern> compile_topic_pattern(const std::string& pattern);
+
+/// What a consumer reads.
+struct Subscription {
+  /// Either names or a pattern.
+  std::vector<std::string> topics;
+  TopicPattern pattern;
+  // For a consumer without a group: one partition of each topic instead of all, and where to start.
+  std::optional<int32_t> partition;
+  Start start;
+  /// Reads only what is there now, and then tells that it is at the end.
+  bool stops_at_end = false;
+
+  /// The topics meant, given those that exist. Named ones count even if they are missing.
+  std::set<std::string> resolve(const MetadataTracker::Topics& known, bool excludes_internal) const;
+};
+
+} // namespace beck::client

@@ -1,0 +1,240 @@
+#include "client/group/group_member.h"
+
+#include "base/clock.h"
+#include "base/logging.h"
+
+// What a member does next. The requests themselves are in group_requests.cpp.
+
+namespace beck::client {
+namespace {
+
+using Step = Membership::Step;
+
+/// A member that is not seen to leave is only missed later, so that is not worth a long wait.
+constexpr int64_t max_leave_wait_ms = 3'000;
+
+} // namespace
+
+GroupMember::GroupMember(Cluster& cluster, MetadataTracker& metadata, Fetcher& fetcher,
+                         const ConsumerSettings& settings, Events events)
+    : cluster_(cluster), metadata_(metadata), fetcher_(fetcher), settings_(settings),
+      events_(std::move(events)), membership_(settings), backoff_(cluster.retry_backoff()),
+      retry_timer_(cluster.loop()), timer_(cluster.loop()), close_timer_(cluster.loop()) {}
+
+void GroupMember::subscribe(std::set<std::string> topics) {
+  has_started_ = true;
+  membership_.subscribe(std::move(topics));
+  membership_.on_partition_counts(partition_counts());
+  advance();
+}
+
+bool GroupMember::is_stable() const {
+  return membership_.step() == Step::rest && unpositioned().empty();
+}
+
+void GroupMember::advance() {
+  if (!has_started_ || is_busy_ || is_closed_ || retry_timer_.is_running()) {
+    return;
+  }
+  if (on_closed_) {
+    advance_closing();
+    return;
+  }
+  if (has_failed_) {
+    return;
+  }
+  if (coordinator_ == nullptr) {
+    find_coordinator();
+    return;
+  }
+  const Step step = membership_.step();
+  if (step == Step::sync) {
+    sync();
+  } else if (step == Step::join || (step == Step::release && release())) {
+    join();
+  } else {
+    keep_up(step == Step::rest);
+  }
+}
+
+bool GroupMember::release() {
+  const PartitionSet partitions = membership_.to_release();
+  bool is_settled = true;
+  for (const auto& [name, partition] : fetcher_.partitions()) {
+    if (partitions.contains(name)) {
+      partition->is_revoked = true;
+      is_settled = is_settled && partition->is_settled();
+    }
+  }
+  if (!is_settled) {
+    return false;
+  }
+  const auto is_released = [&](const auto& entry) { return partitions.contains(entry.first); };
+  if (!is_commit_barred_ && std::ranges::any_of(uncommitted(), is_released)) {
+    next_commit_ms_ = 0;
+    return false;
+  }
+  membership_.on_released();
+  drop_lost_partitions();
+  return true;
+}
+
+void GroupMember::keep_up(bool is_at_rest) {
+  const int64_t now_ms = steady_clock_ms();
+  if (now_ms >= next_heartbeat_ms_) {
+    heartbeat();
+    return;
+  }
+  if (const PartitionSet partitions = is_at_rest ? unpositioned() : PartitionSet();
+      !partitions.empty()) {
+    fetch_offsets(partitions);
+    return;
+  }
+  if (now_ms >= next_commit_ms_) {
+    next_commit_ms_ = now_ms + std::max(settings_.auto_commit_interval_ms, 1);
+    if (const Positions positions = uncommitted(); !positions.empty() && !is_commit_barred_) {
+      commit(positions);
+      return;
+    }
+  }
+  timer_.start(std::min(next_heartbeat_ms_, next_commit_ms_) - now_ms, [this] { advance(); });
+}
+
+void GroupMember::on_outcome(std::string_view purpose, const Status& outcome) {
+  is_busy_ = is_rebalancing_ = false;
+  health_ = {};
+  if (outcome) {
+    backoff_.reset();
+    advance();
+    return;
+  }
+  const Error error =
+      outcome.error().within(fmt::format("cannot {} group '{}'", purpose, settings_.group_id));
+  const bool had_uncommitted = !uncommitted().empty();
+  const bool had_partitions = !membership_.owned().empty();
+  const auto reaction = membership_.on_error(error.code);
+  if (had_partitions && membership_.owned().empty()) {
+    if (on_closed_ && had_uncommitted) {
+      close_status_ = error;
+    } else if (!on_closed_) {
+      log_warning("group '{}' dropped this member ({}); records since its last commit will be "
+                  "read again",
+                  settings_.group_id, error_name(error.code));
+    }
+    drop_lost_partitions();
+  }
+  if (reaction == Membership::Reaction::give_up) {
+    has_failed_ = true;
+    health_ = error;
+    events_.on_error(error);
+  } else if (reaction != Membership::Reaction::proceed) {
+    health_ = error;
+    coordinator_ = reaction == Membership::Reaction::find_coordinator ? nullptr : coordinator_;
+    retry_timer_.start(backoff_.next_ms(), [this] { advance(); });
+  }
+  advance();
+}
+
+void GroupMember::close(Done<> done) {
+  on_closed_ = std::move(done);
+  const bool must_commit = !uncommitted().empty();
+  if (!must_commit && membership_.member_id().empty()) {
+    finish_closing({});
+    return;
+  }
+  if (!must_commit && is_rebalancing_) {
+    coordinator_->abandon();
+    is_busy_ = is_rebalancing_ = false;
+  }
+  const int64_t limit_ms = must_commit ? settings_.client.request_timeout_ms : max_leave_wait_ms;
+  close_timer_.start(limit_ms, [this, limit_ms] {
+    const Error late =
+        failure(ErrorCode::request_timed_out, "cannot commit to group '{}': no answer within {} ms",
+                settings_.group_id, limit_ms);
+    finish_closing(uncommitted().empty() ? close_status_ : health_ ? late : health_);
+  });
+  advance();
+}
+
+void GroupMember::advance_closing() {
+  const Positions positions = uncommitted();
+  const bool must_leave = !settings_.group_instance_id && !membership_.member_id().empty();
+  if (has_failed_ && !positions.empty()) {
+    close_status_ = health_;
+  }
+  if (has_failed_ || positions.empty()) {
+    if (must_leave && coordinator_ != nullptr) {
+      leave();
+    } else if (must_leave && !has_failed_) {
+      find_coordinator();
+    } else {
+      finish_closing(close_status_);
+    }
+  } else if (coordinator_ == nullptr) {
+    find_coordinator();
+  } else if (membership_.step() == Step::sync) {
+    sync();
+  } else if (is_commit_barred_ && membership_.step() == Step::join) {
+    join();
+  } else if (is_commit_barred_) {
+    close_status_ = failure(ErrorCode::rebalance_in_progress,
+                            "cannot commit to group '{}': it is rebalancing", settings_.group_id);
+    health_ = close_status_;
+    has_failed_ = true;
+    advance_closing();
+  } else {
+    commit(positions);
+  }
+}
+
+void GroupMember::finish_closing(const Status& outcome) {
+  if (!std::exchange(is_closed_, true)) {
+    cluster_.loop().post(lifetime_.guard([this, outcome] { on_closed_(outcome); }));
+  }
+}
+
+Positions GroupMember::uncommitted() const {
+  Positions positions;
+  for (const auto& [name, partition] : fetcher_.partitions()) {
+    const Position position = partition->safe_position();
+    const auto committed = committed_.find(name);
+    if (settings_.commits && position.offset.is_set() &&
+        (committed == committed_.end() || committed->second != position.offset)) {
+      positions[name] = position;
+    }
+  }
+  return positions;
+}
+
+PartitionSet GroupMember::unpositioned() const {
+  PartitionSet partitions;
+  for (const TopicPartition& name : membership_.owned()) {
+    // A release may have been called off by a second change of topics.
+    const auto found = fetcher_.partitions().find(name);
+    if (found == fetcher_.partitions().end() || found->second->is_revoked) {
+      partitions.insert(name);
+    }
+  }
+  return partitions;
+}
+
+PartitionCounts GroupMember::partition_counts() const {
+  PartitionCounts counts;
+  for (const auto& [name, topic] : metadata_.topics()) {
+    if (!topic.partitions.empty()) {
+      counts[name] = static_cast<int32_t>(topic.partitions.size());
+    }
+  }
+  return counts;
+}
+
+void GroupMember::drop_lost_partitions() {
+  for (const auto& [name, partition] : Fetcher::Partitions(fetcher_.partitions())) {
+    if (!membership_.owned().contains(name)) {
+      fetcher_.unassign(name);
+      committed_.erase(name);
+    }
+  }
+}
+
+} // namespace beck::client

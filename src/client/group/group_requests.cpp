@@ -1,0 +1,169 @@
+#include "base/clock.h"
+#include "client/group/group_member.h"
+#include "protocol/api/heartbeat.h"
+#include "protocol/api/leave_group.h"
+
+// GroupMember's requests to its coordinator, and what it takes from each answer.
+
+namespace beck::client {
+namespace {
+
+std::string_view advice_for(ErrorCode code) {
+  switch (code) {
+  case ErrorCode::inconsistent_group_protocol:
+    return "its members share no partition.assignment.strategy with this one";
+  case ErrorCode::invalid_session_timeout:
+    return "session.timeout.ms is outside the broker's limits";
+  case ErrorCode::fenced_instance_id:
+    return "another consumer has taken this group.instance.id";
+  default:
+    return "";
+  }
+}
+
+Status status_of(ErrorCode code) {
+  if (code == ErrorCode::none) {
+    return {};
+  }
+  return broker_error(code, "the coordinator refused", std::string(advice_for(code)));
+}
+
+/// Static membership came with version 5 of JoinGroup.
+constexpr protocol::Version oldest_static_join = 5;
+
+} // namespace
+
+template <class Request, class Handle>
+void GroupMember::call(std::string_view purpose, Request request, Handle handle,
+                       SendOptions options) {
+  is_busy_ = true;
+  auto on_response = [this, purpose, handle = std::move(handle)](const auto& response) {
+    on_outcome(purpose, response ? Status(handle(*response)) : response.error());
+  };
+  coordinator_->send(std::move(request), lifetime_.guard(std::move(on_response)), options);
+}
+
+void GroupMember::find_coordinator() {
+  is_busy_ = true;
+  auto on_found = [this](const Result<NodeId>& found) {
+    if (!found) {
+      on_outcome("reach", found.error());
+      return;
+    }
+    // The coordinator has not answered yet, so neither health nor back-off is restored.
+    coordinator_ = cluster_.connection_to(*found, Lane::group);
+    is_busy_ = false;
+    advance();
+  };
+  cluster_.find_coordinator(settings_.group_id, lifetime_.guard(on_found));
+}
+
+void GroupMember::join() {
+  auto request = membership_.join_request();
+  if (!request) {
+    on_outcome("join", request.error());
+    return;
+  }
+  auto handle = [this](const protocol::JoinGroupResponse& response) {
+    has_fresh_counts_ = false;
+    return response.error_code == ErrorCode::none ||
+                   response.error_code == ErrorCode::member_id_required
+               ? membership_.on_joined(response)
+               : status_of(response.error_code);
+  };
+  // The group may move on to its next generation whether or not the answer arrives.
+  is_rebalancing_ = is_commit_barred_ = true;
+  health_ = coordinator_->is_ready() ? Status() : health_;
+  call("join", *std::move(request), handle,
+       {.oldest = settings_.group_instance_id ? oldest_static_join : protocol::Version{0},
+        .extra_wait_ms = settings_.max_poll_interval_ms});
+}
+
+void GroupMember::sync() {
+  if (!membership_.group_topics().empty() && !has_fresh_counts_) {
+    is_busy_ = true;
+    for (const std::string& topic : membership_.group_topics()) {
+      metadata_.track(topic);
+    }
+    metadata_.refresh_then(lifetime_.guard([this] {
+      has_fresh_counts_ = true;
+      is_busy_ = false;
+      advance();
+    }));
+    return;
+  }
+  auto request = membership_.sync_request(partition_counts());
+  if (!request) {
+    on_outcome("join", request.error());
+    return;
+  }
+  auto handle = [this](const protocol::SyncGroupResponse& response) -> Status {
+    BECK_TRY(status_of(response.error_code));
+    BECK_TRY(membership_.on_synced(response.assignment));
+    membership_.on_partition_counts(partition_counts());
+    is_commit_barred_ = false;
+    next_heartbeat_ms_ = steady_clock_ms() + settings_.heartbeat_interval_ms;
+    cluster_.loop().post(lifetime_.guard([this] { events_.on_assigned(); }));
+    return {};
+  };
+  is_rebalancing_ = true;
+  call("join", *std::move(request), handle, {.extra_wait_ms = settings_.max_poll_interval_ms});
+}
+
+void GroupMember::fetch_offsets(const PartitionSet& partitions) {
+  auto handle = [this, partitions](const protocol::OffsetFetchResponse& response) -> Status {
+    BECK_ASSIGN(Positions positions, committed_positions(response));
+    if (on_closed_) {
+      return {};
+    }
+    for (const TopicPartition& name : partitions) {
+      committed_[name] = positions[name].offset;
+      fetcher_.assign(name, {.offset = positions[name].offset});
+    }
+    next_commit_ms_ = steady_clock_ms() + settings_.auto_commit_interval_ms;
+    cluster_.loop().post(lifetime_.guard([this] { events_.on_assigned(); }));
+    return {};
+  };
+  call("read the offsets of", offset_fetch_request(settings_.group_id, partitions), handle,
+       {.newest = newest_offsets_version});
+}
+
+void GroupMember::commit(const Positions& positions) {
+  auto handle = [this, positions](const protocol::OffsetCommitResponse& response) -> Status {
+    const ErrorCode code = commit_error(response);
+    is_commit_barred_ = code == ErrorCode::rebalance_in_progress;
+    BECK_TRY(status_of(code));
+    for (const auto& [name, position] : positions) {
+      committed_[name] = position.offset;
+    }
+    return {};
+  };
+  call("commit to", offset_commit_request(settings_, membership_, positions), handle,
+       {.newest = newest_offsets_version});
+}
+
+void GroupMember::heartbeat() {
+  next_heartbeat_ms_ = steady_clock_ms() + settings_.heartbeat_interval_ms;
+  call("stay in",
+       protocol::HeartbeatRequest{settings_.group_id, membership_.generation(),
+                                  membership_.member_id(), settings_.group_instance_id},
+       [](const protocol::HeartbeatResponse& response) { return status_of(response.error_code); });
+}
+
+void GroupMember::leave() {
+  is_busy_ = true;
+  const std::string& id = membership_.member_id();
+  auto on_response = [this](const Result<protocol::LeaveGroupResponse>& response) {
+    const ErrorCode code = response ? response->error_code : response.code();
+    if (is_retriable(code) && !has_failed_) {
+      on_outcome("leave", status_of(code));
+    } else {
+      finish_closing(close_status_);
+    }
+  };
+  coordinator_->send(
+      protocol::LeaveGroupRequest{settings_.group_id, id, {{id, std::nullopt, "it is closing"}}},
+      lifetime_.guard(on_response));
+}
+
+} // namespace beck::client

@@ -19,6 +19,8 @@ std::vector<Subcommand> all_subcommands() {
       // topics
 
       // produce, consume
+      produce_subcommand(),
+      consume_subcommand(),
 
       // get-offsets, dump-log, consumer-groups, configs
       dump_log_subcommand(),

@@ -12,6 +12,8 @@ namespace beck::cmd {
 // topics
 
 // produce, consume
+Subcommand produce_subcommand();
+Subcommand consume_subcommand();
 
 // get-offsets, dump-log, consumer-groups, configs
 Subcommand dump_log_subcommand();

@@ -1,0 +1,221 @@
+#include "cmd/cli/client_flags.h"
+#include "cmd/cli/output.h"
+#include "cmd/consume/consume_job.h"
+#include "cmd/subcommands.h"
+#include "protocol/topic_name.h"
+
+namespace beck::cmd {
+namespace {
+
+namespace offset_query = protocol::offset_query;
+
+/// Java's five minutes would be a long wait for a new partition or a new match of --include.
+constexpr const char* default_metadata_max_age_ms = "5000";
+
+std::vector<Flag> consume_flags() {
+  return with_client_flags({
+      {.name = "topic", .value = "TOPIC", .help = "The topic to read."},
+      {.name = "include", .value = "PATTERN", .help = "Read every topic whose whole name matches."},
+      {.name = "partition", .letter = 'p', .value = "NUMBER", .help = "Read only this partition."},
+      {.name = "offset",
+       .value = "OFFSET",
+       .help = "With --partition, where to start: a number, earliest or latest (the default)."},
+      {.name = "from-beginning",
+       .help = "Where no offset is committed, start at the oldest record instead of the end."},
+      {.name = "group",
+       .letter = 'g',
+       .value = "GROUP",
+       .help = "Share the partitions with this group's members, and commit what is printed."},
+      {.name = "exit-at-end",
+       .letter = 'e',
+       .help = "Stop at the records that were there at the start. Unless told or committed "
+               "otherwise, start at the beginning."},
+      {.name = "max-messages", .letter = 'n', .value = "COUNT", .help = "Stop after so many."},
+      {.name = "timeout-ms", .value = "MS", .help = "Stop when no record has come for so long."},
+      {.name = "isolation-level",
+       .value = "LEVEL",
+       .help = "read_committed hides open and aborted transactions; read_uncommitted does not."},
+      {.name = "key-separator",
+       .letter = 'K',
+       .value = "TEXT",
+       .help = "Print each key and this text before the value."},
+      {.name = "format",
+       .letter = 'f',
+       .value = "FORMAT",
+       .help = "Print this for each record: %t topic, %p partition, %o offset, %T timestamp, %k "
+               "key, %s value, %K and %S their lengths, %R the value's in binary, %h headers."},
+      json_flag,
+      {.name = "formatter-property",
+       .value = "KEY=VALUE",
+       .help = "What is printed: print.timestamp, print.partition, print.offset, print.headers, "
+               "print.key, print.value, key.separator, line.separator, headers.separator, "
+               "null.literal, and key., value. or headers.deserializer.",
+       .repeats = true},
+      {.name = "formatter-config", .value = "FILE", .help = "A file of formatter properties."},
+      {.name = "formatter", .value = "CLASS", .help = "One of Kafka's formatter classes."},
+      {.name = "key-deserializer", .value = "CLASS", .help = "One of Kafka's classes, for keys."},
+      {.name = "value-deserializer", .value = "CLASS", .help = "The same for values."},
+      {.name = "skip-message-on-error", .help = "Go on after a record that cannot be printed."},
+      {.name = "enable-systest-events", .help = "Print shutdown_complete at the end."},
+      {.name = "property", .value = "KEY=VALUE", .replaced_by = "formatter-property"},
+      {.name = "consumer-property", .value = "KEY=VALUE", .replaced_by = "command-property"},
+      {.name = "consumer.config", .value = "FILE", .replaced_by = "command-config"},
+  });
+}
+
+Result<client::Start> partition_start(const Arguments& arguments) {
+  const std::string text = to_lower(arguments.value("offset").value_or(
+      arguments.has_any({"from-beginning", "exit-at-end"}) ? "earliest" : "latest"));
+  if (text == "earliest" || text == "latest") {
+    return client::Start{.query = text == "latest" ? offset_query::latest : offset_query::earliest};
+  }
+  const Offset offset(parse_number<int64_t>(text).value_or(-1));
+  if (!offset.is_set()) {
+    return usage_error("--offset takes earliest, latest or a number from 0, not '{}'", text);
+  }
+  return client::Start{offset};
+}
+
+Result<client::Subscription> subscription_from(const Arguments& arguments) {
+  client::Subscription subscription{.topics = arguments.operands(),
+                                    .stops_at_end = arguments.has("exit-at-end")};
+  if (const auto topic = arguments.value("topic")) {
+    subscription.topics.push_back(*topic);
+  }
+  if (subscription.topics.empty() != arguments.has("include")) {
+    return usage_error("name either a topic, as in 'beck consume orders', or --include PATTERN");
+  }
+  BECK_TRY(arguments.excludes("partition", {"include"}));
+  BECK_TRY(arguments.needs_one_of("offset", {"partition"}));
+  BECK_TRY(arguments.excludes("offset", {"from-beginning"}));
+  for (const std::string& topic : subscription.topics) {
+    BECK_TRY(protocol::check_topic_name(topic));
+  }
+  if (const auto text = arguments.value("include")) {
+    auto pattern = client::compile_topic_pattern(*text);
+    if (!pattern) {
+      return usage_error("--include: {}", pattern.error().message);
+    }
+    subscription.pattern = *std::move(pattern);
+  }
+  BECK_ASSIGN(subscription.partition, arguments.number<int32_t>("partition", 0));
+  if (subscription.partition) {
+    BECK_ASSIGN(subscription.start, partition_start(arguments));
+  }
+  return subscription;
+}
+
+/// Unlike other settings, a group given in two places must be the same in both.
+Status merge_group(const Arguments& arguments, Properties& properties) {
+  std::set<std::string> groups;
+  if (const auto group = arguments.value("group")) {
+    groups.insert(*group);
+  }
+  if (properties.contains("group.id")) {
+    groups.insert(properties["group.id"]);
+  }
+  BECK_ASSIGN(const Properties on_command_line, arguments.properties("command-property"));
+  if (const auto path = arguments.value("command-config");
+      path && on_command_line.contains("group.id")) {
+    BECK_ASSIGN(Properties in_file, read_properties(*path));
+    groups.insert(in_file.emplace("group.id", properties["group.id"]).first->second);
+  }
+  if (groups.size() > 1) {
+    return usage_error("--group and the group.id settings disagree: '{}'",
+                       fmt::join(groups, "', '"));
+  }
+  if (!groups.empty() && arguments.has("partition")) {
+    return usage_error("--partition cannot be used with a group");
+  }
+  if (!groups.empty()) {
+    properties["group.id"] = *groups.begin();
+  }
+  return {};
+}
+
+Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
+  BECK_ASSIGN(Properties properties, client_properties(arguments));
+  BECK_TRY(merge_group(arguments, properties));
+  if (arguments.has_any({"from-beginning", "exit-at-end"})) {
+    const std::string& reset = properties.emplace("auto.offset.reset", "earliest").first->second;
+    if (reset != "earliest" && arguments.has("from-beginning")) {
+      return usage_error("--from-beginning cannot be used with auto.offset.reset={}", reset);
+    }
+  }
+  if (const auto level = arguments.value("isolation-level")) {
+    properties["isolation.level"] = *level;
+  }
+  properties.emplace("client.id", "console-consumer");
+  properties.emplace("metadata.max.age.ms", default_metadata_max_age_ms);
+  auto settings = client::ConsumerSettings::parse(properties);
+  return settings ? std::move(settings) : usage_error("{}", settings.error().message);
+}
+
+Result<Formatter> formatter_from(const Arguments& arguments) {
+  for (const std::string_view flag : {"json", "format"}) {
+    BECK_TRY(arguments.excludes(flag, {"json", "format", "formatter", "formatter-property",
+                                       "formatter-config", "key-separator", "key-deserializer",
+                                       "value-deserializer"}));
+  }
+  if (arguments.has("json")) {
+    return Formatter(&format_as_json);
+  }
+  if (const auto format = arguments.value("format")) {
+    return make_template_formatter(*format);
+  }
+  Properties from_flags;
+  if (const auto separator = arguments.value("key-separator")) {
+    from_flags = {{"print.key", "true"}, {"key.separator", unescape(*separator)}};
+  }
+  for (const std::string part : {"key", "value"}) {
+    if (const auto name = arguments.value(part + "-deserializer"); name && !name->empty()) {
+      from_flags[part + ".deserializer"] = *name;
+    }
+  }
+  BECK_ASSIGN(auto properties, PluginProperties::load(arguments, "formatter-config",
+                                                      std::move(from_flags), "formatter-property"));
+  BECK_ASSIGN(Formatter formatter,
+              make_kafka_formatter(arguments.value("formatter").value_or(""), properties));
+  properties.warn_of_unread("formatter");
+  return formatter;
+}
+
+Status consume(const Arguments& arguments, Output& output) {
+  ConsumeJob job;
+  BECK_ASSIGN(job.subscription, subscription_from(arguments));
+  BECK_ASSIGN(job.formatter, formatter_from(arguments));
+  BECK_ASSIGN(const auto max_records, arguments.number<int64_t>("max-messages", -1));
+  job.max_records = max_records >= 0 ? *max_records : INT64_MAX;
+  BECK_ASSIGN(const auto timeout_ms, arguments.number<int64_t>("timeout-ms"));
+  job.idle_timeout_ms = timeout_ms >= 0 ? timeout_ms : std::nullopt;
+  job.skips_bad_records = arguments.has("skip-message-on-error");
+  BECK_ASSIGN(job.settings, settings_from(arguments));
+
+  BECK_ASSIGN(const ConsumeSummary summary, run_consume_job(std::move(job)));
+  if (summary.is_output_lost) {
+    return {};
+  }
+  // Scripts written for Kafka's look for this line.
+  if (!arguments.has("exit-at-end")) {
+    std::fputs(fmt::format("Processed a total of {} messages\n", summary.records).c_str(), stderr);
+  }
+  if (arguments.has("enable-systest-events")) {
+    output.write("shutdown_complete\n");
+  }
+  return {};
+}
+
+} // namespace
+
+Subcommand consume_subcommand() {
+  return {.name = "consume",
+          .script = "kafka-console-consumer",
+          .summary = "Print the records of topics",
+          .usage = {"TOPIC... [-e | --from-beginning] [-g GROUP] [FLAG]...",
+                    "TOPIC -p NUMBER [--offset OFFSET] [FLAG]...", "--include PATTERN [FLAG]..."},
+          .flags = consume_flags(),
+          .max_operands = any_number,
+          .run = consume};
+}
+
+} // namespace beck::cmd

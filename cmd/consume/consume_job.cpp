@@ -1,0 +1,179 @@
+#include "cmd/consume/consume_job.h"
+
+#include "base/logging.h"
+#include "client/consumer/consumer.h"
+#include "cmd/consume/background_output.h"
+
+#include <cerrno>
+#include <csignal>
+
+namespace beck::cmd {
+namespace {
+
+/// How long after a signal a stalled reader has to take what is already formatted.
+constexpr int64_t stalled_output_grace_ms = 1'000;
+
+class Consumption {
+public:
+  Consumption(net::EventLoop& loop, ConsumeJob job)
+      : loop_(loop), job_(std::move(job)),
+        consumer_(loop, job_.settings, std::move(job_.subscription),
+                  {[this] { pump(); }, [this](const Error& error) { stop(error); }}),
+        output_(loop, [this] { on_output_lost({}); }), idle_timer_(loop), grace_timer_(loop) {}
+
+  Result<ConsumeSummary> run();
+
+private:
+  void pump();
+  /// Formats records until the buffer is full or there are no more.
+  void format_records();
+  Status format(const client::ConsumedRecord& record);
+  void write_out();
+  void on_output_lost(const Status& reason);
+  void on_signal();
+  void stop(const Status& reason);
+  void note(const Status& outcome) { status_ = status_ ? outcome : status_; }
+
+  net::EventLoop& loop_;
+  ConsumeJob job_;
+  client::Consumer consumer_;
+  BackgroundOutput output_;
+  net::Timer idle_timer_;
+  net::Timer grace_timer_;
+  ConsumeSummary summary_;
+  Status status_;
+  bool is_stopping_ = false;
+  bool is_closing_ = false;
+  bool is_finished_ = false;
+  bool was_signalled_ = false;
+};
+
+Result<ConsumeSummary> Consumption::run() {
+  const net::SignalWatcher interrupt(loop_, SIGINT, [this] { on_signal(); });
+  const net::SignalWatcher terminate(loop_, SIGTERM, [this] { on_signal(); });
+  consumer_.start();
+  while (!is_finished_) {
+    loop_.run_once();
+  }
+  BECK_TRY(status_);
+  return summary_;
+}
+
+void Consumption::pump() {
+  if (is_closing_) {
+    return;
+  }
+  if (!is_stopping_) {
+    format_records();
+  }
+  if (!output_.is_writing() && !summary_.is_output_lost) {
+    write_out();
+    if (!is_stopping_ && output_.is_writing()) {
+      format_records();
+    }
+  }
+  if (is_stopping_ && (!output_.is_writing() || summary_.is_output_lost)) {
+    is_closing_ = true;
+    consumer_.close([this](const Status& closed) {
+      note(closed);
+      is_finished_ = true;
+    });
+  }
+}
+
+void Consumption::format_records() {
+  const int64_t count_before = summary_.records;
+  while (!output_.is_full() && summary_.records < job_.max_records) {
+    const client::ConsumedRecord* record = consumer_.peek();
+    if (record == nullptr) {
+      is_stopping_ = consumer_.is_at_end();
+      break;
+    }
+    if (const Status formatted = format(*record); !formatted) [[unlikely]] {
+      note(formatted);
+      is_stopping_ = true;
+      break;
+    }
+    consumer_.pop();
+    ++summary_.records;
+  }
+  is_stopping_ = is_stopping_ || summary_.records == job_.max_records;
+
+  // Time spent waiting for the reader is not time without records.
+  if (summary_.records != count_before || output_.is_full()) {
+    idle_timer_.cancel();
+  }
+  if (job_.idle_timeout_ms && !output_.is_full() && !idle_timer_.is_running()) {
+    idle_timer_.start(*job_.idle_timeout_ms, [this] {
+      if (!is_stopping_) {
+        stop(consumer_.health());
+      }
+    });
+  }
+}
+
+Status Consumption::format(const client::ConsumedRecord& record) {
+  const size_t size_before = output_.buffer().size();
+  const Status formatted = job_.formatter(record, output_.buffer());
+  if (formatted) [[likely]] {
+    return {};
+  }
+  output_.buffer().resize(size_before);
+  const Error error = formatted.error().within(
+      fmt::format("cannot print offset {} of {}", record.offset, *record.partition));
+  if (!job_.skips_bad_records) {
+    return error;
+  }
+  log_warning("{}; skipping it", error.message);
+  return {};
+}
+
+void Consumption::write_out() {
+  client::Checkpoint checkpoint = consumer_.checkpoint();
+  if (output_.buffer().empty()) {
+    consumer_.confirm(checkpoint);
+    return;
+  }
+  output_.write([this, checkpoint = std::move(checkpoint)](const Status& written) {
+    if (!written) {
+      on_output_lost(written.error().system_code == EPIPE ? Status() : written);
+    } else if (!is_closing_) {
+      consumer_.confirm(checkpoint);
+      pump();
+    }
+  });
+}
+
+void Consumption::on_output_lost(const Status& reason) {
+  summary_.is_output_lost = true;
+  stop(reason);
+}
+
+void Consumption::on_signal() {
+  if (std::exchange(was_signalled_, true)) {
+    note(failure("stopped by a second signal; records since the last commit will be read again"));
+    is_finished_ = true;
+    return;
+  }
+  grace_timer_.start(stalled_output_grace_ms, [this] {
+    if (!is_closing_) {
+      on_output_lost({});
+    }
+  });
+  stop({});
+}
+
+void Consumption::stop(const Status& reason) {
+  note(reason);
+  is_stopping_ = true;
+  pump();
+}
+
+} // namespace
+
+Result<ConsumeSummary> run_consume_job(ConsumeJob job) {
+  net::EventLoop loop;
+  return Consumption(loop, std::move(job)).run();
+}
+
+} // namespace beck::cmd

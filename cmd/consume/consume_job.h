@@ -1,0 +1,29 @@
+#pragma once
+
+#include "client/consumer/subscription.h"
+#include "cmd/consume/formatter.h"
+
+namespace beck::cmd {
+
+struct ConsumeJob {
+  client::ConsumerSettings settings;
+  client::Subscription subscription;
+  Formatter formatter;
+  int64_t max_records = INT64_MAX;
+  /// Ends the job when no record has come for this long.
+  std::optional<int64_t> idle_timeout_ms;
+  /// Goes on after a record that the formatter cannot print.
+  bool skips_bad_records = false;
+};
+
+struct ConsumeSummary {
+  int64_t records = 0;
+  /// Its reader went away, or a signal came while it was not reading.
+  bool is_output_lost = false;
+};
+
+/// Prints records until a limit of the job, a closed pipe, SIGINT or SIGTERM. Then, as after a
+/// failure, it commits the records that were written out and leaves its group.
+Result<ConsumeSummary> run_consume_job(ConsumeJob job);
+
+} // namespace beck::cmd

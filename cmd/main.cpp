@@ -16,14 +16,16 @@ std::vector<Subcommand> all_subcommands() {
   return {
       // serve
 
-      // topics
+      topics_subcommand(),
 
       // produce, consume
       produce_subcommand(),
       consume_subcommand(),
 
-      // get-offsets, dump-log, consumer-groups, configs
+      get_offsets_subcommand(),
       dump_log_subcommand(),
+      consumer_groups_subcommand(),
+      configs_subcommand(),
   };
 }
 

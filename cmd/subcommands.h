@@ -9,13 +9,15 @@ namespace beck::cmd {
 
 // serve
 
-// topics
+Subcommand topics_subcommand();
 
 // produce, consume
 Subcommand produce_subcommand();
 Subcommand consume_subcommand();
 
-// get-offsets, dump-log, consumer-groups, configs
+Subcommand get_offsets_subcommand();
 Subcommand dump_log_subcommand();
+Subcommand consumer_groups_subcommand();
+Subcommand configs_subcommand();
 
 } // namespace beck::cmd

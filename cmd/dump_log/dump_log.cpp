@@ -1,4 +1,5 @@
 #include "cmd/cli/arguments.h"
+#include "cmd/cli/failures.h"
 #include "cmd/dump_log/dump.h"
 #include "cmd/subcommands.h"
 #include "inspect/file_name.h"
@@ -164,20 +165,17 @@ Status dump_file(Dump& dump) {
 Status run(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const Options options, read_options(arguments));
   BECK_ASSIGN(const auto paths, files_to_dump(arguments, options));
-  bool is_sound = true;
+  Failures failures(output);
   for (const std::string& path : paths) {
     Dump dump{options, output, path};
     const Status dumped = dump_file(dump);
     BECK_TRY(output.status());
     for (const std::string& fault : dump.faults) {
-      output.notice(fmt::format("{}: {}", path, fault));
+      failures.add(failure("{}: {}", path, fault));
     }
-    if (!dumped) {
-      output.notice(dumped.error().message);
-    }
-    is_sound = is_sound && dumped && dump.faults.empty();
+    failures.check(dumped);
   }
-  return is_sound ? Status() : silent_exit();
+  return failures.status();
 }
 
 } // namespace

@@ -106,6 +106,15 @@ std::string latin1_to_utf8(ByteView bytes) {
   return text;
 }
 
+size_t utf16_size(std::string_view text) {
+  size_t units = 0;
+  for (const char character : text) {
+    const auto byte = static_cast<uint8_t>(character);
+    units += ((byte & 0xc0) != 0x80 ? 1 : 0) + (byte >= 0xf0 ? 1 : 0);
+  }
+  return units;
+}
+
 void append_as_utf8(std::string& out, ByteView bytes) {
   if (is_utf8(bytes)) {
     out += bytes;

@@ -20,6 +20,9 @@ Result<std::string> utf16_to_utf8(std::u16string_view units);
 
 std::string latin1_to_utf8(ByteView bytes);
 
+/// Java's String.length of UTF-8 text.
+size_t utf16_size(std::string_view text);
+
 /// Appends the bytes as Java decodes UTF-8: each broken sequence becomes one U+FFFD.
 void append_as_utf8(std::string& out, ByteView bytes);
 

@@ -4,6 +4,7 @@ import contextlib
 
 import pytest
 
+from support.broker import BeckBroker
 from support.fixtures import beck, start_beck
 from support.java import JavaPrograms, KafkaTools
 from support.kafka import KafkaBroker, KafkaCluster
@@ -25,7 +26,30 @@ def broker(request):
 
 
 def pytest_make_parametrize_id(val, argname):
-    return f"on_{val}" if argname == "broker" else None
+    return f"on_{val}" if argname in ("broker", "private_broker") else None
+
+
+@pytest.fixture(scope="module")
+def private_kafka(tmp_path_factory):
+    """A node for one file of tests, which may change its settings or act on all its groups."""
+    settings = {
+        "offsets.topic.num.partitions": 3,
+        "group.consumer.heartbeat.interval.ms": 200,
+        "group.consumer.min.heartbeat.interval.ms": 200,
+    }
+    with KafkaBroker(tmp_path_factory.mktemp("kafka") / "data", settings) as node:
+        yield node
+
+
+@pytest.fixture(scope="module")
+def private_beck(tmp_path_factory):
+    with BeckBroker(tmp_path_factory.mktemp("beck") / "data") as node:
+        yield node
+
+
+@pytest.fixture(scope="module", params=["kafka", "beck"])
+def private_broker(request):
+    return request.getfixturevalue(f"private_{request.param}")
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,18 @@
+#include "cmd/cli/admin_connection.h"
+
+#include "cmd/cli/client_flags.h"
+
+namespace beck::cmd {
+
+Result<std::unique_ptr<client::Admin>>
+connect_admin(const Arguments& arguments, Properties overrides, client::Admin::Endpoint endpoint) {
+  BECK_ASSIGN(Properties properties, client_properties(arguments));
+  overrides.merge(properties);
+  auto settings = client::ClientSettings::parse(overrides);
+  if (!settings) {
+    return usage_error("{}", settings.error().message);
+  }
+  return client::Admin::connect(*std::move(settings), endpoint);
+}
+
+} // namespace beck::cmd

@@ -1,0 +1,136 @@
+#include "client/admin/topic_filter.h"
+#include "cmd/cli/client_flags.h"
+#include "cmd/consumer_groups/actions.h"
+#include "cmd/subcommands.h"
+
+namespace beck::cmd {
+namespace consumer_groups {
+namespace {
+
+bool names_states(std::string_view word) {
+  return parse_choices(word, client::consumer_group_states).has_value();
+}
+
+bool names_types(std::string_view word) {
+  return parse_choices(word, client::consumer_group_types).has_value();
+}
+
+constexpr Flag flags[] = {
+    {.name = "list", .help = "Print the groups' names. This is the default.", .is_action = true},
+    {.name = "describe", .help = "Print offsets and lag, members or state.", .is_action = true},
+    {.name = "delete", .help = "Delete groups that have no members.", .is_action = true},
+    {.name = "reset-offsets",
+     .help = "Move the offsets of groups that have no members.",
+     .is_action = true},
+    {.name = "delete-offsets", .help = "Forget a group's offsets in topics.", .is_action = true},
+    {.name = "group", .letter = 'g', .value = "GROUP", .help = "A group.", .repeats = true},
+    {.name = "all-groups", .help = "Every consumer group."},
+    {.name = "offsets", .help = "Describe each partition's offset and lag. This is the default."},
+    {.name = "members", .help = "Describe each member."},
+    {.name = "state",
+     .value = "STATE,...",
+     .help = "Show each group's state, and list only those in these states.",
+     .takes_if = names_states},
+    {.name = "type",
+     .value = "TYPE,...",
+     .help = "Show each listed group's type, and list only these: classic, consumer.",
+     .takes_if = names_types},
+    {.name = "verbose", .help = "Describe epochs and assignments too."},
+    {.name = "topic",
+     .value = "TOPIC[:N,...]",
+     .help = "Whose offsets to reset or delete.",
+     .repeats = true},
+    {.name = "all-topics", .help = "Reset every offset that the group has committed."},
+    {.name = "to-earliest", .help = "Reset to the start."},
+    {.name = "to-latest", .help = "Reset to the end."},
+    {.name = "to-current", .help = "Keep the committed offsets, and use the end for the rest."},
+    {.name = "to-offset", .value = "N", .help = "Reset to this offset."},
+    {.name = "shift-by", .value = "N", .help = "Move forward by N, or back if it is negative."},
+    {.name = "to-datetime",
+     .value = "TIME",
+     .help = "Reset to a time: ISO 8601 (UTC unless it has a zone), epoch milliseconds or an age."},
+    {.name = "by-duration", .value = "AGE", .help = "Reset to that long ago: PT15M, or 15m."},
+    {.name = "from-file", .value = "FILE", .help = "Reset to the offsets that --export wrote."},
+    {.name = "dry-run", .help = "Only print the new offsets. This is the default."},
+    {.name = "execute", .help = "Commit the new offsets."},
+    {.name = "export", .help = "Print the new offsets as CSV."},
+    {.name = "validate-regex",
+     .value = "PATTERN",
+     .help = "Only check that consumers could subscribe to this pattern."},
+    {.name = "timeout", .value = "MS", .help = "How long to keep trying each request."},
+    json_flag,
+};
+
+Status validate_regex(const Arguments& arguments, Output& output) {
+  const std::string regex = arguments.values("validate-regex").front();
+  const std::optional<std::string> fault = client::fault_in_regex(regex);
+  if (arguments.has("json")) {
+    output.json_line([&](JsonWriter& json) {
+      json.key("regex").string(regex).key("error");
+      fault ? json.string(*fault) : json.null();
+    });
+  } else {
+    output.line("The regular expression `{}` is {}.", regex,
+                fault ? "invalid: " + *fault : "valid");
+  }
+  return fault ? silent_exit() : Status();
+}
+
+Status check_flags(const Arguments& arguments) {
+  for (const std::string_view flag : {"members", "offsets", "verbose"}) {
+    BECK_TRY(arguments.needs_one_of(flag, {"describe"}));
+  }
+  const Arguments::Names changes = {"delete", "reset-offsets", "delete-offsets"};
+  BECK_TRY(arguments.excludes("state", changes));
+  BECK_TRY(arguments.excludes("type", changes));
+  BECK_TRY(arguments.excludes("type", {"describe"}));
+  BECK_TRY(arguments.needs_one_of("topic", {"reset-offsets", "delete-offsets"}));
+  BECK_TRY(
+      arguments.needs_one_of("group", {"describe", "delete", "reset-offsets", "delete-offsets"}));
+  // Kafka's script would ignore it and delete.
+  BECK_TRY(arguments.excludes("dry-run", {"delete", "delete-offsets"}));
+  if (arguments.has("validate-regex") && !arguments.action().empty()) {
+    return usage_error("--validate-regex cannot be used with --{}", arguments.action());
+  }
+  const bool names_groups = !named_groups(arguments).empty();
+  if ((arguments.has("describe") || arguments.has_any(changes)) &&
+      names_groups == arguments.has("all-groups")) {
+    return usage_error("--{} needs either the names of groups or --all-groups", arguments.action());
+  }
+  return {};
+}
+
+Status run(const Arguments& arguments, Output& output) {
+  BECK_TRY(check_flags(arguments));
+  constexpr std::pair<std::string_view, Status (*)(const Arguments&, Output&)> actions[] = {
+      {"describe", describe},
+      {"delete", delete_groups},
+      {"reset-offsets", reset_offsets},
+      {"delete-offsets", delete_offsets},
+      {"validate-regex", validate_regex},
+  };
+  for (const auto& [flag, action] : actions) {
+    if (arguments.has(flag)) {
+      return action(arguments, output);
+    }
+  }
+  return list(arguments, output);
+}
+
+} // namespace
+} // namespace consumer_groups
+
+Subcommand consumer_groups_subcommand() {
+  using consumer_groups::flags;
+  return {.name = "consumer-groups",
+          .script = "kafka-consumer-groups",
+          .summary = "List, describe and delete consumer groups, and move their offsets.",
+          .usage = {"[list] [--state] [--type]", "describe GROUP... [--members | --state]",
+                    "reset-offsets GROUP... --topic TOPIC --to-earliest [--execute]",
+                    "delete-offsets GROUP --topic TOPIC", "delete GROUP..."},
+          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
+          .max_operands = any_number,
+          .run = consumer_groups::run};
+}
+
+} // namespace beck::cmd

@@ -1,0 +1,80 @@
+#include "client/admin/partition_filter.h"
+#include "cmd/cli/admin_connection.h"
+#include "cmd/consumer_groups/actions.h"
+
+namespace beck::cmd::consumer_groups {
+
+std::optional<std::set<std::string_view>> parse_choices(std::string_view text,
+                                                        std::span<const std::string_view> names) {
+  std::set<std::string_view> choices;
+  for (const std::string& item : split_list(text)) {
+    const auto name = client::spelling_of(item, names);
+    if (!name) {
+      return std::nullopt;
+    }
+    choices.insert(*name);
+  }
+  return choices;
+}
+
+Result<std::unique_ptr<client::Admin>> connect(const Arguments& arguments) {
+  BECK_ASSIGN(const auto timeout_ms, arguments.number<int32_t>("timeout", 1));
+  Properties overrides;
+  if (timeout_ms) {
+    overrides["default.api.timeout.ms"] = std::to_string(*timeout_ms);
+    overrides["request.timeout.ms"] = std::to_string(*timeout_ms);
+  }
+  return connect_admin(arguments, overrides);
+}
+
+std::set<std::string> named_groups(const Arguments& arguments) {
+  const std::vector<std::string> flagged = arguments.values("group");
+  std::set<std::string> groups(flagged.begin(), flagged.end());
+  groups.insert(arguments.operands().begin(), arguments.operands().end());
+  return groups;
+}
+
+Result<std::set<std::string>> select_groups(client::Admin& admin, const Arguments& arguments) {
+  std::set<std::string> groups = named_groups(arguments);
+  if (arguments.has("all-groups")) {
+    BECK_ASSIGN(const auto listings, client::list_groups(admin));
+    for (const client::GroupListing& listing : listings) {
+      if (listing.is_consumer_group) {
+        groups.insert(listing.id);
+      }
+    }
+  }
+  return groups;
+}
+
+Result<TopicScope> TopicScope::read(const Arguments& arguments) {
+  TopicScope scope;
+  for (const std::string& text : arguments.values("topic")) {
+    const size_t colon = text.find(':');
+    if (colon == std::string::npos) {
+      scope.whole_topics.insert(text);
+      continue;
+    }
+    const auto indexes = client::parse_partition_list(text.substr(colon + 1));
+    if (!indexes || indexes->empty()) {
+      return usage_error("--topic takes TOPIC or TOPIC:0,1,2, not '{}'", text);
+    }
+    for (const int32_t index : *indexes) {
+      scope.partitions.insert({text.substr(0, colon), index});
+    }
+  }
+  return scope;
+}
+
+Status TopicScope::expand(client::Admin& admin) {
+  BECK_ASSIGN(const client::Topics topics, client::list_topics(admin, whole_topics));
+  for (const auto& [name, topic] : topics) {
+    whole_topics.erase(name);
+    for (const client::PartitionDescription& partition : topic.partitions) {
+      partitions.insert({name, partition.index});
+    }
+  }
+  return {};
+}
+
+} // namespace beck::cmd::consumer_groups

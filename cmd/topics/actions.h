@@ -1,0 +1,19 @@
+#pragma once
+
+#include "client/admin/topics.h"
+#include "cmd/cli/arguments.h"
+#include "cmd/cli/failures.h"
+
+namespace beck::cmd::topics {
+
+Status create(const Arguments& arguments, Output& output);
+Status alter(const Arguments& arguments, Output& output);
+Status remove(const Arguments& arguments, Output& output);
+Status describe(const Arguments& arguments, Output& output);
+
+/// The topics that --topic and the operands name, or else all. A name or pattern that matches
+/// nothing is a failure, unless the action is to list or --if-exists was given.
+Result<client::Topics> select_topics(client::Admin& admin, const Arguments& arguments,
+                                     Failures& failures);
+
+} // namespace beck::cmd::topics

@@ -1,0 +1,174 @@
+#include "client/admin/topic_filter.h"
+#include "cmd/cli/admin_connection.h"
+#include "cmd/cli/client_flags.h"
+#include "cmd/subcommands.h"
+#include "cmd/topics/actions.h"
+
+namespace beck::cmd {
+namespace topics {
+namespace {
+
+using client::TopicFilter;
+
+constexpr Flag flags[] = {
+    {.name = "list", .help = "Print the topics' names. This is the default.", .is_action = true},
+    {.name = "describe", .help = "Print settings, leaders and replicas.", .is_action = true},
+    {.name = "create", .help = "Create topics.", .is_action = true},
+    {.name = "alter", .help = "Add partitions to topics.", .is_action = true},
+    {.name = "delete", .help = "Delete topics and their records.", .is_action = true},
+    {.name = "topic",
+     .value = "PATTERN",
+     .help = "A regular expression for whole names, or with create the name itself."},
+    {.name = "topic-id", .value = "ID", .help = "Describe the topic that has this id."},
+    {.name = "partitions", .value = "N", .help = "How many partitions a topic is to have in all."},
+    {.name = "replication-factor", .value = "N", .help = "How many copies of each partition."},
+    {.name = "replica-assignment",
+     .value = "LIST",
+     .help = "The brokers of each partition: 1:2,2:3 is two partitions with two replicas each."},
+    {.name = "config", .value = "KEY=VALUE", .help = "A setting of a new topic.", .repeats = true},
+    {.name = "if-exists", .help = "A missing topic is no error."},
+    {.name = "if-not-exists", .help = "An existing topic is no error."},
+    {.name = "exclude-internal", .help = "Leave out the cluster's own topics."},
+    {.name = "topics-with-overrides",
+     .help = "Describe only topics with a setting that is not the default, and no partitions."},
+    {.name = "under-replicated-partitions",
+     .help = "Describe only partitions with a replica that is out of sync."},
+    {.name = "unavailable-partitions", .help = "Describe only partitions without a leader."},
+    {.name = "under-min-isr-partitions",
+     .help = "Describe only partitions with fewer replicas in sync than min.insync.replicas."},
+    {.name = "at-min-isr-partitions", .help = "The same for exactly that many."},
+    {.name = "partition-size-limit-per-response",
+     .value = "N",
+     .help = "Ask about at most N partitions at a time. The default is 2000."},
+    {.name = "delete-config", .value = "KEY", .help = "Has no effect.", .repeats = true},
+    json_flag,
+};
+
+bool is_listing(const Arguments& arguments) {
+  return arguments.action().empty() || arguments.action() == "list";
+}
+
+Status check_flags(const Arguments& arguments) {
+  if (arguments.has("alter") && arguments.has("config")) {
+    return usage_error("--alter only adds partitions; change settings with 'beck configs'");
+  }
+  for (const std::string_view flag : {"config", "replication-factor", "if-not-exists"}) {
+    BECK_TRY(arguments.needs_one_of(flag, {"create"}));
+  }
+  for (const std::string_view flag : {"partitions", "replica-assignment"}) {
+    BECK_TRY(arguments.needs_one_of(flag, {"create", "alter"}));
+  }
+  for (const std::string_view flag : {"under-replicated-partitions", "unavailable-partitions",
+                                      "under-min-isr-partitions", "at-min-isr-partitions"}) {
+    BECK_TRY(arguments.needs_one_of(flag, {"describe"}));
+    BECK_TRY(arguments.excludes(flag, {"topics-with-overrides"}));
+  }
+  BECK_TRY(arguments.needs_one_of("topics-with-overrides", {"describe"}));
+  BECK_TRY(arguments.needs_one_of("if-exists", {"alter", "delete", "describe"}));
+  BECK_TRY(arguments.excludes("exclude-internal", {"create", "alter", "delete"}));
+  BECK_TRY(arguments.needs_one_of("alter", {"partitions"}));
+  const bool names_topics = arguments.has("topic") || !arguments.operands().empty();
+  if (!names_topics && arguments.has_any({"create", "alter", "delete"})) {
+    return usage_error("name the topic to {}", arguments.action());
+  }
+  return names_topics ? Status() : arguments.needs_one_of("if-exists", {"topic", "topic-id"});
+}
+
+Result<std::vector<TopicFilter>> read_filters(const Arguments& arguments) {
+  std::vector<TopicFilter> filters;
+  if (const auto text = arguments.value("topic")) {
+    const auto pattern = TopicFilter::pattern(*text);
+    if (!pattern) {
+      return usage_error("--topic: {}", pattern.error().message);
+    }
+    filters.push_back(*pattern);
+  }
+  for (const std::string& name : arguments.operands()) {
+    filters.push_back(TopicFilter::exactly(name));
+  }
+  if (filters.empty()) {
+    filters.emplace_back();
+  }
+  return filters;
+}
+
+Status list(const Arguments& arguments, Output& output) {
+  BECK_ASSIGN(const auto admin, connect_admin(arguments));
+  Failures failures(output);
+  BECK_ASSIGN(const client::Topics topics, select_topics(*admin, arguments, failures));
+  const bool as_json = arguments.has("json");
+  for (const auto& [name, topic] : topics) {
+    if (!as_json) {
+      output.line("{}", name);
+      continue;
+    }
+    output.json_line([&topic = topic](JsonWriter& json) {
+      json.key("topic").string(topic.name).key("id").string(topic.id.to_string());
+      json.key("internal").boolean(topic.is_internal);
+      json.key("partition_count").number(std::ssize(topic.partitions));
+    });
+  }
+  if (topics.empty() && !as_json) {
+    output.write("\n"); // As Kafka's script does.
+  }
+  return failures.status();
+}
+
+Status run(const Arguments& arguments, Output& output) {
+  BECK_TRY(check_flags(arguments));
+  if (arguments.has("delete-config")) {
+    output.notice("--delete-config has no effect; use 'beck configs --alter --delete-config'");
+  }
+  if (arguments.has("create")) {
+    return create(arguments, output);
+  }
+  if (arguments.has("alter")) {
+    return alter(arguments, output);
+  }
+  if (arguments.has("delete")) {
+    return remove(arguments, output);
+  }
+  return is_listing(arguments) ? list(arguments, output) : describe(arguments, output);
+}
+
+} // namespace
+
+Result<client::Topics> select_topics(client::Admin& admin, const Arguments& arguments,
+                                     Failures& failures) {
+  BECK_ASSIGN(const std::vector<TopicFilter> filters, read_filters(arguments));
+  BECK_ASSIGN(const client::Topics all, client::list_topics(admin));
+  const bool takes_internal = !arguments.has("exclude-internal");
+  const bool must_match = !is_listing(arguments) && !arguments.has("if-exists");
+  client::Topics selected;
+  for (const TopicFilter& filter : filters) {
+    bool has_matched = false;
+    for (const auto& [name, topic] : all) {
+      if (filter.matches(name) && (takes_internal || !topic.is_internal)) {
+        selected[name] = topic;
+        has_matched = true;
+      }
+    }
+    if (must_match && !has_matched && !filter.text().empty()) {
+      failures.add(all.contains(filter.text())
+                       ? failure("--exclude-internal leaves out topic '{}'", filter.text())
+                       : client::missing_topic(filter.text(), all));
+    }
+  }
+  return selected;
+}
+
+} // namespace topics
+
+Subcommand topics_subcommand() {
+  return {.name = "topics",
+          .script = "kafka-topics",
+          .summary = "List, describe, create, grow and delete topics.",
+          .usage = {"[list]", "describe [TOPIC]...",
+                    "create TOPIC... [--partitions N] [--config KEY=VALUE]...",
+                    "alter TOPIC... --partitions N", "delete TOPIC..."},
+          .flags = with_client_flags({std::begin(topics::flags), std::end(topics::flags)}),
+          .max_operands = any_number,
+          .run = topics::run};
+}
+
+} // namespace beck::cmd

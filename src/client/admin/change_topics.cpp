@@ -1,0 +1,84 @@
+#include "client/admin/topics.h"
+#include "protocol/api/create_partitions.h"
+#include "protocol/api/create_topics.h"
+#include "protocol/api/delete_topics.h"
+
+namespace beck::client {
+namespace {
+
+using Shown = protocol::MetadataResponse::Topic;
+
+template <class Results>
+Status check_result(Results& results, std::string_view verb, const std::string& topic) {
+  BECK_ASSIGN(const auto* result, only(results));
+  return check(result->error_code, fmt::format("cannot {} topic '{}'", verb, topic),
+               result->error_message);
+}
+
+void await_topic(Admin& admin, const std::string& name, Callback<bool(const Shown&)> is_current) {
+  protocol::MetadataRequest request{.allow_auto_topic_creation = false};
+  request.topics->push_back({.name = name});
+  admin.await_propagation([&](NodeId broker) -> Result<bool> {
+    // Before version 4 the question would create the topic.
+    BECK_ASSIGN(auto response, admin.send(Route::to(broker), request, {.oldest = 4}));
+    BECK_ASSIGN(const Shown* topic, only(response.topics));
+    return is_current(*topic);
+  });
+}
+
+} // namespace
+
+Status create_topic(Admin& admin, const NewTopic& topic) {
+  protocol::CreateTopicsRequest::CreatableTopic wanted{topic.name, topic.partitions.value_or(-1),
+                                                       topic.replication_factor.value_or(-1)};
+  for (const Replicas& replicas : topic.assignment) {
+    wanted.assignments.push_back({static_cast<int32_t>(wanted.assignments.size()), replicas});
+  }
+  for (const auto& [name, value] : topic.configs) {
+    wanted.configs.push_back({name, value});
+  }
+  const protocol::CreateTopicsRequest request{{wanted}, admin.operation_timeout_ms()};
+  BECK_TRY(admin.call(Route::controller(), request, [&](auto& response) {
+    return check_result(response.topics, "create", topic.name);
+  }));
+  await_topic(admin, topic.name, [](const Shown& shown) {
+    return shown.error_code != ErrorCode::unknown_topic_or_partition;
+  });
+  return {};
+}
+
+Status grow_topic(Admin& admin, const std::string& name, int32_t partitions,
+                  const std::vector<Replicas>& assignment) {
+  protocol::CreatePartitionsRequest::Topic wanted{name, partitions};
+  for (const Replicas& replicas : assignment) {
+    wanted.assignments->push_back({replicas});
+  }
+  if (assignment.empty()) {
+    wanted.assignments.reset();
+  }
+  const protocol::CreatePartitionsRequest request{{wanted}, admin.operation_timeout_ms()};
+  BECK_TRY(admin.call(Route::controller(), request, [&](auto& response) {
+    return check_result(response.results, "add partitions to", name);
+  }));
+  await_topic(admin, name,
+              [&](const Shown& shown) { return std::ssize(shown.partitions) >= partitions; });
+  return {};
+}
+
+Status delete_topic(Admin& admin, const std::string& name) {
+  const protocol::DeleteTopicsRequest request{
+      {{.name = name}}, {name}, admin.operation_timeout_ms()};
+  Uuid deleted;
+  BECK_TRY(admin.call(Route::controller(), request, [&](auto& response) -> Status {
+    BECK_TRY(check_result(response.responses, "delete", name));
+    deleted = response.responses.front().topic_id;
+    return {};
+  }));
+  // A client may already have created another of the same name.
+  await_topic(admin, name, [&](const Shown& shown) {
+    return shown.error_code != ErrorCode::none || shown.topic_id != deleted;
+  });
+  return {};
+}
+
+} // namespace beck::client

@@ -1,0 +1,158 @@
+#include "client/admin/configs.h"
+
+#include "base/text.h"
+#include "protocol/api/describe_configs.h"
+#include "protocol/api/incremental_alter_configs.h"
+#include "protocol/api/list_config_resources.h"
+
+namespace beck::client {
+namespace {
+
+namespace resource_type = protocol::resource_type;
+namespace config_source = protocol::config_source;
+using protocol::DescribeConfigsRequest;
+
+/// A broker alone knows its static settings and its loggers, and can check changes to them.
+Route route_for(const ConfigResource& resource) {
+  const bool is_of_a_node =
+      resource.type == resource_type::broker || resource.type == resource_type::broker_logger;
+  const auto node = parse_number<int32_t>(resource.name);
+  return is_of_a_node && node ? Route::to(NodeId(*node)) : Route::any();
+}
+
+std::string name_of(const ConfigResource& resource) {
+  return resource.name.empty() ? "the default settings"
+                               : fmt::format("the settings of '{}'", resource.name);
+}
+
+Result<Config> config_in(const protocol::DescribeConfigsResponse::DescribeConfigsResult& result) {
+  BECK_TRY(check(result.error_code,
+                 "cannot get " + name_of({result.resource_type, result.resource_name}),
+                 result.error_message));
+  Config config;
+  for (const auto& entry : result.configs) {
+    config.push_back({{entry.name, entry.value, entry.config_source}, entry.is_sensitive});
+    for (const auto& synonym : entry.synonyms) {
+      config.back().synonyms.push_back({synonym.name, synonym.value, synonym.source});
+    }
+  }
+  return config;
+}
+
+Result<Config> describe_at(Admin& admin, const Route& route, const ConfigResource& resource) {
+  const DescribeConfigsRequest request{{{resource.type, resource.name, std::nullopt}}, true};
+  BECK_ASSIGN(auto response, admin.send(route, request));
+  BECK_ASSIGN(const auto* result, only(response.results));
+  return config_in(*result);
+}
+
+bool shows(const ConfigResource& resource, const Config& config, const ConfigChanges& changes) {
+  return std::ranges::all_of(config, [&](const ConfigEntry& entry) {
+    const auto set = changes.set.find(entry.name);
+    if (set == changes.set.end()) {
+      return !changes.remove.contains(entry.name) || !is_set_on(resource, entry);
+    }
+    // The first synonym has the value as it was written, where the entry may respell it.
+    const auto& written = entry.synonyms.empty() ? entry.value : entry.synonyms.front().value;
+    return is_set_on(resource, entry) && (!written || written == set->second);
+  });
+}
+
+void await_changes(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes) {
+  const Route owner = route_for(resource);
+  admin.await_propagation([&](NodeId node) -> Result<bool> {
+    if (owner.kind == Route::Kind::node && owner.node != node) {
+      return true;
+    }
+    BECK_ASSIGN(const Config config, describe_at(admin, Route::to(node), resource));
+    // Of the defaults for all brokers, only those that are set are listed.
+    const bool lacks_one =
+        resource.name.empty() && std::ranges::any_of(changes.set, [&](auto& set) {
+          return std::ranges::count(config, set.first, &ConfigEntry::name) == 0;
+        });
+    return !lacks_one && shows(resource, config, changes);
+  });
+}
+
+} // namespace
+
+Result<Config> describe_config(Admin& admin, const ConfigResource& resource) {
+  Config config;
+  BECK_TRY(admin.retry([&]() -> Status {
+    BECK_ASSIGN(config, describe_at(admin, route_for(resource), resource));
+    return {};
+  }));
+  return config;
+}
+
+Result<std::map<std::string, Config>> describe_topic_configs(Admin& admin,
+                                                             const std::set<std::string>& topics) {
+  DescribeConfigsRequest request;
+  for (const std::string& topic : topics) {
+    request.resources.push_back({resource_type::topic, topic, std::nullopt});
+  }
+  std::map<std::string, Config> configs;
+  BECK_TRY(admin.call(Route::any(), request, [&](const auto& response) -> Status {
+    for (const auto& result : response.results) {
+      if (result.error_code != ErrorCode::unknown_topic_or_partition) {
+        BECK_ASSIGN(configs[result.resource_name], config_in(result));
+      }
+    }
+    return {};
+  }));
+  return configs;
+}
+
+Status alter_config(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes) {
+  protocol::IncrementalAlterConfigsRequest request{{{resource.type, resource.name}}};
+  for (const std::string& name : changes.remove) {
+    request.resources[0].configs.push_back({name, protocol::config_operation::remove});
+  }
+  for (const auto& [name, value] : changes.set) {
+    request.resources[0].configs.push_back({name, protocol::config_operation::set, value});
+  }
+  // Loggers are a node's own. All else is in the metadata, which the active controller writes.
+  const bool is_local = resource.type == resource_type::broker_logger;
+  const bool asks_brokers = admin.endpoint() == Admin::Endpoint::brokers;
+  const Route route = is_local || asks_brokers ? route_for(resource) : Route::controller();
+  BECK_TRY(admin.call(route, request, [&](auto& response) -> Status {
+    BECK_ASSIGN(const auto* result, only(response.responses));
+    return check(result->error_code, "cannot change " + name_of(resource), result->error_message);
+  }));
+  if (!is_local && asks_brokers) {
+    await_changes(admin, resource, changes);
+  }
+  return {};
+}
+
+Result<std::set<std::string>> list_config_resources(Admin& admin, int8_t type) {
+  std::set<std::string> names;
+  const auto read = [&](const auto& response) {
+    for (const auto& resource : response.config_resources) {
+      names.insert(resource.resource_name);
+    }
+    return check(response.error_code, "cannot list what has settings");
+  };
+  // Version 0 takes no type, and lists client metrics.
+  const protocol::Version oldest = type == resource_type::client_metrics ? 0 : 1;
+  BECK_TRY(admin.call(Route::any(), protocol::ListConfigResourcesRequest{{type}}, read, {oldest}));
+  return names;
+}
+
+bool is_set_on(const ConfigResource& resource, const ConfigEntry& entry) {
+  switch (resource.type) {
+  case resource_type::topic:
+    return entry.source == config_source::dynamic_topic;
+  case resource_type::broker:
+    return entry.source == (resource.name.empty() ? config_source::dynamic_default_broker
+                                                  : config_source::dynamic_broker);
+  case resource_type::client_metrics:
+    return entry.source == config_source::dynamic_client_metrics;
+  case resource_type::group:
+    return entry.source == config_source::dynamic_group;
+  default:
+    return true;
+  }
+}
+
+} // namespace beck::client

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "client/admin/admin.h"
+
+namespace beck::client {
+
+struct ConfigResource {
+  /// One of protocol::resource_type.
+  int8_t type = 0;
+  /// For a broker, its id, or nothing for the defaults of all brokers.
+  std::string name;
+};
+
+struct ConfigValue {
+  std::string name;
+  /// Null if it is unset or secret.
+  std::optional<std::string> value;
+  /// One of protocol::config_source.
+  int8_t source = 0;
+};
+
+struct ConfigEntry : ConfigValue {
+  bool is_sensitive = false;
+  /// Each place that sets it, the winner first.
+  std::vector<ConfigValue> synonyms;
+};
+
+/// In the broker's order.
+using Config = std::vector<ConfigEntry>;
+
+struct ConfigChanges {
+  Properties set;
+  std::set<std::string> remove;
+};
+
+Result<Config> describe_config(Admin& admin, const ConfigResource& resource);
+
+/// In one request. Topics that no longer exist are left out.
+Result<std::map<std::string, Config>> describe_topic_configs(Admin& admin,
+                                                             const std::set<std::string>& topics);
+
+/// Leaves other settings as they are, and returns once the brokers show the change.
+Status alter_config(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes);
+
+/// The names of the groups or of the client-metrics subscriptions that have settings.
+Result<std::set<std::string>> list_config_resources(Admin& admin, int8_t type);
+
+/// Whether the entry was set on this very resource, as opposed to inherited.
+bool is_set_on(const ConfigResource& resource, const ConfigEntry& entry);
+
+} // namespace beck::client

@@ -1,0 +1,168 @@
+#include "client/admin/groups.h"
+
+#include "base/text.h"
+#include "protocol/api/consumer_group_describe.h"
+#include "protocol/api/consumer_protocol.h"
+#include "protocol/api/delete_groups.h"
+#include "protocol/api/describe_groups.h"
+#include "protocol/api/list_groups.h"
+
+namespace beck::client {
+namespace {
+
+std::string_view state_named(std::string_view text) {
+  return spelling_of(text, consumer_group_states).value_or("Unknown");
+}
+
+bool is_consumer_protocol(std::string_view type) {
+  // A group that only stores offsets has no protocol.
+  return type.empty() || type == protocol::consumer_protocol_type;
+}
+
+Error missing_group(const std::string& group) {
+  return failure(ErrorCode::group_id_not_found, "consumer group '{}' does not exist", group);
+}
+
+Partitions partitions_in(const protocol::ConsumerGroupDescribeResponse::Assignment& assignment) {
+  Partitions partitions;
+  for (const auto& topic : assignment.topic_partitions) {
+    for (const int32_t index : topic.partitions) {
+      partitions.insert({topic.topic_name, index});
+    }
+  }
+  return partitions;
+}
+
+Result<Partitions> partitions_in(ByteView encoded) {
+  Partitions partitions;
+  if (encoded.empty()) {
+    return partitions;
+  }
+  BECK_ASSIGN(const auto assignment,
+              protocol::decode_versioned<protocol::ConsumerProtocolAssignment>(encoded));
+  for (const auto& topic : assignment.assigned_partitions) {
+    for (const int32_t index : topic.partitions) {
+      partitions.insert({topic.topic, index});
+    }
+  }
+  return partitions;
+}
+
+Result<GroupDescription> describe_modern(Admin& admin, const std::string& id) {
+  const protocol::ConsumerGroupDescribeRequest request{{id}};
+  BECK_ASSIGN(auto response, admin.send(Route::coordinator_of(id), request));
+  BECK_ASSIGN(const auto* found, only(response.groups));
+  BECK_TRY(check(found->error_code, fmt::format("cannot describe group '{}'", id),
+                 found->error_message));
+  GroupDescription group{.id = id,
+                         .state = state_named(found->group_state),
+                         .assignor = found->assignor_name,
+                         .epoch = found->group_epoch,
+                         .target_assignment_epoch = found->assignment_epoch};
+  for (const auto& member : found->members) {
+    group.members.push_back(
+        {member.member_id, member.instance_id.value_or(""), member.client_id, member.client_host,
+         partitions_in(member.assignment), partitions_in(member.target_assignment),
+         member.member_epoch,
+         member.member_type < 0 ? std::nullopt : std::optional(member.member_type == 1)});
+  }
+  return group;
+}
+
+Result<GroupDescription> describe_classic(Admin& admin, const std::string& id) {
+  const protocol::DescribeGroupsRequest request{{id}};
+  BECK_ASSIGN(auto response, admin.send(Route::coordinator_of(id), request));
+  BECK_ASSIGN(const auto* found, only(response.groups));
+  // Before version 6 a missing group is reported as a dead one.
+  const bool is_dead = found->error_code == ErrorCode::none && found->group_state == "Dead";
+  if (is_dead || found->error_code == ErrorCode::group_id_not_found) {
+    return missing_group(id);
+  }
+  BECK_TRY(check(found->error_code, fmt::format("cannot describe group '{}'", id),
+                 found->error_message));
+  if (!is_consumer_protocol(found->protocol_type)) {
+    return failure("'{}' is not a consumer group: its protocol is '{}'", id, found->protocol_type);
+  }
+  GroupDescription group{id, state_named(found->group_state), found->protocol_data};
+  for (const auto& member : found->members) {
+    const auto assignment = partitions_in(member.member_assignment);
+    if (!assignment) {
+      return assignment.error().within(fmt::format("the assignment of {}", member.member_id));
+    }
+    group.members.push_back({member.member_id, member.group_instance_id.value_or(""),
+                             member.client_id, member.client_host, *assignment});
+  }
+  return group;
+}
+
+Status add_groups_of(Admin& admin, NodeId broker, std::map<std::string, GroupListing>& groups) {
+  BECK_ASSIGN(const auto response, admin.send(Route::to(broker), protocol::ListGroupsRequest()));
+  BECK_TRY(check(response.error_code, fmt::format("cannot list the groups of broker {}", broker)));
+  for (const auto& group : response.groups) {
+    // A broker that reports no types has only the one.
+    const auto type =
+        spelling_of(group.group_type.empty() ? "Classic" : group.group_type, consumer_group_types);
+    groups[group.group_id] = {group.group_id, type.value_or("Unknown"),
+                              state_named(group.group_state),
+                              type && is_consumer_protocol(group.protocol_type)};
+  }
+  return {};
+}
+
+} // namespace
+
+std::optional<std::string_view> spelling_of(std::string_view text,
+                                            std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, to_lower(text), to_lower);
+  return found == names.end() ? std::nullopt : std::optional(*found);
+}
+
+Result<std::vector<GroupListing>> list_groups(Admin& admin) {
+  std::map<std::string, GroupListing> groups;
+  // When a broker fails its groups move, so all are asked again.
+  BECK_TRY(admin.retry([&]() -> Status {
+    groups.clear();
+    for (const auto& [broker, address] : admin.nodes()) {
+      BECK_TRY(add_groups_of(admin, broker, groups));
+    }
+    return {};
+  }));
+  std::vector<GroupListing> listings;
+  listings.reserve(groups.size());
+  for (auto& [id, listing] : groups) {
+    listings.push_back(std::move(listing));
+  }
+  return listings;
+}
+
+Result<GroupDescription> describe_group(Admin& admin, const std::string& group) {
+  GroupDescription description;
+  BECK_TRY(admin.retry([&]() -> Status {
+    auto found = describe_modern(admin, group);
+    if (found.code() == ErrorCode::unsupported_version ||
+        found.code() == ErrorCode::group_id_not_found) {
+      found = describe_classic(admin, group);
+    }
+    BECK_ASSIGN(description, std::move(found));
+    BECK_ASSIGN(description.coordinator, admin.find_coordinator(group));
+    description.coordinator_address = admin.nodes().at(description.coordinator);
+    return {};
+  }));
+  std::ranges::sort(description.members, {}, &MemberDescription::id);
+  return description;
+}
+
+Status delete_group(Admin& admin, const std::string& group) {
+  const protocol::DeleteGroupsRequest request{{group}};
+  return admin.call(Route::coordinator_of(group), request, [&](auto& response) -> Status {
+    BECK_ASSIGN(const auto* result, only(response.results));
+    if (result->error_code == ErrorCode::group_id_not_found) {
+      return missing_group(group);
+    }
+    const bool is_in_use = result->error_code == ErrorCode::non_empty_group;
+    return check(result->error_code, fmt::format("cannot delete group '{}'", group),
+                 is_in_use ? "stop its consumers first" : "");
+  });
+}
+
+} // namespace beck::client

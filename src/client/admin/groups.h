@@ -1,0 +1,59 @@
+#pragma once
+
+#include "client/admin/log_offsets.h"
+
+namespace beck::client {
+
+/// Kafka's spellings of a consumer group's states and types. Brokers differ in their case.
+constexpr std::string_view consumer_group_states[] = {
+    "PreparingRebalance", "CompletingRebalance", "Stable", "Dead", "Empty",
+    "Assigning",          "Reconciling"};
+constexpr std::string_view consumer_group_types[] = {"Classic", "Consumer"};
+
+/// The one of `names` that differs from `text` in case at most.
+std::optional<std::string_view> spelling_of(std::string_view text,
+                                            std::span<const std::string_view> names);
+
+struct GroupListing {
+  std::string id;
+  /// As spelt above, or "Unknown".
+  std::string_view type;
+  std::string_view state;
+  /// As opposed to a group of Connect workers, a share group and so on.
+  bool is_consumer_group = false;
+};
+
+/// From every broker, in order of their ids.
+Result<std::vector<GroupListing>> list_groups(Admin& admin);
+
+struct MemberDescription {
+  std::string id;
+  std::string instance_id;
+  std::string client_id;
+  std::string host;
+  Partitions assignment;
+  // The rest is known only in a group of the consumer protocol (KIP-848).
+  Partitions target_assignment;
+  std::optional<int32_t> epoch;
+  /// False for a member that speaks the classic protocol there.
+  std::optional<bool> is_upgraded;
+};
+
+struct GroupDescription {
+  std::string id;
+  std::string_view state;
+  std::string assignor;
+  NodeId coordinator;
+  Address coordinator_address;
+  /// In order of their ids.
+  std::vector<MemberDescription> members;
+  std::optional<int32_t> epoch;
+  std::optional<int32_t> target_assignment_epoch;
+};
+
+/// For either protocol. Fails with GROUP_ID_NOT_FOUND if there is no such consumer group.
+Result<GroupDescription> describe_group(Admin& admin, const std::string& group);
+
+Status delete_group(Admin& admin, const std::string& group);
+
+} // namespace beck::client

@@ -1,0 +1,93 @@
+#include "client/admin/offsets_csv.h"
+
+#include "base/text.h"
+#include "base/text_encoding.h"
+
+#include <algorithm>
+
+namespace beck::client {
+namespace {
+
+/// Kafka's writer quotes more than it must: whatever is long, or has a character below the dash.
+std::string field(std::string_view text) {
+  constexpr size_t longest_unquoted = 24;
+  const auto is_low = [](unsigned char character) { return character < '-'; };
+  if (utf16_size(text) <= longest_unquoted && std::ranges::none_of(text, is_low)) {
+    return std::string(text);
+  }
+  std::string quoted = "\"";
+  for (const char character : text) {
+    quoted.append(character == '"' ? 2 : 1, character);
+  }
+  return quoted + '"';
+}
+
+Result<std::vector<std::string>> split_fields(std::string_view line) {
+  std::vector<std::string> fields(1);
+  bool is_quoted = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (is_quoted && line.substr(i).starts_with("\"\"")) {
+      fields.back() += line[++i];
+    } else if (line[i] == '"') {
+      is_quoted = !is_quoted;
+    } else if (line[i] == ',' && !is_quoted) {
+      fields.emplace_back();
+    } else {
+      fields.back() += line[i];
+    }
+  }
+  if (is_quoted) {
+    return failure("a quotation mark is not closed");
+  }
+  return fields;
+}
+
+Status add_line(std::string_view line, const std::optional<std::string>& only_group,
+                OffsetsByGroup& offsets) {
+  BECK_ASSIGN(std::vector<std::string> fields, split_fields(line));
+  if (fields.size() == 3 && only_group) {
+    fields.insert(fields.begin(), *only_group);
+  }
+  if (fields.size() != 4) {
+    return failure("'{}' is not {}TOPIC,PARTITION,OFFSET with commas between", line,
+                   only_group ? "" : "GROUP,");
+  }
+  const auto partition = parse_number<int32_t>(trim(fields[2]));
+  const auto offset = parse_number<int64_t>(trim(fields[3]));
+  if (partition < 0 || offset < 0) {
+    return failure("'{}' and '{}' are not a partition and an offset, as whole numbers from 0",
+                   fields[2], fields[3]);
+  }
+  offsets[fields[0]][{std::string(trim(fields[1])), *partition}] = Offset(*offset);
+  return {};
+}
+
+} // namespace
+
+std::string format_offsets_csv(const OffsetsByGroup& offsets, bool names_groups) {
+  std::string text;
+  for (const auto& [group, partitions] : offsets) {
+    for (const auto& [name, offset] : partitions) {
+      text += names_groups ? field(group) + ',' : "";
+      text += fmt::format("{},{},{}\n", field(name.topic), name.partition, offset);
+    }
+  }
+  return text;
+}
+
+Result<OffsetsByGroup> parse_offsets_csv(ByteView contents,
+                                         const std::optional<std::string>& only_group) {
+  BECK_ASSIGN(const std::string text, decode_text(contents));
+  OffsetsByGroup offsets;
+  size_t number = 0;
+  for (const std::string_view line : split_lines(text)) {
+    ++number;
+    const Status added = trim(line).empty() ? Status() : add_line(line, only_group, offsets);
+    if (!added) {
+      return added.error().within(fmt::format("line {}", number));
+    }
+  }
+  return offsets;
+}
+
+} // namespace beck::client

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "client/admin/admin.h"
+
+namespace beck::client {
+
+/// Whose quota: names by their type, which is "user", "client-id" or "ip". An empty name is the
+/// default for its type.
+using QuotaEntity = std::map<std::string, std::string>;
+
+/// The same, where no name at all stands for any.
+using QuotaFilter = std::map<std::string, std::optional<std::string>>;
+
+/// In the broker's order.
+using Quotas = std::vector<std::pair<std::string, double>>;
+
+/// Of the entities that have exactly the filter's types.
+Result<std::map<QuotaEntity, Quotas>> describe_quotas(Admin& admin, const QuotaFilter& filter);
+
+/// A change without a value removes that quota.
+Status alter_quotas(Admin& admin, const QuotaEntity& entity,
+                    const std::map<std::string, std::optional<double>>& changes);
+
+} // namespace beck::client

@@ -1,0 +1,117 @@
+#include "client/admin/scram_credentials.h"
+
+#include "base/text.h"
+#include "protocol/api/alter_user_scram_credentials.h"
+#include "protocol/api/describe_user_scram_credentials.h"
+
+#include <openssl/evp.h>
+
+namespace beck::client {
+namespace {
+
+/// Kafka's limits. The least is also the default.
+constexpr int32_t min_iterations = 4096;
+constexpr int32_t max_iterations = 16384;
+
+/// SaltedPassword of RFC 5802.
+Result<Bytes> salt_password(const ScramCredential& credential, ByteView salt) {
+  const EVP_MD* hash =
+      credential.mechanism == ScramMechanism::sha_256 ? EVP_sha256() : EVP_sha512();
+  Bytes salted(EVP_MD_size(hash), '\0');
+  if (PKCS5_PBKDF2_HMAC(credential.password.data(), static_cast<int>(credential.password.size()),
+                        reinterpret_cast<const unsigned char*>(salt.data()),
+                        static_cast<int>(salt.size()), credential.iterations, hash,
+                        static_cast<int>(salted.size()),
+                        reinterpret_cast<unsigned char*>(salted.data())) != 1) {
+    return failure("OpenSSL cannot hash a password for {}", name_of(credential.mechanism));
+  }
+  return salted;
+}
+
+} // namespace
+
+std::string_view name_of(ScramMechanism mechanism) {
+  switch (mechanism) {
+  case ScramMechanism::sha_256:
+    return "SCRAM-SHA-256";
+  case ScramMechanism::sha_512:
+    return "SCRAM-SHA-512";
+  }
+  return "UNKNOWN";
+}
+
+std::optional<ScramMechanism> scram_mechanism_named(std::string_view name) {
+  for (const ScramMechanism mechanism : {ScramMechanism::sha_256, ScramMechanism::sha_512}) {
+    if (name == name_of(mechanism)) {
+      return mechanism;
+    }
+  }
+  return std::nullopt;
+}
+
+Result<ScramCredential> ScramCredential::parse(ScramMechanism mechanism, std::string_view text) {
+  constexpr std::string_view iterations_key = "iterations=";
+  constexpr std::string_view password_key = "password=";
+  std::optional<int32_t> iterations = -1;
+  if (const size_t comma = text.find(','); text.starts_with(iterations_key) && comma != text.npos) {
+    iterations = parse_number<int32_t>(text.substr(0, comma).substr(iterations_key.size()));
+    text.remove_prefix(comma + 1);
+  }
+  if (!iterations || !text.starts_with(password_key) || text == password_key) {
+    return failure("write {0}=[password=SECRET] or {0}=[iterations=N,password=SECRET]",
+                   name_of(mechanism));
+  }
+  const int32_t count = *iterations == -1 ? min_iterations : *iterations;
+  if (count < min_iterations || count > max_iterations) {
+    return failure("{} takes {} to {} iterations, not {}", name_of(mechanism), min_iterations,
+                   max_iterations, count);
+  }
+  return ScramCredential{mechanism, count, std::string(text.substr(password_key.size()))};
+}
+
+Result<std::map<std::string, std::vector<ScramCredential>>>
+describe_scram_credentials(Admin& admin, const std::optional<std::string>& user) {
+  constexpr std::string_view what = "cannot get the SCRAM credentials";
+  protocol::DescribeUserScramCredentialsRequest request;
+  if (user) {
+    request.users->push_back({*user});
+  }
+  std::map<std::string, std::vector<ScramCredential>> found;
+  BECK_TRY(admin.call(Route::any(), request, [&](const auto& response) -> Status {
+    BECK_TRY(check(response.error_code, what, response.error_message));
+    for (const auto& result : response.results) {
+      if (result.error_code != ErrorCode::resource_not_found) {
+        BECK_TRY(check(result.error_code, what, result.error_message));
+      }
+      for (const auto& info : result.credential_infos) {
+        found[result.user].push_back({ScramMechanism{info.mechanism}, info.iterations});
+      }
+    }
+    return {};
+  }));
+  return found;
+}
+
+Status alter_scram_credentials(Admin& admin, const std::string& user,
+                               const std::vector<ScramCredential>& set,
+                               const std::vector<ScramMechanism>& remove) {
+  protocol::AlterUserScramCredentialsRequest request;
+  for (const ScramMechanism mechanism : remove) {
+    request.deletions.push_back({user, static_cast<int8_t>(mechanism)});
+  }
+  for (const ScramCredential& credential : set) {
+    const std::string salt = Uuid::random().to_string();
+    BECK_ASSIGN(const Bytes salted, salt_password(credential, salt));
+    request.upsertions.push_back(
+        {user, static_cast<int8_t>(credential.mechanism), credential.iterations, salt, salted});
+  }
+  return admin.call(Route::controller(), request, [&](const auto& response) -> Status {
+    for (const auto& result : response.results) {
+      BECK_TRY(check(result.error_code, fmt::format("cannot change the credentials of '{}'", user),
+                     result.error_message));
+    }
+    return {};
+  });
+}
+
+} // namespace beck::client

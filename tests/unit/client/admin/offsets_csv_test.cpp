@@ -1,0 +1,36 @@
+#include "client/admin/offsets_csv.h"
+
+#include <doctest/doctest.h>
+
+namespace beck::client {
+namespace {
+
+using namespace std::string_view_literals;
+
+TEST_CASE("offsets survive a CSV file whatever their group is called") {
+  const OffsetsByGroup offsets = {{"a \"b\", c", {{{"orders", 0}, Offset(4)}}},
+                                  {"plain", {{{"orders", 1}, Offset(INT64_MAX)}}}};
+  const std::string text = format_offsets_csv(offsets, true);
+  CHECK(text == "\"a \"\"b\"\", c\",orders,0,4\nplain,orders,1,9223372036854775807\n");
+  CHECK(*parse_offsets_csv(text, std::nullopt) == offsets);
+}
+
+TEST_CASE("an offsets file reads the same as a spreadsheet saves it") {
+  const OffsetsByGroup expected = {{"g", {{{"t", 0}, Offset(4)}}}};
+  CHECK(*parse_offsets_csv("\357\273\277\"t\", 0, 4\r\n\r\n", "g") == expected);
+  CHECK(*parse_offsets_csv("\377\376t\0,\0000\0,\0004\0"sv, "g") == expected);
+}
+
+TEST_CASE("a bad line of an offsets file is named") {
+  const auto refusal = [](std::string_view text) {
+    return parse_offsets_csv(text, std::nullopt).error().message;
+  };
+  CHECK(refusal("g,t,0,1\nt,0,1").starts_with("line 2: 't,0,1' is not GROUP,TOPIC"));
+  CHECK(refusal("g;t;0;1").ends_with("with commas between"));
+  CHECK(refusal("group,topic,partition,offset").starts_with("line 1: 'partition' and 'offset'"));
+  CHECK(refusal("g,t,0,-1").starts_with("line 1: '0' and '-1'"));
+  CHECK(refusal("\"g,t,0,1") == "line 1: a quotation mark is not closed");
+}
+
+} // namespace
+} // namespace beck::client

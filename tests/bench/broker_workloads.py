@@ -46,17 +46,19 @@ def one_record_requests(bench, table):
 
 def fetch(bench, table):
     records = bench.scaled(1_000_000)
-    with temporary_topic(bench.broker("beck")) as ours:
-        with temporary_topic(bench.broker("Kafka")) as theirs:
-            topics = {"beck": ours, "Kafka": theirs}
-            for contender, topic in topics.items():
-                load(bench.broker(contender), "produce", topic, records=records)
+    with (
+        temporary_topic(bench.broker("beck")) as ours,
+        temporary_topic(bench.broker("Kafka")) as theirs,
+    ):
+        topics = {"beck": ours, "Kafka": theirs}
+        for contender, topic in topics.items():
+            load(bench.broker(contender), "produce", topic, records=records)
 
-            def measure(contender):
-                broker, topic = bench.broker(contender), topics[contender]
-                return throughput(load(broker, "fetch", topic, records=records), records, 1000)
+        def measure(contender):
+            broker, topic = bench.broker(contender), topics[contender]
+            return throughput(load(broker, "fetch", topic, records=records), records, 1000)
 
-            bench.alternate(table, f"fetch: {records:,} records of 1,000 bytes", measure)
+        bench.alternate(table, f"fetch: {records:,} records of 1,000 bytes", measure)
 
 
 def latency(bench, table):
@@ -95,7 +97,9 @@ def many_partitions(bench, table):
     for contender in CONTENDERS:
         with bench.new_broker(contender) as broker:
             launch(broker)
-            figures = {"s to create": load(broker, "create", "wide", partitions=partitions)["seconds"]}
+            figures = {
+                "s to create": load(broker, "create", "wide", partitions=partitions)["seconds"]
+            }
             broker.stop()
             figures["s to restart"] = restart(broker, "wide", partitions=partitions)
             time.sleep(SETTLING_SECONDS)

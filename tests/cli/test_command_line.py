@@ -66,7 +66,10 @@ def test_an_optional_value_leaves_other_words_alone(log):
         (["dump-log", "-q"], "unknown flag '-q'; see 'beck dump-log --help'"),
         (["dump-log", "--a\nb"], "unknown flag '--a\\x0ab'; see 'beck dump-log --help'"),
         (["dump-log", "--files"], "--files needs a value, FILE,..."),
-        (["dump-log", "--files=", "--json"], "name the files to dump, as arguments or with --files"),
+        (
+            ["dump-log", "--files=", "--json"],
+            "name the files to dump, as arguments or with --files",
+        ),
         (["dump-log", "--files", "a", "--files", "b"], "--files may be given only once"),
         (["dump-log", "--json=yes"], "--json takes no value"),
         (["dump-log", "--max-bytes", "-1"], "--max-bytes must be at least 0, not -1"),

@@ -76,7 +76,9 @@ def test_while_a_broker_is_down(kafka_cluster, tools, pair):
     lone = create_filled(kafka_cluster, f"{other},{gone}")
     group = groups[gone]
     scope = ["--topic", copied, "--topic", lone]
-    kafka_cluster.beck("consumer-groups", "reset-offsets", group, *scope, "--to-offset=1", "--execute")
+    kafka_cluster.beck(
+        "consumer-groups", "reset-offsets", group, *scope, "--to-offset=1", "--execute"
+    )
     assert set(groups.values()) <= set(pair("consumer-groups").ours("--list").lines)
 
     kafka_cluster.brokers[gone].stop()
@@ -96,7 +98,9 @@ def test_while_a_broker_is_down(kafka_cluster, tools, pair):
         # A move to the absent broker cannot finish, so it stays to be seen.
         tools.run("MovePartition", kafka_cluster.address, lone, gone)
         for broker in kafka_cluster.brokers[1], kafka_cluster.brokers[other]:
-            wait_until(lambda b=broker: f"{gone},{other}" in b.beck("topics", "describe", lone).stdout)
+            wait_until(
+                lambda b=broker: f"{gone},{other}" in b.beck("topics", "describe", lone).stdout
+            )
         described = pair("topics").same("--describe", "--topic", lone)
         assert f"Adding Replicas: {gone}" in described and "Leader: none" in described
         for flag in FILTERS:

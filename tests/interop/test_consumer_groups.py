@@ -185,7 +185,10 @@ def test_each_reads_the_file_that_the_other_exports(groups, topic, tmp_path, nam
     chosen = ["--reset-offsets", *(word for name in names for word in ("--group", name))]
     export = [*chosen, "--all-topics", "--shift-by", 1, "--export"]
     file = tmp_path / "offsets.csv"
-    for writer, reader, expected in (groups.ours, groups.theirs, 5), (groups.theirs, groups.ours, 6):
+    for writer, reader, expected in (
+        (groups.ours, groups.theirs, 5),
+        (groups.theirs, groups.ours, 6),
+    ):
         groups.same_rows(*export)
         file.write_bytes(writer(*export).out)
         groups.same_rows(*chosen, "--from-file", file)

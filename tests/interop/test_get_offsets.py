@@ -32,8 +32,8 @@ def topic(broker):
 @pytest.mark.parametrize(
     "when",
     [
-        *"latest earliest max-timestamp earliest-local latest-tiered".split(),
-        *"earliest-pending-upload -1 -2 -3 -4 -5 -6 0".split(),
+        *["latest", "earliest", "max-timestamp", "earliest-local", "latest-tiered"],
+        *["earliest-pending-upload", "-1", "-2", "-3", "-4", "-5", "-6", "0"],
         pytest.param(START + 4500, id="between"),
         pytest.param(START + 99000, id="after"),
     ],

@@ -1,42 +1,10 @@
 #include "client/consumer/consumer_settings.h"
 
 #include "base/text.h"
+#include "base/time_text.h"
 
 namespace beck::client {
 namespace {
-
-/// Takes a number and then `unit` off the front of `text`, if they are there.
-std::optional<double> take_amount(std::string_view& text, char unit) {
-  const size_t end = text.find_first_not_of(unit == 'S' ? "+-0123456789." : "+-0123456789");
-  if (end == text.npos || text[end] != unit) {
-    return std::nullopt;
-  }
-  const auto amount = parse_number<double>(text.substr(0, end));
-  text.remove_prefix(amount ? end + 1 : 0);
-  return amount;
-}
-
-/// The forms that java.time.Duration reads: days, then after a T hours, minutes and seconds.
-std::optional<int64_t> parse_duration_ms(std::string_view given) {
-  std::string upper = to_upper(given.substr(given.starts_with('+') ? 1 : 0));
-  std::ranges::replace(upper, ',', '.');
-  if (!upper.starts_with('P') || upper.ends_with('P') || upper.ends_with('T')) {
-    return std::nullopt;
-  }
-  std::string_view text = std::string_view(upper).substr(1);
-  double seconds = take_amount(text, 'D').value_or(0) * 86'400;
-  if (text.starts_with('T')) {
-    text.remove_prefix(1);
-    seconds += take_amount(text, 'H').value_or(0) * 3'600;
-    seconds += take_amount(text, 'M').value_or(0) * 60;
-    seconds += take_amount(text, 'S').value_or(0);
-  }
-  constexpr double max_seconds = 1e15;
-  if (!text.empty() || seconds < 0 || seconds > max_seconds) {
-    return std::nullopt;
-  }
-  return static_cast<int64_t>(seconds * 1'000);
-}
 
 void read_assignors(SettingsReader& reader, std::vector<Assignor>& assignors) {
   constexpr std::string_view name = "partition.assignment.strategy";
@@ -88,8 +56,9 @@ void read_group(SettingsReader& reader, ConsumerSettings& settings) {
 std::optional<OffsetReset> OffsetReset::parse(std::string_view text) {
   constexpr std::string_view prefix = "by_duration:";
   if (text.starts_with(prefix)) {
-    const auto duration_ms = parse_duration_ms(text.substr(prefix.size()));
-    return duration_ms ? std::optional(OffsetReset{Kind::by_duration, *duration_ms}) : std::nullopt;
+    const auto duration_ms = parse_iso_duration(text.substr(prefix.size()));
+    return duration_ms >= 0 ? std::optional(OffsetReset{Kind::by_duration, *duration_ms})
+                            : std::nullopt;
   }
   constexpr std::string_view names[] = {"earliest", "latest", "none"};
   const auto* found = std::ranges::find(names, text);

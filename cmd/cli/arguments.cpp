@@ -49,15 +49,15 @@ Status Arguments::add_operands(std::vector<std::string> words,
       actions.push_back(flag.name);
     }
   }
-  if (action_.empty() && !actions.empty() && !words.empty()) {
-    if (std::ranges::count(actions, words[0]) == 0) {
-      const std::string hint = suggestion(words[0], actions);
-      return usage_error("'{}' is not an action of {}{}", words[0], subcommand_->name,
-                         hint.empty() ? fmt::format("; it has {}", fmt::join(actions, ", "))
-                                      : hint);
-    }
+  // Beside an action flag too, so that `topics describe t --delete` deletes nothing.
+  if (!words.empty() && std::ranges::count(actions, words[0]) > 0) {
     BECK_TRY(add(*find_flag(*subcommand_, words[0]), ""));
     words.erase(words.begin());
+  }
+  if (action_.empty() && !actions.empty() && !words.empty()) {
+    const std::string hint = suggestion(words[0], actions);
+    return usage_error("'{}' is not an action of {}{}", words[0], subcommand_->name,
+                       hint.empty() ? fmt::format("; it has {}", fmt::join(actions, ", ")) : hint);
   }
   operands_ = std::move(words);
   auto& target = subcommand_->takes_command ? command_ : operands_;

@@ -100,7 +100,7 @@ Status change_credentials(client::Admin& admin, const Entities& entities,
 }
 
 Status change_quotas(client::Admin& admin, const Entities& entities, const ConfigChanges& changes) {
-  std::map<std::string, std::optional<double>> quotas;
+  client::QuotaChanges quotas;
   for (const auto& [key, text] : changes.set) {
     const auto value = parse_number<double>(trim(text));
     if (!value || !std::isfinite(*value)) {

@@ -33,13 +33,8 @@ def alter(configs, entity, *flags, shows, hides="\0"):
     Returns beck's confirmation.
     """
     printed = configs.ours("--alter", *entity, *flags).stdout
-
-    def is_shown():
-        described = configs.theirs("--describe", *entity).stdout
-        return shows in described and hides not in described
-
-    wait_until(is_shown, f"'{shows}' in the description")
-    configs.same("--describe", *entity)
+    described = configs.same("--describe", *entity)
+    assert shows in described and hides not in described
     return printed
 
 

@@ -61,6 +61,13 @@ public:
   /// node is unreachable, has moved or is loading, up to default.api.timeout.ms.
   Status retry(const Callback<Status()>& attempt);
 
+  /// The same for an attempt that returns a Result.
+  template <class Attempt> auto retry_for_value(const Attempt& attempt) -> decltype(attempt()) {
+    std::optional<decltype(attempt())> last;
+    BECK_TRY(retry([&] { return last.emplace(attempt()) ? Status() : last->error(); }));
+    return *std::move(last);
+  }
+
   /// Sends, and gives the response to `handle`, which returns a Status. Both are retried.
   template <class Request, class Handle>
   Status call(const Route& route, const Request& request, const Handle& handle,

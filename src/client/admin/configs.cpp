@@ -77,12 +77,7 @@ void await_changes(Admin& admin, const ConfigResource& resource, const ConfigCha
 } // namespace
 
 Result<Config> describe_config(Admin& admin, const ConfigResource& resource) {
-  Config config;
-  BECK_TRY(admin.retry([&]() -> Status {
-    BECK_ASSIGN(config, describe_at(admin, route_for(resource), resource));
-    return {};
-  }));
-  return config;
+  return admin.retry_for_value([&] { return describe_at(admin, route_for(resource), resource); });
 }
 
 Result<std::map<std::string, Config>> describe_topic_configs(Admin& admin,

@@ -136,20 +136,18 @@ Result<std::vector<GroupListing>> list_groups(Admin& admin) {
 }
 
 Result<GroupDescription> describe_group(Admin& admin, const std::string& group) {
-  GroupDescription description;
-  BECK_TRY(admin.retry([&]() -> Status {
+  return admin.retry_for_value([&]() -> Result<GroupDescription> {
     auto found = describe_modern(admin, group);
     if (found.code() == ErrorCode::unsupported_version ||
         found.code() == ErrorCode::group_id_not_found) {
       found = describe_classic(admin, group);
     }
-    BECK_ASSIGN(description, std::move(found));
-    BECK_ASSIGN(description.coordinator, admin.find_coordinator(group));
-    description.coordinator_address = admin.nodes().at(description.coordinator);
-    return {};
-  }));
-  std::ranges::sort(description.members, {}, &MemberDescription::id);
-  return description;
+    BECK_TRY(found);
+    BECK_ASSIGN(found->coordinator, admin.find_coordinator(group));
+    found->coordinator_address = admin.nodes().at(found->coordinator);
+    std::ranges::sort(found->members, {}, &MemberDescription::id);
+    return found;
+  });
 }
 
 Status delete_group(Admin& admin, const std::string& group) {

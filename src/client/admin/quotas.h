@@ -18,7 +18,9 @@ using Quotas = std::vector<std::pair<std::string, double>>;
 Result<std::map<QuotaEntity, Quotas>> describe_quotas(Admin& admin, const QuotaFilter& filter);
 
 /// A change without a value removes that quota.
-Status alter_quotas(Admin& admin, const QuotaEntity& entity,
-                    const std::map<std::string, std::optional<double>>& changes);
+using QuotaChanges = std::map<std::string, std::optional<double>>;
+
+/// Returns once the brokers show the change.
+Status alter_quotas(Admin& admin, const QuotaEntity& entity, const QuotaChanges& changes);
 
 } // namespace beck::client

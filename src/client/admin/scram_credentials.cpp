@@ -28,6 +28,43 @@ Result<Bytes> salt_password(const ScramCredential& credential, ByteView salt) {
   return salted;
 }
 
+Result<CredentialsByUser> describe_at(Admin& admin, const Route& route,
+                                      const std::optional<std::string>& user) {
+  constexpr std::string_view what = "cannot get the SCRAM credentials";
+  protocol::DescribeUserScramCredentialsRequest request;
+  if (user) {
+    request.users->push_back({*user});
+  }
+  BECK_ASSIGN(const auto response, admin.send(route, request));
+  BECK_TRY(check(response.error_code, what, response.error_message));
+  CredentialsByUser found;
+  for (const auto& result : response.results) {
+    if (result.error_code != ErrorCode::resource_not_found) {
+      BECK_TRY(check(result.error_code, what, result.error_message));
+    }
+    for (const auto& info : result.credential_infos) {
+      found[result.user].push_back({ScramMechanism{info.mechanism}, info.iterations});
+    }
+  }
+  return found;
+}
+
+/// A new password in place of an old one does not show.
+void await_changes(Admin& admin, const std::string& user, const std::vector<ScramCredential>& set,
+                   const std::vector<ScramMechanism>& remove) {
+  admin.await_propagation([&](NodeId node) -> Result<bool> {
+    BECK_ASSIGN(CredentialsByUser found, describe_at(admin, Route::to(node), user));
+    std::map<ScramMechanism, int32_t> shown;
+    for (const ScramCredential& credential : found[user]) {
+      shown[credential.mechanism] = credential.iterations;
+    }
+    return std::ranges::none_of(remove,
+                                [&](auto mechanism) { return shown.contains(mechanism); }) &&
+           std::ranges::all_of(
+               set, [&](auto& each) { return shown[each.mechanism] == each.iterations; });
+  });
+}
+
 } // namespace
 
 std::string_view name_of(ScramMechanism mechanism) {
@@ -69,27 +106,9 @@ Result<ScramCredential> ScramCredential::parse(ScramMechanism mechanism, std::st
   return ScramCredential{mechanism, count, std::string(text.substr(password_key.size()))};
 }
 
-Result<std::map<std::string, std::vector<ScramCredential>>>
-describe_scram_credentials(Admin& admin, const std::optional<std::string>& user) {
-  constexpr std::string_view what = "cannot get the SCRAM credentials";
-  protocol::DescribeUserScramCredentialsRequest request;
-  if (user) {
-    request.users->push_back({*user});
-  }
-  std::map<std::string, std::vector<ScramCredential>> found;
-  BECK_TRY(admin.call(Route::any(), request, [&](const auto& response) -> Status {
-    BECK_TRY(check(response.error_code, what, response.error_message));
-    for (const auto& result : response.results) {
-      if (result.error_code != ErrorCode::resource_not_found) {
-        BECK_TRY(check(result.error_code, what, result.error_message));
-      }
-      for (const auto& info : result.credential_infos) {
-        found[result.user].push_back({ScramMechanism{info.mechanism}, info.iterations});
-      }
-    }
-    return {};
-  }));
-  return found;
+Result<CredentialsByUser> describe_scram_credentials(Admin& admin,
+                                                     const std::optional<std::string>& user) {
+  return admin.retry_for_value([&] { return describe_at(admin, Route::any(), user); });
 }
 
 Status alter_scram_credentials(Admin& admin, const std::string& user,
@@ -105,13 +124,15 @@ Status alter_scram_credentials(Admin& admin, const std::string& user,
     request.upsertions.push_back(
         {user, static_cast<int8_t>(credential.mechanism), credential.iterations, salt, salted});
   }
-  return admin.call(Route::controller(), request, [&](const auto& response) -> Status {
+  BECK_TRY(admin.call(Route::controller(), request, [&](const auto& response) -> Status {
     for (const auto& result : response.results) {
       BECK_TRY(check(result.error_code, fmt::format("cannot change the credentials of '{}'", user),
                      result.error_message));
     }
     return {};
-  });
+  }));
+  await_changes(admin, user, set, remove);
+  return {};
 }
 
 } // namespace beck::client

@@ -21,11 +21,14 @@ struct ScramCredential {
   static Result<ScramCredential> parse(ScramMechanism mechanism, std::string_view text);
 };
 
-/// Of one user or of all. A user without any is left out.
-Result<std::map<std::string, std::vector<ScramCredential>>>
-describe_scram_credentials(Admin& admin, const std::optional<std::string>& user);
+using CredentialsByUser = std::map<std::string, std::vector<ScramCredential>>;
 
-/// Passwords are salted here, and only the result is sent.
+/// Of one user or of all. A user without any is left out.
+Result<CredentialsByUser> describe_scram_credentials(Admin& admin,
+                                                     const std::optional<std::string>& user);
+
+/// Passwords are salted here, and only the result is sent. Returns once the brokers show the
+/// change.
 Status alter_scram_credentials(Admin& admin, const std::string& user,
                                const std::vector<ScramCredential>& set,
                                const std::vector<ScramMechanism>& remove);

@@ -113,7 +113,10 @@ void Fetcher::run_round() {
       next_round_ms = std::min(next_round_ms, partition->retry_at_ms);
     } else if (!cluster_.brokers().contains(leader)) {
       partition->trouble = failure("{} has no leader", name);
-      metadata_.refresh();
+      // A topic that has gone from a pattern's matches is not worth asking after.
+      if (metadata_.find(name.topic) != nullptr) {
+        metadata_.refresh();
+      }
     } else if (!partition->has_request) {
       (partition->needs_lookup() ? work.to_look_up : work.to_fetch).push_back(partition);
     }

@@ -1,0 +1,222 @@
+"""produce and consume among pipes, signals and brokers that come and go."""
+
+import contextlib
+import os
+import re
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.command import BECK, environment, run_beck
+from support.names import refusing_address, unique_name
+from support.process import Background
+from support.waiting import PATIENCE_SECONDS, wait_until
+
+# Far more than a pipe and consume's buffers hold.
+MANY = [f"{i:099}" for i in range(50_000)]
+
+
+@pytest.fixture
+def topic():
+    return unique_name()
+
+
+@pytest.fixture(scope="module")
+def long_topic(beck):
+    name = unique_name()
+    beck.beck("produce", name, stdin="\n".join(MANY))
+    return name
+
+
+def start(broker, *arguments, **options):
+    return Background(BECK, *arguments, "-b", broker.address, **options)
+
+
+@contextlib.contextmanager
+def piped(broker, *arguments, stdout=subprocess.PIPE):
+    command = [BECK, *map(str, arguments), "-b", broker.address]
+    with subprocess.Popen(
+        command, stdout=stdout, stderr=subprocess.PIPE, env=environment(), text=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def send(producer, lines):
+    producer.process.stdin.write("".join(f"{line}\n" for line in lines).encode())
+    producer.process.stdin.flush()
+
+
+def test_each_line_is_passed_on_while_the_input_stays_open(beck, topic):
+    with (
+        start(beck, "consume", topic, "--from-beginning") as consumer,
+        start(beck, "produce", topic, stdin=subprocess.PIPE) as producer,
+    ):
+        for line in ("one", "two", "three"):
+            send(producer, [line])
+            consumer.wait_until(lambda line=line: line in consumer.lines)
+        assert producer.stop(signal.SIGINT) == 128 + signal.SIGINT
+        assert consumer.stop(signal.SIGINT) == 0
+
+
+def test_shared_streams_keep_their_blocking_mode(beck, topic):
+    reading, writing = os.pipe()
+    with start(beck, "produce", topic, stdin=reading):
+        os.write(writing, b"x\n")
+        wait_until(lambda: beck.beck("consume", topic, "-e", code=None).lines == ["x"])
+        assert os.get_blocking(reading)
+    with piped(beck, "consume", topic, "--from-beginning", stdout=writing):
+        assert os.read(reading, 2) == b"x\n"
+        assert os.get_blocking(writing)
+    os.close(reading)
+    os.close(writing)
+
+
+def test_a_terminal_is_prompted_for_each_line(beck, topic):
+    ours, theirs = os.openpty()
+    command = [BECK, "produce", topic, "-b", beck.address]
+    with subprocess.Popen(command, stdin=theirs, stderr=theirs, env=environment()) as producer:
+        os.close(theirs)
+        for typed in (b"typed\n", b"\x04"):
+            while os.read(ours, 1) != b">":
+                pass
+            os.write(ours, typed)
+        assert producer.wait(PATIENCE_SECONDS) == 0
+    os.close(ours)
+    assert beck.beck("consume", topic, "-e").lines == ["typed"]
+
+
+def test_a_closed_pipe_ends_consume_quietly_even_with_nothing_to_write(beck, topic):
+    beck.beck("produce", topic, stdin="only\n")
+    with piped(beck, "consume", topic, "--from-beginning") as consumer:
+        assert consumer.stdout.readline() == "only\n"
+        consumer.stdout.close()
+        assert consumer.wait(PATIENCE_SECONDS) == 0
+        assert consumer.stderr.read() == ""
+
+
+def test_a_full_disk_is_a_failure_and_commits_no_record(beck, long_topic):
+    member = ["consume", long_topic, "-g", unique_name("g"), "-e"]
+    with Path("/dev/full").open("wb") as full, piped(beck, *member, stdout=full) as consumer:
+        assert consumer.wait(PATIENCE_SECONDS) == 1
+        assert "no space left" in consumer.stderr.read()
+    assert beck.beck(*member).lines == MANY
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_signal_while_the_reader_stalls_loses_nothing(start_beck, topic, how):
+    broker = start_beck({"group.min.session.timeout.ms": 1})
+    broker.beck("produce", topic, stdin="\n".join(MANY))
+    member = ["consume", topic, "-g", unique_name("g"), "-e"]
+    hasty = ["-X", "auto.commit.interval.ms=1", "-X", "session.timeout.ms=1500"]
+    with piped(broker, *member, *hasty, "-X", "heartbeat.interval.ms=50") as consumer:
+        text = consumer.stdout.read(1_000_000)
+        consumer.send_signal(how)
+        assert consumer.wait(PATIENCE_SECONDS) == (-how if how == signal.SIGKILL else 0)
+        written = (text + consumer.stdout.read()).count("\n")
+    rest = broker.beck(*member).lines
+    committed = len(MANY) - len(rest)
+    assert rest == MANY[committed:]
+    assert committed <= written < len(MANY)
+    assert committed > 0 or how == signal.SIGKILL
+
+
+def test_a_stalled_member_outlives_its_session(start_beck, topic):
+    broker = start_beck({"group.min.session.timeout.ms": 1})
+    broker.beck("produce", topic, stdin="\n".join(MANY))
+    session = ["-X", "session.timeout.ms=1500", "-X", "heartbeat.interval.ms=50"]
+    with piped(broker, "consume", topic, "-g", "stalled", "-e", *session) as stalled:
+        first = stalled.stdout.readline()
+        # The clock: a killed member of another group is replaced only when its session is over.
+        for _ in range(2):
+            with piped(broker, "consume", topic, "-g", "killed", "-e", *session) as killed:
+                assert killed.stdout.readline()
+        broker.beck("consume", topic, "-g", "killed", "-e", "-n", 1)
+        assert (first + stalled.stdout.read()).splitlines() == MANY
+        assert (stalled.wait(PATIENCE_SECONDS), stalled.stderr.read()) == (0, "")
+
+
+def test_memory_stays_bounded_while_the_broker_stalls(start_beck, topic):
+    broker = start_beck()
+    chunk = ("x" * 999 + "\n").encode() * 1000
+    with start(broker, "produce", topic, stdin=subprocess.PIPE) as producer:
+        send(producer, ["first"])
+        wait_until(lambda: broker.beck("consume", topic, "-e", code=None).lines)
+        os.kill(broker.process.pid, signal.SIGSTOP)
+        try:
+            # buffer.memory takes this much without the broker.
+            for _ in range(20):
+                producer.process.stdin.write(chunk)
+        finally:
+            os.kill(broker.process.pid, signal.SIGCONT)
+        for _ in range(130):
+            producer.process.stdin.write(chunk)
+        status = Path(f"/proc/{producer.pid}/status").read_text()
+        producer.process.stdin.close()
+        assert producer.wait() == 0
+    if b"__asan_init" not in BECK.read_bytes():
+        assert int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) < 64 * 1024
+    assert broker.beck("consume", topic, "-e", "-f", "x").stdout == "x" * 150_001
+
+
+def test_both_ride_out_a_killed_broker(start_beck, topic):
+    broker = start_beck()
+    with (
+        start(broker, "consume", topic, "-g", "g", "--from-beginning") as consumer,
+        start(broker, "produce", topic, "--batch-size", 2000, stdin=subprocess.PIPE) as producer,
+    ):
+        send(producer, MANY[:100])
+        consumer.wait_until(lambda: consumer.lines)
+        send(producer, MANY[100:30_000])
+        broker.kill()
+        send(producer, MANY[30_000:])
+        producer.process.stdin.close()
+        broker.start()
+        assert producer.wait() == 0, producer.stderr
+        consumer.wait_until(lambda: len(consumer.lines) >= len(MANY))
+        assert consumer.stop() == 0, consumer.stderr
+        assert consumer.lines == MANY
+    assert broker.beck("consume", topic, "-g", "g", "-e").lines == []
+
+
+def test_produce_fails_when_the_broker_stays_away(start_beck, topic):
+    broker = start_beck()
+    limit = ["-X", "delivery.timeout.ms=2000"]
+    with start(broker, "produce", topic, *limit, stdin=subprocess.PIPE) as producer:
+        send(producer, ["delivered"])
+        wait_until(lambda: broker.beck("consume", topic, "-e", code=None).lines)
+        broker.kill()
+        send(producer, ["lost"])
+        assert producer.wait() == 1
+        assert "delivery.timeout.ms" in producer.stderr
+        assert broker.address in producer.stderr
+
+
+@pytest.mark.parametrize("tool", ["produce", "consume"])
+def test_an_unreachable_broker_is_named(tool):
+    with refusing_address() as address:
+        outcome = run_beck(tool, "t", "-b", address, code=1)
+    assert outcome.stderr.startswith(f"beck: cannot reach {address} (connection refused)")
+
+
+def test_a_silent_server_is_given_up_and_does_not_hold_up_another(beck, long_topic):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"127.0.0.1:{silent.getsockname()[1]}"
+        brief = ["-X", "socket.connection.setup.timeout.ms=200"]
+        outcome = run_beck("consume", "t", "-b", address, *brief, code=1)
+        assert f"cannot reach {address} (no answer within 200 ms)" in outcome.stderr
+        both = f"{address},{beck.address}"
+        assert run_beck("consume", long_topic, "-b", both, "-e", "-n", 1).lines == MANY[:1]
+
+
+def test_a_wrong_advertised_address_is_called_so(start_beck):
+    with refusing_address() as address:
+        broker = start_beck({"advertised.listeners": f"PLAINTEXT://{address}"})
+        outcome = broker.beck("produce", "t", stdin="x", code=1)
+    assert address in outcome.stderr
+    assert "advertised" in outcome.stderr

@@ -6,6 +6,7 @@ import re
 import signal
 import socket
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -139,6 +140,45 @@ def test_a_stalled_member_outlives_its_session(start_beck, topic):
         broker.beck("consume", topic, "-g", "killed", "-e", "-n", 1)
         assert (first + stalled.stdout.read()).splitlines() == MANY
         assert (stalled.wait(PATIENCE_SECONDS), stalled.stderr.read()) == (0, "")
+
+
+def group_state(broker, group):
+    return broker.beck("consumer-groups", "describe", group, "--state", code=None).stdout
+
+
+@pytest.mark.parametrize("assignor", ["range", "cooperative-sticky"])
+def test_a_rebalance_with_a_stalled_member_doubles_nothing(start_beck, topic, assignor):
+    broker = start_beck({"num.partitions": 4})
+    broker.beck("produce", topic, stdin="\n".join(MANY))
+    member = ["consume", topic, "-g", "g", "--from-beginning", "-X", "heartbeat.interval.ms=20"]
+    member += ["-X", f"partition.assignment.strategy={assignor}"]
+    with ThreadPoolExecutor() as pool, piped(broker, *member) as stalled:
+        lines = [stalled.stdout.readline()]
+        with start(broker, *member) as second:
+            # An eager member holds up the round. A cooperative one joins it, and then holds on.
+            held = "PreparingRebalance" if assignor == "range" else r"Stable +2"
+            wait_until(lambda: re.search(held, group_state(broker, "g")))
+            reading = pool.submit(lines.extend, stalled.stdout)
+            second.wait_until(lambda: len(lines) + len(second.lines) >= len(MANY))
+            assert second.stop() == 0
+            stalled.terminate()
+            reading.result()
+            assert sorted("".join(lines).splitlines() + second.lines) == MANY
+
+
+def test_a_member_that_was_dropped_says_so_and_joins_again(start_beck, topic):
+    broker = start_beck({"group.min.session.timeout.ms": 1})
+    broker.beck("produce", topic, stdin="before")
+    session = ["-X", "session.timeout.ms=1000", "-X", "heartbeat.interval.ms=50"]
+    with start(broker, "consume", topic, "-g", "g", "--from-beginning", *session) as consumer:
+        consumer.wait_until(lambda: consumer.lines)
+        os.kill(consumer.pid, signal.SIGSTOP)
+        wait_until(lambda: "Empty" in group_state(broker, "g"))
+        broker.beck("produce", topic, stdin="after")
+        os.kill(consumer.pid, signal.SIGCONT)
+        consumer.wait_until(lambda: "after" in consumer.lines and "dropped" in consumer.stderr)
+        wait_until(lambda: "Stable" in group_state(broker, "g"))
+        assert consumer.stop() == 0
 
 
 def test_memory_stays_bounded_while_the_broker_stalls(start_beck, topic):

@@ -4,11 +4,11 @@
 
 namespace beck {
 
-Status FileRange::read_into(MutableBytes target) const {
+Status FileRange::read_into(MutableBytes target, Wait wait) const {
   if (length == 0) {
     return {};
   }
-  BECK_ASSIGN(const size_t count, file->read_at(position, target));
+  BECK_ASSIGN(const size_t count, file->read_at(position, target, wait));
   if (count != target.size()) {
     return failure(ErrorCode::kafka_storage_error, "a file was cut while it was being read");
   }
@@ -34,6 +34,14 @@ Result<Bytes> FileSystem::read_file(const std::string& path, int64_t max_bytes) 
   }
   return failure(ErrorCode::kafka_storage_error, "{} is longer than the limit of {} bytes", path,
                  max_bytes);
+}
+
+Status FileSystem::sync_file(const std::string& path) {
+  const auto file = open(path, OpenMode::read);
+  if (!file) {
+    return is_missing_file(file.error()) ? Status() : file.error();
+  }
+  return (*file)->sync();
 }
 
 Status FileSystem::replace_file(const std::string& path, ByteView contents, Durability durability) {
@@ -73,6 +81,10 @@ std::string_view file_name_of(std::string_view path) {
 
 bool is_missing_file(const Error& error) {
   return error.system_code == ENOENT;
+}
+
+bool would_wait(const Error& error) {
+  return error.system_code == EAGAIN;
 }
 
 } // namespace beck

@@ -12,13 +12,17 @@
 
 namespace beck {
 
+/// An event loop reads with `never`, and on an error for which would_wait() is true has a worker
+/// read again.
+enum class Wait : uint8_t { for_disk, never };
+
 /// An open file. It stays readable after its name is removed.
 class File {
 public:
   virtual ~File() = default;
 
   /// Fills `target`, or less of it where the file ends, and returns the count.
-  virtual Result<size_t> read_at(int64_t position, MutableBytes target) const = 0;
+  virtual Result<size_t> read_at(int64_t position, MutableBytes target, Wait wait = Wait::for_disk) const = 0;
   /// Writes all of `bytes`. A failure may leave some of them written.
   virtual Status write_at(int64_t position, ByteView bytes) = 0;
   virtual Result<int64_t> size() const = 0;
@@ -44,7 +48,7 @@ struct FileRange {
   int64_t length = 0;
 
   /// Fills `target`, which is `length` long, or fails.
-  Status read_into(MutableBytes target) const;
+  Status read_into(MutableBytes target, Wait wait = Wait::for_disk) const;
   Result<Bytes> read() const;
 };
 
@@ -86,11 +90,15 @@ public:
   /// Removes a file, a link or an empty directory. A missing one is no error.
   virtual Status remove(const std::string& path) = 0;
   virtual Status sync_directory(const std::string& path) = 0;
+  /// Syncs the whole file system that holds `path`, which beats syncing thousands of files.
+  virtual Status sync_everything(const std::string& path) = 0;
   virtual Result<DiskSpace> space(const std::string& path) = 0;
 
   bool exists(const std::string& path) { return static_cast<bool>(status(path)); }
   /// The whole of a small file or pipe. One longer than `max_bytes` is refused.
   Result<Bytes> read_file(const std::string& path, int64_t max_bytes = 256 * mebibyte);
+  /// Syncs a file by its name. A missing one is no error.
+  Status sync_file(const std::string& path);
   /// Through "PATH.tmp" and a rename, so that no reader sees a part of it.
   Status replace_file(const std::string& path, ByteView contents, Durability durability);
   /// Removes a directory and all that it holds, without following the links inside it.
@@ -106,5 +114,6 @@ std::string parent_of(std::string_view path);
 std::string_view file_name_of(std::string_view path);
 
 bool is_missing_file(const Error& error);
+bool would_wait(const Error& error);
 
 } // namespace beck

@@ -28,11 +28,15 @@ public:
   LocalFile(Descriptor descriptor, std::string path)
       : descriptor_(std::move(descriptor)), path_(std::move(path)) {}
 
-  Result<size_t> read_at(int64_t position, MutableBytes target) const override {
+  Result<size_t> read_at(int64_t position, MutableBytes target, Wait wait) const override {
     size_t done = 0;
     while (done < target.size()) {
       const MutableBytes rest = target.subspan(done);
-      ssize_t count = ::pread(descriptor(), rest.data(), rest.size(), position);
+      const iovec part{rest.data(), rest.size()};
+      ssize_t count = ::preadv2(descriptor(), &part, 1, position, wait == Wait::never ? RWF_NOWAIT : 0);
+      if (count < 0 && errno == EOPNOTSUPP) {
+        count = ::pread(descriptor(), rest.data(), rest.size(), position);
+      }
       if (count < 0 && errno == ESPIPE) {
         count = ::read(descriptor(), rest.data(), rest.size());
       }
@@ -178,6 +182,11 @@ public:
   Status sync_directory(const std::string& path) override {
     const Descriptor directory(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     return check(directory ? ::fsync(directory.number()) : -1, "sync", path);
+  }
+
+  Status sync_everything(const std::string& path) override {
+    const Descriptor anything(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    return check(anything ? ::syncfs(anything.number()) : -1, "sync", path);
   }
 
   Result<DiskSpace> space(const std::string& path) override {

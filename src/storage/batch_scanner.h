@@ -15,7 +15,7 @@ public:
   };
 
   /// Scans from `start`, where a batch begins, to `end`. The file must outlive the scanner.
-  BatchScanner(const File& file, int64_t start, int64_t end, Extent extent);
+  BatchScanner(const File& file, int64_t start, int64_t end, Extent extent, Wait wait = Wait::for_disk);
 
   /// The next batch, valid until the next call; its CRC is not checked. Gives nothing at the end or
   /// before a partial batch. Fails with CORRUPT_MESSAGE where no batch can start, and with
@@ -35,9 +35,13 @@ private:
   int64_t position_;
   int64_t end_;
   Extent extent_;
+  Wait wait_;
   int64_t batch_position_ = 0;
   Buffer buffer_;
   int64_t buffer_position_ = 0;
 };
+
+/// The position of the first intact batch that starts in [start, end), for looking beyond damage.
+Result<std::optional<int64_t>> find_intact_batch(const File& file, int64_t start, int64_t end);
 
 } // namespace beck::storage

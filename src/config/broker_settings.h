@@ -1,0 +1,55 @@
+#pragma once
+
+#include "config/properties.h"
+#include "config/setting.h"
+
+#include <vector>
+
+namespace beck::config {
+
+/// One place where a setting has a value. `source` is one of protocol::config_source.
+struct Origin {
+  std::string name;
+  std::string value;
+  int8_t source = 0;
+};
+
+/// A setting's value, and the chain of origins that DescribeConfigs calls its synonyms.
+struct Resolved {
+  std::optional<std::string> value;
+  std::vector<Origin> origins;
+
+  int8_t source() const;
+};
+
+/// What one broker's settings come to. Earlier layers override later ones, and the last overrides
+/// the defaults. A value that does not parse, which only a foreign log can hold, is passed over.
+struct BrokerSettings {
+  /// Set for this broker with `beck configs`.
+  Properties own;
+  /// Set for all brokers with `beck configs`.
+  Properties cluster_wide;
+  /// From the flags and the file.
+  Properties fixed;
+
+  Resolved resolve(const Setting& broker_setting) const;
+  /// For a topic that has these `overrides`.
+  Resolved resolve_for_topic(const Setting& topic_setting, const Properties& overrides) const;
+
+  // These take a name from the table. No value reads as "", -1 or false.
+  std::string text(std::string_view name) const;
+  int64_t number(std::string_view name) const;
+  bool flag(std::string_view name) const { return text(name) == "true"; }
+};
+
+/// Checks what a broker is started with, and returns a warning for each setting without effect.
+Result<std::vector<std::string>> check_fixed_settings(const Properties& fixed);
+
+/// Checks all of a topic's overrides together. Fails with INVALID_CONFIG.
+Status check_topic_overrides(const Properties& overrides);
+
+/// Checks a change to a running broker's settings. Names that Kafka lacks too are let through, as
+/// there, for plug-ins.
+Status check_dynamic_broker_setting(std::string_view name, std::string_view value);
+
+} // namespace beck::config

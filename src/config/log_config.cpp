@@ -1,0 +1,42 @@
+#include "config/log_config.h"
+
+#include "base/text.h"
+
+namespace beck::config {
+
+LogConfig LogConfig::resolve(const BrokerSettings& settings, const Properties& overrides) {
+  const auto text = [&](std::string_view name) {
+    const Setting* setting = find_topic_setting(name);
+    BECK_INVARIANT(setting != nullptr);
+    return settings.resolve_for_topic(*setting, overrides).value.value_or("");
+  };
+  const auto number = [&](std::string_view name) {
+    return parse_number<int64_t>(text(name)).value_or(-1);
+  };
+
+  LogConfig config;
+  record::AppendRules& rules = config.append;
+  rules.max_batch_bytes = number("max.message.bytes");
+  rules.needs_keys = text("cleanup.policy").find("compact") != std::string::npos;
+  rules.stamps_append_time = text("message.timestamp.type") == "LogAppendTime";
+  rules.max_age_ms = number("message.timestamp.before.max.ms");
+  rules.max_lead_ms = number("message.timestamp.after.max.ms");
+  const std::string codec = text("compression.type");
+  rules.compression = record::compression_named(codec == "uncompressed" ? "none" : codec);
+  if (const std::string level = "compression." + codec + ".level"; find_topic_setting(level)) {
+    rules.compression_level = static_cast<int>(number(level));
+  }
+
+  const int64_t test_segment_bytes = number("internal.segment.bytes");
+  config.segment_bytes = test_segment_bytes > 0 ? test_segment_bytes : number("segment.bytes");
+  config.segment_ms = number("segment.ms");
+  config.segment_jitter_ms = number("segment.jitter.ms");
+  config.segment_index_bytes = number("segment.index.bytes");
+  config.index_interval_bytes = number("index.interval.bytes");
+  config.flush_messages = number("flush.messages");
+  config.flush_ms = number("flush.ms");
+  config.min_insync_replicas = number("min.insync.replicas");
+  return config;
+}
+
+} // namespace beck::config

@@ -1,0 +1,173 @@
+#include "config/node_config.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace beck::config {
+namespace {
+
+constexpr std::string_view default_listeners = "PLAINTEXT://localhost:9092";
+
+Result<std::vector<Listener>> parse_listeners(std::string_view setting, std::string_view text) {
+  std::vector<Listener> listeners;
+  for (const std::string& item : split_list(text)) {
+    const size_t name_end = item.find("://");
+    const auto address = Address::parse(name_end == std::string::npos ? "" : &item[name_end + 3]);
+    if (name_end == 0 || !address) {
+      return failure("invalid value '{}' for {}: it must be NAME://HOST:PORT", item, setting);
+    }
+    const std::string name = to_upper(item.substr(0, name_end));
+    if (std::ranges::count(listeners, name, &Listener::name) > 0) {
+      return failure("{} has two listeners named {}", setting, name);
+    }
+    listeners.push_back({name, *address, {}});
+  }
+  return listeners;
+}
+
+Result<std::vector<Listener>> listeners_in(const BrokerSettings& settings) {
+  const bool is_set = settings.fixed.contains("listeners");
+  return parse_listeners("listeners", is_set ? settings.text("listeners") : default_listeners);
+}
+
+bool is_for_controller(const BrokerSettings& settings, const Listener& listener) {
+  const auto names = split_list(to_upper(settings.text("controller.listener.names")));
+  return std::ranges::count(names, listener.name) > 0;
+}
+
+Status check_plaintext(const BrokerSettings& settings, const Listener& listener) {
+  for (const std::string& entry : split_list(to_upper(settings.text("listener.security.protocol.map")))) {
+    const auto sides = split(entry, ':');
+    if (sides.size() != 2 || trim(sides[0]) != listener.name) {
+      continue;
+    }
+    if (trim(sides[1]) == "PLAINTEXT") {
+      return {};
+    }
+    return failure("listeners: {} asks for {}, and beck has neither TLS nor SASL", listener.name,
+                   trim(sides[1]));
+  }
+  return failure("listener.security.protocol.map does not give the protocol of the listener {}",
+                 listener.name);
+}
+
+Status read_listeners(const BrokerSettings& settings, NodeConfig& config) {
+  BECK_ASSIGN(std::vector<Listener> listeners, listeners_in(settings));
+  BECK_ASSIGN(const auto advertised,
+              parse_listeners("advertised.listeners", settings.text("advertised.listeners")));
+  for (const Listener& told : advertised) {
+    const auto found = std::ranges::find(listeners, told.name, &Listener::name);
+    if (found == listeners.end()) {
+      return failure("advertised.listeners names {}, which is not in listeners", told.name);
+    }
+    if (told.address.host == "0.0.0.0" || told.address.host == "::") {
+      return failure("advertised.listeners: no client can connect to {}", told.address.host);
+    }
+    if (!told.address.host.empty()) {
+      found->advertised = told.address;
+    }
+  }
+  config.controller_listener = {"CONTROLLER", {"localhost", 9093}, {}};
+  for (const Listener& listener : listeners) {
+    if (is_for_controller(settings, listener)) {
+      config.controller_listener = listener;
+    } else {
+      BECK_TRY(check_plaintext(settings, listener));
+      config.listeners.push_back(listener);
+    }
+  }
+  if (config.listeners.empty()) {
+    return failure("listeners has no listener for clients");
+  }
+  return {};
+}
+
+Status check_lone(const BrokerSettings& settings, NodeId& node_id) {
+  if (settings.fixed.contains("zookeeper.connect")) {
+    return failure("zookeeper.connect cannot be set: beck does not use ZooKeeper");
+  }
+  if (split_list(settings.text("process.roles")).size() == 1) {
+    return failure("process.roles must be broker,controller: beck runs as a lone node");
+  }
+  if (split_list(settings.text("controller.quorum.bootstrap.servers")).size() > 1) {
+    return failure("controller.quorum.bootstrap.servers names several controllers, and beck runs "
+                   "as a lone node");
+  }
+  const int64_t old_id = settings.number("broker.id");
+  node_id = NodeId(static_cast<int32_t>(settings.number("node.id")));
+  if (old_id >= 0 && node_id.is_set() && node_id.value != old_id) {
+    return failure("broker.id and node.id differ");
+  }
+  node_id = std::max(node_id, NodeId(static_cast<int32_t>(old_id)));
+  for (const std::string& voter : split_list(settings.text("controller.quorum.voters"))) {
+    const auto id = parse_number<int32_t>(split(voter, '@')[0]);
+    if (!id || (node_id.is_set() && node_id.value != *id)) {
+      return failure("controller.quorum.voters has '{}', and may name only this node, as "
+                     "ID@HOST:PORT: beck runs as a lone node",
+                     voter);
+    }
+    node_id = NodeId(*id);
+  }
+  return {};
+}
+
+Result<std::string> data_directory_in(const BrokerSettings& settings) {
+  const char* name = settings.fixed.contains("log.dirs") ? "log.dirs" : "log.dir";
+  const auto directories = split_list(settings.text(name));
+  if (directories.size() != 1) {
+    return failure("{} must name exactly one directory", name);
+  }
+  const std::string metadata_directory = settings.text("metadata.log.dir");
+  if (!metadata_directory.empty() && metadata_directory != directories[0]) {
+    return failure("metadata.log.dir must be the same as {}", name);
+  }
+  return directories[0];
+}
+
+} // namespace
+
+Result<NodeConfig> NodeConfig::from(Properties settings) {
+  NodeConfig config;
+  BECK_ASSIGN(config.warnings, check_fixed_settings(settings));
+  settings.try_emplace("group.initial.rebalance.delay.ms", "0");
+  settings.try_emplace("offsets.topic.replication.factor", "1");
+  const BrokerSettings given{.fixed = settings};
+  if (given.number("offsets.topic.replication.factor") > 1) {
+    config.warnings.emplace_back("offsets.topic.replication.factor is lowered to 1 on a lone node");
+    settings["offsets.topic.replication.factor"] = "1";
+  }
+  if (given.number("group.min.session.timeout.ms") > given.number("group.max.session.timeout.ms")) {
+    return failure("group.min.session.timeout.ms is more than group.max.session.timeout.ms");
+  }
+  BECK_TRY(check_lone(given, config.node_id));
+  BECK_TRY(read_listeners(given, config));
+  BECK_ASSIGN(config.data_directory, data_directory_in(given));
+  config.settings = std::move(settings);
+  return config;
+}
+
+Status override_listener(Properties& settings, const std::string& setting, const Address& address) {
+  const BrokerSettings given{.fixed = settings};
+  BECK_ASSIGN(const auto listeners, listeners_in(given));
+  const auto first = std::ranges::find_if_not(
+      listeners, [&](const Listener& listener) { return is_for_controller(given, listener); });
+  const std::string name = first == listeners.end() ? "PLAINTEXT" : first->name;
+
+  const auto others_in = [&](const std::string& list) {
+    std::vector<std::string> items = split_list(settings[list]);
+    std::erase_if(items, [&](const auto& item) { return to_upper(item).starts_with(name + ":"); });
+    return items;
+  };
+  const std::string advertised = "advertised.listeners";
+  if (setting != advertised && settings.contains(advertised)) {
+    settings[advertised] = fmt::format("{}", fmt::join(others_in(advertised), ","));
+  }
+  std::vector<std::string> items = others_in(setting);
+  items.insert(items.begin(), name + "://" + address.to_string());
+  settings[setting] = fmt::format("{}", fmt::join(items, ","));
+  return {};
+}
+
+} // namespace beck::config

@@ -1,0 +1,81 @@
+#include "config/settings_file.h"
+
+#include "base/file_system.h"
+#include "base/text_encoding.h"
+
+#include <toml++/toml.h>
+
+namespace beck::config {
+namespace {
+
+constexpr int64_t max_file_bytes = 16 * mebibyte;
+
+Result<std::string> text_of(const toml::node& node, const std::string& name) {
+  if (const auto* text = node.as_string()) {
+    return text->get();
+  }
+  if (const auto* number = node.as_integer()) {
+    return std::to_string(number->get());
+  }
+  if (const auto* real = node.as_floating_point()) {
+    return fmt::format("{}", real->get());
+  }
+  if (const auto* flag = node.as_boolean()) {
+    return flag->get() ? "true" : "false";
+  }
+  const auto* items = node.as_array();
+  if (items == nullptr) {
+    return failure("line {}: {} must be a string, a number, true, false or an array of those",
+                   node.source().begin.line, name);
+  }
+  std::vector<std::string> texts;
+  for (const toml::node& item : *items) {
+    BECK_ASSIGN(texts.emplace_back(), text_of(item, name));
+  }
+  return fmt::format("{}", fmt::join(texts, ","));
+}
+
+Status flatten(const toml::table& table, const std::string& prefix, Properties& settings) {
+  for (const auto& [key, node] : table) {
+    const std::string name = prefix + std::string(key.str());
+    if (const auto* inner = node.as_table()) {
+      BECK_TRY(flatten(*inner, name + '.', settings));
+      continue;
+    }
+    BECK_ASSIGN(std::string value, text_of(node, name));
+    if (!settings.emplace(name, std::move(value)).second) {
+      return failure("line {}: {} is set twice", node.source().begin.line, name);
+    }
+  }
+  return {};
+}
+
+Result<Properties> parse_settings(std::string_view path, ByteView contents) {
+  if (!path.ends_with(".properties")) {
+    if (auto settings = parse_toml(contents); settings || path.ends_with(".toml")) {
+      return settings;
+    }
+  }
+  return parse_properties(contents);
+}
+
+} // namespace
+
+Result<Properties> parse_toml(ByteView contents) {
+  BECK_ASSIGN(const std::string text, decode_text(contents));
+  Properties settings;
+  try {
+    BECK_TRY(flatten(toml::parse(text), "", settings));
+  } catch (const toml::parse_error& error) {
+    return failure("line {}: {}", error.source().begin.line, error.description());
+  }
+  return settings;
+}
+
+Result<Properties> read_settings_file(const std::string& path) {
+  BECK_ASSIGN(const Bytes contents, local_file_system().read_file(path, max_file_bytes));
+  auto settings = parse_settings(path, contents);
+  return settings ? std::move(settings) : settings.error().within(path);
+}
+
+} // namespace beck::config

@@ -1,0 +1,150 @@
+#include "storage/data_directory.h"
+
+#include "base/logging.h"
+#include "base/text.h"
+#include "protocol/topic_name.h"
+#include "storage/file_names.h"
+#include "storage/partition_metadata.h"
+
+namespace beck::storage {
+namespace {
+
+constexpr std::string_view clean_marker_name = ".kafka_cleanshutdown";
+constexpr std::string_view clean_marker_heading = R"({"version":0,"brokerEpoch":)";
+
+constexpr std::pair<std::string_view, OffsetCheckpoint Checkpoints::*> checkpoint_files[] = {
+    {"recovery-point-offset-checkpoint", &Checkpoints::recovery_points},
+    {"log-start-offset-checkpoint", &Checkpoints::start_offsets},
+    {"replication-offset-checkpoint", &Checkpoints::high_watermarks},
+};
+
+Offset offset_or_zero(const OffsetCheckpoint& offsets, const TopicPartition& name) {
+  const auto found = offsets.find(name);
+  return found == offsets.end() ? Offset(0) : found->second;
+}
+
+} // namespace
+
+Result<std::unique_ptr<DataDirectory>> DataDirectory::lock(FileSystem& file_system,
+                                                           std::string path,
+                                                           size_t max_open_files) {
+  std::unique_ptr<DataDirectory> directory(
+      new DataDirectory(file_system, std::move(path), max_open_files));
+  BECK_TRY(file_system.make_directory(directory->path_));
+  BECK_ASSIGN(directory->lock_, file_system.open(directory->path_of(".lock"), OpenMode::write));
+  BECK_ASSIGN(const bool is_ours, directory->lock_->try_lock());
+  if (!is_ours) {
+    return failure("{} is in use by another broker; stop that, or choose another --data-dir",
+                   directory->path_);
+  }
+  return directory;
+}
+
+Status DataDirectory::begin_use() {
+  for (const auto& [name, member] : checkpoint_files) {
+    BECK_ASSIGN(checkpoints_.*member, read_checkpoint(name));
+  }
+  const auto marker = file_system().read_file(path_of(clean_marker_name));
+  if (!marker) {
+    return is_missing_file(marker.error()) ? Status() : marker.error();
+  }
+  was_closed_cleanly_ = !marker->empty();
+  if (std::string_view text = trim(*marker); text.starts_with(clean_marker_heading)) {
+    text.remove_prefix(clean_marker_heading.size());
+    previous_broker_epoch_ =
+        BrokerEpoch(parse_number<int64_t>(text.substr(0, text.find('}'))).value_or(-1));
+  }
+  BECK_TRY(file_system().remove(path_of(clean_marker_name)));
+  return file_system().sync_directory(path_);
+}
+
+Result<OffsetCheckpoint> DataDirectory::read_checkpoint(std::string_view name) const {
+  const auto text = file_system().read_file(path_of(name));
+  if (!text && !is_missing_file(text.error())) {
+    return text.error();
+  }
+  auto offsets = parse_offset_checkpoint(text ? *text : "");
+  if (!offsets) {
+    log_warning("ignoring {}: {}", path_of(name), offsets.error().message);
+    return OffsetCheckpoint();
+  }
+  return offsets;
+}
+
+Result<std::vector<TopicPartition>> DataDirectory::list_partitions() const {
+  BECK_ASSIGN(const auto entries, file_system().list(path_));
+  std::vector<TopicPartition> partitions;
+  for (const DirectoryEntry& entry : entries) {
+    auto name = entry.is_directory ? parse_partition_directory(entry.name) : std::nullopt;
+    if (name && name->topic != protocol::metadata_topic) {
+      partitions.push_back(*std::move(name));
+    }
+  }
+  return partitions;
+}
+
+Result<std::unique_ptr<Log>> DataDirectory::open_log(const TopicPartition& name, Uuid topic_id,
+                                                     LeaderEpoch epoch, Log::Config config) {
+  const std::string directory = path_of(to_string(name));
+  if (const auto status = file_system().status(directory); status) {
+    BECK_ASSIGN(const Uuid owner, read_topic_id(file_system(), directory));
+    if (!owner.is_set()) {
+      BECK_TRY(write_topic_id(file_system(), directory, topic_id));
+    }
+    if (!owner.is_set() || owner == topic_id) {
+      const LogHints hints{was_closed_cleanly_, offset_or_zero(checkpoints_.recovery_points, name),
+                           offset_or_zero(checkpoints_.start_offsets, name)};
+      return Log::open(files_, directory, hints, std::move(config));
+    }
+    BECK_TRY(set_aside(name));
+  } else if (!is_missing_file(status.error())) {
+    return status.error();
+  }
+  return Log::create(files_, directory, topic_id, epoch, std::move(config));
+}
+
+Status DataDirectory::set_aside(const TopicPartition& name) {
+  const std::string new_path = path_of(retired_directory_name(name, "stray"));
+  BECK_TRY(file_system().rename(path_of(to_string(name)), new_path));
+  log_warning("{} belongs to no topic, and is now {}; delete it if it is not needed", name,
+              new_path);
+  return {};
+}
+
+Status DataDirectory::discard(const TopicPartition& name) {
+  return file_system().rename(path_of(to_string(name)),
+                              path_of(retired_directory_name(name, "delete")));
+}
+
+Status DataDirectory::remove_discarded() const {
+  BECK_ASSIGN(const auto entries, file_system().list(path_));
+  for (const DirectoryEntry& entry : entries) {
+    // "TOPIC-N.32_HEX_DIGITS-delete", and nothing else that someone may have put here.
+    constexpr size_t suffix_length = 1 + 32 + 7;
+    const std::string& name = entry.name;
+    if (entry.is_directory && name.ends_with("-delete") && name.size() > suffix_length &&
+        name[name.size() - suffix_length] == '.') {
+      BECK_TRY(file_system().remove_tree(path_of(name)));
+    }
+  }
+  return {};
+}
+
+Status DataDirectory::write_checkpoints(Checkpoints checkpoints) {
+  for (const auto& [name, member] : checkpoint_files) {
+    if (checkpoints.*member != checkpoints_.*member) {
+      BECK_TRY(file_system().replace_file(
+          path_of(name), format_offset_checkpoint(checkpoints.*member), Durability::synced));
+      checkpoints_.*member = std::move(checkpoints.*member);
+    }
+  }
+  return {};
+}
+
+Status DataDirectory::mark_clean(BrokerEpoch broker_epoch) {
+  return file_system().replace_file(path_of(clean_marker_name),
+                                    fmt::format("{}{}}}", clean_marker_heading, broker_epoch),
+                                    Durability::synced);
+}
+
+} // namespace beck::storage

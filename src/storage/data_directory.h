@@ -1,0 +1,69 @@
+#pragma once
+
+#include "storage/checkpoint_file.h"
+#include "storage/log.h"
+
+namespace beck::storage {
+
+/// The offsets that are written down for every log of a directory.
+struct Checkpoints {
+  OffsetCheckpoint recovery_points;
+  OffsetCheckpoint start_offsets;
+  OffsetCheckpoint high_watermarks;
+};
+
+/// One of Kafka's `log.dirs`, locked against other brokers for as long as this exists. It outlives
+/// its logs. One thread at a time may use it, except that open_log() may run on several at once.
+class DataDirectory {
+public:
+  /// Creates the directory if it is missing. `max_open_files` is for segments and indexes.
+  static Result<std::unique_ptr<DataDirectory>> lock(FileSystem& file_system, std::string path,
+                                                     size_t max_open_files);
+
+  const std::string& path() const { return path_; }
+  FileCache& files() { return files_; }
+  FileSystem& file_system() const { return files_.file_system(); }
+
+  /// Reads how the last run ended, and then marks the directory as in use.
+  Status begin_use();
+  /// The broker epoch of the last run if that stopped cleanly, and otherwise unset.
+  BrokerEpoch previous_broker_epoch() const { return previous_broker_epoch_; }
+  /// As last read or written.
+  const Checkpoints& checkpoints() const { return checkpoints_; }
+
+  /// The partitions that have a directory, apart from the metadata log.
+  Result<std::vector<TopicPartition>> list_partitions() const;
+
+  /// Opens the partition's log, or creates it. A directory of that name which belongs to an earlier
+  /// topic is set aside.
+  Result<std::unique_ptr<Log>> open_log(const TopicPartition& name, Uuid topic_id,
+                                        LeaderEpoch epoch, Log::Config config);
+
+  /// Renames a directory that the metadata log does not account for, and says so. It is not deleted.
+  Status set_aside(const TopicPartition& name);
+  /// Renames a deleted partition's directory, for remove_discarded().
+  Status discard(const TopicPartition& name);
+  /// Can take long, and may run beside any other method.
+  Status remove_discarded() const;
+
+  /// Rewrites, and syncs, the files whose contents change.
+  Status write_checkpoints(Checkpoints checkpoints);
+  /// The last step, once every log is closed and synced.
+  Status mark_clean(BrokerEpoch broker_epoch);
+
+private:
+  DataDirectory(FileSystem& file_system, std::string path, size_t max_open_files)
+      : path_(std::move(path)), files_(file_system, max_open_files) {}
+
+  std::string path_of(std::string_view name) const { return fmt::format("{}/{}", path_, name); }
+  Result<OffsetCheckpoint> read_checkpoint(std::string_view name) const;
+
+  std::string path_;
+  FileCache files_;
+  std::shared_ptr<File> lock_;
+  bool was_closed_cleanly_ = false;
+  BrokerEpoch previous_broker_epoch_;
+  Checkpoints checkpoints_;
+};
+
+} // namespace beck::storage

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "base/ids.h"
+
+#include <optional>
+
+// The names in Kafka's data directory.
+
+namespace beck::storage {
+
+constexpr std::string_view log_suffix = ".log";
+constexpr std::string_view offset_index_suffix = ".index";
+constexpr std::string_view time_index_suffix = ".timeindex";
+constexpr std::string_view transaction_index_suffix = ".txnindex";
+constexpr std::string_view snapshot_suffix = ".snapshot";
+/// Of the only files that are beck's own. Kafka ignores them at the top of the directory.
+constexpr std::string_view saved_suffix = ".beck-saved";
+
+constexpr std::string_view leader_epochs_name = "leader-epoch-checkpoint";
+constexpr std::string_view partition_metadata_name = "partition.metadata";
+
+/// "DIRECTORY/00000000000000000042.log".
+std::string offset_file_path(std::string_view directory, Offset offset, std::string_view suffix);
+/// The offset in such a name, if it has this suffix.
+std::optional<Offset> offset_in_name(std::string_view name, std::string_view suffix);
+
+/// "orders-2". Nothing for any other name, those set aside by retired_directory_name included.
+std::optional<TopicPartition> parse_partition_directory(std::string_view name);
+
+/// "orders-2.RANDOM-delete", where `fate` is "delete" or "stray".
+std::string retired_directory_name(const TopicPartition& partition, std::string_view fate);
+
+} // namespace beck::storage

@@ -1,0 +1,230 @@
+#include "storage/log.h"
+
+#include "base/clock.h"
+#include "storage/file_names.h"
+#include "storage/partition_metadata.h"
+
+// Writing a log. Reading one is in log_reading.cpp, and opening one in log_loader.cpp.
+
+namespace beck::storage {
+namespace {
+
+constexpr size_t max_tail_batches = 32;
+/// How far before the end a producer's batches from before a restart are looked for.
+constexpr int64_t recall_bytes = 64 * mebibyte;
+
+} // namespace
+
+Log::Log(FileCache& files, std::string directory, Config config)
+    : files_(files), directory_(std::move(directory)), config_(std::move(config)),
+      activated_ms_(wall_clock_ms()), jitter_seed_(std::hash<std::string>()(directory_)) {}
+
+Result<std::unique_ptr<Log>> Log::create(FileCache& files, std::string directory, Uuid topic_id,
+                                         LeaderEpoch epoch, Config config) {
+  std::unique_ptr<Log> log(new Log(files, std::move(directory), std::move(config)));
+  // Nothing is synced until there are records to lose: the metadata log can recreate all this.
+  BECK_TRY(files.file_system().make_directory(log->directory_));
+  BECK_TRY(write_topic_id(files.file_system(), log->directory_, topic_id));
+  BECK_TRY(log->segments_.emplace_back(files, log->directory_, Offset(0)).create());
+  log->begin_epoch(epoch);
+  BECK_TRY(log->store_epochs());
+  log->unsynced_files_.clear();
+  log->has_recalled_batches_ = true;
+  return log;
+}
+
+Offset Log::recovery_point() const {
+  // A flush leaves the active segment's indexes unsynced. Pointing inside the segment keeps it
+  // among those to recover even if it is finished right at the flushed offset.
+  const bool is_inside_active = flushed_offset_ > segments_.back().base_offset();
+  return was_written_ && !is_closed_ && is_inside_active ? flushed_offset_ - 1 : flushed_offset_;
+}
+
+int64_t Log::size_bytes() const {
+  int64_t size = 0;
+  for (const Segment& segment : segments_) {
+    size += segment.size();
+  }
+  return size;
+}
+
+void Log::begin_epoch(LeaderEpoch epoch) {
+  // The file waits for the epoch's first record, so that a restart rewrites no idle partition's.
+  has_unstored_epochs_ |= epochs_.begin(epoch, end_offset());
+}
+
+Result<Appended> Log::append(MutableBytes bytes, int64_t now_ms) {
+  const record::Batch batch(view_of(bytes));
+  if (batch.size() > config_->segment_bytes) {
+    return failure(ErrorCode::record_list_too_large,
+                   "the batch has {} bytes, and the topic's segment.bytes is {}", batch.size(),
+                   config_->segment_bytes);
+  }
+  if (batch.producer_id().is_set()) {
+    BECK_ASSIGN(const auto earlier, check_producer(batch));
+    if (earlier) {
+      return *earlier;
+    }
+  }
+  if (!std::exchange(was_written_, true)) {
+    // These may never have been synced, by this run or an earlier one.
+    unsynced_files_.insert(fmt::format("{}/{}", directory_, partition_metadata_name));
+    unsynced_files_.insert(fmt::format("{}/{}", directory_, leader_epochs_name));
+    has_unsynced_names_ = true;
+  }
+  BECK_TRY(store_epochs());
+  if (needs_roll(batch, now_ms)) {
+    BECK_TRY(roll());
+    activated_ms_ = now_ms;
+  }
+
+  Segment& active = segments_.back();
+  const OffsetIndexEntry start{end_offset(), static_cast<int32_t>(active.size())};
+  record::set_offset_and_epoch(bytes, start.offset, epochs_.latest());
+  BECK_TRY(active.append(batch, config_->index_interval_bytes));
+  producers_.apply(batch);
+  if (tail_.size() == max_tail_batches) {
+    tail_.erase(tail_.begin(), tail_.begin() + max_tail_batches / 2);
+  }
+  tail_.push_back(start);
+  return Appended{start.offset, end_offset(), batch.max_timestamp()};
+}
+
+Result<std::optional<Appended>> Log::check_producer(const record::Batch& batch) {
+  auto verdict = producers_.check(batch);
+  // A snapshot holds one batch of each producer, which may retry five after a restart.
+  if (verdict.code() == ErrorCode::out_of_order_sequence_number && !has_recalled_batches_) {
+    has_recalled_batches_ = true;
+    BECK_TRY(recall_recent_batches());
+    return producers_.check(batch);
+  }
+  return verdict;
+}
+
+Status Log::recall_recent_batches() {
+  int64_t wanted = recall_bytes;
+  for (auto segment = segments_.rbegin(); segment != segments_.rend() && wanted > 0; ++segment) {
+    BECK_ASSIGN(const Offset start, segment->offset_before_end(wanted));
+    BECK_TRY(segment->visit_headers(
+        start, [this](const record::Batch& batch) { producers_.recall(batch); }));
+    wanted -= segment->size();
+  }
+  return {};
+}
+
+bool Log::needs_roll(const record::Batch& batch, int64_t now_ms) {
+  const Segment& active = segments_.back();
+  if (active.size() == 0) {
+    first_timestamp_ = batch.max_timestamp();
+    return false;
+  }
+  if (!first_timestamp_) {
+    const auto stored = active.first_timestamp();
+    first_timestamp_ = stored ? *stored : no_timestamp;
+  }
+  const int64_t age_ms =
+      *first_timestamp_ >= 0 ? batch.max_timestamp() - *first_timestamp_ : now_ms - activated_ms_;
+  const int64_t max_jitter_ms = std::min(config_->segment_jitter_ms, config_->segment_ms);
+  const auto jitter_ms = static_cast<int64_t>(max_jitter_ms > 0 ? jitter_seed_ % max_jitter_ms : 0);
+  const bool is_due = active.size() + batch.size() > config_->segment_bytes ||
+                      age_ms > config_->segment_ms - jitter_ms ||
+                      active.has_full_index(config_->segment_index_bytes) ||
+                      end_offset() + batch.last_offset_delta() - active.base_offset() > INT32_MAX;
+  if (is_due) {
+    first_timestamp_ = batch.max_timestamp();
+  }
+  return is_due;
+}
+
+Status Log::roll() {
+  BECK_TRY(seal_active_segment());
+  Segment next(files_, directory_, end_offset());
+  BECK_TRY(next.create());
+  segments_.push_back(std::move(next));
+  tail_.clear();
+  has_unsynced_names_ = has_unflushed_segments_ = true;
+  return {};
+}
+
+Status Log::seal_active_segment() {
+  BECK_TRY(segments_.back().seal());
+  for (const CachedFile* file : segments_.back().files()) {
+    unsynced_files_.insert(file->path());
+  }
+  if (snapshot_offset_ != end_offset()) {
+    BECK_TRY(write_file(offset_file_path(directory_, end_offset(), snapshot_suffix),
+                        encode_producer_snapshot(producers_.snapshot())));
+    snapshot_offset_ = end_offset();
+  }
+  return {};
+}
+
+Status Log::store_epochs() {
+  if (has_unstored_epochs_) {
+    BECK_TRY(write_file(fmt::format("{}/{}", directory_, leader_epochs_name), epochs_.format()));
+    has_unstored_epochs_ = false;
+  }
+  return {};
+}
+
+Status Log::write_file(const std::string& path, ByteView contents) {
+  BECK_TRY(file_system().replace_file(path, contents, Durability::cached));
+  unsynced_files_.insert(path);
+  has_unsynced_names_ = true;
+  return {};
+}
+
+Flush Log::plan_flush(bool includes_active) {
+  const Segment& active = segments_.back();
+  Flush flush{.file_system = &file_system(),
+              .end = includes_active ? end_offset() : active.base_offset(),
+              .files = std::exchange(unsynced_files_, {})};
+  if (includes_active && flushed_offset_ < end_offset()) {
+    flush.active = active.log_file();
+  }
+  if (std::exchange(has_unsynced_names_, false)) {
+    flush.directories = {directory_, parent_of(directory_)};
+  }
+  has_unflushed_segments_ = false;
+  return flush;
+}
+
+void Log::finish_flush(const Flush& flush) {
+  flushed_offset_ = std::max(flushed_offset_, flush.end);
+}
+
+Result<Flush> Log::plan_close() {
+  is_closed_ = true;
+  if (!was_written_) {
+    return Flush{.file_system = &file_system(), .end = end_offset()};
+  }
+  BECK_TRY(store_epochs());
+  BECK_TRY(seal_active_segment());
+  Flush flush = plan_flush(true);
+  flush.active.reset(); // It is among the files.
+  return flush;
+}
+
+void Log::retire() {
+  for (const Segment& segment : segments_) {
+    for (CachedFile* file : segment.files()) {
+      file->retire();
+    }
+  }
+}
+
+Status Flush::run() const {
+  for (const std::string& path : files) {
+    BECK_TRY(file_system->sync_file(path));
+  }
+  if (active) {
+    BECK_ASSIGN(const auto file, active->open());
+    BECK_TRY(file->sync());
+  }
+  for (const std::string& path : directories) {
+    BECK_TRY(file_system->sync_directory(path));
+  }
+  return {};
+}
+
+} // namespace beck::storage

@@ -1,0 +1,145 @@
+#pragma once
+
+#include "base/uuid.h"
+#include "config/log_config.h"
+#include "storage/leader_epochs.h"
+#include "storage/producer_state.h"
+#include "storage/segment.h"
+
+#include <set>
+
+namespace beck::storage {
+
+/// What the data directory knows of a log before it is opened.
+struct LogHints {
+  bool was_closed_cleanly = false;
+  /// Everything before this offset was synced.
+  Offset recovery_point{0};
+  Offset start_offset{0};
+};
+
+/// A read that has been planned under the log's lock, to be run outside it on any thread.
+class PlannedRead {
+public:
+  Result<Slice> run(Wait wait) const;
+
+private:
+  friend class Log;
+
+  /// With none, the answer is known already.
+  std::optional<Segment> segment_;
+  Slice known_;
+  Offset offset_;
+  ReadLimits limits_;
+};
+
+/// The syncs that make a log durable up to `end`, to be run outside its lock.
+struct Flush {
+  FileSystem* file_system = nullptr;
+  Offset end;
+  std::shared_ptr<CachedFile> active;
+  std::set<std::string> files;
+  std::set<std::string> directories;
+
+  Status run() const;
+};
+
+/// The batches of one partition, in a directory of segments. One thread at a time may use it.
+///
+/// An append is in the page cache when it returns, so it survives a kill. It survives a power cut
+/// once a Flush planned after it has run.
+class Log {
+public:
+  using Config = std::shared_ptr<const config::LogConfig>;
+
+  static Result<std::unique_ptr<Log>> create(FileCache& files, std::string directory, Uuid topic_id,
+                                             LeaderEpoch epoch, Config config);
+  /// Recovers whatever is not known to be sound, which can take long. A torn tail is cut, after
+  /// being saved beside the directory. Damage amid synced batches fails with CORRUPT_MESSAGE.
+  static Result<std::unique_ptr<Log>> open(FileCache& files, std::string directory,
+                                           const LogHints& hints, Config config);
+
+  const std::string& directory() const { return directory_; }
+  const Config& config() const { return config_; }
+  void set_config(Config config) { config_ = std::move(config); }
+
+  Offset start_offset() const { return start_offset_; }
+  Offset end_offset() const { return segments_.back().next_offset(); }
+  Offset flushed_offset() const { return flushed_offset_; }
+  /// For the checkpoint: after a crash, the segments from the one that holds it are recovered.
+  Offset recovery_point() const;
+  int64_t size_bytes() const;
+  const LeaderEpochs& epochs() const { return epochs_; }
+
+  void begin_epoch(LeaderEpoch epoch);
+  /// Gives a valid batch its offset and the latest epoch, in place, and writes it. A producer's
+  /// retry is not written again. After a failure the log is as it was.
+  Result<Appended> append(MutableBytes batch, int64_t now_ms);
+  void expire_producers(int64_t cutoff_ms) { producers_.expire(cutoff_ms); }
+
+  /// `offset` is between the start and the end.
+  PlannedRead plan_read(Offset offset, const ReadLimits& limits) const;
+  /// Snapshots of the segments that may hold a record with this timestamp or a later one.
+  std::vector<Segment> segments_reaching(int64_t timestamp) const;
+  int64_t max_timestamp() const;
+
+  /// Whether a segment has been finished since the last flush was planned.
+  bool has_unflushed_segments() const { return has_unflushed_segments_; }
+  /// One flush at a time. Without `includes_active` it covers only finished segments.
+  Flush plan_flush(bool includes_active);
+  void finish_flush(const Flush& flush);
+
+  /// Completes the files. Once the flush has run, the log can be opened without recovery.
+  Result<Flush> plan_close();
+  /// Makes reads that are still planned fail, before the directory is removed.
+  void retire();
+
+private:
+  friend class LogLoader;
+
+  Log(FileCache& files, std::string directory, Config config);
+
+  FileSystem& file_system() const { return files_.file_system(); }
+  Result<std::optional<Appended>> check_producer(const record::Batch& batch);
+  Status recall_recent_batches();
+  bool needs_roll(const record::Batch& batch, int64_t now_ms);
+  Status roll();
+  Status seal_active_segment();
+  Status store_epochs();
+  Status write_file(const std::string& path, ByteView contents);
+
+  FileCache& files_;
+  std::string directory_;
+  Config config_;
+  /// Never empty; the last is the active one.
+  std::vector<Segment> segments_;
+  Offset start_offset_{0};
+  LeaderEpochs epochs_;
+  ProducerState producers_;
+  Offset snapshot_offset_{0};
+  bool has_recalled_batches_ = false;
+  bool has_unstored_epochs_ = false;
+
+  /// Where the active segment's last few batches start, so that a reader at the tail needs no index.
+  std::vector<OffsetIndexEntry> tail_;
+  /// When the active segment's age counts from: its first batch's timestamp, read when first needed.
+  std::optional<int64_t> first_timestamp_;
+  int64_t activated_ms_ = 0;
+  uint64_t jitter_seed_ = 0;
+
+  Offset flushed_offset_{0};
+  std::set<std::string> unsynced_files_;
+  bool has_unsynced_names_ = false;
+  bool has_unflushed_segments_ = false;
+  /// Since it was created or cleanly opened.
+  bool was_written_ = false;
+  bool is_closed_ = false;
+};
+
+/// Calls `on_batch` for each batch in [offset, end), checking its CRC. `plan` is Log::plan_read,
+/// under whatever lock the log needs.
+Status replay_batches(Offset offset, Offset end,
+                      const Callback<Result<PlannedRead>(Offset, const ReadLimits&)>& plan,
+                      const Callback<Status(const record::Batch&)>& on_batch);
+
+} // namespace beck::storage

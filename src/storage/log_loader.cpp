@@ -1,0 +1,220 @@
+#include "base/logging.h"
+#include "storage/batch_scanner.h"
+#include "storage/file_names.h"
+#include "storage/log.h"
+#include "storage/saved_bytes.h"
+
+#include <algorithm>
+
+namespace beck::storage {
+
+/// Brings a Log up from its directory, in one pass over whatever has to be read.
+class LogLoader {
+public:
+  LogLoader(Log& log, const LogHints& hints)
+      : log_(log), file_system_(log.file_system()), hints_(hints) {}
+
+  Status load() {
+    BECK_TRY(take_inventory());
+    load_epochs();
+    BECK_TRY(load_trusted_segments());
+    load_producers();
+    for (size_t i = 0; i < log_.segments_.size(); ++i) {
+      BECK_TRY(is_sound_[i] ? replay(log_.segments_[i]) : recover(i));
+    }
+    const Offset end = log_.end_offset();
+    log_.has_unstored_epochs_ |= log_.epochs_.truncate_after(end);
+    log_.start_offset_ = std::clamp(hints_.start_offset, log_.segments_[0].base_offset(), end);
+    log_.flushed_offset_ = log_.was_written_ ? std::min(log_.flushed_offset_, end) : end;
+    return remove_stale_snapshots();
+  }
+
+private:
+  std::string path_of(Offset offset, std::string_view suffix) const {
+    return offset_file_path(log_.directory_, offset, suffix);
+  }
+
+  Status take_inventory() {
+    BECK_ASSIGN(const auto entries, file_system_.list(log_.directory_));
+    for (const DirectoryEntry& entry : entries) {
+      const std::string& name = entry.name;
+      if (const auto base = offset_in_name(name, log_suffix)) {
+        log_.segments_.emplace_back(log_.files_, log_.directory_, *base);
+      } else if (const auto offset = offset_in_name(name, snapshot_suffix)) {
+        snapshots_.push_back(*offset);
+      } else if (name.ends_with(".swap")) {
+        return failure(ErrorCode::corrupt_message,
+                       "{}/{} is from a compaction that Kafka did not finish; start and stop Kafka "
+                       "on the directory once",
+                       log_.directory_, name);
+      } else if (name.ends_with(".deleted") || name.ends_with(".cleaned")) {
+        BECK_TRY(file_system_.remove(log_.directory_ + '/' + name));
+      }
+    }
+    if (log_.segments_.empty()) {
+      const Offset start = std::max(hints_.start_offset, Offset(0));
+      BECK_TRY(log_.segments_.emplace_back(log_.files_, log_.directory_, start).create());
+    }
+    return {};
+  }
+
+  void load_epochs() {
+    const auto text =
+        file_system_.read_file(fmt::format("{}/{}", log_.directory_, leader_epochs_name));
+    if (auto epochs = LeaderEpochs::parse(text ? *text : ""); epochs) {
+      log_.epochs_ = *std::move(epochs);
+    }
+    needs_all_epochs_ = !log_.epochs_.latest().is_set();
+  }
+
+  Status load_trusted_segments() {
+    auto& segments = log_.segments_;
+    log_.flushed_offset_ = hints_.recovery_point;
+    for (size_t i = 0; i < segments.size(); ++i) {
+      const bool is_synced =
+          hints_.was_closed_cleanly ||
+          (i + 1 < segments.size() && segments[i + 1].base_offset() <= hints_.recovery_point);
+      bool is_sound = false;
+      if (is_synced) {
+        BECK_ASSIGN(is_sound, segments[i].load());
+      }
+      is_sound_.push_back(is_sound);
+    }
+    return {};
+  }
+
+  /// From the latest snapshot that no recovery can overtake.
+  void load_producers() {
+    const auto first_unsound = std::ranges::find(is_sound_, false) - is_sound_.begin();
+    const Offset limit = first_unsound < std::ssize(is_sound_)
+                             ? log_.segments_[first_unsound].base_offset()
+                             : log_.end_offset();
+    for (auto offset = snapshots_.rbegin(); offset != snapshots_.rend(); ++offset) {
+      if (*offset > limit) {
+        continue;
+      }
+      const auto bytes = file_system_.read_file(path_of(*offset, snapshot_suffix));
+      if (const auto entries = decode_producer_snapshot(bytes ? *bytes : "")) {
+        log_.producers_ = ProducerState(*entries);
+        log_.snapshot_offset_ = *offset;
+        return;
+      }
+      log_warning("{} is damaged; rebuilding the state of producers from the log",
+                  path_of(*offset, snapshot_suffix));
+      damaged_snapshots_.push_back(*offset);
+    }
+  }
+
+  BatchVisitor observer() {
+    return [this](const record::Batch& batch) {
+      log_.has_unstored_epochs_ |= log_.epochs_.begin(batch.leader_epoch(), batch.base_offset());
+      if (batch.base_offset() >= log_.snapshot_offset_) {
+        log_.producers_.apply(batch);
+        log_.was_written_ = true;
+      }
+    };
+  }
+
+  Status replay(const Segment& segment) {
+    return segment.visit_headers(needs_all_epochs_ ? Offset(0) : log_.snapshot_offset_, observer());
+  }
+
+  Status recover(size_t index) {
+    Segment& segment = log_.segments_[index];
+    BECK_ASSIGN(const int64_t bad_bytes,
+                segment.rebuild(log_.config_->index_interval_bytes, observer()));
+    const bool is_last = index + 1 == log_.segments_.size();
+    // A segment can also lose its end to a power cut exactly between two batches. Compaction
+    // leaves the same gap, so only damage that shows ends the log.
+    if (bad_bytes > 0) {
+      BECK_TRY(check_is_torn_tail(segment, bad_bytes, is_last));
+      BECK_TRY(cut_after(index));
+    }
+    if (bad_bytes > 0 || segment.size() > 0) {
+      BECK_TRY(segment.seal());
+      for (const CachedFile* file : segment.files()) {
+        log_.unsynced_files_.insert(file->path());
+      }
+      log_.was_written_ = log_.has_unsynced_names_ = true;
+      log_.has_unflushed_segments_ |= !is_last;
+    }
+    return {};
+  }
+
+  /// Unsynced data may be lost in any pattern. Synced data that good batches follow is no tail.
+  Status check_is_torn_tail(const Segment& segment, int64_t bad_bytes, bool is_last) {
+    if (!hints_.was_closed_cleanly && segment.next_offset() >= hints_.recovery_point) {
+      return {};
+    }
+    const std::string& path = segment.log_file()->path();
+    BECK_ASSIGN(const auto file, file_system_.open(path, OpenMode::read));
+    BECK_ASSIGN(const auto intact,
+                find_intact_batch(*file, segment.size() + 1, segment.size() + bad_bytes));
+    if (is_last && !intact) {
+      return {};
+    }
+    // Without its index the segment is examined again at the next start.
+    BECK_TRY(file_system_.remove(path_of(segment.base_offset(), offset_index_suffix)));
+    return failure(ErrorCode::corrupt_message,
+                   "{} is damaged at byte {}, offset {}, and good data follows; nothing was cut",
+                   path, segment.size(), segment.next_offset());
+  }
+
+  /// Later segments go first, so that a crash half way leaves no hole.
+  Status cut_after(size_t index) {
+    auto& segments = log_.segments_;
+    while (segments.size() > index + 1) {
+      const Offset base = segments.back().base_offset();
+      BECK_TRY(save(path_of(base, log_suffix), 0, base));
+      for (const auto suffix :
+           {log_suffix, offset_index_suffix, time_index_suffix, transaction_index_suffix}) {
+        BECK_TRY(file_system_.remove(path_of(base, suffix)));
+      }
+      segments.pop_back();
+    }
+    BECK_TRY(file_system_.sync_directory(log_.directory_));
+    const Segment& torn = segments[index];
+    return save(torn.log_file()->path(), torn.size(), torn.next_offset());
+  }
+
+  Status save(const std::string& path, int64_t position, Offset offset) {
+    BECK_ASSIGN(const std::string copy, save_tail(file_system_, path, position));
+    log_warning("cutting {} at byte {}, offset {}, after an incomplete write; the rest is kept in {}",
+                path, position, offset, copy);
+    return {};
+  }
+
+  /// Each segment keeps the snapshot taken at its start, and the log the one that it loaded.
+  Status remove_stale_snapshots() {
+    bool removed_future = false;
+    for (const Offset offset : snapshots_) {
+      const bool is_needed =
+          offset == log_.snapshot_offset_ ||
+          std::ranges::binary_search(log_.segments_, offset, {}, &Segment::base_offset);
+      if (!is_needed || std::ranges::count(damaged_snapshots_, offset) > 0) {
+        BECK_TRY(file_system_.remove(path_of(offset, snapshot_suffix)));
+        removed_future |= offset > log_.end_offset();
+      }
+    }
+    // One from beyond the end must not come back once other batches have those offsets.
+    return removed_future ? file_system_.sync_directory(log_.directory_) : Status();
+  }
+
+  Log& log_;
+  FileSystem& file_system_;
+  const LogHints& hints_;
+  std::vector<Offset> snapshots_;
+  std::vector<Offset> damaged_snapshots_;
+  /// For each segment, whether it was loaded without recovery.
+  std::vector<bool> is_sound_;
+  bool needs_all_epochs_ = false;
+};
+
+Result<std::unique_ptr<Log>> Log::open(FileCache& files, std::string directory,
+                                       const LogHints& hints, Config config) {
+  std::unique_ptr<Log> log(new Log(files, std::move(directory), std::move(config)));
+  BECK_TRY(LogLoader(*log, hints).load());
+  return log;
+}
+
+} // namespace beck::storage

@@ -1,0 +1,118 @@
+#include "storage/producer_state.h"
+
+#include <algorithm>
+
+namespace beck::storage {
+
+ProducerState::ProducerState(const std::vector<ProducerSnapshotEntry>& snapshot) {
+  for (const ProducerSnapshotEntry& entry : snapshot) {
+    Producer& producer = producers_[entry.producer_id.value];
+    producer = {entry.epoch, {}, entry.timestamp, entry.coordinator_epoch,
+                entry.transaction_first_offset};
+    if (entry.last_offset.is_set()) {
+      producer.batches.push_back(
+          {record::advance_sequence(entry.last_sequence, -int64_t{entry.offset_delta}),
+           entry.last_sequence,
+           {entry.last_offset - entry.offset_delta, entry.last_offset + 1, entry.timestamp}});
+    }
+  }
+}
+
+Result<std::optional<Appended>> ProducerState::check(const record::Batch& batch) const {
+  const auto found = producers_.find(batch.producer_id().value);
+  // A producer that is new here, or was forgotten, may start at any sequence (KIP-360).
+  if (found == producers_.end()) {
+    return std::nullopt;
+  }
+  const Producer& producer = found->second;
+  if (batch.producer_epoch() < producer.epoch) {
+    return failure(ErrorCode::invalid_producer_epoch, "producer {} has moved from epoch {} to {}",
+                   batch.producer_id(), batch.producer_epoch(), producer.epoch);
+  }
+  int32_t expected = 0;
+  if (batch.producer_epoch() == producer.epoch) {
+    for (const PastBatch& past : producer.batches) {
+      if (past.first_sequence == batch.base_sequence() &&
+          past.last_sequence == batch.last_sequence()) {
+        return past.place;
+      }
+      expected = record::advance_sequence(past.last_sequence, 1);
+    }
+  }
+  if (batch.base_sequence() != expected && producer.epoch != ProducerEpoch()) {
+    return failure(ErrorCode::out_of_order_sequence_number,
+                   "producer {} sent sequence number {} where {} comes next", batch.producer_id(),
+                   batch.base_sequence(), expected);
+  }
+  return std::nullopt;
+}
+
+void ProducerState::apply(const record::Batch& batch) {
+  if (!batch.producer_id().is_set()) {
+    return;
+  }
+  Producer& producer = producers_[batch.producer_id().value];
+  if (std::exchange(producer.epoch, batch.producer_epoch()) != batch.producer_epoch()) {
+    producer.batches.clear();
+  }
+  producer.last_timestamp = batch.max_timestamp();
+  if (batch.is_control()) {
+    producer.transaction_first_offset = Offset();
+    return;
+  }
+  if (batch.is_transactional() && !producer.transaction_first_offset.is_set()) {
+    producer.transaction_first_offset = batch.base_offset();
+  }
+  remember(producer, batch);
+}
+
+void ProducerState::recall(const record::Batch& batch) {
+  const auto found = producers_.find(batch.producer_id().value);
+  if (found != producers_.end() && found->second.epoch == batch.producer_epoch() &&
+      !batch.is_control()) {
+    remember(found->second, batch);
+  }
+}
+
+void ProducerState::remember(Producer& producer, const record::Batch& batch) {
+  auto& batches = producer.batches;
+  const auto next = std::ranges::find_if(
+      batches, [&](const PastBatch& past) { return past.place.base_offset >= batch.base_offset(); });
+  if (next != batches.end() && next->place.base_offset == batch.base_offset()) {
+    return;
+  }
+  batches.insert(next, {batch.base_sequence(), batch.last_sequence(),
+                        {batch.base_offset(), batch.next_offset(), batch.max_timestamp()}});
+  if (batches.size() > remembered_batches) {
+    batches.erase(batches.begin());
+  }
+}
+
+void ProducerState::expire(int64_t cutoff_ms) {
+  std::erase_if(producers_, [&](const auto& entry) {
+    return entry.second.last_timestamp < cutoff_ms &&
+           !entry.second.transaction_first_offset.is_set();
+  });
+}
+
+std::vector<ProducerSnapshotEntry> ProducerState::snapshot() const {
+  std::vector<ProducerSnapshotEntry> entries;
+  for (const auto& [id, producer] : producers_) {
+    ProducerSnapshotEntry& entry = entries.emplace_back(ProducerSnapshotEntry{
+        .producer_id = ProducerId(id),
+        .epoch = producer.epoch,
+        .timestamp = producer.last_timestamp,
+        .coordinator_epoch = producer.coordinator_epoch,
+        .transaction_first_offset = producer.transaction_first_offset});
+    if (!producer.batches.empty()) {
+      const PastBatch& last = producer.batches.back();
+      entry.last_sequence = last.last_sequence;
+      entry.last_offset = last.place.next_offset - 1;
+      entry.offset_delta = static_cast<int32_t>(entry.last_offset - last.place.base_offset);
+    }
+  }
+  std::ranges::sort(entries, {}, &ProducerSnapshotEntry::producer_id);
+  return entries;
+}
+
+} // namespace beck::storage

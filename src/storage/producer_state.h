@@ -1,0 +1,62 @@
+#pragma once
+
+#include "record/batch.h"
+#include "storage/producer_snapshot.h"
+
+#include <unordered_map>
+
+namespace beck::storage {
+
+/// Where a batch is in its log.
+struct Appended {
+  Offset base_offset;
+  Offset next_offset;
+  /// The batch's greatest.
+  int64_t timestamp = -1;
+};
+
+/// What one partition remembers of each idempotent producer, to tell a retry from a new batch.
+class ProducerState {
+public:
+  /// A producer may have this many batches in flight.
+  static constexpr size_t remembered_batches = 5;
+
+  ProducerState() = default;
+  explicit ProducerState(const std::vector<ProducerSnapshotEntry>& snapshot);
+
+  /// Nothing if the batch may be appended, or where it already is. Fails with
+  /// INVALID_PRODUCER_EPOCH or OUT_OF_ORDER_SEQUENCE_NUMBER.
+  Result<std::optional<Appended>> check(const record::Batch& batch) const;
+
+  /// Takes note of the log's next batch. Only its header is needed.
+  void apply(const record::Batch& batch);
+
+  /// Takes note of a batch from before the snapshot, which holds only each producer's last.
+  void recall(const record::Batch& batch);
+
+  /// Forgets producers whose last timestamp is before `cutoff_ms` and that have no transaction open.
+  void expire(int64_t cutoff_ms);
+
+  std::vector<ProducerSnapshotEntry> snapshot() const;
+
+private:
+  struct PastBatch {
+    int32_t first_sequence = 0;
+    int32_t last_sequence = 0;
+    Appended place;
+  };
+  struct Producer {
+    ProducerEpoch epoch;
+    /// Oldest first.
+    std::vector<PastBatch> batches;
+    int64_t last_timestamp = -1;
+    int32_t coordinator_epoch = -1;
+    Offset transaction_first_offset;
+  };
+
+  static void remember(Producer& producer, const record::Batch& batch);
+
+  std::unordered_map<int64_t, Producer> producers_;
+};
+
+} // namespace beck::storage

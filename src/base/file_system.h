@@ -22,7 +22,8 @@ public:
   virtual ~File() = default;
 
   /// Fills `target`, or less of it where the file ends, and returns the count.
-  virtual Result<size_t> read_at(int64_t position, MutableBytes target, Wait wait = Wait::for_disk) const = 0;
+  virtual Result<size_t> read_at(int64_t position, MutableBytes target,
+                                 Wait wait = Wait::for_disk) const = 0;
   /// Writes all of `bytes`. A failure may leave some of them written.
   virtual Status write_at(int64_t position, ByteView bytes) = 0;
   virtual Result<int64_t> size() const = 0;

@@ -33,7 +33,8 @@ public:
     while (done < target.size()) {
       const MutableBytes rest = target.subspan(done);
       const iovec part{rest.data(), rest.size()};
-      ssize_t count = ::preadv2(descriptor(), &part, 1, position, wait == Wait::never ? RWF_NOWAIT : 0);
+      ssize_t count =
+          ::preadv2(descriptor(), &part, 1, position, wait == Wait::never ? RWF_NOWAIT : 0);
       if (count < 0 && errno == EOPNOTSUPP) {
         count = ::pread(descriptor(), rest.data(), rest.size(), position);
       }

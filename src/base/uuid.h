@@ -25,6 +25,10 @@ struct Uuid {
   auto operator<=>(const Uuid&) const = default;
 };
 
+struct UuidHash {
+  size_t operator()(const Uuid& id) const { return id.high ^ id.low; }
+};
+
 /// From the system's source of randomness.
 uint64_t random_bits();
 

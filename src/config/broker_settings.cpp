@@ -80,7 +80,8 @@ std::optional<std::string> inherited_value(const BrokerSettings& settings, const
     auto value = value_of(settings, broker_setting_named(spelling.name));
     if (value && setting.type == Type::int64) {
       const int64_t number = parse_number<int64_t>(*value).value_or(0) * spelling.milliseconds;
-      return std::to_string(setting.name == "retention.ms" ? std::max<int64_t>(number, -1) : number);
+      return std::to_string(setting.name == "retention.ms" ? std::max<int64_t>(number, -1)
+                                                           : number);
     }
     if (value) {
       return value;
@@ -179,6 +180,20 @@ Status check_dynamic_broker_setting(std::string_view name, std::string_view valu
     return Error{ErrorCode::invalid_request, checked.error().message};
   }
   return {};
+}
+
+Error unsupported_resource(int8_t resource_type) {
+  constexpr ErrorCode code = ErrorCode::invalid_request;
+  switch (resource_type) {
+  case protocol::resource_type::broker_logger:
+    return failure(code, "beck has no broker-loggers to configure");
+  case protocol::resource_type::client_metrics:
+    return failure(code, "beck has no client-metrics: it does not collect client telemetry");
+  case protocol::resource_type::group:
+    return failure(code, "beck has no settings for groups: classic groups take none");
+  default:
+    return failure(code, "there is no resource type {}", resource_type);
+  }
 }
 
 } // namespace beck::config

@@ -52,4 +52,7 @@ Status check_topic_overrides(const Properties& overrides);
 /// there, for plug-ins.
 Status check_dynamic_broker_setting(std::string_view name, std::string_view value);
 
+/// INVALID_REQUEST for a protocol::resource_type other than a topic or a broker.
+Error unsupported_resource(int8_t resource_type);
+
 } // namespace beck::config

@@ -8,62 +8,159 @@ namespace {
 using enum Type;
 
 constexpr Setting table[] = {
-    Setting{"advertised.listeners", list, nullptr, "The addresses that clients are told to use. Without it, each is told the one that it reached."},
-    Setting{"auto.create.topics.enable", boolean, "true", "Whether asking for a topic that does not exist creates it."},
+    Setting{"advertised.listeners", list, nullptr,
+            "The addresses that clients are told to use. Without it, each is told the one that it "
+            "reached."},
+    Setting{"auto.create.topics.enable", boolean, "true",
+            "Whether asking for a topic that does not exist creates it."},
     Setting{"broker.id", int32, "-1", "An older name for node.id."},
     Setting{"broker.rack", string, nullptr, "The rack that clients are told this broker is in."},
-    Setting{"compression.gzip.level", int32, "-1", "The default for the topic setting compression.gzip.level."}.within(-1, 9).dynamic(),
-    Setting{"compression.lz4.level", int32, "9", "The default for the topic setting compression.lz4.level."}.within(1, 17).dynamic(),
-    Setting{"compression.type", string, "producer", "The default for the topic setting compression.type."}.one_of("uncompressed,zstd,lz4,snappy,gzip,producer").dynamic(),
-    Setting{"compression.zstd.level", int32, "3", "The default for the topic setting compression.zstd.level."}.within(-131072, 22).dynamic(),
-    Setting{"controller.listener.names", list, nullptr, "The listeners that belong to the controller. A lone node does not open them."},
-    Setting{"controller.quorum.bootstrap.servers", list, "", "Where the controllers are. It may name only this node's."},
-    Setting{"controller.quorum.voters", list, "", "The controllers, as ID@HOST:PORT. It may name only this node."},
-    Setting{"default.replication.factor", int32, "1", "The replicas of a topic that is created without a number."},
+    Setting{"compression.gzip.level", int32, "-1",
+            "The default for the topic setting compression.gzip.level."}
+        .within(-1, 9)
+        .dynamic(),
+    Setting{"compression.lz4.level", int32, "9",
+            "The default for the topic setting compression.lz4.level."}
+        .within(1, 17)
+        .dynamic(),
+    Setting{"compression.type", string, "producer",
+            "The default for the topic setting compression.type."}
+        .one_of("uncompressed,zstd,lz4,snappy,gzip,producer")
+        .dynamic(),
+    Setting{"compression.zstd.level", int32, "3",
+            "The default for the topic setting compression.zstd.level."}
+        .within(-131072, 22)
+        .dynamic(),
+    Setting{"controller.listener.names", list, nullptr,
+            "The listeners that belong to the controller. A lone node does not open them."},
+    Setting{"controller.quorum.bootstrap.servers", list, "",
+            "Where the controllers are. It may name only this node's."},
+    Setting{"controller.quorum.voters", list, "",
+            "The controllers, as ID@HOST:PORT. It may name only this node."},
+    Setting{"default.replication.factor", int32, "1",
+            "The replicas of a topic that is created without a number."},
     Setting{"delete.topic.enable", boolean, "true", "Whether topics may be deleted."},
-    Setting{"fetch.max.bytes", int32, "57671680", "The most bytes in the answer to one fetch."}.at_least(1024),
-    Setting{"group.initial.rebalance.delay.ms", int32, "3000", "How long a new group waits for more members. On a lone node the default is 0."},
-    Setting{"group.max.session.timeout.ms", int32, "1800000", "The longest session timeout that a group member may ask for."},
+    Setting{"fetch.max.bytes", int32, "57671680", "The most bytes in the answer to one fetch."}
+        .at_least(1024),
+    Setting{"group.initial.rebalance.delay.ms", int32, "3000",
+            "How long a new group waits for more members. On a lone node the default is 0."},
+    Setting{"group.max.session.timeout.ms", int32, "1800000",
+            "The longest session timeout that a group member may ask for."},
     Setting{"group.max.size", int32, "2147483647", "The most members in one group."}.at_least(1),
-    Setting{"group.min.session.timeout.ms", int32, "6000", "The shortest session timeout that a group member may ask for."},
-    Setting{"inter.broker.listener.name", string, nullptr, "The listener that other brokers would use."},
-    Setting{"listener.security.protocol.map", string, "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT", "Each listener's protocol. Those in use must be PLAINTEXT."},
-    Setting{"listeners", list, "PLAINTEXT://:9092", "Where to listen, as NAME://HOST:PORT. The default is port 9092 on loopback."},
-    Setting{"log.cleanup.policy", list, "delete", "The default for the topic setting cleanup.policy."}.one_of("compact,delete").dynamic(),
-    Setting{"log.dir", list, "/tmp/kafka-logs", "The data directory, if log.dirs is not set. The default is $XDG_DATA_HOME/beck."},
+    Setting{"group.min.session.timeout.ms", int32, "6000",
+            "The shortest session timeout that a group member may ask for."},
+    Setting{"inter.broker.listener.name", string, nullptr,
+            "The listener that other brokers would use."},
+    Setting{"listener.security.protocol.map", string,
+            "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT",
+            "Each listener's protocol. Those in use must be PLAINTEXT."},
+    Setting{"listeners", list, "PLAINTEXT://:9092",
+            "Where to listen, as NAME://HOST:PORT. The default is port 9092 on loopback."},
+    Setting{"log.cleanup.policy", list, "delete",
+            "The default for the topic setting cleanup.policy."}
+        .one_of("compact,delete")
+        .dynamic(),
+    Setting{"log.dir", list, "/tmp/kafka-logs",
+            "The data directory, if log.dirs is not set. The default is $XDG_DATA_HOME/beck."},
     Setting{"log.dirs", list, nullptr, "The data directory."},
-    Setting{"log.flush.interval.messages", int64, "9223372036854775807", "The default for the topic setting flush.messages."}.at_least(1).dynamic(),
-    Setting{"log.flush.interval.ms", int64, nullptr, "The default for the topic setting flush.ms."}.dynamic(),
-    Setting{"log.flush.offset.checkpoint.interval.ms", int32, "60000", "How often recovery points and high watermarks are written down."}.at_least(0),
-    Setting{"log.flush.scheduler.interval.ms", int64, "9223372036854775807", "The default for log.flush.interval.ms."},
-    Setting{"log.index.interval.bytes", int32, "4096", "The default for the topic setting index.interval.bytes."}.at_least(0).dynamic(),
-    Setting{"log.index.size.max.bytes", int32, "10485760", "The default for the topic setting segment.index.bytes."}.at_least(4).dynamic(),
-    Setting{"log.message.timestamp.after.max.ms", int64, "3600000", "The default for the topic setting message.timestamp.after.max.ms."}.at_least(0).dynamic(),
-    Setting{"log.message.timestamp.before.max.ms", int64, "9223372036854775807", "The default for the topic setting message.timestamp.before.max.ms."}.at_least(0).dynamic(),
-    Setting{"log.message.timestamp.type", string, "CreateTime", "The default for the topic setting message.timestamp.type."}.one_of("CreateTime,LogAppendTime").dynamic(),
-    Setting{"log.roll.hours", int32, "168", "log.roll.ms in hours, if that is not set."}.at_least(1),
-    Setting{"log.roll.jitter.hours", int32, "0", "log.roll.jitter.ms in hours, if that is not set."}.at_least(0),
-    Setting{"log.roll.jitter.ms", int64, nullptr, "The default for the topic setting segment.jitter.ms."}.dynamic(),
-    Setting{"log.roll.ms", int64, nullptr, "The default for the topic setting segment.ms."}.dynamic(),
-    Setting{"log.segment.bytes", int32, "1073741824", "The default for the topic setting segment.bytes."}.at_least(1048576).dynamic(),
-    Setting{"max.incremental.fetch.session.cache.slots", int32, "1000", "The most fetch sessions kept."}.at_least(0),
-    Setting{"max.request.partition.size.limit", int32, "2000", "The most partitions on a page of DescribeTopicPartitions."}.at_least(1),
-    Setting{"message.max.bytes", int32, "1048588", "The default for the topic setting max.message.bytes."}.at_least(0).dynamic(),
-    Setting{"metadata.log.dir", string, nullptr, "Where the metadata log is. It may only be the data directory."},
-    Setting{"min.insync.replicas", int32, "1", "The default for the topic setting min.insync.replicas."}.at_least(1).dynamic(),
-    Setting{"node.id", int32, nullptr, "This node's id. The default is the one in the data directory, or 1."}.at_least(0),
-    Setting{"num.network.threads", int32, "3", "The event loops that serve clients. The default is one for each core, up to 8."}.at_least(1),
-    Setting{"num.partitions", int32, "1", "The partitions of a topic that is created without a number."}.at_least(1),
-    Setting{"offset.metadata.max.bytes", int32, "4096", "The longest text that may be committed with an offset."},
-    Setting{"offsets.retention.check.interval.ms", int64, "600000", "How often expired offsets are removed."}.at_least(1),
-    Setting{"offsets.retention.minutes", int32, "10080", "How long a group's offsets outlive its last member."}.at_least(1),
-    Setting{"offsets.topic.num.partitions", int32, "50", "The partitions of __consumer_offsets, when it is created."}.at_least(1),
-    Setting{"offsets.topic.replication.factor", int16, "3", "The replicas of __consumer_offsets. On a lone node it has 1."}.at_least(1),
-    Setting{"offsets.topic.segment.bytes", int32, "104857600", "The segment size of __consumer_offsets, when it is created."}.at_least(1),
-    Setting{"process.roles", list, nullptr, "It may only be broker,controller."}.one_of("broker,controller"),
-    Setting{"producer.id.expiration.check.interval.ms", int32, "600000", "How often stopped producers are forgotten."}.at_least(1).hidden(),
-    Setting{"producer.id.expiration.ms", int32, "86400000", "How long a partition remembers an idempotent producer that has stopped."}.at_least(1).dynamic(),
-    Setting{"socket.request.max.bytes", int32, "104857600", "The largest request accepted."}.at_least(1),
+    Setting{"log.flush.interval.messages", int64, "9223372036854775807",
+            "The default for the topic setting flush.messages."}
+        .at_least(1)
+        .dynamic(),
+    Setting{"log.flush.interval.ms", int64, nullptr, "The default for the topic setting flush.ms."}
+        .dynamic(),
+    Setting{"log.flush.offset.checkpoint.interval.ms", int32, "60000",
+            "How often recovery points and high watermarks are written down."}
+        .at_least(0),
+    Setting{"log.flush.scheduler.interval.ms", int64, "9223372036854775807",
+            "The default for log.flush.interval.ms."},
+    Setting{"log.index.interval.bytes", int32, "4096",
+            "The default for the topic setting index.interval.bytes."}
+        .at_least(0)
+        .dynamic(),
+    Setting{"log.index.size.max.bytes", int32, "10485760",
+            "The default for the topic setting segment.index.bytes."}
+        .at_least(4)
+        .dynamic(),
+    Setting{"log.message.timestamp.after.max.ms", int64, "3600000",
+            "The default for the topic setting message.timestamp.after.max.ms."}
+        .at_least(0)
+        .dynamic(),
+    Setting{"log.message.timestamp.before.max.ms", int64, "9223372036854775807",
+            "The default for the topic setting message.timestamp.before.max.ms."}
+        .at_least(0)
+        .dynamic(),
+    Setting{"log.message.timestamp.type", string, "CreateTime",
+            "The default for the topic setting message.timestamp.type."}
+        .one_of("CreateTime,LogAppendTime")
+        .dynamic(),
+    Setting{"log.roll.hours", int32, "168", "log.roll.ms in hours, if that is not set."}.at_least(
+        1),
+    Setting{"log.roll.jitter.hours", int32, "0", "log.roll.jitter.ms in hours, if that is not set."}
+        .at_least(0),
+    Setting{"log.roll.jitter.ms", int64, nullptr,
+            "The default for the topic setting segment.jitter.ms."}
+        .dynamic(),
+    Setting{"log.roll.ms", int64, nullptr, "The default for the topic setting segment.ms."}
+        .dynamic(),
+    Setting{"log.segment.bytes", int32, "1073741824",
+            "The default for the topic setting segment.bytes."}
+        .at_least(1048576)
+        .dynamic(),
+    Setting{"max.incremental.fetch.session.cache.slots", int32, "1000",
+            "The most fetch sessions kept."}
+        .at_least(0),
+    Setting{"max.request.partition.size.limit", int32, "2000",
+            "The most partitions on a page of DescribeTopicPartitions."}
+        .at_least(1),
+    Setting{"message.max.bytes", int32, "1048588",
+            "The default for the topic setting max.message.bytes."}
+        .at_least(0)
+        .dynamic(),
+    Setting{"metadata.log.dir", string, nullptr,
+            "Where the metadata log is. It may only be the data directory."},
+    Setting{"min.insync.replicas", int32, "1",
+            "The default for the topic setting min.insync.replicas."}
+        .at_least(1)
+        .dynamic(),
+    Setting{"node.id", int32, nullptr,
+            "This node's id. The default is the one in the data directory, or 1."}
+        .at_least(0),
+    Setting{"num.network.threads", int32, "3",
+            "The event loops that serve clients. The default is one for each core, up to 8."}
+        .at_least(1),
+    Setting{"num.partitions", int32, "1",
+            "The partitions of a topic that is created without a number."}
+        .at_least(1),
+    Setting{"offset.metadata.max.bytes", int32, "4096",
+            "The longest text that may be committed with an offset."},
+    Setting{"offsets.retention.check.interval.ms", int64, "600000",
+            "How often expired offsets are removed."}
+        .at_least(1),
+    Setting{"offsets.retention.minutes", int32, "10080",
+            "How long a group's offsets outlive its last member."}
+        .at_least(1),
+    Setting{"offsets.topic.num.partitions", int32, "50",
+            "The partitions of __consumer_offsets, when it is created."}
+        .at_least(1),
+    Setting{"offsets.topic.replication.factor", int16, "3",
+            "The replicas of __consumer_offsets. On a lone node it has 1."}
+        .at_least(1),
+    Setting{"offsets.topic.segment.bytes", int32, "104857600",
+            "The segment size of __consumer_offsets, when it is created."}
+        .at_least(1),
+    Setting{"process.roles", list, nullptr, "It may only be broker,controller."}.one_of(
+        "broker,controller"),
+    Setting{"producer.id.expiration.check.interval.ms", int32, "600000",
+            "How often stopped producers are forgotten."}
+        .at_least(1)
+        .hidden(),
+    Setting{"producer.id.expiration.ms", int32, "86400000",
+            "How long a partition remembers an idempotent producer that has stopped."}
+        .at_least(1)
+        .dynamic(),
+    Setting{"socket.request.max.bytes", int32, "104857600", "The largest request accepted."}
+        .at_least(1),
 };
 static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
 

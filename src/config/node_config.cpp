@@ -38,7 +38,8 @@ bool is_for_controller(const BrokerSettings& settings, const Listener& listener)
 }
 
 Status check_plaintext(const BrokerSettings& settings, const Listener& listener) {
-  for (const std::string& entry : split_list(to_upper(settings.text("listener.security.protocol.map")))) {
+  for (const std::string& entry :
+       split_list(to_upper(settings.text("listener.security.protocol.map")))) {
     const auto sides = split(entry, ':');
     if (sides.size() != 2 || trim(sides[0]) != listener.name) {
       continue;

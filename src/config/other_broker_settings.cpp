@@ -15,7 +15,8 @@ constexpr Setting inert(std::string_view name, Type type, const char* default_va
 constexpr Setting table[] = {
     inert("add.partitions.to.txn.retry.backoff.max.ms", int32, "100").at_least(0),
     inert("add.partitions.to.txn.retry.backoff.ms", int32, "20").at_least(1),
-    Setting{"alter.config.policy.class.name", class_name, nullptr, "beck loads no Java classes"}.refused(),
+    Setting{"alter.config.policy.class.name", class_name, nullptr, "beck loads no Java classes"}
+        .refused(),
     inert("alter.log.dirs.replication.quota.window.num", int32, "11").at_least(1),
     inert("alter.log.dirs.replication.quota.window.size.seconds", int32, "1").at_least(1),
     Setting{"authorizer.class.name", string, "", "beck has no access control"}.refused(),
@@ -23,7 +24,8 @@ constexpr Setting table[] = {
     inert("background.threads", int32, "10").at_least(1).dynamic(),
     inert("broker.heartbeat.interval.ms", int32, "2000"),
     inert("broker.session.timeout.ms", int32, "9000"),
-    Setting{"client.quota.callback.class", class_name, nullptr, "beck loads no Java classes"}.refused(),
+    Setting{"client.quota.callback.class", class_name, nullptr, "beck loads no Java classes"}
+        .refused(),
     Setting{"config.providers", list, "", "beck loads no Java classes"}.dynamic().refused(),
     inert("connection.failed.authentication.delay.ms", int32, "100").at_least(0),
     inert("connections.max.idle.ms", int64, "600000"),
@@ -42,8 +44,10 @@ constexpr Setting table[] = {
     inert("controller.quota.window.size.seconds", int32, "1").at_least(1),
     inert("controller.socket.timeout.ms", int32, "30000"),
     inert("cordoned.log.dirs", list, "").dynamic(),
-    Setting{"create.topic.policy.class.name", class_name, nullptr, "beck loads no Java classes"}.refused(),
-    Setting{"delegation.token.secret.key", password, nullptr, "beck has no delegation tokens"}.refused(),
+    Setting{"create.topic.policy.class.name", class_name, nullptr, "beck loads no Java classes"}
+        .refused(),
+    Setting{"delegation.token.secret.key", password, nullptr, "beck has no delegation tokens"}
+        .refused(),
     inert("delete.records.purgatory.purge.interval.requests", int32, "1"),
     inert("early.start.listeners", list),
     inert("fetch.purgatory.purge.interval.requests", int32, "1000"),
@@ -63,7 +67,8 @@ constexpr Setting table[] = {
     inert("group.coordinator.append.linger.ms", int32, "-1").at_least(-1),
     inert("group.coordinator.background.threads", int32, "2").at_least(1),
     inert("group.coordinator.cached.buffer.max.bytes", int32, "1048588").at_least(524288).dynamic(),
-    inert("group.coordinator.rebalance.protocols", list, "classic,consumer,streams").one_of("consumer,classic,share,streams"),
+    inert("group.coordinator.rebalance.protocols", list, "classic,consumer,streams")
+        .one_of("consumer,classic,share,streams"),
     inert("group.coordinator.threads", int32, "4").at_least(1),
     inert("group.share.assignment.interval.ms", int32, "1000").at_least(0).dynamic(),
     inert("group.share.assignors", list, "simple"),
@@ -125,10 +130,21 @@ constexpr Setting table[] = {
     inert("log.retention.minutes", int32),
     inert("log.retention.ms", int64).dynamic(),
     inert("log.segment.delete.delay.ms", int64, "60000").at_least(0).dynamic(),
-    Setting{"max.connection.creation.rate", int32, "2147483647", "beck does not limit connections"}.at_least(0).dynamic().refused(),
-    Setting{"max.connections", int32, "2147483647", "beck does not limit connections"}.at_least(0).dynamic().refused(),
-    Setting{"max.connections.per.ip", int32, "2147483647", "beck does not limit connections"}.at_least(0).dynamic().refused(),
-    Setting{"max.connections.per.ip.overrides", string, "", "beck does not limit connections"}.dynamic().refused(),
+    Setting{"max.connection.creation.rate", int32, "2147483647", "beck does not limit connections"}
+        .at_least(0)
+        .dynamic()
+        .refused(),
+    Setting{"max.connections", int32, "2147483647", "beck does not limit connections"}
+        .at_least(0)
+        .dynamic()
+        .refused(),
+    Setting{"max.connections.per.ip", int32, "2147483647", "beck does not limit connections"}
+        .at_least(0)
+        .dynamic()
+        .refused(),
+    Setting{"max.connections.per.ip.overrides", string, "", "beck does not limit connections"}
+        .dynamic()
+        .refused(),
     inert("metadata.log.max.record.bytes.between.snapshots", int64, "20971520").at_least(1),
     inert("metadata.log.max.snapshot.interval.ms", int64, "3600000").at_least(0),
     inert("metadata.log.segment.bytes", int32, "1073741824").at_least(8388608),
@@ -147,13 +163,20 @@ constexpr Setting table[] = {
     inert("offsets.commit.timeout.ms", int32, "5000").at_least(1),
     inert("offsets.load.buffer.size", int32, "5242880").at_least(1),
     inert("offsets.topic.compression.codec", int32, "0"),
-    Setting{"principal.builder.class", class_name, "org.apache.kafka.common.security.authenticator.DefaultKafkaPrincipalBuilder", "beck loads no Java classes"}.dynamic().refused(),
+    Setting{"principal.builder.class", class_name,
+            "org.apache.kafka.common.security.authenticator.DefaultKafkaPrincipalBuilder",
+            "beck loads no Java classes"}
+        .dynamic()
+        .refused(),
     inert("producer.purgatory.purge.interval.requests", int32, "1000"),
-    Setting{"queued.max.request.bytes", int64, "-1", "beck does not limit the total size of requests"}.refused(),
+    Setting{"queued.max.request.bytes", int64, "-1",
+            "beck does not limit the total size of requests"}
+        .refused(),
     inert("queued.max.requests", int32, "500").at_least(1),
     inert("quota.window.num", int32, "11").at_least(1),
     inert("quota.window.size.seconds", int32, "1").at_least(1),
-    Setting{"remote.log.storage.system.enable", boolean, "false", "beck has no tiered storage"}.refused(),
+    Setting{"remote.log.storage.system.enable", boolean, "false", "beck has no tiered storage"}
+        .refused(),
     inert("replica.fetch.backoff.ms", int32, "1000").at_least(0),
     inert("replica.fetch.max.bytes", int32, "1048576").at_least(0),
     inert("replica.fetch.min.bytes", int32, "1"),
@@ -174,7 +197,9 @@ constexpr Setting table[] = {
     inert("sasl.mechanism.inter.broker.protocol", string, "GSSAPI").dynamic(),
     inert("sasl.server.callback.handler.class", class_name),
     inert("sasl.server.max.receive.size", int32, "524288"),
-    Setting{"security.inter.broker.protocol", string, "PLAINTEXT", "beck has neither TLS nor SASL"}.one_of("PLAINTEXT,SSL,SASL_PLAINTEXT,SASL_SSL").refused(),
+    Setting{"security.inter.broker.protocol", string, "PLAINTEXT", "beck has neither TLS nor SASL"}
+        .one_of("PLAINTEXT,SSL,SASL_PLAINTEXT,SASL_SSL")
+        .refused(),
     inert("security.providers", string),
     inert("share.coordinator.append.linger.ms", int32, "-1").at_least(-1),
     inert("share.coordinator.cached.buffer.max.bytes", int32, "1048588").at_least(524288).dynamic(),
@@ -196,7 +221,10 @@ constexpr Setting table[] = {
     inert("ssl.allow.dn.changes", boolean, "false"),
     inert("ssl.allow.san.changes", boolean, "false"),
     inert("ssl.cipher.suites", list, "").dynamic(),
-    Setting{"ssl.client.auth", string, "none", "beck has no TLS"}.one_of("required,requested,none").dynamic().refused(),
+    Setting{"ssl.client.auth", string, "none", "beck has no TLS"}
+        .one_of("required,requested,none")
+        .dynamic()
+        .refused(),
     inert("ssl.enabled.protocols", list, "TLSv1.2,TLSv1.3").dynamic(),
     inert("ssl.endpoint.identification.algorithm", string, "https").dynamic(),
     inert("ssl.engine.factory.class", class_name).dynamic(),
@@ -216,10 +244,12 @@ constexpr Setting table[] = {
     inert("ssl.truststore.location", string).dynamic(),
     inert("ssl.truststore.password", password).dynamic(),
     inert("ssl.truststore.type", string, "JKS").dynamic(),
-    inert("transaction.abort.timed.out.transaction.cleanup.interval.ms", int32, "10000").at_least(1),
+    inert("transaction.abort.timed.out.transaction.cleanup.interval.ms", int32, "10000")
+        .at_least(1),
     inert("transaction.max.timeout.ms", int32, "900000").at_least(1),
     inert("transaction.partition.verification.enable", boolean, "true").dynamic(),
-    inert("transaction.remove.expired.transaction.cleanup.interval.ms", int32, "3600000").at_least(1),
+    inert("transaction.remove.expired.transaction.cleanup.interval.ms", int32, "3600000")
+        .at_least(1),
     inert("transaction.state.log.load.buffer.size", int32, "5242880").at_least(1),
     inert("transaction.state.log.min.isr", int32, "2").at_least(1),
     inert("transaction.state.log.num.partitions", int32, "50").at_least(1),

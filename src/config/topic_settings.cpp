@@ -8,40 +8,111 @@ namespace {
 using enum Type;
 
 constexpr Setting table[] = {
-    Setting{"cleanup.policy", list, "delete", "What becomes of old records: `delete` by age or size, `compact` to the latest for each key, or both."}.one_of("compact,delete").from("log.cleanup.policy"),
-    Setting{"compression.gzip.level", int32, "-1", "The level at which the broker compresses with gzip."}.within(-1, 9).from("compression.gzip.level"),
-    Setting{"compression.lz4.level", int32, "9", "The level at which the broker compresses with lz4."}.within(1, 17).from("compression.lz4.level"),
-    Setting{"compression.type", string, "producer", "The codec that batches are stored in; `producer` keeps each as it came."}.one_of("uncompressed,zstd,lz4,snappy,gzip,producer").from("compression.type"),
-    Setting{"compression.zstd.level", int32, "3", "The level at which the broker compresses with zstd."}.within(-131072, 22).from("compression.zstd.level"),
-    Setting{"delete.retention.ms", int64, "86400000"}.at_least(0).from("log.cleaner.delete.retention.ms").inert(),
-    Setting{"file.delete.delay.ms", int64, "60000"}.at_least(0).from("log.segment.delete.delay.ms").inert(),
-    Setting{"flush.messages", int64, "9223372036854775807", "Sync to disk after this many records, before acknowledging the last."}.at_least(1).from("log.flush.interval.messages"),
-    Setting{"flush.ms", int64, "9223372036854775807", "Sync to disk this long after a write, at the latest."}.at_least(0).from("log.flush.interval.ms"),
+    Setting{"cleanup.policy", list, "delete",
+            "What becomes of old records: `delete` by age or size, `compact` to the latest for "
+            "each key, or both."}
+        .one_of("compact,delete")
+        .from("log.cleanup.policy"),
+    Setting{"compression.gzip.level", int32, "-1",
+            "The level at which the broker compresses with gzip."}
+        .within(-1, 9)
+        .from("compression.gzip.level"),
+    Setting{"compression.lz4.level", int32, "9",
+            "The level at which the broker compresses with lz4."}
+        .within(1, 17)
+        .from("compression.lz4.level"),
+    Setting{"compression.type", string, "producer",
+            "The codec that batches are stored in; `producer` keeps each as it came."}
+        .one_of("uncompressed,zstd,lz4,snappy,gzip,producer")
+        .from("compression.type"),
+    Setting{"compression.zstd.level", int32, "3",
+            "The level at which the broker compresses with zstd."}
+        .within(-131072, 22)
+        .from("compression.zstd.level"),
+    Setting{"delete.retention.ms", int64, "86400000"}
+        .at_least(0)
+        .from("log.cleaner.delete.retention.ms")
+        .inert(),
+    Setting{"file.delete.delay.ms", int64, "60000"}
+        .at_least(0)
+        .from("log.segment.delete.delay.ms")
+        .inert(),
+    Setting{"flush.messages", int64, "9223372036854775807",
+            "Sync to disk after this many records, before acknowledging the last."}
+        .at_least(1)
+        .from("log.flush.interval.messages"),
+    Setting{"flush.ms", int64, "9223372036854775807",
+            "Sync to disk this long after a write, at the latest."}
+        .at_least(0)
+        .from("log.flush.interval.ms"),
     Setting{"follower.replication.throttled.replicas", list, ""}.inert(),
-    Setting{"index.interval.bytes", int32, "4096", "The bytes of batches between two index entries."}.at_least(0).from("log.index.interval.bytes"),
-    Setting{"internal.segment.bytes", int32, nullptr, "Replaces segment.bytes, with no lower limit. For tests."}.hidden(),
+    Setting{"index.interval.bytes", int32, "4096",
+            "The bytes of batches between two index entries."}
+        .at_least(0)
+        .from("log.index.interval.bytes"),
+    Setting{"internal.segment.bytes", int32, nullptr,
+            "Replaces segment.bytes, with no lower limit. For tests."}
+        .hidden(),
     Setting{"leader.replication.throttled.replicas", list, ""}.inert(),
-    Setting{"local.retention.bytes", int64, "-2"}.at_least(-2).from("log.local.retention.bytes").inert(),
+    Setting{"local.retention.bytes", int64, "-2"}
+        .at_least(-2)
+        .from("log.local.retention.bytes")
+        .inert(),
     Setting{"local.retention.ms", int64, "-2"}.at_least(-2).from("log.local.retention.ms").inert(),
-    Setting{"max.compaction.lag.ms", int64, "9223372036854775807"}.at_least(1).from("log.cleaner.max.compaction.lag.ms").inert(),
-    Setting{"max.message.bytes", int32, "1048588", "The largest batch accepted, after compression."}.at_least(0).from("message.max.bytes"),
-    Setting{"message.timestamp.after.max.ms", int64, "3600000", "How far in the future a record's timestamp may be."}.at_least(0).from("log.message.timestamp.after.max.ms"),
-    Setting{"message.timestamp.before.max.ms", int64, "9223372036854775807", "How far in the past a record's timestamp may be."}.at_least(0).from("log.message.timestamp.before.max.ms"),
-    Setting{"message.timestamp.type", string, "CreateTime", "Whether records keep the producer's timestamp or get the broker's."}.one_of("CreateTime,LogAppendTime").from("log.message.timestamp.type"),
-    Setting{"min.cleanable.dirty.ratio", real, "0.5"}.within(0, 1).from("log.cleaner.min.cleanable.ratio").inert(),
-    Setting{"min.compaction.lag.ms", int64, "0"}.at_least(0).from("log.cleaner.min.compaction.lag.ms").inert(),
-    Setting{"min.insync.replicas", int32, "1", "The in-sync replicas that acks=all needs, up to the number of replicas."}.at_least(1).from("min.insync.replicas"),
+    Setting{"max.compaction.lag.ms", int64, "9223372036854775807"}
+        .at_least(1)
+        .from("log.cleaner.max.compaction.lag.ms")
+        .inert(),
+    Setting{"max.message.bytes", int32, "1048588", "The largest batch accepted, after compression."}
+        .at_least(0)
+        .from("message.max.bytes"),
+    Setting{"message.timestamp.after.max.ms", int64, "3600000",
+            "How far in the future a record's timestamp may be."}
+        .at_least(0)
+        .from("log.message.timestamp.after.max.ms"),
+    Setting{"message.timestamp.before.max.ms", int64, "9223372036854775807",
+            "How far in the past a record's timestamp may be."}
+        .at_least(0)
+        .from("log.message.timestamp.before.max.ms"),
+    Setting{"message.timestamp.type", string, "CreateTime",
+            "Whether records keep the producer's timestamp or get the broker's."}
+        .one_of("CreateTime,LogAppendTime")
+        .from("log.message.timestamp.type"),
+    Setting{"min.cleanable.dirty.ratio", real, "0.5"}
+        .within(0, 1)
+        .from("log.cleaner.min.cleanable.ratio")
+        .inert(),
+    Setting{"min.compaction.lag.ms", int64, "0"}
+        .at_least(0)
+        .from("log.cleaner.min.compaction.lag.ms")
+        .inert(),
+    Setting{"min.insync.replicas", int32, "1",
+            "The in-sync replicas that acks=all needs, up to the number of replicas."}
+        .at_least(1)
+        .from("min.insync.replicas"),
     Setting{"preallocate", boolean, "false"}.from("log.preallocate").inert(),
     Setting{"remote.log.copy.disable", boolean, "false"}.inert(),
     Setting{"remote.log.delete.on.disable", boolean, "false"}.inert(),
     Setting{"remote.storage.enable", boolean, "false", "beck has no tiered storage"}.refused(),
     Setting{"retention.bytes", int64, "-1"}.from("log.retention.bytes").inert(),
     Setting{"retention.ms", int64, "604800000"}.at_least(-1).from("log.retention.ms").inert(),
-    Setting{"segment.bytes", int32, "1073741824", "The size at which a new segment starts."}.at_least(1048576).from("log.segment.bytes"),
-    Setting{"segment.index.bytes", int32, "10485760", "The size of an index at which a new segment starts."}.at_least(4).from("log.index.size.max.bytes"),
-    Setting{"segment.jitter.ms", int64, "0", "A random time, up to this, taken off segment.ms."}.at_least(0).from("log.roll.jitter.ms"),
-    Setting{"segment.ms", int64, "604800000", "The span of timestamps at which a new segment starts."}.at_least(1).from("log.roll.ms"),
-    Setting{"unclean.leader.election.enable", boolean, "false"}.from("unclean.leader.election.enable").inert(),
+    Setting{"segment.bytes", int32, "1073741824", "The size at which a new segment starts."}
+        .at_least(1048576)
+        .from("log.segment.bytes"),
+    Setting{"segment.index.bytes", int32, "10485760",
+            "The size of an index at which a new segment starts."}
+        .at_least(4)
+        .from("log.index.size.max.bytes"),
+    Setting{"segment.jitter.ms", int64, "0", "A random time, up to this, taken off segment.ms."}
+        .at_least(0)
+        .from("log.roll.jitter.ms"),
+    Setting{"segment.ms", int64, "604800000",
+            "The span of timestamps at which a new segment starts."}
+        .at_least(1)
+        .from("log.roll.ms"),
+    Setting{"unclean.leader.election.enable", boolean, "false"}
+        .from("unclean.leader.election.enable")
+        .inert(),
 };
 static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
 

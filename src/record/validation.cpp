@@ -58,8 +58,9 @@ void stamp(MutableBytes bytes, bool is_append_time, int64_t max_timestamp) {
     return;
   }
   const int others = batch.attributes() & ~attribute::log_append_time;
-  store_big_endian(&bytes[layout::attributes],
-                   static_cast<int16_t>(others | (is_append_time ? attribute::log_append_time : 0)));
+  store_big_endian(
+      &bytes[layout::attributes],
+      static_cast<int16_t>(others | (is_append_time ? attribute::log_append_time : 0)));
   store_big_endian(&bytes[layout::max_timestamp], max_timestamp);
   seal_batch(bytes);
 }

@@ -12,7 +12,8 @@ constexpr int64_t header_read_bytes = 4 * kibibyte + 2 * record::header_bytes;
 } // namespace
 
 BatchScanner::BatchScanner(const File& file, int64_t start, int64_t end, Extent extent, Wait wait)
-    : file_(file), position_(start), end_(end), extent_(extent), wait_(wait), buffer_position_(start) {}
+    : file_(file), position_(start), end_(end), extent_(extent), wait_(wait),
+      buffer_position_(start) {}
 
 Result<std::optional<record::Batch>> BatchScanner::next() {
   BECK_ASSIGN(ByteView bytes, peek(record::header_bytes));

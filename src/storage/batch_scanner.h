@@ -15,7 +15,8 @@ public:
   };
 
   /// Scans from `start`, where a batch begins, to `end`. The file must outlive the scanner.
-  BatchScanner(const File& file, int64_t start, int64_t end, Extent extent, Wait wait = Wait::for_disk);
+  BatchScanner(const File& file, int64_t start, int64_t end, Extent extent,
+               Wait wait = Wait::for_disk);
 
   /// The next batch, valid until the next call; its CRC is not checked. Gives nothing at the end or
   /// before a partial batch. Fails with CORRUPT_MESSAGE where no batch can start, and with

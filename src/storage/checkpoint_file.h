@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
-// Kafka's text checkpoints: a line with the version, 0, a line with the count of rows, and the rows,
-// whose fields are separated by spaces.
+// Kafka's text checkpoints: a line with the version, 0, a line with the count of rows, and the
+// rows, whose fields are separated by spaces.
 
 namespace beck::storage {
 

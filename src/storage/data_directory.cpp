@@ -25,9 +25,8 @@ Offset offset_or_zero(const OffsetCheckpoint& offsets, const TopicPartition& nam
 
 } // namespace
 
-Result<std::unique_ptr<DataDirectory>> DataDirectory::lock(FileSystem& file_system,
-                                                           std::string path,
-                                                           size_t max_open_files) {
+Result<std::unique_ptr<DataDirectory>>
+DataDirectory::lock(FileSystem& file_system, std::string path, size_t max_open_files) {
   std::unique_ptr<DataDirectory> directory(
       new DataDirectory(file_system, std::move(path), max_open_files));
   BECK_TRY(file_system.make_directory(directory->path_));

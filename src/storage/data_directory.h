@@ -10,6 +10,8 @@ struct Checkpoints {
   OffsetCheckpoint recovery_points;
   OffsetCheckpoint start_offsets;
   OffsetCheckpoint high_watermarks;
+
+  void copy_from(const Checkpoints& other, const TopicPartition& name);
 };
 
 /// One of Kafka's `log.dirs`, locked against other brokers for as long as this exists. It outlives
@@ -39,7 +41,8 @@ public:
   Result<std::unique_ptr<Log>> open_log(const TopicPartition& name, Uuid topic_id,
                                         LeaderEpoch epoch, Log::Config config);
 
-  /// Renames a directory that the metadata log does not account for, and says so. It is not deleted.
+  /// Renames a directory that the metadata log does not account for, and says so. It is not
+  /// deleted.
   Status set_aside(const TopicPartition& name);
   /// Renames a deleted partition's directory, for remove_discarded().
   Status discard(const TopicPartition& name);

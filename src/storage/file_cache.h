@@ -42,7 +42,8 @@ public:
   /// The file stays open for as long as the result is held, whatever the cache does.
   Result<std::shared_ptr<File>> open();
 
-  /// Makes open() fail from now on. Call it before the path is removed or comes to mean another file.
+  /// Makes open() fail from now on. Call it before the path is removed or comes to mean another
+  /// file.
   void retire();
 
 private:

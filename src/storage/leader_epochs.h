@@ -30,7 +30,8 @@ public:
 
   LeaderEpoch epoch_at(Offset offset) const;
 
-  /// The greatest epoch up to `epoch`, and where it ends (KIP-279). Both are unset if that is unknown.
+  /// The greatest epoch up to `epoch`, and where it ends (KIP-279). Both are unset if that is
+  /// unknown.
   EpochOffset end_of(LeaderEpoch epoch, Offset log_end) const;
 
 private:

@@ -66,12 +66,7 @@ Result<Appended> Log::append(MutableBytes bytes, int64_t now_ms) {
       return *earlier;
     }
   }
-  if (!std::exchange(was_written_, true)) {
-    // These may never have been synced, by this run or an earlier one.
-    unsynced_files_.insert(fmt::format("{}/{}", directory_, partition_metadata_name));
-    unsynced_files_.insert(fmt::format("{}/{}", directory_, leader_epochs_name));
-    has_unsynced_names_ = true;
-  }
+  mark_written();
   BECK_TRY(store_epochs());
   if (needs_roll(batch, now_ms)) {
     BECK_TRY(roll());
@@ -88,6 +83,15 @@ Result<Appended> Log::append(MutableBytes bytes, int64_t now_ms) {
   }
   tail_.push_back(start);
   return Appended{start.offset, end_offset(), batch.max_timestamp()};
+}
+
+void Log::mark_written() {
+  if (!std::exchange(was_written_, true)) {
+    // These may never have been synced, by this run or an earlier one.
+    unsynced_files_.insert(fmt::format("{}/{}", directory_, partition_metadata_name));
+    unsynced_files_.insert(fmt::format("{}/{}", directory_, leader_epochs_name));
+    has_unsynced_names_ = true;
+  }
 }
 
 Result<std::optional<Appended>> Log::check_producer(const record::Batch& batch) {

@@ -101,6 +101,7 @@ private:
 
   FileSystem& file_system() const { return files_.file_system(); }
   Result<std::optional<Appended>> check_producer(const record::Batch& batch);
+  void mark_written();
   Status recall_recent_batches();
   bool needs_roll(const record::Batch& batch, int64_t now_ms);
   Status roll();
@@ -120,9 +121,11 @@ private:
   bool has_recalled_batches_ = false;
   bool has_unstored_epochs_ = false;
 
-  /// Where the active segment's last few batches start, so that a reader at the tail needs no index.
+  /// Where the active segment's last few batches start, so that a reader at the tail needs no
+  /// index.
   std::vector<OffsetIndexEntry> tail_;
-  /// When the active segment's age counts from: its first batch's timestamp, read when first needed.
+  /// When the active segment's age counts from: its first batch's timestamp, read when first
+  /// needed.
   std::optional<int64_t> first_timestamp_;
   int64_t activated_ms_ = 0;
   uint64_t jitter_seed_ = 0;

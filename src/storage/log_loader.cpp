@@ -110,7 +110,7 @@ private:
       log_.has_unstored_epochs_ |= log_.epochs_.begin(batch.leader_epoch(), batch.base_offset());
       if (batch.base_offset() >= log_.snapshot_offset_) {
         log_.producers_.apply(batch);
-        log_.was_written_ = true;
+        log_.mark_written();
       }
     };
   }
@@ -135,7 +135,7 @@ private:
       for (const CachedFile* file : segment.files()) {
         log_.unsynced_files_.insert(file->path());
       }
-      log_.was_written_ = log_.has_unsynced_names_ = true;
+      log_.mark_written();
       log_.has_unflushed_segments_ |= !is_last;
     }
     return {};
@@ -179,8 +179,9 @@ private:
 
   Status save(const std::string& path, int64_t position, Offset offset) {
     BECK_ASSIGN(const std::string copy, save_tail(file_system_, path, position));
-    log_warning("cutting {} at byte {}, offset {}, after an incomplete write; the rest is kept in {}",
-                path, position, offset, copy);
+    log_warning(
+        "cutting {} at byte {}, offset {}, after an incomplete write; the rest is kept in {}", path,
+        position, offset, copy);
     return {};
   }
 

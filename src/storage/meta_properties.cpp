@@ -41,10 +41,11 @@ Result<std::optional<MetaProperties>> MetaProperties::read(FileSystem& file_syst
 }
 
 Status MetaProperties::write(FileSystem& file_system, const std::string& directory) const {
-  return file_system.replace_file(path_in(directory),
-                                  fmt::format("cluster.id={}\ndirectory.id={}\nnode.id={}\nversion=1\n",
-                                              cluster_id, directory_id.to_string(), node_id),
-                                  Durability::synced);
+  return file_system.replace_file(
+      path_in(directory),
+      fmt::format("cluster.id={}\ndirectory.id={}\nnode.id={}\nversion=1\n", cluster_id,
+                  directory_id.to_string(), node_id),
+      Durability::synced);
 }
 
 } // namespace beck::storage

@@ -7,8 +7,8 @@ namespace beck::storage {
 ProducerState::ProducerState(const std::vector<ProducerSnapshotEntry>& snapshot) {
   for (const ProducerSnapshotEntry& entry : snapshot) {
     Producer& producer = producers_[entry.producer_id.value];
-    producer = {entry.epoch, {}, entry.timestamp, entry.coordinator_epoch,
-                entry.transaction_first_offset};
+    producer = {
+        entry.epoch, {}, entry.timestamp, entry.coordinator_epoch, entry.transaction_first_offset};
     if (entry.last_offset.is_set()) {
       producer.batches.push_back(
           {record::advance_sequence(entry.last_sequence, -int64_t{entry.offset_delta}),
@@ -76,12 +76,14 @@ void ProducerState::recall(const record::Batch& batch) {
 
 void ProducerState::remember(Producer& producer, const record::Batch& batch) {
   auto& batches = producer.batches;
-  const auto next = std::ranges::find_if(
-      batches, [&](const PastBatch& past) { return past.place.base_offset >= batch.base_offset(); });
+  const auto next = std::ranges::find_if(batches, [&](const PastBatch& past) {
+    return past.place.base_offset >= batch.base_offset();
+  });
   if (next != batches.end() && next->place.base_offset == batch.base_offset()) {
     return;
   }
-  batches.insert(next, {batch.base_sequence(), batch.last_sequence(),
+  batches.insert(next, {batch.base_sequence(),
+                        batch.last_sequence(),
                         {batch.base_offset(), batch.next_offset(), batch.max_timestamp()}});
   if (batches.size() > remembered_batches) {
     batches.erase(batches.begin());
@@ -98,12 +100,12 @@ void ProducerState::expire(int64_t cutoff_ms) {
 std::vector<ProducerSnapshotEntry> ProducerState::snapshot() const {
   std::vector<ProducerSnapshotEntry> entries;
   for (const auto& [id, producer] : producers_) {
-    ProducerSnapshotEntry& entry = entries.emplace_back(ProducerSnapshotEntry{
-        .producer_id = ProducerId(id),
-        .epoch = producer.epoch,
-        .timestamp = producer.last_timestamp,
-        .coordinator_epoch = producer.coordinator_epoch,
-        .transaction_first_offset = producer.transaction_first_offset});
+    ProducerSnapshotEntry& entry = entries.emplace_back(
+        ProducerSnapshotEntry{.producer_id = ProducerId(id),
+                              .epoch = producer.epoch,
+                              .timestamp = producer.last_timestamp,
+                              .coordinator_epoch = producer.coordinator_epoch,
+                              .transaction_first_offset = producer.transaction_first_offset});
     if (!producer.batches.empty()) {
       const PastBatch& last = producer.batches.back();
       entry.last_sequence = last.last_sequence;

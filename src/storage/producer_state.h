@@ -34,7 +34,8 @@ public:
   /// Takes note of a batch from before the snapshot, which holds only each producer's last.
   void recall(const record::Batch& batch);
 
-  /// Forgets producers whose last timestamp is before `cutoff_ms` and that have no transaction open.
+  /// Forgets producers whose last timestamp is before `cutoff_ms` and that have no transaction
+  /// open.
   void expire(int64_t cutoff_ms);
 
   std::vector<ProducerSnapshotEntry> snapshot() const;

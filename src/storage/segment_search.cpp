@@ -130,7 +130,9 @@ Status Segment::visit_headers(Offset offset, const BatchVisitor& on_batch) const
 }
 
 Result<Offset> Segment::offset_before_end(int64_t bytes) const {
-  const auto is_before = [&](const OffsetIndexEntry& each) { return each.position <= size_ - bytes; };
+  const auto is_before = [&](const OffsetIndexEntry& each) {
+    return each.position <= size_ - bytes;
+  };
   BECK_ASSIGN(const auto entry, offsets_.last_where(is_before, Wait::for_disk));
   return entry ? entry->offset : base_offset_;
 }

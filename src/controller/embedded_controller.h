@@ -1,0 +1,68 @@
+#pragma once
+
+#include "controller/channel.h"
+#include "metadata/image_builder.h"
+#include "quorum/lone_voter.h"
+
+#include <deque>
+
+namespace beck::controller {
+
+/// The controller of a lone node, called in-process. It runs the rules of decisions.h over a quorum
+/// of one: it appends their records, applies them, and holds every answer, a read's too, until all
+/// that came before it is committed. Apart from send(), it belongs to its loop.
+class EmbeddedController final : public Channel {
+public:
+  struct Options {
+    std::string data_directory;
+    std::string cluster_id;
+    NodeId node_id;
+    Properties settings;
+    /// The metadata log cannot be synced, so the node must stop.
+    Callback<void(const Error&)> on_failure;
+  };
+
+  /// Writes what a new cluster starts from.
+  static Status format(FileSystem& file_system, const std::string& data_directory,
+                       const quorum::VoterIdentity& self);
+
+  /// Reads the metadata log and takes charge of it. The listener hears of it from the loop.
+  static Result<std::unique_ptr<EmbeddedController>> start(Options options,
+                                                           storage::FileCache& files,
+                                                           quorum::LoneVoter::Threads threads,
+                                                           MetadataListener& listener);
+
+  void send(AnyExchange exchange) override;
+
+  int16_t kraft_version() const { return voter_->kraft_version(); }
+  /// Once the loop and the worker have finished.
+  Status close() { return voter_->close(); }
+
+private:
+  struct Held {
+    Offset until;
+    Task release;
+  };
+
+  EmbeddedController(Options options, Executor& loop, MetadataListener& listener)
+      : options_(std::move(options)), loop_(loop), listener_(listener) {}
+
+  Status activate(FileSystem& file_system);
+  template <class Request> void handle(Exchange<Request> exchange);
+  /// Appends and applies all of the records, or none.
+  Status write(Records records);
+  Status write_batch(Records records, std::span<const Bytes> values);
+  void hold(Task release);
+  void on_commit(const Result<Offset>& committed);
+
+  Options options_;
+  Executor& loop_;
+  MetadataListener& listener_;
+  std::unique_ptr<quorum::LoneVoter> voter_;
+  metadata::ImageBuilder builder_;
+  Offset committed_{0};
+  std::deque<Held> held_;
+  bool is_active_ = false;
+};
+
+} // namespace beck::controller

@@ -1,0 +1,233 @@
+#include "metadata/image_builder.h"
+
+#include "metadata/features.h"
+#include "protocol/constants.h"
+#include "protocol/topic_name.h"
+
+namespace beck::metadata {
+namespace {
+
+/// In a PartitionChangeRecord.
+constexpr NodeId leader_unchanged{-2};
+/// Far more than a topic can have, so that a damaged record cannot ask for endless memory.
+constexpr int32_t max_partition_index = 10'000'000;
+
+/// `copy_map` is SharedMap::share or SharedMap::fork.
+ClusterImage copy_image(auto& image, const auto& copy_map) {
+  return {image.end_offset,           image.feature_levels,
+          image.brokers,              image.broker_configs,
+          image.next_producer_id,     copy_map(image.topics),
+          copy_map(image.topic_names), copy_map(image.topic_configs),
+          copy_map(image.topics_by_collision_key)};
+}
+
+ClusterImage fork(const ClusterImage& image) {
+  return copy_image(image, [](const auto& map) { return map.fork(); });
+}
+
+void set_or_erase(Properties& configs, const protocol::ConfigRecord& record) {
+  if (record.value) {
+    configs[record.name] = *record.value;
+  } else {
+    configs.erase(record.name);
+  }
+}
+
+} // namespace
+
+ImageBuilder::ImageBuilder(const ClusterImage& start) : image_(fork(start)) {}
+
+Status ImageBuilder::apply(Offset offset, const Record& record) {
+  const Status replayed = std::visit([this](const auto& each) { return replay(each); }, record);
+  if (!replayed) {
+    return replayed.error().within(fmt::format("the metadata record at offset {}", offset));
+  }
+  image_.end_offset = offset + 1;
+  return {};
+}
+
+Status ImageBuilder::apply_encoded(Offset offset, ByteView value) {
+  const auto record = decode_record(value);
+  if (!record) {
+    return record.error().within(fmt::format("the metadata record at offset {}", offset));
+  }
+  return *record ? apply(offset, **record) : Status();
+}
+
+std::shared_ptr<const ClusterImage> ImageBuilder::publish() {
+  if (before_transaction_) {
+    return before_transaction_;
+  }
+  return std::make_shared<ClusterImage>(copy_image(image_, [](auto& map) { return map.share(); }));
+}
+
+Result<Topic*> ImageBuilder::edit_topic(Uuid id) {
+  const std::string* name = image_.topic_names.find(id);
+  if (name == nullptr) {
+    return failure("there is no topic with the id {}", id.to_string());
+  }
+  return &image_.topics.edit(*name);
+}
+
+Status ImageBuilder::replay(const protocol::RegisterBrokerRecord& record) {
+  image_.brokers[record.broker_id] = record;
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::UnregisterBrokerRecord& record) {
+  image_.brokers.erase(record.broker_id);
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::FenceBrokerRecord& record) {
+  return replay(protocol::BrokerRegistrationChangeRecord{record.id, record.epoch, 1});
+}
+
+Status ImageBuilder::replay(const protocol::UnfenceBrokerRecord& record) {
+  return replay(protocol::BrokerRegistrationChangeRecord{record.id, record.epoch, -1});
+}
+
+Status ImageBuilder::replay(const protocol::BrokerRegistrationChangeRecord& record) {
+  const auto found = image_.brokers.find(record.broker_id);
+  if (found == image_.brokers.end()) {
+    return failure("broker {} is not registered", record.broker_id);
+  }
+  // 1 sets a flag, -1 clears it and 0 leaves it.
+  Broker& broker = found->second;
+  broker.fenced = record.fenced == 0 ? broker.fenced : record.fenced > 0;
+  broker.in_controlled_shutdown |= record.in_controlled_shutdown > 0;
+  if (!record.log_dirs.empty()) {
+    broker.log_dirs = record.log_dirs;
+  }
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::ProducerIdsRecord& record) {
+  image_.next_producer_id = record.next_producer_id;
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::TopicRecord& record) {
+  // The name becomes a path.
+  BECK_TRY(protocol::check_topic_name(record.name));
+  if (image_.topics.find(record.name) != nullptr) {
+    return failure("the topic {} exists already", record.name);
+  }
+  image_.topics.edit(record.name) = {record.name, record.topic_id, {}};
+  image_.topic_names.edit(record.topic_id) = record.name;
+  if (const auto key = collision_key(record.name)) {
+    image_.topics_by_collision_key.edit(*key) = record.name;
+  }
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::RemoveTopicRecord& record) {
+  BECK_ASSIGN(const Topic* topic, edit_topic(record.topic_id));
+  const std::string name = topic->name;
+  image_.topics.erase(name);
+  image_.topic_names.erase(record.topic_id);
+  image_.topic_configs.erase(name);
+  if (const auto key = collision_key(name)) {
+    image_.topics_by_collision_key.erase(*key);
+  }
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::PartitionRecord& record) {
+  BECK_ASSIGN(Topic* const topic, edit_topic(record.topic_id));
+  if (record.partition_id < 0 || record.partition_id > max_partition_index) {
+    return failure("{} cannot have a partition {}", topic->name, record.partition_id);
+  }
+  // A snapshot lists partitions in any order.
+  const auto index = static_cast<size_t>(record.partition_id);
+  topic->partitions.resize(std::max(topic->partitions.size(), index + 1));
+  topic->partitions[index] = {record.replicas,
+                              record.isr,
+                              record.adding_replicas,
+                              record.removing_replicas,
+                              record.eligible_leader_replicas.value_or(std::vector<NodeId>()),
+                              record.last_known_elr.value_or(std::vector<NodeId>()),
+                              record.leader,
+                              record.leader_epoch,
+                              record.partition_epoch};
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::PartitionChangeRecord& record) {
+  BECK_ASSIGN(Topic* const topic, edit_topic(record.topic_id));
+  if (record.partition_id < 0 || record.partition_id >= std::ssize(topic->partitions)) {
+    return failure("{} has no partition {}", topic->name, record.partition_id);
+  }
+  PartitionState& state = topic->partitions[record.partition_id];
+  const auto update = [](std::vector<NodeId>& nodes, const auto& change) {
+    if (change) {
+      nodes = *change;
+    }
+  };
+  update(state.replicas, record.replicas);
+  update(state.in_sync, record.isr);
+  update(state.adding, record.adding_replicas);
+  update(state.removing, record.removing_replicas);
+  update(state.eligible_leaders, record.eligible_leader_replicas);
+  update(state.last_known_eligible, record.last_known_elr);
+  if (record.leader != leader_unchanged) {
+    state.leader = record.leader;
+    state.leader_epoch = state.leader_epoch.next();
+  }
+  ++state.partition_epoch;
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::ClearElrRecord& record) {
+  for (const Topic* topic : image_.all_topics()) {
+    if (!record.topic_name.empty() && record.topic_name != topic->name) {
+      continue;
+    }
+    for (PartitionState& state : image_.topics.edit(topic->name).partitions) {
+      if (!state.eligible_leaders.empty() || !state.last_known_eligible.empty()) {
+        state.eligible_leaders = state.last_known_eligible = {};
+        ++state.partition_epoch;
+      }
+    }
+  }
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::ConfigRecord& record) {
+  if (record.resource_type == protocol::resource_type::topic) {
+    set_or_erase(image_.topic_configs.edit(record.resource_name), record);
+  } else if (record.resource_type == protocol::resource_type::broker) {
+    set_or_erase(image_.broker_configs[record.resource_name], record);
+  }
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::FeatureLevelRecord& record) {
+  if (record.name == metadata_version_feature && record.feature_level > metadata_version::newest) {
+    return failure("metadata.version {} is from a Kafka newer than 4.3, and beck reads up to {}",
+                   record.feature_level, metadata_version::newest);
+  }
+  image_.feature_levels[record.name] = record.feature_level;
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::BeginTransactionRecord&) {
+  if (before_transaction_) {
+    return failure("a transaction begins inside another");
+  }
+  before_transaction_ = publish();
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::EndTransactionRecord&) {
+  return std::exchange(before_transaction_, nullptr) ? Status() : failure("no transaction is open");
+}
+
+Status ImageBuilder::replay(const protocol::AbortTransactionRecord&) {
+  if (before_transaction_) {
+    image_ = fork(*before_transaction_);
+  }
+  return replay(protocol::EndTransactionRecord());
+}
+
+} // namespace beck::metadata

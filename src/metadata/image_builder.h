@@ -1,0 +1,51 @@
+#pragma once
+
+#include "metadata/cluster_image.h"
+#include "metadata/record.h"
+
+namespace beck::metadata {
+
+/// Applies the metadata log's records in order. This is the only way that an image changes.
+class ImageBuilder {
+public:
+  ImageBuilder() = default;
+  /// Goes on from an image that another builder made.
+  explicit ImageBuilder(const ClusterImage& start);
+
+  /// Fails if the record contradicts those before it, after which the builder is of no use.
+  Status apply(Offset offset, const Record& record);
+  /// Decodes a record's value and applies it.
+  Status apply_encoded(Offset offset, ByteView value);
+
+  /// With every record applied, those of an unfinished transaction too.
+  const ClusterImage& current() const { return image_; }
+  bool is_in_transaction() const { return before_transaction_ != nullptr; }
+
+  /// An immutable image, without the records of an unfinished transaction.
+  std::shared_ptr<const ClusterImage> publish();
+
+private:
+  Status replay(const protocol::RegisterBrokerRecord& record);
+  Status replay(const protocol::UnregisterBrokerRecord& record);
+  Status replay(const protocol::FenceBrokerRecord& record);
+  Status replay(const protocol::UnfenceBrokerRecord& record);
+  Status replay(const protocol::BrokerRegistrationChangeRecord& record);
+  Status replay(const protocol::ProducerIdsRecord& record);
+  Status replay(const protocol::TopicRecord& record);
+  Status replay(const protocol::RemoveTopicRecord& record);
+  Status replay(const protocol::PartitionRecord& record);
+  Status replay(const protocol::PartitionChangeRecord& record);
+  Status replay(const protocol::ClearElrRecord& record);
+  Status replay(const protocol::ConfigRecord& record);
+  Status replay(const protocol::FeatureLevelRecord& record);
+  Status replay(const protocol::BeginTransactionRecord& record);
+  Status replay(const protocol::EndTransactionRecord& record);
+  Status replay(const protocol::AbortTransactionRecord& record);
+
+  Result<Topic*> edit_topic(Uuid id);
+
+  ClusterImage image_;
+  std::shared_ptr<const ClusterImage> before_transaction_;
+};
+
+} // namespace beck::metadata

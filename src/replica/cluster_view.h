@@ -1,0 +1,44 @@
+#pragma once
+
+#include "replica/partition.h"
+
+namespace beck::replica {
+
+struct HostedTopic {
+  Uuid id;
+  storage::Log::Config config;
+  /// By index; null where this broker has no replica.
+  std::vector<std::shared_ptr<Partition>> partitions;
+};
+
+/// A replica, and its topic's settings. Both last as long as the view that they came from.
+struct Hosted {
+  Partition* partition = nullptr;
+  const config::LogConfig* config = nullptr;
+};
+
+/// An image, and what this broker has made of it. Immutable, so any thread may read it.
+struct ClusterView {
+  std::shared_ptr<const metadata::ClusterImage> image = std::make_shared<metadata::ClusterImage>();
+  config::BrokerSettings settings;
+  /// Parsed once, since every fetch needs it.
+  int64_t fetch_max_bytes = 0;
+  SharedMap<std::string, HostedTopic> topics;
+
+  /// By id if that is set, otherwise by name. Fails with UNKNOWN_TOPIC_ID,
+  /// UNKNOWN_TOPIC_OR_PARTITION or NOT_LEADER_OR_FOLLOWER.
+  Result<Hosted> find(std::string_view name, Uuid id, int32_t index) const;
+};
+
+/// Calls `visit(Partition&)`.
+void for_each_partition(const SharedMap<std::string, HostedTopic>& topics, const auto& visit) {
+  topics.for_each([&](const std::string&, const HostedTopic& topic) {
+    for (const auto& partition : topic.partitions) {
+      if (partition) {
+        visit(*partition);
+      }
+    }
+  });
+}
+
+} // namespace beck::replica

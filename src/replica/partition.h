@@ -1,0 +1,135 @@
+#pragma once
+
+#include "metadata/cluster_image.h"
+#include "net/scheduler.h"
+#include "storage/log.h"
+
+#include <unordered_set>
+
+namespace beck::replica {
+
+/// Where partitions send work that must not run on a caller's loop. It outlives them.
+struct Background {
+  Executor& disk;
+  net::Scheduler& scheduler;
+};
+
+/// Someone who waits for more to read.
+class Watcher {
+public:
+  /// Called on any thread, under the partition's lock: it may only hand work to a loop.
+  virtual void wake() = 0;
+
+protected:
+  ~Watcher() = default;
+};
+
+struct Written {
+  storage::Appended place;
+  Offset log_start_offset;
+  /// If not, acknowledging it must wait for await_commit().
+  bool is_done = false;
+};
+
+/// What a reader says of itself.
+struct FetchPosition {
+  Offset offset;
+  /// Unset skips the check (KIP-320).
+  LeaderEpoch current_epoch;
+  /// Of the last batch that it has. Unset skips the check.
+  LeaderEpoch last_fetched_epoch;
+};
+
+struct PlannedFetch {
+  storage::PlannedRead read;
+  Offset high_watermark;
+  Offset log_start_offset;
+  /// Set, with nothing to read, if the reader's history parts from this log's.
+  storage::EpochOffset divergence;
+};
+
+/// This broker's replica of a partition: its log, and who may write and read how far. Any thread may
+/// call it. Each call takes one short lock; none waits for the disk unless it says so.
+class Partition : public std::enable_shared_from_this<Partition> {
+public:
+  /// Without a log the partition is offline, and answers KAFKA_STORAGE_ERROR.
+  Partition(TopicPartition name, Result<std::unique_ptr<storage::Log>> log, Background background);
+
+  const TopicPartition& name() const { return name_; }
+
+  /// Follows the controller's decisions.
+  void update(const metadata::PartitionState& state, NodeId self, storage::Log::Config config);
+  /// Fails all that waits, and everything from now on, before the directory is removed.
+  void retire();
+
+  /// Writes a validated batch, setting its offset and epoch in place.
+  Result<Written> append(MutableBytes batch, bool needs_all_replicas, int64_t now_ms);
+  /// Calls `done`, on any thread, once the high watermark reaches `end` or never can.
+  void await_commit(Offset end, Callback<void(Status)> done);
+
+  /// Plans a read of committed batches. `limits.end` is ignored.
+  Result<PlannedFetch> plan_fetch(const FetchPosition& position, storage::ReadLimits limits);
+  /// Wakes `watcher` whenever the high watermark or the leader changes, until unwatch(); at once if
+  /// the high watermark is no longer `seen`.
+  void watch(Watcher& watcher, Offset seen);
+  void unwatch(Watcher& watcher);
+
+  /// `query` is a time, or one of protocol::offset_query. The offset is unset if there is none.
+  /// It waits for the disk if searches_by_time().
+  Result<storage::TimedOffset> find_offset(int64_t query, LeaderEpoch current_epoch);
+  static bool searches_by_time(int64_t query);
+  Result<storage::EpochOffset> end_of_epoch(LeaderEpoch epoch, LeaderEpoch current_epoch);
+
+  /// Shows every batch, committed or not, and returns the offset after them. It waits for the disk.
+  Result<Offset> replay(const Callback<Status(const record::Batch&)>& on_batch);
+
+  struct Progress {
+    Offset start_offset;
+    Offset high_watermark;
+    Offset recovery_point;
+    int64_t size_bytes = 0;
+  };
+  /// Nothing if the partition is offline.
+  std::optional<Progress> progress();
+  void expire_producers(int64_t cutoff_ms);
+
+  /// Once the disk workers have finished: completes the files, and returns the syncs that remain.
+  Result<storage::Flush> plan_close();
+  void finish_close(const storage::Flush& flush);
+
+private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  // These need the lock.
+  Status check_leader(LeaderEpoch current_epoch = LeaderEpoch()) const;
+  void schedule_flushes();
+  void request_flush(bool includes_active);
+  void advance_high_watermark();
+  /// Wakes the watchers, then unlocks and answers the awaited commits that are decided.
+  void announce(Lock& lock);
+
+  void run_flushes();
+
+  const TopicPartition name_;
+  const Background background_;
+  std::mutex mutex_;
+  std::unique_ptr<storage::Log> log_;
+  /// Why the partition is offline, or gone.
+  std::optional<Error> fault_;
+  bool is_leader_ = false;
+  LeaderEpoch leader_epoch_;
+  int64_t replica_count_ = 0;
+  int64_t in_sync_count_ = 0;
+  Offset high_watermark_{0};
+
+  /// flush.messages holds the high watermark back until this much is synced.
+  Offset required_flush_{0};
+  bool is_flushing_ = false;
+  bool wants_active_flushed_ = false;
+  bool has_flush_deadline_ = false;
+
+  std::unordered_set<Watcher*> watchers_;
+  std::multimap<Offset, Callback<void(Status)>> awaited_commits_;
+};
+
+} // namespace beck::replica

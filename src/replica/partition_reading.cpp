@@ -1,0 +1,104 @@
+#include "protocol/constants.h"
+#include "replica/partition.h"
+
+namespace beck::replica {
+
+namespace query = protocol::offset_query;
+
+Result<PlannedFetch> Partition::plan_fetch(const FetchPosition& position,
+                                           storage::ReadLimits limits) {
+  const Lock lock(mutex_);
+  BECK_TRY(check_leader(position.current_epoch));
+  PlannedFetch plan{.high_watermark = high_watermark_, .log_start_offset = log_->start_offset()};
+  const auto out_of_range = [&] {
+    return failure(ErrorCode::offset_out_of_range, "{} holds the offsets from {} to {}, not {}",
+                   name_, log_->start_offset(), log_->end_offset(), position.offset);
+  };
+  if (position.offset < log_->start_offset()) {
+    return out_of_range();
+  }
+  if (position.last_fetched_epoch != LeaderEpoch()) {
+    const auto end = log_->epochs().end_of(position.last_fetched_epoch, log_->end_offset());
+    if (!end.offset.is_set()) {
+      return out_of_range();
+    }
+    if (end.epoch < position.last_fetched_epoch || end.offset < position.offset) {
+      plan.divergence = end;
+      return plan;
+    }
+  }
+  if (position.offset > log_->end_offset()) {
+    return out_of_range();
+  }
+  limits.end = high_watermark_;
+  plan.read = log_->plan_read(position.offset, limits);
+  return plan;
+}
+
+void Partition::watch(Watcher& watcher, Offset seen) {
+  const Lock lock(mutex_);
+  watchers_.insert(&watcher);
+  if (high_watermark_ != seen || !check_leader()) {
+    watcher.wake();
+  }
+}
+
+void Partition::unwatch(Watcher& watcher) {
+  const Lock lock(mutex_);
+  watchers_.erase(&watcher);
+}
+
+bool Partition::searches_by_time(int64_t query) {
+  return query >= 0 || query == query::max_timestamp;
+}
+
+Result<storage::TimedOffset> Partition::find_offset(int64_t query, LeaderEpoch current_epoch) {
+  Lock lock(mutex_);
+  BECK_TRY(check_leader(current_epoch));
+  const Offset start = log_->start_offset();
+  const Offset end = high_watermark_;
+  if (query == query::latest) {
+    return storage::TimedOffset{.offset = end, .epoch = leader_epoch_};
+  }
+  if (query == query::earliest || query == query::earliest_local) {
+    return storage::TimedOffset{.offset = start, .epoch = log_->epochs().epoch_at(start)};
+  }
+  // The other queries are about tiered storage, where nothing is.
+  if (!searches_by_time(query)) {
+    return storage::TimedOffset();
+  }
+  const int64_t timestamp = query == query::max_timestamp ? log_->max_timestamp() : query;
+  const std::vector<storage::Segment> segments = log_->segments_reaching(timestamp);
+  lock.unlock();
+  for (const storage::Segment& segment : segments) {
+    BECK_ASSIGN(const auto found, segment.find_time(timestamp, start));
+    if (found && found->offset < end && found->timestamp >= 0) {
+      return *found;
+    }
+  }
+  return storage::TimedOffset();
+}
+
+Result<storage::EpochOffset> Partition::end_of_epoch(LeaderEpoch epoch, LeaderEpoch current_epoch) {
+  const Lock lock(mutex_);
+  BECK_TRY(check_leader(current_epoch));
+  return log_->epochs().end_of(epoch, log_->end_offset());
+}
+
+Result<Offset> Partition::replay(const Callback<Status(const record::Batch&)>& on_batch) {
+  Lock lock(mutex_);
+  BECK_TRY(check_leader());
+  const Offset start = log_->start_offset();
+  const Offset end = log_->end_offset();
+  lock.unlock();
+  const auto plan = [this](Offset offset,
+                           const storage::ReadLimits& limits) -> Result<storage::PlannedRead> {
+    const Lock planning(mutex_);
+    BECK_TRY(check_leader());
+    return log_->plan_read(offset, limits);
+  };
+  BECK_TRY(storage::replay_batches(start, end, plan, on_batch));
+  return end;
+}
+
+} // namespace beck::replica

@@ -46,13 +46,12 @@ public:
 
   /// Calls `visit(key, value)`.
   void for_each(const auto& visit) const {
-    for_each_change(SharedMap(), [&](const Key& key, const Value*, const Value* value) {
-      visit(key, *value);
-    });
+    for_each_change(SharedMap(),
+                    [&](const Key& key, const Value*, const Value* value) { visit(key, *value); });
   }
 
-  /// Calls `visit(key, before, after)`, with null for absent, for each key that was edited or erased
-  /// since an `earlier` version.
+  /// Calls `visit(key, before, after)`, with null for absent, for each key that was edited or
+  /// erased since an `earlier` version.
   void for_each_change(const SharedMap& earlier, const auto& visit) const {
     for (size_t i = 0; i < bucket_count; ++i) {
       const Bucket* before = earlier.buckets_[i].node.get();

@@ -31,38 +31,43 @@ void revise_partitions(const ClusterImage& image, Records& records, const auto& 
 
 /// Takes a broker out of every in-sync set, unless it is the last, and gives away what it leads.
 void withdraw(const ClusterImage& image, NodeId broker, Records& records) {
-  revise_partitions(image, records, [&](const PartitionState& state, PartitionChangeRecord& change) {
-    std::vector<NodeId> others = state.in_sync;
-    if (std::erase(others, broker) > 0 && !others.empty()) {
-      change.isr = others;
-    }
-    if (state.leader == broker) {
-      const auto heir = std::ranges::find_if(
-          state.replicas, [&](NodeId id) { return has(others, id) && image.is_active(id); });
-      change.leader = heir != state.replicas.end() ? *heir : NodeId();
-    }
-    return change.isr || state.leader == broker;
-  });
+  revise_partitions(image, records,
+                    [&](const PartitionState& state, PartitionChangeRecord& change) {
+                      std::vector<NodeId> others = state.in_sync;
+                      if (std::erase(others, broker) > 0 && !others.empty()) {
+                        change.isr = others;
+                      }
+                      if (state.leader == broker) {
+                        const auto heir = std::ranges::find_if(state.replicas, [&](NodeId id) {
+                          return has(others, id) && image.is_active(id);
+                        });
+                        change.leader = heir != state.replicas.end() ? *heir : NodeId();
+                      }
+                      return change.isr || state.leader == broker;
+                    });
 }
 
 /// Gives a broker each leaderless partition of which it is known to have everything.
 void elect(const ClusterImage& image, NodeId broker, Records& records) {
-  revise_partitions(image, records, [&](const PartitionState& state, PartitionChangeRecord& change) {
-    if (state.leader.is_set()) {
-      return false;
-    }
-    change.leader = broker;
-    if (!state.in_sync.empty()) {
-      return has(state.in_sync, broker);
-    }
-    // Kafka's controller empties the in-sync set instead, and remembers who was in it (KIP-966).
-    change.isr = {broker};
-    change.eligible_leader_replicas = state.eligible_leaders;
-    std::erase(*change.eligible_leader_replicas, broker);
-    change.last_known_elr.emplace();
-    return has(state.eligible_leaders.empty() ? state.last_known_eligible : state.eligible_leaders,
-               broker);
-  });
+  revise_partitions(image, records,
+                    [&](const PartitionState& state, PartitionChangeRecord& change) {
+                      if (state.leader.is_set()) {
+                        return false;
+                      }
+                      change.leader = broker;
+                      if (!state.in_sync.empty()) {
+                        return has(state.in_sync, broker);
+                      }
+                      // Kafka's controller empties the in-sync set instead, and remembers who was
+                      // in it (KIP-966).
+                      change.isr = {broker};
+                      change.eligible_leader_replicas = state.eligible_leaders;
+                      std::erase(*change.eligible_leader_replicas, broker);
+                      change.last_known_elr.emplace();
+                      return has(state.eligible_leaders.empty() ? state.last_known_eligible
+                                                                : state.eligible_leaders,
+                                 broker);
+                    });
 }
 
 const metadata::Broker* find_broker(const ClusterImage& image, NodeId id, BrokerEpoch epoch) {

@@ -41,8 +41,8 @@ template <class Response> struct Decision {
 // topics.cpp
 Decision<protocol::CreateTopicsResponse> decide(const Situation& situation,
                                                 const protocol::CreateTopicsRequest& request);
-Decision<protocol::CreatePartitionsResponse> decide(const Situation& situation,
-                                                    const protocol::CreatePartitionsRequest& request);
+Decision<protocol::CreatePartitionsResponse>
+decide(const Situation& situation, const protocol::CreatePartitionsRequest& request);
 // topic_deletion.cpp
 Decision<protocol::DeleteTopicsResponse> decide(const Situation& situation,
                                                 const protocol::DeleteTopicsRequest& request);
@@ -66,8 +66,8 @@ decide(const Situation& situation, const protocol::AllocateProducerIdsRequest& r
 void set_outcome(auto& entry, const Status& outcome) {
   constexpr size_t max_message_bytes = 2000;
   entry.error_code = outcome.code();
-  entry.error_message = outcome ? std::nullopt
-                                : std::optional(outcome.error().message.substr(0, max_message_bytes));
+  entry.error_message =
+      outcome ? std::nullopt : std::optional(outcome.error().message.substr(0, max_message_bytes));
 }
 
 } // namespace beck::controller

@@ -58,12 +58,13 @@ EmbeddedController::start(Options options, storage::FileCache& files,
   std::unique_ptr<EmbeddedController> controller(
       new EmbeddedController(std::move(options), threads.loop, listener));
   EmbeddedController& self = *controller;
-  BECK_ASSIGN(
-      self.voter_,
-      quorum::LoneVoter::open(
-          files, self.options_.data_directory, self.options_.node_id, threads,
-          [&self](Offset offset, ByteView value) { return self.builder_.apply_encoded(offset, value); },
-          [&self](const Result<Offset>& committed) { self.on_commit(committed); }));
+  BECK_ASSIGN(self.voter_,
+              quorum::LoneVoter::open(
+                  files, self.options_.data_directory, self.options_.node_id, threads,
+                  [&self](Offset offset, ByteView value) {
+                    return self.builder_.apply_encoded(offset, value);
+                  },
+                  [&self](const Result<Offset>& committed) { self.on_commit(committed); }));
   BECK_TRY(self.activate(files.file_system()));
   return controller;
 }

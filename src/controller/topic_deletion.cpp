@@ -17,10 +17,10 @@ Result<const metadata::Topic*> find_target(const metadata::ClusterImage& image,
           target.name ? image.topics.find(*target.name) : image.find_topic(target.topic_id)) {
     return topic;
   }
-  return target.name
-             ? failure(ErrorCode::unknown_topic_or_partition, "there is no topic '{}'", *target.name)
-             : failure(ErrorCode::unknown_topic_id, "no topic has the id {}",
-                       target.topic_id.to_string());
+  return target.name ? failure(ErrorCode::unknown_topic_or_partition, "there is no topic '{}'",
+                               *target.name)
+                     : failure(ErrorCode::unknown_topic_id, "no topic has the id {}",
+                               target.topic_id.to_string());
 }
 
 } // namespace

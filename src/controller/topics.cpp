@@ -48,8 +48,8 @@ Status check_name(const metadata::ClusterImage& image, const std::string& name) 
   const auto key = metadata::collision_key(name);
   if (const std::string* other = key ? image.topics_by_collision_key.find(*key) : nullptr) {
     return failure(ErrorCode::invalid_topic_exception,
-                   "the name '{}' collides with the topic '{}': '.' and '_' count as the same", name,
-                   *other);
+                   "the name '{}' collides with the topic '{}': '.' and '_' count as the same",
+                   name, *other);
   }
   return {};
 }

@@ -14,10 +14,14 @@ constexpr int32_t max_partition_index = 10'000'000;
 
 /// `copy_map` is SharedMap::share or SharedMap::fork.
 ClusterImage copy_image(auto& image, const auto& copy_map) {
-  return {image.end_offset,           image.feature_levels,
-          image.brokers,              image.broker_configs,
-          image.next_producer_id,     copy_map(image.topics),
-          copy_map(image.topic_names), copy_map(image.topic_configs),
+  return {image.end_offset,
+          image.feature_levels,
+          image.brokers,
+          image.broker_configs,
+          image.next_producer_id,
+          copy_map(image.topics),
+          copy_map(image.topic_names),
+          copy_map(image.topic_configs),
           copy_map(image.topics_by_collision_key)};
 }
 

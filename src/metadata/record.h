@@ -11,14 +11,14 @@
 
 namespace beck::metadata {
 
-using Record = std::variant<protocol::RegisterBrokerRecord, protocol::UnregisterBrokerRecord,
-                            protocol::FenceBrokerRecord, protocol::UnfenceBrokerRecord,
-                            protocol::BrokerRegistrationChangeRecord, protocol::ProducerIdsRecord,
-                            protocol::TopicRecord, protocol::RemoveTopicRecord,
-                            protocol::PartitionRecord, protocol::PartitionChangeRecord,
-                            protocol::ClearElrRecord, protocol::ConfigRecord,
-                            protocol::FeatureLevelRecord, protocol::BeginTransactionRecord,
-                            protocol::EndTransactionRecord, protocol::AbortTransactionRecord>;
+using Record =
+    std::variant<protocol::RegisterBrokerRecord, protocol::UnregisterBrokerRecord,
+                 protocol::FenceBrokerRecord, protocol::UnfenceBrokerRecord,
+                 protocol::BrokerRegistrationChangeRecord, protocol::ProducerIdsRecord,
+                 protocol::TopicRecord, protocol::RemoveTopicRecord, protocol::PartitionRecord,
+                 protocol::PartitionChangeRecord, protocol::ClearElrRecord, protocol::ConfigRecord,
+                 protocol::FeatureLevelRecord, protocol::BeginTransactionRecord,
+                 protocol::EndTransactionRecord, protocol::AbortTransactionRecord>;
 
 /// In the version that a Kafka at this level of metadata.version reads.
 Result<Bytes> encode_record(const Record& record, int16_t level);

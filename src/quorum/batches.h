@@ -14,7 +14,8 @@ struct ControlRecord {
   record::ControlType type;
   Bytes value;
 
-  template <class Message> static ControlRecord of(record::ControlType type, const Message& message) {
+  template <class Message>
+  static ControlRecord of(record::ControlType type, const Message& message) {
     return {type, *protocol::encode(message, 0)};
   }
 };

@@ -63,9 +63,9 @@ Status LoneVoter::load(storage::FileCache& files, const std::string& directory,
     BECK_TRY(storage::write_topic_id(file_system, directory, metadata_topic_id));
   }
   // Every batch was synced before it counted, so only the very end may be cut.
-  BECK_ASSIGN(log_, storage::Log::open(files, directory, {.recovery_point = Offset(INT64_MAX)},
-                                       std::make_shared<config::LogConfig>(
-                                           config::LogConfig::resolve({}, {}))));
+  BECK_ASSIGN(log_, storage::Log::open(
+                        files, directory, {.recovery_point = Offset(INT64_MAX)},
+                        std::make_shared<config::LogConfig>(config::LogConfig::resolve({}, {}))));
 
   BECK_ASSIGN(const auto snapshot, find_latest_snapshot(file_system, directory));
   const Offset start = snapshot ? snapshot->offset : Offset(0);

@@ -51,7 +51,8 @@ private:
   LoneVoter(Threads threads, CommitListener on_commit)
       : threads_(threads), on_commit_(std::move(on_commit)) {}
 
-  Status load(storage::FileCache& files, const std::string& directory, const ValueVisitor& on_value);
+  Status load(storage::FileCache& files, const std::string& directory,
+              const ValueVisitor& on_value);
   Status become_leader(FileSystem& file_system, NodeId self);
   Status append_batch(Buffer batch);
   void sync();

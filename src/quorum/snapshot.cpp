@@ -72,9 +72,8 @@ Status write_snapshot(FileSystem& file_system, const std::string& path, LeaderEp
     contents += batch.view();
   };
   std::vector<ControlRecord> header = membership.records();
-  header.insert(header.begin(),
-                ControlRecord::of(ControlType::snapshot_header,
-                                  protocol::SnapshotHeaderRecord{0, now_ms}));
+  header.insert(header.begin(), ControlRecord::of(ControlType::snapshot_header,
+                                                  protocol::SnapshotHeaderRecord{0, now_ms}));
   add(build_batch(header, now_ms));
   if (!values.empty()) {
     add(build_batch(values, now_ms));

@@ -2,14 +2,12 @@
 
 namespace beck::replica {
 
-Result<Hosted> ClusterView::find(std::string_view name, Uuid id, int32_t index) const {
-  if (id.is_set()) {
-    const std::string* known = image->topic_names.find(id);
-    if (known == nullptr) {
-      return Error{ErrorCode::unknown_topic_id};
-    }
-    name = *known;
-  }
+Result<Hosted> ClusterView::find(Uuid topic_id, int32_t index) const {
+  const std::string* name = image->topic_names.find(topic_id);
+  return name != nullptr ? find(*name, index) : Error{ErrorCode::unknown_topic_id};
+}
+
+Result<Hosted> ClusterView::find(std::string_view name, int32_t index) const {
   const HostedTopic* topic = topics.find(name);
   if (topic == nullptr || index < 0 || index >= std::ssize(topic->partitions)) {
     return Error{ErrorCode::unknown_topic_or_partition};

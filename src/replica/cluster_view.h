@@ -25,9 +25,10 @@ struct ClusterView {
   int64_t fetch_max_bytes = 0;
   SharedMap<std::string, HostedTopic> topics;
 
-  /// By id if that is set, otherwise by name. Fails with UNKNOWN_TOPIC_ID,
-  /// UNKNOWN_TOPIC_OR_PARTITION or NOT_LEADER_OR_FOLLOWER.
-  Result<Hosted> find(std::string_view name, Uuid id, int32_t index) const;
+  /// Fails with UNKNOWN_TOPIC_OR_PARTITION or NOT_LEADER_OR_FOLLOWER.
+  Result<Hosted> find(std::string_view name, int32_t index) const;
+  /// Or with UNKNOWN_TOPIC_ID.
+  Result<Hosted> find(Uuid topic_id, int32_t index) const;
 };
 
 /// Calls `visit(Partition&)`.

@@ -96,7 +96,8 @@ void LocalReplicas::set_strays_aside(const metadata::ClusterImage& image) {
 
 void LocalReplicas::clean_up() {
   warn_if_failed(write_checkpoints());
-  background_.disk.post([&directory = directory_] { warn_if_failed(directory.remove_discarded()); });
+  background_.disk.post(
+      [&directory = directory_] { warn_if_failed(directory.remove_discarded()); });
 }
 
 void LocalReplicas::update_topic(const ClusterView& view, const metadata::Topic& topic,

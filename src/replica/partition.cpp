@@ -51,6 +51,11 @@ void Partition::retire() {
   announce(lock);
 }
 
+bool Partition::is_leader() {
+  const Lock lock(mutex_);
+  return static_cast<bool>(check_leader());
+}
+
 Status Partition::check_leader(LeaderEpoch current_epoch) const {
   if (fault_) {
     return *fault_;
@@ -71,8 +76,8 @@ Result<Written> Partition::append(MutableBytes batch, bool needs_all_replicas, i
   BECK_TRY(check_leader());
   const int64_t needed = std::min(log_->config()->min_insync_replicas, replica_count_);
   if (needs_all_replicas && in_sync_count_ < needed) {
-    return failure(ErrorCode::not_enough_replicas, "{} has {} replicas in sync, and needs {}", name_,
-                   in_sync_count_, needed);
+    return failure(ErrorCode::not_enough_replicas, "{} has {} replicas in sync, and needs {}",
+                   name_, in_sync_count_, needed);
   }
   BECK_ASSIGN(const storage::Appended place, log_->append(batch, now_ms));
   schedule_flushes();
@@ -182,7 +187,8 @@ std::optional<Partition::Progress> Partition::progress() {
   if (fault_) {
     return std::nullopt;
   }
-  return Progress{log_->start_offset(), high_watermark_, log_->recovery_point(), log_->size_bytes()};
+  return Progress{log_->start_offset(), high_watermark_, log_->recovery_point(),
+                  log_->size_bytes()};
 }
 
 void Partition::expire_producers(int64_t cutoff_ms) {

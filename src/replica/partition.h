@@ -48,8 +48,8 @@ struct PlannedFetch {
   storage::EpochOffset divergence;
 };
 
-/// This broker's replica of a partition: its log, and who may write and read how far. Any thread may
-/// call it. Each call takes one short lock; none waits for the disk unless it says so.
+/// This broker's replica of a partition: its log, and who may write and read how far. Any thread
+/// may call it. Each call takes one short lock; none waits for the disk unless it says so.
 class Partition : public std::enable_shared_from_this<Partition> {
 public:
   /// Without a log the partition is offline, and answers KAFKA_STORAGE_ERROR.
@@ -61,6 +61,8 @@ public:
   void update(const metadata::PartitionState& state, NodeId self, storage::Log::Config config);
   /// Fails all that waits, and everything from now on, before the directory is removed.
   void retire();
+
+  bool is_leader();
 
   /// Writes a validated batch, setting its offset and epoch in place.
   Result<Written> append(MutableBytes batch, bool needs_all_replicas, int64_t now_ms);

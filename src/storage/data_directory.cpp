@@ -25,6 +25,14 @@ Offset offset_or_zero(const OffsetCheckpoint& offsets, const TopicPartition& nam
 
 } // namespace
 
+void Checkpoints::copy_from(const Checkpoints& other, const TopicPartition& name) {
+  for (const auto& [file_name, member] : checkpoint_files) {
+    if (const auto found = (other.*member).find(name); found != (other.*member).end()) {
+      (this->*member).insert(*found);
+    }
+  }
+}
+
 Result<std::unique_ptr<DataDirectory>>
 DataDirectory::lock(FileSystem& file_system, std::string path, size_t max_open_files) {
   std::unique_ptr<DataDirectory> directory(

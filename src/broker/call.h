@@ -1,0 +1,88 @@
+#pragma once
+
+#include "base/address.h"
+#include "net/event_loop.h"
+#include "protocol/framing.h"
+
+#include <thread>
+
+namespace beck::broker {
+
+class Session;
+struct Services;
+
+/// What is known of a connection's other end.
+struct Peer {
+  std::string listener_name;
+  /// Where this peer is told that this broker is.
+  Address broker_address;
+  /// As Java prints it: "/127.0.0.1".
+  std::string host;
+};
+
+/// The right to end one request, from any thread. A connection takes no other request meanwhile.
+/// Dropping it unused closes the connection; using it after the connection has gone does nothing.
+class ReplySlot {
+public:
+  ReplySlot(Session& session, net::EventLoop& loop, Lifetime::Watch watch)
+      : session_(&session), loop_(&loop), watch_(std::move(watch)) {}
+  ReplySlot(ReplySlot&& other) noexcept = default;
+  ~ReplySlot();
+
+  /// An error closes the connection, and is logged. An empty frame sends nothing.
+  void finish(Result<Outgoing> frame);
+
+  net::EventLoop& loop() const { return *loop_; }
+
+  // Only while the handler first runs:
+
+  /// Keeps `work` until the request ends or the connection closes, and drops it on the loop.
+  void keep(std::shared_ptr<const void> work);
+  /// Keeps the request's record batches valid while the result is held.
+  std::shared_ptr<const void> retain_frame();
+
+private:
+  Session* session_;
+  net::EventLoop* loop_;
+  /// Empty once used.
+  Lifetime::Watch watch_;
+  std::thread::id loop_thread_ = std::this_thread::get_id();
+};
+
+/// A request's surroundings, before its body is decoded.
+struct Envelope {
+  Services& services;
+  std::shared_ptr<const Peer> peer;
+  protocol::RequestHeader header;
+  ReplySlot slot;
+
+  protocol::Version version() const { return header.request_api_version; }
+};
+
+/// One request, for its handler to answer now or later.
+template <class Request> struct Call : Envelope {
+  using Response = typename Request::Response;
+
+  Request request;
+
+  void reply(const Response& response) {
+    slot.finish(protocol::encode_response(response, version(), header.correlation_id));
+  }
+};
+
+/// A response that several callbacks fill in, each its own part. It is sent when the last of them
+/// lets go.
+template <class Request> struct Gathering {
+  Call<Request> call;
+  typename Request::Response response;
+
+  explicit Gathering(Call<Request> gathered) : call(std::move(gathered)) {}
+  Gathering(const Gathering&) = delete;
+  ~Gathering() { call.reply(response); }
+};
+
+template <class Request> auto gather(Call<Request> call) {
+  return std::make_shared<Gathering<Request>>(std::move(call));
+}
+
+} // namespace beck::broker

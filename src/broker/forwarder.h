@@ -1,0 +1,51 @@
+#pragma once
+
+#include "base/executor.h"
+#include "broker/handler.h"
+#include "controller/channel.h"
+
+namespace beck::broker {
+
+/// Sends requests to the controller. Answers come back through the MetadataFollower's queue, behind
+/// the records that they caused, so whoever is answered finds the change in the view.
+class Forwarder {
+public:
+  Forwarder(controller::Channel& channel, Executor& metadata_queue)
+      : channel_(channel), metadata_queue_(metadata_queue) {}
+
+  /// Any thread may call this.
+  template <class Request>
+  void send(Request request, Callback<void(Result<typename Request::Response>)> done) {
+    auto requeue = [this, done = std::move(done)](auto response) mutable {
+      metadata_queue_.post([done = std::move(done), response = std::move(response)]() mutable {
+        done(std::move(response));
+      });
+    };
+    channel_.send(controller::Exchange<Request>{std::move(request), std::move(requeue)});
+  }
+
+private:
+  controller::Channel& channel_;
+  Executor& metadata_queue_;
+};
+
+/// Answers a call with the controller's answer or, if that gives none, `refuse(request, error)`.
+template <class Request> void forward(Call<Request> call, auto refuse) {
+  Forwarder& controller = call.services.controller;
+  Request request = call.request;
+  controller.send(std::move(request), [call = std::move(call), refuse](auto response) mutable {
+    call.reply(response ? *response : refuse(call.request, response.error()));
+  });
+}
+
+/// The `refuse` of either API that alters settings.
+template <class Request> auto refuse_resources(const Request& request, const Error& error) {
+  typename Request::Response response;
+  for (const auto& resource : request.resources) {
+    response.responses.push_back(
+        {error.code, error.message, resource.resource_type, resource.resource_name});
+  }
+  return response;
+}
+
+} // namespace beck::broker

@@ -1,0 +1,13 @@
+#include "broker/handler.h"
+#include "protocol/api/alter_configs.h"
+#include "broker/forwarder.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+template <> void handle(Call<AlterConfigsRequest> call) {
+  forward(std::move(call), refuse_resources<AlterConfigsRequest>);
+}
+
+} // namespace beck::broker

@@ -1,0 +1,48 @@
+#include "broker/handler.h"
+#include "protocol/api/describe_groups.h"
+#include "broker/operations.h"
+#include "coordinator/group/group_coordinator.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+namespace {
+
+using Described = DescribeGroupsResponse::DescribedGroup;
+
+/// Before this, a group that does not exist is only described as dead.
+constexpr Version reports_unknown_group_since = 6;
+
+Described entry_for(const Call<DescribeGroupsRequest>& call, const std::string& id,
+                    Result<Described> found) {
+  Described group = found ? *std::move(found) : Described{found.code(), {}, id};
+  if (group.error_code == ErrorCode::group_id_not_found) {
+    group.group_state = "Dead";
+    group.error_message = found.error().message;
+    if (call.version() < reports_unknown_group_since) {
+      group.error_code = ErrorCode::none;
+    }
+  }
+  if (group.error_code == ErrorCode::none && call.request.include_authorized_operations) {
+    group.authorized_operations = operations::on_group;
+  }
+  return group;
+}
+
+} // namespace
+
+template <> void handle(Call<DescribeGroupsRequest> call) {
+  const auto gathering = gather(std::move(call));
+  const std::vector<std::string>& ids = gathering->call.request.groups;
+  gathering->response.groups.resize(ids.size());
+  for (size_t i = 0; i < ids.size(); ++i) {
+    gathering->call.services.groups.run<Described>(
+        ids[i], [id = ids[i]](coordinator::GroupShard& shard, auto&) { return shard.describe(id); },
+        [gathering, &id = ids[i], i](Result<Described> found) {
+          gathering->response.groups[i] = entry_for(gathering->call, id, std::move(found));
+        });
+  }
+}
+
+} // namespace beck::broker

@@ -1,0 +1,92 @@
+#include "broker/handler.h"
+#include "protocol/api/describe_topic_partitions.h"
+#include "broker/endpoints.h"
+#include "broker/operations.h"
+#include "protocol/topic_name.h"
+#include "replica/cluster_view.h"
+#include <algorithm>
+
+namespace beck::broker {
+
+using namespace protocol;
+
+namespace {
+
+using Request = DescribeTopicPartitionsRequest;
+using Response = DescribeTopicPartitionsResponse;
+
+/// The topics from the cursor on. No names means all.
+std::set<std::string> names_of(const Request& request, const metadata::ClusterImage& image) {
+  std::set<std::string> names;
+  for (const auto& topic : request.topics) {
+    names.insert(topic.name);
+  }
+  if (request.topics.empty()) {
+    image.topics.for_each([&](const std::string& name, const auto&) { names.insert(name); });
+  }
+  if (request.cursor) {
+    names.erase(names.begin(), names.lower_bound(request.cursor->topic_name));
+  }
+  return names;
+}
+
+/// Adds partitions from `index` while `room` lasts, and returns the index after them.
+int32_t add_partitions(const Envelope& caller, const metadata::ClusterImage& image,
+                       const metadata::Topic& topic, int32_t index, int64_t& room,
+                       Response::Topic& described) {
+  for (; index < std::ssize(topic.partitions) && room > 0; ++index, --room) {
+    const metadata::PartitionState& state = topic.partitions[index];
+    described.partitions.push_back(
+        {ErrorCode::none, index, live_address_of(image, state.leader, caller) ? state.leader : NodeId(),
+         state.leader_epoch, state.replicas, state.in_sync, state.eligible_leaders,
+         state.last_known_eligible, offline_replicas(image, state)});
+  }
+  return index;
+}
+
+} // namespace
+
+template <> void handle(Call<Request> call) {
+  const Request& request = call.request;
+  const auto view = call.services.view();
+  const metadata::ClusterImage& image = *view->image;
+  const std::set<std::string> names = names_of(request, image);
+  const Request::Cursor cursor = request.cursor.value_or(Request::Cursor());
+  Response response;
+  if (request.cursor &&
+      (cursor.partition_index < 0 || (!request.topics.empty() && !names.contains(cursor.topic_name)))) {
+    for (const auto& topic : request.topics) {
+      response.topics.push_back({ErrorCode::invalid_request, topic.name});
+    }
+    call.reply(response);
+    return;
+  }
+
+  int64_t room = std::clamp<int64_t>(request.response_partition_limit, 1,
+                                     view->settings.number("max.request.partition.size.limit"));
+  for (auto name = names.begin(); name != names.end() && !response.next_cursor; ++name) {
+    if (room == 0) {
+      response.next_cursor = Response::Cursor{*name, 0};
+      break;
+    }
+    Response::Topic& described = response.topics.emplace_back(
+        Response::Topic{.name = *name,
+                        .is_internal = is_internal_topic(*name),
+                        .topic_authorized_operations = operations::on_topic});
+    const metadata::Topic* topic = image.topics.find(*name);
+    if (topic == nullptr) {
+      described.error_code = check_topic_name(*name) ? ErrorCode::unknown_topic_or_partition
+                                                     : ErrorCode::invalid_topic_exception;
+      continue;
+    }
+    described.topic_id = topic->id;
+    const int32_t first = *name == cursor.topic_name ? cursor.partition_index : 0;
+    const int32_t next = add_partitions(call, image, *topic, first, room, described);
+    if (next < std::ssize(topic->partitions)) {
+      response.next_cursor = Response::Cursor{*name, next};
+    }
+  }
+  call.reply(response);
+}
+
+} // namespace beck::broker

@@ -1,0 +1,138 @@
+#include "broker/handler.h"
+#include "protocol/api/fetch.h"
+#include "base/clock.h"
+#include "broker/fetch_reading.h"
+#include "protocol/constants.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+namespace {
+
+constexpr Version uses_topic_ids_since = 13;
+
+/// A fetch from its arrival to its answer. Its session keeps it, and only its loop touches it,
+/// apart from wake().
+class Fetch final : public replica::Watcher, public std::enable_shared_from_this<Fetch> {
+public:
+  Fetch(Call<FetchRequest> call, FetchOrder order)
+      : call_(std::move(call)), loop_(call_.slot.loop()),
+        order_(std::make_shared<FetchOrder>(std::move(order))),
+        is_due_(call_.request.max_wait_ms <= 0) {}
+  Fetch(const Fetch&) = delete;
+  ~Fetch() { unwatch(); }
+
+  void start() {
+    call_.slot.keep(shared_from_this());
+    read();
+  }
+
+private:
+  /// `action(fetch)`, made to do nothing once the fetch is over.
+  auto while_alive(auto action) {
+    return [weak = weak_from_this(), action = std::move(action)]() mutable {
+      if (const auto self = weak.lock()) {
+        action(*self);
+      }
+    };
+  }
+
+  void wake() override {
+    if (!is_awake_.exchange(true)) {
+      loop_.post(while_alive([](Fetch& self) {
+        self.is_awake_ = false;
+        self.read();
+      }));
+    }
+  }
+
+  void read() {
+    if (!is_on_worker_) {
+      act_on(read_for_fetch(*call_.services.view(), *order_, is_due_, Wait::never));
+    }
+  }
+
+  void act_on(FetchReading reading) {
+    switch (reading.verdict) {
+    case FetchReading::Verdict::answer:
+      unwatch();
+      call_.reply(FetchSessions::respond(order_->scope, std::move(reading.results)));
+      break;
+    case FetchReading::Verdict::wait:
+      wait_for(std::move(reading.seen));
+      break;
+    case FetchReading::Verdict::needs_disk:
+      read_on_worker();
+      break;
+    }
+  }
+
+  void wait_for(decltype(FetchReading::seen) seen) {
+    if (is_due_) { // It fell due while a worker was reading.
+      read();
+      return;
+    }
+    unwatch();
+    watched_ = std::move(seen);
+    for (const auto& [partition, high_watermark] : watched_) {
+      partition->watch(*this, high_watermark);
+    }
+    if (!deadline_) {
+      deadline_.emplace(loop_);
+      deadline_->start(call_.request.max_wait_ms, while_alive([](Fetch& self) {
+                         self.is_due_ = true;
+                         self.read();
+                       }));
+    }
+  }
+
+  void unwatch() {
+    for (const auto& [partition, high_watermark] : std::exchange(watched_, {})) {
+      partition->unwatch(*this);
+    }
+  }
+
+  void read_on_worker() {
+    is_on_worker_ = true;
+    call_.services.workers.post([&loop = loop_, weak = weak_from_this(), order = order_,
+                                 view = call_.services.view(), is_due = is_due_] {
+      loop.post([weak, reading = read_for_fetch(*view, *order, is_due, Wait::for_disk)]() mutable {
+        if (const auto self = weak.lock()) {
+          self->is_on_worker_ = false;
+          self->act_on(std::move(reading));
+        }
+      });
+    });
+  }
+
+  Call<FetchRequest> call_;
+  net::EventLoop& loop_;
+  std::shared_ptr<const FetchOrder> order_;
+  bool is_due_;
+  bool is_on_worker_ = false;
+  std::atomic<bool> is_awake_ = false;
+  decltype(FetchReading::seen) watched_;
+  std::optional<net::Timer> deadline_;
+};
+
+} // namespace
+
+template <> void handle(Call<FetchRequest> call) {
+  const FetchRequest& request = call.request;
+  const bool uses_topic_ids = call.version() >= uses_topic_ids_since;
+  auto scope = call.services.fetch_sessions.open(request, uses_topic_ids, steady_clock_ms());
+  if (!scope) {
+    call.reply({.error_code = scope.code()});
+    return;
+  }
+  FetchOrder order{*std::move(scope),
+                   uses_topic_ids,
+                   request.isolation_level == isolation::read_committed,
+                   request.replica_id.is_set() || request.replica_state.replica_id.is_set(),
+                   request.min_bytes,
+                   request.max_bytes};
+  std::make_shared<Fetch>(std::move(call), std::move(order))->start();
+}
+
+} // namespace beck::broker

@@ -1,0 +1,69 @@
+#include "broker/handler.h"
+#include "protocol/api/find_coordinator.h"
+#include "broker/auto_creation.h"
+#include "broker/endpoints.h"
+#include "coordinator/runtime.h"
+#include "protocol/constants.h"
+#include "protocol/topic_name.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+namespace {
+
+using Coordinator = FindCoordinatorResponse::Coordinator;
+
+constexpr Version takes_several_keys_since = 4;
+
+Coordinator refusal(const std::string& key, ErrorCode code, std::string message) {
+  return {key, NodeId(), "", -1, code, std::move(message)};
+}
+
+Coordinator find(const Call<FindCoordinatorRequest>& call, const metadata::ClusterImage& image,
+                 const std::string& key) {
+  const int8_t type = call.request.key_type;
+  if (type == coordinator_type::transaction) {
+    return refusal(key, ErrorCode::unsupported_version, "beck does not support transactions");
+  }
+  if (type != coordinator_type::group) {
+    return refusal(key, ErrorCode::invalid_request, "beck has no coordinator of this type");
+  }
+  if (const metadata::Topic* topic = image.topics.find(offsets_topic)) {
+    const NodeId leader =
+        topic->partitions[coordinator::shard_of(key, topic->partitions.size())].leader;
+    if (const auto address = live_address_of(image, leader, call)) {
+      return {key, leader, address->host, address->port};
+    }
+  }
+  return refusal(key, ErrorCode::coordinator_not_available, "the group has no coordinator yet");
+}
+
+void answer(Call<FindCoordinatorRequest>& call) {
+  const auto view = call.services.view();
+  FindCoordinatorResponse response;
+  if (call.version() < takes_several_keys_since) {
+    const Coordinator found = find(call, *view->image, call.request.key);
+    response = {0, found.error_code, found.error_message, found.node_id, found.host, found.port};
+  }
+  for (const std::string& key : call.request.coordinator_keys) {
+    response.coordinators.push_back(find(call, *view->image, key));
+  }
+  call.reply(response);
+}
+
+} // namespace
+
+template <> void handle(Call<FindCoordinatorRequest> call) {
+  Services& services = call.services;
+  if (call.request.key_type != coordinator_type::group ||
+      services.view()->image->topics.find(offsets_topic) != nullptr) {
+    answer(call);
+    return;
+  }
+  // Creating the topic takes less time than the client would back off for.
+  create_missing_topics(services, {std::string(offsets_topic)},
+                        [call = std::move(call)]() mutable { answer(call); });
+}
+
+} // namespace beck::broker

@@ -1,0 +1,25 @@
+#include "broker/handler.h"
+#include "protocol/api/join_group.h"
+#include "coordinator/group/group_coordinator.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+template <> void handle(Call<JoinGroupRequest> call) {
+  coordinator::GroupCoordinator& groups = call.services.groups;
+  coordinator::Joiner joiner{std::move(call.request), call.version(),
+                             call.header.client_id.value_or(""), call.peer->host};
+  auto done = [call = std::move(call), member_id = joiner.request.member_id](
+                  const Result<JoinGroupResponse>& response) mutable {
+    call.reply(response ? *response : coordinator::join_refusal(response.code(), member_id));
+  };
+  const std::string group_id = joiner.request.group_id;
+  groups.start<JoinGroupResponse>(
+      group_id, std::move(done),
+      [joiner = std::move(joiner)](coordinator::GroupShard& shard, auto responder, auto& effects) {
+        shard.join(joiner, std::move(responder), effects);
+      });
+}
+
+} // namespace beck::broker

@@ -1,0 +1,66 @@
+#include "broker/handler.h"
+#include "protocol/api/list_offsets.h"
+#include "protocol/constants.h"
+#include "replica/cluster_view.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+namespace {
+
+bool is_supported(int64_t query, Version version) {
+  // The version that introduced each of the special values, from -1 down.
+  constexpr Version introduced[] = {1, 1, 7, 8, 9, 11};
+  return query >= 0 || (query >= offset_query::earliest_pending_upload &&
+                        version >= introduced[offset_query::latest - query]);
+}
+
+Result<storage::TimedOffset> look_up(const replica::ClusterView& view, const std::string& topic,
+                                     const ListOffsetsRequest::Partition& wanted, Version version) {
+  if (!is_supported(wanted.timestamp, version)) {
+    return Error{ErrorCode::unsupported_version};
+  }
+  BECK_ASSIGN(const replica::Hosted hosted, view.find(topic, wanted.partition_index));
+  return hosted.partition->find_offset(wanted.timestamp, wanted.current_leader_epoch);
+}
+
+void answer(Call<ListOffsetsRequest>& call) {
+  std::map<std::pair<std::string_view, int32_t>, int> mentions;
+  for (const auto& topic : call.request.topics) {
+    for (const auto& partition : topic.partitions) {
+      ++mentions[{topic.name, partition.partition_index}];
+    }
+  }
+  const auto view = call.services.view();
+  ListOffsetsResponse response;
+  for (const auto& topic : call.request.topics) {
+    response.topics.push_back({topic.name});
+    for (const auto& wanted : topic.partitions) {
+      const auto found = mentions[{topic.name, wanted.partition_index}] > 1
+                             ? Error{ErrorCode::invalid_request}
+                             : look_up(*view, topic.name, wanted, call.version());
+      const storage::TimedOffset place = found ? *found : storage::TimedOffset();
+      response.topics.back().partitions.push_back(
+          {wanted.partition_index, found.code(), place.timestamp, place.offset, place.epoch});
+    }
+  }
+  call.reply(response);
+}
+
+} // namespace
+
+template <> void handle(Call<ListOffsetsRequest> call) {
+  for (const auto& topic : call.request.topics) {
+    for (const auto& partition : topic.partitions) {
+      if (replica::Partition::searches_by_time(partition.timestamp)) {
+        Executor& workers = call.services.workers;
+        workers.post([call = std::move(call)]() mutable { answer(call); });
+        return;
+      }
+    }
+  }
+  answer(call);
+}
+
+} // namespace beck::broker

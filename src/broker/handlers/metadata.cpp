@@ -1,0 +1,126 @@
+#include "broker/handler.h"
+#include "protocol/api/metadata.h"
+#include "broker/auto_creation.h"
+#include "broker/endpoints.h"
+#include "broker/operations.h"
+#include "protocol/topic_name.h"
+#include "replica/cluster_view.h"
+
+#include <algorithm>
+
+namespace beck::broker {
+
+using namespace protocol;
+
+namespace {
+
+constexpr Version takes_topic_ids_since = 12;
+
+MetadataResponse::Topic describe(const Call<MetadataRequest>& call,
+                                 const metadata::ClusterImage& image, const metadata::Topic& topic) {
+  MetadataResponse::Topic described{
+      .name = topic.name, .topic_id = topic.id, .is_internal = is_internal_topic(topic.name)};
+  for (const metadata::PartitionState& state : topic.partitions) {
+    const bool is_led = live_address_of(image, state.leader, call).has_value();
+    described.partitions.push_back({is_led ? ErrorCode::none : ErrorCode::leader_not_available,
+                                    static_cast<int32_t>(described.partitions.size()),
+                                    is_led ? state.leader : NodeId(), state.leader_epoch,
+                                    state.replicas, state.in_sync, offline_replicas(image, state)});
+  }
+  return described;
+}
+
+/// If any topic is given by id, those given by name are ignored, as in Kafka.
+void add_topics(const Call<MetadataRequest>& call, const metadata::ClusterImage& image,
+                const std::vector<MetadataRequest::Topic>& wanted, MetadataResponse& response) {
+  std::set<Uuid> ids;
+  std::set<std::string> names;
+  for (const auto& topic : wanted) {
+    if (topic.topic_id.is_set()) {
+      ids.insert(topic.topic_id);
+    } else {
+      names.insert(topic.name.value_or(""));
+    }
+  }
+  for (const Uuid id : ids) {
+    const metadata::Topic* topic = image.find_topic(id);
+    response.topics.push_back(topic != nullptr
+                                  ? describe(call, image, *topic)
+                                  : MetadataResponse::Topic{ErrorCode::unknown_topic_id, {}, id});
+  }
+  for (const std::string& name : ids.empty() ? names : std::set<std::string>()) {
+    if (const metadata::Topic* topic = image.topics.find(name)) {
+      response.topics.push_back(describe(call, image, *topic));
+    } else {
+      response.topics.push_back({check_topic_name(name) ? ErrorCode::unknown_topic_or_partition
+                                                        : ErrorCode::invalid_topic_exception,
+                                 name, Uuid(), is_internal_topic(name)});
+    }
+  }
+}
+
+MetadataResponse describe_cluster(const Call<MetadataRequest>& call,
+                                  const metadata::ClusterImage& image) {
+  // Any broker takes admin requests, so this one names itself as the controller.
+  MetadataResponse response{.cluster_id = call.services.cluster_id,
+                            .controller_id = call.services.node_id};
+  for (const auto& [id, broker] : image.brokers) {
+    if (const auto address = live_address_of(image, id, call)) {
+      response.brokers.push_back({id, address->host, address->port, broker.rack});
+    }
+  }
+  if (call.request.include_cluster_authorized_operations) {
+    response.cluster_authorized_operations = operations::on_cluster;
+  }
+  return response;
+}
+
+bool is_by_id(const MetadataRequest::Topic& topic) {
+  return topic.topic_id.is_set() || !topic.name;
+}
+
+} // namespace
+
+template <> void handle(Call<MetadataRequest> call) {
+  const auto view = call.services.view();
+  const metadata::ClusterImage& image = *view->image;
+  const auto& wanted = call.request.topics;
+  if (wanted && call.version() < takes_topic_ids_since && std::ranges::any_of(*wanted, is_by_id)) {
+    MetadataResponse refusal;
+    for (const auto& topic : *wanted) {
+      refusal.topics.push_back({ErrorCode::invalid_request, topic.name, topic.topic_id});
+    }
+    call.reply(refusal);
+    return;
+  }
+
+  MetadataResponse response = describe_cluster(call, image);
+  // Version 0 has no null, and says "all" with an empty list.
+  if (!wanted || (wanted->empty() && call.version() == 0)) {
+    for (const metadata::Topic* topic : image.all_topics()) {
+      response.topics.push_back(describe(call, image, *topic));
+    }
+  } else {
+    add_topics(call, image, *wanted, response);
+  }
+  std::vector<std::string> missing;
+  for (auto& topic : response.topics) {
+    if (call.request.include_topic_authorized_operations && topic.name) {
+      topic.topic_authorized_operations = operations::on_topic;
+    }
+    if (topic.error_code == ErrorCode::unknown_topic_or_partition) {
+      missing.push_back(topic.name.value_or(""));
+    }
+  }
+  if (missing.empty() || !call.request.allow_auto_topic_creation ||
+      !view->settings.flag("auto.create.topics.enable")) {
+    call.reply(response);
+    return;
+  }
+  // As in Kafka this answer still says "unknown". It waits, so that the next one does not.
+  Services& services = call.services;
+  create_missing_topics(services, missing,
+                        [call = std::move(call), response]() mutable { call.reply(response); });
+}
+
+} // namespace beck::broker

@@ -1,0 +1,51 @@
+#include "broker/handler.h"
+#include "protocol/api/offset_commit.h"
+#include "broker/offset_topics.h"
+#include "coordinator/group/group_coordinator.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+namespace {
+
+constexpr Version uses_topic_ids_since = 10;
+
+/// Also fills in whichever of the name and the id the client left out.
+Result<const metadata::Topic*> identify(const metadata::ClusterImage& image, bool is_by_id,
+                                        OffsetCommitRequest::Topic& topic) {
+  const metadata::Topic* known =
+      is_by_id ? image.find_topic(topic.topic_id) : image.topics.find(topic.name);
+  if (known == nullptr) {
+    return Error{is_by_id ? ErrorCode::unknown_topic_id : ErrorCode::unknown_topic_or_partition};
+  }
+  topic.name = known->name;
+  topic.topic_id = known->id;
+  return known;
+}
+
+} // namespace
+
+template <> void handle(Call<OffsetCommitRequest> call) {
+  const auto view = call.services.view();
+  const Version version = call.version();
+  OffsetCommitRequest request = std::move(call.request);
+  OffsetCommitResponse response;
+  sift_partitions(request, response, [&](OffsetCommitRequest::Topic& topic) {
+    response.topics.back().topic_id = topic.topic_id;
+    return identify(*view->image, version >= uses_topic_ids_since, topic);
+  });
+  coordinator::GroupCoordinator& groups = call.services.groups;
+  const std::string group_id = request.group_id;
+  groups.run<OffsetCommitResponse>(
+      group_id,
+      [request = std::move(request), version](coordinator::GroupShard& shard, auto& effects) {
+        return shard.commit(request, version, effects);
+      },
+      [call = std::move(call), response = std::move(response)](const auto& decided) mutable {
+        merge_outcomes(response, decided);
+        call.reply(response);
+      });
+}
+
+} // namespace beck::broker

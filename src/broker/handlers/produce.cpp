@@ -1,0 +1,175 @@
+#include "broker/handler.h"
+#include "protocol/api/produce.h"
+#include "base/clock.h"
+#include "base/logging.h"
+#include "protocol/topic_name.h"
+#include "replica/cluster_view.h"
+#include <algorithm>
+
+namespace beck::broker {
+
+using namespace protocol;
+
+namespace {
+
+using Outcome = ProduceResponse::PartitionProduceResponse;
+
+constexpr Version allows_zstd_since = 7;
+constexpr Version uses_topic_ids_since = 13;
+constexpr int16_t all_replicas = -1;
+/// A batch that decompresses to more than this is checked on a worker.
+constexpr size_t max_loop_effort_bytes = 4 * mebibyte;
+
+/// One request, taken a partition at a time, so that a worker can go on where the loop left off.
+class Production {
+public:
+  explicit Production(Call<ProduceRequest> call)
+      : call_(std::move(call)), view_(call_.services.view()) {
+    for (const auto& topic : call_.request.topic_data) {
+      response_.responses.push_back({topic.name, topic.topic_id});
+      response_.responses.back().partition_responses.reserve(topic.partition_data.size());
+    }
+  }
+
+  Call<ProduceRequest>& call() { return call_; }
+
+  /// False if it stopped before a batch that needs more than `effort_bytes`.
+  bool advance(record::BatchValidator& validator, size_t effort_bytes) {
+    const auto& topics = call_.request.topic_data;
+    for (; next_topic_ < topics.size(); ++next_topic_) {
+      const auto& topic = topics[next_topic_];
+      auto& outcomes = response_.responses[next_topic_].partition_responses;
+      while (outcomes.size() < topic.partition_data.size()) {
+        const auto& data = topic.partition_data[outcomes.size()];
+        Outcome& outcome = outcomes.emplace_back(Outcome{data.index, ErrorCode::none, Offset()});
+        const Result<bool> done = produce(topic, data, validator, effort_bytes, outcome);
+        if (!done) {
+          refuse(outcome, done.error());
+        } else if (!*done) {
+          outcomes.pop_back();
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  void finish() && {
+    if (call_.request.acks == 0) {
+      // With no answer to carry an error, only a closed connection can make the client look again.
+      call_.slot.finish(first_error_ ? Result<Outgoing>(*first_error_) : Outgoing());
+      return;
+    }
+    if (awaited_.empty()) {
+      call_.reply(response_);
+      return;
+    }
+    const auto gathering = gather(std::move(call_));
+    gathering->response = std::move(response_);
+    for (const Awaited& each : awaited_) {
+      each.partition->await_commit(each.end, [gathering, outcome = each.outcome](Status committed) {
+        outcome->error_code = committed.code();
+      });
+    }
+  }
+
+private:
+  struct Awaited {
+    replica::Partition* partition;
+    Offset end;
+    /// Stays put when the response is moved, as its vector was reserved.
+    Outcome* outcome;
+  };
+
+  Result<MutableBytes> batch_of(const ProduceRequest::PartitionProduceData& data) const {
+    // The view is of the connection's own buffer, which a handler may change.
+    const ByteView records = data.records.view;
+    BECK_ASSIGN(const auto batch, record::sole_batch({const_cast<char*>(records.data()), records.size()}));
+    const record::Batch header(view_of(batch));
+    if (header.compression() == record::Compression::zstd && call_.version() < allows_zstd_since) {
+      return failure(ErrorCode::unsupported_compression_type, "zstd needs Produce version {}",
+                     allows_zstd_since);
+    }
+    if (header.is_transactional()) {
+      return failure(call_.request.transactional_id
+                         ? ErrorCode::invalid_txn_state
+                         : ErrorCode::transactional_id_authorization_failed,
+                     "beck does not support transactions");
+    }
+    if (const int16_t acks = call_.request.acks; acks < all_replicas || acks > 1) {
+      return failure(ErrorCode::invalid_required_acks, "acks must be 0, 1 or -1, not {}", acks);
+    }
+    return batch;
+  }
+
+  Result<bool> produce(const ProduceRequest::TopicProduceData& topic,
+                       const ProduceRequest::PartitionProduceData& data,
+                       record::BatchValidator& validator, size_t effort_bytes, Outcome& outcome) {
+    BECK_ASSIGN(const replica::Hosted hosted, call_.version() >= uses_topic_ids_since
+                                                  ? view_->find(topic.topic_id, data.index)
+                                                  : view_->find(topic.name, data.index));
+    BECK_ASSIGN(const MutableBytes received, batch_of(data));
+    if (const std::string& name = hosted.partition->name().topic; is_internal_topic(name)) {
+      return failure(ErrorCode::invalid_topic_exception, "only the broker writes to {}", name);
+    }
+    const record::AppendRules& rules = hosted.config->append;
+    const int64_t now_ms = wall_clock_ms();
+    const auto batch = validator.validate(received, rules, now_ms, effort_bytes);
+    for (const record::RecordFault& fault : validator.faults()) {
+      outcome.record_errors.push_back({fault.index, fault.message});
+    }
+    BECK_TRY(batch);
+    if (!*batch) {
+      return false;
+    }
+    BECK_ASSIGN(const replica::Written written,
+                hosted.partition->append(**batch, call_.request.acks == all_replicas, now_ms));
+    outcome.base_offset = written.place.base_offset;
+    outcome.log_append_time_ms = rules.stamps_append_time ? written.place.timestamp : no_timestamp;
+    outcome.log_start_offset = written.log_start_offset;
+    if (!written.is_done) {
+      awaited_.push_back({hosted.partition, written.place.next_offset, &outcome});
+    }
+    return true;
+  }
+
+  void refuse(Outcome& outcome, const Error& error) {
+    outcome.error_code = error.code;
+    if (!error.message.empty()) {
+      outcome.error_message = error.message;
+    }
+    if (error.system_code != 0) {
+      log_warning("{}", error.message);
+    }
+    if (!first_error_) {
+      first_error_ = failure("a produce with acks=0 failed with {}", error_name(error.code));
+    }
+  }
+
+  Call<ProduceRequest> call_;
+  std::shared_ptr<const replica::ClusterView> view_;
+  ProduceResponse response_;
+  size_t next_topic_ = 0;
+  std::vector<Awaited> awaited_;
+  std::optional<Error> first_error_;
+};
+
+} // namespace
+
+template <> void handle(Call<ProduceRequest> call) {
+  thread_local record::BatchValidator loop_validator;
+  Production production(std::move(call));
+  if (production.advance(loop_validator, max_loop_effort_bytes)) {
+    std::move(production).finish();
+    return;
+  }
+  Executor& workers = production.call().services.workers;
+  auto frame = production.call().slot.retain_frame();
+  workers.post([production = std::move(production), frame = std::move(frame)]() mutable {
+    record::BatchValidator validator;
+    production.advance(validator, record::max_decompressed_bytes);
+    std::move(production).finish();
+  });
+}
+
+} // namespace beck::broker

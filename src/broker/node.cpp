@@ -1,0 +1,257 @@
+#include "broker/node.h"
+
+#include "base/clock.h"
+#include "base/logging.h"
+#include "broker/fetch_sessions.h"
+#include "broker/forwarder.h"
+#include "broker/identity.h"
+#include "broker/metadata_follower.h"
+#include "broker/producer_ids.h"
+#include "broker/server.h"
+#include "controller/embedded_controller.h"
+#include "coordinator/group/group_coordinator.h"
+#include "metadata/features.h"
+#include "net/loop_thread.h"
+
+#include <sys/resource.h>
+
+namespace beck::broker {
+namespace {
+
+constexpr size_t disk_threads = 4;
+constexpr size_t request_threads = 4;
+
+/// Takes all the descriptors that the system allows, and leaves half of them for sockets.
+size_t claim_descriptors_for_logs() {
+  constexpr rlim_t most = 20'000;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+  getrlimit(RLIMIT_NOFILE, &limit);
+  return std::clamp<rlim_t>(limit.rlim_cur / 2, 1, most);
+}
+
+protocol::BrokerRegistrationRequest registration_of(const storage::MetaProperties& identity,
+                                                    const std::vector<BoundListener>& listeners,
+                                                    const config::BrokerSettings& settings) {
+  const std::string rack = settings.text("broker.rack");
+  protocol::BrokerRegistrationRequest request{
+      .broker_id = identity.node_id,
+      .cluster_id = identity.cluster_id,
+      .incarnation_id = Uuid::random(),
+      .rack = rack.empty() ? std::nullopt : std::optional(rack),
+      .log_dirs = {identity.directory_id}};
+  for (const auto& [listener, sockets] : listeners) {
+    const Address address = listener.advertised.value_or(listener.address);
+    request.listeners.push_back(
+        {listener.name, address.host.empty() ? "localhost" : address.host, address.port});
+  }
+  for (const metadata::Feature& feature : metadata::features) {
+    request.features.push_back({std::string(feature.name), feature.oldest, feature.newest});
+  }
+  return request;
+}
+
+} // namespace
+
+/// In an order in which each outlives those after it. Tasks left on a loop may hold partitions, so
+/// the directory comes before the loops.
+struct Node::Parts {
+  config::BrokerSettings settings;
+  std::unique_ptr<storage::DataDirectory> directory;
+  storage::MetaProperties identity;
+  Address address;
+  BrokerEpoch broker_epoch;
+  bool is_stopping = false;
+  std::optional<Error> fatal_error;
+
+  net::EventLoop loop;
+  net::LoopThread coordinator_thread{"beck-groups"};
+  WorkerPool quorum_worker{"beck-quorum", 1};
+  WorkerPool metadata_queue{"beck-metadata", 1};
+  WorkerPool disk_workers{"beck-disk", disk_threads};
+  WorkerPool request_workers{"beck-requests", request_threads};
+  net::Scheduler scheduler{loop};
+
+  std::unique_ptr<replica::LocalReplicas> replicas;
+  std::unique_ptr<coordinator::GroupCoordinator> groups;
+  std::unique_ptr<MetadataFollower> follower;
+  std::unique_ptr<controller::EmbeddedController> controller;
+  std::unique_ptr<Forwarder> forwarder;
+  std::unique_ptr<ProducerIds> producer_ids;
+  std::unique_ptr<FetchSessions> fetch_sessions;
+  std::unique_ptr<Services> services;
+  std::unique_ptr<Server> server;
+
+  ~Parts() { end_threads(); }
+
+  void end_threads() {
+    if (server) {
+      server->stop();
+    }
+    request_workers.finish();
+    metadata_queue.finish();
+    coordinator_thread.join();
+    disk_workers.finish();
+    quorum_worker.finish();
+  }
+
+  /// Runs the loop until `begin` has had its callback called, from any thread.
+  template <class T> Result<T> await(const auto& begin) {
+    const auto outcome = std::make_shared<std::optional<Result<T>>>();
+    begin([this, outcome](Result<T> result) {
+      loop.post([outcome, result = std::move(result)] { *outcome = result; });
+    });
+    while (!*outcome && !fatal_error) {
+      loop.run_once();
+    }
+    return fatal_error ? *fatal_error : **outcome;
+  }
+
+  template <class Request> Result<typename Request::Response> ask(const Request& request) {
+    return await<typename Request::Response>(
+        [&](auto done) { forwarder->send(request, std::move(done)); });
+  }
+
+  Status start_controller(const config::NodeConfig& config) {
+    replicas = std::make_unique<replica::LocalReplicas>(identity.node_id, config.settings, *directory,
+                                                        replica::Background{disk_workers, scheduler});
+    groups = std::make_unique<coordinator::GroupCoordinator>(
+        coordinator::GroupLimits::from(settings), coordinator_thread.loop(), request_workers);
+    follower = std::make_unique<MetadataFollower>(metadata_queue, *replicas, *groups);
+    auto started = controller::EmbeddedController::start(
+        {directory->path(), identity.cluster_id, identity.node_id, config.settings,
+         [this](const Error& error) { fatal_error = error.within("the metadata log failed"); }},
+        directory->files(), {loop, quorum_worker}, *follower);
+    if (!started) {
+      return started.error().within(fmt::format("cannot use the metadata in {}", directory->path()));
+    }
+    controller = *std::move(started);
+    forwarder = std::make_unique<Forwarder>(*controller, metadata_queue);
+    return {};
+  }
+
+  /// Registers, loads the logs while fenced, and only then asks to lead.
+  Status join_cluster(const std::vector<BoundListener>& listeners) {
+    BECK_TRY(directory->begin_use());
+    auto registration = registration_of(identity, listeners, settings);
+    registration.previous_broker_epoch = directory->previous_broker_epoch();
+    BECK_ASSIGN(const auto registered, ask(registration));
+    BECK_INVARIANT(registered.error_code == ErrorCode::none);
+    broker_epoch = registered.broker_epoch;
+    BECK_TRY(await<void>([&](auto done) { follower->start_publishing([done] { done({}); }); }));
+    BECK_ASSIGN(const auto beat, ask(heartbeat()));
+    BECK_INVARIANT(!beat.is_fenced);
+    return {};
+  }
+
+  protocol::BrokerHeartbeatRequest heartbeat() const {
+    return {.broker_id = identity.node_id,
+            .broker_epoch = broker_epoch,
+            .current_metadata_offset = follower->view()->image->end_offset - 1,
+            .want_shut_down = is_stopping};
+  }
+
+  void serve(std::vector<BoundListener> listeners) {
+    producer_ids = std::make_unique<ProducerIds>(*forwarder, identity.node_id, broker_epoch);
+    fetch_sessions =
+        std::make_unique<FetchSessions>(settings.number("max.incremental.fetch.session.cache.slots"));
+    services = std::make_unique<Services>(
+        Services{identity.node_id, identity.cluster_id, controller->kraft_version(), *follower,
+                 *forwarder, *groups, *producer_ids, *fetch_sessions, *directory, request_workers});
+    server = std::make_unique<Server>(loop, std::move(listeners), *services, settings);
+    repeat("log.flush.offset.checkpoint.interval.ms", &Parts::write_checkpoints);
+    repeat("producer.id.expiration.check.interval.ms", &Parts::expire_producers);
+  }
+
+  /// Runs `chore` on the metadata queue, which owns the replicas, at the interval in a setting.
+  void repeat(std::string_view setting, void (Parts::*chore)() const) {
+    constexpr int64_t min_interval_ms = 10;
+    scheduler.after(std::max(settings.number(setting), min_interval_ms), [this, setting, chore] {
+      metadata_queue.post([this, setting, chore] {
+        (this->*chore)();
+        repeat(setting, chore);
+      });
+    });
+  }
+
+  void write_checkpoints() const {
+    if (const Status written = replicas->write_checkpoints(); !written) {
+      log_warning("{}", written.error().message);
+    }
+  }
+
+  void expire_producers() const {
+    const auto view = follower->view();
+    const int64_t cutoff_ms = wall_clock_ms() - view->settings.number("producer.id.expiration.ms");
+    replica::for_each_partition(
+        view->topics, [&](replica::Partition& partition) { partition.expire_producers(cutoff_ms); });
+  }
+
+  Status shut_down() {
+    server->stop();
+    // Being fenced spares whoever starts here next, Kafka too, from waiting out this broker's session.
+    if (const auto farewell = ask(heartbeat()); !farewell && !fatal_error) {
+      log_warning("{}", farewell.error().message);
+    }
+    end_threads();
+    const Status metadata_closed = fatal_error ? *fatal_error : controller->close();
+    BECK_TRY(replicas->close(broker_epoch));
+    return metadata_closed;
+  }
+};
+
+Node::Node(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+
+Node::~Node() = default;
+
+Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config,
+                                          FileSystem& file_system) {
+  const size_t max_open_files = claim_descriptors_for_logs();
+  auto parts = std::make_unique<Parts>();
+  parts->settings.fixed = config.settings;
+  BECK_ASSIGN(parts->directory,
+              storage::DataDirectory::lock(file_system, config.data_directory, max_open_files));
+  std::vector<BoundListener> listeners;
+  for (const config::Listener& listener : config.listeners) {
+    BECK_ASSIGN(listeners.emplace_back(), BoundListener::bind(listener));
+  }
+  parts->address = listeners.front().config.address;
+  BECK_ASSIGN(parts->identity, adopt_or_format(file_system, config));
+  BECK_TRY(parts->start_controller(config));
+  BECK_TRY(parts->join_cluster(listeners));
+  parts->serve(std::move(listeners));
+  return std::unique_ptr<Node>(new Node(std::move(parts)));
+}
+
+const Address& Node::address() const {
+  return parts_->address;
+}
+
+net::EventLoop& Node::loop() {
+  return parts_->loop;
+}
+
+Status Node::create_topic(const std::string& name, std::optional<int32_t> partitions) {
+  const protocol::CreateTopicsRequest request{{{name, partitions.value_or(-1), -1}}};
+  BECK_ASSIGN(const auto response, parts_->ask(request));
+  const auto& outcome = response.topics.front();
+  if (outcome.error_code == ErrorCode::none || outcome.error_code == ErrorCode::topic_already_exists) {
+    return {};
+  }
+  return Error{outcome.error_code, outcome.error_message.value_or("")};
+}
+
+Status Node::run() {
+  while (!parts_->is_stopping && !parts_->fatal_error) {
+    parts_->loop.run_once();
+  }
+  return parts_->shut_down();
+}
+
+void Node::request_stop() {
+  parts_->loop.post([this] { parts_->is_stopping = true; });
+}
+
+} // namespace beck::broker

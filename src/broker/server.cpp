@@ -1,0 +1,106 @@
+#include "broker/server.h"
+
+#include "broker/session.h"
+#include "net/loop_thread.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <unordered_map>
+
+namespace beck::broker {
+namespace {
+
+constexpr int64_t max_default_loops = 8;
+constexpr int64_t max_loops = 256;
+constexpr std::string_view loopback_name = "localhost";
+constexpr std::string_view ipv6_loopback = "::1";
+
+int64_t loop_count(const config::BrokerSettings& settings) {
+  return settings.fixed.contains("num.network.threads")
+             ? std::min(settings.number("num.network.threads"), max_loops)
+             : std::clamp<int64_t>(std::thread::hardware_concurrency(), 1, max_default_loops);
+}
+
+Peer peer_of(const config::Listener& listener, const Descriptor& socket) {
+  Address reached = net::local_address(socket);
+  // Not every client can dial a bare IPv6 address.
+  if (listener.address.host == loopback_name && reached.host == ipv6_loopback) {
+    reached.host = loopback_name;
+  }
+  const std::string host = net::peer_address(socket).host;
+  return {listener.name, listener.advertised.value_or(reached),
+          '/' + (host == ipv6_loopback ? "0:0:0:0:0:0:0:1" : host)};
+}
+
+} // namespace
+
+Result<BoundListener> BoundListener::bind(config::Listener listener) {
+  Address& address = listener.address;
+  const bool is_loopback_name = address.host == loopback_name;
+  auto socket = net::listen_on(is_loopback_name ? Address{"127.0.0.1", address.port} : address);
+  if (!socket) {
+    return failure("cannot listen on {} ({}){}", address.to_string(), socket.error().message,
+                   socket.error().system_code == EADDRINUSE
+                       ? "; stop what is using it, or choose another with --listen"
+                       : "");
+  }
+  address.port = net::local_address(*socket).port;
+  if (listener.advertised && listener.advertised->port == 0) {
+    listener.advertised->port = address.port;
+  }
+  BoundListener bound{listener, {}};
+  bound.sockets.push_back(*std::move(socket));
+  // Some clients try the name's IPv6 address first, and complain if it refuses.
+  if (is_loopback_name) {
+    if (auto second = net::listen_on({std::string(ipv6_loopback), address.port})) {
+      bound.sockets.push_back(*std::move(second));
+    }
+  }
+  return bound;
+}
+
+struct Server::Lane {
+  net::LoopThread thread{"beck-clients"};
+  std::unordered_map<Session*, std::unique_ptr<Session>> sessions;
+};
+
+Server::Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners,
+               Services& services, const config::BrokerSettings& settings)
+    : services_(services), max_request_bytes_(settings.number("socket.request.max.bytes")) {
+  for (int64_t i = loop_count(settings); i > 0; --i) {
+    lanes_.push_back(std::make_unique<Lane>());
+  }
+  for (BoundListener& listener : listeners) {
+    for (Descriptor& socket : listener.sockets) {
+      acceptors_.push_back(std::make_unique<net::Acceptor>(
+          accepting_loop, std::move(socket), [this, config = listener.config](Descriptor accepted) {
+            accept(config, std::move(accepted));
+          }));
+    }
+  }
+}
+
+Server::~Server() {
+  stop();
+}
+
+void Server::stop() {
+  acceptors_.clear();
+  for (const auto& lane : lanes_) {
+    lane->thread.loop().post([&sessions = lane->sessions] { sessions.clear(); });
+    lane->thread.join();
+  }
+}
+
+void Server::accept(const config::Listener& listener, Descriptor socket) {
+  Lane& lane = *lanes_[next_lane_++ % lanes_.size()];
+  Peer peer = peer_of(listener, socket);
+  lane.thread.loop().post([this, &lane, peer, socket = std::move(socket)]() mutable {
+    auto session = std::make_unique<Session>(
+        lane.thread.loop(), std::move(socket), std::move(peer), services_, max_request_bytes_,
+        [&lane](Session& ended) { lane.sessions.erase(&ended); });
+    lane.sessions.emplace(session.get(), std::move(session));
+  });
+}
+
+} // namespace beck::broker

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "broker/services.h"
+#include "config/node_config.h"
+#include "net/acceptor.h"
+
+namespace beck::broker {
+
+/// A listener that has its port. Clients can connect already, and wait.
+struct BoundListener {
+  /// With the port that was chosen, if it asked for 0.
+  config::Listener config;
+  std::vector<Descriptor> sockets;
+
+  static Result<BoundListener> bind(config::Listener listener);
+};
+
+/// Accepts connections on one loop, and deals them out to loops of its own that serve them.
+class Server {
+public:
+  Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners, Services& services,
+         const config::BrokerSettings& settings);
+  ~Server();
+
+  /// Closes the listeners and every connection, and waits for the loops to end. They still take
+  /// posts, which go nowhere, until the server is destroyed.
+  void stop();
+
+private:
+  struct Lane;
+
+  void accept(const config::Listener& listener, Descriptor socket);
+
+  Services& services_;
+  const int64_t max_request_bytes_;
+  std::vector<std::unique_ptr<Lane>> lanes_;
+  size_t next_lane_ = 0;
+  std::vector<std::unique_ptr<net::Acceptor>> acceptors_;
+};
+
+} // namespace beck::broker

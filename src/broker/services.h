@@ -1,0 +1,42 @@
+#pragma once
+
+#include "base/executor.h"
+#include "base/ids.h"
+
+#include <memory>
+
+namespace beck::coordinator {
+class GroupCoordinator;
+}
+namespace beck::replica {
+struct ClusterView;
+}
+namespace beck::storage {
+class DataDirectory;
+}
+
+namespace beck::broker {
+
+class FetchSessions;
+class Forwarder;
+class MetadataFollower;
+class ProducerIds;
+
+/// The parts of a broker that handlers call, from any thread.
+struct Services {
+  NodeId node_id;
+  std::string cluster_id;
+  int16_t kraft_version = 0;
+  MetadataFollower& metadata;
+  Forwarder& controller;
+  coordinator::GroupCoordinator& groups;
+  ProducerIds& producer_ids;
+  FetchSessions& fetch_sessions;
+  const storage::DataDirectory& directory;
+  /// For the part of a request that would hold up a loop.
+  Executor& workers;
+
+  std::shared_ptr<const replica::ClusterView> view() const;
+};
+
+} // namespace beck::broker

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "coordinator/group/group_shard.h"
+#include "coordinator/runtime.h"
+
+namespace beck::coordinator {
+
+/// GroupShards on a Runtime. Any thread may call it, and callbacks run on the runtime's loop.
+class GroupCoordinator {
+public:
+  GroupCoordinator(const GroupLimits& limits, net::EventLoop& loop, Executor& worker);
+
+  /// To be told of every view, in order, before clients can see it.
+  void follow(const replica::ClusterView& earlier, std::shared_ptr<const replica::ClusterView> view);
+
+  /// Runs `operate(GroupShard&, Responder<Response>, Effects&)` on the group's shard, for an
+  /// operation that may answer later.
+  template <class Response, class Done, class Operate>
+  void start(std::string group_id, Done done, Operate operate) {
+    runtime_.submit(std::move(group_id),
+                    [responder = Responder<Response>(std::move(done)), operate = std::move(operate)](
+                        StateMachine& shard, Effects& effects) mutable {
+                      operate(static_cast<GroupShard&>(shard), std::move(responder), effects);
+                    });
+  }
+
+  /// Gives `done` what `operate(GroupShard&, Effects&)` returns, once that is committed.
+  template <class Response, class Operate, class Done>
+  void run(std::string group_id, Operate operate, Done done) {
+    start<Response>(std::move(group_id), std::move(done),
+                    [operate = std::move(operate)](GroupShard& shard, Responder<Response> responder,
+                                                   Effects& effects) {
+                      effects.reply(responder, operate(shard, effects));
+                    });
+  }
+
+  /// Calls `on_groups` for each shard, and then drops it.
+  void list(protocol::ListGroupsRequest request,
+            Callback<void(std::vector<protocol::ListGroupsResponse::ListedGroup>)> on_groups);
+
+private:
+  Runtime runtime_;
+};
+
+} // namespace beck::coordinator

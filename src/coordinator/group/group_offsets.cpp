@@ -1,0 +1,159 @@
+#include "coordinator/group/group_shard.h"
+#include "protocol/constants.h"
+
+// Committed offsets: storing, reading, deleting and expiring them.
+
+namespace beck::coordinator {
+
+using namespace protocol;
+
+namespace {
+
+constexpr Version reports_unknown_group_since = 9;
+
+/// An offset belongs to the topic that had the name when it was committed, if that is known.
+bool may_be_of(const OffsetCommitValue& offset, Uuid topic_id) {
+  return !offset.topic_id.is_set() || !topic_id.is_set() || offset.topic_id == topic_id;
+}
+
+OffsetFetchResponse::Partitions fetched(int32_t index, const OffsetCommitValue& offset) {
+  return {index, offset.offset, offset.leader_epoch, offset.metadata};
+}
+
+/// When it cannot be told what consumers read, every topic counts.
+bool is_in_use(const ClassicGroup& group, const std::optional<std::set<std::string>>& subscribed,
+               const std::string& topic) {
+  return subscribed ? subscribed->contains(topic) : group.state() != ClassicGroup::State::empty;
+}
+
+} // namespace
+
+Result<OffsetCommitResponse> GroupShard::commit(const OffsetCommitRequest& request, Version version,
+                                                Effects& effects) {
+  const int32_t generation = request.generation_id_or_member_epoch;
+  if (Group* group = find(request.group_id)) {
+    const ErrorCode code = group->members.admit_commit(
+        {request.group_id, generation, request.member_id, request.group_instance_id}, effects);
+    if (code != ErrorCode::none) {
+      return Error{code};
+    }
+  } else if (generation >= 0) {
+    return Error{version >= reports_unknown_group_since ? ErrorCode::group_id_not_found
+                                                        : ErrorCode::illegal_generation};
+  }
+
+  const int64_t lifetime_ms = std::min(request.retention_time_ms, INT64_MAX / 2);
+  OffsetCommitResponse response;
+  for (const auto& topic : request.topics) {
+    auto& outcomes = response.topics.emplace_back().partitions;
+    for (const auto& partition : topic.partitions) {
+      const OffsetCommitValue offset{partition.committed_offset,
+                                     partition.committed_leader_epoch,
+                                     partition.committed_metadata.value_or(""),
+                                     effects.wall_ms,
+                                     lifetime_ms == -1 ? -1 : effects.wall_ms + lifetime_ms,
+                                     topic.topic_id};
+      if (std::ssize(offset.metadata) > limits_.max_offset_metadata_bytes) {
+        outcomes.push_back({partition.partition_index, ErrorCode::offset_metadata_too_large});
+        continue;
+      }
+      outcomes.push_back({partition.partition_index});
+      effects.records.push_back(encode_change(
+          OffsetChange{request.group_id, {topic.name, partition.partition_index}, offset}));
+    }
+  }
+  return response;
+}
+
+GroupShard::FetchedOffsets GroupShard::fetch(const OffsetFetchRequest::Group& request) const {
+  const decltype(Group::offsets) none;
+  const auto group = groups_.find(request.group_id);
+  const auto& offsets = group != groups_.end() ? group->second.offsets : none;
+  FetchedOffsets topics;
+  if (!request.topics) {
+    for (const auto& [name, offset] : offsets) {
+      if (topics.empty() || topics.back().name != name.topic) {
+        topics.push_back({name.topic});
+      }
+      topics.back().partitions.push_back(fetched(name.partition, offset));
+    }
+    return topics;
+  }
+  const OffsetCommitValue absent{.offset = Offset()};
+  for (const auto& topic : *request.topics) {
+    topics.push_back({topic.name, topic.topic_id});
+    for (const int32_t index : topic.partition_indexes) {
+      const auto found = offsets.find({topic.name, index});
+      const bool is_known = found != offsets.end() && may_be_of(found->second, topic.topic_id);
+      topics.back().partitions.push_back(fetched(index, is_known ? found->second : absent));
+    }
+  }
+  return topics;
+}
+
+Result<OffsetDeleteResponse> GroupShard::delete_offsets(const OffsetDeleteRequest& request,
+                                                        Effects& effects) {
+  const Group* group = find(request.group_id);
+  if (group == nullptr) {
+    return Error{ErrorCode::group_id_not_found};
+  }
+  const ClassicGroup& members = group->members;
+  if (members.state() != ClassicGroup::State::empty &&
+      members.protocol_type() != consumer_protocol_type) {
+    return Error{ErrorCode::non_empty_group};
+  }
+  const auto subscribed = members.subscribed_topics();
+  OffsetDeleteResponse response;
+  for (const auto& topic : request.topics) {
+    const bool is_kept = is_in_use(members, subscribed, topic.name);
+    auto& outcomes = response.topics.emplace_back().partitions;
+    for (const auto& [index] : topic.partitions) {
+      outcomes.push_back({index, is_kept ? ErrorCode::group_subscribed_to_topic : ErrorCode::none});
+      if (!is_kept && group->offsets.contains({topic.name, index})) {
+        effects.records.push_back(encode_change(OffsetChange{request.group_id, {topic.name, index}}));
+      }
+    }
+  }
+  return response;
+}
+
+void GroupShard::forget_topics(const std::map<std::string, Uuid>& topics, Effects& effects) const {
+  for (const auto& [id, group] : groups_) {
+    for (const auto& [name, offset] : group.offsets) {
+      const auto deleted = topics.find(name.topic);
+      if (deleted != topics.end() && may_be_of(offset, deleted->second)) {
+        effects.records.push_back(encode_change(OffsetChange{id, name}));
+      }
+    }
+  }
+}
+
+void GroupShard::expire(const std::string& id, const Group& group, Effects& effects) const {
+  const ClassicGroup& members = group.members;
+  const bool is_empty = members.state() == ClassicGroup::State::empty;
+  if (!is_empty && members.state() != ClassicGroup::State::stable) {
+    return;
+  }
+  // Offsets outlive a group's last member by the retention time (KIP-211). Those that no member
+  // reads, or of a group that never had members, outlive their commit by it.
+  const bool counts_from_rest = is_empty && !members.protocol_type().empty();
+  const auto subscribed = members.subscribed_topics();
+  size_t expired = 0;
+  for (const auto& [name, offset] : group.offsets) {
+    const int64_t since_ms = counts_from_rest && members.rested_at_ms() >= 0
+                                 ? members.rested_at_ms()
+                                 : offset.commit_timestamp;
+    const bool is_due = offset.expire_timestamp != -1
+                            ? effects.wall_ms >= offset.expire_timestamp
+                            : effects.wall_ms - limits_.offsets_retention_ms >= since_ms;
+    if (is_due && !is_in_use(members, subscribed, name.topic)) {
+      effects.records.push_back(encode_change(OffsetChange{id, name}));
+      ++expired;
+    }
+  }
+  if (expired == group.offsets.size() && members.is_deserted()) {
+    effects.records.push_back(encode_change(GroupChange{id}));
+  }
+}
+
+} // namespace beck::coordinator

@@ -1,0 +1,201 @@
+#include "coordinator/runtime.h"
+
+#include "base/clock.h"
+#include "base/logging.h"
+#include "base/text.h"
+#include "coordinator/shard_loader.h"
+#include "record/batch_builder.h"
+
+#include <deque>
+
+namespace beck::coordinator {
+
+struct Runtime::Shard {
+  std::shared_ptr<replica::Partition> partition;
+  LeaderEpoch epoch;
+  /// Null while it loads.
+  std::unique_ptr<StateMachine> machine;
+  /// A connection has one request in progress, which bounds both lists.
+  std::vector<Operation> waiting_for_load;
+  std::deque<std::pair<Offset, Task>> held_replies;
+  Offset written{0};
+  Offset committed{0};
+  std::map<std::string, int64_t> deadlines;
+
+  int32_t index() const { return partition->name().partition; }
+
+  void release_replies() {
+    while (!held_replies.empty() && held_replies.front().first <= committed) {
+      const Task reply = std::move(held_replies.front().second);
+      held_replies.pop_front();
+      reply();
+    }
+  }
+};
+
+int32_t shard_of(std::string_view key, size_t shard_count) {
+  const int32_t hash = java_hash_code(key);
+  return static_cast<int32_t>((hash == INT32_MIN ? 0 : std::abs(hash)) % shard_count);
+}
+
+template <class Function> auto Runtime::while_current(const ShardPointer& shard, Function function) {
+  return [weak = std::weak_ptr(shard), function = std::move(function)](auto&&... args) mutable {
+    if (const ShardPointer alive = weak.lock()) {
+      function(alive, std::forward<decltype(args)>(args)...);
+    }
+  };
+}
+
+void Runtime::follow(std::shared_ptr<const replica::ClusterView> view) {
+  loop_.post([this, view = std::move(view)] { update_shards(*view); });
+}
+
+void Runtime::update_shards(const replica::ClusterView& view) {
+  const metadata::Topic* topic = view.image->topics.find(topic_);
+  shards_.resize(topic != nullptr ? topic->partitions.size() : 0);
+  for (int32_t index = 0; index < std::ssize(shards_); ++index) {
+    const auto& partition = view.topics.find(topic_)->partitions[index];
+    const LeaderEpoch epoch = topic->partitions[index].leader_epoch;
+    const ShardPointer& shard = shards_[index];
+    if (!partition || !partition->is_leader()) {
+      shards_[index].reset();
+    } else if (!shard || shard->partition != partition || shard->epoch != epoch) {
+      load(index, partition, epoch);
+    }
+  }
+}
+
+void Runtime::load(int32_t index, std::shared_ptr<replica::Partition> partition, LeaderEpoch epoch) {
+  const auto shard = shards_[index] = std::make_shared<Shard>(Shard{partition, epoch});
+  auto finish = while_current(shard, [this](const ShardPointer& alive, auto machine, auto end) {
+    on_loaded(alive, std::move(machine), end);
+  });
+  worker_.post([this, partition = std::move(partition), finish] {
+    auto machine = factory_();
+    const Result<Offset> end = load_shard(*partition, *machine);
+    loop_.post([finish = finish, machine = std::move(machine), end]() mutable {
+      finish(std::move(machine), end);
+    });
+  });
+}
+
+void Runtime::on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine> machine,
+                        const Result<Offset>& end) {
+  if (!end) {
+    if (end.code() != ErrorCode::not_leader_or_follower &&
+        end.code() != ErrorCode::unknown_topic_or_partition) {
+      log_error("cannot load {}: {}", shard->partition->name(), end.error().message);
+    }
+    shards_[shard->index()].reset();
+    return;
+  }
+  shard->machine = std::move(machine);
+  shard->written = *end;
+  await_commit(shard);
+  run(shard, [](StateMachine& loaded, Effects& effects) { loaded.on_loaded(effects); });
+  for (Operation& operation : std::exchange(shard->waiting_for_load, {})) {
+    run(shard, std::move(operation));
+  }
+}
+
+void Runtime::reload(const Shard& shard, const Error& cause) {
+  if (cause.code == ErrorCode::kafka_storage_error) {
+    log_warning("reloading {}: {}", shard.partition->name(), cause.message);
+  }
+  load(shard.index(), shard.partition, shard.epoch);
+}
+
+void Runtime::submit(std::string key, Operation operation) {
+  loop_.post([this, key = std::move(key), operation = std::move(operation)]() mutable {
+    if (!shards_.empty()) {
+      run(ShardPointer(shards_[shard_of(key, shards_.size())]), std::move(operation));
+    }
+  });
+}
+
+void Runtime::submit_to_all(Operation operation) {
+  loop_.post([this, shared = std::make_shared<Operation>(std::move(operation))] {
+    for (const ShardPointer& shard : std::vector(shards_)) {
+      run(shard, [shared](StateMachine& machine, Effects& effects) { (*shared)(machine, effects); });
+    }
+  });
+}
+
+void Runtime::run(const ShardPointer& shard, Operation operation) {
+  if (!shard || shards_[shard->index()] != shard) {
+    return;
+  }
+  if (!shard->machine) {
+    shard->waiting_for_load.push_back(std::move(operation));
+    return;
+  }
+  Effects effects{wall_clock_ms(), steady_clock_ms()};
+  operation(*shard->machine, effects);
+  if (const Status written = write(shard, effects); !written) {
+    reload(*shard, written.error());
+    return;
+  }
+  for (auto& [key, deadline_ms] : effects.wake_ups) {
+    set_timer(shard, std::move(key), deadline_ms, effects.steady_ms);
+  }
+  for (Task& reply : effects.replies) {
+    shard->held_replies.emplace_back(shard->written, std::move(reply));
+  }
+  shard->release_replies();
+}
+
+Status Runtime::write(const ShardPointer& shard, const Effects& effects) {
+  if (effects.records.empty()) {
+    return {};
+  }
+  record::BatchBuilder builder;
+  for (const Record& record : effects.records) {
+    builder.append({effects.wall_ms, record.key, record.value});
+  }
+  Buffer batch = std::move(builder).finish();
+  BECK_ASSIGN(const auto written, shard->partition->append(batch.bytes(), true, effects.wall_ms));
+  for (const Record& record : effects.records) {
+    BECK_INVARIANT(shard->machine->apply(record.key, record.value));
+  }
+  shard->written = written.place.next_offset;
+  if (written.is_done) {
+    shard->committed = shard->written;
+  } else {
+    await_commit(shard);
+  }
+  return {};
+}
+
+void Runtime::await_commit(const ShardPointer& shard) {
+  auto finish =
+      while_current(shard, [this, end = shard->written](const ShardPointer& alive, Status outcome) {
+        if (!outcome) {
+          reload(*alive, outcome.error());
+          return;
+        }
+        alive->committed = std::max(alive->committed, end);
+        alive->release_replies();
+      });
+  shard->partition->await_commit(shard->written, [&loop = loop_, finish](const Status& outcome) {
+    loop.post([finish = finish, outcome]() mutable { finish(outcome); });
+  });
+}
+
+void Runtime::set_timer(const ShardPointer& shard, std::string key, int64_t deadline_ms,
+                        int64_t now_ms) {
+  const auto [entry, is_new] = shard->deadlines.try_emplace(key, deadline_ms);
+  if (!is_new && entry->second <= deadline_ms) {
+    return;
+  }
+  entry->second = deadline_ms;
+  const auto fire = [this, key = std::move(key), deadline_ms](const ShardPointer& alive) {
+    const auto found = alive->deadlines.find(key);
+    if (found != alive->deadlines.end() && found->second == deadline_ms) {
+      alive->deadlines.erase(found);
+      run(alive, [&](StateMachine& machine, Effects& effects) { machine.on_timer(key, effects); });
+    }
+  };
+  scheduler_.after(deadline_ms - now_ms, while_current(shard, fire));
+}
+
+} // namespace beck::coordinator

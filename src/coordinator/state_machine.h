@@ -1,0 +1,88 @@
+#pragma once
+
+#include "base/bytes.h"
+#include "base/callback.h"
+#include "base/result.h"
+
+#include <vector>
+
+// What a coordinator is to the runtime: a state machine over one partition of its internal topic,
+// with no socket, file, clock or thread.
+
+namespace beck::coordinator {
+
+/// A record without a value is a tombstone.
+struct Record {
+  Bytes key;
+  std::optional<Bytes> value;
+};
+
+/// The right to answer one request. Dropping it unanswered answers NOT_COORDINATOR, which is how a
+/// failed write or a lost partition reaches everyone who waits.
+template <class Response> class Responder {
+public:
+  Responder() = default;
+  explicit Responder(Callback<void(Result<Response>)> send) : send_(std::move(send)) {}
+  Responder(Responder&& other) noexcept = default;
+  Responder& operator=(Responder&& other) noexcept {
+    std::swap(send_, other.send_);
+    other.abandon();
+    return *this;
+  }
+  ~Responder() { abandon(); }
+
+  explicit operator bool() const { return static_cast<bool>(send_); }
+
+private:
+  friend struct Effects;
+
+  void abandon() {
+    if (send_) {
+      std::exchange(send_, {})(Error{ErrorCode::not_coordinator});
+    }
+  }
+
+  Callback<void(Result<Response>)> send_;
+};
+
+/// The time of one operation, and all that it decides.
+struct Effects {
+  int64_t wall_ms = 0;
+  /// Deadlines are on this clock.
+  int64_t steady_ms = 0;
+
+  /// Appended as one batch and then applied, after the operation has returned.
+  std::vector<Record> records;
+  /// Run once these records and all earlier ones are committed; dropped if they never are.
+  std::vector<Task> replies;
+  std::vector<std::pair<std::string, int64_t>> wake_ups;
+
+  /// Uses up `responder`. An empty one is no error.
+  template <class Response>
+  void reply(Responder<Response>& responder, std::type_identity_t<Result<Response>> response) {
+    if (responder) {
+      replies.emplace_back([to = std::move(responder), response = std::move(response)]() mutable {
+        std::exchange(to.send_, {})(std::move(response));
+      });
+    }
+  }
+
+  /// Asks for on_timer(key) at this time or before. Only the earliest request for a key is kept,
+  /// so on_timer() checks what is due and asks again for the rest.
+  void wake_by(std::string key, int64_t deadline_ms) {
+    wake_ups.emplace_back(std::move(key), deadline_ms);
+  }
+};
+
+class StateMachine {
+public:
+  virtual ~StateMachine() = default;
+
+  /// The only way that durable state changes, in recovery and afterwards alike.
+  virtual Status apply(ByteView key, std::optional<ByteView> value) = 0;
+  /// After recovery, before any request.
+  virtual void on_loaded(Effects& effects) = 0;
+  virtual void on_timer(const std::string& key, Effects& effects) = 0;
+};
+
+} // namespace beck::coordinator

@@ -14,7 +14,7 @@ namespace {
 /// In the order of `beck --help`.
 std::vector<Subcommand> all_subcommands() {
   return {
-      // serve
+      serve_subcommand(),
 
       topics_subcommand(),
 

@@ -7,7 +7,7 @@
 
 namespace beck::cmd {
 
-// serve
+Subcommand serve_subcommand();
 
 Subcommand topics_subcommand();
 

@@ -76,7 +76,8 @@ void dispatch(Envelope envelope, ByteView frame) {
   }
   const Schema& schema = *served->schema;
   ByteReader in(frame);
-  if (const Status header = decode_into(envelope.header, request_header_version(schema, version), in);
+  if (const Status header =
+          decode_into(envelope.header, request_header_version(schema, version), in);
       !header) {
     envelope.slot.finish(header.error());
   } else if (schema.has(version)) {

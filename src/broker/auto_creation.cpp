@@ -26,7 +26,8 @@ void report_failures(const Result<protocol::CreateTopicsResponse>& response) {
     return;
   }
   for (const auto& topic : response->topics) {
-    if (topic.error_code != ErrorCode::none && topic.error_code != ErrorCode::topic_already_exists) {
+    if (topic.error_code != ErrorCode::none &&
+        topic.error_code != ErrorCode::topic_already_exists) {
       log_warning("cannot create {}: {}", topic.name, topic.error_message.value_or(""));
     }
   }

@@ -69,7 +69,8 @@ Verdict make_all_ready(FetchReading& reading, Wait wait) {
     if (result.records.size() == 0) {
       continue;
     }
-    if (const Status ready = make_ready(result.records, copy_budget, wait, reading.copies); !ready) {
+    if (const Status ready = make_ready(result.records, copy_budget, wait, reading.copies);
+        !ready) {
       if (would_wait(ready.error())) {
         return Verdict::needs_disk;
       }
@@ -81,8 +82,8 @@ Verdict make_all_ready(FetchReading& reading, Wait wait) {
 
 } // namespace
 
-FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& order,
-                            bool is_due, Wait wait) {
+FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& order, bool is_due,
+                            Wait wait) {
   FetchReading reading;
   reading.results.reserve(order.scope.targets.size());
   const int64_t max_bytes = std::min(order.max_bytes, view.fetch_max_bytes);
@@ -99,7 +100,8 @@ FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& 
       continue;
     }
     const storage::ReadLimits limits{
-        .max_bytes = std::max<int64_t>(std::min<int64_t>(target.max_bytes, max_bytes - taken_bytes), 0),
+        .max_bytes =
+            std::max<int64_t>(std::min<int64_t>(target.max_bytes, max_bytes - taken_bytes), 0),
         .at_least_one = taken_bytes == 0};
     const auto counted = read_partition(*hosted->partition, order, target, limits, wait, result);
     if (counted) {

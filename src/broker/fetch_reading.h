@@ -38,7 +38,7 @@ struct FetchReading {
 };
 
 /// With `is_due` it answers with whatever there is.
-FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& order,
-                            bool is_due, Wait wait);
+FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& order, bool is_due,
+                            Wait wait);
 
 } // namespace beck::broker

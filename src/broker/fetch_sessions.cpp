@@ -107,7 +107,8 @@ Result<FetchScope> FetchSessions::open(const FetchRequest& request, bool uses_to
     remove(request.session_id);
   }
   FetchScope scope{targets_of(request)};
-  if (request.session_epoch == opening_epoch && scope.targets.size() <= max_partitions_per_session) {
+  if (request.session_epoch == opening_epoch &&
+      scope.targets.size() <= max_partitions_per_session) {
     scope.session = admit(uses_topic_ids, now_ms);
   }
   if (scope.session) {

@@ -37,8 +37,8 @@ public:
                           int64_t now_ms);
 
   /// The response for `results`, which has an entry for each target, less what the client knows.
-  static protocol::FetchResponse respond(const FetchScope& scope,
-                                         std::vector<protocol::FetchResponse::PartitionData> results);
+  static protocol::FetchResponse
+  respond(const FetchScope& scope, std::vector<protocol::FetchResponse::PartitionData> results);
 
 private:
   Result<FetchScope> resume(const protocol::FetchRequest& request, bool uses_topic_ids,

@@ -19,8 +19,9 @@ Status check_is_unused(FileSystem& file_system, const std::string& directory) {
     bool is_harmless = !entry.is_directory || entry.name == "lost+found";
     if (!is_harmless && entry.name == file_name_of(log_directory)) {
       BECK_ASSIGN(const auto files, file_system.list(log_directory));
-      is_harmless = std::ranges::none_of(
-          files, [](const DirectoryEntry& file) { return file.name.ends_with(storage::log_suffix); });
+      is_harmless = std::ranges::none_of(files, [](const DirectoryEntry& file) {
+        return file.name.ends_with(storage::log_suffix);
+      });
     }
     if (!is_harmless) {
       return failure("{} holds the directory {} but no meta.properties; restore that file, or "

@@ -36,12 +36,12 @@ protocol::BrokerRegistrationRequest registration_of(const storage::MetaPropertie
                                                     const std::vector<BoundListener>& listeners,
                                                     const config::BrokerSettings& settings) {
   const std::string rack = settings.text("broker.rack");
-  protocol::BrokerRegistrationRequest request{
-      .broker_id = identity.node_id,
-      .cluster_id = identity.cluster_id,
-      .incarnation_id = Uuid::random(),
-      .rack = rack.empty() ? std::nullopt : std::optional(rack),
-      .log_dirs = {identity.directory_id}};
+  protocol::BrokerRegistrationRequest request{.broker_id = identity.node_id,
+                                              .cluster_id = identity.cluster_id,
+                                              .incarnation_id = Uuid::random(),
+                                              .rack =
+                                                  rack.empty() ? std::nullopt : std::optional(rack),
+                                              .log_dirs = {identity.directory_id}};
   for (const auto& [listener, sockets] : listeners) {
     const Address address = listener.advertised.value_or(listener.address);
     request.listeners.push_back(
@@ -115,8 +115,9 @@ struct Node::Parts {
   }
 
   Status start_controller(const config::NodeConfig& config) {
-    replicas = std::make_unique<replica::LocalReplicas>(identity.node_id, config.settings, *directory,
-                                                        replica::Background{disk_workers, scheduler});
+    replicas =
+        std::make_unique<replica::LocalReplicas>(identity.node_id, config.settings, *directory,
+                                                 replica::Background{disk_workers, scheduler});
     groups = std::make_unique<coordinator::GroupCoordinator>(
         coordinator::GroupLimits::from(settings), coordinator_thread.loop(), request_workers);
     follower = std::make_unique<MetadataFollower>(metadata_queue, *replicas, *groups);
@@ -125,7 +126,8 @@ struct Node::Parts {
          [this](const Error& error) { fatal_error = error.within("the metadata log failed"); }},
         directory->files(), {loop, quorum_worker}, *follower);
     if (!started) {
-      return started.error().within(fmt::format("cannot use the metadata in {}", directory->path()));
+      return started.error().within(
+          fmt::format("cannot use the metadata in {}", directory->path()));
     }
     controller = *std::move(started);
     forwarder = std::make_unique<Forwarder>(*controller, metadata_queue);
@@ -155,8 +157,8 @@ struct Node::Parts {
 
   void serve(std::vector<BoundListener> listeners) {
     producer_ids = std::make_unique<ProducerIds>(*forwarder, identity.node_id, broker_epoch);
-    fetch_sessions =
-        std::make_unique<FetchSessions>(settings.number("max.incremental.fetch.session.cache.slots"));
+    fetch_sessions = std::make_unique<FetchSessions>(
+        settings.number("max.incremental.fetch.session.cache.slots"));
     services = std::make_unique<Services>(
         Services{identity.node_id, identity.cluster_id, controller->kraft_version(), *follower,
                  *forwarder, *groups, *producer_ids, *fetch_sessions, *directory, request_workers});
@@ -185,13 +187,15 @@ struct Node::Parts {
   void expire_producers() const {
     const auto view = follower->view();
     const int64_t cutoff_ms = wall_clock_ms() - view->settings.number("producer.id.expiration.ms");
-    replica::for_each_partition(
-        view->topics, [&](replica::Partition& partition) { partition.expire_producers(cutoff_ms); });
+    replica::for_each_partition(view->topics, [&](replica::Partition& partition) {
+      partition.expire_producers(cutoff_ms);
+    });
   }
 
   Status shut_down() {
     server->stop();
-    // Being fenced spares whoever starts here next, Kafka too, from waiting out this broker's session.
+    // Being fenced spares whoever starts here next, Kafka too, from waiting out this broker's
+    // session.
     if (const auto farewell = ask(heartbeat()); !farewell && !fatal_error) {
       log_warning("{}", farewell.error().message);
     }
@@ -237,7 +241,8 @@ Status Node::create_topic(const std::string& name, std::optional<int32_t> partit
   const protocol::CreateTopicsRequest request{{{name, partitions.value_or(-1), -1}}};
   BECK_ASSIGN(const auto response, parts_->ask(request));
   const auto& outcome = response.topics.front();
-  if (outcome.error_code == ErrorCode::none || outcome.error_code == ErrorCode::topic_already_exists) {
+  if (outcome.error_code == ErrorCode::none ||
+      outcome.error_code == ErrorCode::topic_already_exists) {
     return {};
   }
   return Error{outcome.error_code, outcome.error_message.value_or("")};

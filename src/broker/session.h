@@ -5,8 +5,8 @@
 
 namespace beck::broker {
 
-/// One client's connection. As in Kafka its requests are handled one at a time, so that answers come
-/// in order. It belongs to its loop.
+/// One client's connection. As in Kafka its requests are handled one at a time, so that answers
+/// come in order. It belongs to its loop.
 class Session final : private net::Connection::Handler {
 public:
   /// `on_end` is to destroy the session.

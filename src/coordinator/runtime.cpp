@@ -38,7 +38,8 @@ int32_t shard_of(std::string_view key, size_t shard_count) {
   return static_cast<int32_t>((hash == INT32_MIN ? 0 : std::abs(hash)) % shard_count);
 }
 
-template <class Function> auto Runtime::while_current(const ShardPointer& shard, Function function) {
+template <class Function>
+auto Runtime::while_current(const ShardPointer& shard, Function function) {
   return [weak = std::weak_ptr(shard), function = std::move(function)](auto&&... args) mutable {
     if (const ShardPointer alive = weak.lock()) {
       function(alive, std::forward<decltype(args)>(args)...);
@@ -65,7 +66,8 @@ void Runtime::update_shards(const replica::ClusterView& view) {
   }
 }
 
-void Runtime::load(int32_t index, std::shared_ptr<replica::Partition> partition, LeaderEpoch epoch) {
+void Runtime::load(int32_t index, std::shared_ptr<replica::Partition> partition,
+                   LeaderEpoch epoch) {
   const auto shard = shards_[index] = std::make_shared<Shard>(Shard{partition, epoch});
   auto finish = while_current(shard, [this](const ShardPointer& alive, auto machine, auto end) {
     on_loaded(alive, std::move(machine), end);
@@ -116,7 +118,8 @@ void Runtime::submit(std::string key, Operation operation) {
 void Runtime::submit_to_all(Operation operation) {
   loop_.post([this, shared = std::make_shared<Operation>(std::move(operation))] {
     for (const ShardPointer& shard : std::vector(shards_)) {
-      run(shard, [shared](StateMachine& machine, Effects& effects) { (*shared)(machine, effects); });
+      run(shard,
+          [shared](StateMachine& machine, Effects& effects) { (*shared)(machine, effects); });
     }
   });
 }

@@ -36,7 +36,7 @@ private:
     Bytes contents;
   };
   using TaggedFields = std::vector<TaggedField>;
-  static constexpr size_t max_tags = 8;
+  static constexpr size_t max_tags = 16;
 
   /// Those that differ from the same member of a default-constructed Struct.
   template <class Struct> TaggedFields encode_tagged_fields(const Struct& value) {

@@ -1,8 +1,10 @@
-#include "broker/handler.h"
 #include "protocol/api/api_versions.h"
+
 #include "broker/api_table.h"
+#include "broker/handler.h"
 #include "metadata/features.h"
 #include "replica/cluster_view.h"
+
 #include <algorithm>
 
 namespace beck::broker {
@@ -16,9 +18,12 @@ constexpr Version names_software_since = 3;
 constexpr Version accepts_level_zero_since = 4;
 
 bool is_valid_label(std::string_view label) {
-  const auto is_alphanumeric = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; };
+  const auto is_alphanumeric = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0;
+  };
   return !label.empty() && is_alphanumeric(label.front()) && is_alphanumeric(label.back()) &&
-         std::ranges::all_of(label, [&](char c) { return is_alphanumeric(c) || c == '-' || c == '.'; });
+         std::ranges::all_of(label,
+                             [&](char c) { return is_alphanumeric(c) || c == '-' || c == '.'; });
 }
 
 ApiVersionsResponse::ApiVersion advertised(const Schema& schema) {
@@ -38,8 +43,9 @@ void add_features(const Envelope& caller, ApiVersionsResponse& response) {
     if (feature.oldest > 0 || caller.version() >= accepts_level_zero_since) {
       response.supported_features.push_back({name, feature.oldest, feature.newest});
     }
-    const int16_t level = name == metadata::kraft_version_feature ? caller.services.kraft_version
-                                                                  : view->image->feature_level(name);
+    const int16_t level = name == metadata::kraft_version_feature
+                              ? caller.services.kraft_version
+                              : view->image->feature_level(name);
     if (level > 0) {
       response.finalized_features.push_back({name, level, level});
     }
@@ -49,8 +55,9 @@ void add_features(const Envelope& caller, ApiVersionsResponse& response) {
 } // namespace
 
 template <> void handle(Call<ApiVersionsRequest> call) {
-  if (call.version() >= names_software_since && !(is_valid_label(call.request.client_software_name) &&
-                                                  is_valid_label(call.request.client_software_version))) {
+  if (call.version() >= names_software_since &&
+      !(is_valid_label(call.request.client_software_name) &&
+        is_valid_label(call.request.client_software_version))) {
     call.reply({.error_code = ErrorCode::invalid_request});
     return;
   }

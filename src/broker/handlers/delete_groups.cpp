@@ -1,5 +1,6 @@
-#include "broker/handler.h"
 #include "protocol/api/delete_groups.h"
+
+#include "broker/handler.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -7,7 +8,8 @@ namespace beck::broker {
 using namespace protocol;
 
 template <> void handle(Call<DeleteGroupsRequest> call) {
-  const std::set<std::string> ids(call.request.groups_names.begin(), call.request.groups_names.end());
+  const std::set<std::string> ids(call.request.groups_names.begin(),
+                                  call.request.groups_names.end());
   const auto gathering = gather(std::move(call));
   gathering->response.results.reserve(ids.size());
   for (const std::string& id : ids) {

@@ -1,6 +1,7 @@
-#include "broker/handler.h"
 #include "protocol/api/delete_topics.h"
+
 #include "broker/forwarder.h"
+#include "broker/handler.h"
 
 namespace beck::broker {
 

@@ -1,6 +1,7 @@
-#include "broker/handler.h"
 #include "protocol/api/describe_cluster.h"
+
 #include "broker/endpoints.h"
+#include "broker/handler.h"
 #include "broker/operations.h"
 #include "replica/cluster_view.h"
 

@@ -1,8 +1,10 @@
-#include "broker/handler.h"
 #include "protocol/api/describe_configs.h"
+
+#include "broker/handler.h"
 #include "protocol/constants.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
+
 #include <algorithm>
 
 namespace beck::broker {
@@ -14,13 +16,20 @@ namespace {
 using Entry = DescribeConfigsResponse::ResourceResult;
 using Entries = std::vector<Entry>;
 
-Entry entry_of(const config::Setting& setting, const config::Resolved& resolved, bool is_read_only) {
+Entry entry_of(const config::Setting& setting, const config::Resolved& resolved,
+               bool is_read_only) {
   const bool is_secret = setting.type == config::Type::password;
   const auto shown = [&](std::optional<std::string> value) {
     return is_secret ? std::nullopt : std::move(value);
   };
-  Entry entry{std::string(setting.name), shown(resolved.value), is_read_only, resolved.source(),
-              is_secret, {}, static_cast<int8_t>(setting.type), std::string(setting.summary)};
+  Entry entry{std::string(setting.name),
+              shown(resolved.value),
+              is_read_only,
+              resolved.source(),
+              is_secret,
+              {},
+              static_cast<int8_t>(setting.type),
+              std::string(setting.summary)};
   for (const config::Origin& origin : resolved.origins) {
     entry.synonyms.push_back({origin.name, shown(origin.value), origin.source});
   }
@@ -36,7 +45,8 @@ Result<Entries> describe_topic(const replica::ClusterView& view, const std::stri
   Entries entries;
   for (const config::Setting& setting : config::topic_settings()) {
     if (!setting.is_hidden || overrides.contains(setting.name)) {
-      entries.push_back(entry_of(setting, view.settings.resolve_for_topic(setting, overrides), false));
+      entries.push_back(
+          entry_of(setting, view.settings.resolve_for_topic(setting, overrides), false));
     }
   }
   return entries;
@@ -101,8 +111,7 @@ template <> void handle(Call<DescribeConfigsRequest> call) {
   DescribeConfigsResponse response;
   for (const auto& resource : call.request.resources) {
     auto entries = describe(*view, call.services.node_id, resource);
-    response.results.push_back({entries.code(),
-                                entries ? "" : entries.error().message,
+    response.results.push_back({entries.code(), entries ? "" : entries.error().message,
                                 resource.resource_type, resource.resource_name});
     // Both no list and an empty one mean every setting.
     const auto keys = resource.configuration_keys.value_or(std::vector<std::string>());

@@ -1,5 +1,6 @@
-#include "broker/handler.h"
 #include "protocol/api/describe_groups.h"
+
+#include "broker/handler.h"
 #include "broker/operations.h"
 #include "coordinator/group/group_coordinator.h"
 

@@ -1,5 +1,6 @@
-#include "broker/handler.h"
 #include "protocol/api/describe_log_dirs.h"
+
+#include "broker/handler.h"
 #include "replica/cluster_view.h"
 #include "storage/data_directory.h"
 

@@ -1,9 +1,11 @@
-#include "broker/handler.h"
 #include "protocol/api/describe_topic_partitions.h"
+
 #include "broker/endpoints.h"
+#include "broker/handler.h"
 #include "broker/operations.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
+
 #include <algorithm>
 
 namespace beck::broker {
@@ -37,9 +39,10 @@ int32_t add_partitions(const Envelope& caller, const metadata::ClusterImage& ima
   for (; index < std::ssize(topic.partitions) && room > 0; ++index, --room) {
     const metadata::PartitionState& state = topic.partitions[index];
     described.partitions.push_back(
-        {ErrorCode::none, index, live_address_of(image, state.leader, caller) ? state.leader : NodeId(),
-         state.leader_epoch, state.replicas, state.in_sync, state.eligible_leaders,
-         state.last_known_eligible, offline_replicas(image, state)});
+        {ErrorCode::none, index,
+         live_address_of(image, state.leader, caller) ? state.leader : NodeId(), state.leader_epoch,
+         state.replicas, state.in_sync, state.eligible_leaders, state.last_known_eligible,
+         offline_replicas(image, state)});
   }
   return index;
 }
@@ -53,8 +56,8 @@ template <> void handle(Call<Request> call) {
   const std::set<std::string> names = names_of(request, image);
   const Request::Cursor cursor = request.cursor.value_or(Request::Cursor());
   Response response;
-  if (request.cursor &&
-      (cursor.partition_index < 0 || (!request.topics.empty() && !names.contains(cursor.topic_name)))) {
+  if (request.cursor && (cursor.partition_index < 0 ||
+                         (!request.topics.empty() && !names.contains(cursor.topic_name)))) {
     for (const auto& topic : request.topics) {
       response.topics.push_back({ErrorCode::invalid_request, topic.name});
     }

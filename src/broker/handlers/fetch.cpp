@@ -1,7 +1,8 @@
-#include "broker/handler.h"
 #include "protocol/api/fetch.h"
+
 #include "base/clock.h"
 #include "broker/fetch_reading.h"
+#include "broker/handler.h"
 #include "protocol/constants.h"
 
 namespace beck::broker {

@@ -1,7 +1,8 @@
-#include "broker/handler.h"
 #include "protocol/api/find_coordinator.h"
+
 #include "broker/auto_creation.h"
 #include "broker/endpoints.h"
+#include "broker/handler.h"
 #include "coordinator/runtime.h"
 #include "protocol/constants.h"
 #include "protocol/topic_name.h"

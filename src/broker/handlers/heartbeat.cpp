@@ -1,5 +1,6 @@
-#include "broker/handler.h"
 #include "protocol/api/heartbeat.h"
+
+#include "broker/handler.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {

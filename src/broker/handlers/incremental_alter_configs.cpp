@@ -1,6 +1,7 @@
-#include "broker/handler.h"
 #include "protocol/api/incremental_alter_configs.h"
+
 #include "broker/forwarder.h"
+#include "broker/handler.h"
 
 namespace beck::broker {
 

@@ -1,5 +1,6 @@
-#include "broker/handler.h"
 #include "protocol/api/init_producer_id.h"
+
+#include "broker/handler.h"
 #include "broker/producer_ids.h"
 
 namespace beck::broker {

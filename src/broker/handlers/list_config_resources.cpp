@@ -1,5 +1,6 @@
-#include "broker/handler.h"
 #include "protocol/api/list_config_resources.h"
+
+#include "broker/handler.h"
 #include "protocol/constants.h"
 #include "replica/cluster_view.h"
 

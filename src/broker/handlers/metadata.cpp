@@ -1,7 +1,8 @@
-#include "broker/handler.h"
 #include "protocol/api/metadata.h"
+
 #include "broker/auto_creation.h"
 #include "broker/endpoints.h"
+#include "broker/handler.h"
 #include "broker/operations.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
@@ -17,7 +18,8 @@ namespace {
 constexpr Version takes_topic_ids_since = 12;
 
 MetadataResponse::Topic describe(const Call<MetadataRequest>& call,
-                                 const metadata::ClusterImage& image, const metadata::Topic& topic) {
+                                 const metadata::ClusterImage& image,
+                                 const metadata::Topic& topic) {
   MetadataResponse::Topic described{
       .name = topic.name, .topic_id = topic.id, .is_internal = is_internal_topic(topic.name)};
   for (const metadata::PartitionState& state : topic.partitions) {

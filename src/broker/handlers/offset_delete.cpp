@@ -1,5 +1,6 @@
-#include "broker/handler.h"
 #include "protocol/api/offset_delete.h"
+
+#include "broker/handler.h"
 #include "broker/offset_topics.h"
 #include "coordinator/group/group_coordinator.h"
 

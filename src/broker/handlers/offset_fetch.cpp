@@ -1,5 +1,6 @@
-#include "broker/handler.h"
 #include "protocol/api/offset_fetch.h"
+
+#include "broker/handler.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -43,8 +44,8 @@ void answer_sole_group(const Call<OffsetFetchRequest>& call, const Result<Fetche
   for (const auto& topic : fetched ? *fetched : Fetched()) {
     response.topics.push_back({topic.name});
     for (const auto& each : topic.partitions) {
-      response.topics.back().partitions.push_back(
-          {each.partition_index, each.committed_offset, each.committed_leader_epoch, each.metadata});
+      response.topics.back().partitions.push_back({each.partition_index, each.committed_offset,
+                                                   each.committed_leader_epoch, each.metadata});
     }
   }
   if (!fetched && call.version() < has_group_error_since && call.request.topics) {
@@ -84,7 +85,8 @@ template <> void handle(Call<OffsetFetchRequest> call) {
     auto& answer = gathering->response.groups[i];
     answer.group_id = group.group_id;
     const bool is_for_all = !group.topics;
-    for (auto& topic : group.topics ? std::span(*group.topics) : std::span<OffsetFetchRequest::Topics>()) {
+    for (auto& topic :
+         group.topics ? std::span(*group.topics) : std::span<OffsetFetchRequest::Topics>()) {
       identify(*image, topic);
     }
     gathering->call.services.groups.run<Fetched>(

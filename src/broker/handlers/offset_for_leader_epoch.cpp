@@ -1,5 +1,6 @@
-#include "broker/handler.h"
 #include "protocol/api/offset_for_leader_epoch.h"
+
+#include "broker/handler.h"
 #include "replica/cluster_view.h"
 
 namespace beck::broker {

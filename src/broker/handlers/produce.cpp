@@ -1,9 +1,11 @@
-#include "broker/handler.h"
 #include "protocol/api/produce.h"
+
 #include "base/clock.h"
 #include "base/logging.h"
+#include "broker/handler.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
+
 #include <algorithm>
 
 namespace beck::broker {
@@ -84,7 +86,8 @@ private:
   Result<MutableBytes> batch_of(const ProduceRequest::PartitionProduceData& data) const {
     // The view is of the connection's own buffer, which a handler may change.
     const ByteView records = data.records.view;
-    BECK_ASSIGN(const auto batch, record::sole_batch({const_cast<char*>(records.data()), records.size()}));
+    BECK_ASSIGN(const auto batch,
+                record::sole_batch({const_cast<char*>(records.data()), records.size()}));
     const record::Batch header(view_of(batch));
     if (header.compression() == record::Compression::zstd && call_.version() < allows_zstd_since) {
       return failure(ErrorCode::unsupported_compression_type, "zstd needs Produce version {}",

@@ -1,5 +1,6 @@
-#include "broker/handler.h"
 #include "protocol/api/sync_group.h"
+
+#include "broker/handler.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -24,7 +25,8 @@ template <> void handle(Call<SyncGroupRequest> call) {
       [call = std::move(call)](const Result<SyncGroupResponse>& response) mutable {
         call.reply(response ? *response : SyncGroupResponse{.error_code = response.code()});
       },
-      [request = std::move(request)](coordinator::GroupShard& shard, auto responder, auto& effects) {
+      [request = std::move(request)](coordinator::GroupShard& shard, auto responder,
+                                     auto& effects) {
         shard.sync(request, std::move(responder), effects);
       });
 }

@@ -46,11 +46,11 @@ std::optional<std::set<std::string>> ClassicGroup::subscribed_topics() const {
 
 DescribeGroupsResponse::DescribedGroup ClassicGroup::describe() const {
   const bool is_stable = state_ == State::stable;
-  DescribeGroupsResponse::DescribedGroup group{
-      .group_id = id_,
-      .group_state = std::string(state_name()),
-      .protocol_type = protocol_type_,
-      .protocol_data = is_stable ? protocol_.value_or("") : ""};
+  DescribeGroupsResponse::DescribedGroup group{.group_id = id_,
+                                               .group_state = std::string(state_name()),
+                                               .protocol_type = protocol_type_,
+                                               .protocol_data =
+                                                   is_stable ? protocol_.value_or("") : ""};
   for (const auto& [id, member] : members_) {
     const Bytes* metadata = is_stable ? member.metadata_for(group.protocol_data) : nullptr;
     group.members.push_back({id, member.instance_id, member.client_id, member.client_host,

@@ -163,8 +163,8 @@ void ClassicGroup::replace_static_member(const std::string& old_id, const std::s
   effects.reply(member.joining, std::move(response));
 }
 
-void ClassicGroup::park(Member& member, const Joiner& joiner, Responder<JoinGroupResponse> responder,
-                        Effects& effects) {
+void ClassicGroup::park(Member& member, const Joiner& joiner,
+                        Responder<JoinGroupResponse> responder, Effects& effects) {
   // An earlier join from the same member is on a connection that it has given up on.
   effects.reply(member.joining, join_refusal(ErrorCode::rebalance_in_progress, member.id));
   member.joining = std::move(responder);

@@ -69,7 +69,8 @@ void ClassicGroup::complete_join(Effects& effects) {
     return;
   }
   set_deadline(phase_deadline_ms_, std::max<int64_t>(rebalance_timeout_ms(), 1), effects);
-  if (const auto leader = members_.find(leader_); leader == members_.end() || !leader->second.joining) {
+  if (const auto leader = members_.find(leader_);
+      leader == members_.end() || !leader->second.joining) {
     const auto heir = std::ranges::find_if(
         members_, [](const auto& entry) { return static_cast<bool>(entry.second.joining); });
     if (heir == members_.end()) {
@@ -92,8 +93,9 @@ void ClassicGroup::sync(const SyncGroupRequest& request, Responder<SyncGroupResp
                         Effects& effects) {
   ErrorCode code =
       check_sender({id_, request.generation_id, request.member_id, request.group_instance_id});
-  if (code == ErrorCode::none && (request.protocol_type.value_or(protocol_type_) != protocol_type_ ||
-                                  (request.protocol_name && request.protocol_name != protocol_))) {
+  if (code == ErrorCode::none &&
+      (request.protocol_type.value_or(protocol_type_) != protocol_type_ ||
+       (request.protocol_name && request.protocol_name != protocol_))) {
     code = ErrorCode::inconsistent_group_protocol;
   } else if (code == ErrorCode::none && state_ == State::preparing) {
     code = ErrorCode::rebalance_in_progress;
@@ -139,7 +141,8 @@ std::string ClassicGroup::choose_protocol() const {
   // Each member votes for its favourite among those that all support; the leader breaks a tie.
   const auto leader = members_.find(leader_);
   std::vector<std::pair<std::string_view, int>> votes;
-  for (const auto& offered : (leader != members_.end() ? leader : members_.begin())->second.protocols) {
+  for (const auto& offered :
+       (leader != members_.end() ? leader : members_.begin())->second.protocols) {
     if (is_supported_by_all(offered.name)) {
       votes.emplace_back(offered.name, 0);
     }

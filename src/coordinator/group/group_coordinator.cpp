@@ -14,7 +14,8 @@ void GroupCoordinator::follow(const replica::ClusterView& earlier,
                               std::shared_ptr<const replica::ClusterView> view) {
   std::map<std::string, Uuid> deleted;
   view->image->topic_names.for_each_change(
-      earlier.image->topic_names, [&](Uuid id, const std::string* before, const std::string* after) {
+      earlier.image->topic_names,
+      [&](Uuid id, const std::string* before, const std::string* after) {
         if (after == nullptr) {
           deleted[*before] = id;
         }
@@ -31,12 +32,13 @@ void GroupCoordinator::list(
     protocol::ListGroupsRequest request,
     Callback<void(std::vector<protocol::ListGroupsResponse::ListedGroup>)> on_groups) {
   const auto shared = std::make_shared<decltype(on_groups)>(std::move(on_groups));
-  runtime_.submit_to_all([request = std::move(request), shared](StateMachine& shard, Effects& effects) {
-    effects.replies.emplace_back(
-        [shared, groups = static_cast<GroupShard&>(shard).list(request)]() mutable {
-          (*shared)(std::move(groups));
-        });
-  });
+  runtime_.submit_to_all(
+      [request = std::move(request), shared](StateMachine& shard, Effects& effects) {
+        effects.replies.emplace_back(
+            [shared, groups = static_cast<GroupShard&>(shard).list(request)]() mutable {
+              (*shared)(std::move(groups));
+            });
+      });
 }
 
 } // namespace beck::coordinator

@@ -11,15 +11,16 @@ public:
   GroupCoordinator(const GroupLimits& limits, net::EventLoop& loop, Executor& worker);
 
   /// To be told of every view, in order, before clients can see it.
-  void follow(const replica::ClusterView& earlier, std::shared_ptr<const replica::ClusterView> view);
+  void follow(const replica::ClusterView& earlier,
+              std::shared_ptr<const replica::ClusterView> view);
 
   /// Runs `operate(GroupShard&, Responder<Response>, Effects&)` on the group's shard, for an
   /// operation that may answer later.
   template <class Response, class Done, class Operate>
   void start(std::string group_id, Done done, Operate operate) {
     runtime_.submit(std::move(group_id),
-                    [responder = Responder<Response>(std::move(done)), operate = std::move(operate)](
-                        StateMachine& shard, Effects& effects) mutable {
+                    [responder = Responder<Response>(std::move(done)),
+                     operate = std::move(operate)](StateMachine& shard, Effects& effects) mutable {
                       operate(static_cast<GroupShard&>(shard), std::move(responder), effects);
                     });
   }

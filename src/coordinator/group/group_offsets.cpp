@@ -110,7 +110,8 @@ Result<OffsetDeleteResponse> GroupShard::delete_offsets(const OffsetDeleteReques
     for (const auto& [index] : topic.partitions) {
       outcomes.push_back({index, is_kept ? ErrorCode::group_subscribed_to_topic : ErrorCode::none});
       if (!is_kept && group->offsets.contains({topic.name, index})) {
-        effects.records.push_back(encode_change(OffsetChange{request.group_id, {topic.name, index}}));
+        effects.records.push_back(
+            encode_change(OffsetChange{request.group_id, {topic.name, index}}));
       }
     }
   }

@@ -40,8 +40,8 @@ public:
   Result<protocol::OffsetCommitResponse> commit(const protocol::OffsetCommitRequest& request,
                                                 protocol::Version version, Effects& effects);
   FetchedOffsets fetch(const protocol::OffsetFetchRequest::Group& request) const;
-  Result<protocol::OffsetDeleteResponse> delete_offsets(const protocol::OffsetDeleteRequest& request,
-                                                        Effects& effects);
+  Result<protocol::OffsetDeleteResponse>
+  delete_offsets(const protocol::OffsetDeleteRequest& request, Effects& effects);
   /// Removes the offsets of topics, by name and id, that have been deleted.
   void forget_topics(const std::map<std::string, Uuid>& topics, Effects& effects) const;
 

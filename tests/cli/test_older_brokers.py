@@ -42,7 +42,7 @@ class OldFront(socketserver.BaseRequestHandler):
 def test_the_highest_common_versions_are_used(start_beck):
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), OldFront) as front:
         address = f"127.0.0.1:{front.server_address[1]}"
-        front.broker_port = start_beck({"advertised.listeners": f"PLAINTEXT://{address}"}).port
+        front.broker_port = start_beck(arguments=["--advertise", address]).port
         front.seen = set()
         threading.Thread(target=front.serve_forever, args=[0.01]).start()
         try:

@@ -256,7 +256,7 @@ def test_a_silent_server_is_given_up_and_does_not_hold_up_another(beck, long_top
 
 def test_a_wrong_advertised_address_is_called_so(start_beck):
     with refusing_address() as address:
-        broker = start_beck({"advertised.listeners": f"PLAINTEXT://{address}"})
+        broker = start_beck(arguments=["--advertise", address])
         outcome = broker.beck("produce", "t", stdin="x", code=1)
     assert address in outcome.stderr
     assert "advertised" in outcome.stderr

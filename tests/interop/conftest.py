@@ -8,6 +8,7 @@ from support.broker import BeckBroker
 from support.fixtures import beck, start_beck
 from support.java import JavaPrograms, KafkaTools
 from support.kafka import KafkaBroker, KafkaCluster
+from support.wire import Wire, differences
 
 __all__ = ["beck", "start_beck"]
 
@@ -23,6 +24,28 @@ def kafka(tmp_path_factory):
 def broker(request):
     """Runs a test on each shared broker. `-k 'on_kafka'` or `-k 'on_beck'` picks one."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def alike(kafka, beck):
+    """Runs `scenario(wire)` on Kafka and then on beck, and fails unless their answers agree."""
+
+    def compare(scenario):
+        transcripts = []
+        for broker in (kafka, beck):
+            with contextlib.closing(Wire(broker)) as wire:
+                scenario(wire)
+            transcripts.append(wire.transcript)
+        assert transcripts[0]
+        pairs = enumerate(zip(*transcripts, strict=True))
+        found = [
+            f"answer {number}, {label}: {difference}"
+            for number, ((label, theirs), (_, ours)) in pairs
+            for difference in differences(theirs, ours)
+        ]
+        assert not found, "\n".join(found[:40])
+
+    return compare
 
 
 def pytest_make_parametrize_id(val, argname):

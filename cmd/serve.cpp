@@ -71,12 +71,17 @@ Result<Properties> gather_settings(const Arguments& arguments) {
   if (file) {
     BECK_ASSIGN(settings, config::read_settings_file(*file));
   }
-  for (const std::string_view flag : {"override", "set"}) {
-    BECK_ASSIGN(Properties overrides, arguments.properties(flag));
-    overrides.merge(settings);
-    settings = std::move(overrides);
+  BECK_ASSIGN(Properties overrides, arguments.properties("set"));
+  BECK_ASSIGN(Properties script_overrides, arguments.properties("override"));
+  overrides.merge(script_overrides);
+  for (const auto& [name, value] : overrides) {
+    settings[name] = value;
   }
   BECK_TRY(apply_address_flag(arguments, "listen", "listeners", settings));
+  // --listen makes the file's advertised address stale, but not one given beside it.
+  if (const auto told = overrides.find("advertised.listeners"); told != overrides.end()) {
+    settings[told->first] = told->second;
+  }
   BECK_TRY(apply_address_flag(arguments, "advertise", "advertised.listeners", settings));
   if (const auto directory = arguments.value("data-dir")) {
     settings["log.dirs"] = *directory;

@@ -112,6 +112,7 @@ FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& 
       return {Verdict::needs_disk};
     } else {
       refuse(result, counted.error());
+      result.aborted_transactions.reset();
       must_answer = true;
     }
   }

@@ -120,7 +120,11 @@ Status create_topic(const Situation& situation, const NewTopic& topic, Records& 
   for (const config::Setting& setting : config::topic_settings()) {
     if (!setting.is_hidden || overrides.contains(setting.name)) {
       const config::Resolved resolved = situation.settings.resolve_for_topic(setting, overrides);
-      configs.push_back({std::string(setting.name), resolved.value, false, resolved.source()});
+      // Here, unlike in DescribeConfigs, Kafka repeats a value as it was spelled.
+      const auto given = overrides.find(setting.name);
+      configs.push_back({std::string(setting.name),
+                         given != overrides.end() ? given->second : resolved.value, false,
+                         resolved.source()});
     }
   }
   return {};

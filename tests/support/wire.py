@@ -94,6 +94,7 @@ class Connection:
         version = all_versions(api)[-1] if version is None else version
         schema = Schema(api + "Request", version)
         self.sent += 1
+        fields = {"timeoutMs": 30000} | fields
         header = struct.pack(">hhih", schema.definition["apiKey"], version, self.sent, 4) + b"wire"
         self.send_frame(header + (b"\0" if schema.flexible else b"") + schema.encode(fields))
         if answered:
@@ -180,6 +181,6 @@ class Wire(Connection):
         """Returns the partition's part of the answer. `topic` is a name, or from version 13 an id."""
         data = [{"index": partition, "records": records}]
         topics = [{"name": topic, "topicId": topic, "partitionData": data}]
-        fields = {"acks": -1, "timeoutMs": 30000} | fields
+        fields = {"acks": -1} | fields
         answer = self.ask("Produce", version, noted, topicData=topics, **fields)
         return answer["responses"][0]["partitionResponses"][0]

@@ -54,8 +54,7 @@ DescribeGroupsResponse::DescribedGroup ClassicGroup::describe() const {
   for (const auto& [id, member] : members_) {
     const Bytes* metadata = is_stable ? member.metadata_for(group.protocol_data) : nullptr;
     group.members.push_back({id, member.instance_id, member.client_id, member.client_host,
-                             metadata != nullptr ? *metadata : Bytes(),
-                             is_stable ? member.assignment : Bytes()});
+                             metadata != nullptr ? *metadata : Bytes(), member.assignment});
   }
   return group;
 }

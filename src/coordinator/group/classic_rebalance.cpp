@@ -16,6 +16,9 @@ void ClassicGroup::rebalance(Effects& effects) {
   } else if (earlier != State::preparing) {
     for (auto& [id, member] : members_) {
       member.owes_sync = false;
+      if (earlier == State::completing) {
+        member.assignment.clear();
+      }
       if (member.syncing) {
         effects.reply(member.syncing,
                       SyncGroupResponse{.error_code = ErrorCode::rebalance_in_progress});

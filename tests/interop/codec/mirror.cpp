@@ -58,7 +58,8 @@ int main() {
   }
   for (const auto& [schema, mirror] : beck::protocol::declared) {
     if (!had_input) {
-      std::cout << fmt::format("{} {} {} {}\n", schema.name, schema.key, schema.oldest, schema.newest);
+      std::cout << fmt::format("{} {} {} {}\n", schema.name, schema.key, schema.oldest,
+                               schema.newest);
     }
   }
 }

@@ -26,7 +26,7 @@ run: all
 test: configure
 	@.ci/packages test
 	@$(NINJA) beck unit-tests
-	@tests/run $(BUILD)
+	@tests/run $(BUILD) $(ARGS)
 
 lint: configure
 	@.ci/lint $(BUILD)
@@ -37,6 +37,14 @@ format:
 interop: configure
 	@$(NINJA) beck codec-mirror
 	@tests/interop/run $(ARGS)
+
+# Both suites under AddressSanitizer and UBSan, and then under ThreadSanitizer.
+SANITIZED = -Doptimization=1 -Ddebug=true -Dwerror=false -Db_lundef=false
+sanitize:
+	UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 $(MAKE) test BUILD=$(BUILD)/address \
+	  MESON_OPTIONS="$(SANITIZED) -Db_sanitize=address,undefined" ARGS="-m 'not footprint'"
+	TSAN_OPTIONS=halt_on_error=1 $(MAKE) test BUILD=$(BUILD)/thread \
+	  MESON_OPTIONS="$(SANITIZED) -Db_sanitize=thread" ARGS="-m 'not footprint'"
 
 bench: all
 	@tests/bench/run $(ARGS)

@@ -102,7 +102,11 @@ Status run_serve(const Arguments& arguments, Output& output) {
   const net::SignalWatcher on_terminate(node->loop(), SIGTERM, [&] { node->request_stop(); });
   const net::SignalWatcher on_interrupt(node->loop(), SIGINT, [&] { node->request_stop(); });
   for (const WantedTopic& topic : topics) {
-    BECK_TRY(node->create_topic(topic.name, topic.partitions));
+    if (const Status created = node->create_topic(topic.name, topic.partitions); !created) {
+      node->request_stop();
+      BECK_TRY(node->run());
+      return created.error().within("--topic " + topic.name);
+    }
   }
 
   const std::string address = node->address().to_string();

@@ -1,6 +1,7 @@
 #include "broker/auto_creation.h"
 
 #include "base/logging.h"
+#include "base/throttle.h"
 #include "broker/forwarder.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
@@ -21,13 +22,16 @@ CreateTopicsRequest::CreatableTopic offsets_topic(const config::BrokerSettings& 
 }
 
 void report_failures(const Result<protocol::CreateTopicsResponse>& response) {
+  static Throttle throttle;
   if (!response) {
-    log_warning("cannot create topics: {}", response.error().message);
+    if (throttle.allows()) {
+      log_warning("cannot create topics: {}", response.error().message);
+    }
     return;
   }
   for (const auto& topic : response->topics) {
     if (topic.error_code != ErrorCode::none &&
-        topic.error_code != ErrorCode::topic_already_exists) {
+        topic.error_code != ErrorCode::topic_already_exists && throttle.allows()) {
       log_warning("cannot create {}: {}", topic.name, topic.error_message.value_or(""));
     }
   }

@@ -2,6 +2,7 @@
 
 #include "base/logging.h"
 
+#include <algorithm>
 #include <cerrno>
 
 namespace beck::broker {
@@ -13,6 +14,8 @@ using Verdict = FetchReading::Verdict;
 /// Up to this size, copying batches into the response beats two more system calls for sendfile.
 constexpr int64_t max_copied_range_bytes = 16 * kibibyte;
 constexpr int64_t max_copied_bytes = mebibyte;
+/// A range holds its file open until it is sent. Further partitions wait for the next fetch.
+constexpr int max_open_files = 64;
 
 void refuse(PartitionData& result, const Error& error) {
   if (error.code == ErrorCode::corrupt_message || error.system_code != 0) {
@@ -45,39 +48,38 @@ Result<int64_t> read_partition(replica::Partition& partition, const FetchOrder& 
                                                            : result.records.size();
 }
 
+/// What one response may still take.
+struct Allowance {
+  int64_t bytes = 0;
+  int64_t copied_bytes = max_copied_bytes;
+  int open_files = max_open_files;
+};
+
 /// Sees to it that sending the batches will not wait for the disk.
-Status make_ready(protocol::Records& records, int64_t& copy_budget, Wait wait,
+Status make_ready(protocol::Records& records, Allowance& allowance, Wait wait,
                   std::forward_list<Buffer>& copies) {
-  const FileRange& range = records.range;
-  if (range.length <= std::min(max_copied_range_bytes, copy_budget)) {
+  const FileRange range = std::exchange(records.range, {});
+  if (range.length == 0) {
+    return {};
+  }
+  if (range.length <= std::min(max_copied_range_bytes, allowance.copied_bytes)) {
     Buffer& copy = copies.emplace_front();
     BECK_TRY(range.read_into(copy.spare(range.length).first(range.length), wait));
     copy.commit(range.length);
-    copy_budget -= range.length;
-    records = {copy.view(), {}};
-  } else if (wait == Wait::for_disk) {
-    range.file->prefetch(range.position, range.length);
-  } else if (!range.file->is_cached(range.position, range.length)) {
-    return Error{.system_code = EAGAIN};
+    records.view = copy.view();
+    allowance.copied_bytes -= range.length;
+  } else {
+    if (wait == Wait::for_disk) {
+      range.file->prefetch(range.position, range.length);
+    } else if (!range.file->is_cached(range.position, range.length)) {
+      return Error{.system_code = EAGAIN};
+    }
+    records.range = range;
+    --allowance.open_files;
   }
+  allowance.bytes =
+      allowance.open_files > 0 ? std::max<int64_t>(allowance.bytes - range.length, 0) : 0;
   return {};
-}
-
-Verdict make_all_ready(FetchReading& reading, Wait wait) {
-  int64_t copy_budget = max_copied_bytes;
-  for (PartitionData& result : reading.results) {
-    if (result.records.size() == 0) {
-      continue;
-    }
-    if (const Status ready = make_ready(result.records, copy_budget, wait, reading.copies);
-        !ready) {
-      if (would_wait(ready.error())) {
-        return Verdict::needs_disk;
-      }
-      refuse(result, ready.error());
-    }
-  }
-  return Verdict::answer;
 }
 
 } // namespace
@@ -87,7 +89,8 @@ FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& 
   FetchReading reading;
   reading.results.reserve(order.scope.targets.size());
   const int64_t max_bytes = std::min(order.max_bytes, view.fetch_max_bytes);
-  int64_t taken_bytes = 0;
+  Allowance allowance{std::max<int64_t>(max_bytes, 0)};
+  bool has_records = false;
   int64_t available_bytes = 0;
   bool must_answer = is_due;
   for (const FetchTarget& target : order.scope.targets) {
@@ -99,25 +102,26 @@ FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& 
       refuse(result, hosted.error());
       continue;
     }
-    const storage::ReadLimits limits{
-        .max_bytes =
-            std::max<int64_t>(std::min<int64_t>(target.max_bytes, max_bytes - taken_bytes), 0),
-        .at_least_one = taken_bytes == 0};
+    const storage::ReadLimits limits{.max_bytes =
+                                         std::clamp<int64_t>(target.max_bytes, 0, allowance.bytes),
+                                     .at_least_one = !has_records};
     const auto counted = read_partition(*hosted->partition, order, target, limits, wait, result);
-    if (counted) {
+    const Status ready =
+        counted ? make_ready(result.records, allowance, wait, reading.copies) : counted.error();
+    if (ready) {
       available_bytes += *counted;
-      taken_bytes += result.records.size();
+      has_records |= result.records.size() > 0;
       reading.seen.emplace_back(hosted->partition->shared_from_this(), result.high_watermark);
-    } else if (would_wait(counted.error())) {
+    } else if (would_wait(ready.error())) {
       return {Verdict::needs_disk};
     } else {
-      refuse(result, counted.error());
+      refuse(result, ready.error());
       result.aborted_transactions.reset();
       must_answer = true;
     }
   }
   must_answer |= reading.seen.empty() || available_bytes >= std::min(order.min_bytes, max_bytes);
-  reading.verdict = must_answer ? make_all_ready(reading, wait) : Verdict::wait;
+  reading.verdict = must_answer ? Verdict::answer : Verdict::wait;
   return reading;
 }
 

@@ -1,5 +1,7 @@
 #include "broker/fetch_sessions.h"
 
+#include "protocol/topic_name.h"
+
 #include <algorithm>
 #include <list>
 
@@ -100,6 +102,12 @@ struct FetchSession {
 
 Result<FetchScope> FetchSessions::open(const FetchRequest& request, bool uses_topic_ids,
                                        int64_t now_ms) {
+  // Each partition gets a copy of its topic's name.
+  if (std::ranges::any_of(request.topics, [](const auto& topic) {
+        return topic.topic.size() > protocol::max_topic_name_length;
+      })) {
+    return Error{ErrorCode::invalid_topic_exception};
+  }
   if (request.session_epoch != opening_epoch && request.session_epoch != closing_epoch) {
     return resume(request, uses_topic_ids, now_ms);
   }

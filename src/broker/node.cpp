@@ -21,15 +21,22 @@ namespace {
 constexpr size_t disk_threads = 4;
 constexpr size_t request_threads = 4;
 
-/// Takes all the descriptors that the system allows, and leaves half of them for sockets.
-size_t claim_descriptors_for_logs() {
-  constexpr rlim_t most = 20'000;
+struct DescriptorShares {
+  size_t for_logs;
+  size_t for_connections;
+};
+
+/// Takes all the file descriptors that the system allows, and shares them out. Twice the logs'
+/// share is left over for the loops, and for files that are being sent or synced.
+DescriptorShares claim_descriptors() {
+  constexpr rlim_t most_for_logs = 20'000;
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
   limit.rlim_cur = limit.rlim_max;
   setrlimit(RLIMIT_NOFILE, &limit);
   getrlimit(RLIMIT_NOFILE, &limit);
-  return std::clamp<rlim_t>(limit.rlim_cur / 2, 1, most);
+  const size_t for_logs = std::clamp<rlim_t>(limit.rlim_cur / 6, 1, most_for_logs);
+  return {for_logs, limit.rlim_cur - 3 * for_logs};
 }
 
 protocol::BrokerRegistrationRequest registration_of(const storage::MetaProperties& identity,
@@ -59,6 +66,7 @@ protocol::BrokerRegistrationRequest registration_of(const storage::MetaPropertie
 /// the directory comes before the loops.
 struct Node::Parts {
   config::BrokerSettings settings;
+  const DescriptorShares descriptors = claim_descriptors();
   std::unique_ptr<storage::DataDirectory> directory;
   storage::MetaProperties identity;
   Address address;
@@ -71,6 +79,7 @@ struct Node::Parts {
   WorkerPool quorum_worker{"beck-quorum", 1};
   WorkerPool metadata_queue{"beck-metadata", 1};
   WorkerPool disk_workers{"beck-disk", disk_threads};
+  WorkerPool shard_loader{"beck-loader", 1};
   WorkerPool request_workers{"beck-requests", request_threads};
   net::Scheduler scheduler{loop};
 
@@ -93,6 +102,7 @@ struct Node::Parts {
     request_workers.finish();
     metadata_queue.finish();
     coordinator_thread.join();
+    shard_loader.finish();
     disk_workers.finish();
     quorum_worker.finish();
   }
@@ -119,12 +129,12 @@ struct Node::Parts {
         std::make_unique<replica::LocalReplicas>(identity.node_id, config.settings, *directory,
                                                  replica::Background{disk_workers, scheduler});
     groups = std::make_unique<coordinator::GroupCoordinator>(
-        coordinator::GroupLimits::from(settings), coordinator_thread.loop(), request_workers);
+        coordinator::GroupLimits::from(settings), coordinator_thread.loop(), shard_loader);
     follower = std::make_unique<MetadataFollower>(metadata_queue, *replicas, *groups);
     auto started = controller::EmbeddedController::start(
-        {directory->path(), identity.cluster_id, identity.node_id, config.settings,
+        {identity.cluster_id, identity.node_id, config.settings,
          [this](const Error& error) { fatal_error = error.within("the metadata log failed"); }},
-        directory->files(), {loop, quorum_worker}, *follower);
+        *directory, {loop, quorum_worker}, *follower);
     if (!started) {
       return started.error().within(
           fmt::format("cannot use the metadata in {}", directory->path()));
@@ -136,16 +146,18 @@ struct Node::Parts {
 
   /// Registers, loads the logs while fenced, and only then asks to lead.
   Status join_cluster(const std::vector<BoundListener>& listeners) {
-    BECK_TRY(directory->begin_use());
+
     auto registration = registration_of(identity, listeners, settings);
     registration.previous_broker_epoch = directory->previous_broker_epoch();
     BECK_ASSIGN(const auto registered, ask(registration));
-    BECK_INVARIANT(registered.error_code == ErrorCode::none);
+    if (registered.error_code != ErrorCode::none) {
+      return failure("the controller refused this broker with {}",
+                     error_name(registered.error_code));
+    }
     broker_epoch = registered.broker_epoch;
     BECK_TRY(await<void>([&](auto done) { follower->start_publishing([done] { done({}); }); }));
     BECK_ASSIGN(const auto beat, ask(heartbeat()));
-    BECK_INVARIANT(!beat.is_fenced);
-    return {};
+    return beat.is_fenced ? failure("the controller keeps this broker fenced") : Status();
   }
 
   protocol::BrokerHeartbeatRequest heartbeat() const {
@@ -162,7 +174,8 @@ struct Node::Parts {
     services = std::make_unique<Services>(
         Services{identity.node_id, identity.cluster_id, controller->kraft_version(), *follower,
                  *forwarder, *groups, *producer_ids, *fetch_sessions, *directory, request_workers});
-    server = std::make_unique<Server>(loop, std::move(listeners), *services, settings);
+    server = std::make_unique<Server>(loop, std::move(listeners), *services, settings,
+                                      descriptors.for_connections);
     repeat("log.flush.offset.checkpoint.interval.ms", &Parts::write_checkpoints);
     repeat("producer.id.expiration.check.interval.ms", &Parts::expire_producers);
   }
@@ -212,11 +225,11 @@ Node::~Node() = default;
 
 Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config,
                                           FileSystem& file_system) {
-  const size_t max_open_files = claim_descriptors_for_logs();
+
   auto parts = std::make_unique<Parts>();
   parts->settings.fixed = config.settings;
-  BECK_ASSIGN(parts->directory,
-              storage::DataDirectory::lock(file_system, config.data_directory, max_open_files));
+  BECK_ASSIGN(parts->directory, storage::DataDirectory::lock(file_system, config.data_directory,
+                                                             parts->descriptors.for_logs));
   std::vector<BoundListener> listeners;
   for (const config::Listener& listener : config.listeners) {
     BECK_ASSIGN(listeners.emplace_back(), BoundListener::bind(listener));

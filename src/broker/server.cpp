@@ -1,5 +1,6 @@
 #include "broker/server.h"
 
+#include "base/logging.h"
 #include "broker/session.h"
 #include "net/loop_thread.h"
 
@@ -65,8 +66,9 @@ struct Server::Lane {
 };
 
 Server::Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners,
-               Services& services, const config::BrokerSettings& settings)
-    : services_(services), max_request_bytes_(settings.number("socket.request.max.bytes")) {
+               Services& services, const config::BrokerSettings& settings, size_t max_connections)
+    : services_(services), max_request_bytes_(settings.number("socket.request.max.bytes")),
+      max_connections_(max_connections) {
   for (int64_t i = loop_count(settings); i > 0; --i) {
     lanes_.push_back(std::make_unique<Lane>());
   }
@@ -93,12 +95,24 @@ void Server::stop() {
 }
 
 void Server::accept(const config::Listener& listener, Descriptor socket) {
+  if (connection_count_ >= max_connections_) {
+    if (refusal_warnings_.allows()) {
+      log_warning("refusing connections beyond {}, to leave file descriptors for the logs; raise "
+                  "'ulimit -n' for more",
+                  max_connections_);
+    }
+    return;
+  }
+  ++connection_count_;
   Lane& lane = *lanes_[next_lane_++ % lanes_.size()];
   Peer peer = peer_of(listener, socket);
   lane.thread.loop().post([this, &lane, peer, socket = std::move(socket)]() mutable {
-    auto session = std::make_unique<Session>(
-        lane.thread.loop(), std::move(socket), std::move(peer), services_, max_request_bytes_,
-        [&lane](Session& ended) { lane.sessions.erase(&ended); });
+    auto session =
+        std::make_unique<Session>(lane.thread.loop(), std::move(socket), std::move(peer), services_,
+                                  max_request_bytes_, [this, &lane](Session& ended) {
+                                    lane.sessions.erase(&ended);
+                                    --connection_count_;
+                                  });
     lane.sessions.emplace(session.get(), std::move(session));
   });
 }

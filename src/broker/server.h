@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/throttle.h"
 #include "broker/services.h"
 #include "config/node_config.h"
 #include "net/acceptor.h"
@@ -19,7 +20,7 @@ struct BoundListener {
 class Server {
 public:
   Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners, Services& services,
-         const config::BrokerSettings& settings);
+         const config::BrokerSettings& settings, size_t max_connections);
   ~Server();
 
   /// Closes the listeners and every connection, and waits for the loops to end. They still take
@@ -33,6 +34,9 @@ private:
 
   Services& services_;
   const int64_t max_request_bytes_;
+  const size_t max_connections_;
+  std::atomic<size_t> connection_count_ = 0;
+  Throttle refusal_warnings_;
   std::vector<std::unique_ptr<Lane>> lanes_;
   size_t next_lane_ = 0;
   std::vector<std::unique_ptr<net::Acceptor>> acceptors_;

@@ -100,8 +100,10 @@ constexpr Setting table[] = {
         .at_least(0),
     Setting{"log.roll.jitter.ms", int64, nullptr,
             "The default for the topic setting segment.jitter.ms."}
+        .at_least(0)
         .dynamic(),
     Setting{"log.roll.ms", int64, nullptr, "The default for the topic setting segment.ms."}
+        .at_least(1)
         .dynamic(),
     Setting{"log.segment.bytes", int32, "1073741824",
             "The default for the topic setting segment.bytes."}
@@ -148,7 +150,7 @@ constexpr Setting table[] = {
         .at_least(1),
     Setting{"offsets.topic.segment.bytes", int32, "104857600",
             "The segment size of __consumer_offsets, when it is created."}
-        .at_least(1),
+        .at_least(1048576),
     Setting{"process.roles", list, nullptr, "It may only be broker,controller."}.one_of(
         "broker,controller"),
     Setting{"producer.id.expiration.check.interval.ms", int32, "600000",

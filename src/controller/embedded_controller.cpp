@@ -53,26 +53,26 @@ Status EmbeddedController::format(FileSystem& file_system, const std::string& da
 }
 
 Result<std::unique_ptr<EmbeddedController>>
-EmbeddedController::start(Options options, storage::FileCache& files,
+EmbeddedController::start(Options options, storage::DataDirectory& directory,
                           quorum::LoneVoter::Threads threads, MetadataListener& listener) {
   std::unique_ptr<EmbeddedController> controller(
       new EmbeddedController(std::move(options), threads.loop, listener));
   EmbeddedController& self = *controller;
   BECK_ASSIGN(self.voter_,
               quorum::LoneVoter::open(
-                  files, self.options_.data_directory, self.options_.node_id, threads,
+                  directory, self.options_.node_id, threads,
                   [&self](Offset offset, ByteView value) {
                     return self.builder_.apply_encoded(offset, value);
                   },
                   [&self](const Result<Offset>& committed) { self.on_commit(committed); }));
-  BECK_TRY(self.activate(files.file_system()));
+  BECK_TRY(self.activate(directory));
   return controller;
 }
 
-Status EmbeddedController::activate(FileSystem& file_system) {
+Status EmbeddedController::activate(const storage::DataDirectory& directory) {
   BECK_ASSIGN(Records records,
               controller::activate(builder_, {.fixed = options_.settings}, options_.node_id, [&] {
-                return read_bootstrap(file_system, options_.data_directory);
+                return read_bootstrap(directory.file_system(), directory.path());
               }));
   BECK_TRY(write(std::move(records)));
   hold([this, image = builder_.publish()] { listener_.on_snapshot(image); });

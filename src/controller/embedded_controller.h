@@ -14,7 +14,6 @@ namespace beck::controller {
 class EmbeddedController final : public Channel {
 public:
   struct Options {
-    std::string data_directory;
     std::string cluster_id;
     NodeId node_id;
     Properties settings;
@@ -28,7 +27,7 @@ public:
 
   /// Reads the metadata log and takes charge of it. The listener hears of it from the loop.
   static Result<std::unique_ptr<EmbeddedController>> start(Options options,
-                                                           storage::FileCache& files,
+                                                           storage::DataDirectory& directory,
                                                            quorum::LoneVoter::Threads threads,
                                                            MetadataListener& listener);
 
@@ -47,7 +46,7 @@ private:
   EmbeddedController(Options options, Executor& loop, MetadataListener& listener)
       : options_(std::move(options)), loop_(loop), listener_(listener) {}
 
-  Status activate(FileSystem& file_system);
+  Status activate(const storage::DataDirectory& directory);
   template <class Request> void handle(Exchange<Request> exchange);
   /// Appends and applies all of the records, or none.
   Status write(Records records);

@@ -10,6 +10,16 @@
 
 namespace beck::coordinator {
 
+namespace {
+
+/// As opposed to a fault.
+bool is_move(const Error& error) {
+  return error.code == ErrorCode::not_leader_or_follower ||
+         error.code == ErrorCode::unknown_topic_or_partition;
+}
+
+} // namespace
+
 struct Runtime::Shard {
   std::shared_ptr<replica::Partition> partition;
   LeaderEpoch epoch;
@@ -83,9 +93,17 @@ void Runtime::load(int32_t index, std::shared_ptr<replica::Partition> partition,
 
 void Runtime::on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine> machine,
                         const Result<Offset>& end) {
+  if (!end && end.error().system_code != 0) {
+    // A system call that failed may yet succeed, and requests wait for that.
+    constexpr int64_t retry_delay_ms = 1000;
+    scheduler_.after(retry_delay_ms,
+                     while_current(shard, [this, cause = end.error()](const ShardPointer& alive) {
+                       reload(*alive, cause);
+                     }));
+    return;
+  }
   if (!end) {
-    if (end.code() != ErrorCode::not_leader_or_follower &&
-        end.code() != ErrorCode::unknown_topic_or_partition) {
+    if (!is_move(end.error())) {
       log_error("cannot load {}: {}", shard->partition->name(), end.error().message);
     }
     shards_[shard->index()].reset();
@@ -101,7 +119,7 @@ void Runtime::on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine>
 }
 
 void Runtime::reload(const Shard& shard, const Error& cause) {
-  if (cause.code == ErrorCode::kafka_storage_error) {
+  if (!is_move(cause)) {
     log_warning("reloading {}: {}", shard.partition->name(), cause.message);
   }
   load(shard.index(), shard.partition, shard.epoch);
@@ -148,16 +166,27 @@ void Runtime::run(const ShardPointer& shard, Operation operation) {
 }
 
 Status Runtime::write(const ShardPointer& shard, const Effects& effects) {
-  if (effects.records.empty()) {
-    return {};
+  for (std::span<const Record> rest = effects.records; !rest.empty();) {
+    size_t count = 1;
+    for (size_t bytes = rest[0].size();
+         count < rest.size() && bytes + rest[count].size() <= max_atomic_bytes;) {
+      bytes += rest[count++].size();
+    }
+    BECK_TRY(write_batch(shard, rest.first(count), effects.wall_ms));
+    rest = rest.subspan(count);
   }
+  return {};
+}
+
+Status Runtime::write_batch(const ShardPointer& shard, std::span<const Record> records,
+                            int64_t now_ms) {
   record::BatchBuilder builder;
-  for (const Record& record : effects.records) {
-    builder.append({effects.wall_ms, record.key, record.value});
+  for (const Record& record : records) {
+    builder.append({now_ms, record.key, record.value});
   }
   Buffer batch = std::move(builder).finish();
-  BECK_ASSIGN(const auto written, shard->partition->append(batch.bytes(), true, effects.wall_ms));
-  for (const Record& record : effects.records) {
+  BECK_ASSIGN(const auto written, shard->partition->append(batch.bytes(), true, now_ms));
+  for (const Record& record : records) {
     BECK_INVARIANT(shard->machine->apply(record.key, record.value));
   }
   shard->written = written.place.next_offset;

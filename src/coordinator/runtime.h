@@ -45,6 +45,7 @@ private:
   void reload(const Shard& shard, const Error& cause);
   void run(const ShardPointer& shard, Operation operation);
   Status write(const ShardPointer& shard, const Effects& effects);
+  Status write_batch(const ShardPointer& shard, std::span<const Record> records, int64_t now_ms);
   void await_commit(const ShardPointer& shard);
   void set_timer(const ShardPointer& shard, std::string key, int64_t deadline_ms, int64_t now_ms);
   /// `function(shard, args...)`, made to do nothing once the shard has been dropped.

@@ -10,6 +10,10 @@ Result<Offset> load_shard(replica::Partition& partition, StateMachine& machine) 
   const auto take = [&](const record::Batch& batch, const record::Record& record) -> Status {
     const ByteView key = record.key.value_or("");
     if (!batch.is_transactional()) {
+      // The later record wins, even if the earlier one's transaction commits later still.
+      for (auto& [producer, records] : undecided) {
+        std::erase_if(records, [&](const Record& earlier) { return earlier.key == key; });
+      }
       return batch.is_control() ? Status() : machine.apply(key, record.value);
     }
     if (!batch.is_control()) {

@@ -15,7 +15,14 @@ namespace beck::coordinator {
 struct Record {
   Bytes key;
   std::optional<Bytes> value;
+
+  /// At least what it adds to a batch.
+  size_t size() const { return key.size() + (value ? value->size() : 0) + 20; }
 };
+
+/// The records of one operation are written all or none if their sizes add up to no more than this,
+/// which is also what Kafka's brokers accept in a batch.
+constexpr size_t max_atomic_bytes = mebibyte - kibibyte;
 
 /// The right to answer one request. Dropping it unanswered answers NOT_COORDINATOR, which is how a
 /// failed write or a lost partition reaches everyone who waits.
@@ -51,7 +58,7 @@ struct Effects {
   /// Deadlines are on this clock.
   int64_t steady_ms = 0;
 
-  /// Appended as one batch and then applied, after the operation has returned.
+  /// Appended and then applied, after the operation has returned.
   std::vector<Record> records;
   /// Run once these records and all earlier ones are committed; dropped if they never are.
   std::vector<Task> replies;

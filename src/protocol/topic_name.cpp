@@ -5,8 +5,6 @@
 namespace beck::protocol {
 namespace {
 
-constexpr size_t max_name_length = 249;
-
 bool is_legal(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.' ||
          c == '_' || c == '-';
@@ -19,9 +17,9 @@ Status check_topic_name(std::string_view name) {
   if (name.empty() || name == "." || name == "..") {
     return failure(code, "a topic cannot be named '{}'", name);
   }
-  if (name.size() > max_name_length) {
+  if (name.size() > max_topic_name_length) {
     return failure(code, "a topic name may have {} characters, and this one has {}",
-                   max_name_length, name.size());
+                   max_topic_name_length, name.size());
   }
   if (!std::ranges::all_of(name, is_legal)) {
     return failure(

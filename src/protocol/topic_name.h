@@ -9,6 +9,8 @@ constexpr std::string_view offsets_topic = "__consumer_offsets";
 constexpr std::string_view transaction_state_topic = "__transaction_state";
 constexpr std::string_view share_state_topic = "__share_group_state";
 
+constexpr size_t max_topic_name_length = 249;
+
 /// The coordinators' topics, which clients may read but not write.
 constexpr bool is_internal_topic(std::string_view name) {
   return name == offsets_topic || name == transaction_state_topic || name == share_state_topic;

@@ -43,20 +43,21 @@ Status LoneVoter::format(FileSystem& file_system, const std::string& data_direct
                         LeaderEpoch(0), membership, {}, wall_clock_ms());
 }
 
-Result<std::unique_ptr<LoneVoter>> LoneVoter::open(storage::FileCache& files,
-                                                   const std::string& data_directory, NodeId self,
-                                                   Threads threads, const ValueVisitor& on_value,
+Result<std::unique_ptr<LoneVoter>> LoneVoter::open(storage::DataDirectory& data_directory,
+                                                   NodeId self, Threads threads,
+                                                   const ValueVisitor& on_value,
                                                    CommitListener on_commit) {
   std::unique_ptr<LoneVoter> voter(new LoneVoter(threads, std::move(on_commit)));
-  BECK_TRY(voter->load(files, log_directory(data_directory), on_value));
+  BECK_TRY(voter->load(data_directory, on_value));
   BECK_TRY(check_is_lone(voter->membership_, self));
-  BECK_TRY(voter->become_leader(files.file_system(), self));
+  BECK_TRY(data_directory.mark_in_use());
+  BECK_TRY(voter->become_leader(data_directory.file_system(), self));
   return voter;
 }
 
-Status LoneVoter::load(storage::FileCache& files, const std::string& directory,
-                       const ValueVisitor& on_value) {
-  FileSystem& file_system = files.file_system();
+Status LoneVoter::load(storage::DataDirectory& data_directory, const ValueVisitor& on_value) {
+  FileSystem& file_system = data_directory.file_system();
+  const std::string directory = log_directory(data_directory.path());
   BECK_TRY(file_system.make_directory(directory));
   BECK_ASSIGN(const Uuid topic_id, storage::read_topic_id(file_system, directory));
   if (!topic_id.is_set()) {
@@ -64,7 +65,8 @@ Status LoneVoter::load(storage::FileCache& files, const std::string& directory,
   }
   // Every batch was synced before it counted, so only the very end may be cut.
   BECK_ASSIGN(log_, storage::Log::open(
-                        files, directory, {.recovery_point = Offset(INT64_MAX)},
+                        data_directory.files(), directory,
+                        {data_directory.was_closed_cleanly(), Offset(INT64_MAX)},
                         std::make_shared<config::LogConfig>(config::LogConfig::resolve({}, {}))));
 
   BECK_ASSIGN(const auto snapshot, find_latest_snapshot(file_system, directory));

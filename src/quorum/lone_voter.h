@@ -3,7 +3,7 @@
 #include "base/address.h"
 #include "base/executor.h"
 #include "quorum/batches.h"
-#include "storage/log.h"
+#include "storage/data_directory.h"
 
 namespace beck::quorum {
 
@@ -33,9 +33,9 @@ public:
 
   /// Shows every value of the latest snapshot and of the log after it, and starts a new epoch.
   /// Fails if the directory belongs to a quorum with other voters.
-  static Result<std::unique_ptr<LoneVoter>> open(storage::FileCache& files,
-                                                 const std::string& data_directory, NodeId self,
-                                                 Threads threads, const ValueVisitor& on_value,
+  static Result<std::unique_ptr<LoneVoter>> open(storage::DataDirectory& data_directory,
+                                                 NodeId self, Threads threads,
+                                                 const ValueVisitor& on_value,
                                                  CommitListener on_commit);
 
   int16_t kraft_version() const { return membership_.kraft_version; }
@@ -51,8 +51,7 @@ private:
   LoneVoter(Threads threads, CommitListener on_commit)
       : threads_(threads), on_commit_(std::move(on_commit)) {}
 
-  Status load(storage::FileCache& files, const std::string& directory,
-              const ValueVisitor& on_value);
+  Status load(storage::DataDirectory& data_directory, const ValueVisitor& on_value);
   Status become_leader(FileSystem& file_system, NodeId self);
   Status append_batch(Buffer batch);
   void sync();

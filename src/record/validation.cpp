@@ -87,6 +87,7 @@ Result<std::optional<MutableBytes>> BatchValidator::validate(MutableBytes batch,
                                                              const AppendRules& rules,
                                                              int64_t now_ms, size_t effort_bytes) {
   faults_.clear();
+  decompressed_.clear();
   const Batch view(view_of(batch));
   BECK_TRY(check_header(view, rules));
   const bool may_defer = effort_bytes < max_decompressed_bytes;

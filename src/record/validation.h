@@ -39,6 +39,9 @@ public:
                                                int64_t now_ms,
                                                size_t effort_bytes = max_decompressed_bytes);
 
+  /// How many bytes the last batch decompressed to; 0 if it was not compressed.
+  size_t effort_spent() const { return decompressed_.size(); }
+
   /// The first of the records for which the last batch was refused, if it was for its records.
   const std::vector<RecordFault>& faults() const { return faults_; }
 

@@ -127,6 +127,13 @@ void LocalReplicas::open_all(const std::vector<Opening>& openings) {
       const metadata::PartitionState& state = topic->partitions[index];
       const TopicPartition name{topic->name, index};
       auto log = directory_.open_log(name, topic->id, state.leader_epoch, hosted->config);
+      // What was recovered may have been acknowledged as durable, so it must be before it is
+      // served.
+      if (log && hosted->config->flush_messages != INT64_MAX) {
+        if (const Status flushed = (*log)->flush(); !flushed) {
+          log = flushed.error();
+        }
+      }
       hosted->partitions[index] = std::make_shared<Partition>(name, std::move(log), background_);
       hosted->partitions[index]->update(state, self_, hosted->config);
     });

@@ -108,8 +108,11 @@ void Partition::advance_high_watermark() {
 }
 
 void Partition::announce(Lock& lock) {
-  for (Watcher* watcher : watchers_) {
-    watcher->wake();
+  if (std::exchange(announced_high_watermark_, high_watermark_) != high_watermark_ || !is_leader_ ||
+      fault_) {
+    for (Watcher* watcher : watchers_) {
+      watcher->wake();
+    }
   }
   if (awaited_commits_.empty()) {
     return;

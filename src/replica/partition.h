@@ -49,7 +49,9 @@ struct PlannedFetch {
 };
 
 /// This broker's replica of a partition: its log, and who may write and read how far. Any thread
-/// may call it. Each call takes one short lock; none waits for the disk unless it says so.
+/// may call it. Each call takes one short lock. None waits for the disk unless it says so, except
+/// that the first unexpected sequence number after a restart has append() look through the log's
+/// end.
 class Partition : public std::enable_shared_from_this<Partition> {
 public:
   /// Without a log the partition is offline, and answers KAFKA_STORAGE_ERROR.
@@ -123,6 +125,7 @@ private:
   int64_t replica_count_ = 0;
   int64_t in_sync_count_ = 0;
   Offset high_watermark_{0};
+  Offset announced_high_watermark_;
 
   /// flush.messages holds the high watermark back until this much is synced.
   Offset required_flush_{0};

@@ -44,10 +44,11 @@ DataDirectory::lock(FileSystem& file_system, std::string path, size_t max_open_f
     return failure("{} is in use by another broker; stop that, or choose another --data-dir",
                    directory->path_);
   }
+  BECK_TRY(directory->read_last_run());
   return directory;
 }
 
-Status DataDirectory::begin_use() {
+Status DataDirectory::read_last_run() {
   for (const auto& [name, member] : checkpoint_files) {
     BECK_ASSIGN(checkpoints_.*member, read_checkpoint(name));
   }
@@ -60,6 +61,13 @@ Status DataDirectory::begin_use() {
     text.remove_prefix(clean_marker_heading.size());
     previous_broker_epoch_ =
         BrokerEpoch(parse_number<int64_t>(text.substr(0, text.find('}'))).value_or(-1));
+  }
+  return {};
+}
+
+Status DataDirectory::mark_in_use() {
+  if (!file_system().exists(path_of(clean_marker_name))) {
+    return {};
   }
   BECK_TRY(file_system().remove(path_of(clean_marker_name)));
   return file_system().sync_directory(path_);

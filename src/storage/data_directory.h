@@ -26,8 +26,9 @@ public:
   FileCache& files() { return files_; }
   FileSystem& file_system() const { return files_.file_system(); }
 
-  /// Reads how the last run ended, and then marks the directory as in use.
-  Status begin_use();
+  /// Before any log is written: a stop from now on is unclean until mark_clean().
+  Status mark_in_use();
+  bool was_closed_cleanly() const { return was_closed_cleanly_; }
   /// The broker epoch of the last run if that stopped cleanly, and otherwise unset.
   BrokerEpoch previous_broker_epoch() const { return previous_broker_epoch_; }
   /// As last read or written.
@@ -59,6 +60,7 @@ private:
       : path_(std::move(path)), files_(file_system, max_open_files) {}
 
   std::string path_of(std::string_view name) const { return fmt::format("{}/{}", path_, name); }
+  Status read_last_run();
   Result<OffsetCheckpoint> read_checkpoint(std::string_view name) const;
 
   std::string path_;

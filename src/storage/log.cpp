@@ -4,6 +4,9 @@
 #include "storage/file_names.h"
 #include "storage/partition_metadata.h"
 
+#include <cerrno>
+#include <thread>
+
 // Writing a log. Reading one is in log_reading.cpp, and opening one in log_loader.cpp.
 
 namespace beck::storage {
@@ -11,7 +14,7 @@ namespace {
 
 constexpr size_t max_tail_batches = 32;
 /// How far before the end a producer's batches from before a restart are looked for.
-constexpr int64_t recall_bytes = 64 * mebibyte;
+constexpr int64_t recall_bytes = 16 * mebibyte;
 
 } // namespace
 
@@ -36,8 +39,9 @@ Result<std::unique_ptr<Log>> Log::create(FileCache& files, std::string directory
 Offset Log::recovery_point() const {
   // A flush leaves the active segment's indexes unsynced. Pointing inside the segment keeps it
   // among those to recover even if it is finished right at the flushed offset.
-  const bool is_inside_active = flushed_offset_ > segments_.back().base_offset();
-  return was_written_ && !is_closed_ && is_inside_active ? flushed_offset_ - 1 : flushed_offset_;
+  const bool has_unsynced_index =
+      was_written_ && !is_closed_ && flushed_offset_ > flushed_sealed_end_;
+  return has_unsynced_index ? flushed_offset_ - 1 : flushed_offset_;
 }
 
 int64_t Log::size_bytes() const {
@@ -98,8 +102,8 @@ Result<std::optional<Appended>> Log::check_producer(const record::Batch& batch) 
   auto verdict = producers_.check(batch);
   // A snapshot holds one batch of each producer, which may retry five after a restart.
   if (verdict.code() == ErrorCode::out_of_order_sequence_number && !has_recalled_batches_) {
-    has_recalled_batches_ = true;
     BECK_TRY(recall_recent_batches());
+    has_recalled_batches_ = true;
     return producers_.check(batch);
   }
   return verdict;
@@ -182,6 +186,7 @@ Flush Log::plan_flush(bool includes_active) {
   const Segment& active = segments_.back();
   Flush flush{.file_system = &file_system(),
               .end = includes_active ? end_offset() : active.base_offset(),
+              .sealed_end = active.base_offset(),
               .files = std::exchange(unsynced_files_, {})};
   if (includes_active && flushed_offset_ < end_offset()) {
     flush.active = active.log_file();
@@ -195,6 +200,14 @@ Flush Log::plan_flush(bool includes_active) {
 
 void Log::finish_flush(const Flush& flush) {
   flushed_offset_ = std::max(flushed_offset_, flush.end);
+  flushed_sealed_end_ = std::max(flushed_sealed_end_, flush.sealed_end);
+}
+
+Status Log::flush() {
+  const Flush flush = plan_flush(true);
+  BECK_TRY(flush.run());
+  finish_flush(flush);
+  return {};
 }
 
 Result<Flush> Log::plan_close() {
@@ -218,6 +231,18 @@ void Log::retire() {
 }
 
 Status Flush::run() const {
+  constexpr int max_tries = 600;
+  for (int tries = 1;; ++tries) {
+    Status outcome = try_once();
+    const int code = outcome ? 0 : outcome.error().system_code;
+    if ((code != EMFILE && code != ENFILE) || tries == max_tries) {
+      return outcome;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+}
+
+Status Flush::try_once() const {
   for (const std::string& path : files) {
     BECK_TRY(file_system->sync_file(path));
   }

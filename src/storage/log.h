@@ -37,11 +37,17 @@ private:
 struct Flush {
   FileSystem* file_system = nullptr;
   Offset end;
+  /// The segments below this are synced with their indexes.
+  Offset sealed_end;
   std::shared_ptr<CachedFile> active;
   std::set<std::string> files;
   std::set<std::string> directories;
 
+  /// Waits out a shortage of file descriptors. After any other failure the data may be lost.
   Status run() const;
+
+private:
+  Status try_once() const;
 };
 
 /// The batches of one partition, in a directory of segments. One thread at a time may use it.
@@ -88,6 +94,8 @@ public:
   /// One flush at a time. Without `includes_active` it covers only finished segments.
   Flush plan_flush(bool includes_active);
   void finish_flush(const Flush& flush);
+  /// All three steps at once, for a log that nobody else uses yet.
+  Status flush();
 
   /// Completes the files. Once the flush has run, the log can be opened without recovery.
   Result<Flush> plan_close();
@@ -131,6 +139,7 @@ private:
   uint64_t jitter_seed_ = 0;
 
   Offset flushed_offset_{0};
+  Offset flushed_sealed_end_{0};
   std::set<std::string> unsynced_files_;
   bool has_unsynced_names_ = false;
   bool has_unflushed_segments_ = false;

@@ -15,7 +15,7 @@ BITS = {"int8": 8, "int16": 16, "int32": 32, "int64": 64}
 
 
 def sample(schema, rng, with_nulls, owner=None):
-    """A message, as Kafka's JSON, with no field at its default unless `with_nulls` makes it null."""
+    """A message, as Kafka's JSON, with every field set, or with `with_nulls` null where it may be."""
 
     def value(field, kind):
         if kind.startswith("[]"):
@@ -50,7 +50,7 @@ def declared():
 
 
 def through_both(tools, cases):
-    """For each (name, version, JSON or "-"): Kafka's bytes, and beck's bytes and JSON from those."""
+    """For each (name, version, JSON or "-"): Kafka's bytes, and beck's bytes and JSON of them."""
     lines = "".join(f"{name} {version} {text}\n" for name, version, text in cases)
     theirs = tools.run("EncodeMessages", stdin=lines).stdout.split("\n")[:-1]
     lines = "".join(

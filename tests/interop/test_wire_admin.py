@@ -41,7 +41,9 @@ def test_api_versions(alike):
         keys = {definitions()[api + "Request"]["apiKey"] for api in SERVED.split()}
         for version in all_versions("ApiVersions"):
             answer = wire.ask("ApiVersions", version, noted=False, **SOFTWARE)
-            served = sorted(tuple(api.values()) for api in answer["apiKeys"] if api["apiKey"] in keys)
+            served = sorted(
+                tuple(api.values()) for api in answer["apiKeys"] if api["apiKey"] in keys
+            )
             assert len(served) == len(keys)
             features = answer.get("supportedFeatures", [])
             shared = [each for each in features if each["name"].startswith(("metadata", "kraft"))]
@@ -95,7 +97,10 @@ def test_an_unreadable_request_loses_only_its_connection(alike):
 def test_metadata(alike, topic):
     def scenario(wire):
         topic_id = wire.create_topic(topic, 2)
-        flags = {"includeClusterAuthorizedOperations": True, "includeTopicAuthorizedOperations": True}
+        flags = {
+            "includeClusterAuthorizedOperations": True,
+            "includeTopicAuthorizedOperations": True,
+        }
         for version in all_versions("Metadata"):
             names = [topic, topic, "a b", ""] + (["missing"] if version >= 4 else [])
             topics = [{"name": name} for name in names]
@@ -105,7 +110,9 @@ def test_metadata(alike, topic):
         for version in (10, 12):
             for each in (topic_id, NO_SUCH_ID):
                 wire.ask("Metadata", version, topics=[{"name": "", "topicId": each}])
-        assert wire.ask("Metadata", topics=[{"name": topic + "-new"}])["topics"][0]["errorCode"] == 3
+        assert (
+            wire.ask("Metadata", topics=[{"name": topic + "-new"}])["topics"][0]["errorCode"] == 3
+        )
         wire.await_partitions(topic + "-new", 1)
         for version in all_versions("DescribeCluster"):
             wire.ask("DescribeCluster", version, **flags)
@@ -138,7 +145,9 @@ def test_creating_topics(alike, topic):
     def scenario(wire):
         wire.create_topic(topic + ".x")
         for version in all_versions("CreateTopics"):
-            created = new_topic(f"{topic}-{version}", -1, -1, retention_ms=" +05", preallocate="TRUE")
+            created = new_topic(
+                f"{topic}-{version}", -1, -1, retention_ms=" +05", preallocate="TRUE"
+            )
             wire.ask("CreateTopics", version, topics=[created])
         refused = [
             *(new_topic(name) for name in ("", "..", "a/b", "é", "x" * 250, "__cluster_metadata")),
@@ -205,7 +214,10 @@ def test_a_deleted_topic_leaves_nothing_to_its_namesake(alike, topic):
         topic_id = wire.create_topic(topic)
         for each in [{}, {"name": topic, "topicId": topic_id}, {"topicId": NO_SUCH_ID}]:
             assert wire.ask("DeleteTopics", topics=[each])["responses"][0]["errorCode"] != 0
-        assert wire.ask("DeleteTopics", topics=[{"topicId": topic_id}])["responses"][0]["name"] == topic
+        assert (
+            wire.ask("DeleteTopics", topics=[{"topicId": topic_id}])["responses"][0]["name"]
+            == topic
+        )
 
     alike(scenario)
 

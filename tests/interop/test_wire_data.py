@@ -133,7 +133,13 @@ def test_sequences_and_epochs_of_an_idempotent_producer(alike, topic):
 
         assert [send(0, 10 + 2 * i, 2) for i in range(6)] == [0, 2, 4, 6, 8, 10]
         assert [send(0, 10 + 2 * i, 2) for i in range(6)] == [45, 2, 4, 6, 8, 10]
-        assert [send(0, 20), send(0, 23), send(1, 22), send(1, 0), send(0, 22)] == [45, 45, 45, 12, 47]
+        assert [send(0, 20), send(0, 23), send(1, 22), send(1, 0), send(0, 22)] == [
+            45,
+            45,
+            45,
+            12,
+            47,
+        ]
         assert [send(0, 2**31 - 2, 3, 901), send(0, 1, 1, 901)] == [13, 16]
 
     alike(scenario)
@@ -163,7 +169,9 @@ def test_acks_0_gets_no_answer_and_a_failure_closes_the_connection(alike, topic)
         wire.create_topic(topic)
         silent = wire.connect()
         for index in (0, 5):
-            data = [{"name": topic, "partitionData": [{"index": index, "records": make_batch([b"a"])}]}]
+            data = [
+                {"name": topic, "partitionData": [{"index": index, "records": make_batch([b"a"])}]}
+            ]
             silent.send("Produce", 9, answered=False, acks=0, topicData=data)
         assert silent.read_frame() is None
         assert wire.produce(topic, make_batch([b"b"]))["baseOffset"] == 1

@@ -90,7 +90,11 @@ class Member:
     def code(self, api, version=None, **fields):
         self.send(api, version, **fields)
         answer = self.connection.receive()
-        return answer["topics"][0]["partitions"][0]["errorCode"] if "topics" in answer else answer["errorCode"]
+        return (
+            answer["topics"][0]["partitions"][0]["errorCode"]
+            if "topics" in answer
+            else answer["errorCode"]
+        )
 
 
 def offsets(topic, topic_id=bytes(16), indexes=(0,), offset=5, metadata="note"):
@@ -104,7 +108,11 @@ def offsets(topic, topic_id=bytes(16), indexes=(0,), offset=5, metadata="note"):
 
 def fetch_offsets(wire, group, topics, version=9):
     answer = wire.ask(
-        "OffsetFetch", version, groupId=group, topics=topics, groups=[{"groupId": group, "topics": topics}]
+        "OffsetFetch",
+        version,
+        groupId=group,
+        topics=topics,
+        groups=[{"groupId": group, "topics": topics}],
     )
     found = answer["groups"][0]["topics"] if version >= 8 else answer["topics"]
     return [part["committedOffset"] for topic in found for part in topic["partitions"]]
@@ -203,7 +211,9 @@ def test_a_rebalance_step_by_step(alike, group):
         assert others[0].start_join().finish_join()["generationId"] == 2
         await_state(wire, group, "Stable", 3)
         assert leader.code("OffsetCommit", generationIdOrMemberEpoch=1, **commit) == 22
-        assert leader.code("OffsetCommit", generationIdOrMemberEpoch=-1, memberId="", **commit) == 25
+        assert (
+            leader.code("OffsetCommit", generationIdOrMemberEpoch=-1, memberId="", **commit) == 25
+        )
         assert wire.ask("DeleteGroups", groupsNames=[group])["results"][0]["errorCode"] == 68
         leader.start_join()
         await_state(wire, group, "PreparingRebalance", 3)
@@ -277,7 +287,9 @@ def test_offsets_can_be_deleted_unless_they_are_in_use(alike, group):
 
     def scenario(wire):
         await_coordinator(wire, group)
-        topics = [{"name": name, "partitions": [{"partitionIndex": 0}]} for name in (read, unread, "x")]
+        topics = [
+            {"name": name, "partitions": [{"partitionIndex": 0}]} for name in (read, unread, "x")
+        ]
         assert wire.ask("OffsetDelete", groupId=group, topics=topics)["errorCode"] == 69
         member = Member(wire, group, metadata=subscription(read)).form_group()
         for name in names:

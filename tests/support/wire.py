@@ -54,7 +54,9 @@ def make_batch(values, key=b"k", timestamps=None, producer=(-1, -1, -1), **heade
 def whole_batches(records):
     """Kafka may end a fetch with part of a batch, which a client drops."""
     batches = []
-    while len(records) >= 12 and len(records) >= (size := 12 + int.from_bytes(records[8:12], "big")):
+    while len(records) >= 12 and len(records) >= (
+        size := 12 + int.from_bytes(records[8:12], "big")
+    ):
         batches.append(records[:size])
         records = records[size:]
     return batches
@@ -178,7 +180,7 @@ class Wire(Connection):
         wait_until(is_ready, f"the partitions of {name}")
 
     def produce(self, topic, records, partition=0, version=12, noted=True, **fields):
-        """Returns the partition's part of the answer. `topic` is a name, or from version 13 an id."""
+        """Returns the partition's answer. `topic` is a name, or from version 13 an id."""
         data = [{"index": partition, "records": records}]
         topics = [{"name": topic, "topicId": topic, "partitionData": data}]
         fields = {"acks": -1} | fields

@@ -109,7 +109,12 @@ Result<Entries> describe(const replica::ClusterView& view, NodeId self,
 template <> void handle(Call<DescribeConfigsRequest> call) {
   const auto view = call.services.view();
   DescribeConfigsResponse response;
+  // Repeats would let a small request ask for an endless answer.
+  std::set<std::pair<int8_t, std::string_view>> seen;
   for (const auto& resource : call.request.resources) {
+    if (!seen.emplace(resource.resource_type, resource.resource_name).second) {
+      continue;
+    }
     auto entries = describe(*view, call.services.node_id, resource);
     response.results.push_back({entries.code(), entries ? "" : entries.error().message,
                                 resource.resource_type, resource.resource_name});

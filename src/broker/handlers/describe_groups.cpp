@@ -35,7 +35,9 @@ Described entry_for(const Call<DescribeGroupsRequest>& call, const std::string& 
 
 template <> void handle(Call<DescribeGroupsRequest> call) {
   const auto gathering = gather(std::move(call));
-  const std::vector<std::string>& ids = gathering->call.request.groups;
+  std::vector<std::string>& ids = gathering->call.request.groups;
+  std::set<std::string> seen;
+  std::erase_if(ids, [&](const std::string& id) { return !seen.insert(id).second; });
   gathering->response.groups.resize(ids.size());
   for (size_t i = 0; i < ids.size(); ++i) {
     gathering->call.services.groups.run<Described>(

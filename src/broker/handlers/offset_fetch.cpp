@@ -78,6 +78,8 @@ template <> void handle(Call<OffsetFetchRequest> call) {
   std::vector<Group> wanted = version < takes_several_groups_since
                                   ? std::vector{sole_group(call.request)}
                                   : std::move(call.request.groups);
+  std::set<std::string> seen;
+  std::erase_if(wanted, [&](const Group& group) { return !seen.insert(group.group_id).second; });
   const auto gathering = gather(std::move(call));
   gathering->response.groups.resize(wanted.size());
   for (size_t i = 0; i < wanted.size(); ++i) {

@@ -19,8 +19,8 @@ using Outcome = ProduceResponse::PartitionProduceResponse;
 constexpr Version allows_zstd_since = 7;
 constexpr Version uses_topic_ids_since = 13;
 constexpr int16_t all_replicas = -1;
-/// A batch that decompresses to more than this is checked on a worker.
-constexpr size_t max_loop_effort_bytes = 4 * mebibyte;
+/// Once a request has decompressed to this much, a worker takes over from the loop.
+constexpr size_t max_loop_effort_bytes = 8 * mebibyte;
 
 /// One request, taken a partition at a time, so that a worker can go on where the loop left off.
 class Production {
@@ -35,8 +35,8 @@ public:
 
   Call<ProduceRequest>& call() { return call_; }
 
-  /// False if it stopped before a batch that needs more than `effort_bytes`.
-  bool advance(record::BatchValidator& validator, size_t effort_bytes) {
+  /// False if it stopped before a batch that would have overdrawn a limited `effort_bytes`.
+  bool advance(record::BatchValidator& validator, std::optional<size_t> effort_bytes) {
     const auto& topics = call_.request.topic_data;
     for (; next_topic_ < topics.size(); ++next_topic_) {
       const auto& topic = topics[next_topic_];
@@ -69,6 +69,8 @@ public:
     const auto gathering = gather(std::move(call_));
     gathering->response = std::move(response_);
     for (const Awaited& each : awaited_) {
+      each.outcome->error_code =
+          ErrorCode::request_timed_out; // Unless the partition says otherwise.
       each.partition->await_commit(each.end, [gathering, outcome = each.outcome](Status committed) {
         outcome->error_code = committed.code();
       });
@@ -107,7 +109,8 @@ private:
 
   Result<bool> produce(const ProduceRequest::TopicProduceData& topic,
                        const ProduceRequest::PartitionProduceData& data,
-                       record::BatchValidator& validator, size_t effort_bytes, Outcome& outcome) {
+                       record::BatchValidator& validator, std::optional<size_t>& effort_bytes,
+                       Outcome& outcome) {
     BECK_ASSIGN(const replica::Hosted hosted, call_.version() >= uses_topic_ids_since
                                                   ? view_->find(topic.topic_id, data.index)
                                                   : view_->find(topic.name, data.index));
@@ -117,7 +120,11 @@ private:
     }
     const record::AppendRules& rules = hosted.config->append;
     const int64_t now_ms = wall_clock_ms();
-    const auto batch = validator.validate(received, rules, now_ms, effort_bytes);
+    const auto batch = validator.validate(received, rules, now_ms,
+                                          effort_bytes.value_or(record::max_decompressed_bytes));
+    if (effort_bytes) {
+      *effort_bytes -= std::min(*effort_bytes, validator.effort_spent());
+    }
     for (const record::RecordFault& fault : validator.faults()) {
       outcome.record_errors.push_back({fault.index, fault.message});
     }
@@ -170,7 +177,7 @@ template <> void handle(Call<ProduceRequest> call) {
   auto frame = production.call().slot.retain_frame();
   workers.post([production = std::move(production), frame = std::move(frame)]() mutable {
     record::BatchValidator validator;
-    production.advance(validator, record::max_decompressed_bytes);
+    production.advance(validator, std::nullopt);
     std::move(production).finish();
   });
 }

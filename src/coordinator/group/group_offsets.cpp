@@ -44,6 +44,7 @@ Result<OffsetCommitResponse> GroupShard::commit(const OffsetCommitRequest& reque
 
   const int64_t lifetime_ms = std::min(request.retention_time_ms, INT64_MAX / 2);
   OffsetCommitResponse response;
+  size_t total_bytes = 0;
   for (const auto& topic : request.topics) {
     auto& outcomes = response.topics.emplace_back().partitions;
     for (const auto& partition : topic.partitions) {
@@ -60,6 +61,11 @@ Result<OffsetCommitResponse> GroupShard::commit(const OffsetCommitRequest& reque
       outcomes.push_back({partition.partition_index});
       effects.records.push_back(encode_change(
           OffsetChange{request.group_id, {topic.name, partition.partition_index}, offset}));
+      total_bytes += effects.records.back().size();
+      if (total_bytes > max_atomic_bytes) {
+        effects.records.clear();
+        return Error{ErrorCode::invalid_commit_offset_size};
+      }
     }
   }
   return response;
@@ -80,12 +86,16 @@ GroupShard::FetchedOffsets GroupShard::fetch(const OffsetFetchRequest::Group& re
     return topics;
   }
   const OffsetCommitValue absent{.offset = Offset()};
+  // A stored offset is given once, or a small request could ask for an endless answer.
+  std::set<const OffsetCommitValue*> given;
   for (const auto& topic : *request.topics) {
     topics.push_back({topic.name, topic.topic_id});
     for (const int32_t index : topic.partition_indexes) {
       const auto found = offsets.find({topic.name, index});
       const bool is_known = found != offsets.end() && may_be_of(found->second, topic.topic_id);
-      topics.back().partitions.push_back(fetched(index, is_known ? found->second : absent));
+      if (!is_known || given.insert(&found->second).second) {
+        topics.back().partitions.push_back(fetched(index, is_known ? found->second : absent));
+      }
     }
   }
   return topics;
@@ -104,12 +114,14 @@ Result<OffsetDeleteResponse> GroupShard::delete_offsets(const OffsetDeleteReques
   }
   const auto subscribed = members.subscribed_topics();
   OffsetDeleteResponse response;
+  std::set<TopicPartition> deleted;
   for (const auto& topic : request.topics) {
     const bool is_kept = is_in_use(members, subscribed, topic.name);
     auto& outcomes = response.topics.emplace_back().partitions;
     for (const auto& [index] : topic.partitions) {
       outcomes.push_back({index, is_kept ? ErrorCode::group_subscribed_to_topic : ErrorCode::none});
-      if (!is_kept && group->offsets.contains({topic.name, index})) {
+      if (!is_kept && group->offsets.contains({topic.name, index}) &&
+          deleted.insert({topic.name, index}).second) {
         effects.records.push_back(
             encode_change(OffsetChange{request.group_id, {topic.name, index}}));
       }

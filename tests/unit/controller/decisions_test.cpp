@@ -20,10 +20,10 @@ struct Cluster {
     return image().topics.find("t")->partitions[0];
   }
 
-  Result<Records> activate() {
+  Result<controller::Records> activate() {
     return controller::activate(builder, {}, NodeId(1), new_cluster_records);
   }
-  void apply(const Records& records) {
+  void apply(const controller::Records& records) {
     for (const metadata::Record& record : records) {
       must(builder.apply_encoded(
           image().end_offset,

@@ -44,8 +44,8 @@ void PluginProperties::warn_of_unread(std::string_view kind) const {
 }
 
 std::string unescape(std::string_view text) {
-  constexpr std::string_view letters = "nrt\\";
-  constexpr std::string_view meanings = "\n\r\t\\";
+  constexpr std::string_view letters = "nrt0\\";
+  constexpr std::string_view meanings("\n\r\t\0\\", letters.size());
   std::string bytes;
   while (!text.empty()) {
     const size_t letter = text.size() > 1 && text[0] == '\\' ? letters.find(text[1]) : text.npos;

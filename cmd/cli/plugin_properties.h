@@ -25,7 +25,7 @@ private:
   std::vector<std::string> asked_;
 };
 
-/// Turns \n, \r, \t, \\ and \xHH in a flag's value into their bytes, as kcat does.
+/// Turns \n, \r, \t, \0, \\ and \xHH in a flag's value into their bytes, as kcat does.
 std::string unescape(std::string_view text);
 
 } // namespace beck::cmd

@@ -1,13 +1,14 @@
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/output.h"
-#include "cmd/consume/consume_job.h"
+#include "cmd/cli/progress.h"
+#include "cmd/consume/job_flags.h"
 #include "cmd/subcommands.h"
-#include "protocol/topic_name.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace beck::cmd {
 namespace {
-
-namespace offset_query = protocol::offset_query;
 
 /// Java's five minutes would be a long wait for a new partition or a new match of --include.
 constexpr const char* default_metadata_max_age_ms = "5000";
@@ -30,6 +31,16 @@ std::vector<Flag> consume_flags() {
        .letter = 'e',
        .help = "Stop at the records that were there at the start. Unless told or committed "
                "otherwise, start at the beginning."},
+      {.name = "since",
+       .value = "TIME",
+       .help = "Start at the first record this late: epoch milliseconds, ISO 8601, or an age such "
+               "as 15m."},
+      {.name = "until",
+       .value = "TIME",
+       .help = "Stop before the first record this late, or when that time comes."},
+      {.name = "tail",
+       .value = "COUNT",
+       .help = "Start so many records before each partition's end."},
       {.name = "max-messages", .letter = 'n', .value = "COUNT", .help = "Stop after so many."},
       {.name = "timeout-ms", .value = "MS", .help = "Stop when no record has come for so long."},
       {.name = "isolation-level",
@@ -45,6 +56,22 @@ std::vector<Flag> consume_flags() {
        .help = "Print this for each record: %t topic, %p partition, %o offset, %T timestamp, %k "
                "key, %s value, %K and %S their lengths, %R the value's in binary, %h headers."},
       json_flag,
+      no_progress_flag,
+      {.name = "exec",
+       .value = "COMMAND",
+       .help = "With --group, run this through 'sh -c' for each record, and commit when it exits "
+               "with 0. It gets the value on standard input, and BECK_TOPIC, BECK_PARTITION, "
+               "BECK_OFFSET, BECK_TIMESTAMP, BECK_KEY, BECK_HEADERS and BECK_TRY."},
+      {.name = "retries", .value = "COUNT", .help = "How often a failed command is run again."},
+      {.name = "retry-delay",
+       .value = "DURATION",
+       .help = "The pause before each retry, such as 500ms or 2m. The default is 1s."},
+      {.name = "retry-topic",
+       .value = "TOPIC",
+       .help = "Let records wait here for their retries, so that their partition goes on."},
+      {.name = "dead-letter",
+       .value = "TOPIC",
+       .help = "Send a record here after its last try, instead of exiting with 1."},
       {.name = "formatter-property",
        .value = "KEY=VALUE",
        .help = "What is printed: print.timestamp, print.partition, print.offset, print.headers, "
@@ -61,48 +88,6 @@ std::vector<Flag> consume_flags() {
       {.name = "consumer-property", .value = "KEY=VALUE", .replaced_by = "command-property"},
       {.name = "consumer.config", .value = "FILE", .replaced_by = "command-config"},
   });
-}
-
-Result<client::Start> partition_start(const Arguments& arguments) {
-  const std::string text = to_lower(arguments.value("offset").value_or(
-      arguments.has_any({"from-beginning", "exit-at-end"}) ? "earliest" : "latest"));
-  if (text == "earliest" || text == "latest") {
-    return client::Start{.query = text == "latest" ? offset_query::latest : offset_query::earliest};
-  }
-  const Offset offset(parse_number<int64_t>(text).value_or(-1));
-  if (!offset.is_set()) {
-    return usage_error("--offset takes earliest, latest or a number from 0, not '{}'", text);
-  }
-  return client::Start{offset};
-}
-
-Result<client::Subscription> subscription_from(const Arguments& arguments) {
-  client::Subscription subscription{.topics = arguments.operands(),
-                                    .stops_at_end = arguments.has("exit-at-end")};
-  if (const auto topic = arguments.value("topic")) {
-    subscription.topics.push_back(*topic);
-  }
-  if (subscription.topics.empty() != arguments.has("include")) {
-    return usage_error("name either a topic, as in 'beck consume orders', or --include PATTERN");
-  }
-  BECK_TRY(arguments.excludes("partition", {"include"}));
-  BECK_TRY(arguments.needs_one_of("offset", {"partition"}));
-  BECK_TRY(arguments.excludes("offset", {"from-beginning"}));
-  for (const std::string& topic : subscription.topics) {
-    BECK_TRY(protocol::check_topic_name(topic));
-  }
-  if (const auto text = arguments.value("include")) {
-    auto pattern = client::compile_topic_pattern(*text);
-    if (!pattern) {
-      return usage_error("--include: {}", pattern.error().message);
-    }
-    subscription.pattern = *std::move(pattern);
-  }
-  BECK_ASSIGN(subscription.partition, arguments.number<int32_t>("partition", 0));
-  if (subscription.partition) {
-    BECK_ASSIGN(subscription.start, partition_start(arguments));
-  }
-  return subscription;
 }
 
 /// Unlike other settings, a group given in two places must be the same in both.
@@ -136,7 +121,7 @@ Status merge_group(const Arguments& arguments, Properties& properties) {
 Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
   BECK_ASSIGN(Properties properties, client_properties(arguments));
   BECK_TRY(merge_group(arguments, properties));
-  if (arguments.has_any({"from-beginning", "exit-at-end"})) {
+  if (reads_history(arguments)) {
     const std::string& reset = properties.emplace("auto.offset.reset", "earliest").first->second;
     if (reset != "earliest" && arguments.has("from-beginning")) {
       return usage_error("--from-beginning cannot be used with auto.offset.reset={}", reset);
@@ -152,16 +137,17 @@ Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
 }
 
 Result<Formatter> formatter_from(const Arguments& arguments) {
-  for (const std::string_view flag : {"json", "format"}) {
+  for (const std::string_view flag : {"json", "format", "exec"}) {
     BECK_TRY(arguments.excludes(flag, {"json", "format", "formatter", "formatter-property",
                                        "formatter-config", "key-separator", "key-deserializer",
                                        "value-deserializer"}));
   }
+  const bool is_terminal = Output::is_terminal();
   if (arguments.has("json")) {
-    return Formatter(&format_as_json);
+    return make_json_formatter(is_terminal);
   }
   if (const auto format = arguments.value("format")) {
-    return make_template_formatter(*format);
+    return make_template_formatter(*format, is_terminal);
   }
   Properties from_flags;
   if (const auto separator = arguments.value("key-separator")) {
@@ -174,10 +160,31 @@ Result<Formatter> formatter_from(const Arguments& arguments) {
   }
   BECK_ASSIGN(auto properties, PluginProperties::load(arguments, "formatter-config",
                                                       std::move(from_flags), "formatter-property"));
-  BECK_ASSIGN(Formatter formatter,
-              make_kafka_formatter(arguments.value("formatter").value_or(""), properties));
+  BECK_ASSIGN(Formatter formatter, make_kafka_formatter(arguments.value("formatter").value_or(""),
+                                                        properties, is_terminal));
   properties.warn_of_unread("formatter");
   return formatter;
+}
+
+/// Records on the terminal are their own progress. Those in an endless pipe are likely to reach it
+/// too, and would be mixed up with the line.
+bool wants_progress(const Arguments& arguments) {
+  struct stat output{};
+  const bool is_pipe = ::fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode);
+  return !arguments.has("no-progress") && !Output::is_terminal() &&
+         (!is_pipe || arguments.has_any({"exit-at-end", "until"}));
+}
+
+Result<ConsumeSummary> run(const Arguments& arguments, ConsumeJob job) {
+  for (const std::string_view flag : {"retries", "retry-delay", "retry-topic", "dead-letter"}) {
+    BECK_TRY(arguments.needs_one_of(flag, {"exec"}));
+  }
+  BECK_TRY(arguments.needs_one_of("retry-topic", {"retries"}));
+  if (!arguments.has("exec")) {
+    return run_consume_job(std::move(job));
+  }
+  BECK_ASSIGN(const WorkerJob worker, worker_from(arguments, job));
+  return run_worker_job(std::move(job), worker);
 }
 
 Status consume(const Arguments& arguments, Output& output) {
@@ -190,13 +197,15 @@ Status consume(const Arguments& arguments, Output& output) {
   job.idle_timeout_ms = timeout_ms >= 0 ? timeout_ms : std::nullopt;
   job.skips_bad_records = arguments.has("skip-message-on-error");
   BECK_ASSIGN(job.settings, settings_from(arguments));
+  job.settings.hints_at_typos = ::isatty(STDERR_FILENO) != 0;
+  job.shows_progress = wants_progress(arguments);
 
-  BECK_ASSIGN(const ConsumeSummary summary, run_consume_job(std::move(job)));
+  BECK_ASSIGN(const ConsumeSummary summary, run(arguments, std::move(job)));
   if (summary.is_output_lost) {
     return {};
   }
   // Scripts written for Kafka's look for this line.
-  if (!arguments.has("exit-at-end")) {
+  if (!arguments.has_any({"exit-at-end", "until", "exec"})) {
     std::fputs(fmt::format("Processed a total of {} messages\n", summary.records).c_str(), stderr);
   }
   if (arguments.has("enable-systest-events")) {
@@ -212,6 +221,8 @@ Subcommand consume_subcommand() {
           .script = "kafka-console-consumer",
           .summary = "Print the records of topics",
           .usage = {"TOPIC... [-e | --from-beginning] [-g GROUP] [FLAG]...",
+                    "TOPIC... [--since TIME | --tail COUNT] [--until TIME] [FLAG]...",
+                    "TOPIC... -g GROUP --exec COMMAND [--retries COUNT] [FLAG]...",
                     "TOPIC -p NUMBER [--offset OFFSET] [FLAG]...", "--include PATTERN [FLAG]..."},
           .flags = consume_flags(),
           .max_operands = any_number,

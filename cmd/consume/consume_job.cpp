@@ -2,6 +2,7 @@
 
 #include "base/logging.h"
 #include "client/consumer/consumer.h"
+#include "cmd/cli/progress.h"
 #include "cmd/consume/background_output.h"
 
 #include <cerrno>
@@ -19,7 +20,8 @@ public:
       : loop_(loop), job_(std::move(job)),
         consumer_(loop, job_.settings, std::move(job_.subscription),
                   {[this] { pump(); }, [this](const Error& error) { stop(error); }}),
-        output_(loop, [this] { on_output_lost({}); }), idle_timer_(loop), grace_timer_(loop) {}
+        output_(loop, [this] { on_output_lost({}); }), idle_timer_(loop), grace_timer_(loop),
+        progress_(loop) {}
 
   Result<ConsumeSummary> run();
 
@@ -29,6 +31,7 @@ private:
   void format_records();
   Status format(const client::ConsumedRecord& record);
   void write_out();
+  Progress::State measure() const;
   void on_output_lost(const Status& reason);
   void on_signal();
   void stop(const Status& reason);
@@ -40,6 +43,8 @@ private:
   BackgroundOutput output_;
   net::Timer idle_timer_;
   net::Timer grace_timer_;
+  Progress progress_;
+  int64_t written_bytes_ = 0;
   ConsumeSummary summary_;
   Status status_;
   bool is_stopping_ = false;
@@ -51,6 +56,9 @@ private:
 Result<ConsumeSummary> Consumption::run() {
   const net::SignalWatcher interrupt(loop_, SIGINT, [this] { on_signal(); });
   const net::SignalWatcher terminate(loop_, SIGTERM, [this] { on_signal(); });
+  if (job_.shows_progress) {
+    progress_.start("read", [this] { return measure(); });
+  }
   consumer_.start();
   while (!is_finished_) {
     loop_.run_once();
@@ -134,6 +142,7 @@ void Consumption::write_out() {
     consumer_.confirm(checkpoint);
     return;
   }
+  written_bytes_ += std::ssize(output_.buffer());
   output_.write([this, checkpoint = std::move(checkpoint)](const Status& written) {
     if (!written) {
       on_output_lost(written.error().system_code == EPIPE ? Status() : written);
@@ -142,6 +151,15 @@ void Consumption::write_out() {
       pump();
     }
   });
+}
+
+Progress::State Consumption::measure() const {
+  Progress::State state{summary_.records, written_bytes_};
+  if (const auto remaining = consumer_.remaining(); remaining && state.records > 0) {
+    const int64_t total = std::min(state.records + *remaining, job_.max_records);
+    state.share_done = static_cast<double>(state.records) / static_cast<double>(total);
+  }
+  return state;
 }
 
 void Consumption::on_output_lost(const Status& reason) {

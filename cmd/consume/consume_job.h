@@ -14,6 +14,7 @@ struct ConsumeJob {
   std::optional<int64_t> idle_timeout_ms;
   /// Goes on after a record that the formatter cannot print.
   bool skips_bad_records = false;
+  bool shows_progress = false;
 };
 
 struct ConsumeSummary {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/callback.h"
+#include "base/json_writer.h"
 #include "client/consumer/fetch_queue.h"
 #include "cmd/cli/plugin_properties.h"
 
@@ -9,14 +10,26 @@ namespace beck::cmd {
 /// Appends a record's text. After a failure `out` may hold a part of it.
 using Formatter = Callback<Status(const client::ConsumedRecord& record, std::string& out)>;
 
+// With `is_terminal`, what comes from a record is escaped, and the separators are not.
+
 /// Kafka's formatter class of this name; the empty name means DefaultMessageFormatter.
-Result<Formatter> make_kafka_formatter(std::string_view class_name, PluginProperties& properties);
+Result<Formatter> make_kafka_formatter(std::string_view class_name, PluginProperties& properties,
+                                       bool is_terminal);
 
 /// Text with kcat's % tokens and backslash escapes.
-Result<Formatter> make_template_formatter(std::string_view format);
+Result<Formatter> make_template_formatter(std::string_view format, bool is_terminal);
 
 /// One object and a newline, which `produce --json` turns back into the same record.
-Status format_as_json(const client::ConsumedRecord& record, std::string& out);
+Formatter make_json_formatter(bool is_terminal);
+
+/// The list that a record has under "headers".
+void write_headers(JsonWriter& json, std::span<const record::Header> headers);
+
+enum class Escapes : uint8_t { shell, json };
+
+/// Spells out the control characters in `out` from `from` on, and the bytes that are not UTF-8, so
+/// that a record cannot move the cursor or give the terminal orders.
+void escape_for_terminal(std::string& out, size_t from, Escapes escapes = Escapes::shell);
 
 inline void append_number(std::string& out, int64_t value) {
   const fmt::format_int text(value);

@@ -1,4 +1,3 @@
-#include "base/json_writer.h"
 #include "cmd/consume/formatter.h"
 
 namespace beck::cmd {
@@ -12,9 +11,7 @@ void write_nullable(JsonWriter& json, std::optional<ByteView> bytes) {
   }
 }
 
-} // namespace
-
-Status format_as_json(const client::ConsumedRecord& record, std::string& out) {
+void write_record(const client::ConsumedRecord& record, std::string& out) {
   JsonWriter json(out);
   json.begin_object();
   json.key("topic").string(record.partition->topic);
@@ -23,15 +20,32 @@ Status format_as_json(const client::ConsumedRecord& record, std::string& out) {
   json.key("timestamp").number(record.timestamp);
   write_nullable(json.key("key"), record.key);
   write_nullable(json.key("value"), record.value);
-  json.key("headers").begin_array();
-  for (const record::Header& header : record.headers()) {
+  write_headers(json.key("headers"), record.headers());
+  json.end_object();
+}
+
+} // namespace
+
+void write_headers(JsonWriter& json, std::span<const record::Header> headers) {
+  json.begin_array();
+  for (const record::Header& header : headers) {
     json.begin_object().key("key").bytes(header.key);
     write_nullable(json.key("value"), header.value);
     json.end_object();
   }
-  json.end_array().end_object();
-  out += '\n';
-  return {};
+  json.end_array();
+}
+
+Formatter make_json_formatter(bool is_terminal) {
+  return [is_terminal](const client::ConsumedRecord& record, std::string& out) {
+    const size_t start = out.size();
+    write_record(record, out);
+    if (is_terminal) {
+      escape_for_terminal(out, start, Escapes::json);
+    }
+    out += '\n';
+    return Status();
+  };
 }
 
 } // namespace beck::cmd

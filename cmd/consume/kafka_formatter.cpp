@@ -16,6 +16,8 @@ constexpr std::string_view column_properties[] = {
 
 class DefaultFormatter {
 public:
+  explicit DefaultFormatter(bool is_terminal) : is_terminal_(is_terminal) {}
+
   Status configure(PluginProperties& properties);
   Status operator()(const ConsumedRecord& record, std::string& out) const;
 
@@ -26,15 +28,19 @@ private:
   // Kafka hands the deserializer the null literal in place of a null.
   Status append_bytes(std::string_view what, std::optional<ByteView> bytes,
                       const Deserializer& deserializer, std::string& out) const {
+    const size_t start = out.size();
     if (!deserializer) {
       out += bytes.value_or(null_literal_);
-      return {};
+    } else if (const Status printed = deserializer(bytes.value_or(null_literal_), out); !printed) {
+      return printed.error().within(fmt::format("{}{}", what, bytes ? "" : " (null)"));
     }
-    const Status printed = deserializer(bytes.value_or(null_literal_), out);
-    return printed ? printed
-                   : printed.error().within(fmt::format("{}{}", what, bytes ? "" : " (null)"));
+    if (is_terminal_ && bytes) {
+      escape_for_terminal(out, start);
+    }
+    return {};
   }
 
+  bool is_terminal_;
   std::vector<Column> columns_;
   std::string column_separator_ = "\t";
   std::string line_separator_ = "\n";
@@ -115,7 +121,11 @@ Status DefaultFormatter::append_headers(const ConsumedRecord& record, std::strin
   std::string_view separator;
   for (const record::Header& header : record.headers()) {
     out += std::exchange(separator, headers_separator_);
+    const size_t start = out.size();
     append_decoded(out, header.key, Charset::utf8);
+    if (is_terminal_) {
+      escape_for_terminal(out, start);
+    }
     BECK_TRY(append_bytes("a header", header.value, headers_deserializer_, out += ':'));
   }
   return {};
@@ -123,7 +133,8 @@ Status DefaultFormatter::append_headers(const ConsumedRecord& record, std::strin
 
 } // namespace
 
-Result<Formatter> make_kafka_formatter(std::string_view class_name, PluginProperties& properties) {
+Result<Formatter> make_kafka_formatter(std::string_view class_name, PluginProperties& properties,
+                                       bool is_terminal) {
   const std::string_view name =
       class_name.starts_with(package) ? class_name.substr(package.size()) : "";
   if (name == "NoOpMessageFormatter") {
@@ -136,7 +147,7 @@ Result<Formatter> make_kafka_formatter(std::string_view class_name, PluginProper
                        "LoggingMessageFormatter and NoOpMessageFormatter, in {}",
                        class_name, package.substr(0, package.size() - 1));
   }
-  DefaultFormatter formatter;
+  DefaultFormatter formatter(is_terminal);
   BECK_TRY(formatter.configure(properties));
   return Formatter(std::move(formatter));
 }

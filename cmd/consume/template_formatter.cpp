@@ -46,7 +46,7 @@ void append_token(char token, const ConsumedRecord& record, std::string& out) {
 
 } // namespace
 
-Result<Formatter> make_template_formatter(std::string_view format) {
+Result<Formatter> make_template_formatter(std::string_view format, bool is_terminal) {
   std::vector<Part> parts;
   for (size_t mark = format.find('%'); mark != format.npos; mark = format.find('%')) {
     const std::string_view token = format.substr(mark + 1, 1);
@@ -61,12 +61,17 @@ Result<Formatter> make_template_formatter(std::string_view format) {
     format.remove_prefix(mark + 2);
   }
   parts.push_back({unescape(format)});
-  return Formatter([parts = std::move(parts)](const ConsumedRecord& record, std::string& out) {
-    for (const Part& part : parts) {
-      append_token(part.token, record, out += part.text);
-    }
-    return Status();
-  });
+  return Formatter(
+      [parts = std::move(parts), is_terminal](const ConsumedRecord& record, std::string& out) {
+        for (const Part& part : parts) {
+          const size_t start = (out += part.text).size();
+          append_token(part.token, record, out);
+          if (is_terminal) {
+            escape_for_terminal(out, start);
+          }
+        }
+        return Status();
+      });
 }
 
 } // namespace beck::cmd

@@ -2,6 +2,7 @@
 #include "base/nearest_match.h"
 #include "cmd/produce/record_parser.h"
 
+#include <bitset>
 #include <simdjson.h>
 
 namespace beck::cmd {
@@ -16,8 +17,8 @@ class JsonParser final : public RecordParser {
 public:
   explicit JsonParser(bool keeps_partition) : keeps_partition_(keeps_partition) {}
 
-  Result<bool> parse(std::string_view line, client::ProducerRecord& record,
-                     std::vector<record::Header>& headers) override;
+  Status parse(std::string_view line, client::ProducerRecord& record,
+               std::vector<record::Header>& headers) override;
 
 private:
   Status parse_field(std::string_view name, element value, client::ProducerRecord& record,
@@ -39,22 +40,27 @@ Result<int64_t> parse_integer(std::string_view name, element value, int64_t min,
   return number;
 }
 
-Result<bool> JsonParser::parse(std::string_view line, client::ProducerRecord& record,
-                               std::vector<record::Header>& headers) {
-  if (trim(line).empty()) {
-    return false;
-  }
+Status JsonParser::parse(std::string_view line, client::ProducerRecord& record,
+                         std::vector<record::Header>& headers) {
   decoded_.clear();
-  element root;
-  if (const auto error = parser_.parse(line.data(), line.size()).get(root)) {
-    return failure("it is not JSON: {}", simdjson::error_message(error));
-  }
-  simdjson::dom::object object;
-  if (root.get(object) != simdjson::SUCCESS) {
+  if (!line.starts_with('{')) {
     return failure(R"(it is not a JSON object such as {{"key":"k","value":"v"}})");
   }
+  simdjson::dom::object object;
+  if (const auto error = parser_.parse(line.data(), line.size()).get(object)) {
+    return failure("it is not JSON: {}", simdjson::error_message(error));
+  }
   bool has_contents = false;
+  std::bitset<std::size(field_names)> seen;
   for (const auto [name, value] : object) {
+    const size_t index = std::ranges::find(field_names, name) - std::begin(field_names);
+    if (index == seen.size()) {
+      return failure("a record has no field \"{}\"{}", name, suggestion(name, field_names));
+    }
+    if (seen[index]) {
+      return failure("it has \"{}\" twice", name);
+    }
+    seen[index] = true;
     BECK_TRY(parse_field(name, value, record, headers));
     has_contents = has_contents || name == "key" || name == "value";
   }
@@ -64,14 +70,11 @@ Result<bool> JsonParser::parse(std::string_view line, client::ProducerRecord& re
   if (record.topic.empty()) {
     return failure(R"(it has no "topic", and the command names none)");
   }
-  return true;
+  return {};
 }
 
 Status JsonParser::parse_field(std::string_view name, element value, client::ProducerRecord& record,
                                std::vector<record::Header>& headers) {
-  if (std::ranges::count(field_names, name) == 0) {
-    return failure("a record has no field \"{}\"{}", name, suggestion(name, field_names));
-  }
   if (value.is_null()) {
     return {};
   }

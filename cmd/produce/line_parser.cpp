@@ -8,8 +8,8 @@ namespace {
 class LineParser final : public RecordParser {
 public:
   Status configure(PluginProperties& properties);
-  Result<bool> parse(std::string_view line, client::ProducerRecord& record,
-                     std::vector<record::Header>& headers) override;
+  Status parse(std::string_view line, client::ProducerRecord& record,
+               std::vector<record::Header>& headers) override;
 
 private:
   std::optional<ByteView> unless_null(std::string_view text) const {
@@ -70,8 +70,8 @@ Status LineParser::configure(PluginProperties& properties) {
   return {};
 }
 
-Result<bool> LineParser::parse(std::string_view line, client::ProducerRecord& record,
-                               std::vector<record::Header>& headers) {
+Status LineParser::parse(std::string_view line, client::ProducerRecord& record,
+                         std::vector<record::Header>& headers) {
   if (parses_headers_) {
     const auto text = take_field(line, headers_delimiter_);
     if (!text && !ignores_errors_) {
@@ -89,7 +89,7 @@ Result<bool> LineParser::parse(std::string_view line, client::ProducerRecord& re
     }
   }
   record.contents.value = unless_null(line);
-  return true;
+  return {};
 }
 
 // As Java's Pattern.split, which drops empty pieces at the end.

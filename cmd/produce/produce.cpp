@@ -1,13 +1,18 @@
 #include "cmd/cli/client_flags.h"
+#include "cmd/cli/progress.h"
 #include "cmd/produce/produce_job.h"
 #include "cmd/subcommands.h"
 #include "protocol/topic_name.h"
+
+#include <cerrno>
+#include <fcntl.h>
 
 namespace beck::cmd {
 namespace {
 
 constexpr std::string_view line_reader_class = "org.apache.kafka.tools.LineMessageReader";
-/// A control character takes six in JSON.
+/// How much longer than its record a text may be. A control character takes six in JSON.
+constexpr size_t max_line_expansion = 2;
 constexpr size_t max_json_expansion = 7;
 
 /// Flags that are another way to give a client setting. Of two for one setting, the later wins.
@@ -57,8 +62,17 @@ std::vector<Flag> produce_flags() {
        .help = "A header for every record. Without '=' its value is null.",
        .repeats = true},
       {.name = "empty-is-null", .letter = 'Z', .help = "Send an empty key or value as null."},
-      {.name = "json", .help = "Read a JSON object per line, as 'consume --json' prints them."},
+      {.name = "json", .help = "Read JSON objects as 'consume --json' prints them, in any layout."},
       {.name = "keep-partition", .help = "With --json, write each record to its own partition."},
+      {.name = "delimiter",
+       .value = "TEXT",
+       .help = "Split the input at this text instead of into lines, and keep every other byte."},
+      {.name = "file",
+       .value = "FILE",
+       .help = "Send this whole file as one record; - is standard input."},
+      {.name = "skip-invalid",
+       .help = "Go on after a bad or oversized line, and exit with 1 at the end."},
+      no_progress_flag,
       {.name = "compression-codec",
        .letter = 'z',
        .value = "CODEC",
@@ -107,7 +121,6 @@ Status choose_parser(const Arguments& arguments, ProduceJob& job) {
   }
   if (arguments.has("json")) {
     job.parser = make_json_parser(arguments.has("keep-partition"));
-    job.max_expansion = max_json_expansion;
     return {};
   }
   Properties from_flags = {{"topic", job.topic}};
@@ -119,6 +132,29 @@ Status choose_parser(const Arguments& arguments, ProduceJob& job) {
   properties.read("topic", job.topic);
   BECK_ASSIGN(job.parser, make_line_parser(properties));
   properties.warn_of_unread("reader");
+  return {};
+}
+
+Status choose_input(const Arguments& arguments, ProduceJob& job) {
+  BECK_TRY(arguments.at_most_one_of({"json", "delimiter", "file"}));
+  BECK_TRY(arguments.excludes(
+      "file", {"key-separator", "reader-property", "reader-config", "skip-invalid"}));
+  const size_t max_bytes = job.settings.max_request_size;
+  job.is_text = !arguments.has_any({"delimiter", "file"});
+  if (const auto path = arguments.value("file")) {
+    job.splitter = make_whole_splitter(max_bytes);
+    job.file_name = path == "-" ? "standard input" : *path;
+    if (path != "-" && !(job.file = Descriptor(::open(path->c_str(), O_RDONLY | O_CLOEXEC)))) {
+      return failure("cannot open {}: {}", *path, describe_system_code(errno));
+    }
+  } else if (arguments.has("json")) {
+    job.splitter = make_json_splitter(max_bytes * max_json_expansion);
+  } else if (arguments.value("delimiter") == "") {
+    return usage_error(R"(--delimiter cannot be empty; a NUL is written '\0')");
+  } else {
+    job.splitter = make_delimiter_splitter(unescape(arguments.value("delimiter").value_or("")),
+                                           max_bytes * max_line_expansion);
+  }
   return {};
 }
 
@@ -146,21 +182,25 @@ Status produce(const Arguments& arguments, Output&) {
   }
   job.empty_is_null = arguments.has("empty-is-null");
   job.is_synchronous = arguments.has("sync");
+  job.skips_invalid = arguments.has("skip-invalid");
+  job.shows_progress = !arguments.has("no-progress");
   BECK_ASSIGN(job.settings, settings_from(arguments));
+  job.settings.hints_at_typos = ::isatty(STDERR_FILENO) != 0;
+  BECK_TRY(choose_input(arguments, job));
   return run_produce_job(job);
 }
 
 } // namespace
 
 Subcommand produce_subcommand() {
-  return {
-      .name = "produce",
-      .script = "kafka-console-producer",
-      .summary = "Write the lines of standard input to a topic",
-      .usage = {"TOPIC [-K SEPARATOR] [FLAG]...", "[TOPIC] --json [--keep-partition] [FLAG]..."},
-      .flags = produce_flags(),
-      .max_operands = 1,
-      .run = produce};
+  return {.name = "produce",
+          .script = "kafka-console-producer",
+          .summary = "Write the lines of standard input to a topic",
+          .usage = {"TOPIC [-K SEPARATOR] [--delimiter TEXT] [FLAG]...",
+                    "TOPIC --file FILE [FLAG]...", "[TOPIC] --json [--keep-partition] [FLAG]..."},
+          .flags = produce_flags(),
+          .max_operands = 1,
+          .run = produce};
 }
 
 } // namespace beck::cmd

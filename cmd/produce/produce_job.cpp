@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "client/waiting.h"
-#include "cmd/produce/line_input.h"
+#include "cmd/cli/output.h"
+#include "cmd/cli/progress.h"
+#include "cmd/produce/input.h"
 
 #include <csignal>
 
@@ -12,12 +14,19 @@ namespace {
 /// What shells add to a signal's number to make an exit status.
 constexpr int signal_status_base = 128;
 
+/// Whether the record itself is at fault, so that others may well succeed.
+bool is_invalid_record(ErrorCode code) {
+  return code == ErrorCode::message_too_large || code == ErrorCode::invalid_record ||
+         code == ErrorCode::invalid_timestamp;
+}
+
 class Production {
 public:
   Production(net::EventLoop& loop, const ProduceJob& job)
       : loop_(loop), job_(job),
         producer_(loop, job.settings,
-                  {[this] { pump(); }, [this](const auto& lost) { on_undelivered(lost); }}) {}
+                  {[this] { pump(); }, [this](const auto& lost) { on_undelivered(lost); }}),
+        progress_(loop) {}
 
   Status run();
 
@@ -25,18 +34,26 @@ private:
   void pump();
   /// False if there is no record to send now.
   Result<bool> read_record();
+  void on_invalid(const Error& error);
   void await_acknowledgement();
   void on_undelivered(const client::Undelivered& lost);
   void on_signal(int number);
   void stop(const Status& reason);
   Status outcome() const;
+  Progress::State measure() const;
+  std::string_view unit() const { return job_.is_text ? "line" : "record"; }
+  std::string place(int64_t number) const;
 
   net::EventLoop& loop_;
   const ProduceJob& job_;
   client::Producer producer_;
-  std::optional<LineInput> input_;
-  const bool prompts_ = ::isatty(STDIN_FILENO) != 0 && ::isatty(STDERR_FILENO) != 0;
-  int64_t prompted_line_ = -1;
+  std::optional<Input> input_;
+  Progress progress_;
+  const bool is_typed_ = !job_.file && ::isatty(STDIN_FILENO) != 0;
+  const bool prompts_ = is_typed_ && ::isatty(STDERR_FILENO) != 0;
+  int64_t prompted_count_ = -1;
+  int64_t read_count_ = 0;
+  int64_t skipped_count_ = 0;
 
   client::ProducerRecord record_;
   std::vector<record::Header> headers_;
@@ -56,7 +73,11 @@ Status Production::run() {
   BECK_TRY(client::wait_for(loop_, [this](auto done) { producer_.start(std::move(done)); }));
   const net::SignalWatcher interrupt(loop_, SIGINT, [this] { on_signal(SIGINT); });
   const net::SignalWatcher terminate(loop_, SIGTERM, [this] { on_signal(SIGTERM); });
-  input_.emplace(loop_, job_.settings.max_request_size * job_.max_expansion, [this] { pump(); });
+  input_.emplace(loop_, job_.file ? job_.file.number() : STDIN_FILENO, job_.is_text, *job_.splitter,
+                 [this] { pump(); });
+  if (job_.shows_progress && !is_typed_) {
+    progress_.start("sent", [this] { return measure(); });
+  }
   pump();
   while (!is_finished_) {
     loop_.run_once();
@@ -74,9 +95,10 @@ void Production::pump() {
     has_record_ = true;
     const Result<bool> is_sent = is_read ? producer_.try_send(record_) : is_read;
     if (!is_sent) {
-      stop(is_sent.error().within(fmt::format("line {}", input_->line_number())));
+      on_invalid(is_sent.error());
+      continue;
     }
-    if (!is_sent || !*is_sent) {
+    if (!*is_sent) {
       return;
     }
     has_record_ = false;
@@ -88,33 +110,49 @@ void Production::pump() {
     return;
   }
   if (input_->has_ended()) {
-    stop(input_->status());
-  } else if (prompts_ && prompted_line_ != input_->line_number()) {
-    prompted_line_ = input_->line_number();
+    const Status& read = input_->status();
+    stop(read ? read : read.error().within(place(job_.splitter->number())));
+  } else if (prompts_ && std::exchange(prompted_count_, read_count_) != read_count_) {
     std::fputs(">", stderr);
   }
 }
 
 Result<bool> Production::read_record() {
-  while (const auto line = input_->next()) {
-    record_ = {job_.topic, job_.partition, {.timestamp = now_ms_}, input_->line_number()};
-    headers_.clear();
-    for (const auto& [key, value] : job_.headers) {
-      headers_.push_back({key, value});
-    }
-    Result<bool> is_record = job_.parser->parse(*line, record_, headers_);
-    if (is_record && !*is_record) {
-      continue;
-    }
-    record::NewRecord& contents = record_.contents;
-    contents.headers = headers_;
-    if (job_.empty_is_null) {
-      contents.key = contents.key == "" ? std::nullopt : contents.key;
-      contents.value = contents.value == "" ? std::nullopt : contents.value;
-    }
-    return is_record;
+  const std::optional<InputItem> item = input_->next();
+  if (!item) {
+    return false;
   }
-  return false;
+  ++read_count_;
+  record_ = {job_.topic, job_.partition, {.timestamp = now_ms_}, item->number};
+  BECK_TRY(item->status);
+  headers_.clear();
+  for (const auto& [key, value] : job_.headers) {
+    headers_.push_back({key, value});
+  }
+  BECK_TRY(job_.parser->parse(item->text, record_, headers_));
+  record::NewRecord& contents = record_.contents;
+  contents.headers = headers_;
+  if (job_.empty_is_null) {
+    contents.key = contents.key == "" ? std::nullopt : contents.key;
+    contents.value = contents.value == "" ? std::nullopt : contents.value;
+  }
+  return true;
+}
+
+void Production::on_invalid(const Error& error) {
+  const Error placed = error.within(place(record_.tag));
+  // Without the topic or the partition that the command names, no line would fare better.
+  const bool is_of_line = error.code == ErrorCode::unknown_server_error ||
+                          is_invalid_record(error.code) || job_.topic.empty() ||
+                          (!job_.partition && record_.partition && producer_.has_topic(job_.topic));
+  if (!job_.skips_invalid || !is_of_line) {
+    stop(placed);
+    return;
+  }
+  has_record_ = false;
+  ++skipped_count_;
+  progress_.clear();
+  print_notice(placed.message + "; skipping it");
 }
 
 void Production::await_acknowledgement() {
@@ -134,6 +172,14 @@ void Production::await_acknowledgement() {
 }
 
 void Production::on_undelivered(const client::Undelivered& lost) {
+  if (job_.skips_invalid && is_invalid_record(lost.error.code)) {
+    skipped_count_ += lost.count;
+    progress_.clear();
+    print_notice(fmt::format("{}: cannot deliver to {}: {}; skipping {}", place(lost.tag),
+                             lost.partition, lost.error.message,
+                             lost.count == 1 ? "it" : fmt::format("its batch of {}", lost.count)));
+    return;
+  }
   lost_count_ += lost.count;
   if (!first_lost_) {
     first_lost_ = lost;
@@ -162,13 +208,29 @@ void Production::stop(const Status& reason) {
 
 Status Production::outcome() const {
   if (first_lost_) {
-    const int64_t count = lost_count_ + (has_record_ ? 1 : 0);
-    return failure("line {}: cannot deliver to {}: {}; {} of the {} lines read {} not acknowledged",
-                   first_lost_->tag, first_lost_->partition, first_lost_->error.message, count,
-                   input_->line_number(), count == 1 ? "was" : "were");
+    const int64_t count = lost_count_ + skipped_count_ + (has_record_ ? 1 : 0);
+    return failure("{}: cannot deliver to {}: {}; {} of the {} {}s read {} not acknowledged",
+                   place(first_lost_->tag), first_lost_->partition, first_lost_->error.message,
+                   count, read_count_, unit(), count == 1 ? "was" : "were");
   }
   BECK_TRY(status_);
+  if (skipped_count_ > 0) {
+    return failure("skipped {} of {} records as invalid, and delivered {}", skipped_count_,
+                   read_count_, read_count_ - skipped_count_ - (has_record_ ? 1 : 0));
+  }
   return signal_ == 0 ? Status() : silent_exit(signal_status_base + signal_);
+}
+
+Progress::State Production::measure() const {
+  Progress::State state{read_count_ - skipped_count_, input_->bytes_read()};
+  if (const int64_t total = input_->total_bytes(); total > 0) {
+    state.share_done = static_cast<double>(state.bytes) / static_cast<double>(total);
+  }
+  return state;
+}
+
+std::string Production::place(int64_t number) const {
+  return job_.file_name.empty() ? fmt::format("{} {}", unit(), number) : job_.file_name;
 }
 
 } // namespace

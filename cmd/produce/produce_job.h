@@ -1,14 +1,21 @@
 #pragma once
 
+#include "base/descriptor.h"
 #include "cmd/produce/record_parser.h"
+#include "cmd/produce/splitter.h"
 
 namespace beck::cmd {
 
 struct ProduceJob {
   client::ProducerSettings settings;
+  /// What is read instead of standard input, if anything.
+  Descriptor file;
+  /// If it is not empty, messages name this rather than an item's number.
+  std::string file_name;
+  /// Whether the input has lines and an encoding, or is bytes to be kept as they are.
+  bool is_text = true;
+  std::unique_ptr<Splitter> splitter;
   std::unique_ptr<RecordParser> parser;
-  /// How much longer than its record a line may be.
-  size_t max_expansion = 2;
   /// Empty if each record names its own.
   std::string topic;
   std::optional<int32_t> partition;
@@ -17,9 +24,12 @@ struct ProduceJob {
   bool empty_is_null = false;
   /// Waits for each record's acknowledgement before it sends the next.
   bool is_synchronous = false;
+  /// Goes on after a bad item or a record that the broker finds invalid, and fails at the end.
+  bool skips_invalid = false;
+  bool shows_progress = false;
 };
 
-/// Sends standard input, and succeeds only if all of it was acknowledged. At a bad line, a refused
+/// Sends the input, and succeeds only if all of it was acknowledged. At a bad line, a refused
 /// record, SIGINT or SIGTERM it stops reading, and delivers the lines before.
 Status run_produce_job(const ProduceJob& job);
 

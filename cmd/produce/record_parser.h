@@ -5,15 +5,15 @@
 
 namespace beck::cmd {
 
-/// Makes a record of a line of input.
+/// Makes a record of an item of the input.
 class RecordParser {
 public:
   virtual ~RecordParser() = default;
 
-  /// Sets in `record` what the line gives, and appends its headers. The views last while the line
-  /// does and until the next call. False if the line holds no record.
-  virtual Result<bool> parse(std::string_view line, client::ProducerRecord& record,
-                             std::vector<record::Header>& headers) = 0;
+  /// Sets in `record` what the text gives, and appends its headers. The views last while the text
+  /// does and until the next call.
+  virtual Status parse(std::string_view line, client::ProducerRecord& record,
+                       std::vector<record::Header>& headers) = 0;
 };
 
 /// Kafka's LineMessageReader: optionally headers and a key, then the value.

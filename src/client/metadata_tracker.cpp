@@ -1,10 +1,20 @@
 #include "client/metadata_tracker.h"
 
 #include "base/clock.h"
+#include "base/logging.h"
+#include "base/nearest_match.h"
 
 namespace beck::client {
 
 using protocol::MetadataResponse;
+
+namespace {
+
+bool is_missing(const MetadataResponse::Topic& answer) {
+  return answer.error_code == ErrorCode::unknown_topic_or_partition;
+}
+
+} // namespace
 
 Error topic_error(std::string_view topic, ErrorCode code) {
   if (code == ErrorCode::unknown_topic_or_partition) {
@@ -34,8 +44,8 @@ void TopicMetadata::update(const MetadataResponse::Topic& answer) {
   }
 }
 
-MetadataTracker::MetadataTracker(Cluster& cluster, bool may_create_topics, Task on_update)
-    : cluster_(cluster), may_create_topics_(may_create_topics), on_update_(std::move(on_update)),
+MetadataTracker::MetadataTracker(Cluster& cluster, TopicCreation creation, Task on_update)
+    : cluster_(cluster), creation_(creation), on_update_(std::move(on_update)),
       backoff_(cluster.retry_backoff()), timer_(cluster.loop()) {}
 
 void MetadataTracker::track(std::string_view topic) {
@@ -79,11 +89,30 @@ PartitionLeader MetadataTracker::leader_of(const TopicPartition& partition) cons
                                                               : PartitionLeader();
 }
 
+Error MetadataTracker::error_of(std::string_view topic) const {
+  Error error = topic_error(topic, find(topic)->error);
+  if (error.code == ErrorCode::unknown_topic_or_partition) {
+    error.message += suggestion_for(topic);
+  }
+  return error;
+}
+
+std::string MetadataTracker::suggestion_for(std::string_view topic) const {
+  std::vector<std::string_view> others;
+  if (all_names_) {
+    others.assign(all_names_->begin(), all_names_->end());
+  }
+  std::erase(others, topic);
+  return suggestion(topic, others);
+}
+
 void MetadataTracker::ask() {
   is_wanted_ = false;
   is_asking_ = true;
   std::ranges::move(std::exchange(waiting_, {}), std::back_inserter(waiting_for_this_answer_));
-  protocol::MetadataRequest request{.allow_auto_topic_creation = may_create_topics_};
+  const bool may_create = creation_ == TopicCreation::allowed ||
+                          (creation_ == TopicCreation::allowed_with_hint && has_answer_);
+  protocol::MetadataRequest request{.allow_auto_topic_creation = may_create};
   for (const std::string& topic : tracked_) {
     request.topics->push_back({.name = topic});
   }
@@ -94,7 +123,31 @@ void MetadataTracker::ask() {
                           lifetime_.guard([this](const auto& response) { on_answer(response); }));
 }
 
+void MetadataTracker::list_names_before(const MetadataResponse& response) {
+  protocol::MetadataRequest request{.allow_auto_topic_creation = false};
+  request.topics.reset();
+  auto on_listed = [this, response](const Result<MetadataResponse>& all) {
+    all_names_.emplace();
+    for (size_t i = 0; all && i < all->topics.size(); ++i) {
+      all_names_->push_back(all->topics[i].name.value_or(""));
+    }
+    for (const auto& answer : response.topics) {
+      const std::string name = answer.name.value_or("");
+      const bool needs_hint = is_missing(answer) && creation_ == TopicCreation::allowed_with_hint;
+      if (const std::string hint = needs_hint ? suggestion_for(name) : ""; !hint.empty()) {
+        log_warning("topic '{}' does not exist, and the broker may create it{}", name, hint);
+      }
+    }
+    on_answer(response);
+  };
+  cluster_.fetch_metadata(std::move(request), lifetime_.guard(std::move(on_listed)));
+}
+
 void MetadataTracker::on_answer(const Result<MetadataResponse>& response) {
+  if (response && !all_names_ && std::ranges::any_of(response->topics, is_missing)) {
+    list_names_before(*response);
+    return;
+  }
   is_asking_ = false;
   status_ = response ? Status() : response.error();
   bool is_complete = static_cast<bool>(response);

@@ -21,6 +21,13 @@ struct TopicMetadata {
   void update(const protocol::MetadataResponse::Topic& answer);
 };
 
+/// Whether asking about a missing topic may have the broker create it.
+enum class TopicCreation : uint8_t {
+  forbidden,
+  allowed,
+  allowed_with_hint, ///< after a warning, if the name is close to that of an existing topic
+};
+
 /// Keeps the leaders of some topics up to date. It asks again when told to, at metadata.max.age.ms,
 /// and with back-off for as long as it fails or a named topic is missing.
 class MetadataTracker {
@@ -28,7 +35,7 @@ public:
   using Topics = std::map<std::string, TopicMetadata, std::less<>>;
 
   /// `on_update` follows each attempt, failed ones too.
-  MetadataTracker(Cluster& cluster, bool may_create_topics, Task on_update);
+  MetadataTracker(Cluster& cluster, TopicCreation creation, Task on_update);
 
   void track(std::string_view topic);
   void track_all_topics();
@@ -42,20 +49,26 @@ public:
   const Topics& topics() const { return topics_; }
   const TopicMetadata* find(std::string_view topic) const;
   PartitionLeader leader_of(const TopicPartition& partition) const;
+  /// Why a topic that find() has cannot be used. For a missing one it suggests the nearest name.
+  Error error_of(std::string_view topic) const;
   /// The outcome of the last attempt.
   const Status& status() const { return status_; }
   bool has_answer() const { return has_answer_; }
 
 private:
   void ask();
+  void list_names_before(const protocol::MetadataResponse& response);
+  std::string suggestion_for(std::string_view topic) const;
   void on_answer(const Result<protocol::MetadataResponse>& response);
 
   Cluster& cluster_;
-  const bool may_create_topics_;
+  const TopicCreation creation_;
   Task on_update_;
   std::set<std::string, std::less<>> tracked_;
   bool tracks_all_ = false;
   Topics topics_;
+  /// All of the cluster's topics, asked for once, when a topic is first found missing.
+  std::optional<std::vector<std::string>> all_names_;
   Status status_;
   bool has_answer_ = false;
   bool is_wanted_ = false;

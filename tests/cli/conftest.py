@@ -1,5 +1,16 @@
 """These tests need pytest and the beck executable, and nothing else."""
 
-from support.fixtures import beck, start_beck
+import pytest
 
-__all__ = ["beck", "start_beck"]
+from support.broker import BeckBroker
+from support.fixtures import beck, start_beck
+from support.pipelines import BROKER_SETTINGS, group, long_topic, topic
+
+__all__ = ["beck", "group", "long_topic", "start_beck", "topic"]
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    """For the tests of produce and consume that tests/interop runs again on Kafka."""
+    with BeckBroker(tmp_path_factory.mktemp("broker") / "data", BROKER_SETTINGS) as node:
+        yield node

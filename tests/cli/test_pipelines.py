@@ -1,6 +1,5 @@
 """produce and consume among pipes, signals and brokers that come and go."""
 
-import contextlib
 import os
 import re
 import signal
@@ -13,50 +12,14 @@ import pytest
 
 from support.command import BECK, environment, run_beck
 from support.names import refusing_address, unique_name
-from support.process import Background
+from support.pipelines import MANY, create, group_state, piped, send, start
 from support.waiting import PATIENCE_SECONDS, wait_until
 
-# Far more than a pipe and consume's buffers hold.
-MANY = [f"{i:099}" for i in range(50_000)]
 
-
-@pytest.fixture
-def topic():
-    return unique_name()
-
-
-@pytest.fixture(scope="module")
-def long_topic(beck):
-    name = unique_name()
-    beck.beck("produce", name, stdin="\n".join(MANY))
-    return name
-
-
-def start(broker, *arguments, **options):
-    return Background(BECK, *arguments, "-b", broker.address, **options)
-
-
-@contextlib.contextmanager
-def piped(broker, *arguments, stdout=subprocess.PIPE):
-    command = [BECK, *map(str, arguments), "-b", broker.address]
-    with subprocess.Popen(
-        command, stdout=stdout, stderr=subprocess.PIPE, env=environment(), text=True
-    ) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def send(producer, lines):
-    producer.process.stdin.write("".join(f"{line}\n" for line in lines).encode())
-    producer.process.stdin.flush()
-
-
-def test_each_line_is_passed_on_while_the_input_stays_open(beck, topic):
+def test_each_line_is_passed_on_while_the_input_stays_open(broker, topic):
     with (
-        start(beck, "consume", topic, "--from-beginning") as consumer,
-        start(beck, "produce", topic, stdin=subprocess.PIPE) as producer,
+        start(broker, "consume", topic, "--from-beginning") as consumer,
+        start(broker, "produce", topic, stdin=subprocess.PIPE) as producer,
     ):
         for line in ("one", "two", "three"):
             send(producer, [line])
@@ -65,22 +28,22 @@ def test_each_line_is_passed_on_while_the_input_stays_open(beck, topic):
         assert consumer.stop(signal.SIGINT) == 0
 
 
-def test_shared_streams_keep_their_blocking_mode(beck, topic):
+def test_shared_streams_keep_their_blocking_mode(broker, topic):
     reading, writing = os.pipe()
-    with start(beck, "produce", topic, stdin=reading):
+    with start(broker, "produce", topic, stdin=reading):
         os.write(writing, b"x\n")
-        wait_until(lambda: beck.beck("consume", topic, "-e", code=None).lines == ["x"])
+        wait_until(lambda: broker.beck("consume", topic, "-e", code=None).lines == ["x"])
         assert os.get_blocking(reading)
-    with piped(beck, "consume", topic, "--from-beginning", stdout=writing):
+    with piped(broker, "consume", topic, "--from-beginning", stdout=writing):
         assert os.read(reading, 2) == b"x\n"
         assert os.get_blocking(writing)
     os.close(reading)
     os.close(writing)
 
 
-def test_a_terminal_is_prompted_for_each_line(beck, topic):
+def test_a_terminal_is_prompted_for_each_line(broker, topic):
     ours, theirs = os.openpty()
-    command = [BECK, "produce", topic, "-b", beck.address]
+    command = [BECK, "produce", topic, "-b", broker.address]
     with subprocess.Popen(command, stdin=theirs, stderr=theirs, env=environment()) as producer:
         os.close(theirs)
         for typed in (b"typed\n", b"\x04"):
@@ -89,29 +52,28 @@ def test_a_terminal_is_prompted_for_each_line(beck, topic):
             os.write(ours, typed)
         assert producer.wait(PATIENCE_SECONDS) == 0
     os.close(ours)
-    assert beck.beck("consume", topic, "-e").lines == ["typed"]
+    assert broker.beck("consume", topic, "-e").lines == ["typed"]
 
 
-def test_a_closed_pipe_ends_consume_quietly_even_with_nothing_to_write(beck, topic):
-    beck.beck("produce", topic, stdin="only\n")
-    with piped(beck, "consume", topic, "--from-beginning") as consumer:
+def test_a_closed_pipe_ends_consume_quietly_even_with_nothing_to_write(broker, topic):
+    broker.beck("produce", topic, stdin="only\n")
+    with piped(broker, "consume", topic, "--from-beginning") as consumer:
         assert consumer.stdout.readline() == "only\n"
         consumer.stdout.close()
         assert consumer.wait(PATIENCE_SECONDS) == 0
         assert consumer.stderr.read() == ""
 
 
-def test_a_full_disk_is_a_failure_and_commits_no_record(beck, long_topic):
+def test_a_full_disk_is_a_failure_and_commits_no_record(broker, long_topic):
     member = ["consume", long_topic, "-g", unique_name("g"), "-e"]
-    with Path("/dev/full").open("wb") as full, piped(beck, *member, stdout=full) as consumer:
+    with Path("/dev/full").open("wb") as full, piped(broker, *member, stdout=full) as consumer:
         assert consumer.wait(PATIENCE_SECONDS) == 1
         assert "no space left" in consumer.stderr.read()
-    assert beck.beck(*member).lines == MANY
+    assert broker.beck(*member).lines == MANY
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_signal_while_the_reader_stalls_loses_nothing(start_beck, topic, how):
-    broker = start_beck({"group.min.session.timeout.ms": 1})
+def test_a_signal_while_the_reader_stalls_loses_nothing(broker, topic, how):
     broker.beck("produce", topic, stdin="\n".join(MANY))
     member = ["consume", topic, "-g", unique_name("g"), "-e"]
     hasty = ["-X", "auto.commit.interval.ms=1", "-X", "session.timeout.ms=1500"]
@@ -127,8 +89,7 @@ def test_a_signal_while_the_reader_stalls_loses_nothing(start_beck, topic, how):
     assert committed > 0 or how == signal.SIGKILL
 
 
-def test_a_stalled_member_outlives_its_session(start_beck, topic):
-    broker = start_beck({"group.min.session.timeout.ms": 1})
+def test_a_stalled_member_outlives_its_session(broker, topic):
     broker.beck("produce", topic, stdin="\n".join(MANY))
     session = ["-X", "session.timeout.ms=1500", "-X", "heartbeat.interval.ms=50"]
     with piped(broker, "consume", topic, "-g", "stalled", "-e", *session) as stalled:
@@ -142,22 +103,18 @@ def test_a_stalled_member_outlives_its_session(start_beck, topic):
         assert (stalled.wait(PATIENCE_SECONDS), stalled.stderr.read()) == (0, "")
 
 
-def group_state(broker, group):
-    return broker.beck("consumer-groups", "describe", group, "--state", code=None).stdout
-
-
 @pytest.mark.parametrize("assignor", ["range", "cooperative-sticky"])
-def test_a_rebalance_with_a_stalled_member_doubles_nothing(start_beck, topic, assignor):
-    broker = start_beck({"num.partitions": 4})
+def test_a_rebalance_with_a_stalled_member_doubles_nothing(broker, topic, group, assignor):
+    create(broker, topic, 4)
     broker.beck("produce", topic, stdin="\n".join(MANY))
-    member = ["consume", topic, "-g", "g", "--from-beginning", "-X", "heartbeat.interval.ms=20"]
+    member = ["consume", topic, "-g", group, "--from-beginning", "-X", "heartbeat.interval.ms=20"]
     member += ["-X", f"partition.assignment.strategy={assignor}"]
     with ThreadPoolExecutor() as pool, piped(broker, *member) as stalled:
         lines = [stalled.stdout.readline()]
         with start(broker, *member) as second:
             # An eager member holds up the round. A cooperative one joins it, and then holds on.
             held = "PreparingRebalance" if assignor == "range" else r"Stable +2"
-            wait_until(lambda: re.search(held, group_state(broker, "g")))
+            wait_until(lambda: re.search(held, group_state(broker, group)))
             reading = pool.submit(lines.extend, stalled.stdout)
             second.wait_until(lambda: len(lines) + len(second.lines) >= len(MANY))
             assert second.stop() == 0
@@ -244,13 +201,13 @@ def test_an_unreachable_broker_is_named(tool):
     assert outcome.stderr.startswith(f"beck: cannot reach {address} (connection refused)")
 
 
-def test_a_silent_server_is_given_up_and_does_not_hold_up_another(beck, long_topic):
+def test_a_silent_server_is_given_up_and_does_not_hold_up_another(broker, long_topic):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         address = f"127.0.0.1:{silent.getsockname()[1]}"
         brief = ["-X", "socket.connection.setup.timeout.ms=200"]
         outcome = run_beck("consume", "t", "-b", address, *brief, code=1)
         assert f"cannot reach {address} (no answer within 200 ms)" in outcome.stderr
-        both = f"{address},{beck.address}"
+        both = f"{address},{broker.address}"
         assert run_beck("consume", long_topic, "-b", both, "-e", "-n", 1).lines == MANY[:1]
 
 

@@ -4,39 +4,25 @@ import json
 
 import pytest
 
-from support.broker import BeckBroker
 from support.command import run_beck
 from support.names import unique_name
+from support.pipelines import create, records
 
 
-@pytest.fixture(scope="module")
-def three(tmp_path_factory):
-    """A broker whose new topics have three partitions."""
-    with BeckBroker(tmp_path_factory.mktemp("three") / "data", {"num.partitions": 3}) as broker:
-        yield broker
-
-
-@pytest.fixture
-def topic():
-    return unique_name()
-
-
-def records(broker, topic):
-    return [json.loads(line) for line in broker.beck("consume", topic, "-e", "--json").lines]
-
-
-def test_the_walkthroughs_keys_land_where_kafka_puts_them(three, topic):
+def test_the_walkthroughs_keys_land_where_kafka_puts_them(broker, topic):
+    create(broker, topic, 3)
     lines = [f"user-{i % 50}:order {i}" for i in range(1, 3001)]
-    outcome = three.beck("produce", topic, "-K:", stdin="\n".join(lines))
+    outcome = broker.beck("produce", topic, "-K:", stdin="\n".join(lines))
     assert (outcome.out, outcome.err) == (b"", b"")
-    shares = [three.beck("consume", topic, "-e", "-K:", "-p", p).lines for p in range(3)]
+    shares = [broker.beck("consume", topic, "-e", "-K:", "-p", p).lines for p in range(3)]
     assert [len(share) for share in shares] == [900, 1080, 1020]
     assert sorted(line for share in shares for line in share) == sorted(lines)
 
 
-def test_records_without_keys_spread_over_the_partitions(three, topic):
-    three.beck("produce", topic, stdin=("x" * 100 + "\n") * 1000)
-    assert set(three.beck("consume", topic, "-e", "-f", r"%p\n").lines) == {"0", "1", "2"}
+def test_records_without_keys_spread_over_the_partitions(broker, topic):
+    create(broker, topic, 3)
+    broker.beck("produce", topic, stdin=("x" * 100 + "\n") * 1000)
+    assert set(broker.beck("consume", topic, "-e", "-f", r"%p\n").lines) == {"0", "1", "2"}
 
 
 @pytest.mark.parametrize(
@@ -45,28 +31,30 @@ def test_records_without_keys_spread_over_the_partitions(three, topic):
     + [["-X", "acks=0"], ["-X", "acks=1"], ["--max-memory-bytes", "20000"]],
     ids=" ".join,
 )
-def test_several_megabytes_arrive_in_order(beck, topic, flags):
+def test_several_megabytes_arrive_in_order(broker, topic, flags):
     lines = "".join(f"{i} {'abc' * (i % 90)}\n" for i in range(30_000))
-    beck.beck("produce", topic, *flags, stdin=lines)
-    assert beck.beck("consume", topic, "-e").stdout == lines
+    broker.beck("produce", topic, *flags, stdin=lines)
+    assert broker.beck("consume", topic, "-e").stdout == lines
 
 
-def test_a_line_ending_may_straddle_two_reads(beck, topic):
+def test_a_line_ending_may_straddle_two_reads(broker, topic):
     # Pairs at every odd position cover whatever even size a read has.
-    beck.beck("produce", topic, stdin=b"x" + b"\r\n" * 300_000 + b"\xff\xfe")
-    assert beck.beck("consume", topic, "-e").out == b"x" + b"\n" * 300_000 + b"\xff\xfe\n"
+    broker.beck("produce", topic, stdin=b"x" + b"\r\n" * 300_000 + b"\xff\xfe")
+    assert broker.beck("consume", topic, "-e").out == b"x" + b"\n" * 300_000 + b"\xff\xfe\n"
 
 
-def test_short_flags(three, topic):
+def test_short_flags(broker, topic):
+    create(broker, topic, 3)
     flags = ["-p", 2, "-K", r"\t", "-Z", "-H", "a=1=2", "-H", "null"]
-    three.beck("produce", topic, *flags, stdin="k\t\n\tv\n")
+    broker.beck("produce", topic, *flags, stdin="k\t\n\tv\n")
     headers = [{"key": "a", "value": "1=2"}, {"key": "null", "value": None}]
-    found = [(r["partition"], r["key"], r["value"], r["headers"]) for r in records(three, topic)]
+    found = [(r["partition"], r["key"], r["value"], r["headers"]) for r in records(broker, topic)]
     assert found == [(2, "k", None, headers), (2, None, "v", headers)]
-    assert three.beck("consume", topic, "-e", "-n", 1, "-f", "%k %S 5%%").stdout == "k -1 5%"
+    assert broker.beck("consume", topic, "-e", "-n", 1, "-f", "%k %S 5%%").stdout == "k -1 5%"
 
 
-def test_json_copies_a_topic_exactly(three, topic):
+def test_json_copies_a_topic_exactly(broker, topic):
+    create(broker, topic, 3)
     headers = [{"key": "h", "value": {"base64": "/w=="}}, {"key": "h", "value": None}]
     given = [
         {
@@ -80,11 +68,12 @@ def test_json_copies_a_topic_exactly(three, topic):
         {"partition": 1, "timestamp": 9, "key": None, "value": 'a\n"é"\0', "headers": []},
     ]
     lines = "\n\n".join(json.dumps(record | {"topic": topic}) for record in given)
-    three.beck("produce", "--json", "--keep-partition", stdin=lines)
+    broker.beck("produce", "--json", "--keep-partition", stdin=lines)
     copy = unique_name()
-    printed = three.beck("consume", topic, "-e", "--json").out
-    three.beck("produce", copy, "--json", "--keep-partition", stdin=printed)
-    assert records(three, copy) == [r | {"topic": copy, "offset": i} for i, r in enumerate(given)]
+    create(broker, copy, 3)
+    printed = broker.beck("consume", topic, "-e", "--json").out
+    broker.beck("produce", copy, "--json", "--keep-partition", stdin=printed)
+    assert records(broker, copy) == [r | {"topic": copy, "offset": i} for i, r in enumerate(given)]
 
 
 @pytest.mark.parametrize(
@@ -103,39 +92,40 @@ def test_json_copies_a_topic_exactly(three, topic):
     ],
     ids=lambda value: value[:24],
 )
-def test_a_bad_line_is_named_and_the_earlier_ones_are_delivered(beck, topic, line, cause):
+def test_a_bad_line_is_named_and_the_earlier_ones_are_delivered(broker, topic, line, cause):
     lines = f'{{"value":"good"}}\n{line}\n{{"value":"later"}}\n'
-    outcome = beck.beck("produce", topic, "--json", "--keep-partition", stdin=lines, code=1)
+    outcome = broker.beck("produce", topic, "--json", "--keep-partition", stdin=lines, code=1)
     assert outcome.stderr.startswith("beck: line 2: ")
     assert cause in outcome.stderr
-    assert beck.beck("consume", topic, "-e").lines == ["good"]
+    assert broker.beck("consume", topic, "-e").lines == ["good"]
 
 
-def test_a_group_resumes_after_the_last_record_printed(three, topic):
-    three.beck("produce", topic, "-K:", stdin="".join(f"{i}:{i}\n" for i in range(100)))
+def test_a_group_resumes_after_the_last_record_printed(broker, topic):
+    create(broker, topic, 3)
+    broker.beck("produce", topic, "-K:", stdin="".join(f"{i}:{i}\n" for i in range(100)))
     member = ["consume", topic, "-g", unique_name("g"), "-e"]
-    assert len(three.beck(*member, "-X", "enable.auto.commit=false").lines) == 100
-    first, rest = three.beck(*member, "-n", 40).lines, three.beck(*member).lines
+    assert len(broker.beck(*member, "-X", "enable.auto.commit=false").lines) == 100
+    first, rest = broker.beck(*member, "-n", 40).lines, broker.beck(*member).lines
     assert len(first) == 40
     assert sorted(map(int, first + rest)) == list(range(100))
-    assert three.beck(*member).lines == []
+    assert broker.beck(*member).lines == []
 
 
-def test_a_record_that_cannot_be_printed_is_not_committed(beck, topic):
-    beck.beck("produce", topic, stdin="ab\nodd\ncd\n")
+def test_a_record_that_cannot_be_printed_is_not_committed(broker, topic):
+    broker.beck("produce", topic, stdin="ab\nodd\ncd\n")
     member = ["consume", topic, "-g", unique_name("g"), "-e"]
     shorts = "org.apache.kafka.common.serialization.ShortDeserializer"
-    outcome = beck.beck(*member, "--value-deserializer", shorts, code=1)
+    outcome = broker.beck(*member, "--value-deserializer", shorts, code=1)
     assert outcome.lines == [str(0x6162)]
     assert f"offset 1 of {topic}-0" in outcome.stderr
-    assert beck.beck(*member).lines == ["odd", "cd"]
+    assert broker.beck(*member).lines == ["odd", "cd"]
 
 
-def test_each_way_to_reset_an_offset(beck, topic):
-    beck.beck("produce", topic, "--json", stdin='{"value":"new"}')
+def test_each_way_to_reset_an_offset(broker, topic):
+    broker.beck("produce", topic, "--json", stdin='{"value":"new"}')
 
     def consume(reset, code=0):
-        return beck.beck("consume", topic, "-e", "-X", f"auto.offset.reset={reset}", code=code)
+        return broker.beck("consume", topic, "-e", "-X", f"auto.offset.reset={reset}", code=code)
 
     assert consume("earliest").lines == consume("by_duration:PT1H").lines == ["new"]
     assert consume("latest").lines == consume("by_duration:PT0S").lines == []
@@ -151,15 +141,15 @@ def test_a_missing_topic_or_partition_is_a_failure(start_beck, topic):
     assert missing in waited.stderr
 
 
-def test_a_partition_that_the_topic_lacks_is_a_failure(beck, topic):
-    beck.beck("produce", topic, stdin="x")
+def test_a_partition_that_the_topic_lacks_is_a_failure(broker, topic):
+    broker.beck("produce", topic, stdin="x")
     for tool in ("produce", "consume"):
-        assert "no partition 1" in beck.beck(tool, topic, "-p", 1, stdin="x", code=1).stderr
+        assert "no partition 1" in broker.beck(tool, topic, "-p", 1, stdin="x", code=1).stderr
 
 
-def test_a_mistyped_setting_gets_a_warning(beck, topic):
+def test_a_mistyped_setting_gets_a_warning(broker, topic):
     flags = ["-X", "lingr.ms=1", "--reader-property", "parse.keys=true"]
-    warnings = beck.beck("produce", topic, *flags, stdin="x").stderr
+    warnings = broker.beck("produce", topic, *flags, stdin="x").stderr
     assert "did you mean 'linger.ms'" in warnings
     assert "did you mean 'parse.key'" in warnings
 

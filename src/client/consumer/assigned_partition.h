@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/consumer/record_cursor.h"
+#include "client/consumer/tail_search.h"
 
 namespace beck::client {
 
@@ -25,8 +26,19 @@ struct AssignedPartition {
   int64_t start_query = 0;
   /// The latest offset from before a lookup by time, for when no record is that new.
   Offset start_fallback;
-  /// Nothing from here on is read. Unset while it is being looked up.
+  /// While it is set, the start is this many records before the end, and is still to be found.
+  std::optional<int64_t> tail_count;
+  /// While it is set, what is fetched is only counted.
+  std::optional<TailSearch> tail_search;
+  /// Records are passed over until one is as late as this.
+  int64_t since_ms = INT64_MIN;
+
+  /// Nothing from here on is read.
   Offset end{INT64_MAX};
+  /// The latest offset is to be looked up, and to become the end.
+  bool wants_end = false;
+  /// The first record as late as this becomes the end.
+  std::optional<int64_t> until_ms;
 
   bool has_request = false;
   int64_t retry_at_ms = 0;
@@ -35,8 +47,8 @@ struct AssignedPartition {
   /// Why the last request for it failed.
   std::optional<Error> trouble;
 
-  bool needs_lookup() const { return !fetched.offset.is_set() || !end.is_set(); }
-  bool is_at_end() const { return end.is_set() && taken.offset >= end; }
+  bool needs_lookup() const { return !fetched.offset.is_set() || wants_end; }
+  bool is_at_end() const { return taken.offset >= end; }
   bool is_settled() const { return confirmed_count == taken_count; }
   /// The position that may be committed, which is unset if there is none yet.
   Position safe_position() const { return is_settled() ? taken : confirmed; }

@@ -10,18 +10,29 @@ constexpr int64_t health_check_interval_ms = 500;
 /// Trouble that passes sooner, such as a leader's move, is not worth a warning.
 constexpr int64_t trouble_warning_ms = 3'000;
 
+bool is_bounded_now(const Bounds& bounds) {
+  return bounds.stops_at_end || (bounds.until_ms && *bounds.until_ms <= wall_clock_ms());
+}
+
+TopicCreation topic_creation(const ConsumerSettings& settings, const Bounds& bounds) {
+  if (!settings.may_create_topics || is_bounded_now(bounds)) {
+    return TopicCreation::forbidden;
+  }
+  return settings.hints_at_typos ? TopicCreation::allowed_with_hint : TopicCreation::allowed;
+}
+
 } // namespace
 
 Consumer::Consumer(net::EventLoop& loop, ConsumerSettings settings, Subscription subscription,
                    Events events)
     : settings_(std::move(settings)), subscription_(std::move(subscription)),
       events_(std::move(events)), cluster_(loop, settings_.client),
-      metadata_(cluster_, settings_.may_create_topics && !subscription_.stops_at_end,
+      metadata_(cluster_, topic_creation(settings_, subscription_.bounds),
                 [this] { on_metadata(); }),
       queue_(settings_.checks_crcs),
-      fetcher_(cluster_, metadata_, settings_, queue_, subscription_.stops_at_end,
+      fetcher_(cluster_, metadata_, settings_, queue_, subscription_.bounds,
                {[this] { events_.on_change(); }, [this](const Error& error) { fail(error); }}),
-      health_timer_(loop) {
+      is_bounded_(is_bounded_now(subscription_.bounds)), health_timer_(loop), until_timer_(loop) {
   if (!settings_.group_id.empty()) {
     member_.emplace(cluster_, metadata_, fetcher_, settings_,
                     GroupMember::Events{[this] { events_.on_change(); },
@@ -42,6 +53,12 @@ void Consumer::start() {
       metadata_.track_all_topics();
     }
     watch_health();
+    if (const auto until_ms = subscription_.bounds.until_ms; until_ms && !is_bounded_) {
+      until_timer_.start(*until_ms - wall_clock_ms(), [this] {
+        is_bounded_ = true;
+        metadata_.refresh();
+      });
+    }
   });
 }
 
@@ -55,10 +72,24 @@ void Consumer::on_metadata() {
     return;
   }
   auto topics = subscription_.resolve(metadata_.topics(), settings_.excludes_internal_topics);
+  if (!fetcher_.stops_at_end()) {
+    const std::set<TopicPartition> partitions = partitions_of(topics);
+    // A topic that is still being made has no partitions yet, but is not empty for that.
+    const auto is_described = [&](const std::string& name) {
+      return metadata_.find(name) != nullptr && metadata_.find(name)->error == ErrorCode::none;
+    };
+    if (is_bounded_ && !(metadata_.status() && std::ranges::all_of(topics, is_described))) {
+      return;
+    }
+    if (!member_) {
+      assign_all(partitions);
+    }
+    if (is_bounded_) {
+      fetcher_.stop_at_end(partitions);
+    }
+  }
   if (member_) {
     member_->subscribe(std::move(topics));
-  } else if (!has_assigned_ || !subscription_.stops_at_end) {
-    assign_all_partitions(topics);
   }
   fetcher_.wake();
   events_.on_change();
@@ -72,8 +103,8 @@ Status Consumer::check_named_topics() const {
     }
     const bool is_missing = topic->error == ErrorCode::unknown_topic_or_partition;
     if (topic->error != ErrorCode::none) {
-      if (!is_retriable(topic->error) || (is_missing && subscription_.stops_at_end)) {
-        return topic_error(name, topic->error);
+      if (!is_retriable(topic->error) || (is_missing && is_bounded_)) {
+        return metadata_.error_of(name);
       }
     } else if (subscription_.partition >= std::ssize(topic->partitions)) {
       return failure(ErrorCode::unknown_topic_or_partition,
@@ -84,25 +115,29 @@ Status Consumer::check_named_topics() const {
   return {};
 }
 
-void Consumer::assign_all_partitions(const std::set<std::string>& topics) {
-  Start start = subscription_.start;
-  // All that is in a partition made since the start is new, however late it is noticed.
-  if (has_assigned_ && !start.offset.is_set() &&
-      (start.query ? start.query == protocol::offset_query::latest
-                   : settings_.offset_reset.kind == OffsetReset::Kind::latest)) {
-    start.query = protocol::offset_query::earliest;
-  }
-  has_assigned_ = true;
-  std::set<TopicPartition> wanted;
+std::set<TopicPartition> Consumer::partitions_of(const std::set<std::string>& topics) const {
+  std::set<TopicPartition> partitions;
   for (const std::string& name : topics) {
     const TopicMetadata* topic = metadata_.find(name);
     for (int32_t index = 0; topic != nullptr && index < std::ssize(topic->partitions); ++index) {
       if (subscription_.partition.value_or(index) == index) {
-        wanted.insert({name, index});
+        partitions.insert({name, index});
       }
     }
   }
-  for (const TopicPartition& name : wanted) {
+  return partitions;
+}
+
+void Consumer::assign_all(const std::set<TopicPartition>& partitions) {
+  Start start = subscription_.bounds.start;
+  const bool counts_from_end =
+      start.is_given() ? start.tail_count || start.query == protocol::offset_query::latest
+                       : settings_.offset_reset.kind == OffsetReset::Kind::latest;
+  // All that is in a partition made since the start is new, however late it is noticed.
+  if (std::exchange(has_assigned_, true) && counts_from_end) {
+    start = {.query = protocol::offset_query::earliest};
+  }
+  for (const TopicPartition& name : partitions) {
     // One that is missing from an answer keeps its place, since that broker may just be behind.
     const Uuid id = metadata_.find(name.topic)->id;
     const auto [known, is_new] = topic_ids_.try_emplace(name, id);
@@ -133,8 +168,46 @@ void Consumer::confirm(const Checkpoint& checkpoint) {
   }
 }
 
+void Consumer::commit_now() {
+  if (member_) {
+    member_->commit_now();
+  }
+}
+
+void Consumer::put_back(const PartitionHandle& partition, Offset offset, int64_t delay_ms) {
+  const auto present = fetcher_.partitions().find(partition->name);
+  if (present == fetcher_.partitions().end() || present->second != partition) {
+    return;
+  }
+  const bool is_revoked = partition->is_revoked;
+  AssignedPartition& anew = fetcher_.assign(partition->name, {offset});
+  anew.is_revoked = is_revoked;
+  anew.retry_at_ms = steady_clock_ms() + delay_ms;
+  confirm({});
+}
+
+void Consumer::extend_own_topic() {
+  for (const auto& [name, partition] : Fetcher::Partitions(fetcher_.partitions())) {
+    if (name.topic == subscription_.bounds.own_topic) {
+      fetcher_.forget_end(name);
+      put_back(partition, partition->taken.offset, 0);
+    }
+  }
+}
+
+std::optional<int64_t> Consumer::remaining() const {
+  int64_t count = 0;
+  for (const auto& [name, partition] : fetcher_.partitions()) {
+    if (partition->end == Offset(INT64_MAX) || !partition->taken.offset.is_set()) {
+      return std::nullopt;
+    }
+    count += std::max<int64_t>(partition->end - partition->taken.offset, 0);
+  }
+  return fetcher_.partitions().empty() ? std::nullopt : std::optional(count);
+}
+
 bool Consumer::is_at_end() const {
-  return subscription_.stops_at_end && (member_ ? member_->is_stable() : has_assigned_) &&
+  return fetcher_.stops_at_end() && (!member_ || member_->is_stable()) &&
          std::ranges::all_of(fetcher_.partitions(),
                              [](const auto& entry) { return entry.second->is_at_end(); });
 }
@@ -143,13 +216,12 @@ Status Consumer::health() const {
   for (const std::string& name : subscription_.topics) {
     const TopicMetadata* topic = metadata_.find(name);
     if (topic != nullptr && topic->error != ErrorCode::none) {
-      return topic_error(name, topic->error);
+      return metadata_.error_of(name);
     }
   }
   for (const auto& [name, partition] : fetcher_.partitions()) {
     // A topic that matched the pattern may be deleted without harm.
-    if (partition->trouble &&
-        (metadata_.find(name.topic) != nullptr || subscription_.stops_at_end)) {
+    if (partition->trouble && (metadata_.find(name.topic) != nullptr || is_bounded_)) {
       return *partition->trouble;
     }
   }
@@ -168,7 +240,7 @@ void Consumer::watch_health() {
   const int64_t now_ms = steady_clock_ms();
   unhealthy_since_ms_ = unhealthy_since_ms_ == 0 ? now_ms : unhealthy_since_ms_;
   const int64_t duration_ms = now_ms - unhealthy_since_ms_;
-  if (subscription_.stops_at_end && duration_ms >= settings_.client.default_api_timeout_ms) {
+  if (is_bounded_ && duration_ms >= settings_.client.default_api_timeout_ms) {
     fail(status.error());
   } else if (duration_ms >= trouble_warning_ms && !std::exchange(has_warned_, true)) {
     log_warning("{}; still trying", status.error().message);

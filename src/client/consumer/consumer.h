@@ -40,8 +40,20 @@ public:
   Checkpoint checkpoint();
   void confirm(const Checkpoint& checkpoint);
 
-  /// With Subscription::stops_at_end: whether every record has been popped.
+  /// Commits what is confirmed without waiting for auto.commit.interval.ms.
+  void commit_now();
+
+  /// Takes back the popped records of a partition from `offset` on, in place of confirming them.
+  /// They come again after `delay_ms`, while other partitions go on. Earlier ones must be
+  /// confirmed.
+  void put_back(const PartitionHandle& partition, Offset offset, int64_t delay_ms);
+
+  /// Whether the subscription's bounds have an end, and every record before it has been popped.
   bool is_at_end() const;
+  /// How many offsets lie before that end, once it is known.
+  std::optional<int64_t> remaining() const;
+  /// When is_at_end() and all is confirmed: goes on with what Bounds::own_topic has gained.
+  void extend_own_topic();
 
   /// Why some of what was asked for cannot be read at present, if so. It is being retried.
   Status health() const;
@@ -52,7 +64,8 @@ public:
 private:
   void on_metadata();
   Status check_named_topics() const;
-  void assign_all_partitions(const std::set<std::string>& topics);
+  std::set<TopicPartition> partitions_of(const std::set<std::string>& topics) const;
+  void assign_all(const std::set<TopicPartition>& partitions);
   void on_queue_empty();
   void watch_health();
   void fail(const Error& error);
@@ -67,12 +80,15 @@ private:
   std::optional<GroupMember> member_;
   /// Without a group: the topic that each assigned partition is of, which may be made anew.
   std::map<TopicPartition, Uuid> topic_ids_;
+  /// The end has been asked for, or Bounds::until_ms has come.
+  bool is_bounded_;
   bool has_assigned_ = false;
   bool is_stopped_ = false;
   /// The steady time since which health() has been failing, or 0.
   int64_t unhealthy_since_ms_ = 0;
   bool has_warned_ = false;
   net::Timer health_timer_;
+  net::Timer until_timer_;
   Lifetime lifetime_;
 };
 

@@ -22,6 +22,8 @@ struct ConsumerSettings {
   bool reads_committed = false;
   bool checks_crcs = true;
   bool may_create_topics = true;
+  /// Not one of Java's: see TopicCreation::allowed_with_hint.
+  bool hints_at_typos = false;
   bool excludes_internal_topics = true;
   int32_t fetch_min_bytes = 1;
   int32_t fetch_max_wait_ms = 500;

@@ -27,7 +27,7 @@ bool FetchQueue::advance() {
       open_piece();
     }
     if (!current_->is_revoked) {
-      if (cursor_->next(record_) && record_.offset < current_->end) {
+      if (read_within_bounds()) {
         record_.has_log_append_time = cursor_->batch().has_log_append_time();
         has_record_ = true;
         return true;
@@ -41,6 +41,20 @@ bool FetchQueue::advance() {
       }
     }
     close_piece();
+  }
+  return false;
+}
+
+bool FetchQueue::read_within_bounds() {
+  while (cursor_->next(record_) && record_.offset < current_->end) {
+    if (current_->until_ms && record_.timestamp >= *current_->until_ms) {
+      current_->end = record_.offset;
+      return false;
+    }
+    if (record_.timestamp >= current_->since_ms) [[likely]] {
+      current_->since_ms = INT64_MIN;
+      return true;
+    }
   }
   return false;
 }

@@ -76,6 +76,7 @@ private:
   };
 
   bool advance();
+  bool read_within_bounds();
   void open_piece();
   void close_piece();
 

@@ -16,8 +16,9 @@ constexpr protocol::Version newest_fetch_version = 12;
 constexpr int32_t min_share_bytes = 256 * kibibyte;
 
 int64_t next_query(const AssignedPartition& partition) {
+  const bool may_start_at_end = partition.start_query >= 0 || partition.tail_count;
   const bool needs_latest =
-      !partition.end.is_set() || (partition.start_query >= 0 && !partition.start_fallback.is_set());
+      partition.wants_end || (may_start_at_end && !partition.start_fallback.is_set());
   return needs_latest ? offset_query::latest : partition.start_query;
 }
 
@@ -40,22 +41,46 @@ Error left_out() {
 } // namespace
 
 Fetcher::Fetcher(Cluster& cluster, MetadataTracker& metadata, const ConsumerSettings& settings,
-                 FetchQueue& queue, bool stops_at_end, Events events)
-    : cluster_(cluster), metadata_(metadata), settings_(settings), queue_(queue),
-      stops_at_end_(stops_at_end), events_(std::move(events)), timer_(cluster.loop()) {}
+                 FetchQueue& queue, const Bounds& bounds, Events events)
+    : cluster_(cluster), metadata_(metadata), settings_(settings), queue_(queue), bounds_(bounds),
+      events_(std::move(events)), timer_(cluster.loop()) {}
 
-void Fetcher::assign(const TopicPartition& name, Start start) {
+AssignedPartition& Fetcher::assign(const TopicPartition& name, Start start) {
   unassign(name);
   AssignedPartition& partition = *(partitions_[name] = std::make_shared<AssignedPartition>());
   partition.name = name;
-  partition.fetched.offset = partition.taken.offset = start.offset;
-  if (stops_at_end_) {
-    partition.end = ends_[name];
+  if (name.topic != bounds_.own_topic) {
+    start = start.is_given() ? start : bounds_.start;
+    partition.until_ms = bounds_.until_ms;
   }
-  if (start.query) {
-    partition.start_query = *start.query;
-  } else if (!start.offset.is_set()) {
+  partition.fetched.offset = partition.taken.offset = start.offset;
+  if (const auto known = ends_.find(name); known != ends_.end()) {
+    partition.end = known->second;
+  } else {
+    partition.wants_end = stops_at_end_;
+  }
+  if (start.is_given()) {
+    partition.start_query = start.query.value_or(offset_query::earliest);
+    partition.tail_count = start.tail_count;
+    partition.since_ms = start.query >= 0 ? *start.query : INT64_MIN;
+  } else {
     reset_offset(partition, "it has no committed offset");
+  }
+  wake();
+  return partition;
+}
+
+void Fetcher::stop_at_end(const std::set<TopicPartition>& all) {
+  stops_at_end_ = true;
+  for (const auto& [name, partition] : partitions_) {
+    partition->wants_end = true;
+  }
+  for (const TopicPartition& name : all) {
+    if (!partitions_.contains(name)) {
+      AssignedPartition& probe = *probes_.emplace_back(std::make_shared<AssignedPartition>());
+      probe.name = name;
+      probe.wants_end = true;
+    }
   }
   wake();
 }
@@ -69,7 +94,10 @@ void Fetcher::unassign(const TopicPartition& name) {
 void Fetcher::reset_offset(AssignedPartition& partition, std::string_view why) {
   partition.fetched = {};
   partition.start_fallback = {};
-  switch (const OffsetReset reset = settings_.offset_reset; reset.kind) {
+  partition.tail_search.reset();
+  const bool needs_earliest = partition.tail_count || partition.name.topic == bounds_.own_topic;
+  const OffsetReset reset = settings_.offset_reset;
+  switch (needs_earliest ? OffsetReset::Kind::earliest : reset.kind) {
   case OffsetReset::Kind::earliest:
     partition.start_query = offset_query::earliest;
     break;
@@ -102,7 +130,16 @@ void Fetcher::run_round() {
     Batch to_fetch;
   };
   std::map<NodeId, Work> by_leader;
+  std::erase_if(probes_, [](const PartitionHandle& probe) { return !probe->wants_end; });
+  Batch all;
   for (const auto& [name, partition] : partitions_) {
+    all.push_back(partition);
+  }
+  // A request may name a partition only once.
+  std::ranges::copy_if(probes_, std::back_inserter(all),
+                       [&](const auto& probe) { return !partitions_.contains(probe->name); });
+  for (const PartitionHandle& partition : all) {
+    const TopicPartition& name = partition->name;
     if (partition->is_revoked ||
         (!partition->needs_lookup() && partition->fetched.offset >= partition->end)) {
       continue;
@@ -139,20 +176,23 @@ void Fetcher::look_up(BrokerConnection& connection, const Batch& batch) {
   protocol::ListOffsetsRequest request{.replica_id = NodeId(),
                                        .isolation_level = settings_.reads_committed,
                                        .timeout_ms = settings_.client.request_timeout_ms};
+  std::vector<int64_t> queries;
   for (const PartitionHandle& partition : batch) {
     const TopicPartition& name = partition->name;
     if (request.topics.empty() || request.topics.back().name != name.topic) {
       request.topics.push_back({name.topic});
     }
+    queries.push_back(next_query(*partition));
     request.topics.back().partitions.push_back(
-        {name.partition, metadata_.leader_of(name).epoch, next_query(*partition)});
+        {name.partition, metadata_.leader_of(name).epoch, queries.back()});
     partition->has_request = true;
   }
-  auto on_response = [this, batch](const Result<ListOffsetsResponse>& response) {
+  auto on_response = [this, batch, queries](const Result<ListOffsetsResponse>& response) {
     const std::vector<ListOffsetsResponse::TopicResponse> none;
     auto answers = index_answers(response ? response->topics : none,
                                  &ListOffsetsResponse::TopicResponse::name);
-    for (const PartitionHandle& partition : batch) {
+    for (size_t i = 0; i < batch.size(); ++i) {
+      const PartitionHandle& partition = batch[i];
       partition->has_request = false;
       const auto* answer = answers[partition->name];
       if (answer == nullptr) {
@@ -160,7 +200,7 @@ void Fetcher::look_up(BrokerConnection& connection, const Batch& batch) {
       } else if (answer->error_code != ErrorCode::none) {
         on_failure(*partition, broker_error(answer->error_code, "the broker refused"));
       } else {
-        on_offset(partition, next_query(*partition), answer->offset);
+        on_offset(partition, queries[i], answer->offset);
       }
     }
     wake();
@@ -181,17 +221,51 @@ void Fetcher::on_offset(const PartitionHandle& partition, int64_t query, Offset 
   partition->trouble.reset();
   if (query == offset_query::latest) {
     partition->start_fallback = offset;
-    if (!partition->end.is_set()) {
-      ends_[partition->name] = partition->end = offset;
+    if (std::exchange(partition->wants_end, false)) {
+      const Offset first_seen = ends_.try_emplace(partition->name, offset).first->second;
+      partition->end = std::min(partition->end, first_seen);
     }
   }
-  if (!partition->fetched.offset.is_set() && query == partition->start_query) {
-    partition->fetched.offset = offset;
-    if (partition->taken.offset.is_set()) {
-      queue_.push({{partition, partition->fetched}});
-    } else {
-      partition->taken = partition->fetched;
-    }
+  if (partition->fetched.offset.is_set() || query != partition->start_query) {
+    return;
+  }
+  if (partition->tail_count) {
+    const Offset end = std::min(partition->end, partition->start_fallback);
+    partition->tail_search.emplace(*partition->tail_count, offset, end);
+    advance_tail_search(partition, end);
+  } else {
+    begin_at(partition, offset);
+  }
+}
+
+void Fetcher::begin_at(const PartitionHandle& partition, Offset offset) {
+  partition->fetched = {offset, {}};
+  if (partition->taken.offset.is_set()) {
+    queue_.push({{partition, partition->fetched}});
+  } else {
+    partition->taken = partition->fetched;
+  }
+}
+
+void Fetcher::search_tail(const PartitionHandle& partition, FetchQueue::Piece piece) {
+  RecordCursor cursor(piece.batches, piece.from, std::move(piece.aborted), settings_.checks_crcs,
+                      scratch_);
+  for (record::Record record; cursor.next(record);) {
+    partition->tail_search->add(record.offset);
+  }
+  if (cursor.status()) {
+    advance_tail_search(partition, cursor.position().offset);
+  } else {
+    on_failure(*partition, {ErrorCode::corrupt_message, cursor.status().error().message});
+  }
+}
+
+void Fetcher::advance_tail_search(const PartitionHandle& partition, Offset position) {
+  partition->fetched = {partition->tail_search->advance(position), {}};
+  if (partition->tail_search->is_done()) {
+    partition->tail_search.reset();
+    partition->tail_count.reset();
+    begin_at(partition, partition->fetched.offset);
   }
 }
 
@@ -270,6 +344,14 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
     return std::nullopt;
   }
   partition->trouble.reset();
+  FetchQueue::Piece piece{partition, from, answer.records.view};
+  if (settings_.reads_committed && answer.aborted_transactions) {
+    piece.aborted = *answer.aborted_transactions;
+  }
+  if (partition->tail_search) {
+    search_tail(partition, std::move(piece));
+    return std::nullopt;
+  }
   // A new leader lacks records that the old one gave (KIP-320).
   if (const Offset kept = answer.diverging_epoch.end_offset; kept.is_set()) {
     partition->fetched = {std::min(kept, from.offset), {}};
@@ -289,10 +371,6 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
     partition->retry_at_ms = INT64_MAX;
   }
   partition->last_served = ++serving_count_;
-  FetchQueue::Piece piece{partition, from, answer.records.view};
-  if (settings_.reads_committed && answer.aborted_transactions) {
-    piece.aborted = *answer.aborted_transactions;
-  }
   return piece;
 }
 

@@ -9,10 +9,27 @@ namespace beck::client {
 
 /// Where to begin reading a partition.
 struct Start {
-  /// If unset, `query` says what to look up: a time or one of protocol::offset_query. With neither,
-  /// auto.offset.reset decides.
+  /// One of the three at most. With none, auto.offset.reset decides.
   Offset offset;
+  /// A time, or one of protocol::offset_query.
   std::optional<int64_t> query;
+  /// So many records before the end.
+  std::optional<int64_t> tail_count;
+
+  bool is_given() const { return offset.is_set() || query || tail_count; }
+};
+
+/// Which stretch of each partition is read.
+struct Bounds {
+  /// Where no offset is committed.
+  Start start;
+  /// Reads only what is there at the start.
+  bool stops_at_end = false;
+  /// Ends a partition at its first record that is this late, or at the end that it has when this
+  /// time comes.
+  std::optional<int64_t> until_ms;
+  /// A topic that the caller also writes to. It is read from its beginning, whatever the times.
+  std::string own_topic;
 };
 
 /// Keeps a FetchQueue filled from the leaders of the assigned partitions, with one fetch out to
@@ -27,14 +44,21 @@ public:
     Callback<void(const Error&)> on_error;
   };
 
-  /// The references outlive the fetcher. With `stops_at_end`, a partition is read only as far as
-  /// it reached when it was first assigned.
+  /// The references outlive the fetcher.
   Fetcher(Cluster& cluster, MetadataTracker& metadata, const ConsumerSettings& settings,
-          FetchQueue& queue, bool stops_at_end, Events events);
+          FetchQueue& queue, const Bounds& bounds, Events events);
 
-  void assign(const TopicPartition& name, Start start);
+  /// Without a `start`, that of the bounds counts.
+  AssignedPartition& assign(const TopicPartition& name, Start start);
   void unassign(const TopicPartition& name);
   const Partitions& partitions() const { return partitions_; }
+
+  /// From now on a partition is read only as far as its present end. That of each of `all` is
+  /// looked up at once, though it may be assigned later or never; that of another when it is.
+  void stop_at_end(const std::set<TopicPartition>& all);
+  bool stops_at_end() const { return stops_at_end_; }
+  /// The partition's end is looked up anew when it is next assigned.
+  void forget_end(const TopicPartition& name) { ends_.erase(name); }
 
   /// Has it send what it can on the loop's next turn: there is room in the queue, or new metadata.
   void wake();
@@ -46,6 +70,9 @@ private:
   void reset_offset(AssignedPartition& partition, std::string_view why);
   void look_up(BrokerConnection& connection, const Batch& batch);
   void on_offset(const PartitionHandle& partition, int64_t query, Offset offset);
+  void begin_at(const PartitionHandle& partition, Offset offset);
+  void search_tail(const PartitionHandle& partition, FetchQueue::Piece piece);
+  void advance_tail_search(const PartitionHandle& partition, Offset position);
   void fetch(BrokerConnection& connection, Batch batch, size_t leader_count);
   void on_fetched(BrokerConnection& connection, const Batch& batch,
                   const Result<protocol::FetchResponse>& response);
@@ -57,10 +84,14 @@ private:
   MetadataTracker& metadata_;
   const ConsumerSettings& settings_;
   FetchQueue& queue_;
-  const bool stops_at_end_;
+  const Bounds& bounds_;
+  bool stops_at_end_ = false;
   Events events_;
   Partitions partitions_;
+  /// Unassigned partitions whose ends are being looked up.
+  Batch probes_;
   std::map<TopicPartition, Offset> ends_;
+  Buffer scratch_;
   int64_t serving_count_ = 0;
   bool is_woken_ = false;
   net::Timer timer_;

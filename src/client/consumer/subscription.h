@@ -12,14 +12,12 @@ Result<TopicPattern> compile_topic_pattern(const std::string& pattern);
 
 /// What a consumer reads.
 struct Subscription {
-  /// Either names or a pattern.
+  /// Names, a pattern, or both.
   std::vector<std::string> topics;
   TopicPattern pattern;
-  // For a consumer without a group: one partition of each topic instead of all, and where to start.
+  /// For a consumer without a group: one partition of each topic instead of all.
   std::optional<int32_t> partition;
-  Start start;
-  /// Reads only what is there now, and then tells that it is at the end.
-  bool stops_at_end = false;
+  Bounds bounds;
 
   /// The topics meant, given those that exist. Named ones count even if they are missing.
   std::set<std::string> resolve(const MetadataTracker::Topics& known, bool excludes_internal) const;

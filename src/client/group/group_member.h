@@ -25,6 +25,12 @@ public:
   /// A release may have been waiting for these records.
   void on_confirmed() { advance(); }
 
+  /// Commits as soon as the request that is out has been answered.
+  void commit_now() {
+    next_commit_ms_ = 0;
+    advance();
+  }
+
   /// Whether the fetcher has the whole of a settled assignment.
   bool is_stable() const;
   /// The failure that is being retried, if any.

@@ -28,11 +28,19 @@ size_t size_bound(const record::NewRecord& record) {
 
 Producer::Producer(net::EventLoop& loop, ProducerSettings settings, Events events)
     : settings_(std::move(settings)), events_(std::move(events)), cluster_(loop, settings_.client),
-      metadata_(cluster_, true, [this] { on_metadata(); }),
+      metadata_(cluster_,
+                settings_.hints_at_typos ? TopicCreation::allowed_with_hint
+                                         : TopicCreation::allowed,
+                [this] { on_metadata(); }),
       sender_(cluster_, metadata_, settings_,
               {[this](const Undelivered& lost) { events_.on_undelivered(lost); },
                [this] { on_progress(); }}),
       topic_timer_(loop) {}
+
+Result<bool> Producer::has_topic(std::string_view name) {
+  Topic& topic = topic_named(name);
+  return topic.leaders.empty() ? await_topic(name, topic) : Result<bool>(true);
+}
 
 Result<bool> Producer::try_send(const ProducerRecord& record) {
   const size_t size = size_bound(record.contents);
@@ -98,7 +106,7 @@ Result<bool> Producer::await_topic(std::string_view name, Topic& topic) {
   BECK_TRY(protocol::check_topic_name(name));
   metadata_.track(name);
   const TopicMetadata* known = metadata_.find(name);
-  const Error problem = known != nullptr     ? topic_error(name, known->error)
+  const Error problem = known != nullptr     ? metadata_.error_of(name)
                         : metadata_.status() ? failure(ErrorCode::request_timed_out, "no metadata")
                                              : metadata_.status().error();
   if (!is_retriable(problem.code)) {

@@ -29,6 +29,9 @@ public:
   /// The first contact with the cluster, which must succeed before anything is sent.
   void start(Done<> done) { cluster_.bootstrap(std::move(done)); }
 
+  /// Looks for a topic, which the broker may create. False means ask again after on_ready.
+  Result<bool> has_topic(std::string_view name);
+
   /// Copies the record into a batch. False means not now, because buffer.memory is full or the
   /// topic is not known yet: offer it again after on_ready. An error concerns this record alone.
   Result<bool> try_send(const ProducerRecord& record);

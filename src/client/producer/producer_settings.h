@@ -11,6 +11,8 @@ constexpr int32_t max_idempotent_in_flight = 5;
 /// Java's producer settings, with Java's defaults unless noted.
 struct ProducerSettings {
   ClientSettings client;
+  /// Not one of Java's: see TopicCreation::allowed_with_hint.
+  bool hints_at_typos = false;
   /// 0, 1, or -1 for all in-sync replicas.
   int16_t acks = -1;
   bool is_idempotent = true;

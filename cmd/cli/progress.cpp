@@ -1,0 +1,68 @@
+#include "cmd/cli/progress.h"
+
+#include "base/clock.h"
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace beck::cmd {
+namespace {
+
+constexpr int64_t first_delay_ms = 1'000;
+constexpr int64_t interval_ms = 250;
+
+/// A job that the shell has put in the background must not draw over the prompt.
+bool is_in_background() {
+  const pid_t foreground = ::tcgetpgrp(STDERR_FILENO);
+  return foreground > 0 && foreground != ::getpgrp();
+}
+
+/// A line that fills the last column would wrap, and could not be drawn over.
+size_t usable_width() {
+  winsize size{};
+  const bool is_known = ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  return is_known ? size.ws_col - 1 : SIZE_MAX;
+}
+
+/// The cursor is left at the start, so that a warning covers the line rather than follows it.
+void overwrite(std::string_view text, size_t old_width) {
+  std::fputs(fmt::format("\r{:<{}}\r", text, old_width).c_str(), stderr);
+}
+
+} // namespace
+
+void Progress::start(std::string_view verb, Callback<State()> measure) {
+  if (::isatty(STDERR_FILENO) != 0) {
+    verb_ = verb;
+    measure_ = std::move(measure);
+    started_ms_ = steady_clock_ms();
+    timer_.start(first_delay_ms, [this] { draw(); });
+  }
+}
+
+void Progress::clear() {
+  if (shown_width_ > 0) {
+    overwrite("", std::exchange(shown_width_, 0));
+    shown_records_ = -1;
+  }
+}
+
+void Progress::draw() {
+  timer_.start(interval_ms, [this] { draw(); });
+  const State state = measure_();
+  if (is_in_background() || std::exchange(shown_records_, state.records) == state.records) {
+    return;
+  }
+  const int64_t elapsed_ms = std::max<int64_t>(steady_clock_ms() - started_ms_, 1);
+  std::string line = fmt::format(
+      "{} {} record{}, {:.1f} MiB, {}/s", verb_, state.records, state.records == 1 ? "" : "s",
+      static_cast<double>(state.bytes) / mebibyte, state.records * 1000 / elapsed_ms);
+  if (state.share_done) {
+    line += fmt::format(", {}%", static_cast<int>(std::min(*state.share_done, 1.0) * 100));
+  }
+  line.resize(std::min(line.size(), usable_width()));
+  overwrite(line, std::exchange(shown_width_, line.size()));
+}
+
+} // namespace beck::cmd

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "cmd/cli/subcommand.h"
+#include "net/watchers.h"
+
+namespace beck::cmd {
+
+constexpr Flag no_progress_flag = {.name = "no-progress",
+                                   .help = "Show no progress on a terminal."};
+
+/// One line on standard error that tells how far a long job has come. It appears only on a
+/// terminal, and not for a job that is over in a second. It has no colour and no escape sequences.
+class Progress {
+public:
+  struct State {
+    int64_t records = 0;
+    int64_t bytes = 0;
+    /// From 0 to 1, if the job has a known end.
+    std::optional<double> share_done;
+  };
+
+  explicit Progress(net::EventLoop& loop) : timer_(loop) {}
+  ~Progress() { clear(); }
+
+  /// `verb` says what is done to the records, and is a literal.
+  void start(std::string_view verb, Callback<State()> measure);
+  /// Makes way for a message. The line comes back by itself.
+  void clear();
+
+private:
+  void draw();
+
+  std::string_view verb_;
+  Callback<State()> measure_;
+  int64_t started_ms_ = 0;
+  int64_t shown_records_ = -1;
+  size_t shown_width_ = 0;
+  net::Timer timer_;
+};
+
+} // namespace beck::cmd

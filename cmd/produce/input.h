@@ -1,0 +1,60 @@
+#pragma once
+
+#include "base/buffer.h"
+#include "cmd/cli/io_thread.h"
+#include "cmd/produce/splitter.h"
+
+namespace beck::cmd {
+
+/// The items of a file, pipe or terminal, read one block ahead.
+class Input {
+public:
+  /// `descriptor` and `splitter` outlive it. With `is_text`, a byte-order mark is dropped and
+  /// UTF-16 becomes UTF-8. `on_ready` runs on the loop when next() may have more to give.
+  Input(Executor& loop, int descriptor, bool is_text, Splitter& splitter, Task on_ready);
+
+  /// The next item, valid until the next call. Nothing while there is none yet, and once
+  /// has_ended().
+  std::optional<InputItem> next();
+
+  /// After the last item, or at a failure, which comes after the items that were whole.
+  bool has_ended() const { return has_ended_; }
+  const Status& status() const { return status_; }
+
+  int64_t bytes_read() const { return bytes_read_; }
+  /// How many there were to read at the start, if it is a file; otherwise 0.
+  int64_t total_bytes() const { return total_bytes_; }
+
+private:
+  enum class Encoding : uint8_t { undecided, bytes, utf16_little, utf16_big };
+  struct Block {
+    Buffer bytes;
+    int system_code = 0;
+  };
+
+  void read_ahead();
+  void take_block();
+  Status decode(ByteView bytes);
+  Status decide_encoding();
+  Status decode_utf16();
+
+  const int descriptor_;
+  Splitter& splitter_;
+  Task on_ready_;
+  Encoding encoding_;
+  std::shared_ptr<Block> ahead_ = std::make_shared<Block>();
+  bool is_ahead_ready_ = false;
+  /// What may be the start of a byte-order mark or of a character.
+  Bytes undecoded_;
+  Buffer text_;
+  /// The part of text_ that the splitter has yet to take.
+  std::string_view rest_;
+  int64_t bytes_read_ = 0;
+  int64_t total_bytes_ = 0;
+  bool is_exhausted_ = false;
+  bool has_ended_ = false;
+  Status status_;
+  IoThread thread_;
+};
+
+} // namespace beck::cmd

@@ -3,6 +3,9 @@
 #include "base/byte_reader.h"
 #include "cmd/consume/java_text.h"
 
+#include <algorithm>
+#include <set>
+
 namespace beck::cmd {
 namespace {
 

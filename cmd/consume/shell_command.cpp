@@ -2,6 +2,7 @@
 
 #include "base/descriptor.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <spawn.h>

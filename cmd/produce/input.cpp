@@ -2,6 +2,8 @@
 
 #include "base/text_encoding.h"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <poll.h>
 #include <sys/stat.h>

@@ -85,7 +85,8 @@ Status LineParser::parse(std::string_view line, client::ProducerRecord& record,
     if (const auto key = take_field(line, key_separator_)) {
       record.contents.key = unless_null(*key);
     } else if (!ignores_errors_) {
-      return failure("it has no key separator '{}'", key_separator_);
+      return failure("it {}has no key separator '{}'", trim(line).empty() ? "is blank, and " : "",
+                     key_separator_);
     }
   }
   record.contents.value = unless_null(line);

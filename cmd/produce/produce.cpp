@@ -144,7 +144,8 @@ Status choose_input(const Arguments& arguments, ProduceJob& job) {
   if (const auto path = arguments.value("file")) {
     job.splitter = make_whole_splitter(max_bytes);
     job.file_name = path == "-" ? "standard input" : *path;
-    if (path != "-" && !(job.file = Descriptor(::open(path->c_str(), O_RDONLY | O_CLOEXEC)))) {
+    job.file = Descriptor(path == "-" ? -1 : ::open(path->c_str(), O_RDONLY | O_CLOEXEC));
+    if (path != "-" && !job.file) {
       return failure("cannot open {}: {}", *path, describe_system_code(errno));
     }
   } else if (arguments.has("json")) {

@@ -4,6 +4,8 @@
 #include "base/logging.h"
 #include "base/nearest_match.h"
 
+#include <algorithm>
+
 namespace beck::client {
 
 using protocol::MetadataResponse;

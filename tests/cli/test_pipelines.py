@@ -161,6 +161,17 @@ def test_memory_stays_bounded_while_the_broker_stalls(start_beck, topic):
     assert broker.beck("consume", topic, "-e", "-f", "x").stdout == "x" * 150_001
 
 
+@pytest.mark.footprint
+def test_memory_stays_bounded_while_the_reader_stalls(broker, topic):
+    broker.beck("produce", topic, stdin=("x" * 999 + "\n") * 80_000)
+    with piped(broker, "consume", topic, "--from-beginning") as stalled:
+        stalled.stdout.readline()
+        # The clock: a reader that does not stall gets through all of it.
+        assert broker.beck("consume", topic, "-e", "-f", "x").stdout == "x" * 80_000
+        status = Path(f"/proc/{stalled.pid}/status").read_text()
+    assert int(re.search(r"VmHWM:\s*(\d+) kB", status)[1]) < 48 * 1024
+
+
 def test_both_ride_out_a_killed_broker(start_beck, topic):
     broker = start_beck()
     with (

@@ -55,6 +55,25 @@ def test_input_as_people_save_it(broker, topic, how):
     assert found[3:] == OBJECTS
 
 
+@pytest.mark.parametrize("how", SAVED)
+def test_settings_files_as_people_save_them(beck, topic, tmp_path, how):
+    path = tmp_path / "saved.properties"
+    path.write_bytes(SAVED[how]("parse.key=true\nkey.separator=é\n"))
+    beck.beck("produce", topic, "--reader-config", path, stdin="kév")
+    path.write_bytes(SAVED[how](f"bootstrap.servers={beck.address}\nauto.offset.reset=none\n"))
+    outcome = beck.beck("consume", topic, "-e", "--command-config", path, code=1)
+    assert outcome.stderr.endswith("auto.offset.reset is none\n")
+    assert "warning" not in outcome.stderr
+    assert beck.beck("consume", topic, "-e", "-f", "%k %s").stdout == "k v"
+
+
+def test_a_blank_line_is_an_empty_record_but_has_no_key(broker, topic):
+    broker.beck("produce", topic, stdin="a\n\n")
+    outcome = broker.beck("produce", topic, "-K:", stdin="k:b\n\n", code=1)
+    assert outcome.stderr == "beck: line 2: it is blank, and has no key separator ':'\n"
+    assert values(broker, topic) == ["a", "", "b"]
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_json_in_any_layout(broker, topic, layout):
     broker.beck("produce", topic, "--json", stdin=LAYOUTS[layout])

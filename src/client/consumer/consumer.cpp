@@ -78,7 +78,9 @@ void Consumer::on_metadata() {
     const auto is_described = [&](const std::string& name) {
       return metadata_.find(name) != nullptr && metadata_.find(name)->error == ErrorCode::none;
     };
-    if (is_bounded_ && !(metadata_.status() && std::ranges::all_of(topics, is_described))) {
+    const bool is_known =
+        metadata_.status() && std::ranges::all_of(subscription_.topics, is_described);
+    if (is_bounded_ && !is_known) {
       return;
     }
     if (!member_) {

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/time_text.h"
 
+#include <algorithm>
+
 namespace beck::client {
 namespace {
 

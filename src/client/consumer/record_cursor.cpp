@@ -2,6 +2,8 @@
 
 #include "record/control_record.h"
 
+#include <algorithm>
+
 namespace beck::client {
 
 RecordCursor::RecordCursor(ByteView batches, Position from, std::vector<AbortedTransaction> aborted,

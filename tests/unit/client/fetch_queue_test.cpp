@@ -145,5 +145,24 @@ TEST_CASE_FIXTURE(Reading, "a queue that nobody takes from fills up") {
   CHECK(queue.has_room());
 }
 
+TEST_CASE("the tail is counted in records, wherever the gaps are") {
+  constexpr int64_t first = 2;
+  constexpr int64_t end = 12;
+  for (unsigned layout = 0; layout < 1U << (end - first); ++layout) {
+    const auto has_record = [&](int64_t offset) { return (layout >> (offset - first) & 1U) != 0; };
+    for (int count = 0; count <= end; ++count) {
+      TailSearch search(count, Offset(first), Offset(end));
+      Offset position = search.advance(Offset(end));
+      for (; !search.is_done(); position = search.advance(position + 1)) {
+        if (has_record(position.value)) {
+          search.add(position);
+        }
+      }
+      REQUIRE(std::popcount(layout >> (position.value - first)) ==
+              std::min(count, std::popcount(layout)));
+    }
+  }
+}
+
 } // namespace
 } // namespace beck::client

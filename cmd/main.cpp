@@ -15,6 +15,7 @@ namespace {
 std::vector<Subcommand> all_subcommands() {
   return {
       serve_subcommand(),
+      ping_subcommand(),
 
       topics_subcommand(),
 

@@ -11,7 +11,8 @@ Subcommand serve_subcommand();
 
 Subcommand topics_subcommand();
 
-// produce, consume
+Subcommand ping_subcommand();
+
 Subcommand produce_subcommand();
 Subcommand consume_subcommand();
 

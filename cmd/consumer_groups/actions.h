@@ -8,6 +8,8 @@ namespace beck::cmd::consumer_groups {
 
 Status list(const Arguments& arguments, Output& output);
 Status describe(const Arguments& arguments, Output& output);
+Status watch(const Arguments& arguments, Output& output);
+Status wait(const Arguments& arguments, Output& output);
 Status delete_groups(const Arguments& arguments, Output& output);
 Status delete_offsets(const Arguments& arguments, Output& output);
 Status reset_offsets(const Arguments& arguments, Output& output);

@@ -23,6 +23,7 @@ constexpr Flag flags[] = {
      .help = "Move the offsets of groups that have no members.",
      .is_action = true},
     {.name = "delete-offsets", .help = "Forget a group's offsets in topics.", .is_action = true},
+    {.name = "wait", .help = "End once a group has caught up.", .is_action = true},
     {.name = "group", .letter = 'g', .value = "GROUP", .help = "A group.", .repeats = true},
     {.name = "all-groups", .help = "Every consumer group."},
     {.name = "offsets", .help = "Describe each partition's offset and lag. This is the default."},
@@ -35,10 +36,19 @@ constexpr Flag flags[] = {
      .value = "TYPE,...",
      .help = "Show each listed group's type, and list only these: classic, consumer.",
      .takes_if = names_types},
+    {.name = "watch",
+     .help = "Keep describing one group's lag, with rates and the time to catch up."},
+    {.name = "interval", .value = "TIME", .help = "How often --watch looks; 1s by default."},
+    {.name = "max-lag",
+     .value = "N",
+     .help = "The total lag that counts as caught up; 0 by default."},
+    {.name = "deadline",
+     .value = "TIME",
+     .help = "When to give up waiting and fail: after a time such as 30s, or at an ISO 8601 time."},
     {.name = "verbose", .help = "Describe epochs and assignments too."},
     {.name = "topic",
      .value = "TOPIC[:N,...]",
-     .help = "Whose offsets to reset or delete.",
+     .help = "Whose offsets to reset, delete, watch or wait for.",
      .repeats = true},
     {.name = "all-topics", .help = "Reset every offset that the group has committed."},
     {.name = "to-earliest", .help = "Reset to the start."},
@@ -77,16 +87,24 @@ Status validate_regex(const Arguments& arguments, Output& output) {
 }
 
 Status check_flags(const Arguments& arguments) {
-  for (const std::string_view flag : {"members", "offsets", "verbose"}) {
+  for (const std::string_view flag : {"members", "offsets", "verbose", "watch"}) {
     BECK_TRY(arguments.needs_one_of(flag, {"describe"}));
+  }
+  BECK_TRY(arguments.excludes("watch", {"members", "state", "verbose", "all-groups"}));
+  BECK_TRY(arguments.excludes("wait", {"state", "type", "all-groups"}));
+  BECK_TRY(arguments.needs_one_of("interval", {"watch"}));
+  BECK_TRY(arguments.needs_one_of("max-lag", {"wait"}));
+  BECK_TRY(arguments.needs_one_of("deadline", {"wait"}));
+  if (arguments.has_any({"watch", "wait"}) && named_groups(arguments).size() != 1) {
+    return usage_error("--{} takes one group", arguments.has("wait") ? "wait" : "watch");
   }
   const Arguments::Names changes = {"delete", "reset-offsets", "delete-offsets"};
   BECK_TRY(arguments.excludes("state", changes));
   BECK_TRY(arguments.excludes("type", changes));
   BECK_TRY(arguments.excludes("type", {"describe"}));
-  BECK_TRY(arguments.needs_one_of("topic", {"reset-offsets", "delete-offsets"}));
-  BECK_TRY(
-      arguments.needs_one_of("group", {"describe", "delete", "reset-offsets", "delete-offsets"}));
+  BECK_TRY(arguments.needs_one_of("topic", {"reset-offsets", "delete-offsets", "watch", "wait"}));
+  BECK_TRY(arguments.needs_one_of(
+      "group", {"describe", "delete", "reset-offsets", "delete-offsets", "wait"}));
   // Kafka's script would ignore it and delete.
   BECK_TRY(arguments.excludes("dry-run", {"delete", "delete-offsets"}));
   if (arguments.has("validate-regex") && !arguments.action().empty()) {
@@ -103,6 +121,8 @@ Status check_flags(const Arguments& arguments) {
 Status run(const Arguments& arguments, Output& output) {
   BECK_TRY(check_flags(arguments));
   constexpr std::pair<std::string_view, Status (*)(const Arguments&, Output&)> actions[] = {
+      {"watch", watch},
+      {"wait", wait},
       {"describe", describe},
       {"delete", delete_groups},
       {"reset-offsets", reset_offsets},
@@ -126,6 +146,7 @@ Subcommand consumer_groups_subcommand() {
           .script = "kafka-consumer-groups",
           .summary = "List, describe and delete consumer groups, and move their offsets.",
           .usage = {"[list] [--state] [--type]", "describe GROUP... [--members | --state]",
+                    "describe GROUP --watch", "wait GROUP [--max-lag N] [--deadline TIME]",
                     "reset-offsets GROUP... --topic TOPIC --to-earliest [--execute]",
                     "delete-offsets GROUP --topic TOPIC", "delete GROUP..."},
           .flags = with_client_flags({std::begin(flags), std::end(flags)}),

@@ -1,5 +1,5 @@
 #include "base/descriptor.h"
-#include "base/file_system.h"
+#include "base/unsynced_file_system.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -25,8 +25,8 @@ Status check(int outcome, std::string_view action, std::string_view path) {
 
 class LocalFile final : public File {
 public:
-  LocalFile(Descriptor descriptor, std::string path)
-      : descriptor_(std::move(descriptor)), path_(std::move(path)) {}
+  LocalFile(Descriptor descriptor, std::string path, bool syncs)
+      : descriptor_(std::move(descriptor)), path_(std::move(path)), syncs_(syncs) {}
 
   Result<size_t> read_at(int64_t position, MutableBytes target, Wait wait) const override {
     size_t done = 0;
@@ -77,7 +77,7 @@ public:
     return check(::ftruncate(descriptor(), size), "truncate", path_);
   }
 
-  Status sync() override { return check(::fdatasync(descriptor()), "sync", path_); }
+  Status sync() override { return check(syncs_ ? ::fdatasync(descriptor()) : 0, "sync", path_); }
 
   Result<bool> try_lock() override {
     struct flock whole_file{};
@@ -119,10 +119,13 @@ private:
 
   Descriptor descriptor_;
   std::string path_;
+  bool syncs_;
 };
 
 class LocalFileSystem final : public FileSystem {
 public:
+  explicit LocalFileSystem(bool syncs) : syncs_(syncs) {}
+
   Result<std::shared_ptr<File>> open(const std::string& path, OpenMode mode) override {
     int flags = O_CLOEXEC | (mode == OpenMode::read ? O_RDONLY : O_RDWR | O_CREAT);
     flags |= mode == OpenMode::replace ? O_TRUNC : 0;
@@ -130,7 +133,7 @@ public:
     if (!descriptor) {
       return last_error("open", path);
     }
-    return std::make_shared<LocalFile>(std::move(descriptor), path);
+    return std::make_shared<LocalFile>(std::move(descriptor), path, syncs_);
   }
 
   Result<FileStatus> status(const std::string& path) override {
@@ -182,12 +185,12 @@ public:
 
   Status sync_directory(const std::string& path) override {
     const Descriptor directory(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-    return check(directory ? ::fsync(directory.number()) : -1, "sync", path);
+    return syncs_ ? check(directory ? ::fsync(directory.number()) : -1, "sync", path) : Status();
   }
 
   Status sync_everything(const std::string& path) override {
     const Descriptor anything(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    return check(anything ? ::syncfs(anything.number()) : -1, "sync", path);
+    return syncs_ ? check(anything ? ::syncfs(anything.number()) : -1, "sync", path) : Status();
   }
 
   Result<DiskSpace> space(const std::string& path) override {
@@ -205,12 +208,19 @@ private:
     const auto target = status(directory + '/' + entry.d_name);
     return target && target->is_directory;
   }
+
+  bool syncs_;
 };
 
 } // namespace
 
 FileSystem& local_file_system() {
-  static LocalFileSystem file_system;
+  static LocalFileSystem file_system(true);
+  return file_system;
+}
+
+FileSystem& unsynced_file_system() {
+  static LocalFileSystem file_system(false);
   return file_system;
 }
 

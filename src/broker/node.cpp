@@ -246,10 +246,6 @@ const Address& Node::address() const {
   return parts_->address;
 }
 
-net::EventLoop& Node::loop() {
-  return parts_->loop;
-}
-
 Status Node::create_topic(const std::string& name, std::optional<int32_t> partitions) {
   const protocol::CreateTopicsRequest request{{{name, partitions.value_or(-1), -1}}};
   BECK_ASSIGN(const auto response, parts_->ask(request));

@@ -2,7 +2,6 @@
 
 #include "base/file_system.h"
 #include "config/node_config.h"
-#include "net/event_loop.h"
 
 namespace beck::broker {
 
@@ -17,8 +16,6 @@ public:
 
   /// Of the first listener, with the port that it got.
   const Address& address() const;
-  /// What is made on it must be destroyed before the node.
-  net::EventLoop& loop();
 
   /// Creates a topic unless it exists. Without a number it gets the default partitions.
   Status create_topic(const std::string& name, std::optional<int32_t> partitions);

@@ -11,4 +11,8 @@ Result<Properties> parse_toml(ByteView contents);
 /// ".properties"; any other is TOML if it parses as that. Errors name the file.
 Result<Properties> read_settings_file(const std::string& path);
 
+/// The KAFKA_* variables in a null-terminated list of "NAME=VALUE", read as Kafka's container image
+/// reads them: one underscore is a dot, two are an underscore, and three a dash.
+Properties settings_in_environment(const char* const* variables);
+
 } // namespace beck::config

@@ -37,8 +37,14 @@ Result<std::unique_ptr<DataDirectory>>
 DataDirectory::lock(FileSystem& file_system, std::string path, size_t max_open_files) {
   std::unique_ptr<DataDirectory> directory(
       new DataDirectory(file_system, std::move(path), max_open_files));
-  BECK_TRY(file_system.make_directory(directory->path_));
-  BECK_ASSIGN(directory->lock_, file_system.open(directory->path_of(".lock"), OpenMode::write));
+  const Status made = file_system.make_directory(directory->path_);
+  const auto lock =
+      made ? file_system.open(directory->path_of(".lock"), OpenMode::write) : made.error();
+  if (!lock) {
+    return failure("cannot write to the data directory {} ({}); choose another with --data-dir",
+                   directory->path_, describe_system_code(lock.error().system_code));
+  }
+  directory->lock_ = *lock;
   BECK_ASSIGN(const bool is_ours, directory->lock_->try_lock());
   if (!is_ours) {
     return failure("{} is in use by another broker; stop that, or choose another --data-dir",

@@ -56,10 +56,12 @@ def test_librdkafka_loses_and_doubles_nothing_when_beck_is_killed(start_beck, co
     assert sorted(acknowledged) == expected
 
 
-def test_java_loses_and_doubles_nothing_when_beck_is_killed(start_beck, java):
+def test_java_loses_and_doubles_nothing_when_beck_is_killed(start_beck, java, tmp_path):
     broker = start_beck(arguments=["--topic", "t"])
     count = 60_000
+    (tmp_path / "settings").write_text("enable.idempotence=true\nretries=2147483647\n")
     arguments = ["--bootstrap-server", broker.address, "--topic", "t", "--max-messages", count]
+    arguments += ["--command-config", tmp_path / "settings"]
     tool = "org.apache.kafka.tools.VerifiableProducer"
     with java.start(tool, *arguments, "--throughput", 20_000) as producer:
         for progress in (2_000, 15_000, 30_000):

@@ -22,7 +22,7 @@ std::string field(std::string_view text) {
   return quoted + '"';
 }
 
-Result<std::vector<std::string>> split_fields(std::string_view line) {
+Result<std::vector<std::string>> split_fields(std::string_view line, char separator) {
   std::vector<std::string> fields(1);
   bool is_quoted = false;
   for (size_t i = 0; i < line.size(); ++i) {
@@ -30,7 +30,7 @@ Result<std::vector<std::string>> split_fields(std::string_view line) {
       fields.back() += line[++i];
     } else if (line[i] == '"') {
       is_quoted = !is_quoted;
-    } else if (line[i] == ',' && !is_quoted) {
+    } else if (line[i] == separator && !is_quoted) {
       fields.emplace_back();
     } else {
       fields.back() += line[i];
@@ -42,15 +42,29 @@ Result<std::vector<std::string>> split_fields(std::string_view line) {
   return fields;
 }
 
-Status add_line(std::string_view line, const std::optional<std::string>& only_group,
+/// Spreadsheets in many countries save semicolons, and pasting gives tabs. The last field is a
+/// number or a heading, so the last of these on a line is its separator.
+char separator_of(std::string_view line) {
+  const size_t last = line.find_last_of(",;\t");
+  return last == std::string_view::npos ? ',' : line[last];
+}
+
+Status add_line(std::string_view line, char separator, const std::optional<std::string>& only_group,
                 OffsetsByGroup& offsets) {
-  BECK_ASSIGN(std::vector<std::string> fields, split_fields(line));
+  BECK_ASSIGN(std::vector<std::string> fields, split_fields(line, separator));
+  while (!fields.empty() && trim(fields.back()).empty()) {
+    fields.pop_back();
+  }
+  const bool is_heading = offsets.empty() && fields.size() >= 3 &&
+                          to_lower(trim(fields[fields.size() - 2])) == "partition";
+  if (fields.empty() || is_heading) {
+    return {};
+  }
   if (fields.size() == 3 && only_group) {
     fields.insert(fields.begin(), *only_group);
   }
   if (fields.size() != 4) {
-    return failure("'{}' is not {}TOPIC,PARTITION,OFFSET with commas between", line,
-                   only_group ? "" : "GROUP,");
+    return failure("'{}' is not {}TOPIC,PARTITION,OFFSET", line, only_group ? "" : "GROUP,");
   }
   const auto partition = parse_number<int32_t>(trim(fields[2]));
   const auto offset = parse_number<int64_t>(trim(fields[3]));
@@ -80,9 +94,14 @@ Result<OffsetsByGroup> parse_offsets_csv(ByteView contents,
   BECK_ASSIGN(const std::string text, decode_text(contents));
   OffsetsByGroup offsets;
   size_t number = 0;
+  std::optional<char> separator;
   for (const std::string_view line : split_lines(text)) {
     ++number;
-    const Status added = trim(line).empty() ? Status() : add_line(line, only_group, offsets);
+    if (trim(line).empty()) {
+      continue;
+    }
+    separator = separator.value_or(separator_of(trim(line)));
+    const Status added = add_line(line, *separator, only_group, offsets);
     if (!added) {
       return added.error().within(fmt::format("line {}", number));
     }

@@ -26,11 +26,19 @@ TEST_CASE("a bad line of an offsets file is named") {
     return parse_offsets_csv(text, std::nullopt).error().message;
   };
   CHECK(refusal("g,t,0,1\nt,0,1").starts_with("line 2: 't,0,1' is not GROUP,TOPIC"));
-  CHECK(refusal("g;t;0;1").ends_with("with commas between"));
-  CHECK(refusal("group,topic,partition,offset").starts_with("line 1: 'partition' and 'offset'"));
+  CHECK(refusal("g,t,0,1\ngroup,topic,partition,offset")
+            .starts_with("line 2: 'partition' and 'offset'"));
   CHECK(refusal("g,t,0,-1").starts_with("line 1: '0' and '-1'"));
   CHECK(refusal("\"g,t,0,1") == "line 1: a quotation mark is not closed");
 }
 
 } // namespace
 } // namespace beck::client
+
+TEST_CASE("a spreadsheet's separators, heading and empty cells change nothing") {
+  const OffsetsByGroup expected = {{"a,b", {{{"t", 0}, Offset(1)}}}};
+  for (const char* saved : {"a,b;t;0;1", "a,b\tt\t0\t1\r\n", "\"a,b\",t,0,1,,\n,,,,,\n",
+                            "GROUP;TOPIC;PARTITION;OFFSET\na,b;t;0;1"}) {
+    CHECK(*parse_offsets_csv(saved, std::nullopt) == expected);
+  }
+}

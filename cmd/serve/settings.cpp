@@ -1,0 +1,80 @@
+#include "cmd/serve/settings.h"
+
+#include "config/node_config.h"
+#include "config/settings_file.h"
+
+#include <unistd.h>
+
+namespace beck::cmd {
+namespace {
+
+Result<std::string> default_data_directory() {
+  const char* data_home = std::getenv("XDG_DATA_HOME");
+  if (data_home != nullptr && data_home[0] == '/') {
+    return fmt::format("{}/beck", data_home);
+  }
+  const char* home = std::getenv("HOME");
+  if (home == nullptr || home[0] == '\0') {
+    return failure("neither XDG_DATA_HOME nor HOME is set; choose a directory with --data-dir");
+  }
+  return fmt::format("{}/.local/share/beck", home);
+}
+
+Status apply_address_flag(const Arguments& arguments, std::string_view flag,
+                          const std::string& setting, Properties& settings) {
+  const auto text = arguments.value(flag);
+  if (!text) {
+    return {};
+  }
+  const auto address = Address::parse(*text);
+  return address ? config::override_listener(settings, setting, *address)
+                 : usage_error("--{}: {}", flag, address.error().message);
+}
+
+Result<Properties> settings_in_file(const Arguments& arguments) {
+  const auto flagged = arguments.value("config");
+  if (arguments.operands().empty()) {
+    return flagged ? config::read_settings_file(*flagged) : Properties();
+  }
+  if (flagged) {
+    return usage_error("give the settings file once, with or without --config");
+  }
+  return config::read_settings_file(arguments.operands()[0]);
+}
+
+} // namespace
+
+Result<Properties> gather_settings(const Arguments& arguments) {
+  BECK_TRY(arguments.at_most_one_of({"data-dir", "ephemeral"}));
+  BECK_ASSIGN(Properties settings, settings_in_file(arguments));
+  BECK_ASSIGN(Properties overrides, arguments.properties("set"));
+  BECK_ASSIGN(Properties script_overrides, arguments.properties("override"));
+  overrides.merge(script_overrides);
+  if (arguments.has("settings-from-env")) {
+    overrides.merge(config::settings_in_environment(environ));
+  }
+  for (const auto& [name, value] : overrides) {
+    settings[name] = value;
+  }
+
+  // A command is told where the broker is, so any free port will do, and many can run at once.
+  if (!arguments.command().empty()) {
+    settings.try_emplace("listeners", "PLAINTEXT://127.0.0.1:0");
+  }
+  BECK_TRY(apply_address_flag(arguments, "listen", "listeners", settings));
+  // --listen makes the file's advertised address stale, but not one given beside it.
+  if (const auto told = overrides.find("advertised.listeners"); told != overrides.end()) {
+    settings[told->first] = told->second;
+  }
+  BECK_TRY(apply_address_flag(arguments, "advertise", "advertised.listeners", settings));
+
+  if (const auto directory = arguments.value("data-dir")) {
+    settings["log.dirs"] = *directory;
+  } else if (!arguments.has("ephemeral") && !settings.contains("log.dirs") &&
+             !settings.contains("log.dir")) {
+    BECK_ASSIGN(settings["log.dirs"], default_data_directory());
+  }
+  return settings;
+}
+
+} // namespace beck::cmd

@@ -1,0 +1,140 @@
+#include "cmd/serve/supervisor.h"
+
+#include "base/descriptor.h"
+#include "cmd/cli/exit_status.h"
+
+#include <cerrno>
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+namespace beck::cmd {
+namespace {
+
+// As a shell reports them.
+constexpr int status_not_runnable = 126;
+constexpr int status_not_found = 127;
+constexpr int status_signal_base = 128;
+
+std::vector<std::string> environment_for(Address broker) {
+  if (broker.host.empty() || broker.host == "0.0.0.0" || broker.host == "::") {
+    broker.host = "127.0.0.1";
+  }
+  std::vector<std::string> variables;
+  constexpr std::string_view ours[] = {"BECK_BOOTSTRAP_SERVER=", "KAFKA_BOOTSTRAP_SERVERS="};
+  for (const std::string_view start : ours) {
+    variables.push_back(std::string(start) + broker.to_string());
+  }
+  for (char** each = environ; *each != nullptr; ++each) {
+    const std::string_view variable = *each;
+    if (!variable.starts_with(ours[0]) && !variable.starts_with(ours[1])) {
+      variables.emplace_back(variable);
+    }
+  }
+  return variables;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+  std::vector<char*> pointers;
+  pointers.reserve(texts.size() + 1);
+  for (std::string& text : texts) {
+    pointers.push_back(text.data());
+  }
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+} // namespace
+
+Supervisor::Supervisor() {
+  getrlimit(RLIMIT_NOFILE, &descriptor_limit_);
+  std::signal(SIGCHLD, SIG_DFL);
+  sigemptyset(&signals_);
+  for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGCHLD}) {
+    // Under nohup a hang-up stays ignored.
+    struct sigaction action{};
+    sigaction(number, nullptr, &action);
+    if (number != SIGHUP || action.sa_handler != SIG_IGN) {
+      sigaddset(&signals_, number);
+    }
+  }
+  pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+}
+
+Status Supervisor::begin(const std::vector<std::string>& command, const Address& broker,
+                         Task stop) {
+  if (!command.empty()) {
+    BECK_TRY(spawn(command, broker));
+  }
+  watcher_ = std::thread([this, stop = std::move(stop)] {
+    watch();
+    stop();
+  });
+  return {};
+}
+
+Status Supervisor::spawn(const std::vector<std::string>& command, const Address& broker) {
+  std::vector<std::string> words = command;
+  std::vector<std::string> variables = environment_for(broker);
+  const std::vector<char*> argv = pointers_to(words);
+  const std::vector<char*> envp = pointers_to(variables);
+  // The child writes an errno here if it cannot become the command.
+  int ends[2] = {-1, -1};
+  const bool has_pipe = pipe2(ends, O_CLOEXEC) == 0;
+  const Descriptor reading(ends[0]);
+  Descriptor writing(ends[1]);
+  child_ = has_pipe ? fork() : -1;
+  int code = errno;
+  if (child_ == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    setrlimit(RLIMIT_NOFILE, &descriptor_limit_);
+    std::signal(SIGPIPE, SIG_DFL);
+    pthread_sigmask(SIG_UNBLOCK, &signals_, nullptr);
+    execvpe(argv[0], argv.data(), envp.data());
+    code = errno;
+    _exit(write(writing.number(), &code, sizeof code) > 0 ? status_not_runnable : exit_failure);
+  }
+  {
+    const Descriptor closed = std::move(writing);
+  }
+  if (child_ > 0 && read(reading.number(), &code, sizeof code) == 0) {
+    return {};
+  }
+  if (child_ > 0) {
+    waitpid(child_, nullptr, 0);
+  }
+  Error error = silent_exit(code == ENOENT ? status_not_found : status_not_runnable);
+  error.message = fmt::format("cannot run '{}' ({})", command[0], describe_system_code(code));
+  return error;
+}
+
+void Supervisor::watch() {
+  while (true) {
+    siginfo_t details{};
+    const int number = sigwaitinfo(&signals_, &details);
+    if (child_ == 0) {
+      if (number > 0 && number != SIGCHLD && number != SIGUSR1 && number != SIGUSR2) {
+        return;
+      }
+    } else if (int status = 0; waitpid(child_, &status, WNOHANG) == child_) {
+      exit_status_ =
+          WIFEXITED(status) ? WEXITSTATUS(status) : status_signal_base + WTERMSIG(status);
+      return;
+    } else if (number > 0 && number != SIGCHLD &&
+               (details.si_code != SI_KERNEL || number == SIGHUP)) {
+      // The terminal's own Ctrl-C has reached the command already.
+      kill(child_, number);
+    }
+  }
+}
+
+Status Supervisor::end() {
+  if (watcher_.joinable()) {
+    // If the broker failed by itself, this ends the command. Otherwise nobody is listening.
+    kill(getpid(), SIGTERM);
+    watcher_.join();
+  }
+  return exit_status_ == 0 ? Status() : silent_exit(exit_status_);
+}
+
+} // namespace beck::cmd

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "base/address.h"
+#include "base/callback.h"
+
+#include <csignal>
+#include <sys/resource.h>
+#include <thread>
+#include <vector>
+
+namespace beck::cmd {
+
+/// Decides when the broker stops: when its command ends or, if it has none, at a signal. Signals
+/// go on to a command, which keeps its broker for as long as it takes to end.
+class Supervisor {
+public:
+  /// Holds signals back from now on, so it must be made before any thread.
+  Supervisor();
+  Supervisor(const Supervisor&) = delete;
+
+  /// Starts `command`, unless it is empty. `stop` is called on another thread.
+  Status begin(const std::vector<std::string>& command, const Address& broker, Task stop);
+
+  /// Ends a command that still runs, and gives its exit status as an exit_status.h error.
+  Status end();
+
+private:
+  Status spawn(const std::vector<std::string>& command, const Address& broker);
+  void watch();
+
+  sigset_t signals_{};
+  /// The broker raises the limit, and a command should not inherit that.
+  rlimit descriptor_limit_{};
+  pid_t child_ = 0;
+  int exit_status_ = 0;
+  std::thread watcher_;
+};
+
+} // namespace beck::cmd

@@ -1,0 +1,194 @@
+"""A broker for the length of one command, and the ways to learn that one is ready."""
+
+import contextlib
+import json
+import os
+import pty
+import re
+import signal
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support.command import BECK, environment, run, run_beck
+from support.names import free_ports, refusing_address
+from support.process import Background
+from support.waiting import PATIENCE_SECONDS, wait_until
+
+ANY_PORT = ["--listen", "127.0.0.1:0"]
+
+
+@pytest.fixture
+def scratch(tmp_path):
+    """An environment whose temporary directory must be empty again at the end."""
+    (tmp_path / "tmp").mkdir()
+    yield {"TMPDIR": str(tmp_path / "tmp"), "BECK": str(BECK)}
+    assert not list((tmp_path / "tmp").iterdir())
+
+
+def under_broker(script, *flags):
+    return [BECK, "serve", "--ephemeral", *flags, "--", "sh", "-c", script]
+
+
+def test_a_command_gets_a_broker_its_topics_and_the_streams(scratch):
+    script = """
+        test "$KAFKA_BOOTSTRAP_SERVERS" = "$BECK_BOOTSTRAP_SERVER" || exit 9
+        "$BECK" produce orders -p 2 && "$BECK" get-offsets && ls "$TMPDIR" | wc -l
+        exit 7"""
+    stale = {"KAFKA_BOOTSTRAP_SERVERS": "stale:1"}
+    command = under_broker(script, "--topic", "orders:3", "--topic", "one")
+    outcome = run(*command, stdin="a\nb\n", env=scratch | stale, code=7)
+    assert outcome.lines == ["one:0:0", "orders:0:0", "orders:1:0", "orders:2:2", "1"]
+    assert re.fullmatch(r"beck is listening on 127\.0\.0\.1:\d+ with data in .*\n", outcome.stderr)
+
+
+def test_many_run_side_by_side(scratch):
+    script = 'echo "$BECK_BOOTSTRAP_SERVER" | "$BECK" produce t; "$BECK" consume t -e; cat'
+    with contextlib.ExitStack() as stack:
+        start = {"env": scratch, "stdin": subprocess.PIPE}
+        runs = [stack.enter_context(Background(*under_broker(script), **start)) for _ in range(8)]
+        assert len({tuple(each.wait_until(lambda e=each: e.lines)) for each in runs}) == 8
+        for each in runs:
+            each.process.stdin.close()
+        assert [(each.wait(), len(each.lines)) for each in runs] == [(0, 1)] * 8
+
+
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
+def test_a_signal_reaches_the_command_which_still_has_its_broker(scratch, how):
+    script = f"""trap '"$BECK" ping; exit 5' {int(how)}; echo ready; while :; do sleep 0.05; done"""
+    with Background(*under_broker(script), env=scratch) as serve:
+        serve.wait_until(lambda: serve.lines)
+        assert serve.stop(how) == 5
+        assert "is up" in serve.lines[1]
+
+
+def test_ctrl_c_reaches_the_command_once(scratch):
+    count_interrupts = """
+import signal, sys
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGUSR1])
+print("ready", flush=True)
+signal.sigwait([signal.SIGINT])
+print("interrupted", flush=True)
+signal.sigwait([signal.SIGUSR1])
+sys.exit(2 if signal.SIGINT in signal.sigpending() else 1)"""
+    command = [str(BECK), "serve", "--ephemeral", "--", "python3", "-c", count_interrupts]
+    pid, terminal = pty.fork()
+    if pid == 0:
+        os.execve(command[0], command, environment(scratch))
+
+    def read_until(word, seen=b""):
+        while word not in seen:
+            seen += os.read(terminal, 1000)
+
+    read_until(b"ready")
+    os.write(terminal, b"\x03")
+    read_until(b"interrupted")
+    os.kill(pid, signal.SIGUSR1)
+    assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 1
+    os.close(terminal)
+
+
+def test_the_status_is_a_shells(scratch, tmp_path):
+    run(*under_broker("kill -9 $$"), env=scratch, code=137)
+    missing = run_beck("serve", "--ephemeral", "--", "no such program", env=scratch, code=127)
+    assert "cannot run 'no such program'" in missing.stderr
+    run_beck("serve", "--ephemeral", "--", tmp_path, env=scratch, code=126)
+
+
+def test_the_command_inherits_nothing_of_the_brokers(scratch):
+    probe = "ulimit -Sn; ls /proc/self/fd; grep -E 'Sig(Blk|Ign)' /proc/self/status"
+    lowered = ["sh", "-c", 'ulimit -Sn 500 && exec "$@"', "sh"]
+    expected = run(*lowered, "sh", "-c", probe).stdout
+    assert run(*lowered, *under_broker(probe), env=scratch).stdout == expected
+
+
+def test_a_topic_that_cannot_be_made_runs_no_command(scratch):
+    outcome = run(*under_broker("echo ran", "--topic", "t:20000"), env=scratch, code=1)
+    assert (outcome.stdout, outcome.stderr.count("\n")) == ("", 1)
+    run(*under_broker("echo ran", "--topic", "t:none"), env=scratch, code=2)
+    run(*under_broker("echo ran", "--data-dir", "anywhere"), env=scratch, code=2)
+
+
+def test_without_a_command_the_data_goes_at_the_signal(scratch):
+    with Background(BECK, "serve", "--ephemeral", *ANY_PORT, "--json", env=scratch) as serve:
+        ready = json.loads(serve.wait_until(lambda: serve.lines)[0])
+        assert Path(ready["data_dir"], "meta.properties").exists()
+        assert serve.stop() == 0
+
+
+def test_settings_come_from_the_environment_only_when_asked(scratch):
+    variables = scratch | {
+        "KAFKA_NUM_PARTITIONS": "2",
+        "KAFKA_NODE_ID": "5",
+        "KAFKA_A__B___C": "1",
+        "KAFKA_HEAP_OPTS": "-Xmx1G",
+    }
+    for flags, leaders, warnings in [
+        ([], ["1"], []),
+        (["--settings-from-env"], ["5", "5"], ["a_b-c"]),
+        (["--settings-from-env", "--set", "num.partitions=3"], ["5", "5", "5"], ["a_b-c"]),
+    ]:
+        outcome = run(
+            *under_broker('"$BECK" topics describe', "--topic", "t", *flags), env=variables
+        )
+        assert re.findall(r"Leader: (\d)", outcome.stdout) == leaders
+        assert re.findall(r"warning: .* setting (\S+)", outcome.stderr) == warnings
+
+
+def test_an_unwritable_directory_is_one_line(tmp_path):
+    (tmp_path / "file").touch()
+    outcome = run_beck("serve", *ANY_PORT, "--data-dir", tmp_path / "file" / "data", code=1)
+    assert outcome.stderr == (
+        f"beck: cannot write to the data directory {tmp_path}/file/data (not a directory); "
+        "choose another with --data-dir\n"
+    )
+
+
+@pytest.mark.parametrize("is_abstract", [False, True])
+def test_systemd_hears_once_the_topics_exist(tmp_path, is_abstract):
+    path = str(tmp_path / "notify")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind("\0" + path if is_abstract else path)
+        systemd.settimeout(PATIENCE_SECONDS)
+        variables = {"NOTIFY_SOCKET": "@" + path if is_abstract else path}
+        flags = [*ANY_PORT, "--data-dir", tmp_path / "data", "--topic", "t", "--json"]
+        with Background(BECK, "serve", *flags, env=variables) as serve:
+            assert systemd.recv(100) == b"READY=1"
+            assert run_beck("topics", "-b", json.loads(serve.lines[0])["address"]).lines == ["t"]
+
+
+def test_kafkas_daemon_flag_returns_once_the_broker_is_ready(tmp_path):
+    (tmp_path / "server.properties").write_text(f"log.dirs={tmp_path}/data\n")
+    (link := tmp_path / "kafka-server-start.sh").symlink_to(BECK)
+    command = [link, "-daemon", tmp_path / "server.properties"]
+    command += ["--override", "listeners=PLAINTEXT://127.0.0.1:0"]
+    started = run(*command)
+    try:
+        run_beck("ping", "-b", started.stdout.split()[4])
+        assert "in use by another broker" in run(*command, code=1).stderr
+    finally:
+        os.kill(int(started.stderr.split()[-1]), signal.SIGTERM)
+    wait_until((tmp_path / "data" / ".kafka_cleanshutdown").exists, "a clean stop")
+
+
+def test_ping_fails_with_the_cause_at_once_or_at_the_end_of_its_wait():
+    with refusing_address() as address:
+        for flags in ([], ["--wait", "100ms"]):
+            outcome = run_beck("ping", "-b", address, *flags, code=1)
+            assert (outcome.stdout, outcome.stderr.count("\n")) == ("", 1)
+            assert f"{address} (connection refused)" in outcome.stderr
+        assert "30s" in run_beck("ping", "-b", address, "--wait", "soon", code=2).stderr
+
+
+def test_ping_waits_for_a_broker_that_is_still_to_start(start_beck):
+    (port,) = free_ports(1)
+    with Background(BECK, "ping", "-b", f"127.0.0.1:{port}", "--wait", "1m", "--json") as ping:
+        broker = start_beck(port=port)
+        assert ping.wait() == 0
+        answer = json.loads(ping.stdout)
+    assert answer["brokers"] == 1
+    assert (
+        f"cluster.id={answer['cluster_id']}\n" in (broker.data_dir / "meta.properties").read_text()
+    )

@@ -15,7 +15,7 @@ BITS = {"int8": 8, "int16": 16, "int32": 32, "int64": 64}
 
 
 def sample(schema, rng, with_nulls, owner=None):
-    """A message, as Kafka's JSON, with every field set, or with `with_nulls` null where it may be."""
+    """Kafka's JSON for a message with every field set; with `with_nulls`, null where it may be."""
 
     def value(field, kind):
         if kind.startswith("[]"):

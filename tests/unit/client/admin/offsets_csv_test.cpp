@@ -32,9 +32,6 @@ TEST_CASE("a bad line of an offsets file is named") {
   CHECK(refusal("\"g,t,0,1") == "line 1: a quotation mark is not closed");
 }
 
-} // namespace
-} // namespace beck::client
-
 TEST_CASE("a spreadsheet's separators, heading and empty cells change nothing") {
   const OffsetsByGroup expected = {{"a,b", {{{"t", 0}, Offset(1)}}}};
   for (const char* saved : {"a,b;t;0;1", "a,b\tt\t0\t1\r\n", "\"a,b\",t,0,1,,\n,,,,,\n",
@@ -42,3 +39,6 @@ TEST_CASE("a spreadsheet's separators, heading and empty cells change nothing") 
     CHECK(*parse_offsets_csv(saved, std::nullopt) == expected);
   }
 }
+
+} // namespace
+} // namespace beck::client

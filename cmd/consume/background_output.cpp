@@ -16,7 +16,7 @@ void wait_for_hang_up() {
 } // namespace
 
 BackgroundOutput::BackgroundOutput(Executor& loop, Task on_closed) : writer_(loop), watcher_(loop) {
-  watcher_.run(&wait_for_hang_up, std::move(on_closed));
+  watcher_.run([] { wait_for_hang_up(); }, std::move(on_closed));
 }
 
 void BackgroundOutput::write(Callback<void(const Status&)> done) {

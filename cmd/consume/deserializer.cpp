@@ -120,7 +120,8 @@ struct Maker {
 Result<Deserializer> Maker::make(std::string_view type, std::string_view class_name) const {
   if (const auto* plain = std::ranges::find(plain_types, type, &PlainType::name);
       plain != std::end(plain_types)) {
-    return Deserializer(plain->print);
+    return Deserializer(
+        [plain](ByteView bytes, std::string& out) { return plain->print(bytes, out); });
   }
   if (type == "String" || type == "UUID") {
     return make_text(type == "UUID");

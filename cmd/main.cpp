@@ -3,6 +3,8 @@
 #include "cmd/cli/arguments.h"
 #include "cmd/cli/help.h"
 #include "cmd/cli/output.h"
+#include "cmd/complete/complete.h"
+#include "cmd/manual.h"
 #include "cmd/subcommands.h"
 
 #include <csignal>
@@ -32,6 +34,14 @@ std::vector<Subcommand> all_subcommands() {
 
 void print_version(Output& output) {
   output.line("beck {}", BECK_VERSION);
+}
+
+void print_scripts(std::span<const Subcommand> subcommands, Output& output) {
+  for (const Subcommand& subcommand : subcommands) {
+    if (!subcommand.script.empty()) {
+      output.line("{}.sh", subcommand.script);
+    }
+  }
 }
 
 Status run(const Subcommand& subcommand, const std::vector<std::string>& words, Output& output) {
@@ -72,6 +82,17 @@ Status dispatch(std::string_view program, std::vector<std::string> words, Output
   }
   if (name == "--version") {
     print_version(output);
+    return {};
+  }
+  // These three serve the completions and the installation, and help leaves them out.
+  if (name == "__complete") {
+    return complete(subcommands, std::span(words).subspan(1), output);
+  }
+  if (name == "__manual") {
+    return print_manual(subcommands, std::span(words).subspan(1), output);
+  }
+  if (name == "__scripts") {
+    print_scripts(subcommands, output);
     return {};
   }
   const auto found = std::ranges::find(subcommands, name, &Subcommand::name);

@@ -3,10 +3,19 @@
 BUILD ?= build
 MESON_OPTIONS ?=
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+DESTDIR ?=
+# "yes" installs kafka-topics.sh and the like as links to beck.
+KAFKA_LINKS ?= no
+# Where deb and dist leave their files.
+OUTPUT ?= $(BUILD)
+# Not every shell expands the tilde of PREFIX=~/.local.
+INSTALL_ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 NINJA = ninja -C $(BUILD) -j$(JOBS)
 export BECK = $(abspath $(BUILD))/beck
 
 .PHONY: all configure run test lint format interop sanitize bench clean
+.PHONY: install uninstall deb dist test-from-clone
 
 all: configure
 	@$(NINJA) beck
@@ -24,7 +33,7 @@ run: all
 	@$(BECK) serve $(ARGS)
 
 test: configure
-	@.ci/packages test
+	@.ci/packages test installing deb dist
 	@$(NINJA) beck unit-tests
 	@tests/run $(BUILD) $(ARGS)
 
@@ -48,6 +57,21 @@ sanitize:
 
 bench: all
 	@tests/bench/run $(ARGS)
+
+install: all
+	@.ci/packaging/install "$$BECK" "$(INSTALL_ROOT)" $(if $(filter yes 1,$(KAFKA_LINKS)),bin)
+	@echo "Installed $(INSTALL_ROOT)/bin/beck"
+
+uninstall:
+	@.ci/packaging/uninstall "$(INSTALL_ROOT)"
+
+deb dist: all
+	@.ci/packages $@
+	@.ci/packaging/$@ "$$BECK" "$(OUTPUT)"
+
+# Builds the last commit from scratch, which takes minutes.
+test-from-clone:
+	@tests/from-clone
 
 clean:
 	rm -rf $(BUILD)

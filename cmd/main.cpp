@@ -7,6 +7,7 @@
 #include "cmd/manual.h"
 #include "cmd/subcommands.h"
 
+#include <algorithm>
 #include <csignal>
 #include <fcntl.h>
 

@@ -4,6 +4,7 @@
 #include "cmd/cli/output.h"
 #include "cmd/cli/scanner.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace beck::cmd {

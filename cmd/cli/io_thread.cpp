@@ -1,6 +1,7 @@
 #include "cmd/cli/io_thread.h"
 
 #include <condition_variable>
+#include <mutex>
 #include <thread>
 
 namespace beck::cmd {

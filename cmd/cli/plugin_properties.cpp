@@ -3,6 +3,8 @@
 #include "base/logging.h"
 #include "base/nearest_match.h"
 
+#include <algorithm>
+
 namespace beck::cmd {
 
 Result<PluginProperties> PluginProperties::load(const Arguments& arguments,

@@ -141,7 +141,7 @@ void print_quotas(const client::QuotaEntity& entity, const client::Quotas& quota
   }
   std::vector<std::string> settings;
   for (const size_t index : java_hash_map_order(keys, keys.size())) {
-    settings.push_back(fmt::format("{}={}", keys[index], java_double(quotas[index].second)));
+    settings.push_back(fmt::format("{}={}", keys[index], java_real(quotas[index].second)));
   }
   output.line("Quota configs for {} are {}", fmt::join(parts, ", "), fmt::join(settings, ", "));
 }

@@ -219,7 +219,7 @@ Status consume(const Arguments& arguments, Output& output) {
 Subcommand consume_subcommand() {
   return {.name = "consume",
           .script = "kafka-console-consumer",
-          .summary = "Print the records of topics",
+          .summary = "Print the records of topics.",
           .usage = {"TOPIC... [-e | --from-beginning] [-g GROUP] [FLAG]...",
                     "TOPIC... [--since TIME | --tail COUNT] [--until TIME] [FLAG]...",
                     "TOPIC... -g GROUP --exec COMMAND [--retries COUNT] [FLAG]...",

@@ -1,6 +1,7 @@
 #include "cmd/consume/deserializer.h"
 
 #include "base/byte_reader.h"
+#include "base/java_printing.h"
 #include "cmd/consume/java_text.h"
 
 #include <algorithm>
@@ -19,7 +20,7 @@ template <class Value, class Bits = Value> Status print_number(ByteView bytes, s
   if constexpr (std::integral<Value>) {
     out += std::to_string(value);
   } else {
-    append_java_number(out, value);
+    out += java_real(value);
   }
   return {};
 }

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-// Values as Java turns them into text, which is what Kafka's formatter prints. All append UTF-8.
+// Bytes as Java decodes them, which is what Kafka's formatter prints, in UTF-8.
 
 namespace beck::cmd {
 
@@ -15,9 +15,5 @@ std::optional<Charset> charset_named(std::string_view name);
 
 /// What cannot be decoded becomes U+FFFD.
 void append_decoded(std::string& out, ByteView bytes, Charset charset);
-
-/// The shortest digits that read back the same: "1.0", "0.001", "1.0E7", "NaN".
-void append_java_number(std::string& out, double value);
-void append_java_number(std::string& out, float value);
 
 } // namespace beck::cmd

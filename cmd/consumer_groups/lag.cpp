@@ -6,6 +6,7 @@
 #include "cmd/consumer_groups/actions.h"
 
 #include <csignal>
+#include <functional>
 #include <sys/ioctl.h>
 #include <thread>
 #include <unistd.h>

@@ -196,7 +196,7 @@ Status produce(const Arguments& arguments, Output&) {
 Subcommand produce_subcommand() {
   return {.name = "produce",
           .script = "kafka-console-producer",
-          .summary = "Write the lines of standard input to a topic",
+          .summary = "Write the lines of standard input to a topic.",
           .usage = {"TOPIC [-K SEPARATOR] [--delimiter TEXT] [FLAG]...",
                     "TOPIC --file FILE [FLAG]...", "[TOPIC] --json [--keep-partition] [FLAG]..."},
           .flags = produce_flags(),

@@ -10,20 +10,37 @@
 
 namespace beck {
 
-std::string java_double(double value) {
+namespace {
+
+template <class Real> std::string print_real(Real value) {
   if (!std::isfinite(value)) {
     return std::isnan(value) ? "NaN" : fmt::format("{}Infinity", value < 0 ? "-" : "");
   }
-  const bool is_plain = value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e7);
+  const double size = std::abs(value);
+  const bool is_plain = size == 0 || (size >= 1e-3 && size < 1e7);
+  char buffer[64];
   const auto format = is_plain ? std::chars_format::fixed : std::chars_format::scientific;
-  char shortest[64];
-  const char* end = std::to_chars(shortest, std::end(shortest), value, format).ptr;
-  const std::vector<std::string_view> parts = split({shortest, end}, 'e');
-  std::string text(parts[0]);
-  if (text.find('.') == std::string::npos) {
-    text += ".0";
+  std::string text(buffer, std::to_chars(buffer, std::end(buffer), value, format).ptr);
+  const bool has_point = text.find('.') != std::string::npos;
+  if (is_plain) {
+    return has_point ? text : text + ".0";
   }
-  return is_plain ? text : fmt::format("{}E{}", text, parse_number<int>(parts[1]).value_or(0));
+  // Java always gives two digits, and the closest two.
+  if (!has_point) {
+    text.assign(buffer, std::to_chars(buffer, std::end(buffer), value, format, 1).ptr);
+  }
+  const size_t mark = text.find('e');
+  return fmt::format("{}E{}", text.substr(0, mark), *parse_number<int>(text.substr(mark + 1)));
+}
+
+} // namespace
+
+std::string java_real(double value) {
+  return print_real(value);
+}
+
+std::string java_real(float value) {
+  return print_real(value);
 }
 
 std::vector<size_t> java_hash_map_order(std::span<const std::string_view> keys,

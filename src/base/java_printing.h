@@ -8,8 +8,9 @@
 
 namespace beck {
 
-/// As Double.toString: "1024.0", "1.048576E7".
-std::string java_double(double value);
+/// As Double.toString and Float.toString from Java 19 on: "1024.0", "1.048576E7", "NaN".
+std::string java_real(double value);
+std::string java_real(float value);
 
 /// The indexes of distinct keys in the order of a HashMap that was given them in turn.
 std::vector<size_t> java_hash_map_order(std::span<const std::string_view> keys,

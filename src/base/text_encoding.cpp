@@ -34,7 +34,7 @@ Result<std::string> decode_utf16(ByteView bytes, std::endian order) {
   std::u16string units;
   for (size_t i = 0; i < bytes.size(); i += 2) {
     const auto unit = load_big_endian<uint16_t>(&bytes[i]);
-    units += order == std::endian::big ? unit : std::rotl(unit, 8);
+    units.push_back(order == std::endian::big ? unit : std::rotl(unit, 8));
   }
   return utf16_to_utf8(units);
 }

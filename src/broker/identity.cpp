@@ -35,9 +35,9 @@ Status check_is_unused(FileSystem& file_system, const std::string& directory) {
 Result<storage::MetaProperties> format(FileSystem& file_system, const config::NodeConfig& config) {
   const std::string& directory = config.data_directory;
   BECK_TRY(check_is_unused(file_system, directory));
-  const storage::MetaProperties meta{Uuid::random().to_string(),
-                                     config.node_id.is_set() ? config.node_id : new_node_id,
-                                     Uuid::random()};
+  storage::MetaProperties meta{Uuid::random().to_string(),
+                               config.node_id.is_set() ? config.node_id : new_node_id,
+                               Uuid::random()};
   const config::Listener& listener = config.controller_listener;
   Address address = listener.advertised.value_or(listener.address);
   address.host = address.host.empty() ? "localhost" : address.host;

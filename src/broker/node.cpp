@@ -213,7 +213,7 @@ struct Node::Parts {
       log_warning("{}", farewell.error().message);
     }
     end_threads();
-    const Status metadata_closed = fatal_error ? *fatal_error : controller->close();
+    Status metadata_closed = fatal_error ? *fatal_error : controller->close();
     BECK_TRY(replicas->close(broker_epoch));
     return metadata_closed;
   }

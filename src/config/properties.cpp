@@ -27,7 +27,7 @@ Result<std::string> take_unicode_escapes(std::string_view& text) {
     if (std::from_chars(digits.begin(), digits.end(), unit, 16).ptr != digits.begin() + 4) {
       return failure("'\\u{}' is not a Unicode escape; write a backslash as '\\\\'", digits);
     }
-    units += unit;
+    units.push_back(unit);
     text.remove_prefix(6);
   }
   return utf16_to_utf8(units);

@@ -1,5 +1,6 @@
 #include "config/setting.h"
 
+#include "base/java_printing.h"
 #include "base/nearest_match.h"
 #include "base/text.h"
 
@@ -47,17 +48,6 @@ Result<std::string> parse_integer(const Setting& setting, std::string_view text,
   return std::to_string(*number);
 }
 
-/// As Java's Double.toString.
-std::string print_real(double value) {
-  const bool is_plain = value == 0 || (std::abs(value) >= 1e-3 && std::abs(value) < 1e7);
-  char digits[32];
-  const auto format = is_plain ? std::chars_format::fixed : std::chars_format::scientific;
-  const std::string_view text(digits, std::to_chars(digits, std::end(digits), value, format).ptr);
-  const auto parts = split(text, 'e');
-  return fmt::format("{}{}{}", parts[0], parts[0].find('.') == std::string_view::npos ? ".0" : "",
-                     is_plain ? "" : fmt::format("E{}", parse_number<int>(parts[1]).value_or(0)));
-}
-
 Result<std::string> parse_real(const Setting& setting, std::string_view text) {
   const auto number = parse_number<double>(text);
   if (!number || !std::isfinite(*number)) {
@@ -67,7 +57,7 @@ Result<std::string> parse_real(const Setting& setting, std::string_view text) {
       (*number < static_cast<double>(setting.min) || *number > static_cast<double>(setting.max))) {
     return bad_value(setting, text, fmt::format("from {} to {}", setting.min, setting.max));
   }
-  return print_real(*number);
+  return java_real(*number);
 }
 
 Status check_choice(const Setting& setting, std::string_view text) {

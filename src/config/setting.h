@@ -46,6 +46,12 @@ struct Setting {
   /// The broker setting that supplies this topic setting's default.
   std::string_view inherits;
 
+  template <class T> constexpr Setting with(T Setting::* member, T value) const {
+    Setting changed = *this;
+    changed.*member = value;
+    return changed;
+  }
+
   constexpr Setting at_least(int64_t least) const { return with(&Setting::min, least); }
   constexpr Setting within(int64_t least, int64_t most) const {
     return at_least(least).with(&Setting::max, most);
@@ -56,13 +62,6 @@ struct Setting {
   constexpr Setting from(std::string_view parent) const { return with(&Setting::inherits, parent); }
   constexpr Setting inert() const { return with(&Setting::support, Support::inert); }
   constexpr Setting refused() const { return with(&Setting::support, Support::refused); }
-
-private:
-  template <class T> constexpr Setting with(T Setting::* member, T value) const {
-    Setting changed = *this;
-    changed.*member = value;
-    return changed;
-  }
 };
 
 /// The table, in three parts, each sorted by name.

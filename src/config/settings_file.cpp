@@ -5,6 +5,7 @@
 #include "base/text_encoding.h"
 
 #include <algorithm>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 namespace beck::config {

@@ -4,6 +4,8 @@
 #include "protocol/json_printer.h"
 #include "protocol/records/control_records.h"
 
+#include <algorithm>
+
 namespace beck::inspect {
 namespace {
 

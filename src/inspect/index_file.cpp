@@ -3,6 +3,8 @@
 #include "inspect/file_name.h"
 #include "storage/batch_scanner.h"
 
+#include <algorithm>
+
 namespace beck::inspect {
 namespace {
 

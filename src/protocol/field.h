@@ -47,6 +47,12 @@ struct Field {
 
   constexpr explicit Field(const char* field_name) : name(field_name) {}
 
+  template <class T> constexpr Field with(T Field::* member, T value) const {
+    Field changed = *this;
+    changed.*member = value;
+    return changed;
+  }
+
   constexpr Field since(Version version) const { return with(&Field::first, version); }
   constexpr Field until(Version version) const { return with(&Field::last, version); }
   constexpr Field nullable_since(Version at) const { return with(&Field::first_nullable, at); }
@@ -59,13 +65,6 @@ struct Field {
   constexpr bool is_tagged() const { return tag >= 0; }
   constexpr bool is_nullable_in(Version version) const {
     return version >= first_nullable && version <= last_nullable;
-  }
-
-private:
-  template <class T> constexpr Field with(T Field::* member, T value) const {
-    Field changed = *this;
-    changed.*member = value;
-    return changed;
   }
 };
 

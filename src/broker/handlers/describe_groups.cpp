@@ -16,8 +16,8 @@ using Described = DescribeGroupsResponse::DescribedGroup;
 constexpr Version reports_unknown_group_since = 6;
 
 Described entry_for(const Call<DescribeGroupsRequest>& call, const std::string& id,
-                    Result<Described> found) {
-  Described group = found ? *std::move(found) : Described{found.code(), {}, id};
+                    const Result<Described>& found) {
+  Described group = found ? *found : Described{found.code(), {}, id};
   if (group.error_code == ErrorCode::group_id_not_found) {
     group.group_state = "Dead";
     group.error_message = found.error().message;
@@ -42,8 +42,8 @@ template <> void handle(Call<DescribeGroupsRequest> call) {
   for (size_t i = 0; i < ids.size(); ++i) {
     gathering->call.services.groups.run<Described>(
         ids[i], [id = ids[i]](coordinator::GroupShard& shard, auto&) { return shard.describe(id); },
-        [gathering, &id = ids[i], i](Result<Described> found) {
-          gathering->response.groups[i] = entry_for(gathering->call, id, std::move(found));
+        [gathering, &id = ids[i], i](const Result<Described>& found) {
+          gathering->response.groups[i] = entry_for(gathering->call, id, found);
         });
   }
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <algorithm>
 #include <re2/re2.h>
 
 namespace beck::client {

@@ -2,41 +2,18 @@
 
 #include "base/clock.h"
 #include "base/logging.h"
+#include "client/consumer/answers.h"
 
 namespace beck::client {
 namespace {
 
 using protocol::FetchResponse;
-using protocol::ListOffsetsResponse;
 namespace offset_query = protocol::offset_query;
 
 /// Later versions only replace the topic's name by its id, or serve replicas.
 constexpr protocol::Version newest_fetch_version = 12;
 /// However many brokers share fetch.max.bytes, each is asked for this much.
 constexpr int32_t min_share_bytes = 256 * kibibyte;
-
-int64_t next_query(const AssignedPartition& partition) {
-  const bool may_start_at_end = partition.start_query >= 0 || partition.tail_count;
-  const bool needs_latest =
-      partition.wants_end || (may_start_at_end && !partition.start_fallback.is_set());
-  return needs_latest ? offset_query::latest : partition.start_query;
-}
-
-/// The answers of a Fetch or ListOffsets response, by partition.
-template <class Topic>
-auto index_answers(const std::vector<Topic>& topics, std::string Topic::* name) {
-  std::map<TopicPartition, const typename decltype(Topic::partitions)::value_type*> answers;
-  for (const Topic& topic : topics) {
-    for (const auto& answer : topic.partitions) {
-      answers[{topic.*name, answer.partition_index}] = &answer;
-    }
-  }
-  return answers;
-}
-
-Error left_out() {
-  return failure(ErrorCode::network_exception, "the broker's answer left the partition out");
-}
 
 } // namespace
 
@@ -88,30 +65,6 @@ void Fetcher::stop_at_end(const std::set<TopicPartition>& all) {
 void Fetcher::unassign(const TopicPartition& name) {
   if (const auto removed = partitions_.extract(name)) {
     removed.mapped()->is_revoked = true;
-  }
-}
-
-void Fetcher::reset_offset(AssignedPartition& partition, std::string_view why) {
-  partition.fetched = {};
-  partition.start_fallback = {};
-  partition.tail_search.reset();
-  const bool needs_earliest = partition.tail_count || partition.name.topic == bounds_.own_topic;
-  const OffsetReset reset = settings_.offset_reset;
-  switch (needs_earliest ? OffsetReset::Kind::earliest : reset.kind) {
-  case OffsetReset::Kind::earliest:
-    partition.start_query = offset_query::earliest;
-    break;
-  case OffsetReset::Kind::latest:
-    partition.start_query = offset_query::latest;
-    break;
-  case OffsetReset::Kind::by_duration:
-    partition.start_query = std::max<int64_t>(wall_clock_ms() - reset.duration_ms, 0);
-    break;
-  case OffsetReset::Kind::none:
-    partition.retry_at_ms = INT64_MAX;
-    events_.on_error(failure(ErrorCode::offset_out_of_range,
-                             "cannot read {}: {}, and auto.offset.reset is none", partition.name,
-                             why));
   }
 }
 
@@ -169,103 +122,6 @@ void Fetcher::run_round() {
   }
   if (next_round_ms != INT64_MAX) {
     timer_.start(next_round_ms - now_ms, [this] { wake(); });
-  }
-}
-
-void Fetcher::look_up(BrokerConnection& connection, const Batch& batch) {
-  protocol::ListOffsetsRequest request{.replica_id = NodeId(),
-                                       .isolation_level = settings_.reads_committed,
-                                       .timeout_ms = settings_.client.request_timeout_ms};
-  std::vector<int64_t> queries;
-  for (const PartitionHandle& partition : batch) {
-    const TopicPartition& name = partition->name;
-    if (request.topics.empty() || request.topics.back().name != name.topic) {
-      request.topics.push_back({name.topic});
-    }
-    queries.push_back(next_query(*partition));
-    request.topics.back().partitions.push_back(
-        {name.partition, metadata_.leader_of(name).epoch, queries.back()});
-    partition->has_request = true;
-  }
-  auto on_response = [this, batch, queries](const Result<ListOffsetsResponse>& response) {
-    const std::vector<ListOffsetsResponse::TopicResponse> none;
-    auto answers = index_answers(response ? response->topics : none,
-                                 &ListOffsetsResponse::TopicResponse::name);
-    for (size_t i = 0; i < batch.size(); ++i) {
-      const PartitionHandle& partition = batch[i];
-      partition->has_request = false;
-      const auto* answer = answers[partition->name];
-      if (answer == nullptr) {
-        on_failure(*partition, response ? left_out() : response.error());
-      } else if (answer->error_code != ErrorCode::none) {
-        on_failure(*partition, broker_error(answer->error_code, "the broker refused"));
-      } else {
-        on_offset(partition, queries[i], answer->offset);
-      }
-    }
-    wake();
-    events_.on_fetched();
-  };
-  connection.send(std::move(request), lifetime_.guard(std::move(on_response)),
-                  {.oldest = static_cast<protocol::Version>(settings_.reads_committed ? 2 : 1)});
-}
-
-void Fetcher::on_offset(const PartitionHandle& partition, int64_t query, Offset offset) {
-  if (query >= 0 && !offset.is_set()) {
-    offset = partition->start_fallback;
-  }
-  if (!offset.is_set()) {
-    on_failure(*partition, failure(ErrorCode::offset_not_available, "the broker gave no offset"));
-    return;
-  }
-  partition->trouble.reset();
-  if (query == offset_query::latest) {
-    partition->start_fallback = offset;
-    if (std::exchange(partition->wants_end, false)) {
-      const Offset first_seen = ends_.try_emplace(partition->name, offset).first->second;
-      partition->end = std::min(partition->end, first_seen);
-    }
-  }
-  if (partition->fetched.offset.is_set() || query != partition->start_query) {
-    return;
-  }
-  if (partition->tail_count) {
-    const Offset end = std::min(partition->end, partition->start_fallback);
-    partition->tail_search.emplace(*partition->tail_count, offset, end);
-    advance_tail_search(partition, end);
-  } else {
-    begin_at(partition, offset);
-  }
-}
-
-void Fetcher::begin_at(const PartitionHandle& partition, Offset offset) {
-  partition->fetched = {offset, {}};
-  if (partition->taken.offset.is_set()) {
-    queue_.push({{partition, partition->fetched}});
-  } else {
-    partition->taken = partition->fetched;
-  }
-}
-
-void Fetcher::search_tail(const PartitionHandle& partition, FetchQueue::Piece piece) {
-  RecordCursor cursor(piece.batches, piece.from, std::move(piece.aborted), settings_.checks_crcs,
-                      scratch_);
-  for (record::Record record; cursor.next(record);) {
-    partition->tail_search->add(record.offset);
-  }
-  if (cursor.status()) {
-    advance_tail_search(partition, cursor.position().offset);
-  } else {
-    on_failure(*partition, {ErrorCode::corrupt_message, cursor.status().error().message});
-  }
-}
-
-void Fetcher::advance_tail_search(const PartitionHandle& partition, Offset position) {
-  partition->fetched = {partition->tail_search->advance(position), {}};
-  if (partition->tail_search->is_done()) {
-    partition->tail_search.reset();
-    partition->tail_count.reset();
-    begin_at(partition, partition->fetched.offset);
   }
 }
 

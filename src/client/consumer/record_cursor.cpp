@@ -3,6 +3,7 @@
 #include "record/control_record.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace beck::client {
 

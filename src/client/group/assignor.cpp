@@ -1,6 +1,7 @@
 #include "client/group/assignor.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
 namespace beck::client {

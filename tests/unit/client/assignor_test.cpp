@@ -1,6 +1,7 @@
 #include "client/group/assignor.h"
 #include "client/group/member_metadata.h"
 
+#include <algorithm>
 #include <doctest/doctest.h>
 #include <random>
 

@@ -1,6 +1,7 @@
 #include "client/producer/partition_queue.h"
 
 #include <doctest/doctest.h>
+#include <functional>
 #include <random>
 
 namespace beck::client {

@@ -1,0 +1,144 @@
+#include "base/clock.h"
+#include "base/logging.h"
+#include "client/consumer/answers.h"
+#include "client/consumer/fetcher.h"
+
+// Finding where in a partition the fetcher is to start, or start again.
+
+namespace beck::client {
+namespace {
+
+using protocol::ListOffsetsResponse;
+namespace offset_query = protocol::offset_query;
+
+int64_t next_query(const AssignedPartition& partition) {
+  const bool may_start_at_end = partition.start_query >= 0 || partition.tail_count;
+  const bool needs_latest =
+      partition.wants_end || (may_start_at_end && !partition.start_fallback.is_set());
+  return needs_latest ? offset_query::latest : partition.start_query;
+}
+
+} // namespace
+
+void Fetcher::reset_offset(AssignedPartition& partition, std::string_view why) {
+  partition.fetched = {};
+  partition.start_fallback = {};
+  partition.tail_search.reset();
+  const bool needs_earliest = partition.tail_count || partition.name.topic == bounds_.own_topic;
+  const OffsetReset reset = settings_.offset_reset;
+  switch (needs_earliest ? OffsetReset::Kind::earliest : reset.kind) {
+  case OffsetReset::Kind::earliest:
+    partition.start_query = offset_query::earliest;
+    break;
+  case OffsetReset::Kind::latest:
+    partition.start_query = offset_query::latest;
+    break;
+  case OffsetReset::Kind::by_duration:
+    partition.start_query = std::max<int64_t>(wall_clock_ms() - reset.duration_ms, 0);
+    break;
+  case OffsetReset::Kind::none:
+    partition.retry_at_ms = INT64_MAX;
+    events_.on_error(failure(ErrorCode::offset_out_of_range,
+                             "cannot read {}: {}, and auto.offset.reset is none", partition.name,
+                             why));
+  }
+}
+
+void Fetcher::look_up(BrokerConnection& connection, const Batch& batch) {
+  protocol::ListOffsetsRequest request{.replica_id = NodeId(),
+                                       .isolation_level = settings_.reads_committed,
+                                       .timeout_ms = settings_.client.request_timeout_ms};
+  std::vector<int64_t> queries;
+  for (const PartitionHandle& partition : batch) {
+    const TopicPartition& name = partition->name;
+    if (request.topics.empty() || request.topics.back().name != name.topic) {
+      request.topics.push_back({name.topic});
+    }
+    queries.push_back(next_query(*partition));
+    request.topics.back().partitions.push_back(
+        {name.partition, metadata_.leader_of(name).epoch, queries.back()});
+    partition->has_request = true;
+  }
+  auto on_response = [this, batch, queries](const Result<ListOffsetsResponse>& response) {
+    const std::vector<ListOffsetsResponse::TopicResponse> none;
+    auto answers = index_answers(response ? response->topics : none,
+                                 &ListOffsetsResponse::TopicResponse::name);
+    for (size_t i = 0; i < batch.size(); ++i) {
+      const PartitionHandle& partition = batch[i];
+      partition->has_request = false;
+      const auto* answer = answers[partition->name];
+      if (answer == nullptr) {
+        on_failure(*partition, response ? left_out() : response.error());
+      } else if (answer->error_code != ErrorCode::none) {
+        on_failure(*partition, broker_error(answer->error_code, "the broker refused"));
+      } else {
+        on_offset(partition, queries[i], answer->offset);
+      }
+    }
+    wake();
+    events_.on_fetched();
+  };
+  connection.send(std::move(request), lifetime_.guard(std::move(on_response)),
+                  {.oldest = static_cast<protocol::Version>(settings_.reads_committed ? 2 : 1)});
+}
+
+void Fetcher::on_offset(const PartitionHandle& partition, int64_t query, Offset offset) {
+  if (query >= 0 && !offset.is_set()) {
+    offset = partition->start_fallback;
+  }
+  if (!offset.is_set()) {
+    on_failure(*partition, failure(ErrorCode::offset_not_available, "the broker gave no offset"));
+    return;
+  }
+  partition->trouble.reset();
+  if (query == offset_query::latest) {
+    partition->start_fallback = offset;
+    if (std::exchange(partition->wants_end, false)) {
+      const Offset first_seen = ends_.try_emplace(partition->name, offset).first->second;
+      partition->end = std::min(partition->end, first_seen);
+    }
+  }
+  if (partition->fetched.offset.is_set() || query != partition->start_query) {
+    return;
+  }
+  if (partition->tail_count) {
+    const Offset end = std::min(partition->end, partition->start_fallback);
+    partition->tail_search.emplace(*partition->tail_count, offset, end);
+    advance_tail_search(partition, end);
+  } else {
+    begin_at(partition, offset);
+  }
+}
+
+void Fetcher::begin_at(const PartitionHandle& partition, Offset offset) {
+  partition->fetched = {offset, {}};
+  if (partition->taken.offset.is_set()) {
+    queue_.push({{partition, partition->fetched}});
+  } else {
+    partition->taken = partition->fetched;
+  }
+}
+
+void Fetcher::search_tail(const PartitionHandle& partition, FetchQueue::Piece piece) {
+  RecordCursor cursor(piece.batches, piece.from, std::move(piece.aborted), settings_.checks_crcs,
+                      scratch_);
+  for (record::Record record; cursor.next(record);) {
+    partition->tail_search->add(record.offset);
+  }
+  if (cursor.status()) {
+    advance_tail_search(partition, cursor.position().offset);
+  } else {
+    on_failure(*partition, {ErrorCode::corrupt_message, cursor.status().error().message});
+  }
+}
+
+void Fetcher::advance_tail_search(const PartitionHandle& partition, Offset position) {
+  partition->fetched = {partition->tail_search->advance(position), {}};
+  if (partition->tail_search->is_done()) {
+    partition->tail_search.reset();
+    partition->tail_count.reset();
+    begin_at(partition, partition->fetched.offset);
+  }
+}
+
+} // namespace beck::client

@@ -6,13 +6,13 @@ namespace beck {
 namespace {
 
 TEST_CASE("doubles print as in Java, with an exponent outside 0.001 to ten million") {
-  CHECK(java_real(0) == "0.0");
-  CHECK(java_real(-1024) == "-1024.0");
+  CHECK(java_real(0.0) == "0.0");
+  CHECK(java_real(-1024.0) == "-1024.0");
   CHECK(java_real(0.001) == "0.001");
   CHECK(java_real(0.00025) == "2.5E-4");
   CHECK(java_real(9'999'999.5) == "9999999.5");
   CHECK(java_real(1e7) == "1.0E7");
-  CHECK(java_real(104'857'600) == "1.048576E8");
+  CHECK(java_real(104'857'600.0) == "1.048576E8");
 }
 
 TEST_CASE("a HashMap is ordered by bucket, and within a bucket by arrival") {

@@ -175,13 +175,15 @@ void Production::on_undelivered(const client::Undelivered& lost) {
   if (job_.skips_invalid && is_invalid_record(lost.error.code)) {
     skipped_count_ += lost.count;
     progress_.clear();
-    print_notice(fmt::format("{}: cannot deliver to {}: {}; skipping {}", place(lost.tag),
-                             lost.partition, lost.error.message,
-                             lost.count == 1 ? "it" : fmt::format("its batch of {}", lost.count)));
+    print_notice(
+        fmt::format("{}: cannot deliver to {}: {}; skipping {}", place(lost.tag), lost.partition,
+                    lost.error.message,
+                    lost.count == 1 ? "it" : fmt::format("it and {} more", lost.count - 1)));
     return;
   }
   lost_count_ += lost.count;
-  if (!first_lost_) {
+  // Partitions answer in any order, and all lines before the one that is named must be delivered.
+  if (!first_lost_ || lost.tag < first_lost_->tag) {
     first_lost_ = lost;
   }
   stop({});

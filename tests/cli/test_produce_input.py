@@ -226,6 +226,26 @@ def test_skipping_a_record_that_the_broker_refuses(broker, topic):
     assert values(broker, topic) == ["a", "b"]
 
 
+def test_a_refused_record_takes_no_other_of_its_batch_with_it(broker, topic):
+    create(broker, topic, 1, "--config", "cleanup.policy=compact")
+    # A compacted topic refuses a record without a key. These fill several batches.
+    keyless = {2, 3, 9_000, 19_999}
+    text = "".join(f"{'' if i in keyless else i}:{i:050}\n" for i in range(20_000))
+    outcome = broker.beck("produce", topic, "-K:", "-Z", "--skip-invalid", stdin=text, code=1)
+    assert outcome.stderr.endswith("skipped 4 of 20000 records as invalid, and delivered 19996\n")
+    assert values(broker, topic) == [f"{i:050}" for i in range(20_000) if i not in keyless]
+
+
+def test_the_lines_before_the_first_refused_one_are_delivered(broker, topic):
+    create(broker, topic, 3, "--config", "cleanup.policy=compact")
+    given = [{"partition": i, "key": "k", "value": str(i)} for i in range(3)]
+    given += [{"partition": i, "value": "keyless"} for i in range(3)]
+    text = "".join(json.dumps(each) + "\n" for each in given)
+    outcome = broker.beck("produce", topic, "--json", "--keep-partition", stdin=text, code=1)
+    assert outcome.stderr.startswith("beck: line 4: ")
+    assert sorted(values(broker, topic)) == ["0", "1", "2"]
+
+
 def test_a_fault_that_all_lines_share_is_not_skipped(broker, topic):
     outcome = broker.beck("produce", topic, "-p", 5, "--skip-invalid", stdin="a\nb\n", code=1)
     assert outcome.stderr == f"beck: line 1: topic '{topic}' has no partition 5; it has 0 to 0\n"

@@ -20,9 +20,10 @@ void PartitionQueue::append(const record::NewRecord& record, int64_t tag, int64_
 
 PartitionQueue::Batch PartitionQueue::seal(record::BatchBuilder builder, std::vector<int64_t> tags,
                                            int64_t created_ms) {
+  const size_t plain_bytes = builder.size() - record::header_bytes;
   Batch batch{next_id_++,
               std::move(builder).finish({settings_.compression, settings_.compression_level}),
-              std::move(tags), created_ms};
+              std::move(tags), created_ms, plain_bytes};
   sealed_memory_ += batch.memory();
   return batch;
 }
@@ -94,7 +95,8 @@ std::optional<PartitionQueue::Shipment> PartitionQueue::ship(NodeId leader, size
 }
 
 std::optional<Undelivered> PartitionQueue::on_outcome(BatchId id, const Status& outcome,
-                                                      int64_t now_ms, int32_t culprit) {
+                                                      int64_t now_ms,
+                                                      const std::set<int32_t>& blamed) {
   const auto batch = std::ranges::find(batches_, id, &Batch::id);
   BECK_INVARIANT(batch != batches_.end() && batch->state == State::in_flight);
   batch->state = State::waiting;
@@ -124,7 +126,7 @@ std::optional<Undelivered> PartitionQueue::on_outcome(BatchId id, const Status& 
     // Behind a batch that is to be sent again, this is only that one's consequence.
     needs_new_epoch_ = needs_new_epoch_ || is_oldest;
   } else if (!is_retriable(code) || batch->failures++ >= settings_.retries) {
-    return give_up(*batch, outcome.error(), culprit);
+    return give_up_blamed(*batch, outcome.error(), blamed);
   }
   if (is_oldest) {
     last_error_ = outcome.error();
@@ -133,21 +135,27 @@ std::optional<Undelivered> PartitionQueue::on_outcome(BatchId id, const Status& 
   return std::nullopt;
 }
 
-void PartitionQueue::split(const Position& batch) {
+template <class Keeps>
+PartitionQueue::Batch PartitionQueue::part_of(const Batch& batch, const Keeps& keeps) {
   Buffer scratch;
-  auto reader = record::RecordReader::open(record::Batch(batch->bytes.view()), scratch, INT32_MAX);
-  const auto middle = batch->tags.begin() + std::ssize(batch->tags) / 2;
-  const auto take = [&](std::vector<int64_t> tags) {
-    record::BatchBuilder builder;
-    for (record::Record record;
-         builder.record_count() < std::ssize(tags) && reader->next(record);) {
+  auto reader = record::RecordReader::open(record::Batch(batch.bytes.view()), scratch, INT32_MAX);
+  record::BatchBuilder builder;
+  std::vector<int64_t> tags;
+  record::Record record;
+  for (int32_t index = 0; reader->next(record); ++index) {
+    if (keeps(index)) {
+      tags.push_back(batch.tags[index]);
       builder.append({record.timestamp, record.key, record.value, record.headers()});
     }
-    return seal(std::move(builder), std::move(tags), batch->created_ms);
-  };
-  max_batch_bytes_ = std::min(max_batch_bytes_, std::max(reader->rest().size() / 2, size_t{512}));
-  Batch first = take({batch->tags.begin(), middle});
-  Batch second = take({middle, batch->tags.end()});
+  }
+  return seal(std::move(builder), std::move(tags), batch.created_ms);
+}
+
+void PartitionQueue::split(const Position& batch) {
+  const auto middle = std::ssize(batch->tags) / 2;
+  max_batch_bytes_ = std::min(max_batch_bytes_, std::max(batch->plain_bytes / 2, size_t{512}));
+  Batch first = part_of(*batch, [&](int32_t index) { return index < middle; });
+  Batch second = part_of(*batch, [&](int32_t index) { return index >= middle; });
   if (batch->sequence != record::no_sequence) {
     stamp(first, batch->sequence);
     stamp(second, record::advance_sequence(batch->sequence, std::ssize(first.tags)));
@@ -166,10 +174,28 @@ void PartitionQueue::finish(Batch& batch) {
 }
 
 // The batches behind it keep their sequences: if it was written after all, so may they have been.
-Undelivered PartitionQueue::give_up(Batch& batch, Error error, int32_t culprit) {
-  const auto count = static_cast<int32_t>(batch.tags.size());
-  Undelivered lost{name_, batch.tags[std::clamp(culprit, 0, count - 1)], count, std::move(error)};
+Undelivered PartitionQueue::give_up(Batch& batch, Error error) {
+  Undelivered lost{name_, batch.tags[0], static_cast<int32_t>(batch.tags.size()), std::move(error)};
   finish(batch);
+  return lost;
+}
+
+// What is left keeps the batch's first sequence. The gap after it starts a new epoch in its time.
+Undelivered PartitionQueue::give_up_blamed(Batch& batch, Error error,
+                                           const std::set<int32_t>& blamed) {
+  const auto size = static_cast<int32_t>(batch.tags.size());
+  const auto first = blamed.lower_bound(0);
+  const auto count = static_cast<int32_t>(std::distance(first, blamed.lower_bound(size)));
+  if (count == 0 || count == size) {
+    return give_up(batch, std::move(error));
+  }
+  Undelivered lost{name_, batch.tags[*first], count, std::move(error)};
+  Batch rest = part_of(batch, [&](int32_t index) { return !blamed.contains(index); });
+  if (batch.sequence != record::no_sequence) {
+    stamp(rest, batch.sequence);
+  }
+  sealed_memory_ -= batch.memory();
+  batch = std::move(rest);
   return lost;
 }
 

@@ -5,6 +5,7 @@
 #include "record/batch_builder.h"
 
 #include <deque>
+#include <set>
 
 namespace beck::client {
 
@@ -12,7 +13,7 @@ namespace beck::client {
 /// been written all the same.
 struct Undelivered {
   TopicPartition partition;
-  /// The caller's tag of the record at fault if the broker named one, or else of the first.
+  /// The caller's tag of the first.
   int64_t tag = 0;
   int32_t count = 0;
   Error error;
@@ -57,9 +58,10 @@ public:
   /// until on_outcome(). With `hurry` no record lingers.
   std::optional<Shipment> ship(NodeId leader, size_t max_bytes, bool hurry, int64_t now_ms);
 
-  /// `culprit` is the index of a record that the broker blamed.
+  /// `blamed` has the indexes of the records for which the broker refused the batch (KIP-467).
+  /// Only those are given up, and the others are sent again.
   std::optional<Undelivered> on_outcome(BatchId id, const Status& outcome, int64_t now_ms,
-                                        int32_t culprit = 0);
+                                        const std::set<int32_t>& blamed = {});
 
   /// Why nothing can be sent, for the message when records expire.
   void note_obstacle(const Error& error) { last_error_ = error; }
@@ -80,6 +82,8 @@ private:
     Buffer bytes;
     std::vector<int64_t> tags;
     int64_t created_ms = 0;
+    /// Of its records, before compression.
+    size_t plain_bytes = 0;
     State state = State::waiting;
     int32_t sequence = record::no_sequence;
     int32_t failures = 0;
@@ -94,9 +98,12 @@ private:
   void seal_open_batch();
   void stamp(Batch& batch, int32_t sequence);
   void start_new_epoch();
+  /// A new batch, without a sequence, of the records whose index `keeps` accepts.
+  template <class Keeps> Batch part_of(const Batch& batch, const Keeps& keeps);
   void split(const Position& batch);
   void finish(Batch& batch);
-  Undelivered give_up(Batch& batch, Error error, int32_t culprit = 0);
+  Undelivered give_up(Batch& batch, Error error);
+  Undelivered give_up_blamed(Batch& batch, Error error, const std::set<int32_t>& blamed);
   int64_t oldest_ms() const { return batches_.empty() ? opened_ms_ : batches_.front().created_ms; }
 
   const TopicPartition name_;

@@ -208,8 +208,11 @@ void Sender::on_response(const std::vector<Parcel>& parcels,
   for (const Parcel& parcel : parcels) {
     const TopicPartition& name = parcel.queue->name();
     if (const auto* answer = answers[{name.topic, name.partition}]) {
-      settle(parcel, outcome_of(*answer),
-             answer->record_errors.empty() ? 0 : answer->record_errors[0].batch_index);
+      std::set<int32_t> blamed;
+      for (const auto& fault : answer->record_errors) {
+        blamed.insert(fault.batch_index);
+      }
+      settle(parcel, outcome_of(*answer), blamed);
     } else {
       settle(parcel,
              response ? failure("the broker's answer left the partition out") : response.error());
@@ -217,11 +220,11 @@ void Sender::on_response(const std::vector<Parcel>& parcels,
   }
 }
 
-void Sender::settle(const Parcel& parcel, const Status& outcome, int32_t culprit) {
+void Sender::settle(const Parcel& parcel, const Status& outcome, const std::set<int32_t>& blamed) {
   if (is_retriable(outcome.code())) {
     metadata_.refresh();
   }
-  if (const auto lost = parcel.queue->on_outcome(parcel.id, outcome, steady_clock_ms(), culprit)) {
+  if (const auto lost = parcel.queue->on_outcome(parcel.id, outcome, steady_clock_ms(), blamed)) {
     events_.on_undelivered(*lost);
   }
   wake();

@@ -49,7 +49,7 @@ private:
   bool send_request(NodeId leader, BrokerConnection& connection, Queues& queues, int64_t now_ms);
   void on_response(const std::vector<Parcel>& parcels,
                    const Result<protocol::ProduceResponse>& response);
-  void settle(const Parcel& parcel, const Status& outcome, int32_t culprit = 0);
+  void settle(const Parcel& parcel, const Status& outcome, const std::set<int32_t>& blamed = {});
 
   Cluster& cluster_;
   MetadataTracker& metadata_;

@@ -38,9 +38,10 @@ struct Fixture {
     return sent;
   }
 
-  std::optional<Undelivered> answer(const Sent& sent, ErrorCode code, int32_t culprit = 0) {
+  std::optional<Undelivered> answer(const Sent& sent, ErrorCode code,
+                                    const std::set<int32_t>& blamed = {}) {
     const Status outcome = code == ErrorCode::none ? Status() : Error{code, error_name(code)};
-    return queue.on_outcome(sent.id, outcome, now_ms, culprit);
+    return queue.on_outcome(sent.id, outcome, now_ms, blamed);
   }
 
   /// One batch acknowledged, then five in flight.
@@ -129,10 +130,20 @@ TEST_CASE("records are given up with the cause") {
   Fixture f({.retries = 1});
   f.append(4);
   const Sent sent = f.ship_all().at(0);
-  SUBCASE("at a refusal, which names the record") {
-    const Undelivered lost = f.answer(sent, ErrorCode::invalid_record, 2).value();
+  SUBCASE("at a refusal that names some, while the others are sent again") {
+    const Undelivered lost = f.answer(sent, ErrorCode::invalid_record, {2, 3}).value();
     CHECK(lost.tag == 2);
-    CHECK(lost.count == 4);
+    CHECK(lost.count == 2);
+    const Sent rest = f.ship_all().at(0);
+    CHECK(rest.batch().record_count() == 2);
+    CHECK(rest.batch().base_sequence() == sent.batch().base_sequence());
+    CHECK_FALSE(f.answer(rest, ErrorCode::none));
+  }
+  SUBCASE("at a refusal that names them all") {
+    CHECK(f.answer(sent, ErrorCode::invalid_record, {0, 1, 2, 3}).value().count == 4);
+  }
+  SUBCASE("at a refusal that names none of them") {
+    CHECK(f.answer(sent, ErrorCode::invalid_record, {-1, 4}).value().count == 4);
   }
   SUBCASE("after the last retry") {
     CHECK_FALSE(f.answer(sent, ErrorCode::network_exception));
@@ -203,7 +214,9 @@ TEST_CASE("through lost requests, lost answers, splits and refusals no record do
                        : fate < 5 ? ErrorCode::not_leader_or_follower
                                   : partition.append(in_flight[0].batch());
       code = fate >= 35 ? ErrorCode::request_timed_out : code;
-      if (const auto lost = f.answer(in_flight[0], code)) {
+      const bool blames_first = fate == 0 && random() % 2 == 0;
+      if (const auto lost =
+              f.answer(in_flight[0], code, blames_first ? std::set{0} : std::set<int32_t>())) {
         REQUIRE(fate == 0);
         for (int i = 0; i < lost->count; ++i) {
           given_up.insert(lost->tag + i);

@@ -1,5 +1,6 @@
 """Where consume starts and stops: -e, --since, --until and --tail."""
 
+import signal
 import time
 
 import pytest
@@ -112,6 +113,22 @@ def test_the_end_does_not_move_on_a_busy_topic(broker, topic, group, in_group):
         assert (first + consumer.stdout.read()).splitlines() == MANY
         assert consumer.wait(PATIENCE_SECONDS) == 0
     assert broker.beck(*member).lines == (["late"] if in_group else [*MANY, "late"])
+
+
+@pytest.mark.parametrize("count", [0, len(MANY) - 1], ids=["before the reader", "ahead of it"])
+def test_an_end_that_is_no_longer_there_is_a_failure(broker, topic, count):
+    broker.beck("produce", topic, stdin="\n".join(MANY))
+    with piped(broker, "consume", topic, "-e", "-X", "max.partition.fetch.bytes=1") as consumer:
+        consumer.stdout.readline()
+        # Otherwise it might look just while there is no topic at all.
+        consumer.send_signal(signal.SIGSTOP)
+        broker.beck("topics", "delete", topic)
+        create(broker, topic)
+        broker.beck("produce", topic, stdin="\n".join(MANY[:count]))
+        consumer.send_signal(signal.SIGCONT)
+        _, errors = consumer.communicate(timeout=PATIENCE_SECONDS)
+    assert consumer.returncode == 1
+    assert f"now ends at offset {count} instead of {len(MANY)}" in errors
 
 
 def test_the_end_does_not_move_while_a_member_waits_to_join(broker, topic, group):

@@ -187,6 +187,12 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
     return std::nullopt;
   }
   const Position from = partition->fetched;
+  // The end may no longer be there to be reached. A new leader's high watermark can also lag for a
+  // while, which a lookup waits out (KIP-207).
+  if (answer.error_code == ErrorCode::offset_out_of_range ||
+      (answer.error_code == ErrorCode::none && answer.high_watermark < partition->end)) {
+    partition->wants_end = stops_at_end_;
+  }
   if (answer.error_code == ErrorCode::offset_out_of_range) {
     const std::string why = fmt::format("offset {} is out of range", from.offset);
     if (settings_.offset_reset.kind != OffsetReset::Kind::none) {

@@ -94,6 +94,13 @@ void Fetcher::on_offset(const PartitionHandle& partition, int64_t query, Offset 
   if (query == offset_query::latest) {
     partition->start_fallback = offset;
     if (std::exchange(partition->wants_end, false)) {
+      if (offset < partition->end && partition->end != Offset(INT64_MAX)) {
+        on_failure(*partition,
+                   failure(ErrorCode::offset_out_of_range,
+                           "it was cut back or made anew, and now ends at offset {} instead of {}",
+                           offset, partition->end));
+        return;
+      }
       const Offset first_seen = ends_.try_emplace(partition->name, offset).first->second;
       partition->end = std::min(partition->end, first_seen);
     }

@@ -1,17 +1,14 @@
 #include "cmd/complete/complete.h"
 
 #include "base/file_system.h"
-#include "client/admin/configs.h"
-#include "client/admin/groups.h"
-#include "client/admin/topics.h"
-#include "cmd/cli/admin_connection.h"
-#include "cmd/cli/client_flags.h"
+#include "base/text.h"
+#include "client/setting_names.h"
+#include "cmd/cli/exit_status.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/scanner.h"
-#include "cmd/complete/partial_line.h"
-#include "config/setting.h"
-#include "protocol/constants.h"
+#include "cmd/complete/names.h"
 
+#include <algorithm>
 #include <csignal>
 #include <fcntl.h>
 #include <unistd.h>
@@ -19,7 +16,6 @@
 namespace beck::cmd {
 namespace {
 
-constexpr const char* broker_patience_ms = "700";
 /// For what the client's timeouts do not cover, such as a name server or a file that is a pipe.
 constexpr unsigned patience_seconds = 2;
 
@@ -33,166 +29,22 @@ constexpr std::pair<std::string_view, std::string_view> flag_choices[] = {
     {"time", "latest,earliest,max-timestamp,earliest-local,latest-tiered,earliest-pending-upload"},
 };
 
-class Answer {
-public:
-  /// `lead` and `typed` make up the word at the cursor, and offers continue `typed`.
-  Answer(std::string lead, std::string typed) : lead_(std::move(lead)), typed_(std::move(typed)) {}
-
-  const std::string& typed() const { return typed_; }
-  /// Takes what is typed up to and including this position as settled.
-  void settle(size_t position) {
-    lead_ += typed_.substr(0, position + 1);
-    typed_.erase(0, position + 1);
-  }
-
-  void leave_to_shell(std::string_view kind) { kind_ = kind; }
-
-  /// A name with a control character would break the answer's lines, or upset the terminal.
-  void offer(std::string_view word, std::string_view description = "") {
-    const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7f; };
-    const bool has_c1_control = std::ranges::adjacent_find(word, [](uint8_t first, uint8_t next) {
-                                  return first == 0xc2 && next >= 0x80 && next < 0xa0;
-                                }) != word.end();
-    if (!word.empty() && word.starts_with(typed_) && std::ranges::none_of(word, is_control) &&
-        !has_c1_control) {
-      lines_ +=
-          fmt::format("{}{}\t{}\n", lead_, word, description.substr(0, description.find(". ")));
+/// Those that the subcommand's kind of client honours, or after `=` the values of one.
+void offer_client_settings(const PartialLine& line, Answer& answer) {
+  using enum client::ClientKind;
+  const std::string_view tool = line.subcommand->name;
+  const client::ClientKind kind = tool == "produce" ? producer : tool == "consume" ? consumer : any;
+  for (const client::SettingName& setting : client::setting_names()) {
+    if (setting.kind != any && setting.kind != kind) {
+      continue;
     }
-  }
-
-  void offer_each(std::string_view list) {
-    for (const std::string_view word : split(list, ',')) {
-      offer(word);
+    const std::string start = fmt::format("{}=", setting.name);
+    if (answer.typed().starts_with(start)) {
+      answer.settle(setting.name.size());
+      answer.offer_each(setting.choices);
+      return;
     }
-  }
-
-  bool is_empty() const { return lines_.empty(); }
-  void print(Output& output) const { output.print("{}\n{}", kind_, lines_); }
-
-private:
-  std::string lead_;
-  std::string typed_;
-  std::string_view kind_ = "words";
-  std::string lines_;
-};
-
-/// To the broker that the finished line would ask.
-Result<std::unique_ptr<client::Admin>> connect(const PartialLine& line) {
-  if (find_flag(*line.subcommand, "bootstrap-server") == nullptr) {
-    return failure("{} asks no broker", line.subcommand->name);
-  }
-  const Subcommand client{.flags = with_client_flags({})};
-  std::vector<std::string> words;
-  for (const auto& [name, value] : line.flags) {
-    if (std::ranges::count(client.flags, name, &Flag::name) > 0) {
-      words.push_back(fmt::format("--{}={}", name, value));
-    }
-  }
-  BECK_ASSIGN(const Arguments arguments, Arguments::parse(client, words));
-  return connect_admin(arguments, {{"socket.connection.setup.timeout.ms", broker_patience_ms},
-                                   {"request.timeout.ms", broker_patience_ms},
-                                   {"default.api.timeout.ms", broker_patience_ms}});
-}
-
-Status offer_topics(const PartialLine& line, Answer& answer) {
-  if (line.action == "create") {
-    return {};
-  }
-  BECK_ASSIGN(const auto admin, connect(line));
-  BECK_ASSIGN(const client::Topics topics, client::list_topics(*admin));
-  for (const auto& [name, topic] : topics) {
-    if (!topic.is_internal || !answer.typed().empty()) {
-      answer.offer(name);
-    }
-  }
-  return {};
-}
-
-Status offer_groups(const PartialLine& line, Answer& answer) {
-  BECK_ASSIGN(const auto admin, connect(line));
-  BECK_ASSIGN(const auto groups, client::list_groups(*admin));
-  for (const client::GroupListing& group : groups) {
-    if (group.is_consumer_group) {
-      answer.offer(group.id);
-    }
-  }
-  return {};
-}
-
-/// The type of entity that a line of `configs` is about.
-std::string entity_type(const PartialLine& line) {
-  for (const std::string type : {"group", "broker", "broker-logger", "user", "client", "ip"}) {
-    if (line.value(type) || line.value(type + "-defaults")) {
-      return type + "s";
-    }
-  }
-  return line.value("client-metrics") ? "client-metrics"
-                                      : line.value("entity-type").value_or("topics");
-}
-
-Status offer_entities(const PartialLine& line, Answer& answer) {
-  const std::string type = entity_type(line);
-  if (type == "groups") {
-    return offer_groups(line, answer);
-  }
-  return type == "topics" ? offer_topics(line, answer) : Status();
-}
-
-const config::Setting* find_setting(std::string_view type, std::string_view name) {
-  if (type == "topics") {
-    return config::find_topic_setting(name);
-  }
-  return type == "brokers" ? config::find_broker_setting(name) : nullptr;
-}
-
-/// The broker may be Kafka, which has settings that the table lacks.
-Status offer_entity_settings(const PartialLine& line, std::string_view type,
-                             std::string_view suffix, Answer& answer) {
-  const std::map<std::string_view, int8_t> resource_types = {
-      {"topics", protocol::resource_type::topic},
-      {"brokers", protocol::resource_type::broker},
-      {"groups", protocol::resource_type::group}};
-  std::optional<std::string> name = line.value(type.substr(0, type.size() - 1));
-  name = name ? name : line.value("entity-name");
-  name = name || line.operands.empty() ? name : line.operands.front();
-  if (line.subcommand->name != "configs" || !name || !resource_types.contains(type)) {
-    return failure("the line names nothing that has settings");
-  }
-  const client::ConfigResource resource{resource_types.at(type), *name};
-  BECK_ASSIGN(const auto admin, connect(line));
-  BECK_ASSIGN(const client::Config entries, client::describe_config(*admin, resource));
-  for (const client::ConfigEntry& entry : entries) {
-    if (line.flag->name != "delete-config" || client::is_set_on(resource, entry)) {
-      const config::Setting* setting = find_setting(type, entry.name);
-      answer.offer(entry.name + std::string(suffix), setting != nullptr ? setting->summary : "");
-    }
-  }
-  return {};
-}
-
-void offer_settings(const PartialLine& line, Answer& answer) {
-  const std::string type = line.subcommand->name == "serve" ? "brokers" : entity_type(line);
-  const size_t comma = answer.typed().rfind(',');
-  if (comma != std::string::npos && line.flag->value.ends_with(",...")) {
-    answer.settle(comma);
-  }
-  if (const size_t equals = answer.typed().find('='); equals != std::string::npos) {
-    if (const config::Setting* setting = find_setting(type, answer.typed().substr(0, equals))) {
-      answer.settle(equals);
-      answer.offer_each(setting->type == config::Type::boolean ? "true,false" : setting->choices);
-    }
-    return;
-  }
-  const std::string suffix = line.flag->value.starts_with("KEY=") ? "=" : "";
-  if (offer_entity_settings(line, type, suffix, answer) ||
-      (type != "topics" && type != "brokers")) {
-    return;
-  }
-  for (const config::Setting& setting :
-       type == "topics" ? config::topic_settings() : config::honoured_broker_settings()) {
-    if (!setting.is_hidden) {
-      answer.offer(std::string(setting.name) + suffix, setting.summary);
-    }
+    answer.offer(start);
   }
 }
 
@@ -222,6 +74,10 @@ Status offer_values(const PartialLine& line, Answer& answer) {
   }
   if (name == "topic" || name == "include") {
     return offer_topics(line, answer);
+  }
+  if (name == "command-property") {
+    offer_client_settings(line, answer);
+    return {};
   }
   if (name == "entity-name") {
     return offer_entities(line, answer);
@@ -332,7 +188,7 @@ Status complete(std::span<const Subcommand> subcommands, std::span<const std::st
   ::alarm(patience_seconds);
   const Answer answer = answer_for(subcommands, words.subspan(1), cursor);
   ::alarm(0);
-  answer.print(output);
+  output.write(answer.text());
   return {};
 }
 

@@ -3,6 +3,7 @@
 #include "base/logging.h"
 #include "base/nearest_match.h"
 #include "base/text.h"
+#include "client/setting_names.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -11,22 +12,6 @@ namespace beck::client {
 namespace {
 
 // clang-format off
-/// Those that some kind of client honours.
-constexpr std::string_view honoured_names[] = {
-    "acks", "allow.auto.create.topics", "auto.commit.interval.ms", "auto.offset.reset",
-    "batch.size", "bootstrap.servers", "buffer.memory", "check.crcs", "client.id",
-    "compression.gzip.level", "compression.lz4.level", "compression.type",
-    "compression.zstd.level", "default.api.timeout.ms", "delivery.timeout.ms",
-    "enable.auto.commit", "enable.idempotence", "exclude.internal.topics", "fetch.max.bytes",
-    "fetch.max.wait.ms", "fetch.min.bytes", "group.id", "group.instance.id", "group.protocol",
-    "heartbeat.interval.ms", "isolation.level", "linger.ms", "max.block.ms",
-    "max.in.flight.requests.per.connection", "max.partition.fetch.bytes", "max.poll.interval.ms",
-    "max.request.size", "metadata.max.age.ms", "partition.assignment.strategy",
-    "partitioner.class", "partitioner.ignore.keys", "receive.buffer.bytes",
-    "reconnect.backoff.max.ms", "reconnect.backoff.ms", "request.timeout.ms", "retries",
-    "retry.backoff.max.ms", "retry.backoff.ms", "security.protocol", "send.buffer.bytes",
-    "session.timeout.ms", "socket.connection.setup.timeout.ms", "transactional.id"};
-
 /// The starts of names that Java's clients know, and that mean nothing to this one.
 constexpr std::string_view ineffective_prefixes[] = {
     "client.dns.lookup", "client.rack", "config.providers", "connections.max.idle.ms",
@@ -38,7 +23,12 @@ constexpr std::string_view ineffective_prefixes[] = {
 // clang-format on
 
 void warn_of_unread(std::string_view name) {
-  if (std::ranges::find(honoured_names, name) != std::end(honoured_names)) {
+  std::vector<std::string_view> honoured_names;
+  for (const SettingName& setting : setting_names()) {
+    honoured_names.push_back(setting.name);
+  }
+  // A producer refuses a transactional.id, and to other clients it is a producer's setting.
+  if (std::ranges::count(honoured_names, name) > 0 || name == "transactional.id") {
     return;
   }
   if (std::ranges::any_of(ineffective_prefixes,

@@ -78,6 +78,12 @@ def offers(line, address):
         ("beck configs alter --broker-defaults --add-config num.par", "words num.partitions="),
         ("beck topics create t --config cleanup.policy=c", "words cleanup.policy=compact"),
         ("beck serve --set delete.topic.enable=f", "words delete.topic.enable=false"),
+        ("beck produce orders -X li", "words linger.ms="),
+        ("beck consume orders -X li", "words"),
+        ("beck consume -X isolation.level=read_c", "words isolation.level=read_committed"),
+        ("beck produce -X linger.ms=", "words"),
+        ("beck produce --producer-property acks=", "words acks=0 acks=1 acks=all"),
+        ("beck topics --command-property=c", "words --command-property=client.id="),
         ("beck serve --topic o", "words"),
         ("beck serve --config ", "files"),
         ("beck serve --data-dir ", "directories"),
@@ -95,6 +101,23 @@ def test_every_current_flag_in_help_is_offered(nobody):
         page = run_beck(name, "--help").stdout
         flags = re.findall(r"^  (?:-., |    )(--\S+)(?!\S)(?!.*The old name)", page, re.MULTILINE)
         assert sorted(offers(f"beck {name} -", nobody).split()[1:]) == sorted(flags)
+
+
+@pytest.mark.parametrize("tool", ["produce t", "consume t", "topics"])
+def test_the_client_settings_that_are_offered_are_those_that_the_tool_reads(nobody, tool):
+    def attempt(setting):
+        variables = {"BECK_BOOTSTRAP_SERVER": nobody}
+        return run_beck(*tool.split(), "-X", setting, env=variables, code=None)
+
+    def offered(tool, start=""):
+        return set(offers(f"beck {tool} -X {start}", nobody).split()[1:])
+
+    free_text = {"client.id=", "group.id=", "group.instance.id="}
+    own = offered(tool)
+    for start in (offered("produce") | offered("consume")) - free_text:
+        assert (attempt(start + "?").code == 2) == (start in own), start
+        for choice in offered(tool, start):
+            assert attempt(choice).stderr.startswith("beck: cannot reach"), choice
 
 
 def test_the_line_chooses_the_broker(broker, nobody, tmp_path):
@@ -160,6 +183,7 @@ def test_tab_says_nothing_of_a_missing_broker(shell):
 
 def test_tab_leaves_a_setting_ready_for_its_value(shell):
     assert shell.complete("beck serve --set num.par", then="3")[-1] == "num.partitions=3"
+    assert shell.complete("beck produce -X ling", then="3")[-1] == "linger.ms=3"
     assert shell.complete("beck serve --set log.cleanup.policy=c")[-1].endswith("policy=compact")
 
 

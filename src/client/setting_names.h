@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace beck::client {
+
+enum class ClientKind : uint8_t { any, producer, consumer };
+
+/// A setting that a client honours. Its default and its limits are with the code that reads it.
+struct SettingName {
+  std::string_view name;
+  ClientKind kind = ClientKind::any;
+  /// Its usual values with commas between, if they are words.
+  std::string_view choices;
+};
+
+/// In the order of the names.
+std::span<const SettingName> setting_names();
+
+} // namespace beck::client

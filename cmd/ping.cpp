@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "cmd/cli/admin_connection.h"
+#include "client/admin/admin.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/quantities.h"
@@ -15,24 +15,30 @@ constexpr int64_t pause_ms = 20;
 constexpr int64_t min_attempt_ms = 500;
 constexpr int64_t max_attempt_ms = 4500;
 
-Result<protocol::MetadataResponse> attempt(const Arguments& arguments, Properties overrides) {
-  BECK_ASSIGN(const auto admin, connect_admin(arguments, std::move(overrides)));
-  return admin->send(client::Route::any(), protocol::MetadataRequest());
+Result<protocol::MetadataResponse> attempt(client::ClientSettings settings, int64_t limit_ms) {
+  settings.connection_setup_timeout_ms = settings.request_timeout_ms =
+      static_cast<int32_t>(std::clamp(limit_ms, min_attempt_ms, max_attempt_ms));
+  BECK_ASSIGN(const auto admin, client::Admin::connect(std::move(settings)));
+  BECK_ASSIGN(auto cluster, admin->send(client::Route::any(), protocol::MetadataRequest()));
+  if (cluster.brokers.empty()) {
+    return failure("the cluster answers, but has no live broker; it may still be starting");
+  }
+  return cluster;
 }
 
 Status run(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto wait_ms, duration_flag(arguments, "wait"));
+  BECK_ASSIGN(const Properties properties, client_properties(arguments));
+  const auto settings = client::ClientSettings::parse(properties);
+  if (!settings) {
+    return usage_error("{}", settings.error().message);
+  }
   const int64_t deadline_ms = steady_clock_ms() + wait_ms.value_or(0);
   const auto try_once = [&] {
-    const std::string limit =
-        std::to_string(std::clamp(wait_ms ? deadline_ms - steady_clock_ms() : max_attempt_ms,
-                                  min_attempt_ms, max_attempt_ms));
-    return attempt(arguments,
-                   {{"socket.connection.setup.timeout.ms", limit}, {"request.timeout.ms", limit}});
+    return attempt(*settings, wait_ms ? deadline_ms - steady_clock_ms() : max_attempt_ms);
   };
   auto cluster = try_once();
-  while (!cluster && exit_status_of(cluster.error()) != exit_usage &&
-         steady_clock_ms() < deadline_ms) {
+  while (!cluster && steady_clock_ms() < deadline_ms) {
     std::this_thread::sleep_for(std::chrono::milliseconds(pause_ms));
     cluster = try_once();
   }

@@ -1,6 +1,7 @@
 #include "cmd/serve/supervisor.h"
 
 #include "base/descriptor.h"
+#include "cmd/cli/child_process.h"
 #include "cmd/cli/exit_status.h"
 
 #include <cerrno>
@@ -20,28 +21,13 @@ std::vector<std::string> environment_for(Address broker) {
   if (broker.host.empty() || broker.host == "0.0.0.0" || broker.host == "::") {
     broker.host = "127.0.0.1";
   }
-  std::vector<std::string> variables;
-  constexpr std::string_view ours[] = {"BECK_BOOTSTRAP_SERVER=", "KAFKA_BOOTSTRAP_SERVERS="};
-  for (const std::string_view start : ours) {
-    variables.push_back(std::string(start) + broker.to_string());
-  }
-  for (char** each = environ; *each != nullptr; ++each) {
-    const std::string_view variable = *each;
-    if (!variable.starts_with(ours[0]) && !variable.starts_with(ours[1])) {
-      variables.emplace_back(variable);
-    }
-  }
-  return variables;
+  return environment_with({{"BECK_BOOTSTRAP_SERVER", broker.to_string()},
+                           {"KAFKA_BOOTSTRAP_SERVERS", broker.to_string()}});
 }
 
-std::vector<char*> pointers_to(std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  pointers.reserve(texts.size() + 1);
-  for (std::string& text : texts) {
-    pointers.push_back(text.data());
-  }
-  pointers.push_back(nullptr);
-  return pointers;
+/// The terminal sends Ctrl-C to a whole process group, which a command such as `timeout` leaves.
+bool has_reached(pid_t command, const siginfo_t& signal) {
+  return signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP && getpgid(command) == getpgrp();
 }
 
 } // namespace
@@ -64,12 +50,25 @@ Supervisor::Supervisor() {
 Status Supervisor::begin(const std::vector<std::string>& command, const Address& broker,
                          Task stop) {
   if (!command.empty()) {
+    BECK_TRY(check_not_interrupted());
     BECK_TRY(spawn(command, broker));
   }
   watcher_ = std::thread([this, stop = std::move(stop)] {
     watch();
     stop();
   });
+  return {};
+}
+
+// A Ctrl-C from before the command existed would otherwise be taken to have reached it.
+Status Supervisor::check_not_interrupted() const {
+  sigset_t pending;
+  sigpending(&pending);
+  for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGQUIT}) {
+    if (sigismember(&pending, number) == 1 && sigismember(&signals_, number) == 1) {
+      return silent_exit(status_signal_base + number);
+    }
+  }
   return {};
 }
 
@@ -120,9 +119,7 @@ void Supervisor::watch() {
       exit_status_ =
           WIFEXITED(status) ? WEXITSTATUS(status) : status_signal_base + WTERMSIG(status);
       return;
-    } else if (number > 0 && number != SIGCHLD &&
-               (details.si_code != SI_KERNEL || number == SIGHUP)) {
-      // The terminal's own Ctrl-C has reached the command already.
+    } else if (number > 0 && number != SIGCHLD && !has_reached(child_, details)) {
       kill(child_, number);
     }
   }

@@ -18,13 +18,15 @@ public:
   Supervisor();
   Supervisor(const Supervisor&) = delete;
 
-  /// Starts `command`, unless it is empty. `stop` is called on another thread.
+  /// Starts `command`, unless it is empty. A signal that came before is an exit_status.h error
+  /// instead. `stop` is called on another thread.
   Status begin(const std::vector<std::string>& command, const Address& broker, Task stop);
 
   /// Ends a command that still runs, and gives its exit status as an exit_status.h error.
   Status end();
 
 private:
+  Status check_not_interrupted() const;
   Status spawn(const std::vector<std::string>& command, const Address& broker);
   void watch();
 

@@ -5,14 +5,17 @@ import json
 import os
 import pty
 import re
+import select
 import signal
 import socket
+import struct
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from support.command import BECK, environment, run, run_beck
+from support.front import API_VERSIONS, front
 from support.names import free_ports, refusing_address
 from support.process import Background
 from support.waiting import PATIENCE_SECONDS, wait_until
@@ -64,30 +67,72 @@ def test_a_signal_reaches_the_command_which_still_has_its_broker(scratch, how):
         assert "is up" in serve.lines[1]
 
 
-def test_ctrl_c_reaches_the_command_once(scratch):
-    count_interrupts = """
-import signal, sys
+class OnTerminal:
+    """A program in the foreground of a pseudo-terminal. Leaving a `with` block kills it."""
+
+    def __init__(self, command, variables):
+        self.pid, self.terminal = pty.fork()
+        if self.pid == 0:
+            os.execvpe(command[0], command, environment(variables))
+        self.seen, self.code = b"", None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.code is None:
+            os.kill(self.pid, signal.SIGKILL)
+            self.wait()
+        os.close(self.terminal)
+
+    def read_until(self, word):
+        while word not in self.seen:
+            assert select.select([self.terminal], [], [], PATIENCE_SECONDS)[0], self.seen
+            self.seen += os.read(self.terminal, 1000)
+
+    def press_ctrl_c(self):
+        os.write(self.terminal, b"\x03")
+
+    def wait(self):
+        self.code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        return self.code
+
+
+@pytest.mark.parametrize("prelude", ["", "os.setpgid(0, 0)"], ids=["same group", "own group"])
+def test_ctrl_c_reaches_the_command_once(scratch, prelude):
+    count_interrupts = f"""
+import os, signal, sys
+{prelude}
 signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT, signal.SIGUSR1])
 print("ready", flush=True)
 signal.sigwait([signal.SIGINT])
 print("interrupted", flush=True)
 signal.sigwait([signal.SIGUSR1])
 sys.exit(2 if signal.SIGINT in signal.sigpending() else 1)"""
-    command = [str(BECK), "serve", "--ephemeral", "--", "python3", "-c", count_interrupts]
-    pid, terminal = pty.fork()
-    if pid == 0:
-        os.execve(command[0], command, environment(scratch))
+    command = [BECK, "serve", "--ephemeral", "--", "python3", "-c", count_interrupts]
+    with OnTerminal(command, scratch) as serve:
+        serve.read_until(b"ready")
+        serve.press_ctrl_c()
+        serve.read_until(b"interrupted")
+        os.kill(serve.pid, signal.SIGUSR1)
+        assert serve.wait() == 1
 
-    def read_until(word, seen=b""):
-        while word not in seen:
-            seen += os.read(terminal, 1000)
 
-    read_until(b"ready")
-    os.write(terminal, b"\x03")
-    read_until(b"interrupted")
-    os.kill(pid, signal.SIGUSR1)
-    assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 1
-    os.close(terminal)
+def test_ctrl_c_while_the_broker_starts_runs_no_command(scratch, tmp_path):
+    # A signal that is held back stays pending through exec.
+    start_interrupted = """
+import os, signal, sys, time
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+print("ready", flush=True)
+while not signal.sigpending():
+    time.sleep(0.01)
+os.execv(sys.argv[1], sys.argv[1:])"""
+    command = ["python3", "-c", start_interrupted, *under_broker(f"touch {tmp_path}/ran")]
+    with OnTerminal(command, scratch) as serve:
+        serve.read_until(b"ready")
+        serve.press_ctrl_c()
+        assert serve.wait() == 128 + signal.SIGINT
+    assert not (tmp_path / "ran").exists()
 
 
 def test_the_status_is_a_shells(scratch, tmp_path):
@@ -180,6 +225,30 @@ def test_ping_fails_with_the_cause_at_once_or_at_the_end_of_its_wait():
             assert (outcome.stdout, outcome.stderr.count("\n")) == ("", 1)
             assert f"{address} (connection refused)" in outcome.stderr
         assert "30s" in run_beck("ping", "-b", address, "--wait", "soon", code=2).stderr
+
+
+def test_ping_reads_its_settings_once():
+    with refusing_address() as address:
+        settings = f"bootstrap.servers={address}\nclient.rack=r\n"
+        flags = ["--wait", "200ms", "--command-config", "/dev/stdin"]
+        unused = {"BECK_BOOTSTRAP_SERVER": address}
+        outcome = run_beck("ping", *flags, stdin=settings, env=unused, code=1)
+        repeated = run_beck("ping", "-b", address, "--wait", "200ms", "-X", "client.rack=r", code=1)
+    assert outcome.stderr == repeated.stderr
+    assert outcome.stderr.count("client.rack has no effect") == 1
+
+
+def test_ping_fails_while_a_cluster_has_no_live_broker():
+    metadata = 3
+
+    def answer(client):
+        if client.key == API_VERSIONS:
+            return client.reply_with_versions({metadata: 1})
+        # No brokers, no controller and no topics.
+        return client.reply(struct.pack(">iii", 0, -1, 0))
+
+    with front(answer) as address:
+        assert "no live broker" in run_beck("ping", "-b", address, code=1).stderr
 
 
 def test_ping_waits_for_a_broker_that_is_still_to_start(start_beck):

@@ -1,6 +1,7 @@
 #include "cmd/cli/io_thread.h"
 
 #include <condition_variable>
+#include <csignal>
 #include <mutex>
 #include <thread>
 
@@ -34,7 +35,17 @@ struct IoThread::Shared {
 
 IoThread::IoThread(Executor& loop) : shared_(std::make_shared<Shared>()) {
   shared_->loop = &loop;
+  // Left to the loop's thread, signals are seen in order: Ctrl-C before the end of a command that
+  // it killed.
+  sigset_t watched;
+  sigset_t before;
+  ::sigemptyset(&watched);
+  for (const int number : {SIGINT, SIGTERM, SIGCHLD}) {
+    ::sigaddset(&watched, number);
+  }
+  ::pthread_sigmask(SIG_BLOCK, &watched, &before);
   std::thread([shared = shared_] { shared->serve(); }).detach();
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 IoThread::~IoThread() {

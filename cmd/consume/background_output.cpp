@@ -1,23 +1,12 @@
 #include "cmd/consume/background_output.h"
 
-#include <poll.h>
-#include <unistd.h>
-
 namespace beck::cmd {
-namespace {
 
-/// With no event asked for, poll() reports only errors and hang-ups, which a file never has.
-void wait_for_hang_up() {
-  pollfd output = {.fd = STDOUT_FILENO, .events = 0};
-  while (::poll(&output, 1, -1) <= 0) {
-  }
-}
-
-} // namespace
-
-BackgroundOutput::BackgroundOutput(Executor& loop, Task on_closed) : writer_(loop), watcher_(loop) {
-  watcher_.run([] { wait_for_hang_up(); }, std::move(on_closed));
-}
+BackgroundOutput::BackgroundOutput(Executor& loop, Task on_closed)
+    : on_closed_(std::move(on_closed)), writer_(loop), watcher_(loop, [this] {
+        is_closed_ = true;
+        report_closing();
+      }) {}
 
 void BackgroundOutput::write(Callback<void(const Status&)> done) {
   BECK_INVARIANT(!is_writing_);
@@ -27,7 +16,14 @@ void BackgroundOutput::write(Callback<void(const Status&)> done) {
               [this, done = std::move(done)] {
                 is_writing_ = false;
                 done(Status(output_->status()));
+                report_closing();
               });
+}
+
+void BackgroundOutput::report_closing() {
+  if (is_closed_ && !is_writing_ && on_closed_) {
+    std::exchange(on_closed_, {})();
+  }
 }
 
 } // namespace beck::cmd

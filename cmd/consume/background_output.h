@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cmd/cli/io_thread.h"
 #include "cmd/cli/output.h"
+#include "cmd/consume/output_watcher.h"
 
 namespace beck::cmd {
 
@@ -9,6 +9,7 @@ namespace beck::cmd {
 class BackgroundOutput {
 public:
   /// `on_closed` runs on the loop if the reader of a pipe goes away, even while nothing is written.
+  /// A write in progress ends first, since the reader may have left because it had all it wanted.
   BackgroundOutput(Executor& loop, Task on_closed);
 
   /// The block being filled.
@@ -23,12 +24,16 @@ public:
 private:
   static constexpr size_t block_bytes = 256 * kibibyte;
 
+  void report_closing();
+
+  Task on_closed_;
   std::string buffer_;
   /// The writing thread's while is_writing_.
   std::shared_ptr<Output> output_ = std::make_shared<Output>();
   bool is_writing_ = false;
+  bool is_closed_ = false;
   IoThread writer_;
-  IoThread watcher_;
+  OutputWatcher watcher_;
 };
 
 } // namespace beck::cmd

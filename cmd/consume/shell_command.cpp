@@ -1,6 +1,7 @@
 #include "cmd/consume/shell_command.h"
 
 #include "base/descriptor.h"
+#include "cmd/cli/child_process.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -43,8 +44,7 @@ ShellCommand::ShellCommand(net::EventLoop& loop, std::string text,
 Status ShellCommand::start(ByteView input, std::vector<std::string> environment) {
   BECK_INVARIANT(!is_running());
   BECK_ASSIGN(const Descriptor file, file_holding(input));
-  std::vector<char*> variables(environment.size() + 1);
-  std::ranges::transform(environment, variables.begin(), [](auto& entry) { return entry.data(); });
+  const std::vector<char*> variables = pointers_to(environment);
   char name[] = "sh";
   char option[] = "-c";
   char* const words[] = {name, option, text_.data(), nullptr};

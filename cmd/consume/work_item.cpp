@@ -2,9 +2,8 @@
 
 #include "base/base64.h"
 #include "base/text.h"
+#include "cmd/cli/child_process.h"
 #include "cmd/consume/formatter.h"
-
-#include <unistd.h>
 
 namespace beck::cmd {
 namespace {
@@ -82,8 +81,7 @@ std::vector<std::string> WorkItem::environment() const {
   for (const auto& [name, bytes] : headers) {
     views.push_back({name, bytes});
   }
-  // A variable without a value is unset, even if this process has it.
-  std::map<std::string_view, std::optional<std::string>> variables;
+  Variables variables;
   variables["BECK_TOPIC"] = origin.topic;
   variables["BECK_PARTITION"] = std::to_string(origin.partition);
   variables["BECK_OFFSET"] = std::to_string(offset.value);
@@ -98,20 +96,7 @@ std::vector<std::string> WorkItem::environment() const {
   } else {
     plain_key = key;
   }
-
-  std::vector<std::string> entries;
-  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
-    const std::string_view entry = *inherited;
-    if (!variables.contains(entry.substr(0, entry.find('=')))) {
-      entries.emplace_back(entry);
-    }
-  }
-  for (const auto& [name, text] : variables) {
-    if (text) {
-      entries.push_back(fmt::format("{}={}", name, *text));
-    }
-  }
-  return entries;
+  return environment_with(variables);
 }
 
 } // namespace beck::cmd

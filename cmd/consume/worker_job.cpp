@@ -5,12 +5,12 @@
 #include "client/consumer/consumer.h"
 #include "client/producer/producer.h"
 #include "client/waiting.h"
+#include "cmd/consume/output_watcher.h"
 #include "cmd/consume/shell_command.h"
 #include "cmd/consume/work_item.h"
 
 #include <cerrno>
 #include <csignal>
-#include <poll.h>
 
 namespace beck::cmd {
 namespace {
@@ -26,11 +26,6 @@ client::ProducerSettings producer_settings_for(const client::ConsumerSettings& c
   settings.max_block_ms = topic_wait_ms;
   settings.buffer_memory = settings.max_request_size = INT32_MAX;
   return settings;
-}
-
-bool is_output_closed() {
-  pollfd output = {.fd = STDOUT_FILENO, .events = 0};
-  return ::poll(&output, 1, 0) > 0;
 }
 
 class Worker {
@@ -92,6 +87,10 @@ Result<ConsumeSummary> Worker::run() {
   BECK_TRY(await_own_topics());
   const net::SignalWatcher interrupt(loop_, SIGINT, [this] { on_signal(); });
   const net::SignalWatcher terminate(loop_, SIGTERM, [this] { on_signal(); });
+  const OutputWatcher output(loop_, [this] {
+    summary_.is_output_lost = true;
+    stop({});
+  });
   consumer_.start();
   while (!is_finished_) {
     loop_.run_once();
@@ -183,7 +182,7 @@ void Worker::on_tried(const Status& outcome) {
     return;
   }
   // Ctrl-C and a closed pipe end the command too, which is not the record's fault.
-  summary_.is_output_lost = is_output_closed();
+  summary_.is_output_lost = OutputWatcher::is_closed();
   if (is_stopping_ || summary_.is_output_lost) {
     stop({});
     return;
@@ -275,6 +274,8 @@ Error Worker::failure_of_record() const {
 } // namespace
 
 Result<ConsumeSummary> run_worker_job(ConsumeJob source, const WorkerJob& job) {
+  // A worker's commits are not automatic ones, and settings shared with Java's often forbid those.
+  source.settings.commits = true;
   if (!job.retry_topic.empty()) {
     source.subscription.topics.push_back(job.retry_topic);
     source.subscription.bounds.own_topic = job.retry_topic;

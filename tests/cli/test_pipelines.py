@@ -5,12 +5,14 @@ import re
 import signal
 import socket
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from support.command import BECK, environment, run_beck
+from support.command import BECK, environment, run, run_beck
+from support.front import front
 from support.names import refusing_address, unique_name
 from support.pipelines import MANY, create, group_state, piped, send, start
 from support.waiting import PATIENCE_SECONDS, wait_until
@@ -26,6 +28,22 @@ def test_each_line_is_passed_on_while_the_input_stays_open(broker, topic):
             consumer.wait_until(lambda line=line: line in consumer.lines)
         assert producer.stop(signal.SIGINT) == 128 + signal.SIGINT
         assert consumer.stop(signal.SIGINT) == 0
+
+
+def test_a_slow_stream_is_not_held_back(broker, topic):
+    with (
+        piped(broker, "consume", topic, "--from-beginning") as consumer,
+        piped(broker, "produce", topic, stdin=subprocess.PIPE) as producer,
+    ):
+
+        def seconds_through_both():
+            started = time.monotonic()
+            print("line", file=producer.stdin, flush=True)
+            assert consumer.stdout.readline() == "line\n"
+            return time.monotonic() - started
+
+        # 10 ms for each tool. A busy machine only adds to the time, so the best few count.
+        assert sorted(seconds_through_both() for _ in range(100))[4] < 0.02
 
 
 def test_shared_streams_keep_their_blocking_mode(broker, topic):
@@ -62,6 +80,13 @@ def test_a_closed_pipe_ends_consume_quietly_even_with_nothing_to_write(broker, t
         consumer.stdout.close()
         assert consumer.wait(PATIENCE_SECONDS) == 0
         assert consumer.stderr.read() == ""
+
+
+def test_a_record_whose_reader_leaves_at_once_is_still_committed(broker, long_topic, group):
+    # On one core the reader is often gone before the write has returned.
+    pinned = ["taskset", "-c", min(os.sched_getaffinity(0)), "sh", "-c", '"$@" | head -1', "sh"]
+    member = [BECK, "consume", long_topic, "-g", group, "-e", "-n", 1, "-b", broker.address]
+    assert [run(*pinned, *member).stdout.strip() for _ in range(20)] == MANY[:20]
 
 
 def test_a_full_disk_is_a_failure_and_commits_no_record(broker, long_topic):
@@ -136,6 +161,19 @@ def test_a_member_that_was_dropped_says_so_and_joins_again(start_beck, topic):
         consumer.wait_until(lambda: "after" in consumer.lines and "dropped" in consumer.stderr)
         wait_until(lambda: "Stable" in group_state(broker, "g"))
         assert consumer.stop() == 0
+
+
+def test_heartbeats_to_a_distant_coordinator_leave_room_for_commits(start_beck, topic):
+    def answer_late(client):
+        time.sleep(0.02)
+        return client.ask(broker)
+
+    with front(answer_late) as address:
+        broker = start_beck(arguments=["--advertise", address])
+        broker.beck("produce", topic, stdin="only")
+        often = ["-X", "heartbeat.interval.ms=10", "-X", "auto.commit.interval.ms=10"]
+        with start(broker, "consume", topic, "-g", "g", "--from-beginning", *often):
+            broker.beck("consumer-groups", "wait", "g", "--topic", topic, "--deadline", "30s")
 
 
 def test_memory_stays_bounded_while_the_broker_stalls(start_beck, topic):

@@ -192,6 +192,12 @@ def test_each_success_is_committed_before_a_crash(broker, topic, group, worker, 
     assert broker.beck(*worker, "-e").lines == ["slow", "last"]
 
 
+def test_a_worker_commits_where_automatic_commits_are_off(broker, topic, worker):
+    broker.beck("produce", topic, stdin="once")
+    flags = [*worker, "-e", "--exec", "cat", "-X", "enable.auto.commit=false"]
+    assert [broker.beck(*flags).stdout for _ in range(2)] == ["once", ""]
+
+
 def test_sigterm_lets_the_command_finish(broker, topic, worker):
     broker.beck("produce", topic, stdin="first\nsecond")
     assert broker.beck(*worker, "-e", "--exec", "kill $PPID; cat").stdout == "first"
@@ -221,6 +227,15 @@ def test_a_command_that_is_ended_with_beck_makes_no_dead_letter(broker, topic, w
         assert running.wait(PATIENCE_SECONDS) == 0
     assert values(broker, dead) == []
     assert broker.beck(*worker, "-e").lines == ["only"]
+
+
+def test_a_closed_pipe_ends_a_worker_that_has_nothing_to_do(broker, topic, worker):
+    broker.beck("produce", topic, stdin="only")
+    with piped(broker, *worker, "--from-beginning", "--exec", "echo done") as running:
+        assert running.stdout.readline() == "done\n"
+        running.stdout.close()
+        assert (running.wait(PATIENCE_SECONDS), running.stderr.read()) == (0, "")
+    assert broker.beck(*worker, "-e").lines == []
 
 
 def test_the_command_does_not_get_becks_own_input(broker, topic, worker):

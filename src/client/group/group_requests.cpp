@@ -143,11 +143,15 @@ void GroupMember::commit(const Positions& positions) {
 }
 
 void GroupMember::heartbeat() {
-  next_heartbeat_ms_ = steady_clock_ms() + settings_.heartbeat_interval_ms;
+  // Counted from the request, an interval below the round trip would leave no turn for commits.
+  auto handle = [this](const protocol::HeartbeatResponse& response) {
+    next_heartbeat_ms_ = steady_clock_ms() + settings_.heartbeat_interval_ms;
+    return status_of(response.error_code);
+  };
   call("stay in",
        protocol::HeartbeatRequest{settings_.group_id, membership_.generation(),
                                   membership_.member_id(), settings_.group_instance_id},
-       [](const protocol::HeartbeatResponse& response) { return status_of(response.error_code); });
+       handle);
 }
 
 void GroupMember::leave() {

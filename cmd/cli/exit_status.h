@@ -20,6 +20,11 @@ inline Error silent_exit(int status = exit_failure) {
   return {.system_code = -status};
 }
 
+/// As a shell reports a program that this signal ended.
+constexpr int signal_exit_status(int number) {
+  return 128 + number;
+}
+
 inline int exit_status_of(const Error& error) {
   return error.system_code < 0 ? -error.system_code : exit_failure;
 }

@@ -201,11 +201,16 @@ Status consume(const Arguments& arguments, Output& output) {
   job.shows_progress = wants_progress(arguments);
 
   BECK_ASSIGN(const ConsumeSummary summary, run(arguments, std::move(job)));
+  const bool has_end = arguments.has_any({"exit-at-end", "until"});
+  // A signal is how an endless run is meant to end, but a copy that was cut short is not done.
+  if (has_end && summary.signal != 0) {
+    return silent_exit(signal_exit_status(summary.signal));
+  }
   if (summary.is_output_lost) {
     return {};
   }
   // Scripts written for Kafka's look for this line.
-  if (!arguments.has_any({"exit-at-end", "until", "exec"})) {
+  if (!has_end && !arguments.has("exec")) {
     std::fputs(fmt::format("Processed a total of {} messages\n", summary.records).c_str(), stderr);
   }
   if (arguments.has("enable-systest-events")) {

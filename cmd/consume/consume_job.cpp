@@ -33,7 +33,7 @@ private:
   void write_out();
   Progress::State measure() const;
   void on_output_lost(const Status& reason);
-  void on_signal();
+  void on_signal(int number);
   void stop(const Status& reason);
   void note(const Status& outcome) { status_ = status_ ? outcome : status_; }
 
@@ -50,12 +50,11 @@ private:
   bool is_stopping_ = false;
   bool is_closing_ = false;
   bool is_finished_ = false;
-  bool was_signalled_ = false;
 };
 
 Result<ConsumeSummary> Consumption::run() {
-  const net::SignalWatcher interrupt(loop_, SIGINT, [this] { on_signal(); });
-  const net::SignalWatcher terminate(loop_, SIGTERM, [this] { on_signal(); });
+  const net::SignalWatcher interrupt(loop_, SIGINT, [this] { on_signal(SIGINT); });
+  const net::SignalWatcher terminate(loop_, SIGTERM, [this] { on_signal(SIGTERM); });
   if (job_.shows_progress) {
     progress_.start("read", [this] { return measure(); });
   }
@@ -167,8 +166,8 @@ void Consumption::on_output_lost(const Status& reason) {
   stop(reason);
 }
 
-void Consumption::on_signal() {
-  if (std::exchange(was_signalled_, true)) {
+void Consumption::on_signal(int number) {
+  if (std::exchange(summary_.signal, number) != 0) {
     note(failure("stopped by a second signal; records since the last commit will be read again"));
     is_finished_ = true;
     return;

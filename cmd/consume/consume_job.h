@@ -21,6 +21,8 @@ struct ConsumeSummary {
   int64_t records = 0;
   /// Its reader went away, or a signal came while it was not reading.
   bool is_output_lost = false;
+  /// The signal that stopped it, or 0.
+  int signal = 0;
 };
 
 /// Prints records until a limit of the job, a closed pipe, SIGINT or SIGTERM. Then, as after a

@@ -51,7 +51,7 @@ private:
   void await_retry();
   void forward(const std::string& topic);
   void commit_record();
-  void on_signal();
+  void on_signal(int number);
   void stop(const Status& reason);
   Error failure_of_record() const;
   const client::PartitionHandle& partition() const { return checkpoint_.marks.at(0).partition; }
@@ -80,13 +80,12 @@ private:
   bool is_stopping_ = false;
   bool is_closing_ = false;
   bool is_finished_ = false;
-  bool was_signalled_ = false;
 };
 
 Result<ConsumeSummary> Worker::run() {
   BECK_TRY(await_own_topics());
-  const net::SignalWatcher interrupt(loop_, SIGINT, [this] { on_signal(); });
-  const net::SignalWatcher terminate(loop_, SIGTERM, [this] { on_signal(); });
+  const net::SignalWatcher interrupt(loop_, SIGINT, [this] { on_signal(SIGINT); });
+  const net::SignalWatcher terminate(loop_, SIGTERM, [this] { on_signal(SIGTERM); });
   const OutputWatcher output(loop_, [this] {
     summary_.is_output_lost = true;
     stop({});
@@ -250,8 +249,8 @@ void Worker::commit_record() {
   consumer_.commit_now();
 }
 
-void Worker::on_signal() {
-  if (!std::exchange(was_signalled_, true)) {
+void Worker::on_signal(int number) {
+  if (std::exchange(summary_.signal, number) == 0) {
     stop({});
     return;
   }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "client/waiting.h"
+#include "cmd/cli/exit_status.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/progress.h"
 #include "cmd/produce/input.h"
@@ -10,9 +11,6 @@
 
 namespace beck::cmd {
 namespace {
-
-/// What shells add to a signal's number to make an exit status.
-constexpr int signal_status_base = 128;
 
 /// Whether the record itself is at fault, so that others may well succeed.
 bool is_invalid_record(ErrorCode code) {
@@ -192,7 +190,7 @@ void Production::on_undelivered(const client::Undelivered& lost) {
 void Production::on_signal(int number) {
   if (std::exchange(signal_, number) != 0) {
     status_ = Error{.message = "stopped with records still unacknowledged",
-                    .system_code = -(signal_status_base + number)};
+                    .system_code = -signal_exit_status(number)};
     is_finished_ = true;
     return;
   }
@@ -220,7 +218,7 @@ Status Production::outcome() const {
     return failure("skipped {} of {} records as invalid, and delivered {}", skipped_count_,
                    read_count_, read_count_ - skipped_count_ - (has_record_ ? 1 : 0));
   }
-  return signal_ == 0 ? Status() : silent_exit(signal_status_base + signal_);
+  return signal_ == 0 ? Status() : silent_exit(signal_exit_status(signal_));
 }
 
 Progress::State Production::measure() const {

@@ -15,7 +15,6 @@ namespace {
 // As a shell reports them.
 constexpr int status_not_runnable = 126;
 constexpr int status_not_found = 127;
-constexpr int status_signal_base = 128;
 
 std::vector<std::string> environment_for(Address broker) {
   if (broker.host.empty() || broker.host == "0.0.0.0" || broker.host == "::") {
@@ -66,7 +65,7 @@ Status Supervisor::check_not_interrupted() const {
   sigpending(&pending);
   for (const int number : {SIGTERM, SIGINT, SIGHUP, SIGQUIT}) {
     if (sigismember(&pending, number) == 1 && sigismember(&signals_, number) == 1) {
-      return silent_exit(status_signal_base + number);
+      return silent_exit(signal_exit_status(number));
     }
   }
   return {};
@@ -116,8 +115,7 @@ void Supervisor::watch() {
         return;
       }
     } else if (int status = 0; waitpid(child_, &status, WNOHANG) == child_) {
-      exit_status_ =
-          WIFEXITED(status) ? WEXITSTATUS(status) : status_signal_base + WTERMSIG(status);
+      exit_status_ = WIFEXITED(status) ? WEXITSTATUS(status) : signal_exit_status(WTERMSIG(status));
       return;
     } else if (number > 0 && number != SIGCHLD && !has_reached(child_, details)) {
       kill(child_, number);

@@ -1,5 +1,6 @@
 """produce and consume among pipes, signals and brokers that come and go."""
 
+import fcntl
 import os
 import re
 import signal
@@ -14,7 +15,7 @@ import pytest
 from support.command import BECK, environment, run, run_beck
 from support.front import front
 from support.names import refusing_address, unique_name
-from support.pipelines import MANY, create, group_state, piped, send, start
+from support.pipelines import MANY, create, group_state, piped, send, start, values
 from support.waiting import PATIENCE_SECONDS, wait_until
 
 
@@ -44,6 +45,22 @@ def test_a_slow_stream_is_not_held_back(broker, topic):
 
         # 10 ms for each tool. A busy machine only adds to the time, so the best few count.
         assert sorted(seconds_through_both() for _ in range(100))[4] < 0.02
+
+
+def test_a_fast_stream_is_batched(start_beck, topic):
+    produce, fetch = 0, 1
+    asked = []
+
+    def count(client):
+        asked.append(client.key)
+        return client.ask(broker)
+
+    with front(count) as address:
+        broker = start_beck(arguments=["--advertise", address])
+        broker.beck("produce", topic, stdin="\n".join(MANY))
+        assert broker.beck("consume", topic, "-e").lines == MANY
+    assert 0 < asked.count(produce) < len(MANY) / 100
+    assert 0 < asked.count(fetch) < len(MANY) / 100
 
 
 def test_shared_streams_keep_their_blocking_mode(broker, topic):
@@ -89,6 +106,21 @@ def test_a_record_whose_reader_leaves_at_once_is_still_committed(broker, long_to
     assert [run(*pinned, *member).stdout.strip() for _ in range(20)] == MANY[:20]
 
 
+def test_a_closed_pipe_commits_no_more_than_the_pipe_took(broker, long_topic, group):
+    member = ["consume", long_topic, "-g", group, "-e"]
+    with piped(broker, *member) as consumer:
+        capacity = fcntl.fcntl(consumer.stdout, fcntl.F_GETPIPE_SZ)
+        taken = 0
+        while taken < 1_000_000:
+            taken += len(os.read(consumer.stdout.fileno(), 10_000))
+        consumer.stdout.close()
+        assert (consumer.wait(PATIENCE_SECONDS), consumer.stderr.read()) == (0, "")
+    rest = broker.beck(*member).lines
+    committed = len(MANY) - len(rest)
+    assert rest == MANY[committed:]
+    assert 0 < committed * len(MANY[0] + "\n") <= taken + capacity
+
+
 def test_a_full_disk_is_a_failure_and_commits_no_record(broker, long_topic):
     member = ["consume", long_topic, "-g", unique_name("g"), "-e"]
     with Path("/dev/full").open("wb") as full, piped(broker, *member, stdout=full) as consumer:
@@ -105,13 +137,40 @@ def test_a_signal_while_the_reader_stalls_loses_nothing(broker, topic, how):
     with piped(broker, *member, *hasty, "-X", "heartbeat.interval.ms=50") as consumer:
         text = consumer.stdout.read(1_000_000)
         consumer.send_signal(how)
-        assert consumer.wait(PATIENCE_SECONDS) == (-how if how == signal.SIGKILL else 0)
+        assert consumer.wait(PATIENCE_SECONDS) == (-how if how == signal.SIGKILL else 128 + how)
         written = (text + consumer.stdout.read()).count("\n")
     rest = broker.beck(*member).lines
     committed = len(MANY) - len(rest)
     assert rest == MANY[committed:]
     assert committed <= written < len(MANY)
     assert committed > 0 or how == signal.SIGKILL
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("end", [[], ["--until", "2999-01-01T00:00:00Z"]], ids=["endless", "until"])
+def test_a_signal_is_a_success_only_where_no_end_was_asked_for(broker, topic, group, how, end):
+    broker.beck("produce", topic, stdin="only")
+    with start(broker, "consume", topic, "-g", group, "--from-beginning", *end) as consumer:
+        consumer.wait_until(lambda: consumer.lines)
+        assert consumer.stop(how) == (128 + how if end else 0)
+    assert broker.beck("consume", topic, "-g", group, "-e").lines == []
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_has_produce_deliver_the_records_that_wait(broker, topic, how):
+    create(broker, topic)
+    flags = ["-K:", "--skip-invalid", "-X", "linger.ms=80000"]
+    with start(broker, "produce", topic, *flags, stdin=subprocess.PIPE) as producer:
+        # The complaint shows that it has read so far.
+        send(producer, ["k:waiting", "no key"])
+        producer.wait_until(lambda: "line 2" in producer.stderr)
+        assert values(broker, topic) == []
+        assert producer.stop(how) == 1
+    assert values(broker, topic) == ["waiting"]
+    with start(broker, "produce", topic, stdin=subprocess.PIPE) as producer:
+        send(producer, ["sent"])
+        producer.wait_until(lambda: "sent" in values(broker, topic))
+        assert (producer.stop(how), producer.stderr) == (128 + how, "")
 
 
 def test_a_stalled_member_outlives_its_session(broker, topic):

@@ -200,7 +200,7 @@ def test_a_worker_commits_where_automatic_commits_are_off(broker, topic, worker)
 
 def test_sigterm_lets_the_command_finish(broker, topic, worker):
     broker.beck("produce", topic, stdin="first\nsecond")
-    assert broker.beck(*worker, "-e", "--exec", "kill $PPID; cat").stdout == "first"
+    assert broker.beck(*worker, "--from-beginning", "--exec", "kill $PPID; cat").stdout == "first"
     assert broker.beck(*worker, "-e").lines == ["second"]
 
 
@@ -224,7 +224,7 @@ def test_a_command_that_is_ended_with_beck_makes_no_dead_letter(broker, topic, w
             os.killpg(running.pid, signal.SIGINT)
         else:
             running.stdout.close()
-        assert running.wait(PATIENCE_SECONDS) == 0
+        assert running.wait(PATIENCE_SECONDS) == (128 + signal.SIGINT if how == "ctrl-c" else 0)
     assert values(broker, dead) == []
     assert broker.beck(*worker, "-e").lines == ["only"]
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/time_text.h"
+#include "cmd/cli/quantities.h"
 #include "protocol/topic_name.h"
 
 namespace beck::cmd {
@@ -110,14 +111,11 @@ Result<WorkerJob> worker_from(const Arguments& arguments, const ConsumeJob& sour
   }
   BECK_ASSIGN(const auto retries, arguments.number<int32_t>("retries", 0));
   job.retries = retries.value_or(0);
-  if (const auto text = arguments.value("retry-delay")) {
-    job.retry_delay_ms = parse_number<int64_t>(*text).value_or(parse_duration(*text).value_or(-1));
-    if (job.retry_delay_ms < 0 || job.retry_delay_ms > max_retry_delay_ms) {
-      return usage_error("--retry-delay takes a duration of up to a year, such as 500ms or 2m, "
-                         "not '{}'",
-                         *text);
-    }
+  BECK_ASSIGN(const auto delay_ms, duration_flag(arguments, "retry-delay"));
+  if (delay_ms > max_retry_delay_ms) {
+    return usage_error("--retry-delay can be a year at most");
   }
+  job.retry_delay_ms = delay_ms.value_or(job.retry_delay_ms);
   BECK_ASSIGN(job.retry_topic, own_topic_from(arguments, "retry-topic", source.subscription));
   BECK_ASSIGN(job.dead_letter_topic, own_topic_from(arguments, "dead-letter", source.subscription));
   return job;

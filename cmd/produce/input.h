@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/buffer.h"
 #include "cmd/cli/io_thread.h"
 #include "cmd/produce/splitter.h"
+#include "cmd/produce/text_decoder.h"
 
 namespace beck::cmd {
 
@@ -26,7 +26,6 @@ public:
   int64_t total_bytes() const { return total_bytes_; }
 
 private:
-  enum class Encoding : uint8_t { undecided, bytes, utf16_little, utf16_big };
   struct Block {
     Buffer bytes;
     int system_code = 0;
@@ -34,18 +33,13 @@ private:
 
   void read_ahead();
   void take_block();
-  Status decode(ByteView bytes);
-  Status decide_encoding();
-  Status decode_utf16();
 
   const int descriptor_;
   Splitter& splitter_;
   Task on_ready_;
-  Encoding encoding_;
+  TextDecoder decoder_;
   std::shared_ptr<Block> ahead_ = std::make_shared<Block>();
   bool is_ahead_ready_ = false;
-  /// What may be the start of a byte-order mark or of a character.
-  Bytes undecoded_;
   Buffer text_;
   /// The part of text_ that the splitter has yet to take.
   std::string_view rest_;

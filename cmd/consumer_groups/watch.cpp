@@ -1,9 +1,7 @@
 #include "base/clock.h"
-#include "client/admin/backlog.h"
-#include "cmd/cli/admin_connection.h"
 #include "cmd/cli/quantities.h"
 #include "cmd/cli/table.h"
-#include "cmd/consumer_groups/actions.h"
+#include "cmd/consumer_groups/followed_group.h"
 
 #include <csignal>
 #include <functional>
@@ -11,74 +9,11 @@
 #include <thread>
 #include <unistd.h>
 
-// Following one group's lag: `describe --watch` and `wait`.
-
 namespace beck::cmd::consumer_groups {
 namespace {
 
 using client::Backlog;
 using client::BacklogTrend;
-using Backlogs = std::vector<Backlog>;
-
-constexpr int64_t wait_interval_ms = 100;
-/// Each look gives up soon, so that a lost broker cannot carry a wait far past its deadline.
-constexpr const char* look_timeout_ms = "2000";
-
-/// One group, and the partitions that --topic narrows it to.
-struct Subject {
-  std::unique_ptr<client::Admin> admin;
-  std::string group;
-  TopicScope scope;
-
-  static Result<Subject> from(const Arguments& arguments) {
-    BECK_ASSIGN(TopicScope scope, TopicScope::read(arguments));
-    BECK_ASSIGN(auto admin,
-                arguments.has("timeout")
-                    ? connect(arguments)
-                    : connect_admin(arguments, {{"default.api.timeout.ms", look_timeout_ms},
-                                                {"request.timeout.ms", look_timeout_ms}}));
-    return Subject{std::move(admin), *named_groups(arguments).begin(), std::move(scope)};
-  }
-
-  Result<Backlogs> measure() const {
-    TopicScope expanded = scope;
-    BECK_TRY(expanded.expand(*admin));
-    if (!expanded.whole_topics.empty()) {
-      return failure(ErrorCode::unknown_topic_or_partition, "topic '{}' does not exist",
-                     *expanded.whole_topics.begin());
-    }
-    BECK_ASSIGN(Backlogs backlog, client::measure_backlog(*admin, group, expanded.partitions));
-    if (backlog.empty()) {
-      return failure(ErrorCode::group_id_not_found, "group '{}' has no offsets and no partitions",
-                     group);
-    }
-    return backlog;
-  }
-};
-
-/// The group or its topic may yet appear, and a broker come back.
-bool may_pass(const Error& error) {
-  return client::is_passing(error.code) || error.code == ErrorCode::group_id_not_found ||
-         error.code == ErrorCode::unknown_topic_or_partition;
-}
-
-void pause(int64_t span_ms) {
-  std::this_thread::sleep_for(std::chrono::milliseconds(span_ms));
-}
-
-Result<int64_t> time_allowed_ms(const Arguments& arguments) {
-  const std::string text = arguments.value("deadline").value_or("");
-  if (const auto moment_ms = parse_iso_time(text)) {
-    return *moment_ms - wall_clock_ms();
-  }
-  BECK_ASSIGN(const auto span_ms, duration_flag(arguments, "deadline"));
-  // Nobody means to wait for decades: such a number is milliseconds since 1970.
-  constexpr int64_t earliest_moment_ms = 1'000'000'000'000;
-  if (span_ms >= earliest_moment_ms && parse_number<int64_t>(text)) {
-    return *span_ms - wall_clock_ms();
-  }
-  return span_ms.value_or(INT64_MAX / 4);
-}
 
 std::string rate_text(const std::optional<BacklogTrend::Rates>& rates,
                       double BacklogTrend::Rates::* which) {
@@ -165,13 +100,14 @@ size_t start_frame(Output& output) {
 
 Status watch(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto interval_ms, duration_flag(arguments, "interval"));
-  BECK_ASSIGN(const Subject subject, Subject::from(arguments));
+  BECK_ASSIGN(const FollowedGroup subject, FollowedGroup::from(arguments));
   // Stopping is how a watch is meant to end, and there is nothing to tidy.
   for (const int number : {SIGINT, SIGTERM}) {
     std::signal(number, [](int) { _exit(0); });
   }
   BacklogTrend trend;
-  for (std::string complaint;; pause(std::max<int64_t>(interval_ms.value_or(1000), 1))) {
+  const std::chrono::milliseconds interval(std::max<int64_t>(interval_ms.value_or(1000), 1));
+  for (std::string complaint;; std::this_thread::sleep_for(interval)) {
     const auto backlog = subject.measure();
     if (!backlog) {
       BECK_TRY(may_pass(backlog.error()) ? Status() : backlog.error());
@@ -188,35 +124,6 @@ Status watch(const Arguments& arguments, Output& output) {
       print_table(*backlog, trend, start_frame(output), output);
     }
     BECK_TRY(output.flush());
-  }
-}
-
-Status wait(const Arguments& arguments, Output& output) {
-  BECK_ASSIGN(const auto max_lag, arguments.number<int64_t>("max-lag", 0));
-  BECK_ASSIGN(const int64_t allowed_ms, time_allowed_ms(arguments));
-  const int64_t deadline_ms = steady_clock_ms() + allowed_ms;
-  BECK_ASSIGN(const Subject subject, Subject::from(arguments));
-  while (true) {
-    const auto backlog = subject.measure();
-    BECK_TRY(backlog || may_pass(backlog.error()) ? Status() : backlog.error());
-    const int64_t lag = backlog ? client::total_lag(*backlog) : 0;
-    const bool has_caught_up = backlog && lag <= max_lag.value_or(0);
-    const int64_t left_ms = deadline_ms - steady_clock_ms();
-    if (!has_caught_up && left_ms > 0) {
-      pause(std::min(wait_interval_ms, left_ms));
-      continue;
-    }
-    if (!backlog) {
-      return backlog.error().within("at the deadline");
-    }
-    if (arguments.has("json")) {
-      output.json_line([&](JsonWriter& json) {
-        json.key("group").string(subject.group).key("lag").number(lag);
-      });
-    }
-    return has_caught_up
-               ? Status()
-               : failure("at the deadline, group '{}' has a lag of {}", subject.group, lag);
   }
 }
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "client/admin/backlog.h"
+#include "cmd/consumer_groups/actions.h"
+
+namespace beck::cmd::consumer_groups {
+
+using Backlogs = std::vector<client::Backlog>;
+
+/// The one group whose lag `wait` or `describe --watch` follows, as far as --topic narrows it.
+struct FollowedGroup {
+  std::unique_ptr<client::Admin> admin;
+  std::string group;
+  TopicScope scope;
+
+  static Result<FollowedGroup> from(const Arguments& arguments);
+
+  /// A group with nothing to measure is an error rather than one that has caught up.
+  Result<Backlogs> measure() const;
+};
+
+/// Whether to measure again: the group or its topic may yet appear, and a broker come back.
+bool may_pass(const Error& error);
+
+} // namespace beck::cmd::consumer_groups

@@ -186,7 +186,10 @@ Undelivered PartitionQueue::give_up_blamed(Batch& batch, Error error,
   const auto size = static_cast<int32_t>(batch.tags.size());
   const auto first = blamed.lower_bound(0);
   const auto count = static_cast<int32_t>(std::distance(first, blamed.lower_bound(size)));
-  if (count == 0 || count == size) {
+  // A broker validates before it looks for a duplicate, so an earlier attempt may be in the log.
+  // Under other sequences its records would not be recognised.
+  const bool may_be_written = batch.failures > 0;
+  if (count == 0 || count == size || may_be_written) {
     return give_up(batch, std::move(error));
   }
   Undelivered lost{name_, batch.tags[*first], count, std::move(error)};

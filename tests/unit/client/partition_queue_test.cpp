@@ -139,6 +139,11 @@ TEST_CASE("records are given up with the cause") {
     CHECK(rest.batch().base_sequence() == sent.batch().base_sequence());
     CHECK_FALSE(f.answer(rest, ErrorCode::none));
   }
+  SUBCASE("at a refusal that names some, after an attempt that may have been written") {
+    CHECK_FALSE(f.answer(sent, ErrorCode::request_timed_out));
+    f.now_ms += long_pause_ms;
+    CHECK(f.answer(f.ship_all().at(0), ErrorCode::invalid_record, {2}).value().count == 4);
+  }
   SUBCASE("at a refusal that names them all") {
     CHECK(f.answer(sent, ErrorCode::invalid_record, {0, 1, 2, 3}).value().count == 4);
   }

@@ -115,6 +115,9 @@ Status Worker::await_own_topics() {
 }
 
 void Worker::pump() {
+  // A new group's start is committed at once. After a crash it would be looked up anew, and could
+  // then lie past the record that was in hand.
+  consumer_.commit_now();
   while (!item_ && !is_stopping_) {
     is_stopping_ = summary_.records >= source_.max_records;
     if (!is_stopping_ && !take_record()) {

@@ -192,6 +192,16 @@ def test_each_success_is_committed_before_a_crash(broker, topic, group, worker, 
     assert broker.beck(*worker, "-e").lines == ["slow", "last"]
 
 
+def test_a_crash_during_a_new_groups_first_record_skips_nothing(broker, topic, group, worker, gate):
+    broker.beck("produce", topic, stdin="before the start")
+    never = ["-X", "auto.commit.interval.ms=3600000"]
+    with start(broker, *worker, *HASTY, *never, "--exec", gate[1]) as running:
+        running.wait_until(lambda: lag(broker, group) == [0])
+        broker.beck("produce", topic, stdin="slow")
+        running.wait_until(lambda: running.lines)
+    assert broker.beck(*worker, "-e").lines == ["slow"]
+
+
 def test_a_worker_commits_where_automatic_commits_are_off(broker, topic, worker):
     broker.beck("produce", topic, stdin="once")
     flags = [*worker, "-e", "--exec", "cat", "-X", "enable.auto.commit=false"]

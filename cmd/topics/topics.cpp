@@ -44,6 +44,10 @@ constexpr Flag flags[] = {
     json_flag,
 };
 
+bool names_topics(const Arguments& arguments) {
+  return arguments.has("topic") || !arguments.operands().empty();
+}
+
 bool is_listing(const Arguments& arguments) {
   return arguments.action().empty() || arguments.action() == "list";
 }
@@ -67,11 +71,11 @@ Status check_flags(const Arguments& arguments) {
   BECK_TRY(arguments.needs_one_of("if-exists", {"alter", "delete", "describe"}));
   BECK_TRY(arguments.excludes("exclude-internal", {"create", "alter", "delete"}));
   BECK_TRY(arguments.needs_one_of("alter", {"partitions"}));
-  const bool names_topics = arguments.has("topic") || !arguments.operands().empty();
-  if (!names_topics && arguments.has_any({"create", "alter", "delete"})) {
+  if (!names_topics(arguments) && arguments.has_any({"create", "alter", "delete"})) {
     return usage_error("name the topic to {}", arguments.action());
   }
-  return names_topics ? Status() : arguments.needs_one_of("if-exists", {"topic", "topic-id"});
+  return names_topics(arguments) ? Status()
+                                 : arguments.needs_one_of("if-exists", {"topic", "topic-id"});
 }
 
 Result<std::vector<TopicFilter>> read_filters(const Arguments& arguments) {
@@ -138,7 +142,8 @@ Result<client::Topics> select_topics(client::Admin& admin, const Arguments& argu
   BECK_ASSIGN(const std::vector<TopicFilter> filters, read_filters(arguments));
   BECK_ASSIGN(const client::Topics all, client::list_topics(admin));
   const bool takes_internal = !arguments.has("exclude-internal");
-  const bool must_match = !is_listing(arguments) && !arguments.has("if-exists");
+  const bool must_match =
+      names_topics(arguments) && !is_listing(arguments) && !arguments.has("if-exists");
   client::Topics selected;
   for (const TopicFilter& filter : filters) {
     bool has_matched = false;
@@ -148,7 +153,7 @@ Result<client::Topics> select_topics(client::Admin& admin, const Arguments& argu
         has_matched = true;
       }
     }
-    if (must_match && !has_matched && !filter.text().empty()) {
+    if (must_match && !has_matched) {
       failures.add(all.contains(filter.text())
                        ? failure("--exclude-internal leaves out topic '{}'", filter.text())
                        : client::missing_topic(filter.text(), all));

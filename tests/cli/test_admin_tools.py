@@ -47,6 +47,12 @@ def test_a_positional_name_is_never_a_pattern(beck):
     assert beck.beck("topics", "--topic", f"{name}.a").lines == [f"{name}-a"]
 
 
+@pytest.mark.parametrize("action", ["delete", "delete --topic", "describe", "alter --partitions 3"])
+def test_an_empty_name_as_from_an_unset_variable_is_a_failure(beck, topic, action):
+    assert "topic '' does not exist" in beck.beck("topics", *action.split(), "", code=1).stderr
+    assert len(beck.beck("get-offsets", topic).lines) == 2
+
+
 def test_a_name_that_looks_like_a_flag_goes_after_two_dashes(beck):
     name = unique_name("-")
     beck.beck("topics", "create", "--", name)
@@ -121,6 +127,12 @@ def test_settings_of_a_topic(beck, topic):
     everything = objects(beck.beck("configs", "describe", topic, "--all", "--json"))
     [retention] = [each for each in everything if each["name"] == "retention.ms"]
     assert (retention["value"], retention["source"]) == ("604800000", "DEFAULT_CONFIG")
+
+
+def test_a_mistyped_setting_of_a_topic_gets_the_nearest(beck, topic):
+    create = ["topics", "create", unique_name(), "--config"]
+    for words in (create, ["configs", "alter", topic, "--add-config"]):
+        assert "did you mean 'retention.ms'?" in beck.beck(*words, "retenton.ms=1", code=1).stderr
 
 
 def test_the_flag_beats_the_file_and_the_file_the_environment(beck, topic, tmp_path):

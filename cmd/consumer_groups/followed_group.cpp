@@ -20,12 +20,14 @@ Result<FollowedGroup> FollowedGroup::from(const Arguments& arguments) {
   return FollowedGroup{std::move(admin), *named_groups(arguments).begin(), std::move(scope)};
 }
 
-Result<Backlogs> FollowedGroup::measure() const {
+Result<Backlogs> FollowedGroup::measure() {
   TopicScope expanded = scope;
   BECK_TRY(expanded.expand(*admin));
   if (!expanded.whole_topics.empty()) {
-    return failure(ErrorCode::unknown_topic_or_partition, "topic '{}' does not exist",
-                   *expanded.whole_topics.begin());
+    if (!all_topics) {
+      BECK_ASSIGN(all_topics, client::list_topics(*admin));
+    }
+    return client::missing_topic(*expanded.whole_topics.begin(), *all_topics);
   }
   BECK_ASSIGN(Backlogs backlog, client::measure_backlog(*admin, group, expanded.partitions));
   if (backlog.empty()) {

@@ -12,11 +12,13 @@ struct FollowedGroup {
   std::unique_ptr<client::Admin> admin;
   std::string group;
   TopicScope scope;
+  /// For suggesting a name. They are listed once, since a cluster may have very many.
+  std::optional<client::Topics> all_topics;
 
   static Result<FollowedGroup> from(const Arguments& arguments);
 
   /// A group with nothing to measure is an error rather than one that has caught up.
-  Result<Backlogs> measure() const;
+  Result<Backlogs> measure();
 };
 
 /// Whether to measure again: the group or its topic may yet appear, and a broker come back.

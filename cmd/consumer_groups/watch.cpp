@@ -100,7 +100,7 @@ size_t start_frame(Output& output) {
 
 Status watch(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto interval_ms, duration_flag(arguments, "interval"));
-  BECK_ASSIGN(const FollowedGroup subject, FollowedGroup::from(arguments));
+  BECK_ASSIGN(FollowedGroup subject, FollowedGroup::from(arguments));
   // Stopping is how a watch is meant to end, and there is nothing to tidy.
   for (const int number : {SIGINT, SIGTERM}) {
     std::signal(number, [](int) { _exit(0); });
@@ -112,7 +112,7 @@ Status watch(const Arguments& arguments, Output& output) {
     if (!backlog) {
       BECK_TRY(may_pass(backlog.error()) ? Status() : backlog.error());
       if (std::exchange(complaint, backlog.error().message) != backlog.error().message) {
-        output.notice(complaint + "; still watching");
+        output.notice("still watching: " + complaint);
       }
       continue;
     }

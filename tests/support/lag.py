@@ -44,6 +44,15 @@ class LagTests:
         assert "no offsets" in self.wait(group=newcomer, code=1).stderr
         assert "lag of 15" in self.wait("--topic", self.topic, group=newcomer, code=1).stderr
 
+    def test_wait_says_what_is_missing_and_goes_on(self):
+        later = self.topic + "x"
+        with Background(*self.command("wait", self.group, "--topic", later)) as waiting:
+            waiting.wait_until(lambda: waiting.stderr)
+            self.broker.beck("topics", "create", later)
+            assert waiting.wait() == 0
+            cause = f"topic '{later}' does not exist; did you mean '{self.topic}'?"
+            assert waiting.stderr == f"beck: still waiting: {cause}\n"
+
     def test_wait_ends_when_a_consumer_has_caught_up(self):
         with Background(*self.command("wait", self.group)) as waiting:
             self.broker.beck("consume", self.topic, "-g", self.group, "-e")

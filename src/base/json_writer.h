@@ -27,11 +27,12 @@ public:
   JsonWriter& real(double value);
   JsonWriter& boolean(bool value) { return literal(value ? "true" : "false"); }
   JsonWriter& null() { return literal("null"); }
+  /// A value that is JSON already.
+  JsonWriter& literal(std::string_view text);
 
 private:
   JsonWriter& open(char bracket);
   JsonWriter& close(char bracket);
-  JsonWriter& literal(std::string_view text);
   void begin_value();
 
   std::string& out_;

@@ -44,6 +44,7 @@
 #include "protocol/records/cluster_records.h"
 #include "protocol/records/control_records.h"
 #include "protocol/records/group_records.h"
+#include "protocol/records/record_list.h"
 #include "protocol/records/topic_records.h"
 
 // Every declared message, in groups that are compiled separately. Listing one here gives it a codec
@@ -120,5 +121,6 @@
   BECK_TOPIC_MESSAGES(X) \
   BECK_CONFIG_MESSAGES(X) \
   BECK_GROUP_MESSAGES(X) \
-  BECK_CLUSTER_MESSAGES(X)
+  BECK_CLUSTER_MESSAGES(X) \
+  BECK_FOREIGN_RECORDS(X)
 // clang-format on

@@ -75,7 +75,7 @@ private:
   }
   template <class Struct> void read(std::optional<Struct>& value, const Field& field) {
     value.reset();
-    if (!field.is_nullable_in(version_) || in_.read<int8_t>() >= 0) {
+    if (!field.is_nullable_in(version_) || in_.read<int8_t>() > (field.is_tagged() ? 0 : -1)) {
       value = Struct();
       read_struct(*value);
     }

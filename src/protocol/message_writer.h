@@ -117,7 +117,8 @@ private:
     write_struct(value);
   }
   template <class Struct> void write(const std::optional<Struct>& value, const Field& field) {
-    write(static_cast<int8_t>(value ? 1 : -1), field);
+    const int null_marker = field.is_tagged() ? 0 : -1;
+    write(static_cast<int8_t>(value ? 1 : null_marker), field);
     if (value) {
       write_struct(*value);
     }

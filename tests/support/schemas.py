@@ -72,7 +72,7 @@ class Schema:
         """Those of the message, or of a field that holds structs, in this version."""
         owner = owner or self.definition
         fields = self.common.get(owner["type"].removeprefix("[]"), owner)["fields"]
-        return [field for field in fields if self.version in versions(field["versions"])]
+        return [field for field in fields if self.version in versions(field.get("versions", "0+"))]
 
     def is_nullable(self, field):
         return self.version in versions(field.get("nullableVersions", "none"))

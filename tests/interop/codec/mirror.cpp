@@ -24,7 +24,7 @@ template <class Message> Result<std::string> mirror(Version version, std::string
   append_base64(line, encoded);
   line += ' ';
   JsonWriter json(line);
-  JsonPrinter(json, version).print_struct(message);
+  JsonPrinter(json, version, {.has_every_field = true}).print_struct(message);
   return line;
 }
 

@@ -5,8 +5,24 @@
 
 namespace beck::coordinator {
 
-/// Applies a partition's records to a new machine, and returns the offset after them. A record
-/// written in a transaction counts from its commit marker. It waits for the disk.
+/// Applies the batches of a shard, in order, to a machine that outlives it. A record written in a
+/// transaction counts from its commit marker.
+class ShardReplay {
+public:
+  explicit ShardReplay(StateMachine& machine) : machine_(machine) {}
+
+  Status apply(const record::Batch& batch);
+
+private:
+  Status take(const record::Batch& batch, const record::Record& record);
+
+  StateMachine& machine_;
+  Buffer scratch_;
+  std::map<ProducerId, std::vector<Record>> undecided_;
+};
+
+/// Replays a partition into a new machine, and returns the offset after its records. It waits for
+/// the disk.
 Result<Offset> load_shard(replica::Partition& partition, StateMachine& machine);
 
 } // namespace beck::coordinator

@@ -1,11 +1,7 @@
-#include "protocol/api/describe_configs.h"
-
+#include "broker/config_description.h"
 #include "broker/handler.h"
 #include "protocol/constants.h"
-#include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
-
-#include <algorithm>
 
 namespace beck::broker {
 
@@ -13,86 +9,11 @@ using namespace protocol;
 
 namespace {
 
-using Entry = DescribeConfigsResponse::ResourceResult;
-using Entries = std::vector<Entry>;
-
-Entry entry_of(const config::Setting& setting, const config::Resolved& resolved,
-               bool is_read_only) {
-  const bool is_secret = setting.type == config::Type::password;
-  const auto shown = [&](std::optional<std::string> value) {
-    return is_secret ? std::nullopt : std::move(value);
-  };
-  Entry entry{std::string(setting.name),
-              shown(resolved.value),
-              is_read_only,
-              resolved.source(),
-              is_secret,
-              {},
-              static_cast<int8_t>(setting.type),
-              std::string(setting.summary)};
-  for (const config::Origin& origin : resolved.origins) {
-    entry.synonyms.push_back({origin.name, shown(origin.value), origin.source});
-  }
-  return entry;
-}
-
-Result<Entries> describe_topic(const replica::ClusterView& view, const std::string& name) {
-  BECK_TRY(check_topic_name(name));
-  if (view.image->topics.find(name) == nullptr) {
-    return failure(ErrorCode::unknown_topic_or_partition, "there is no topic '{}'", name);
-  }
-  const Properties& overrides = view.image->configs_of(resource_type::topic, name);
-  Entries entries;
-  for (const config::Setting& setting : config::topic_settings()) {
-    if (!setting.is_hidden || overrides.contains(setting.name)) {
-      entries.push_back(
-          entry_of(setting, view.settings.resolve_for_topic(setting, overrides), false));
-    }
-  }
-  return entries;
-}
-
-/// A setting that is in no table may be a plug-in's password, so its value is not shown.
-void add_unknown(const Properties& layer, int8_t source, Entries& entries) {
-  for (const auto& [name, value] : layer) {
-    if (config::find_broker_setting(name) == nullptr &&
-        std::ranges::count(entries, name, &Entry::name) == 0) {
-      entries.push_back({name, std::nullopt, true, source, true, {{name, std::nullopt, source}}});
-    }
-  }
-}
-
-/// With `is_cluster_wide`, only what has been set for all brokers.
-Entries describe_broker(const config::BrokerSettings& settings, bool is_cluster_wide) {
-  const config::BrokerSettings cluster_wide{.cluster_wide = settings.cluster_wide};
-  Entries entries;
-  for (const auto table : {config::honoured_broker_settings(), config::other_broker_settings()}) {
-    for (const config::Setting& setting : table) {
-      config::Resolved resolved = (is_cluster_wide ? cluster_wide : settings).resolve(setting);
-      if (is_cluster_wide) {
-        std::erase_if(resolved.origins, [](const config::Origin& origin) {
-          return origin.source != config_source::dynamic_default_broker;
-        });
-      }
-      if (!resolved.origins.empty() || !is_cluster_wide) {
-        if (!setting.is_hidden || resolved.source() != config_source::built_in) {
-          entries.push_back(entry_of(setting, resolved, !setting.is_dynamic));
-        }
-      }
-    }
-  }
-  if (!is_cluster_wide) {
-    add_unknown(settings.own, config_source::dynamic_broker, entries);
-  }
-  add_unknown(settings.cluster_wide, config_source::dynamic_default_broker, entries);
-  return entries;
-}
-
-Result<Entries> describe(const replica::ClusterView& view, NodeId self,
-                         const DescribeConfigsRequest::Resource& resource) {
+Result<ConfigEntries> describe(const replica::ClusterView& view, NodeId self,
+                               const DescribeConfigsRequest::Resource& resource) {
   const std::string& name = resource.resource_name;
   if (resource.resource_type == resource_type::topic) {
-    return describe_topic(view, name);
+    return describe_topic_settings(*view.image, view.settings, name);
   }
   if (resource.resource_type != resource_type::broker) {
     return config::unsupported_resource(resource.resource_type);
@@ -101,38 +22,16 @@ Result<Entries> describe(const replica::ClusterView& view, NodeId self,
     return failure(ErrorCode::invalid_request, "this is broker {}, and it describes only itself",
                    self);
   }
-  return describe_broker(view.settings, name.empty());
+  return describe_broker_settings(view.settings, name.empty());
 }
 
 } // namespace
 
 template <> void handle(Call<DescribeConfigsRequest> call) {
   const auto view = call.services.view();
-  DescribeConfigsResponse response;
-  // Repeats would let a small request ask for an endless answer.
-  std::set<std::pair<int8_t, std::string_view>> seen;
-  for (const auto& resource : call.request.resources) {
-    if (!seen.emplace(resource.resource_type, resource.resource_name).second) {
-      continue;
-    }
-    auto entries = describe(*view, call.services.node_id, resource);
-    response.results.push_back({entries.code(), entries ? "" : entries.error().message,
-                                resource.resource_type, resource.resource_name});
-    // Both no list and an empty one mean every setting.
-    const auto keys = resource.configuration_keys.value_or(std::vector<std::string>());
-    for (Entry& entry : entries ? *std::move(entries) : Entries()) {
-      if (!call.request.include_synonyms) {
-        entry.synonyms.clear();
-      }
-      if (!call.request.include_documentation) {
-        entry.documentation.reset();
-      }
-      if (keys.empty() || std::ranges::count(keys, entry.name) > 0) {
-        response.results.back().configs.push_back(std::move(entry));
-      }
-    }
-  }
-  call.reply(response);
+  call.reply(describe_configs(call.request, [&](const DescribeConfigsRequest::Resource& resource) {
+    return describe(*view, call.services.node_id, resource);
+  }));
 }
 
 } // namespace beck::broker

@@ -1,6 +1,7 @@
 #include "client/broker_connection.h"
 
 #include "base/clock.h"
+#include "client/local_cluster.h"
 #include "protocol/api/api_versions.h"
 
 #include <sys/socket.h>
@@ -31,6 +32,7 @@ Error timed_out(int64_t limit_ms) {
 BrokerConnection::BrokerConnection(net::EventLoop& loop, Address address,
                                    const ClientSettings& settings)
     : loop_(loop), address_(std::move(address)), settings_(settings),
+      state_(settings.local_cluster ? State::ready : State::closed),
       backoff_(settings.reconnect_backoff_ms, settings.reconnect_backoff_max_ms), timer_(loop),
       flush_timer_(loop) {}
 
@@ -42,6 +44,9 @@ void BrokerConnection::connect(Done<> done) {
 
 Result<Version> BrokerConnection::version_of(const protocol::Schema& request,
                                              const SendOptions& options) const {
+  if (settings_.local_cluster) {
+    return std::min(request.newest, options.newest);
+  }
   const auto served = versions_.find(request.key);
   if (served == versions_.end()) {
     return failure(ErrorCode::unsupported_version, "the broker at {} does not serve {}",
@@ -90,6 +95,10 @@ void BrokerConnection::transmit(Call call) {
     return;
   }
   call.version = *version;
+  if (settings_.local_cluster) {
+    ask_locally(std::move(call), std::move(frame->bytes));
+    return;
+  }
   call.deadline_ms = steady_clock_ms() + settings_.request_timeout_ms + call.options.extra_wait_ms;
   connection_->send(*std::move(frame));
   if (call.is_one_way) {
@@ -101,6 +110,24 @@ void BrokerConnection::transmit(Call call) {
   if (sent_.size() == 1) {
     watch_deadline();
   }
+}
+
+void BrokerConnection::ask_locally(Call call, Bytes frame) {
+  const int32_t id = sent_.emplace_back(std::move(call)).correlation_id;
+  loop_.post(lifetime_.guard([this, id, frame = std::move(frame)] {
+    if (sent_.empty() || sent_.front().correlation_id != id) {
+      return; // It was abandoned.
+    }
+    const Call asked = std::move(sent_.front());
+    sent_.pop_front();
+    auto response = settings_.local_cluster->answer(ByteView(frame).substr(sizeof(int32_t)));
+    if (!response) {
+      asked.done(response.error());
+      return;
+    }
+    const auto kept = local_response_ = std::make_shared<const Bytes>(*std::move(response));
+    asked.done(Answer{ByteView(*kept).substr(sizeof(int32_t)), asked.version, id});
+  }));
 }
 
 void BrokerConnection::finish_later(Call call, Result<Answer> outcome) {
@@ -215,7 +242,7 @@ void BrokerConnection::watch_one_way_calls() {
 }
 
 void BrokerConnection::close() {
-  state_ = State::closed;
+  state_ = settings_.local_cluster ? State::ready : State::closed;
   dialer_.reset();
   connection_.reset();
   timer_.cancel();

@@ -71,7 +71,9 @@ public:
   }
 
   /// Inside a response's callback: keeps the records in it valid while the result is held.
-  std::shared_ptr<const void> retain_response() const { return connection_->retain_frame(); }
+  std::shared_ptr<const void> retain_response() const {
+    return connection_ ? connection_->retain_frame() : local_response_;
+  }
 
   /// Closes the socket and drops the callbacks of all that is unanswered.
   void abandon();
@@ -106,6 +108,7 @@ private:
 
   void submit(Call call);
   void transmit(Call call);
+  void ask_locally(Call call, Bytes frame);
   void finish_later(Call call, Result<Answer> outcome);
   void dial();
   void on_dialed(Result<Descriptor> socket);
@@ -122,9 +125,11 @@ private:
   net::EventLoop& loop_;
   const Address address_;
   const ClientSettings& settings_;
-  State state_ = State::closed;
+  State state_;
   std::optional<net::Dialer> dialer_;
   std::optional<net::Connection> connection_;
+  /// The last answer of ClientSettings::local_cluster.
+  std::shared_ptr<const Bytes> local_response_;
   /// The oldest and newest version of each API that the broker serves.
   std::map<int16_t, std::pair<protocol::Version, protocol::Version>> versions_;
   protocol::Version negotiation_version_ = 0;

@@ -3,7 +3,11 @@
 #include "base/address.h"
 #include "client/settings_reader.h"
 
+#include <memory>
+
 namespace beck::client {
+
+class LocalCluster;
 
 /// What every kind of client needs. The members are Java's settings, with Java's defaults unless
 /// noted.
@@ -23,6 +27,8 @@ struct ClientSettings {
   /// -1, unlike in Java, leaves a socket's buffer to the system, which tunes it as it goes.
   int32_t send_buffer_bytes = -1;
   int32_t receive_buffer_bytes = -1;
+  /// Not one of Java's. If set it answers every request, and no connection is made.
+  std::shared_ptr<LocalCluster> local_cluster;
 
   /// For a client that has no other settings. It warns of unknown names.
   static Result<ClientSettings> parse(const Properties& properties);

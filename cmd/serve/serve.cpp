@@ -121,7 +121,8 @@ Status run_serve(const Arguments& arguments, Output& output) {
 
   Status started = create_topics(*node, topics);
   if (started) {
-    announce(arguments, node->address().to_string(), config.data_directory, output);
+    announce(arguments, node->address().to_string(),
+             fmt::format("{}", fmt::join(config.data_directories, ",")), output);
     readiness.report();
     started = supervisor.begin(arguments.command(), node->address(), [&] { node->request_stop(); });
   }

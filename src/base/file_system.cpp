@@ -1,6 +1,7 @@
 #include "base/file_system.h"
 
 #include <cerrno>
+#include <thread>
 
 namespace beck {
 
@@ -45,15 +46,16 @@ Status FileSystem::sync_file(const std::string& path) {
 }
 
 Status FileSystem::replace_file(const std::string& path, ByteView contents, Durability durability) {
+  const bool syncs = durability == Durability::synced;
   const std::string temporary = path + ".tmp";
   BECK_ASSIGN(const auto file, open(temporary, OpenMode::replace));
-  BECK_TRY(file->write_at(0, contents));
-  if (durability == Durability::cached) {
-    return rename(temporary, path);
+  if (Status written = file->write_at(0, contents); !written) {
+    static_cast<void>(remove(temporary));
+    return written;
   }
-  BECK_TRY(file->sync());
+  BECK_TRY(syncs ? file->sync() : Status());
   BECK_TRY(rename(temporary, path));
-  return sync_directory(parent_of(path));
+  return syncs ? sync_directory(parent_of(path)) : Status();
 }
 
 Status FileSystem::remove_tree(const std::string& path) {
@@ -85,6 +87,29 @@ bool is_missing_file(const Error& error) {
 
 bool would_wait(const Error& error) {
   return error.system_code == EAGAIN;
+}
+
+bool is_disk_full(const Error& error) {
+  return error.system_code == ENOSPC || error.system_code == EDQUOT;
+}
+
+Status unless_disk_full(Status status) {
+  return !status && is_disk_full(status.error()) ? Status() : std::move(status);
+}
+
+bool is_out_of_descriptors(const Error& error) {
+  return error.system_code == EMFILE || error.system_code == ENFILE;
+}
+
+Status wait_out_descriptors(const Callback<Status()>& step) {
+  constexpr int max_tries = 600;
+  for (int tries = 1;; ++tries) {
+    Status outcome = step();
+    if (outcome || !is_out_of_descriptors(outcome.error()) || tries == max_tries) {
+      return outcome;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
 }
 
 } // namespace beck

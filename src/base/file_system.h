@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/callback.h"
 #include "base/result.h"
 
 #include <memory>
@@ -28,6 +29,9 @@ public:
   virtual Status write_at(int64_t position, ByteView bytes) = 0;
   virtual Result<int64_t> size() const = 0;
   virtual Status truncate(int64_t size) = 0;
+  /// Tries to set disk space aside for the file to grow to `size`, without changing its length.
+  /// truncate() gives it back.
+  virtual void reserve(int64_t /*size*/) {}
   /// The contents survive a power cut only after this; the name, after sync_directory().
   virtual Status sync() = 0;
   /// Takes the fcntl lock that Java's FileChannel.tryLock takes, until the file is closed.
@@ -116,5 +120,12 @@ std::string_view file_name_of(std::string_view path);
 
 bool is_missing_file(const Error& error);
 bool would_wait(const Error& error);
+bool is_disk_full(const Error& error);
+/// Makes success of that one failure, for a write that can wait.
+Status unless_disk_full(Status status);
+bool is_out_of_descriptors(const Error& error);
+
+/// Repeats `step` for up to a minute while it fails for lack of file descriptors.
+Status wait_out_descriptors(const Callback<Status()>& step);
 
 } // namespace beck

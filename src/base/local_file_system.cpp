@@ -77,6 +77,12 @@ public:
     return check(::ftruncate(descriptor(), size), "truncate", path_);
   }
 
+  void reserve(int64_t size) override {
+    if (syncs_) {
+      ::fallocate(descriptor(), FALLOC_FL_KEEP_SIZE, 0, size);
+    }
+  }
+
   Status sync() override { return check(syncs_ ? ::fdatasync(descriptor()) : 0, "sync", path_); }
 
   Result<bool> try_lock() override {

@@ -38,6 +38,7 @@ constexpr Api apis[] = {
     api<ApiVersionsRequest>,
     api<CreateTopicsRequest>,
     api<DeleteTopicsRequest>,
+    api<DeleteRecordsRequest>,
     api<InitProducerIdRequest>,
     api<OffsetForLeaderEpochRequest>,
     api<DescribeConfigsRequest>,

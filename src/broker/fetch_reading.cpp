@@ -1,6 +1,7 @@
 #include "broker/fetch_reading.h"
 
 #include "base/logging.h"
+#include "base/throttle.h"
 
 #include <algorithm>
 #include <cerrno>
@@ -18,7 +19,8 @@ constexpr int64_t max_copied_bytes = mebibyte;
 constexpr int max_open_files = 64;
 
 void refuse(PartitionData& result, const Error& error) {
-  if (error.code == ErrorCode::corrupt_message || error.system_code != 0) {
+  static Throttle throttle;
+  if ((error.code == ErrorCode::corrupt_message || error.system_code != 0) && throttle.allows()) {
     log_warning("{}", error.message);
   }
   result = {.partition_index = result.partition_index,
@@ -105,7 +107,8 @@ FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& 
     const storage::ReadLimits limits{.max_bytes =
                                          std::clamp<int64_t>(target.max_bytes, 0, allowance.bytes),
                                      .at_least_one = !has_records};
-    const auto counted = read_partition(*hosted->partition, order, target, limits, wait, result);
+    const auto counted = storage::until_current(
+        [&] { return read_partition(*hosted->partition, order, target, limits, wait, result); });
     const Status ready =
         counted ? make_ready(result.records, allowance, wait, reading.copies) : counted.error();
     if (ready) {

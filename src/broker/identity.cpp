@@ -2,11 +2,15 @@
 
 #include "controller/embedded_controller.h"
 #include "storage/file_names.h"
+#include "storage/meta_properties.h"
 
 #include <algorithm>
 
 namespace beck::broker {
 namespace {
+
+using storage::DataDirectory;
+using storage::MetaProperties;
 
 constexpr NodeId new_node_id{1};
 
@@ -32,47 +36,98 @@ Status check_is_unused(FileSystem& file_system, const std::string& directory) {
   return {};
 }
 
-Result<storage::MetaProperties> format(FileSystem& file_system, const config::NodeConfig& config) {
-  const std::string& directory = config.data_directory;
-  BECK_TRY(check_is_unused(file_system, directory));
-  storage::MetaProperties meta{Uuid::random().to_string(),
-                               config.node_id.is_set() ? config.node_id : new_node_id,
-                               Uuid::random()};
+/// The directories that are formatted.
+using Formatted = std::map<const DataDirectory*, MetaProperties>;
+
+Status check_belong_together(const Formatted& formatted, NodeId configured_id) {
+  std::map<Uuid, const DataDirectory*> by_id;
+  for (const auto& [directory, meta] : formatted) {
+    const auto& [first, first_meta] = *formatted.begin();
+    if (configured_id.is_set() && configured_id != meta.node_id) {
+      return failure("node.id is {}, but {} belongs to node {}", configured_id, directory->path(),
+                     meta.node_id);
+    }
+    if (meta.cluster_id != first_meta.cluster_id || meta.node_id != first_meta.node_id) {
+      return failure("{} and {} belong to different clusters or nodes", first->path(),
+                     directory->path());
+    }
+    const auto [other, is_new] = by_id.emplace(meta.directory_id, directory);
+    if (!is_new && meta.directory_id.is_set()) {
+      return failure("{} and {} have the same directory.id, so one is a copy of the other",
+                     other->second->path(), directory->path());
+    }
+  }
+  return {};
+}
+
+Status check_metadata_log(const storage::DataDirectories& directories, const Formatted& formatted) {
+  const auto has_log = [](const DataDirectory& directory) {
+    return directory.file_system().exists(quorum::LoneVoter::log_directory(directory.path()));
+  };
+  const DataDirectory& home = directories.for_metadata();
+  for (const auto& directory : directories.all()) {
+    if (directory.get() != &home && has_log(*directory)) {
+      return failure("the metadata log is in {}, not in {}; put that first in log.dirs, or set "
+                     "metadata.log.dir",
+                     directory->path(), home.path());
+    }
+  }
+  // That directory is formatted first, so without it the others have lost their log.
+  if (!formatted.empty() && !formatted.contains(&home)) {
+    return failure("{} is formatted, but {}, which should hold its metadata log, is not",
+                   formatted.begin()->first->path(), home.path());
+  }
+  if (!has_log(home) && !directories.partitions().empty()) {
+    return failure("{} has no metadata log, so what the partitions are cannot be known",
+                   home.path());
+  }
+  return {};
+}
+
+Result<MetaProperties> format_new_cluster(const config::NodeConfig& config,
+                                          const DataDirectory& directory) {
+  MetaProperties meta{Uuid::random().to_string(),
+                      config.node_id.is_set() ? config.node_id : new_node_id, Uuid::random()};
   const config::Listener& listener = config.controller_listener;
   Address address = listener.advertised.value_or(listener.address);
   address.host = address.host.empty() ? "localhost" : address.host;
   BECK_TRY(controller::EmbeddedController::format(
-      file_system, directory, {meta.node_id, meta.directory_id, listener.name, address}));
-  BECK_TRY(meta.write(file_system, directory));
+      directory.file_system(), directory.path(),
+      {meta.node_id, meta.directory_id, listener.name, address}));
+  BECK_TRY(meta.write(directory.file_system(), directory.path()));
   return meta;
 }
 
 } // namespace
 
-Result<storage::MetaProperties> adopt_or_format(FileSystem& file_system,
-                                                const config::NodeConfig& config) {
-  BECK_ASSIGN(auto meta, storage::MetaProperties::read(file_system, config.data_directory));
-  if (!meta) {
-    return format(file_system, config);
-  }
-  if (config.node_id.is_set() && config.node_id != meta->node_id) {
-    return failure("node.id is {}, but {} belongs to node {}", config.node_id,
-                   config.data_directory, meta->node_id);
-  }
-  if (!file_system.exists(quorum::LoneVoter::log_directory(config.data_directory))) {
-    const auto entries = file_system.list(config.data_directory);
-    if (entries && std::ranges::any_of(*entries, [](const DirectoryEntry& entry) {
-          return entry.is_directory && storage::parse_partition_directory(entry.name);
-        })) {
-      return failure("{} has partitions but no metadata log, so what they are cannot be known",
-                     config.data_directory);
+Result<Identity> adopt_or_format(const config::NodeConfig& config,
+                                 const storage::DataDirectories& directories) {
+  Formatted formatted;
+  for (const auto& directory : directories.all()) {
+    BECK_ASSIGN(const auto meta, MetaProperties::read(directory->file_system(), directory->path()));
+    if (meta) {
+      formatted[directory.get()] = *meta;
+    } else {
+      BECK_TRY(check_is_unused(directory->file_system(), directory->path()));
     }
   }
-  if (!meta->directory_id.is_set()) {
-    meta->directory_id = Uuid::random();
-    BECK_TRY(meta->write(file_system, config.data_directory));
+  BECK_TRY(check_belong_together(formatted, config.node_id));
+  BECK_TRY(check_metadata_log(directories, formatted));
+
+  const DataDirectory& home = directories.for_metadata();
+  if (formatted.empty()) {
+    BECK_ASSIGN(formatted[&home], format_new_cluster(config, home));
   }
-  return *meta;
+  Identity identity{formatted[&home].cluster_id, formatted[&home].node_id};
+  for (const auto& directory : directories.all()) {
+    MetaProperties& meta = formatted[directory.get()];
+    if (!meta.directory_id.is_set()) {
+      meta = {identity.cluster_id, identity.node_id, Uuid::random()};
+      BECK_TRY(meta.write(directory->file_system(), directory->path()));
+    }
+    directory->set_id(meta.directory_id);
+  }
+  return identity;
 }
 
 } // namespace beck::broker

@@ -1,12 +1,18 @@
 #pragma once
 
 #include "config/node_config.h"
-#include "storage/meta_properties.h"
+#include "storage/data_directories.h"
 
 namespace beck::broker {
 
-/// Adopts the ids in a locked data directory or, if it is new, formats it as a cluster of one.
-Result<storage::MetaProperties> adopt_or_format(FileSystem& file_system,
-                                                const config::NodeConfig& config);
+struct Identity {
+  std::string cluster_id;
+  NodeId node_id;
+};
+
+/// Adopts the ids in the data directories, and formats those that are new. If all are, they become
+/// a cluster of one. Nothing is written unless they belong together.
+Result<Identity> adopt_or_format(const config::NodeConfig& config,
+                                 const storage::DataDirectories& directories);
 
 } // namespace beck::broker

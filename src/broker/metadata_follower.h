@@ -26,9 +26,10 @@ public:
   /// The latest, from any thread.
   std::shared_ptr<const replica::ClusterView> view() const;
 
-private:
+  /// On the queue: makes a view of the latest image again.
   void publish();
 
+private:
   Executor& queue_;
   replica::LocalReplicas& replicas_;
   coordinator::GroupCoordinator& groups_;

@@ -1,9 +1,9 @@
 #include "broker/node.h"
 
-#include "base/clock.h"
 #include "base/logging.h"
 #include "broker/fetch_sessions.h"
 #include "broker/forwarder.h"
+#include "broker/housekeeping.h"
 #include "broker/identity.h"
 #include "broker/metadata_follower.h"
 #include "broker/producer_ids.h"
@@ -39,16 +39,20 @@ DescriptorShares claim_descriptors() {
   return {for_logs, limit.rlim_cur - 3 * for_logs};
 }
 
-protocol::BrokerRegistrationRequest registration_of(const storage::MetaProperties& identity,
+protocol::BrokerRegistrationRequest registration_of(const Identity& identity,
+                                                    const storage::DataDirectories& directories,
                                                     const std::vector<BoundListener>& listeners,
                                                     const config::BrokerSettings& settings) {
   const std::string rack = settings.text("broker.rack");
-  protocol::BrokerRegistrationRequest request{.broker_id = identity.node_id,
-                                              .cluster_id = identity.cluster_id,
-                                              .incarnation_id = Uuid::random(),
-                                              .rack =
-                                                  rack.empty() ? std::nullopt : std::optional(rack),
-                                              .log_dirs = {identity.directory_id}};
+  protocol::BrokerRegistrationRequest request{
+      .broker_id = identity.node_id,
+      .cluster_id = identity.cluster_id,
+      .incarnation_id = Uuid::random(),
+      .rack = rack.empty() ? std::nullopt : std::optional(rack),
+      .previous_broker_epoch = directories.previous_broker_epoch()};
+  for (const auto& directory : directories.for_partitions()) {
+    request.log_dirs.push_back(directory->id());
+  }
   for (const auto& [listener, sockets] : listeners) {
     const Address address = listener.advertised.value_or(listener.address);
     request.listeners.push_back(
@@ -63,12 +67,12 @@ protocol::BrokerRegistrationRequest registration_of(const storage::MetaPropertie
 } // namespace
 
 /// In an order in which each outlives those after it. Tasks left on a loop may hold partitions, so
-/// the directory comes before the loops.
+/// the directories come before the loops.
 struct Node::Parts {
   config::BrokerSettings settings;
   const DescriptorShares descriptors = claim_descriptors();
-  std::unique_ptr<storage::DataDirectory> directory;
-  storage::MetaProperties identity;
+  storage::DataDirectories directories;
+  Identity identity;
   Address address;
   BrokerEpoch broker_epoch;
   bool is_stopping = false;
@@ -82,10 +86,12 @@ struct Node::Parts {
   WorkerPool shard_loader{"beck-loader", 1};
   WorkerPool request_workers{"beck-requests", request_threads};
   net::Scheduler scheduler{loop};
+  const Task on_progress = [this] { housekeeping->note_progress(); };
 
   std::unique_ptr<replica::LocalReplicas> replicas;
   std::unique_ptr<coordinator::GroupCoordinator> groups;
   std::unique_ptr<MetadataFollower> follower;
+  std::unique_ptr<Housekeeping> housekeeping;
   std::unique_ptr<controller::EmbeddedController> controller;
   std::unique_ptr<Forwarder> forwarder;
   std::unique_ptr<ProducerIds> producer_ids;
@@ -100,6 +106,9 @@ struct Node::Parts {
       server->stop();
     }
     request_workers.finish();
+    if (housekeeping) {
+      housekeeping->stop();
+    }
     metadata_queue.finish();
     coordinator_thread.join();
     shard_loader.finish();
@@ -125,31 +134,40 @@ struct Node::Parts {
   }
 
   Status start_controller(const config::NodeConfig& config) {
-    replicas =
-        std::make_unique<replica::LocalReplicas>(identity.node_id, config.settings, *directory,
-                                                 replica::Background{disk_workers, scheduler});
+    replicas = std::make_unique<replica::LocalReplicas>(
+        identity.node_id, config.settings, directories,
+        replica::Background{disk_workers, scheduler, on_progress},
+        [this](auto assignments) { report_directories(std::move(assignments)); });
     groups = std::make_unique<coordinator::GroupCoordinator>(
         coordinator::GroupLimits::from(settings), coordinator_thread.loop(), shard_loader);
     follower = std::make_unique<MetadataFollower>(metadata_queue, *replicas, *groups);
+    housekeeping = std::make_unique<Housekeeping>(scheduler, metadata_queue, *follower, *replicas);
     auto started = controller::EmbeddedController::start(
         {identity.cluster_id, identity.node_id, config.settings,
          [this](const Error& error) { fatal_error = error.within("the metadata log failed"); }},
-        *directory, {loop, quorum_worker}, *follower);
+        directories.for_metadata(), {loop, quorum_worker}, *follower);
     if (!started) {
       return started.error().within(
-          fmt::format("cannot use the metadata in {}", directory->path()));
+          fmt::format("cannot use the metadata in {}", directories.for_metadata().path()));
     }
     controller = *std::move(started);
     forwarder = std::make_unique<Forwarder>(*controller, metadata_queue);
-    return {};
+    return directories.mark_in_use();
+  }
+
+  /// A report that fails is made again at the next start.
+  void report_directories(
+      std::vector<protocol::AssignReplicasToDirsRequest::Directory> assignments) const {
+    forwarder->send(protocol::AssignReplicasToDirsRequest{identity.node_id, broker_epoch,
+                                                          std::move(assignments)},
+                    [](const auto&) {});
   }
 
   /// Registers, loads the logs while fenced, and only then asks to lead.
   Status join_cluster(const std::vector<BoundListener>& listeners) {
 
-    auto registration = registration_of(identity, listeners, settings);
-    registration.previous_broker_epoch = directory->previous_broker_epoch();
-    BECK_ASSIGN(const auto registered, ask(registration));
+    BECK_ASSIGN(const auto registered,
+                ask(registration_of(identity, directories, listeners, settings)));
     if (registered.error_code != ErrorCode::none) {
       return failure("the controller refused this broker with {}",
                      error_name(registered.error_code));
@@ -171,38 +189,12 @@ struct Node::Parts {
     producer_ids = std::make_unique<ProducerIds>(*forwarder, identity.node_id, broker_epoch);
     fetch_sessions = std::make_unique<FetchSessions>(
         settings.number("max.incremental.fetch.session.cache.slots"));
-    services = std::make_unique<Services>(
-        Services{identity.node_id, identity.cluster_id, controller->kraft_version(), *follower,
-                 *forwarder, *groups, *producer_ids, *fetch_sessions, *directory, request_workers});
+    services = std::make_unique<Services>(Services{
+        identity.node_id, identity.cluster_id, controller->kraft_version(), *follower, *forwarder,
+        *groups, *producer_ids, *fetch_sessions, *housekeeping, directories, request_workers});
     server = std::make_unique<Server>(loop, std::move(listeners), *services, settings,
                                       descriptors.for_connections);
-    repeat("log.flush.offset.checkpoint.interval.ms", &Parts::write_checkpoints);
-    repeat("producer.id.expiration.check.interval.ms", &Parts::expire_producers);
-  }
-
-  /// Runs `chore` on the metadata queue, which owns the replicas, at the interval in a setting.
-  void repeat(std::string_view setting, void (Parts::*chore)() const) {
-    constexpr int64_t min_interval_ms = 10;
-    scheduler.after(std::max(settings.number(setting), min_interval_ms), [this, setting, chore] {
-      metadata_queue.post([this, setting, chore] {
-        (this->*chore)();
-        repeat(setting, chore);
-      });
-    });
-  }
-
-  void write_checkpoints() const {
-    if (const Status written = replicas->write_checkpoints(); !written) {
-      log_warning("{}", written.error().message);
-    }
-  }
-
-  void expire_producers() const {
-    const auto view = follower->view();
-    const int64_t cutoff_ms = wall_clock_ms() - view->settings.number("producer.id.expiration.ms");
-    replica::for_each_partition(view->topics, [&](replica::Partition& partition) {
-      partition.expire_producers(cutoff_ms);
-    });
+    housekeeping->start();
   }
 
   Status shut_down() {
@@ -213,9 +205,11 @@ struct Node::Parts {
       log_warning("{}", farewell.error().message);
     }
     end_threads();
-    Status metadata_closed = fatal_error ? *fatal_error : controller->close();
-    BECK_TRY(replicas->close(broker_epoch));
-    return metadata_closed;
+    const Result<bool> metadata_closed = fatal_error ? *fatal_error : controller->close();
+    BECK_ASSIGN(const bool is_clean, replicas->close());
+    BECK_TRY(metadata_closed);
+    return is_clean && *metadata_closed ? unless_disk_full(directories.mark_clean(broker_epoch))
+                                        : Status();
   }
 };
 
@@ -228,14 +222,15 @@ Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config,
 
   auto parts = std::make_unique<Parts>();
   parts->settings.fixed = config.settings;
-  BECK_ASSIGN(parts->directory, storage::DataDirectory::lock(file_system, config.data_directory,
-                                                             parts->descriptors.for_logs));
+  BECK_ASSIGN(parts->directories, storage::DataDirectories::lock(
+                                      file_system, config.data_directories,
+                                      config.metadata_directory, parts->descriptors.for_logs));
   std::vector<BoundListener> listeners;
   for (const config::Listener& listener : config.listeners) {
     BECK_ASSIGN(listeners.emplace_back(), BoundListener::bind(listener));
   }
   parts->address = listeners.front().config.address;
-  BECK_ASSIGN(parts->identity, adopt_or_format(file_system, config));
+  BECK_ASSIGN(parts->identity, adopt_or_format(config, parts->directories));
   BECK_TRY(parts->start_controller(config));
   BECK_TRY(parts->join_cluster(listeners));
   parts->serve(std::move(listeners));

@@ -12,13 +12,14 @@ namespace beck::replica {
 struct ClusterView;
 }
 namespace beck::storage {
-class DataDirectory;
+class DataDirectories;
 }
 
 namespace beck::broker {
 
 class FetchSessions;
 class Forwarder;
+class Housekeeping;
 class MetadataFollower;
 class ProducerIds;
 
@@ -32,7 +33,8 @@ struct Services {
   coordinator::GroupCoordinator& groups;
   ProducerIds& producer_ids;
   FetchSessions& fetch_sessions;
-  const storage::DataDirectory& directory;
+  Housekeeping& housekeeping;
+  const storage::DataDirectories& directories;
   /// For the part of a request that would hold up a loop.
   Executor& workers;
 

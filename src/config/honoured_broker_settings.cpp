@@ -56,13 +56,38 @@ constexpr Setting table[] = {
             "Each listener's protocol. Those in use must be PLAINTEXT."},
     Setting{"listeners", list, "PLAINTEXT://:9092",
             "Where to listen, as NAME://HOST:PORT. The default is port 9092 on loopback."},
+    Setting{"log.cleaner.backoff.ms", int64, "15000",
+            "How often the broker looks for logs to compact."}
+        .at_least(0)
+        .dynamic(),
+    Setting{"log.cleaner.dedupe.buffer.size", int64, "134217728",
+            "The most memory for the keys of one pass of compaction, at 32 bytes a key."}
+        .dynamic(),
+    Setting{"log.cleaner.delete.retention.ms", int64, "86400000",
+            "The default for the topic setting delete.retention.ms."}
+        .at_least(0)
+        .dynamic(),
+    Setting{"log.cleaner.enable", boolean, "true", "Whether logs are compacted at all."},
+    Setting{"log.cleaner.max.compaction.lag.ms", int64, "9223372036854775807",
+            "The default for the topic setting max.compaction.lag.ms."}
+        .at_least(1)
+        .dynamic(),
+    Setting{"log.cleaner.min.cleanable.ratio", real, "0.5",
+            "The default for the topic setting min.cleanable.dirty.ratio."}
+        .within(0, 1)
+        .dynamic(),
+    Setting{"log.cleaner.min.compaction.lag.ms", int64, "0",
+            "The default for the topic setting min.compaction.lag.ms."}
+        .at_least(0)
+        .dynamic(),
     Setting{"log.cleanup.policy", list, "delete",
             "The default for the topic setting cleanup.policy."}
         .one_of("compact,delete")
         .dynamic(),
     Setting{"log.dir", list, "/tmp/kafka-logs",
             "The data directory, if log.dirs is not set. The default is $XDG_DATA_HOME/beck."},
-    Setting{"log.dirs", list, nullptr, "The data directory."},
+    Setting{"log.dirs", list, nullptr,
+            "The data directories. A new partition goes to the one that has fewest."},
     Setting{"log.flush.interval.messages", int64, "9223372036854775807",
             "The default for the topic setting flush.messages."}
         .at_least(1)
@@ -82,6 +107,10 @@ constexpr Setting table[] = {
             "The default for the topic setting segment.index.bytes."}
         .at_least(4)
         .dynamic(),
+    Setting{"log.initial.task.delay.ms", int64, "30000",
+            "The longest that retention waits after a start."}
+        .at_least(0)
+        .hidden(),
     Setting{"log.message.timestamp.after.max.ms", int64, "3600000",
             "The default for the topic setting message.timestamp.after.max.ms."}
         .at_least(0)
@@ -93,6 +122,17 @@ constexpr Setting table[] = {
     Setting{"log.message.timestamp.type", string, "CreateTime",
             "The default for the topic setting message.timestamp.type."}
         .one_of("CreateTime,LogAppendTime")
+        .dynamic(),
+    Setting{"log.retention.bytes", int64, "-1",
+            "The default for the topic setting retention.bytes."}
+        .dynamic(),
+    Setting{"log.retention.check.interval.ms", int64, "300000", "How often retention is applied."}
+        .at_least(1),
+    Setting{"log.retention.hours", int32, "168",
+            "log.retention.ms in hours, if neither that nor the minutes are set."},
+    Setting{"log.retention.minutes", int32, nullptr,
+            "log.retention.ms in minutes, if that is not set."},
+    Setting{"log.retention.ms", int64, nullptr, "The default for the topic setting retention.ms."}
         .dynamic(),
     Setting{"log.roll.hours", int32, "168", "log.roll.ms in hours, if that is not set."}.at_least(
         1),
@@ -120,7 +160,13 @@ constexpr Setting table[] = {
         .at_least(0)
         .dynamic(),
     Setting{"metadata.log.dir", string, nullptr,
-            "Where the metadata log is. It may only be the data directory."},
+            "Where the metadata log is. The default is the first data directory."},
+    Setting{"metadata.log.max.record.bytes.between.snapshots", int64, "20971520",
+            "The most of the metadata log that may follow its latest snapshot."}
+        .at_least(1),
+    Setting{"metadata.log.max.snapshot.interval.ms", int64, "3600000",
+            "How often changed metadata gets a snapshot, however little it is; 0 for never."}
+        .at_least(0),
     Setting{"min.insync.replicas", int32, "1",
             "The default for the topic setting min.insync.replicas."}
         .at_least(1)

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <cstdlib>
+
 namespace beck::config {
 
 LogConfig LogConfig::resolve(const BrokerSettings& settings, const Properties& overrides) {
@@ -15,9 +17,18 @@ LogConfig LogConfig::resolve(const BrokerSettings& settings, const Properties& o
   };
 
   LogConfig config;
+  config.deletes = text("cleanup.policy").find("delete") != std::string::npos;
+  config.compacts = text("cleanup.policy").find("compact") != std::string::npos;
+  config.retention_ms = number("retention.ms");
+  config.retention_bytes = number("retention.bytes");
+  config.delete_retention_ms = number("delete.retention.ms");
+  config.min_compaction_lag_ms = number("min.compaction.lag.ms");
+  config.max_compaction_lag_ms = number("max.compaction.lag.ms");
+  config.min_dirty_ratio = std::strtod(text("min.cleanable.dirty.ratio").c_str(), nullptr);
+
   record::AppendRules& rules = config.append;
   rules.max_batch_bytes = number("max.message.bytes");
-  rules.needs_keys = text("cleanup.policy").find("compact") != std::string::npos;
+  rules.needs_keys = config.compacts;
   rules.stamps_append_time = text("message.timestamp.type") == "LogAppendTime";
   rules.max_age_ms = number("message.timestamp.before.max.ms");
   rules.max_lead_ms = number("message.timestamp.after.max.ms");
@@ -29,7 +40,9 @@ LogConfig LogConfig::resolve(const BrokerSettings& settings, const Properties& o
 
   const int64_t test_segment_bytes = number("internal.segment.bytes");
   config.segment_bytes = test_segment_bytes > 0 ? test_segment_bytes : number("segment.bytes");
-  config.segment_ms = number("segment.ms");
+  // The active segment is never compacted, so it must not outlast the lag.
+  config.segment_ms =
+      std::min(number("segment.ms"), config.compacts ? config.max_compaction_lag_ms : INT64_MAX);
   config.segment_jitter_ms = number("segment.jitter.ms");
   config.segment_index_bytes = number("segment.index.bytes");
   config.index_interval_bytes = number("index.interval.bytes");

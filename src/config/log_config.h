@@ -17,6 +17,17 @@ struct LogConfig {
   int64_t flush_ms = 0;
   int64_t min_insync_replicas = 0;
 
+  /// The two parts of cleanup.policy. A topic may have both, or neither.
+  bool deletes = false;
+  bool compacts = false;
+  /// A negative one is no limit.
+  int64_t retention_ms = -1;
+  int64_t retention_bytes = -1;
+  int64_t delete_retention_ms = 0;
+  int64_t min_compaction_lag_ms = 0;
+  int64_t max_compaction_lag_ms = INT64_MAX;
+  double min_dirty_ratio = 0;
+
   static LogConfig resolve(const BrokerSettings& settings, const Properties& overrides);
 };
 

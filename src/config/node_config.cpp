@@ -114,17 +114,24 @@ Status check_lone(const BrokerSettings& settings, NodeId& node_id) {
   return {};
 }
 
-Result<std::string> data_directory_in(const BrokerSettings& settings) {
+Status read_directories(const BrokerSettings& settings, NodeConfig& config) {
+  const auto plain = [](std::string path) {
+    path.erase(std::max<size_t>(path.find_last_not_of('/') + 1, 1));
+    return path;
+  };
   const char* name = settings.fixed.contains("log.dirs") ? "log.dirs" : "log.dir";
-  const auto directories = split_list(settings.text(name));
-  if (directories.size() != 1) {
-    return failure("{} must name exactly one directory", name);
+  for (const std::string& path : split_list(settings.text(name))) {
+    if (std::ranges::count(config.data_directories, plain(path)) > 0) {
+      return failure("{} names {} twice", name, path);
+    }
+    config.data_directories.push_back(plain(path));
   }
-  const std::string metadata_directory = settings.text("metadata.log.dir");
-  if (!metadata_directory.empty() && metadata_directory != directories[0]) {
-    return failure("metadata.log.dir must be the same as {}", name);
+  if (config.data_directories.empty()) {
+    return failure("{} must name a directory", name);
   }
-  return directories[0];
+  const std::string separate = settings.text("metadata.log.dir");
+  config.metadata_directory = separate.empty() ? config.data_directories[0] : plain(separate);
+  return {};
 }
 
 } // namespace
@@ -144,7 +151,7 @@ Result<NodeConfig> NodeConfig::from(Properties settings) {
   }
   BECK_TRY(check_lone(given, config.node_id));
   BECK_TRY(read_listeners(given, config));
-  BECK_ASSIGN(config.data_directory, data_directory_in(given));
+  BECK_TRY(read_directories(given, config));
   config.settings = std::move(settings);
   return config;
 }

@@ -20,9 +20,12 @@ struct NodeConfig {
   Properties settings;
   std::vector<std::string> warnings;
 
-  /// Unset to take the data directory's.
+  /// Unset to take the data directories'.
   NodeId node_id;
-  std::string data_directory;
+  /// Those for partitions; there is at least one.
+  std::vector<std::string> data_directories;
+  /// Usually the first of them.
+  std::string metadata_directory;
   /// Those for clients; there is at least one.
   std::vector<Listener> listeners;
   /// Only recorded, for Kafka to find should it take the directory over.

@@ -29,10 +29,10 @@ constexpr Setting table[] = {
             "The level at which the broker compresses with zstd."}
         .within(-131072, 22)
         .from("compression.zstd.level"),
-    Setting{"delete.retention.ms", int64, "86400000"}
+    Setting{"delete.retention.ms", int64, "86400000",
+            "How long a tombstone stays after compaction has first seen it."}
         .at_least(0)
-        .from("log.cleaner.delete.retention.ms")
-        .inert(),
+        .from("log.cleaner.delete.retention.ms"),
     Setting{"file.delete.delay.ms", int64, "60000"}
         .at_least(0)
         .from("log.segment.delete.delay.ms")
@@ -59,10 +59,10 @@ constexpr Setting table[] = {
         .from("log.local.retention.bytes")
         .inert(),
     Setting{"local.retention.ms", int64, "-2"}.at_least(-2).from("log.local.retention.ms").inert(),
-    Setting{"max.compaction.lag.ms", int64, "9223372036854775807"}
+    Setting{"max.compaction.lag.ms", int64, "9223372036854775807",
+            "The age at which records are compacted, whatever the dirty ratio."}
         .at_least(1)
-        .from("log.cleaner.max.compaction.lag.ms")
-        .inert(),
+        .from("log.cleaner.max.compaction.lag.ms"),
     Setting{"max.message.bytes", int32, "1048588", "The largest batch accepted, after compression."}
         .at_least(0)
         .from("message.max.bytes"),
@@ -78,14 +78,13 @@ constexpr Setting table[] = {
             "Whether records keep the producer's timestamp or get the broker's."}
         .one_of("CreateTime,LogAppendTime")
         .from("log.message.timestamp.type"),
-    Setting{"min.cleanable.dirty.ratio", real, "0.5"}
+    Setting{"min.cleanable.dirty.ratio", real, "0.5",
+            "The share of a log that must be new since the last compaction for the next to start."}
         .within(0, 1)
-        .from("log.cleaner.min.cleanable.ratio")
-        .inert(),
-    Setting{"min.compaction.lag.ms", int64, "0"}
+        .from("log.cleaner.min.cleanable.ratio"),
+    Setting{"min.compaction.lag.ms", int64, "0", "The age below which records are not compacted."}
         .at_least(0)
-        .from("log.cleaner.min.compaction.lag.ms")
-        .inert(),
+        .from("log.cleaner.min.compaction.lag.ms"),
     Setting{"min.insync.replicas", int32, "1",
             "The in-sync replicas that acks=all needs, up to the number of replicas."}
         .at_least(1)
@@ -94,8 +93,13 @@ constexpr Setting table[] = {
     Setting{"remote.log.copy.disable", boolean, "false"}.inert(),
     Setting{"remote.log.delete.on.disable", boolean, "false"}.inert(),
     Setting{"remote.storage.enable", boolean, "false", "beck has no tiered storage"}.refused(),
-    Setting{"retention.bytes", int64, "-1"}.from("log.retention.bytes").inert(),
-    Setting{"retention.ms", int64, "604800000"}.at_least(-1).from("log.retention.ms").inert(),
+    Setting{"retention.bytes", int64, "-1",
+            "The size that deleting old segments brings each partition down to; -1 for no limit."}
+        .from("log.retention.bytes"),
+    Setting{"retention.ms", int64, "604800000",
+            "How long a segment is kept after its newest timestamp; -1 for no limit."}
+        .at_least(-1)
+        .from("log.retention.ms"),
     Setting{"segment.bytes", int32, "1073741824", "The size at which a new segment starts."}
         .at_least(1048576)
         .from("log.segment.bytes"),

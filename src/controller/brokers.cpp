@@ -1,4 +1,5 @@
 #include "controller/decisions.h"
+#include "metadata/features.h"
 
 #include <algorithm>
 
@@ -76,6 +77,28 @@ const metadata::Broker* find_broker(const ClusterImage& image, NodeId id, Broker
                                                                              : nullptr;
 }
 
+ErrorCode assign_directory(const ClusterImage& image, NodeId broker, Uuid topic_id, int32_t index,
+                           Uuid directory, Records& records) {
+  const metadata::Topic* topic = image.find_topic(topic_id);
+  if (topic == nullptr) {
+    return ErrorCode::unknown_topic_id;
+  }
+  if (index < 0 || index >= std::ssize(topic->partitions)) {
+    return ErrorCode::unknown_topic_or_partition;
+  }
+  const PartitionState& state = topic->partitions[index];
+  const auto replica = std::ranges::find(state.replicas, broker);
+  if (replica == state.replicas.end()) {
+    return ErrorCode::not_leader_or_follower;
+  }
+  std::vector<Uuid> directories = state.directories;
+  if (std::exchange(directories[replica - state.replicas.begin()], directory) != directory) {
+    records.emplace_back(PartitionChangeRecord{
+        .partition_id = index, .topic_id = topic_id, .directories = std::move(directories)});
+  }
+  return ErrorCode::none;
+}
+
 } // namespace
 
 Decision<protocol::BrokerRegistrationResponse>
@@ -138,6 +161,32 @@ decide(const Situation& situation, const protocol::AllocateProducerIdsRequest& r
   return {{protocol::ProducerIdsRecord{request.broker_id, request.broker_epoch,
                                        ProducerId(first.value + producer_ids_per_block)}},
           {.producer_id_start = first, .producer_id_len = producer_ids_per_block}};
+}
+
+Decision<protocol::AssignReplicasToDirsResponse>
+decide(const Situation& situation, const protocol::AssignReplicasToDirsRequest& request) {
+  const ClusterImage& image = situation.image;
+  if (image.feature_level(metadata::metadata_version_feature) <
+      metadata::metadata_version::directories) {
+    return {{}, {.error_code = ErrorCode::unsupported_version}};
+  }
+  if (find_broker(image, request.broker_id, request.broker_epoch) == nullptr) {
+    return {{}, {.error_code = ErrorCode::stale_broker_epoch}};
+  }
+  Decision<protocol::AssignReplicasToDirsResponse> decision;
+  for (const auto& directory : request.directories) {
+    decision.response.directories.push_back({directory.id});
+    auto& topics = decision.response.directories.back().topics;
+    for (const auto& topic : directory.topics) {
+      topics.push_back({topic.topic_id});
+      for (const auto& [index] : topic.partitions) {
+        topics.back().partitions.push_back(
+            {index, assign_directory(image, request.broker_id, topic.topic_id, index, directory.id,
+                                     decision.records)});
+      }
+    }
+  }
+  return decision;
 }
 
 } // namespace beck::controller

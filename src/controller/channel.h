@@ -13,9 +13,10 @@ template <class Request> struct Exchange {
 
 using AnyExchange = std::variant<
     Exchange<protocol::BrokerRegistrationRequest>, Exchange<protocol::BrokerHeartbeatRequest>,
-    Exchange<protocol::AllocateProducerIdsRequest>, Exchange<protocol::CreateTopicsRequest>,
-    Exchange<protocol::CreatePartitionsRequest>, Exchange<protocol::DeleteTopicsRequest>,
-    Exchange<protocol::AlterConfigsRequest>, Exchange<protocol::IncrementalAlterConfigsRequest>,
+    Exchange<protocol::AllocateProducerIdsRequest>, Exchange<protocol::AssignReplicasToDirsRequest>,
+    Exchange<protocol::CreateTopicsRequest>, Exchange<protocol::CreatePartitionsRequest>,
+    Exchange<protocol::DeleteTopicsRequest>, Exchange<protocol::AlterConfigsRequest>,
+    Exchange<protocol::IncrementalAlterConfigsRequest>,
     Exchange<protocol::ListPartitionReassignmentsRequest>>;
 
 /// A broker's only way to the controller, wherever that is. It carries KRaft's own requests.

@@ -4,6 +4,7 @@
 #include "metadata/record.h"
 #include "protocol/api/allocate_producer_ids.h"
 #include "protocol/api/alter_configs.h"
+#include "protocol/api/assign_replicas_to_dirs.h"
 #include "protocol/api/broker_heartbeat.h"
 #include "protocol/api/broker_registration.h"
 #include "protocol/api/create_partitions.h"
@@ -61,6 +62,9 @@ Decision<protocol::BrokerHeartbeatResponse> decide(const Situation& situation,
                                                    const protocol::BrokerHeartbeatRequest& request);
 Decision<protocol::AllocateProducerIdsResponse>
 decide(const Situation& situation, const protocol::AllocateProducerIdsRequest& request);
+
+Decision<protocol::AssignReplicasToDirsResponse>
+decide(const Situation& situation, const protocol::AssignReplicasToDirsRequest& request);
 
 /// Sets an entry of a response, which has an error code and a message, from an outcome.
 void set_outcome(auto& entry, const Status& outcome) {

@@ -3,10 +3,20 @@
 #include "base/clock.h"
 #include "controller/activation.h"
 #include "metadata/features.h"
+#include "metadata/image_records.h"
 #include "quorum/snapshot.h"
 
 namespace beck::controller {
 namespace {
+
+using quorum::WhenFull;
+
+/// A full disk must not keep the broker from starting or stopping.
+template <class Request>
+constexpr WhenFull when_full_for = std::same_as<Request, protocol::BrokerRegistrationRequest> ||
+                                           std::same_as<Request, protocol::BrokerHeartbeatRequest>
+                                       ? WhenFull::keep_in_memory
+                                       : WhenFull::fail;
 
 /// Half of what Kafka's quorum will fetch at once.
 constexpr size_t max_batch_bytes = 4 * mebibyte;
@@ -65,6 +75,9 @@ EmbeddedController::start(Options options, storage::DataDirectory& directory,
                     return self.builder_.apply_encoded(offset, value);
                   },
                   [&self](const Result<Offset>& committed) { self.on_commit(committed); }));
+  const config::BrokerSettings settings{.fixed = self.options_.settings};
+  self.snapshot_limits_ = {settings.number("metadata.log.max.record.bytes.between.snapshots"),
+                           settings.number("metadata.log.max.snapshot.interval.ms")};
   BECK_TRY(self.activate(directory));
   return controller;
 }
@@ -74,7 +87,7 @@ Status EmbeddedController::activate(const storage::DataDirectory& directory) {
               controller::activate(builder_, {.fixed = options_.settings}, options_.node_id, [&] {
                 return read_bootstrap(directory.file_system(), directory.path());
               }));
-  BECK_TRY(write(std::move(records)));
+  BECK_TRY(write(std::move(records), WhenFull::keep_in_memory));
   hold([this, image = builder_.publish()] { listener_.on_snapshot(image); });
   is_active_ = true;
   return {};
@@ -82,8 +95,15 @@ Status EmbeddedController::activate(const storage::DataDirectory& directory) {
 
 void EmbeddedController::send(AnyExchange exchange) {
   loop_.post([this, exchange = std::move(exchange)]() mutable {
-    std::visit([this](auto& each) { handle(std::move(each)); }, exchange);
+    waiting_.push_back(std::move(exchange));
+    handle_waiting();
   });
+}
+
+void EmbeddedController::handle_waiting() {
+  for (; !waiting_.empty() && !voter_->is_syncing(); waiting_.pop_front()) {
+    std::visit([this](auto& each) { handle(std::move(each)); }, waiting_.front());
+  }
 }
 
 template <class Request> void EmbeddedController::handle(Exchange<Request> exchange) {
@@ -91,7 +111,7 @@ template <class Request> void EmbeddedController::handle(Exchange<Request> excha
   const Situation situation{image, image.settings_of(options_.node_id, options_.settings),
                             options_.cluster_id, voter_->end_offset()};
   auto decision = decide(situation, exchange.request);
-  if (const Status written = write(std::move(decision.records)); !written) {
+  if (const Status written = write(std::move(decision.records), when_full_for<Request>); !written) {
     exchange.done(written.error());
     return;
   }
@@ -100,7 +120,7 @@ template <class Request> void EmbeddedController::handle(Exchange<Request> excha
   });
 }
 
-Status EmbeddedController::write(Records records) {
+Status EmbeddedController::write(Records records, WhenFull when_full) {
   const int16_t level = builder_.current().feature_level(metadata::metadata_version_feature);
   BECK_ASSIGN(std::vector<Bytes> values, encode_all(records, level));
   size_t total_bytes = 0;
@@ -108,7 +128,7 @@ Status EmbeddedController::write(Records records) {
     total_bytes += value.size();
   }
   if (total_bytes <= max_batch_bytes) {
-    return records.empty() ? Status() : write_batch(std::move(records), values);
+    return records.empty() ? Status() : write_batch(std::move(records), values, when_full);
   }
 
   // A batch is atomic by itself. Several need a transaction around them (KIP-868).
@@ -122,7 +142,7 @@ Status EmbeddedController::write(Records records) {
       bytes += values[end].size();
     }
     Status written = write_batch({records.begin() + first, records.begin() + end},
-                                 std::span(values).subspan(first, end - first));
+                                 std::span(values).subspan(first, end - first), when_full);
     if (!written) {
       if (first > 0) {
         options_.on_failure(written.error());
@@ -133,9 +153,10 @@ Status EmbeddedController::write(Records records) {
   return {};
 }
 
-Status EmbeddedController::write_batch(Records records, std::span<const Bytes> values) {
+Status EmbeddedController::write_batch(Records records, std::span<const Bytes> values,
+                                       WhenFull when_full) {
   const Offset first_offset = voter_->end_offset();
-  BECK_TRY(voter_->append(values));
+  BECK_TRY(voter_->append(values, when_full));
   for (size_t i = 0; i < records.size(); ++i) {
     BECK_INVARIANT(builder_.apply(first_offset + static_cast<int64_t>(i), records[i]));
   }
@@ -160,12 +181,27 @@ void EmbeddedController::on_commit(const Result<Offset>& committed) {
     options_.on_failure(committed.error());
     return;
   }
-  committed_ = *committed;
+  committed_ = std::max(committed_, *committed);
   while (!held_.empty() && held_.front().until <= committed_) {
     const Task release = std::move(held_.front().release);
     held_.pop_front();
     release();
   }
+  snapshot_if_due();
+  handle_waiting();
+}
+
+void EmbeddedController::snapshot_if_due() {
+  if (builder_.is_in_transaction() || !voter_->wants_snapshot(snapshot_limits_)) {
+    return;
+  }
+  voter_->take_snapshot([image = builder_.publish(), foreign = builder_.foreign_records()] {
+    auto values = metadata::encode_image(*image);
+    if (values) {
+      values->insert(values->end(), foreign.begin(), foreign.end());
+    }
+    return values;
+  });
 }
 
 } // namespace beck::controller

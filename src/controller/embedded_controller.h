@@ -34,8 +34,8 @@ public:
   void send(AnyExchange exchange) override;
 
   int16_t kraft_version() const { return voter_->kraft_version(); }
-  /// Once the loop and the worker have finished.
-  Status close() { return voter_->close(); }
+  /// Once the loop and the worker have finished. As LoneVoter::close.
+  Result<bool> close() { return voter_->close(); }
 
 private:
   struct Held {
@@ -47,19 +47,24 @@ private:
       : options_(std::move(options)), loop_(loop), listener_(listener) {}
 
   Status activate(const storage::DataDirectory& directory);
+  void handle_waiting();
   template <class Request> void handle(Exchange<Request> exchange);
   /// Appends and applies all of the records, or none.
-  Status write(Records records);
-  Status write_batch(Records records, std::span<const Bytes> values);
+  Status write(Records records, quorum::WhenFull when_full);
+  Status write_batch(Records records, std::span<const Bytes> values, quorum::WhenFull when_full);
   void hold(Task release);
   void on_commit(const Result<Offset>& committed);
+  void snapshot_if_due();
 
   Options options_;
   Executor& loop_;
   MetadataListener& listener_;
   std::unique_ptr<quorum::LoneVoter> voter_;
   metadata::ImageBuilder builder_;
+  quorum::SnapshotLimits snapshot_limits_;
   Offset committed_{0};
+  /// Requests that came during a sync.
+  std::deque<AnyExchange> waiting_;
   std::deque<Held> held_;
   bool is_active_ = false;
 };

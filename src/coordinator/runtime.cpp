@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/logging.h"
 #include "base/text.h"
+#include "base/throttle.h"
 #include "coordinator/shard_loader.h"
 #include "record/batch_builder.h"
 
@@ -119,7 +120,8 @@ void Runtime::on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine>
 }
 
 void Runtime::reload(const Shard& shard, const Error& cause) {
-  if (!is_move(cause)) {
+  static Throttle throttle;
+  if (!is_move(cause) && throttle.allows()) {
     log_warning("reloading {}: {}", shard.partition->name(), cause.message);
   }
   load(shard.index(), shard.partition, shard.epoch);

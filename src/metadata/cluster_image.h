@@ -17,6 +17,9 @@ struct PartitionState {
   NodeId leader;
   LeaderEpoch leader_epoch;
   int32_t partition_epoch = -1;
+  /// One for each replica: the id of its data directory, or a reserved one (KIP-858).
+  std::vector<Uuid> directories;
+  int8_t leader_recovery_state = 0;
 };
 
 struct Topic {

@@ -55,7 +55,13 @@ Status ImageBuilder::apply_encoded(Offset offset, ByteView value) {
   if (!record) {
     return record.error().within(fmt::format("the metadata record at offset {}", offset));
   }
-  return *record ? apply(offset, **record) : Status();
+  if (*record) {
+    return apply(offset, **record);
+  }
+  if (!is_no_op(value)) {
+    foreign_records_.emplace_back(value);
+  }
+  return {};
 }
 
 std::shared_ptr<const ClusterImage> ImageBuilder::publish() {
@@ -153,7 +159,10 @@ Status ImageBuilder::replay(const protocol::PartitionRecord& record) {
                               record.last_known_elr.value_or(std::vector<NodeId>()),
                               record.leader,
                               record.leader_epoch,
-                              record.partition_epoch};
+                              record.partition_epoch,
+                              record.directories,
+                              record.leader_recovery_state};
+  topic->partitions[index].directories.resize(record.replicas.size());
   return {};
 }
 
@@ -163,9 +172,9 @@ Status ImageBuilder::replay(const protocol::PartitionChangeRecord& record) {
     return failure("{} has no partition {}", topic->name, record.partition_id);
   }
   PartitionState& state = topic->partitions[record.partition_id];
-  const auto update = [](std::vector<NodeId>& nodes, const auto& change) {
+  const auto update = [](auto& field, const auto& change) {
     if (change) {
-      nodes = *change;
+      field = *change;
     }
   };
   update(state.replicas, record.replicas);
@@ -174,6 +183,11 @@ Status ImageBuilder::replay(const protocol::PartitionChangeRecord& record) {
   update(state.removing, record.removing_replicas);
   update(state.eligible_leaders, record.eligible_leader_replicas);
   update(state.last_known_eligible, record.last_known_elr);
+  update(state.directories, record.directories);
+  state.directories.resize(state.replicas.size());
+  if (record.leader_recovery_state >= 0) {
+    state.leader_recovery_state = record.leader_recovery_state;
+  }
   if (record.leader != leader_unchanged) {
     state.leader = record.leader;
     state.leader_epoch = state.leader_epoch.next();
@@ -202,6 +216,8 @@ Status ImageBuilder::replay(const protocol::ConfigRecord& record) {
     set_or_erase(image_.topic_configs.edit(record.resource_name), record);
   } else if (record.resource_type == protocol::resource_type::broker) {
     set_or_erase(image_.broker_configs[record.resource_name], record);
+  } else {
+    BECK_ASSIGN(foreign_records_.emplace_back(), encode_record(record, metadata_version::oldest));
   }
   return {};
 }
@@ -220,6 +236,7 @@ Status ImageBuilder::replay(const protocol::BeginTransactionRecord&) {
     return failure("a transaction begins inside another");
   }
   before_transaction_ = publish();
+  foreign_count_before_transaction_ = foreign_records_.size();
   return {};
 }
 
@@ -230,6 +247,7 @@ Status ImageBuilder::replay(const protocol::EndTransactionRecord&) {
 Status ImageBuilder::replay(const protocol::AbortTransactionRecord&) {
   if (before_transaction_) {
     image_ = fork(*before_transaction_);
+    foreign_records_.resize(foreign_count_before_transaction_);
   }
   return replay(protocol::EndTransactionRecord());
 }

@@ -19,6 +19,8 @@ public:
 
   /// With every record applied, those of an unfinished transaction too.
   const ClusterImage& current() const { return image_; }
+  /// The encoded records that leave no trace in an image, such as ACLs, in their order.
+  const std::vector<Bytes>& foreign_records() const { return foreign_records_; }
   bool is_in_transaction() const { return before_transaction_ != nullptr; }
 
   /// An immutable image, without the records of an unfinished transaction.
@@ -45,7 +47,9 @@ private:
   Result<Topic*> edit_topic(Uuid id);
 
   ClusterImage image_;
+  std::vector<Bytes> foreign_records_;
   std::shared_ptr<const ClusterImage> before_transaction_;
+  size_t foreign_count_before_transaction_ = 0;
 };
 
 } // namespace beck::metadata

@@ -66,4 +66,10 @@ Result<std::optional<Record>> decode_record(ByteView value) {
   return decode_type(type, static_cast<protocol::Version>(version), in.rest());
 }
 
+bool is_no_op(ByteView value) {
+  constexpr uint32_t no_op_type = 20;
+  ByteReader in(value);
+  return in.read_unsigned_varint() == frame_version && in.read_unsigned_varint() == no_op_type;
+}
+
 } // namespace beck::metadata

@@ -26,4 +26,7 @@ Result<Bytes> encode_record(const Record& record, int16_t level);
 /// Nothing for a type that beck does not act on.
 Result<std::optional<Record>> decode_record(ByteView value);
 
+/// Whether it is one of those with which Kafka's controller shows that it is alive.
+bool is_no_op(ByteView value);
+
 } // namespace beck::metadata

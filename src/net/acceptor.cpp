@@ -1,6 +1,7 @@
 #include "net/acceptor.h"
 
 #include "base/logging.h"
+#include "base/throttle.h"
 
 namespace beck::net {
 
@@ -17,7 +18,10 @@ void Acceptor::accept_waiting() {
     auto socket = accept_from(listener_);
     if (!socket) {
       // Usually out of descriptors. The listener stays readable, so rest rather than spin.
-      log_warning("cannot accept a connection ({})", socket.error().message);
+      static Throttle throttle;
+      if (throttle.allows()) {
+        log_warning("cannot accept a connection ({})", socket.error().message);
+      }
       watcher_.watch(0);
       retry_.start(retry_delay_ms, [this] { watcher_.watch(ReadinessWatcher::readable); });
       return;

@@ -5,6 +5,7 @@
 #include "protocol/api/alter_configs.h"
 #include "protocol/api/alter_user_scram_credentials.h"
 #include "protocol/api/api_versions.h"
+#include "protocol/api/assign_replicas_to_dirs.h"
 #include "protocol/api/broker_heartbeat.h"
 #include "protocol/api/broker_registration.h"
 #include "protocol/api/consumer_group_describe.h"
@@ -100,6 +101,7 @@
   X(BrokerRegistrationRequest) X(BrokerRegistrationResponse) \
   X(BrokerHeartbeatRequest) X(BrokerHeartbeatResponse) \
   X(AllocateProducerIdsRequest) X(AllocateProducerIdsResponse) \
+  X(AssignReplicasToDirsRequest) X(AssignReplicasToDirsResponse) \
   X(RegisterBrokerRecord) X(UnregisterBrokerRecord) \
   X(FenceBrokerRecord) X(UnfenceBrokerRecord) \
   X(BrokerRegistrationChangeRecord) X(ProducerIdsRecord) \

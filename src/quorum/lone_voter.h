@@ -1,9 +1,12 @@
 #pragma once
 
 #include "base/address.h"
+#include "base/clock.h"
 #include "base/executor.h"
 #include "quorum/batches.h"
 #include "storage/data_directory.h"
+
+#include <deque>
 
 namespace beck::quorum {
 
@@ -12,6 +15,21 @@ struct VoterIdentity {
   Uuid directory_id;
   std::string listener_name;
   Address address;
+};
+
+/// What becomes of records that a full disk has no room for.
+enum class WhenFull : uint8_t {
+  fail,
+  /// They count as committed, and are written before any others. A crash meanwhile loses them, so
+  /// this is only for what each start decides again.
+  keep_in_memory,
+};
+
+struct SnapshotLimits {
+  /// Of the log after the latest snapshot.
+  int64_t max_bytes = 0;
+  /// 0 is none.
+  int64_t max_interval_ms = 0;
 };
 
 /// A quorum of one: it owns __cluster_metadata, always wins the election, and commits a record by
@@ -39,29 +57,51 @@ public:
                                                  CommitListener on_commit);
 
   int16_t kraft_version() const { return membership_.kraft_version; }
-  Offset end_offset() const { return log_->end_offset(); }
+  Offset end_offset() const { return log_->end_offset() + unwritten_count_; }
+
+  bool is_syncing() const { return is_syncing_; }
 
   /// Writes the values as one batch, at end_offset(). The listener hears when they are committed.
-  Status append(std::span<const Bytes> values);
+  /// While is_syncing() it first waits for the disk: with one unsynced batch at most, damage that
+  /// a good batch follows is never a mere torn write.
+  Status append(std::span<const Bytes> values, WhenFull when_full);
 
-  /// Once the worker has finished.
-  Status close();
+  /// Whether a snapshot is due, and can be taken now.
+  bool wants_snapshot(const SnapshotLimits& limits) const;
+  /// Snapshots the log up to its end, with the values that `encode` gives on the worker. The one
+  /// before is kept as a fallback, with the log after it; older ones and their log are removed.
+  void take_snapshot(Callback<Result<std::vector<Bytes>>()> encode);
+
+  /// Once the worker has finished. False if a full disk left the files to be recovered.
+  Result<bool> close();
 
 private:
-  LoneVoter(Threads threads, CommitListener on_commit)
-      : threads_(threads), on_commit_(std::move(on_commit)) {}
+  LoneVoter(FileSystem& file_system, Threads threads, CommitListener on_commit)
+      : file_system_(file_system), threads_(threads), on_commit_(std::move(on_commit)) {}
 
   Status load(storage::DataDirectory& data_directory, const ValueVisitor& on_value);
-  Status become_leader(FileSystem& file_system, NodeId self);
-  Status append_batch(Buffer batch);
+  Status become_leader(NodeId self);
+  Status append_batch(Buffer batch, WhenFull when_full);
+  Status write_unwritten();
   void sync();
+  void finish_snapshot(storage::EpochOffset snapshot, const Result<int64_t>& size);
 
+  FileSystem& file_system_;
   Threads threads_;
   CommitListener on_commit_;
   std::unique_ptr<storage::Log> log_;
   Membership membership_;
-  LeaderEpoch snapshot_epoch_{0};
+  std::deque<Buffer> unwritten_;
+  int64_t unwritten_count_ = 0;
+
+  storage::EpochOffset snapshot_{LeaderEpoch(0), Offset(0)};
+  int64_t snapshot_bytes_ = 0;
+  int64_t bytes_since_snapshot_ = 0;
+  int64_t snapshot_started_ms_ = steady_clock_ms();
+  bool is_taking_snapshot_ = false;
+
   bool is_syncing_ = false;
+  Offset synced_end_{0};
   Lifetime lifetime_;
 };
 

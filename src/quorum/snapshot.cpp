@@ -1,7 +1,9 @@
 #include "quorum/snapshot.h"
 
+#include "base/logging.h"
 #include "base/text.h"
 #include "storage/batch_scanner.h"
+#include "storage/saved_bytes.h"
 
 namespace beck::quorum {
 namespace {
@@ -9,6 +11,7 @@ namespace {
 using record::ControlType;
 
 constexpr std::string_view suffix = ".checkpoint";
+constexpr size_t usual_batch_bytes = 256 * kibibyte;
 
 bool is_footer(const record::Batch& batch) {
   Buffer scratch;
@@ -39,20 +42,69 @@ std::string snapshot_path(const std::string& log_directory, storage::EpochOffset
   return fmt::format("{}/{:020}-{:010}{}", log_directory, end.offset, end.epoch, suffix);
 }
 
-Result<std::optional<storage::EpochOffset>> find_latest_snapshot(FileSystem& file_system,
-                                                                 const std::string& log_directory) {
+Result<std::vector<storage::EpochOffset>> list_snapshots(FileSystem& file_system,
+                                                         const std::string& log_directory) {
   BECK_ASSIGN(const auto entries, file_system.list(log_directory));
-  std::optional<storage::EpochOffset> latest;
+  std::vector<storage::EpochOffset> snapshots;
   for (const DirectoryEntry& entry : entries) {
     const std::string_view name = entry.name;
     const auto numbers = split(name.substr(0, name.find('.')), '-');
     const auto offset = parse_number<int64_t>(numbers.front());
     const auto epoch = parse_number<int32_t>(numbers.back());
     if (name.ends_with(suffix) && numbers.size() == 2 && offset && epoch) {
-      latest = {LeaderEpoch(*epoch), Offset(*offset)};
+      snapshots.push_back({LeaderEpoch(*epoch), Offset(*offset)});
     }
   }
-  return latest;
+  return snapshots;
+}
+
+Result<std::optional<storage::EpochOffset>> choose_snapshot(FileSystem& file_system,
+                                                            const std::string& log_directory,
+                                                            Offset log_start, Offset log_end) {
+  BECK_ASSIGN(auto snapshots, list_snapshots(file_system, log_directory));
+  const Offset latest = snapshots.empty() ? Offset(0) : snapshots.back().offset;
+  std::optional<storage::EpochOffset> chosen;
+  std::vector<std::pair<std::string, Error>> damaged;
+  for (; !snapshots.empty() && !chosen; snapshots.pop_back()) {
+    const std::string path = snapshot_path(log_directory, snapshots.back());
+    Membership unused;
+    const Status whole =
+        read_snapshot(file_system, path, unused, [](Offset, ByteView) { return Status(); });
+    if (whole) {
+      chosen = snapshots.back();
+    } else if (whole.code() == ErrorCode::corrupt_message) {
+      damaged.emplace_back(path, whole.error());
+    } else {
+      return whole.error();
+    }
+  }
+  const Offset start = chosen ? chosen->offset : Offset(0);
+  const bool leads_on = start >= log_start && start <= log_end;
+  // Records that only a damaged snapshot has must not be passed over.
+  if (!damaged.empty() && (!leads_on || log_end == Offset(0) || log_end < latest)) {
+    return damaged.front().second;
+  }
+  if (!leads_on) {
+    return failure("its log holds the offsets from {} to {}, and no snapshot leads into those",
+                   log_start, log_end);
+  }
+  for (const auto& [path, cause] : damaged) {
+    BECK_ASSIGN(const std::string new_path, storage::save_whole(file_system, path));
+    log_warning("{}; it is now {}, and the log is read from offset {}", cause.message, new_path,
+                start);
+  }
+  return chosen;
+}
+
+Status remove_snapshots_before(FileSystem& file_system, const std::string& log_directory,
+                               Offset offset) {
+  BECK_ASSIGN(const auto snapshots, list_snapshots(file_system, log_directory));
+  for (const storage::EpochOffset& snapshot : snapshots) {
+    if (snapshot.offset < offset) {
+      BECK_TRY(file_system.remove(snapshot_path(log_directory, snapshot)));
+    }
+  }
+  return {};
 }
 
 Status read_snapshot(FileSystem& file_system, const std::string& path, Membership& membership,
@@ -75,8 +127,13 @@ Status write_snapshot(FileSystem& file_system, const std::string& path, LeaderEp
   header.insert(header.begin(), ControlRecord::of(ControlType::snapshot_header,
                                                   protocol::SnapshotHeaderRecord{0, now_ms}));
   add(build_batch(header, now_ms));
-  if (!values.empty()) {
-    add(build_batch(values, now_ms));
+  while (!values.empty()) {
+    size_t count = 0;
+    for (size_t bytes = 0; count < values.size() && bytes < usual_batch_bytes; ++count) {
+      bytes += values[count].size();
+    }
+    add(build_batch(values.first(count), now_ms));
+    values = values.subspan(count);
   }
   const ControlRecord footer[] = {
       ControlRecord::of(ControlType::snapshot_footer, protocol::SnapshotFooterRecord())};

@@ -10,14 +10,25 @@ namespace beck::quorum {
 
 std::string snapshot_path(const std::string& log_directory, storage::EpochOffset end);
 
-Result<std::optional<storage::EpochOffset>> find_latest_snapshot(FileSystem& file_system,
-                                                                 const std::string& log_directory);
+/// Oldest first.
+Result<std::vector<storage::EpochOffset>> list_snapshots(FileSystem& file_system,
+                                                         const std::string& log_directory);
+
+/// The latest whole snapshot from which a log that starts at `log_start` leads on; nothing if the
+/// log needs none. Damaged ones after it are set aside, with a warning.
+Result<std::optional<storage::EpochOffset>> choose_snapshot(FileSystem& file_system,
+                                                            const std::string& log_directory,
+                                                            Offset log_start, Offset log_end);
+
+/// Removes the snapshots before this offset.
+Status remove_snapshots_before(FileSystem& file_system, const std::string& log_directory,
+                               Offset offset);
 
 /// Fails unless the file is whole. The offsets given to `on_value` are only places in the file.
 Status read_snapshot(FileSystem& file_system, const std::string& path, Membership& membership,
                      const ValueVisitor& on_value);
 
-/// Writes and syncs one whose values fit a batch.
+/// Writes and syncs one.
 Status write_snapshot(FileSystem& file_system, const std::string& path, LeaderEpoch epoch,
                       const Membership& membership, std::span<const Bytes> values, int64_t now_ms);
 

@@ -31,4 +31,12 @@ inline std::optional<ControlType> control_type_of(const Record& record) {
   return static_cast<ControlType>(load_big_endian<int16_t>(record.key->data() + sizeof(int16_t)));
 }
 
+/// Of a control batch's first record. Nothing if compaction has emptied it.
+inline std::optional<ControlType> control_type_of(const Batch& batch) {
+  Buffer scratch;
+  auto reader = RecordReader::open(batch, scratch);
+  Record first;
+  return reader && reader->next(first) ? control_type_of(first) : std::nullopt;
+}
+
 } // namespace beck::record

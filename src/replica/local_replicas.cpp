@@ -18,6 +18,32 @@ void warn_if_failed(const Status& status) {
   }
 }
 
+storage::Checkpoints checkpoints_of(const storage::DataDirectory& directory,
+                                    const SharedMap<std::string, HostedTopic>& topics) {
+  const storage::Checkpoints earlier = directory.checkpoints();
+  storage::Checkpoints checkpoints;
+  for_each_partition(topics, [&](Partition& partition) {
+    if (partition.directory() != &directory) {
+      return;
+    }
+    const TopicPartition& name = partition.name();
+    const auto progress = partition.progress();
+    if (!progress) {
+      checkpoints.copy_from(earlier, name);
+      return;
+    }
+    checkpoints.recovery_points[name] = progress->recovery_point;
+    checkpoints.high_watermarks[name] = progress->high_watermark;
+    if (progress->start_offset > Offset(0)) {
+      checkpoints.start_offsets[name] = progress->start_offset;
+    }
+    if (progress->first_dirty_offset > progress->start_offset) {
+      checkpoints.first_dirty_offsets[name] = progress->first_dirty_offset;
+    }
+  });
+  return checkpoints;
+}
+
 } // namespace
 
 std::shared_ptr<const ClusterView>
@@ -48,6 +74,10 @@ LocalReplicas::apply(std::shared_ptr<const metadata::ClusterImage> image) {
         std::make_shared<config::LogConfig>(config::LogConfig::resolve(view->settings, {}));
     now.topics.for_each([&](const std::string& name, const auto&) { changed.insert(name); });
   }
+  for (const TopicPartition& name : postponed_) {
+    changed.insert(name.topic);
+  }
+
   if (is_first) {
     set_strays_aside(now);
   } else if (has_removals) {
@@ -62,6 +92,7 @@ LocalReplicas::apply(std::shared_ptr<const metadata::ClusterImage> image) {
     }
   }
   open_all(openings);
+  report_directories(openings);
   view->topics = topics_.share();
   view_ = view;
   if (is_first) {
@@ -74,30 +105,33 @@ void LocalReplicas::remove_topic(const std::string& name) {
   for (const auto& partition : topics_.find(name)->partitions) {
     if (partition) {
       partition->retire();
-      warn_if_failed(directory_.discard(partition->name()));
+      const TopicPartition& gone = partition->name();
+      postponed_.erase(gone);
+      if (partition->directory() != nullptr) {
+        warn_if_failed(directories_.release(gone).discard(gone));
+      }
     }
   }
   topics_.erase(name);
 }
 
 void LocalReplicas::set_strays_aside(const metadata::ClusterImage& image) {
-  const auto names = directory_.list_partitions();
-  if (!names) {
-    warn_if_failed(names.error());
-    return;
-  }
-  for (const TopicPartition& name : *names) {
+  for (const TopicPartition& name : directories_.partitions()) {
     const metadata::Topic* topic = image.topics.find(name.topic);
     if (topic == nullptr || name.partition >= std::ssize(topic->partitions)) {
-      warn_if_failed(directory_.set_aside(name));
+      warn_if_failed(directories_.release(name).set_aside(name));
     }
   }
 }
 
 void LocalReplicas::clean_up() {
-  warn_if_failed(write_checkpoints());
-  background_.disk.post(
-      [&directory = directory_] { warn_if_failed(directory.remove_discarded()); });
+  // On a full disk they follow once the discarded logs have made room.
+  if (!write_checkpoints()) {
+    background_.on_progress();
+  }
+  for (const auto& each : directories_.for_partitions()) {
+    background_.disk.post([&directory = *each] { warn_if_failed(directory.remove_discarded()); });
+  }
 }
 
 void LocalReplicas::update_topic(const ClusterView& view, const metadata::Topic& topic,
@@ -111,82 +145,121 @@ void LocalReplicas::update_topic(const ClusterView& view, const metadata::Topic&
   hosted.partitions.resize(topic.partitions.size());
   for (int32_t index = 0; index < std::ssize(topic.partitions); ++index) {
     const metadata::PartitionState& state = topic.partitions[index];
-    if (const auto& partition = hosted.partitions[index]) {
-      partition->update(state, self_, hosted.config);
-    } else if (std::ranges::count(state.replicas, self_) > 0) {
-      openings.push_back({&topic, index, &hosted});
+    const TopicPartition name{topic.name, index};
+    const auto replica = std::ranges::find(state.replicas, self_);
+    if (hosted.partitions[index] && !postponed_.contains(name)) {
+      hosted.partitions[index]->update(state, self_, hosted.config);
+    } else if (replica != state.replicas.end()) {
+      const Uuid assigned = state.directories[replica - state.replicas.begin()];
+      openings.push_back({&topic, index, &hosted, assigned, directories_.place(name, assigned)});
     }
   }
 }
 
-void LocalReplicas::open_all(const std::vector<Opening>& openings) {
+void LocalReplicas::open_all(std::vector<Opening>& openings) {
   WorkerPool workers("beck-open", std::max(1U, std::thread::hardware_concurrency()));
+  for (Opening& opening : openings) {
+    workers.post([this, &opening] { open(opening); });
+  }
+  workers.finish();
+  postponed_.clear();
   for (const Opening& opening : openings) {
-    workers.post([this, &opening] {
-      const auto& [topic, index, hosted] = opening;
-      const metadata::PartitionState& state = topic->partitions[index];
-      const TopicPartition name{topic->name, index};
-      auto log = directory_.open_log(name, topic->id, state.leader_epoch, hosted->config);
-      // What was recovered may have been acknowledged as durable, so it must be before it is
-      // served.
-      if (log && hosted->config->flush_messages != INT64_MAX) {
-        if (const Status flushed = (*log)->flush(); !flushed) {
-          log = flushed.error();
-        }
+    if (opening.is_postponed) {
+      postponed_.insert({opening.topic->name, opening.index});
+    }
+  }
+  if (has_postponed_logs()) {
+    background_.on_progress();
+  }
+}
+
+void LocalReplicas::open(Opening& opening) const {
+  const metadata::PartitionState& state = opening.topic->partitions[opening.index];
+  const TopicPartition name{opening.topic->name, opening.index};
+  const storage::Log::Config& config = opening.hosted->config;
+  storage::DataDirectory* directory = opening.directory ? *opening.directory : nullptr;
+  auto log = directory != nullptr
+                 ? directory->open_log(name, opening.topic->id, state.leader_epoch, config)
+                 : opening.directory.error();
+  // What was recovered may have been acknowledged as durable, so it must be before it is served.
+  if (log && config->flush_messages != INT64_MAX) {
+    if (const Status flushed = (*log)->flush(); !flushed) {
+      log = flushed.error();
+    }
+  }
+  opening.is_postponed = !log && (is_disk_full(log.error()) || is_out_of_descriptors(log.error()));
+  std::shared_ptr<Partition>& partition = opening.hosted->partitions[opening.index];
+  if (!partition || !opening.is_postponed) {
+    partition = std::make_shared<Partition>(name, directory, std::move(log), background_);
+  }
+  partition->update(state, self_, config);
+}
+
+void LocalReplicas::report_directories(const std::vector<Opening>& openings) const {
+  std::vector<protocol::AssignReplicasToDirsRequest::Directory> report;
+  for (const auto& directory : directories_.for_partitions()) {
+    std::vector<protocol::AssignReplicasToDirsRequest::Topic> topics;
+    for (const Opening& opening : openings) {
+      if (!opening.directory || *opening.directory != directory.get() ||
+          opening.assigned_directory == directory->id()) {
+        continue;
       }
-      hosted->partitions[index] = std::make_shared<Partition>(name, std::move(log), background_);
-      hosted->partitions[index]->update(state, self_, hosted->config);
-    });
+      if (topics.empty() || topics.back().topic_id != opening.topic->id) {
+        topics.push_back({opening.topic->id});
+      }
+      topics.back().partitions.push_back({opening.index});
+    }
+    if (!topics.empty()) {
+      report.push_back({directory->id(), std::move(topics)});
+    }
+  }
+  if (!report.empty()) {
+    report_directories_(std::move(report));
   }
 }
 
 Status LocalReplicas::write_checkpoints() {
-  const storage::Checkpoints& earlier = directory_.checkpoints();
-  storage::Checkpoints checkpoints;
-  const auto note = [&](Partition& partition) {
-    const TopicPartition& name = partition.name();
-    const auto progress = partition.progress();
-    if (!progress) {
-      checkpoints.copy_from(earlier, name);
-      return;
+  Status outcome;
+  for (const auto& directory : directories_.for_partitions()) {
+    if (Status written = directory->write_checkpoints(checkpoints_of(*directory, topics_));
+        !written) {
+      outcome = std::move(written);
     }
-    checkpoints.recovery_points[name] = progress->recovery_point;
-    checkpoints.high_watermarks[name] = progress->high_watermark;
-    if (progress->start_offset > Offset(0)) {
-      checkpoints.start_offsets[name] = progress->start_offset;
-    }
-  };
-  for_each_partition(topics_, note);
-  return directory_.write_checkpoints(std::move(checkpoints));
+  }
+  return outcome;
 }
 
-Status LocalReplicas::close(BrokerEpoch broker_epoch) {
+Result<bool> LocalReplicas::close() {
   if (!view_) {
-    return {};
+    return false;
   }
   Status outcome;
-  bool has_offline = false;
+  bool is_clean = true;
   std::vector<std::pair<Partition*, storage::Flush>> flushes;
   for_each_partition(topics_, [&](Partition& partition) {
     if (!partition.progress()) {
-      has_offline = true;
+      is_clean &= partition.directory() == nullptr;
     } else if (auto flush = partition.plan_close()) {
       flushes.emplace_back(&partition, *std::move(flush));
     } else {
       outcome = flush.error();
     }
   });
+
   const auto has_work = [](const auto& each) { return !each.second.files.empty(); };
   const bool syncs_at_once = std::ranges::count_if(flushes, has_work) > max_logs_synced_singly;
-  if (syncs_at_once) {
-    BECK_TRY(directory_.file_system().sync_everything(directory_.path()));
+  for (const auto& directory : directories_.for_partitions()) {
+    BECK_TRY(syncs_at_once ? directory->file_system().sync_everything(directory->path())
+                           : Status());
   }
   for (const auto& [partition, flush] : flushes) {
     BECK_TRY(syncs_at_once ? Status() : flush.run());
-    partition->finish_close(flush);
+    is_clean &= partition->finish_close(flush);
   }
-  BECK_TRY(write_checkpoints());
-  return outcome && !has_offline ? directory_.mark_clean(broker_epoch) : outcome;
+  const Status written = write_checkpoints();
+  BECK_TRY(unless_disk_full(written));
+  BECK_TRY(outcome);
+  return is_clean && written;
 }
 
 } // namespace beck::replica

@@ -2,7 +2,7 @@
 
 #include "base/logging.h"
 
-// Leading and writing a partition. Reading one is in partition_reading.cpp.
+// Leading and writing a partition. See also partition_reading.cpp and partition_upkeep.cpp.
 
 namespace beck::replica {
 namespace {
@@ -12,11 +12,15 @@ Error offline(const TopicPartition& name, const Error& cause) {
   return failure(ErrorCode::kafka_storage_error, "{} is offline: {}", name, cause.message);
 }
 
+auto retention_of(const config::LogConfig& config) {
+  return std::tuple(config.deletes, config.retention_ms, config.retention_bytes);
+}
+
 } // namespace
 
-Partition::Partition(TopicPartition name, Result<std::unique_ptr<storage::Log>> log,
-                     Background background)
-    : name_(std::move(name)), background_(background) {
+Partition::Partition(TopicPartition name, const storage::DataDirectory* directory,
+                     Result<std::unique_ptr<storage::Log>> log, Background background)
+    : name_(std::move(name)), directory_(directory), background_(background) {
   if (log) {
     log_ = *std::move(log);
   } else {
@@ -32,6 +36,13 @@ void Partition::update(const metadata::PartitionState& state, NodeId self,
   replica_count_ = std::ssize(state.replicas);
   in_sync_count_ = std::ssize(state.in_sync);
   if (!fault_) {
+    if (retention_of(*config) != retention_of(*log_->config())) {
+      background_.disk.post([self = shared_from_this()] {
+        if (const Status applied = self->apply_retention(); !applied) {
+          log_warning("{}", applied.error().message);
+        }
+      });
+    }
     log_->set_config(std::move(config));
     if (is_leader_) {
       log_->begin_epoch(leader_epoch_);
@@ -43,6 +54,8 @@ void Partition::update(const metadata::PartitionState& state, NodeId self,
 }
 
 void Partition::retire() {
+  is_retired_ = true;
+  const std::lock_guard upkeep(upkeep_mutex_);
   Lock lock(mutex_);
   fault_ = failure(ErrorCode::unknown_topic_or_partition, "{} has been deleted", name_);
   if (log_) {
@@ -163,6 +176,7 @@ void Partition::run_flushes() {
   if (fault_) {
     return;
   }
+  const bool finishes_segments = log_->has_unflushed_segments();
   // Every append that arrives during one sync shares the next.
   const storage::Flush flush = log_->plan_flush(std::exchange(wants_active_flushed_, false));
   lock.unlock();
@@ -175,6 +189,9 @@ void Partition::run_flushes() {
   if (outcome) {
     log_->finish_flush(flush);
     advance_high_watermark();
+    if (finishes_segments) {
+      background_.on_progress();
+    }
     if (wants_active_flushed_ || log_->has_unflushed_segments()) {
       request_flush(false);
     }
@@ -191,7 +208,7 @@ std::optional<Partition::Progress> Partition::progress() {
     return std::nullopt;
   }
   return Progress{log_->start_offset(), high_watermark_, log_->recovery_point(),
-                  log_->size_bytes()};
+                  log_->first_dirty_offset(), log_->size_bytes()};
 }
 
 void Partition::expire_producers(int64_t cutoff_ms) {
@@ -206,10 +223,11 @@ Result<storage::Flush> Partition::plan_close() {
   return fault_ ? *fault_ : log_->plan_close();
 }
 
-void Partition::finish_close(const storage::Flush& flush) {
+bool Partition::finish_close(const storage::Flush& flush) {
   const Lock lock(mutex_);
   log_->finish_flush(flush);
   advance_high_watermark();
+  return log_->is_closed();
 }
 
 } // namespace beck::replica

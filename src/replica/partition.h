@@ -2,8 +2,9 @@
 
 #include "metadata/cluster_image.h"
 #include "net/scheduler.h"
-#include "storage/log.h"
+#include "storage/data_directory.h"
 
+#include <atomic>
 #include <unordered_set>
 
 namespace beck::replica {
@@ -12,6 +13,8 @@ namespace beck::replica {
 struct Background {
   Executor& disk;
   net::Scheduler& scheduler;
+  /// Called, on any thread, when the checkpoints are worth writing again.
+  const Task& on_progress;
 };
 
 /// Someone who waits for more to read.
@@ -54,14 +57,18 @@ struct PlannedFetch {
 /// end.
 class Partition : public std::enable_shared_from_this<Partition> {
 public:
-  /// Without a log the partition is offline, and answers KAFKA_STORAGE_ERROR.
-  Partition(TopicPartition name, Result<std::unique_ptr<storage::Log>> log, Background background);
+  /// Without a log the partition is offline, and answers KAFKA_STORAGE_ERROR. Only then may it
+  /// lack a directory.
+  Partition(TopicPartition name, const storage::DataDirectory* directory,
+            Result<std::unique_ptr<storage::Log>> log, Background background);
 
   const TopicPartition& name() const { return name_; }
+  const storage::DataDirectory* directory() const { return directory_; }
 
   /// Follows the controller's decisions.
   void update(const metadata::PartitionState& state, NodeId self, storage::Log::Config config);
-  /// Fails all that waits, and everything from now on, before the directory is removed.
+  /// Fails all that waits, and everything from now on, before the directory is removed. It waits
+  /// for retention and compaction to let go of the files.
   void retire();
 
   bool is_leader();
@@ -91,18 +98,33 @@ public:
     Offset start_offset;
     Offset high_watermark;
     Offset recovery_point;
+    Offset first_dirty_offset;
     int64_t size_bytes = 0;
   };
   /// Nothing if the partition is offline.
   std::optional<Progress> progress();
   void expire_producers(int64_t cutoff_ms);
 
+  // These four wait for the disk. Producers and consumers go on meanwhile.
+
+  /// Deletes the segments that are due. During a compaction it leaves that to the compaction's end.
+  Status apply_retention();
+  /// Moves the start to `offset`, or with -1 to the high watermark, and returns the start. That
+  /// lasts once it is checkpointed.
+  Result<Offset> delete_records(Offset offset);
+  /// Nothing unless compaction is due.
+  std::optional<storage::CleaningRange> due_compaction();
+  /// Compacts up to `end`, or until `stop` is set. A damaged log is not tried again.
+  Status compact(Offset end, int64_t max_map_bytes, const std::atomic<bool>& stop);
+
   /// Once the disk workers have finished: completes the files, and returns the syncs that remain.
   Result<storage::Flush> plan_close();
-  void finish_close(const storage::Flush& flush);
+  /// Whether the log can be opened without recovery.
+  bool finish_close(const storage::Flush& flush);
 
 private:
   using Lock = std::unique_lock<std::mutex>;
+  class SwapHost;
 
   // These need the lock.
   Status check_leader(LeaderEpoch current_epoch = LeaderEpoch()) const;
@@ -113,9 +135,21 @@ private:
   void announce(Lock& lock);
 
   void run_flushes();
+  Result<storage::TimedOffset> try_find_offset(int64_t query, LeaderEpoch current_epoch);
+  std::optional<storage::Compaction> plan_compaction();
+  /// These need the upkeep mutex.
+  Status remove_expired_segments();
+  Status run_passes(Offset end, int64_t max_map_bytes, const std::atomic<bool>& stop);
 
   const TopicPartition name_;
+  const storage::DataDirectory* const directory_;
   const Background background_;
+
+  /// Held while segments are removed or replaced, and taken before the other.
+  std::mutex upkeep_mutex_;
+  std::atomic<bool> is_retired_ = false;
+  std::atomic<bool> is_uncleanable_ = false;
+
   std::mutex mutex_;
   std::unique_ptr<storage::Log> log_;
   /// Why the partition is offline, or gone.

@@ -53,6 +53,10 @@ bool Partition::searches_by_time(int64_t query) {
 }
 
 Result<storage::TimedOffset> Partition::find_offset(int64_t query, LeaderEpoch current_epoch) {
+  return storage::until_current([&] { return try_find_offset(query, current_epoch); });
+}
+
+Result<storage::TimedOffset> Partition::try_find_offset(int64_t query, LeaderEpoch current_epoch) {
   Lock lock(mutex_);
   BECK_TRY(check_leader(current_epoch));
   const Offset start = log_->start_offset();

@@ -16,6 +16,7 @@ constexpr std::pair<std::string_view, OffsetCheckpoint Checkpoints::*> checkpoin
     {"recovery-point-offset-checkpoint", &Checkpoints::recovery_points},
     {"log-start-offset-checkpoint", &Checkpoints::start_offsets},
     {"replication-offset-checkpoint", &Checkpoints::high_watermarks},
+    {"cleaner-offset-checkpoint", &Checkpoints::first_dirty_offsets},
 };
 
 Offset offset_or_zero(const OffsetCheckpoint& offsets, const TopicPartition& name) {
@@ -79,17 +80,30 @@ Status DataDirectory::mark_in_use() {
   return file_system().sync_directory(path_);
 }
 
-Result<OffsetCheckpoint> DataDirectory::read_checkpoint(std::string_view name) const {
+Result<OffsetCheckpoint> DataDirectory::read_checkpoint(std::string_view name) {
   const auto text = file_system().read_file(path_of(name));
   if (!text && !is_missing_file(text.error())) {
     return text.error();
   }
   auto offsets = parse_offset_checkpoint(text ? *text : "");
   if (!offsets) {
-    log_warning("ignoring {}: {}", path_of(name), offsets.error().message);
+    log_warning("rebuilding {}: {}", path_of(name), offsets.error().message);
+    damaged_checkpoints_.insert(name);
     return OffsetCheckpoint();
   }
   return offsets;
+}
+
+Checkpoints DataDirectory::checkpoints() const {
+  const std::lock_guard lock(checkpoints_mutex_);
+  return checkpoints_;
+}
+
+LogHints DataDirectory::hints_for(const TopicPartition& name) const {
+  const std::lock_guard lock(checkpoints_mutex_);
+  return {was_closed_cleanly_, offset_or_zero(checkpoints_.recovery_points, name),
+          offset_or_zero(checkpoints_.start_offsets, name),
+          offset_or_zero(checkpoints_.first_dirty_offsets, name)};
 }
 
 Result<std::vector<TopicPartition>> DataDirectory::list_partitions() const {
@@ -113,14 +127,13 @@ Result<std::unique_ptr<Log>> DataDirectory::open_log(const TopicPartition& name,
       BECK_TRY(write_topic_id(file_system(), directory, topic_id));
     }
     if (!owner.is_set() || owner == topic_id) {
-      const LogHints hints{was_closed_cleanly_, offset_or_zero(checkpoints_.recovery_points, name),
-                           offset_or_zero(checkpoints_.start_offsets, name)};
-      return Log::open(files_, directory, hints, std::move(config));
+      return Log::open(files_, directory, hints_for(name), std::move(config));
     }
     BECK_TRY(set_aside(name));
   } else if (!is_missing_file(status.error())) {
     return status.error();
   }
+  BECK_TRY(drop_rows_of(name));
   return Log::create(files_, directory, topic_id, epoch, std::move(config));
 }
 
@@ -151,12 +164,32 @@ Status DataDirectory::remove_discarded() const {
   return {};
 }
 
+Status DataDirectory::store(std::string_view name, OffsetCheckpoint& stored,
+                            OffsetCheckpoint offsets) {
+  BECK_TRY(file_system().replace_file(path_of(name), format_offset_checkpoint(offsets),
+                                      Durability::synced));
+  stored = std::move(offsets);
+  damaged_checkpoints_.erase(name);
+  return {};
+}
+
 Status DataDirectory::write_checkpoints(Checkpoints checkpoints) {
+  const std::lock_guard lock(checkpoints_mutex_);
   for (const auto& [name, member] : checkpoint_files) {
-    if (checkpoints.*member != checkpoints_.*member) {
-      BECK_TRY(file_system().replace_file(
-          path_of(name), format_offset_checkpoint(checkpoints.*member), Durability::synced));
-      checkpoints_.*member = std::move(checkpoints.*member);
+    if (checkpoints.*member != checkpoints_.*member || damaged_checkpoints_.contains(name)) {
+      BECK_TRY(store(name, checkpoints_.*member, std::move(checkpoints.*member)));
+    }
+  }
+  return {};
+}
+
+Status DataDirectory::drop_rows_of(const TopicPartition& name) {
+  const std::lock_guard lock(checkpoints_mutex_);
+  for (const auto& [file_name, member] : checkpoint_files) {
+    if (offset_or_zero(checkpoints_.*member, name) > Offset(0)) {
+      OffsetCheckpoint offsets = checkpoints_.*member;
+      offsets.erase(name);
+      BECK_TRY(store(file_name, checkpoints_.*member, std::move(offsets)));
     }
   }
   return {};

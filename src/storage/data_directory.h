@@ -3,6 +3,9 @@
 #include "storage/checkpoint_file.h"
 #include "storage/log.h"
 
+#include <mutex>
+#include <set>
+
 namespace beck::storage {
 
 /// The offsets that are written down for every log of a directory.
@@ -10,12 +13,13 @@ struct Checkpoints {
   OffsetCheckpoint recovery_points;
   OffsetCheckpoint start_offsets;
   OffsetCheckpoint high_watermarks;
+  OffsetCheckpoint first_dirty_offsets;
 
   void copy_from(const Checkpoints& other, const TopicPartition& name);
 };
 
 /// One of Kafka's `log.dirs`, locked against other brokers for as long as this exists. It outlives
-/// its logs. One thread at a time may use it, except that open_log() may run on several at once.
+/// its logs. Once it has its id, any thread may use it.
 class DataDirectory {
 public:
   /// Creates the directory if it is missing. `max_open_files` is for segments and indexes.
@@ -23,6 +27,9 @@ public:
                                                      size_t max_open_files);
 
   const std::string& path() const { return path_; }
+  /// From its "meta.properties".
+  Uuid id() const { return id_; }
+  void set_id(Uuid id) { id_ = id; }
   FileCache& files() { return files_; }
   FileSystem& file_system() const { return files_.file_system(); }
 
@@ -32,7 +39,7 @@ public:
   /// The broker epoch of the last run if that stopped cleanly, and otherwise unset.
   BrokerEpoch previous_broker_epoch() const { return previous_broker_epoch_; }
   /// As last read or written.
-  const Checkpoints& checkpoints() const { return checkpoints_; }
+  Checkpoints checkpoints() const;
 
   /// The partitions that have a directory, apart from the metadata log.
   Result<std::vector<TopicPartition>> list_partitions() const;
@@ -47,7 +54,7 @@ public:
   Status set_aside(const TopicPartition& name);
   /// Renames a deleted partition's directory, for remove_discarded().
   Status discard(const TopicPartition& name);
-  /// Can take long, and may run beside any other method.
+  /// Can take long.
   Status remove_discarded() const;
 
   /// Rewrites, and syncs, the files whose contents change.
@@ -61,14 +68,22 @@ private:
 
   std::string path_of(std::string_view name) const { return fmt::format("{}/{}", path_, name); }
   Status read_last_run();
-  Result<OffsetCheckpoint> read_checkpoint(std::string_view name) const;
+  Result<OffsetCheckpoint> read_checkpoint(std::string_view name);
+  LogHints hints_for(const TopicPartition& name) const;
+  /// So that a new log inherits nothing from an earlier one of its name.
+  Status drop_rows_of(const TopicPartition& name);
+  /// Needs the mutex.
+  Status store(std::string_view name, OffsetCheckpoint& stored, OffsetCheckpoint offsets);
 
   std::string path_;
+  Uuid id_;
   FileCache files_;
   std::shared_ptr<File> lock_;
   bool was_closed_cleanly_ = false;
   BrokerEpoch previous_broker_epoch_;
+  mutable std::mutex checkpoints_mutex_;
   Checkpoints checkpoints_;
+  std::set<std::string_view> damaged_checkpoints_;
 };
 
 } // namespace beck::storage

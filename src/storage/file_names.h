@@ -13,6 +13,10 @@ constexpr std::string_view offset_index_suffix = ".index";
 constexpr std::string_view time_index_suffix = ".timeindex";
 constexpr std::string_view transaction_index_suffix = ".txnindex";
 constexpr std::string_view snapshot_suffix = ".snapshot";
+/// Added to the names of a segment that compaction is writing, and then of one that it has
+/// finished.
+constexpr std::string_view cleaned_suffix = ".cleaned";
+constexpr std::string_view swap_suffix = ".swap";
 /// Of the only files that are beck's own. Kafka ignores them at the top of the directory.
 constexpr std::string_view saved_suffix = ".beck-saved";
 

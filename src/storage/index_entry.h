@@ -56,6 +56,13 @@ struct AbortedTransactionEntry {
             Offset(load_big_endian<int64_t>(bytes + 18)),
             Offset(load_big_endian<int64_t>(bytes + 26))};
   }
+  void append_to(Bytes& bytes) const {
+    append_big_endian(bytes, version);
+    append_big_endian(bytes, producer_id.value);
+    for (const Offset offset : {first_offset, last_offset, last_stable_offset}) {
+      append_big_endian(bytes, offset.value);
+    }
+  }
 };
 
 } // namespace beck::storage

@@ -44,6 +44,16 @@ bool LeaderEpochs::truncate_after(Offset end) {
   return starts_.size() != count;
 }
 
+bool LeaderEpochs::truncate_before(Offset start) {
+  if (starts_.empty() || starts_.front().offset >= start) {
+    return false;
+  }
+  starts_.erase(starts_.begin(),
+                std::ranges::upper_bound(starts_, start, {}, &EpochOffset::offset) - 1);
+  starts_.front().offset = start;
+  return true;
+}
+
 LeaderEpoch LeaderEpochs::epoch_at(Offset offset) const {
   const auto next = std::ranges::upper_bound(starts_, offset, {}, &EpochOffset::offset);
   return next == starts_.begin() ? LeaderEpoch() : (next - 1)->epoch;

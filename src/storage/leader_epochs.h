@@ -28,6 +28,9 @@ public:
   /// Forgets the epochs that start after `end`, and says whether there were any.
   bool truncate_after(Offset end);
 
+  /// Forgets what lies before `start`, and says whether there was any.
+  bool truncate_before(Offset start);
+
   LeaderEpoch epoch_at(Offset offset) const;
 
   /// The greatest epoch up to `epoch`, and where it ends (KIP-279). Both are unset if that is

@@ -1,13 +1,12 @@
 #include "storage/log.h"
 
 #include "base/clock.h"
+#include "base/logging.h"
 #include "storage/file_names.h"
 #include "storage/partition_metadata.h"
+#include "storage/saved_bytes.h"
 
-#include <cerrno>
-#include <thread>
-
-// Writing a log. Reading one is in log_reading.cpp, and opening one in log_loader.cpp.
+// Writing a log. See also log_reading.cpp, log_trimming.cpp and log_loader.cpp.
 
 namespace beck::storage {
 namespace {
@@ -71,7 +70,9 @@ Result<Appended> Log::append(MutableBytes bytes, int64_t now_ms) {
     }
   }
   mark_written();
-  BECK_TRY(store_epochs());
+  BECK_TRY(save_torn_tail());
+  // Until the segment is finished recovery finds its epochs in it, so a full disk may put this off.
+  static_cast<void>(store_epochs());
   if (needs_roll(batch, now_ms)) {
     BECK_TRY(roll());
     activated_ms_ = now_ms;
@@ -145,16 +146,41 @@ bool Log::needs_roll(const record::Batch& batch, int64_t now_ms) {
 }
 
 Status Log::roll() {
+  mark_written();
   BECK_TRY(seal_active_segment());
+  return start_segment();
+}
+
+Status Log::start_segment() {
   Segment next(files_, directory_, end_offset());
   BECK_TRY(next.create());
   segments_.push_back(std::move(next));
   tail_.clear();
+  has_torn_tail_ = false;
   has_unsynced_names_ = has_unflushed_segments_ = true;
   return {};
 }
 
+Status Log::save_torn_tail() {
+  if (!has_torn_tail_) {
+    return {};
+  }
+  Segment& torn = segments_.back();
+  const std::string path = torn.log_file()->path();
+  BECK_ASSIGN(const std::string copy, save_tail(file_system(), path, torn.size()));
+  log_warning("cutting {} at byte {}, offset {}, after an incomplete write; the rest is kept in {}",
+              path, torn.size(), torn.next_offset(), copy);
+  BECK_ASSIGN(const auto file, torn.log_file()->open());
+  BECK_TRY(file->truncate(torn.size()));
+  // Or a power cut could bring back what is cut, behind whatever is written next.
+  BECK_TRY(file->sync());
+  has_torn_tail_ = false;
+  return {};
+}
+
 Status Log::seal_active_segment() {
+  BECK_TRY(save_torn_tail());
+  BECK_TRY(store_epochs());
   BECK_TRY(segments_.back().seal());
   for (const CachedFile* file : segments_.back().files()) {
     unsynced_files_.insert(file->path());
@@ -203,6 +229,10 @@ void Log::finish_flush(const Flush& flush) {
   flushed_sealed_end_ = std::max(flushed_sealed_end_, flush.sealed_end);
 }
 
+Status Log::sync_active_segment() const {
+  return Flush{.active = segments_.back().log_file()}.run();
+}
+
 Status Log::flush() {
   const Flush flush = plan_flush(true);
   BECK_TRY(flush.run());
@@ -211,12 +241,14 @@ Status Log::flush() {
 }
 
 Result<Flush> Log::plan_close() {
-  is_closed_ = true;
   if (!was_written_) {
     return Flush{.file_system = &file_system(), .end = end_offset()};
   }
-  BECK_TRY(store_epochs());
-  BECK_TRY(seal_active_segment());
+  if (const Status sealed = seal_active_segment(); !sealed) {
+    BECK_TRY(unless_disk_full(sealed));
+    return plan_flush(true);
+  }
+  is_closed_ = true;
   Flush flush = plan_flush(true);
   flush.active.reset(); // It is among the files.
   return flush;
@@ -224,22 +256,12 @@ Result<Flush> Log::plan_close() {
 
 void Log::retire() {
   for (const Segment& segment : segments_) {
-    for (CachedFile* file : segment.files()) {
-      file->retire();
-    }
+    segment.retire();
   }
 }
 
 Status Flush::run() const {
-  constexpr int max_tries = 600;
-  for (int tries = 1;; ++tries) {
-    Status outcome = try_once();
-    const int code = outcome ? 0 : outcome.error().system_code;
-    if ((code != EMFILE && code != ENFILE) || tries == max_tries) {
-      return outcome;
-    }
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  }
+  return wait_out_descriptors([this] { return try_once(); });
 }
 
 Status Flush::try_once() const {
@@ -247,8 +269,8 @@ Status Flush::try_once() const {
     BECK_TRY(file_system->sync_file(path));
   }
   if (active) {
-    BECK_ASSIGN(const auto file, active->open());
-    BECK_TRY(file->sync());
+    const auto file = active->open();
+    BECK_TRY(file ? (*file)->sync() : is_retired(file.error()) ? Status() : file.error());
   }
   for (const std::string& path : directories) {
     BECK_TRY(file_system->sync_directory(path));

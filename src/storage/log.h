@@ -2,9 +2,10 @@
 
 #include "base/uuid.h"
 #include "config/log_config.h"
+#include "storage/compaction.h"
 #include "storage/leader_epochs.h"
 #include "storage/producer_state.h"
-#include "storage/segment.h"
+#include "storage/segment_files.h"
 
 #include <set>
 
@@ -16,9 +17,12 @@ struct LogHints {
   /// Everything before this offset was synced.
   Offset recovery_point{0};
   Offset start_offset{0};
+  /// Compaction has been through everything before this offset.
+  Offset first_dirty_offset{0};
 };
 
-/// A read that has been planned under the log's lock, to be run outside it on any thread.
+/// A read that has been planned under the log's lock, to be run outside it on any thread. Its
+/// segment may go meanwhile: see until_current().
 class PlannedRead {
 public:
   Result<Slice> run(Wait wait) const;
@@ -74,6 +78,7 @@ public:
   Offset flushed_offset() const { return flushed_offset_; }
   /// For the checkpoint: after a crash, the segments from the one that holds it are recovered.
   Offset recovery_point() const;
+  Offset first_dirty_offset() const { return std::max(first_dirty_offset_, start_offset_); }
   int64_t size_bytes() const;
   const LeaderEpochs& epochs() const { return epochs_; }
 
@@ -82,6 +87,10 @@ public:
   /// retry is not written again. After a failure the log is as it was.
   Result<Appended> append(MutableBytes batch, int64_t now_ms);
   void expire_producers(int64_t cutoff_ms) { producers_.expire(cutoff_ms); }
+  /// Finishes the active segment, which must not be empty, and starts another.
+  Status roll();
+  /// Sets disk space aside for the next `bytes` of the active segment.
+  void reserve(int64_t bytes) { segments_.back().reserve(bytes); }
 
   /// `offset` is between the start and the end.
   PlannedRead plan_read(Offset offset, const ReadLimits& limits) const;
@@ -89,16 +98,39 @@ public:
   std::vector<Segment> segments_reaching(int64_t timestamp) const;
   int64_t max_timestamp() const;
 
+  /// Hides the records before `start`. That lasts once it is checkpointed, or their segments are
+  /// removed.
+  void advance_start(Offset start);
+  /// Lets go of the segments that count_expired() names, the active one too. It needs no disk
+  /// space.
+  Result<Removal> expire_segments(Offset high_watermark, int64_t now_ms);
+
+  /// Nothing if there is surely nothing to compact.
+  std::optional<Compaction> plan_compaction(Offset high_watermark) const;
+  /// Puts a segment in the place of as many from its base offset on. Until end_swap() says that
+  /// the files are in order too, the log gives up no other segment.
+  void begin_swap(const Segment& cleaned, size_t replaced_count);
+  void end_swap() { is_swapping_ = false; }
+  void mark_compacted(Offset end) { first_dirty_offset_ = end; }
+
+  /// The log without the batches from the one that holds `end`, durably. Its recovery point must
+  /// be checkpointed before it is written to. It waits for the disk.
+  Result<std::unique_ptr<Log>> truncate(Offset end) &&;
+
   /// Whether a segment has been finished since the last flush was planned.
   bool has_unflushed_segments() const { return has_unflushed_segments_; }
   /// One flush at a time. Without `includes_active` it covers only finished segments.
   Flush plan_flush(bool includes_active);
   void finish_flush(const Flush& flush);
+  /// Keeps later appends from reaching the disk before those so far. It waits for the disk.
+  Status sync_active_segment() const;
   /// All three steps at once, for a log that nobody else uses yet.
   Status flush();
 
-  /// Completes the files. Once the flush has run, the log can be opened without recovery.
+  /// Completes the files. Once the flush has run, the log can be opened without recovery, unless
+  /// a full disk has left is_closed() false.
   Result<Flush> plan_close();
+  bool is_closed() const { return is_closed_ || !was_written_; }
   /// Makes reads that are still planned fail, before the directory is removed.
   void retire();
 
@@ -112,7 +144,8 @@ private:
   void mark_written();
   Status recall_recent_batches();
   bool needs_roll(const record::Batch& batch, int64_t now_ms);
-  Status roll();
+  Status start_segment();
+  Status save_torn_tail();
   Status seal_active_segment();
   Status store_epochs();
   Status write_file(const std::string& path, ByteView contents);
@@ -123,6 +156,10 @@ private:
   /// Never empty; the last is the active one.
   std::vector<Segment> segments_;
   Offset start_offset_{0};
+  Offset first_dirty_offset_{0};
+  bool is_swapping_ = false;
+  /// The active segment ends in a torn write, and the disk has had no room to keep that aside.
+  bool has_torn_tail_ = false;
   LeaderEpochs epochs_;
   ProducerState producers_;
   Offset snapshot_offset_{0};

@@ -22,11 +22,18 @@ public:
     for (size_t i = 0; i < log_.segments_.size(); ++i) {
       BECK_TRY(is_sound_[i] ? replay(log_.segments_[i]) : recover(i));
     }
+    BECK_TRY(remove_stale_snapshots());
+    BECK_TRY(reach_start_offset());
     const Offset end = log_.end_offset();
     log_.has_unstored_epochs_ |= log_.epochs_.truncate_after(end);
-    log_.start_offset_ = std::clamp(hints_.start_offset, log_.segments_[0].base_offset(), end);
+    log_.advance_start(std::max(hints_.start_offset, log_.segments_[0].base_offset()));
+    log_.first_dirty_offset_ =
+        hints_.first_dirty_offset <= end ? hints_.first_dirty_offset : Offset(0);
     log_.flushed_offset_ = log_.was_written_ ? std::min(log_.flushed_offset_, end) : end;
-    return remove_stale_snapshots();
+    if (!log_.has_unflushed_segments_) {
+      log_.flushed_sealed_end_ = log_.segments_.back().base_offset();
+    }
+    return {};
   }
 
 private:
@@ -35,26 +42,54 @@ private:
   }
 
   Status take_inventory() {
-    BECK_ASSIGN(const auto entries, file_system_.list(log_.directory_));
+    BECK_ASSIGN(auto entries, file_system_.list(log_.directory_));
+    if (std::ranges::any_of(entries, [](const DirectoryEntry& entry) {
+          return entry.name.ends_with(cleaned_suffix) || entry.name.ends_with(swap_suffix);
+        })) {
+      BECK_TRY(settle_swaps(file_system_, log_.directory_));
+      BECK_ASSIGN(entries, file_system_.list(log_.directory_));
+    }
     for (const DirectoryEntry& entry : entries) {
-      const std::string& name = entry.name;
-      if (const auto base = offset_in_name(name, log_suffix)) {
+      if (const auto base = offset_in_name(entry.name, log_suffix)) {
         log_.segments_.emplace_back(log_.files_, log_.directory_, *base);
-      } else if (const auto offset = offset_in_name(name, snapshot_suffix)) {
+      } else if (const auto offset = offset_in_name(entry.name, snapshot_suffix)) {
         snapshots_.push_back(*offset);
-      } else if (name.ends_with(".swap")) {
-        return failure(ErrorCode::corrupt_message,
-                       "{}/{} is from a compaction that Kafka did not finish; start and stop Kafka "
-                       "on the directory once",
-                       log_.directory_, name);
-      } else if (name.ends_with(".deleted") || name.ends_with(".cleaned")) {
-        BECK_TRY(file_system_.remove(log_.directory_ + '/' + name));
+      }
+    }
+    for (const DirectoryEntry& entry : entries) {
+      if (is_litter(entry.name)) {
+        BECK_TRY(file_system_.remove(log_.directory_ + '/' + entry.name));
       }
     }
     if (log_.segments_.empty()) {
       const Offset start = std::max(hints_.start_offset, Offset(0));
       BECK_TRY(log_.segments_.emplace_back(log_.files_, log_.directory_, start).create());
     }
+    return {};
+  }
+
+  bool has_segment_at(Offset offset) const {
+    return std::ranges::binary_search(log_.segments_, offset, {}, &Segment::base_offset);
+  }
+
+  bool is_litter(std::string_view name) const {
+    for (const auto suffix : {offset_index_suffix, time_index_suffix, transaction_index_suffix}) {
+      if (const auto base = offset_in_name(name, suffix)) {
+        return !has_segment_at(*base);
+      }
+    }
+    return name.ends_with(".deleted") || name.ends_with(".tmp");
+  }
+
+  /// Records can be deleted before they are synced. Their offsets are not used again.
+  Status reach_start_offset() {
+    if (hints_.start_offset <= log_.end_offset()) {
+      return {};
+    }
+    BECK_TRY(
+        log_.segments_.emplace_back(log_.files_, log_.directory_, hints_.start_offset).create());
+    log_.mark_written();
+    log_.has_torn_tail_ = false;
     return {};
   }
 
@@ -105,33 +140,41 @@ private:
     }
   }
 
-  BatchVisitor observer() {
-    return [this](const record::Batch& batch) {
-      log_.has_unstored_epochs_ |= log_.epochs_.begin(batch.leader_epoch(), batch.base_offset());
-      if (batch.base_offset() >= log_.snapshot_offset_) {
-        log_.producers_.apply(batch);
-        log_.mark_written();
-      }
-    };
+  void observe(const record::Batch& batch) {
+    log_.has_unstored_epochs_ |= log_.epochs_.begin(batch.leader_epoch(), batch.base_offset());
+    if (batch.base_offset() >= log_.snapshot_offset_) {
+      log_.producers_.apply(batch);
+      log_.mark_written();
+    }
   }
 
   Status replay(const Segment& segment) {
-    return segment.visit_headers(needs_all_epochs_ ? Offset(0) : log_.snapshot_offset_, observer());
+    return segment.visit_headers(needs_all_epochs_ ? Offset(0) : log_.snapshot_offset_,
+                                 [this](const record::Batch& batch) { observe(batch); });
   }
 
   Status recover(size_t index) {
     Segment& segment = log_.segments_[index];
+    Bytes aborted;
+    const auto on_batch = [&](const record::Batch& batch) {
+      if (const auto entry = log_.producers_.aborted_by(batch)) {
+        entry->append_to(aborted);
+      }
+      observe(batch);
+    };
     BECK_ASSIGN(const int64_t bad_bytes,
-                segment.rebuild(log_.config_->index_interval_bytes, observer()));
-    const bool is_last = index + 1 == log_.segments_.size();
+                segment.rebuild(log_.config_->index_interval_bytes, on_batch));
     // A segment can also lose its end to a power cut exactly between two batches. Compaction
     // leaves the same gap, so only damage that shows ends the log.
     if (bad_bytes > 0) {
-      BECK_TRY(check_is_torn_tail(segment, bad_bytes, is_last));
+      BECK_TRY(check_is_torn_tail(segment, bad_bytes, index + 1 == log_.segments_.size()));
       BECK_TRY(cut_after(index));
     }
-    if (bad_bytes > 0 || segment.size() > 0) {
-      BECK_TRY(segment.seal());
+    BECK_TRY(store_aborted_transactions(segment, aborted));
+    const bool is_last = index + 1 == log_.segments_.size();
+    if (bad_bytes > 0 || segment.size() > 0 || !is_last) {
+      // On a full disk the indexes serve from memory, and are rebuilt again at the next start.
+      BECK_TRY(unless_disk_full(log_.has_torn_tail_ ? Status() : segment.seal()));
       for (const CachedFile* file : segment.files()) {
         log_.unsynced_files_.insert(file->path());
       }
@@ -141,12 +184,22 @@ private:
     return {};
   }
 
+  Status store_aborted_transactions(const Segment& segment, const Bytes& entries) {
+    const std::string path = path_of(segment.base_offset(), transaction_index_suffix);
+    const auto stored = file_system_.read_file(path);
+    if (!stored && !is_missing_file(stored.error())) {
+      return stored.error();
+    }
+    log_.unsynced_files_.insert(path);
+    return entries == (stored ? *stored : "") ? Status() : log_.write_file(path, entries);
+  }
+
   /// Unsynced data may be lost in any pattern. Synced data that good batches follow is no tail.
   Status check_is_torn_tail(const Segment& segment, int64_t bad_bytes, bool is_last) {
     if (!hints_.was_closed_cleanly && segment.next_offset() >= hints_.recovery_point) {
       return {};
     }
-    const std::string& path = segment.log_file()->path();
+    const std::string path = segment.log_file()->path();
     BECK_ASSIGN(const auto file, file_system_.open(path, OpenMode::read));
     BECK_ASSIGN(const auto intact,
                 find_intact_batch(*file, segment.size() + 1, segment.size() + bad_bytes));
@@ -155,43 +208,36 @@ private:
     }
     // Without its index the segment is examined again at the next start.
     BECK_TRY(file_system_.remove(path_of(segment.base_offset(), offset_index_suffix)));
-    return failure(ErrorCode::corrupt_message,
-                   "{} is damaged at byte {}, offset {}, and good data follows; nothing was cut",
-                   path, segment.size(), segment.next_offset());
+    return damage_in(path, segment.size())
+        .within(fmt::format("offset {} cannot be read, and nothing was cut as synced data follows",
+                            segment.next_offset()));
   }
 
   /// Later segments go first, so that a crash half way leaves no hole.
   Status cut_after(size_t index) {
     auto& segments = log_.segments_;
-    while (segments.size() > index + 1) {
+    for (; segments.size() > index + 1; segments.pop_back()) {
       const Offset base = segments.back().base_offset();
-      BECK_TRY(save(path_of(base, log_suffix), 0, base));
-      for (const auto suffix :
-           {log_suffix, offset_index_suffix, time_index_suffix, transaction_index_suffix}) {
-        BECK_TRY(file_system_.remove(path_of(base, suffix)));
-      }
-      segments.pop_back();
+      const std::string path = path_of(base, log_suffix);
+      BECK_ASSIGN(const std::string new_path, save_whole(file_system_, path));
+      log_warning("{} follows an incomplete write, and is now {}", path, new_path);
+      BECK_TRY(remove_segment(file_system_, log_.directory_, base));
     }
-    BECK_TRY(file_system_.sync_directory(log_.directory_));
-    const Segment& torn = segments[index];
-    return save(torn.log_file()->path(), torn.size(), torn.next_offset());
-  }
-
-  Status save(const std::string& path, int64_t position, Offset offset) {
-    BECK_ASSIGN(const std::string copy, save_tail(file_system_, path, position));
-    log_warning(
-        "cutting {} at byte {}, offset {}, after an incomplete write; the rest is kept in {}", path,
-        position, offset, copy);
-    return {};
+    log_.has_torn_tail_ = true;
+    const Status saved = log_.save_torn_tail();
+    if (!saved && is_disk_full(saved.error())) {
+      log_warning("{} ends in an incomplete write, and takes no more until the disk has room to "
+                  "keep that aside",
+                  segments.back().log_file()->path());
+    }
+    return unless_disk_full(saved);
   }
 
   /// Each segment keeps the snapshot taken at its start, and the log the one that it loaded.
   Status remove_stale_snapshots() {
     bool removed_future = false;
     for (const Offset offset : snapshots_) {
-      const bool is_needed =
-          offset == log_.snapshot_offset_ ||
-          std::ranges::binary_search(log_.segments_, offset, {}, &Segment::base_offset);
+      const bool is_needed = offset == log_.snapshot_offset_ || has_segment_at(offset);
       if (!is_needed || std::ranges::count(damaged_snapshots_, offset) > 0) {
         BECK_TRY(file_system_.remove(path_of(offset, snapshot_suffix)));
         removed_future |= offset > log_.end_offset();

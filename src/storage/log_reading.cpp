@@ -37,8 +37,8 @@ std::vector<Segment> Log::segments_reaching(int64_t timestamp) const {
   for (const Segment& segment : segments_) {
     if (segment.max_timestamp() >= timestamp && segment.next_offset() > start_offset_) {
       found.push_back(segment);
-      // One that lies wholly in the log is sure to hold such a record, short of damage.
-      if (segment.base_offset() >= start_offset_) {
+      // One that lies wholly in the log, and was never compacted, is sure to hold such a record.
+      if (segment.base_offset() >= first_dirty_offset()) {
         break;
       }
     }
@@ -54,8 +54,11 @@ Status replay_batches(Offset offset, Offset end,
                       const Callback<Result<PlannedRead>(Offset, const ReadLimits&)>& plan,
                       const Callback<Status(const record::Batch&)>& on_batch) {
   while (offset < end) {
-    BECK_ASSIGN(const PlannedRead planned, plan(offset, {end, INT32_MAX}));
-    BECK_ASSIGN(const Slice slice, planned.run(Wait::for_disk));
+    const auto read = [&]() -> Result<Slice> {
+      BECK_ASSIGN(const PlannedRead planned, plan(offset, {end, INT32_MAX}));
+      return planned.run(Wait::for_disk);
+    };
+    BECK_ASSIGN(const Slice slice, until_current(read));
     const FileRange& range = slice.range;
     if (range.length == 0) {
       break;
@@ -66,7 +69,8 @@ Status replay_batches(Offset offset, Offset end,
     while (scanner.position() < range_end) {
       BECK_ASSIGN(const auto batch, scanner.next());
       if (!batch || !batch->has_valid_crc() || batch->next_offset() <= offset) {
-        return failure(ErrorCode::corrupt_message, "the batch at offset {} is damaged", offset);
+        return failure(ErrorCode::corrupt_message,
+                       "the batch at offset {} is damaged; see what 'beck repair' can do", offset);
       }
       BECK_TRY(on_batch(*batch));
       offset = batch->next_offset();

@@ -1,5 +1,7 @@
 #include "storage/producer_state.h"
 
+#include "record/control_record.h"
+
 #include <algorithm>
 
 namespace beck::storage {
@@ -95,6 +97,32 @@ void ProducerState::expire(int64_t cutoff_ms) {
     return entry.second.last_timestamp < cutoff_ms &&
            !entry.second.transaction_first_offset.is_set();
   });
+}
+
+Offset ProducerState::first_unstable_offset(ProducerId except) const {
+  Offset first;
+  for (const auto& [id, producer] : producers_) {
+    const Offset start = producer.transaction_first_offset;
+    if (start.is_set() && id != except.value && (!first.is_set() || start < first)) {
+      first = start;
+    }
+  }
+  return first;
+}
+
+std::optional<AbortedTransactionEntry> ProducerState::aborted_by(const record::Batch& batch) const {
+  if (!batch.is_control()) {
+    return std::nullopt;
+  }
+  const auto found = producers_.find(batch.producer_id().value);
+  if (found == producers_.end() || !found->second.transaction_first_offset.is_set() ||
+      record::control_type_of(batch) != record::ControlType::abort) {
+    return std::nullopt;
+  }
+  const Offset unstable = first_unstable_offset(batch.producer_id());
+  return AbortedTransactionEntry{0, batch.producer_id(), found->second.transaction_first_offset,
+                                 batch.last_offset(),
+                                 unstable.is_set() ? unstable : batch.next_offset()};
 }
 
 std::vector<ProducerSnapshotEntry> ProducerState::snapshot() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "record/batch.h"
+#include "storage/index_entry.h"
 #include "storage/producer_snapshot.h"
 
 #include <unordered_map>
@@ -39,6 +40,11 @@ public:
   void expire(int64_t cutoff_ms);
 
   std::vector<ProducerSnapshotEntry> snapshot() const;
+
+  /// Where the oldest open transaction starts, leaving out one producer's. Unset if none is open.
+  Offset first_unstable_offset(ProducerId except = ProducerId()) const;
+  /// The index entry for the log's next batch, if that aborts a transaction. It needs all of it.
+  std::optional<AbortedTransactionEntry> aborted_by(const record::Batch& batch) const;
 
 private:
   struct PastBatch {

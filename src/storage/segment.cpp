@@ -9,8 +9,8 @@ namespace beck::storage {
 namespace {
 
 std::shared_ptr<CachedFile> file_of(FileCache& files, const std::string& directory, Offset offset,
-                                    std::string_view suffix) {
-  return std::make_shared<CachedFile>(files, offset_file_path(directory, offset, suffix));
+                                    std::string_view suffix, std::string_view stage) {
+  return std::make_shared<CachedFile>(files, offset_file_path(directory, offset, suffix) += stage);
 }
 
 /// The scanner's next batch, where damage is only the end of the good ones.
@@ -24,17 +24,41 @@ Result<std::optional<record::Batch>> next_undamaged(BatchScanner& scanner) {
 
 } // namespace
 
-Segment::Segment(FileCache& files, const std::string& directory, Offset base_offset)
+Segment::Segment(FileCache& files, const std::string& directory, Offset base_offset,
+                 std::string_view stage)
     : file_system_(&files.file_system()), base_offset_(base_offset),
-      log_(file_of(files, directory, base_offset, log_suffix)),
-      offsets_(file_of(files, directory, base_offset, offset_index_suffix), base_offset),
-      times_(file_of(files, directory, base_offset, time_index_suffix), base_offset),
+      log_(file_of(files, directory, base_offset, log_suffix, stage)),
+      offsets_(file_of(files, directory, base_offset, offset_index_suffix, stage), base_offset),
+      times_(file_of(files, directory, base_offset, time_index_suffix, stage), base_offset),
       next_offset_(base_offset) {}
 
 bool Segment::has_full_index(int64_t max_index_bytes) const {
   // The time index keeps one place for the entry that seal() adds.
   return offsets_.count() >= max_index_bytes / int64_t{OffsetIndexEntry::size} ||
          times_.count() >= max_index_bytes / int64_t{TimeIndexEntry::size} - 1;
+}
+
+int64_t Segment::index_bytes() const {
+  return std::max(offsets_.count() * int64_t{OffsetIndexEntry::size},
+                  times_.count() * int64_t{TimeIndexEntry::size});
+}
+
+int64_t Segment::retention_timestamp() const {
+  if (max_timestamp() >= 0 || size_ == 0) {
+    return max_timestamp();
+  }
+  const auto status = file_system_->status(log_->path());
+  return status ? status->modified_ms : INT64_MAX;
+}
+
+std::vector<SegmentSummary> summarise(std::span<const Segment> segments) {
+  std::vector<SegmentSummary> summaries;
+  summaries.reserve(segments.size());
+  for (const Segment& each : segments) {
+    summaries.push_back(
+        {each.base_offset(), each.next_offset(), each.size(), each.retention_timestamp()});
+  }
+  return summaries;
 }
 
 Status Segment::create() {
@@ -117,6 +141,24 @@ Status Segment::seal() {
   index_newest_timestamp();
   BECK_TRY(offsets_.store());
   return times_.store();
+}
+
+void Segment::reserve(int64_t bytes) {
+  if (const auto file = log_->open()) {
+    (*file)->reserve(size_ + bytes);
+  }
+}
+
+void Segment::retire() const {
+  for (CachedFile* file : files()) {
+    file->retire();
+  }
+}
+
+Error damage_in(const std::string& segment_path, int64_t position) {
+  return failure(ErrorCode::corrupt_message,
+                 "{} is damaged at byte {}; stop the broker and run 'beck repair {}'", segment_path,
+                 position, parent_of(parent_of(segment_path)));
 }
 
 void Segment::track(const record::Batch& batch) {

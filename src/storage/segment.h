@@ -2,6 +2,7 @@
 
 #include "base/callback.h"
 #include "record/batch.h"
+#include "storage/retention.h"
 #include "storage/sparse_index.h"
 
 #include <array>
@@ -36,8 +37,9 @@ using BatchVisitor = Callback<void(const record::Batch&)>;
 /// A copy is a snapshot: another thread may call its const methods while the original grows.
 class Segment {
 public:
-  /// Touches no file. Next comes create(), load() or rebuild().
-  Segment(FileCache& files, const std::string& directory, Offset base_offset);
+  /// Touches no file. Next comes create(), load() or rebuild(). `stage` is added to each name.
+  Segment(FileCache& files, const std::string& directory, Offset base_offset,
+          std::string_view stage = "");
 
   Offset base_offset() const { return base_offset_; }
   /// After its last batch, or the base offset if it has none.
@@ -49,6 +51,10 @@ public:
     return {log_.get(), &offsets_.file(), &times_.file()};
   }
   bool has_full_index(int64_t max_index_bytes) const;
+  /// Of the larger index.
+  int64_t index_bytes() const;
+  /// The greatest timestamp or, if no record has one, when the file was last written.
+  int64_t retention_timestamp() const;
 
   Status create();
   /// Takes the files on trust after a look at their ends. False if they need a rebuild().
@@ -61,6 +67,10 @@ public:
   Status append(const record::Batch& batch, int64_t index_interval_bytes);
   /// Makes the three files complete and exact, though not yet synced. Appends may follow.
   Status seal();
+  /// Sets disk space aside for the next `bytes` of appends. One that fails gives it back.
+  void reserve(int64_t bytes);
+  /// Makes reads of this and its copies fail from now on.
+  void retire() const;
 
   /// From the batch that holds `offset`, or the next one.
   Result<Slice> read(Offset offset, const ReadLimits& limits, Wait wait) const;
@@ -70,6 +80,11 @@ public:
   Result<int64_t> first_timestamp() const;
   /// Shows the headers of the batches from the one that holds `offset`.
   Status visit_headers(Offset offset, const BatchVisitor& on_batch) const;
+  /// Shows the same batches whole, those that start before `end`, and fails at a damaged one.
+  Status visit_batches(Offset offset, Offset end,
+                       const Callback<Status(const record::Batch&)>& on_batch) const;
+  /// Where the batch that holds `offset` starts, or the next one.
+  Result<int64_t> position_of(Offset offset) const;
   /// An offset that is at least `bytes` before the end, or the base offset.
   Result<Offset> offset_before_end(int64_t bytes) const;
 
@@ -100,5 +115,11 @@ private:
   /// The file may be longer than size_.
   bool has_stray_tail_ = false;
 };
+
+std::vector<SegmentSummary> summarise(std::span<const Segment> segments);
+
+/// CORRUPT_MESSAGE for damage at `position` of a segment's file, naming the command that repairs
+/// it.
+Error damage_in(const std::string& segment_path, int64_t position);
 
 } // namespace beck::storage

@@ -25,6 +25,17 @@ Result<std::optional<TimedOffset>> find_time_in(const record::Batch& batch, int6
   return std::nullopt;
 }
 
+/// Where there must be a batch.
+Result<record::Batch> next_of(BatchScanner& scanner, const CachedFile& file) {
+  const auto batch = scanner.next();
+  if (batch && *batch) {
+    return **batch;
+  }
+  return batch || batch.code() == ErrorCode::corrupt_message
+             ? damage_in(file.path(), scanner.position())
+             : batch.error();
+}
+
 } // namespace
 
 Result<Slice> Segment::read(Offset offset, const ReadLimits& limits, Wait wait) const {
@@ -57,13 +68,9 @@ Result<Segment::Location> Segment::locate(const File& file, Offset offset, Wait 
   BECK_ASSIGN(const int64_t start, position_before(offset, wait));
   BatchScanner scanner(file, start, size_, headers, wait);
   while (true) {
-    BECK_ASSIGN(const auto batch, scanner.next());
-    if (!batch) {
-      return failure(ErrorCode::corrupt_message, "{} is damaged at byte {}", log_->path(),
-                     scanner.position());
-    }
-    if (batch->last_offset() >= offset) {
-      return Location{scanner.batch_position(), batch->size()};
+    BECK_ASSIGN(const record::Batch batch, next_of(scanner, *log_));
+    if (batch.last_offset() >= offset) {
+      return Location{scanner.batch_position(), batch.size()};
     }
   }
 }
@@ -127,6 +134,39 @@ Status Segment::visit_headers(Offset offset, const BatchVisitor& on_batch) const
     }
     on_batch(*batch);
   }
+}
+
+Status Segment::visit_batches(Offset offset, Offset end,
+                              const Callback<Status(const record::Batch&)>& on_batch) const {
+  if (offset >= next_offset_) {
+    return {};
+  }
+  BECK_ASSIGN(const int64_t start, position_of(offset));
+  BECK_ASSIGN(const auto file, log_->open());
+  BatchScanner scanner(*file, start, size_, whole_batches);
+  for (Offset expected = base_offset_; scanner.position() < size_;) {
+    BECK_ASSIGN(const record::Batch batch, next_of(scanner, *log_));
+    // The offset is not under the CRC.
+    if (!batch.has_valid_crc() || batch.base_offset() < expected ||
+        batch.next_offset() > next_offset_) {
+      return damage_in(log_->path(), scanner.batch_position());
+    }
+    if (batch.base_offset() >= end) {
+      break;
+    }
+    expected = batch.next_offset();
+    BECK_TRY(on_batch(batch));
+  }
+  return {};
+}
+
+Result<int64_t> Segment::position_of(Offset offset) const {
+  if (offset <= base_offset_) {
+    return 0;
+  }
+  BECK_ASSIGN(const auto file, log_->open());
+  BECK_ASSIGN(const Location found, locate(*file, offset, Wait::for_disk));
+  return found.position;
 }
 
 Result<Offset> Segment::offset_before_end(int64_t bytes) const {

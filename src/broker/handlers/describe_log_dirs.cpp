@@ -2,7 +2,7 @@
 
 #include "broker/handler.h"
 #include "replica/cluster_view.h"
-#include "storage/data_directory.h"
+#include "storage/data_directories.h"
 
 namespace beck::broker {
 
@@ -10,12 +10,14 @@ using namespace protocol;
 
 namespace {
 
-/// The sizes of the replicas asked for; of all, if there is no list.
+/// The sizes of the replicas asked for in one directory; of all, if there is no list.
 std::map<TopicPartition, int64_t> sizes_of(const replica::ClusterView& view,
+                                           const storage::DataDirectory& directory,
                                            const DescribeLogDirsRequest& request) {
   std::map<TopicPartition, int64_t> sizes;
   const auto measure = [&](replica::Partition& partition) {
-    if (const auto progress = partition.progress()) {
+    if (const auto progress = partition.progress();
+        progress && partition.directory() == &directory) {
       sizes[partition.name()] = progress->size_bytes;
     }
   };
@@ -33,20 +35,30 @@ std::map<TopicPartition, int64_t> sizes_of(const replica::ClusterView& view,
   return sizes;
 }
 
-void answer(Call<DescribeLogDirsRequest>& call) {
-  const storage::DataDirectory& directory = call.services.directory;
+DescribeLogDirsResponse::DescribeLogDirsResult describe(const replica::ClusterView& view,
+                                                        const storage::DataDirectory& directory,
+                                                        const DescribeLogDirsRequest& request) {
   DescribeLogDirsResponse::DescribeLogDirsResult result{.log_dir = directory.path()};
   if (const auto space = directory.file_system().space(directory.path())) {
     result.total_bytes = space->total_bytes;
     result.usable_bytes = space->usable_bytes;
   }
-  for (const auto& [name, size] : sizes_of(*call.services.view(), call.request)) {
+  for (const auto& [name, size] : sizes_of(view, directory, request)) {
     if (result.topics.empty() || result.topics.back().name != name.topic) {
       result.topics.push_back({name.topic});
     }
     result.topics.back().partitions.push_back({name.partition, size});
   }
-  call.reply({.results = {std::move(result)}});
+  return result;
+}
+
+void answer(Call<DescribeLogDirsRequest>& call) {
+  const auto view = call.services.view();
+  DescribeLogDirsResponse response;
+  for (const auto& directory : call.services.directories.for_partitions()) {
+    response.results.push_back(describe(*view, *directory, call.request));
+  }
+  call.reply(response);
 }
 
 } // namespace

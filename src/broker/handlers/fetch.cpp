@@ -11,6 +11,7 @@ using namespace protocol;
 
 namespace {
 
+constexpr Version knows_storage_error_since = 6;
 constexpr Version uses_topic_ids_since = 13;
 
 /// A fetch from its arrival to its answer. Its session keeps it, and only its loop touches it,
@@ -57,8 +58,7 @@ private:
   void act_on(FetchReading reading) {
     switch (reading.verdict) {
     case FetchReading::Verdict::answer:
-      unwatch();
-      call_.reply(FetchSessions::respond(order_->scope, std::move(reading.results)));
+      answer(std::move(reading.results));
       break;
     case FetchReading::Verdict::wait:
       wait_for(std::move(reading.seen));
@@ -67,6 +67,17 @@ private:
       read_on_worker();
       break;
     }
+  }
+
+  void answer(decltype(FetchReading::results) results) {
+    unwatch();
+    for (auto& result : results) {
+      if (result.error_code == ErrorCode::kafka_storage_error &&
+          call_.version() < knows_storage_error_since) {
+        result.error_code = ErrorCode::not_leader_or_follower;
+      }
+    }
+    call_.reply(FetchSessions::respond(order_->scope, std::move(results)));
   }
 
   void wait_for(decltype(FetchReading::seen) seen) {

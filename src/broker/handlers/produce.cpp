@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/logging.h"
+#include "base/throttle.h"
 #include "broker/handler.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
@@ -16,6 +17,7 @@ namespace {
 
 using Outcome = ProduceResponse::PartitionProduceResponse;
 
+constexpr Version knows_storage_error_since = 4;
 constexpr Version allows_zstd_since = 7;
 constexpr Version uses_topic_ids_since = 13;
 constexpr int16_t all_replicas = -1;
@@ -144,11 +146,14 @@ private:
   }
 
   void refuse(Outcome& outcome, const Error& error) {
-    outcome.error_code = error.code;
+    const bool is_too_new =
+        error.code == ErrorCode::kafka_storage_error && call_.version() < knows_storage_error_since;
+    outcome.error_code = is_too_new ? ErrorCode::not_leader_or_follower : error.code;
     if (!error.message.empty()) {
       outcome.error_message = error.message;
     }
-    if (error.system_code != 0) {
+    static Throttle throttle;
+    if (error.system_code != 0 && throttle.allows()) {
       log_warning("{}", error.message);
     }
     if (!first_error_) {

@@ -1,0 +1,110 @@
+#include "broker/housekeeping.h"
+
+#include "base/clock.h"
+#include "base/logging.h"
+
+#include <algorithm>
+
+namespace beck::broker {
+
+namespace {
+
+using replica::Partition;
+
+constexpr int64_t min_interval_ms = 10;
+constexpr int64_t progress_delay_ms = 1000;
+
+} // namespace
+
+void Housekeeping::start() {
+  const auto view = follower_.view();
+  const config::BrokerSettings& settings = view->settings;
+  repeat(metadata_queue_, &Housekeeping::catch_up, "log.flush.offset.checkpoint.interval.ms");
+  repeat(metadata_queue_, &Housekeeping::expire_producers,
+         "producer.id.expiration.check.interval.ms");
+  constexpr std::string_view retention_interval = "log.retention.check.interval.ms";
+  repeat(
+      retention_thread_, &Housekeeping::apply_retention, retention_interval,
+      std::min(settings.number("log.initial.task.delay.ms"), settings.number(retention_interval)));
+  if (settings.flag("log.cleaner.enable")) {
+    repeat(cleaner_thread_, &Housekeeping::compact, "log.cleaner.backoff.ms");
+  }
+}
+
+void Housekeeping::stop() {
+  is_stopping_ = true;
+  retention_thread_.finish();
+  cleaner_thread_.finish();
+}
+
+void Housekeeping::repeat(Executor& executor, Chore chore, std::string_view setting,
+                          std::optional<int64_t> delay_ms) {
+  const int64_t interval_ms = std::max(follower_.view()->settings.number(setting), min_interval_ms);
+  scheduler_.after(delay_ms.value_or(interval_ms), [this, &executor, chore, setting] {
+    executor.post([this, &executor, chore, setting] {
+      (this->*chore)();
+      repeat(executor, chore, setting);
+    });
+  });
+}
+
+void Housekeeping::report(const Status& outcome) {
+  // Damage is met once. A shortage is met at every turn for as long as it lasts.
+  if (!outcome && (outcome.error().system_code == 0 || warnings_.allows())) {
+    log_warning("{}", outcome.error().message);
+  }
+}
+
+void Housekeeping::note_progress() {
+  if (!has_progress_.exchange(true)) {
+    scheduler_.after(progress_delay_ms, [this] {
+      metadata_queue_.post([this] {
+        has_progress_ = false;
+        catch_up();
+      });
+    });
+  }
+}
+
+void Housekeeping::write_checkpoints(Callback<void(const Status&)> done) {
+  metadata_queue_.post([this, done = std::move(done)] { done(replicas_.write_checkpoints()); });
+}
+
+void Housekeeping::catch_up() {
+  if (replicas_.has_postponed_logs()) {
+    follower_.publish();
+  }
+  report(replicas_.write_checkpoints());
+}
+
+void Housekeeping::expire_producers() {
+  const auto view = follower_.view();
+  const int64_t cutoff_ms = wall_clock_ms() - view->settings.number("producer.id.expiration.ms");
+  replica::for_each_partition(view->topics,
+                              [&](Partition& partition) { partition.expire_producers(cutoff_ms); });
+}
+
+void Housekeeping::apply_retention() {
+  const auto view = follower_.view();
+  replica::for_each_partition(view->topics, [&](Partition& partition) {
+    report(is_stopping_ ? Status() : partition.apply_retention());
+  });
+}
+
+void Housekeeping::compact() {
+  using Due = std::pair<Partition*, storage::CleaningRange>;
+  const auto view = follower_.view();
+  std::vector<Due> due;
+  replica::for_each_partition(view->topics, [&](Partition& partition) {
+    if (const auto range = partition.due_compaction()) {
+      due.emplace_back(&partition, *range);
+    }
+  });
+  std::ranges::sort(due, std::greater(), [](const Due& each) { return each.second.dirty_ratio(); });
+  const int64_t max_map_bytes = view->settings.number("log.cleaner.dedupe.buffer.size");
+  for (const auto& [partition, range] : due) {
+    report(partition->compact(range.end, max_map_bytes, is_stopping_));
+  }
+}
+
+} // namespace beck::broker

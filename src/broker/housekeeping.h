@@ -1,0 +1,55 @@
+#pragma once
+
+#include "base/throttle.h"
+#include "base/worker_pool.h"
+#include "broker/metadata_follower.h"
+
+namespace beck::broker {
+
+/// What the broker does to its logs unasked: checkpoints, retention, compaction, forgetting
+/// producers, and opening the logs that had to wait. Any thread may call it.
+class Housekeeping {
+public:
+  /// `metadata_queue` is the follower's, which owns the replicas.
+  Housekeeping(net::Scheduler& scheduler, Executor& metadata_queue, MetadataFollower& follower,
+               replica::LocalReplicas& replicas)
+      : scheduler_(scheduler), metadata_queue_(metadata_queue), follower_(follower),
+        replicas_(replicas) {}
+
+  /// Once the logs are loaded.
+  void start();
+  /// Cancels a compaction, and waits for that and for retention.
+  void stop();
+
+  /// Has the checkpoints written, and postponed logs tried, within about a second.
+  void note_progress();
+  /// `done` runs once the checkpoints hold all that happened before this call.
+  void write_checkpoints(Callback<void(const Status&)> done);
+
+private:
+  using Chore = void (Housekeeping::*)();
+
+  /// Runs `chore` after `delay_ms`, and from then on at the interval in a setting.
+  void repeat(Executor& executor, Chore chore, std::string_view setting,
+              std::optional<int64_t> delay_ms = std::nullopt);
+  void report(const Status& outcome);
+
+  void catch_up();
+  void expire_producers();
+  void apply_retention();
+  void compact();
+
+  net::Scheduler& scheduler_;
+  Executor& metadata_queue_;
+  MetadataFollower& follower_;
+  replica::LocalReplicas& replicas_;
+
+  std::atomic<bool> has_progress_ = false;
+  std::atomic<bool> is_stopping_ = false;
+  Throttle warnings_;
+  /// Apart, so that a long compaction does not keep retention from freeing space.
+  WorkerPool retention_thread_{"beck-retention", 1};
+  WorkerPool cleaner_thread_{"beck-cleaner", 1};
+};
+
+} // namespace beck::broker

@@ -1,0 +1,73 @@
+#include "metadata/image_records.h"
+
+#include "metadata/features.h"
+#include "metadata/record.h"
+#include "protocol/constants.h"
+
+namespace beck::metadata {
+
+namespace {
+
+protocol::PartitionRecord record_of(const Topic& topic, int32_t index) {
+  const PartitionState& state = topic.partitions[index];
+  const auto unless_empty = [](const std::vector<NodeId>& nodes) {
+    return nodes.empty() ? std::nullopt : std::optional(nodes);
+  };
+  return {.partition_id = index,
+          .topic_id = topic.id,
+          .replicas = state.replicas,
+          .isr = state.in_sync,
+          .removing_replicas = state.removing,
+          .adding_replicas = state.adding,
+          .leader = state.leader,
+          .leader_recovery_state = state.leader_recovery_state,
+          .leader_epoch = state.leader_epoch,
+          .partition_epoch = state.partition_epoch,
+          .directories = state.directories,
+          .eligible_leader_replicas = unless_empty(state.eligible_leaders),
+          .last_known_elr = unless_empty(state.last_known_eligible)};
+}
+
+} // namespace
+
+Result<std::vector<Bytes>> encode_image(const ClusterImage& image) {
+  const int16_t level = image.feature_level(metadata_version_feature);
+  std::vector<Bytes> values;
+  const auto add = [&](const Record& record) -> Status {
+    BECK_ASSIGN(values.emplace_back(), encode_record(record, level));
+    return {};
+  };
+  const auto add_configs = [&](int8_t type, const std::string& resource) -> Status {
+    for (const auto& [name, value] : image.configs_of(type, resource)) {
+      BECK_TRY(add(protocol::ConfigRecord{type, resource, name, value}));
+    }
+    return {};
+  };
+
+  // A reader needs this level before any other record.
+  BECK_TRY(add(protocol::FeatureLevelRecord{std::string(metadata_version_feature), level}));
+  for (const auto& [name, feature_level] : image.feature_levels) {
+    if (name != metadata_version_feature && feature_level > 0) {
+      BECK_TRY(add(protocol::FeatureLevelRecord{name, feature_level}));
+    }
+  }
+  for (const auto& [id, broker] : image.brokers) {
+    BECK_TRY(add(broker));
+  }
+  for (const Topic* topic : image.all_topics()) {
+    BECK_TRY(add(protocol::TopicRecord{topic->name, topic->id}));
+    for (int32_t index = 0; index < std::ssize(topic->partitions); ++index) {
+      BECK_TRY(add(record_of(*topic, index)));
+    }
+    BECK_TRY(add_configs(protocol::resource_type::topic, topic->name));
+  }
+  for (const auto& [broker, configs] : image.broker_configs) {
+    BECK_TRY(add_configs(protocol::resource_type::broker, broker));
+  }
+  if (image.next_producer_id > ProducerId(0)) {
+    BECK_TRY(add(protocol::ProducerIdsRecord{NodeId(), BrokerEpoch(), image.next_producer_id}));
+  }
+  return values;
+}
+
+} // namespace beck::metadata

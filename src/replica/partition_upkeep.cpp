@@ -1,0 +1,105 @@
+#include "base/clock.h"
+#include "replica/partition.h"
+
+// Retention, DeleteRecords and compaction: planned under the partition's lock, and run outside it.
+
+namespace beck::replica {
+
+class Partition::SwapHost final : public storage::CompactionHost {
+public:
+  SwapHost(Partition& partition, const std::atomic<bool>& stop)
+      : partition_(partition), stop_(stop) {}
+
+  bool is_cancelled() override { return stop_ || partition_.is_retired_; }
+
+  void begin_swap(const storage::Segment& cleaned, size_t replaced_count) override {
+    const Lock lock(partition_.mutex_);
+    partition_.log_->begin_swap(cleaned, replaced_count);
+  }
+
+  void end_swap() override {
+    const Lock lock(partition_.mutex_);
+    partition_.log_->end_swap();
+  }
+
+private:
+  Partition& partition_;
+  const std::atomic<bool>& stop_;
+};
+
+Status Partition::apply_retention() {
+  const std::unique_lock upkeep(upkeep_mutex_, std::try_to_lock);
+  return upkeep ? remove_expired_segments() : Status();
+}
+
+Status Partition::remove_expired_segments() {
+  Lock lock(mutex_);
+  if (fault_) {
+    return {};
+  }
+  BECK_ASSIGN(const storage::Removal removal,
+              log_->expire_segments(high_watermark_, wall_clock_ms()));
+  if (removal.base_offsets.empty()) {
+    return {};
+  }
+  schedule_flushes();
+  lock.unlock();
+  background_.on_progress();
+  return removal.run();
+}
+
+Result<Offset> Partition::delete_records(Offset offset) {
+  Lock lock(mutex_);
+  BECK_TRY(check_leader());
+  if (log_->config()->compacts && !log_->config()->deletes) {
+    return failure(ErrorCode::policy_violation, "the cleanup.policy of {} lacks delete", name_);
+  }
+  const Offset start = offset == Offset() ? high_watermark_ : offset;
+  if (!start.is_set() || start > high_watermark_) {
+    return failure(ErrorCode::offset_out_of_range, "{} ends at {}, not {}", name_, high_watermark_,
+                   offset);
+  }
+  log_->advance_start(start);
+  const Offset new_start = log_->start_offset();
+  lock.unlock();
+  BECK_TRY(apply_retention());
+  return new_start;
+}
+
+std::optional<storage::Compaction> Partition::plan_compaction() {
+  const Lock lock(mutex_);
+  return fault_ || is_uncleanable_ ? std::nullopt : log_->plan_compaction(high_watermark_);
+}
+
+std::optional<storage::CleaningRange> Partition::due_compaction() {
+  const auto compaction = plan_compaction();
+  if (!compaction) {
+    return std::nullopt;
+  }
+  const storage::CleaningRange range = compaction->find_range(wall_clock_ms());
+  return range.is_due ? std::optional(range) : std::nullopt;
+}
+
+Status Partition::compact(Offset end, int64_t max_map_bytes, const std::atomic<bool>& stop) {
+  const std::lock_guard upkeep(upkeep_mutex_);
+  const Status compacted = run_passes(end, max_map_bytes, stop);
+  if (stop || is_retired_) {
+    return {};
+  }
+  is_uncleanable_ = compacted.code() == ErrorCode::corrupt_message;
+  Status removed = remove_expired_segments();
+  return compacted ? removed : compacted.error().within(fmt::format("cannot compact {}", name_));
+}
+
+Status Partition::run_passes(Offset end, int64_t max_map_bytes, const std::atomic<bool>& stop) {
+  SwapHost host(*this, stop);
+  for (auto plan = plan_compaction(); plan && plan->first_dirty < end; plan = plan_compaction()) {
+    BECK_ASSIGN(const Offset reached, plan->run(end, max_map_bytes, wall_clock_ms(), host));
+    const Lock lock(mutex_);
+    log_->mark_compacted(reached);
+    background_.on_progress();
+  }
+  return {};
+}
+
+} // namespace beck::replica

@@ -1,0 +1,81 @@
+#include "storage/file_names.h"
+#include "storage/log.h"
+
+#include <algorithm>
+
+// Taking records out of a log: from its start, from its middle and from its end.
+
+namespace beck::storage {
+
+void Log::advance_start(Offset start) {
+  start_offset_ = std::max(start_offset_, start);
+  has_unstored_epochs_ |= epochs_.truncate_before(start_offset_);
+}
+
+Result<Removal> Log::expire_segments(Offset high_watermark, int64_t now_ms) {
+  Removal removal{&file_system(), directory_};
+  size_t count = is_swapping_ ? 0
+                              : count_expired(summarise(segments_), *config_, start_offset_,
+                                              high_watermark, now_ms);
+  if (count == segments_.size()) {
+    // A full disk cannot take the files that complete the segment, and soon will not need them.
+    Status rolled = roll();
+    if (!rolled && is_disk_full(rolled.error())) {
+      rolled = start_segment();
+    }
+    if (!rolled && --count == 0) {
+      return rolled.error();
+    }
+  }
+  for (const Segment& segment : std::span(segments_).first(count)) {
+    segment.retire();
+    removal.base_offsets.push_back(segment.base_offset());
+  }
+  segments_.erase(segments_.begin(), segments_.begin() + static_cast<ptrdiff_t>(count));
+  advance_start(segments_.front().base_offset());
+  return removal;
+}
+
+std::optional<Compaction> Log::plan_compaction(Offset high_watermark) const {
+  if (!config_->compacts || is_swapping_ ||
+      first_dirty_offset() >= segments_.back().base_offset()) {
+    return std::nullopt;
+  }
+  const Offset unstable = producers_.first_unstable_offset();
+  const Offset stable =
+      std::min({high_watermark, flushed_sealed_end_, unstable.is_set() ? unstable : end_offset()});
+  return Compaction{&files_, directory_,           config_, segments_, first_dirty_offset(),
+                    stable,  producers_.snapshot()};
+}
+
+void Log::begin_swap(const Segment& cleaned, size_t replaced_count) {
+  const auto first = std::ranges::find(segments_, cleaned.base_offset(), &Segment::base_offset);
+  BECK_INVARIANT(std::cmp_less(replaced_count, segments_.end() - first));
+  const auto end = first + static_cast<ptrdiff_t>(replaced_count);
+  std::for_each(first, end, [](const Segment& old) { old.retire(); });
+  *first = cleaned;
+  segments_.erase(first + 1, end);
+  is_swapping_ = true;
+}
+
+Result<std::unique_ptr<Log>> Log::truncate(Offset end) && {
+  BECK_INVARIANT(end >= start_offset_ && !is_swapping_);
+  const auto later = std::ranges::upper_bound(segments_, end, {}, &Segment::base_offset);
+  const Segment& last = *(later - 1);
+  BECK_ASSIGN(const int64_t position, last.position_of(end));
+  retire();
+  // Newest first, so that a crash half way leaves no hole.
+  for (auto segment = segments_.end(); segment != later;) {
+    BECK_TRY(remove_segment(file_system(), directory_, (--segment)->base_offset()));
+  }
+  BECK_ASSIGN(const auto file, file_system().open(last.log_file()->path(), OpenMode::write));
+  BECK_TRY(file->truncate(position));
+  BECK_TRY(file->sync());
+  return open(files_, directory_,
+              {.recovery_point = std::min(recovery_point(), last.base_offset()),
+               .start_offset = start_offset_,
+               .first_dirty_offset = std::min(first_dirty_offset_, last.base_offset())},
+              config_);
+}
+
+} // namespace beck::storage

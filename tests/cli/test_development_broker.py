@@ -145,8 +145,13 @@ def test_the_status_is_a_shells(scratch, tmp_path):
 def test_the_command_inherits_nothing_of_the_brokers(scratch):
     probe = "ulimit -Sn; ls /proc/self/fd; grep -E 'Sig(Blk|Ign)' /proc/self/status"
     lowered = ["sh", "-c", 'ulimit -Sn 500 && exec "$@"', "sh"]
-    expected = run(*lowered, "sh", "-c", probe).stdout
-    assert run(*lowered, *under_broker(probe), env=scratch).stdout == expected
+
+    def inherited(*command):
+        *lines, ignored = run(*lowered, *command, env=scratch).stdout.split()
+        # Signals 32 and 33 are the C library's own: make leaves them ignored, and threads use them.
+        return lines, int(ignored, 16) & ~(0b11 << 31)
+
+    assert inherited(*under_broker(probe)) == inherited("sh", "-c", probe)
 
 
 def test_a_topic_that_cannot_be_made_runs_no_command(scratch):

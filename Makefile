@@ -14,7 +14,7 @@ INSTALL_ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 NINJA = ninja -C $(BUILD) -j$(JOBS)
 export BECK = $(abspath $(BUILD))/beck
 
-.PHONY: all configure run test lint format interop sanitize bench clean
+.PHONY: all configure run test lint format interop fault sanitize bench clean
 .PHONY: install uninstall deb dist test-from-clone
 
 all: configure
@@ -46,6 +46,12 @@ format:
 interop: configure
 	@$(NINJA) beck codec-mirror
 	@tests/interop/run $(ARGS)
+
+# Kills, full disks and damaged files, with more seeds than `make test` has time for.
+fault: configure
+	@$(NINJA) beck unit-tests
+	@BECK_CRASH_SEEDS=10 $(BUILD)/unit-tests --test-case='a fault at any step*'
+	@tests/fault/run $(ARGS)
 
 # Both suites under AddressSanitizer and UBSan, and then under ThreadSanitizer.
 SANITIZED = -Doptimization=1 -Ddebug=true -Dwerror=false -Db_lundef=false

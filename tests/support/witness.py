@@ -1,6 +1,12 @@
 """librdkafka as an independent witness of what is on a broker."""
 
-from confluent_kafka import Consumer, ConsumerGroupTopicPartitions, Producer, TopicPartition
+from confluent_kafka import (
+    OFFSET_BEGINNING,
+    Consumer,
+    ConsumerGroupTopicPartitions,
+    Producer,
+    TopicPartition,
+)
 from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 
 from support.names import unique_name
@@ -47,7 +53,7 @@ class Witness:
         settings = {"group.id": "witness", "enable.auto.commit": False, "fetch.wait.max.ms": 5}
         consumer = Consumer(self.settings | settings | {"enable.partition.eof": True})
         unfinished = set(self.partitions(topic))
-        consumer.assign([TopicPartition(topic, partition, 0) for partition in unfinished])
+        consumer.assign([TopicPartition(topic, each, OFFSET_BEGINNING) for each in unfinished])
         messages = []
         while unfinished:
             message = consumer.poll(PATIENCE_SECONDS)

@@ -94,7 +94,8 @@ def test_it_starts_even_when_the_metadata_log_has_no_room(disk, broker):
         broker.start()
         assert broker.beck("consume", "t", "-e").lines == ["kept"]
         end()
-    assert "no space left" in broker.beck("topics", "create", "u", code=1).stderr
+    brief = ["-X", "default.api.timeout.ms=1000"]
+    assert "no space left" in broker.beck("topics", "create", "u", *brief, code=1).stderr
     (disk / "ballast").unlink()
     broker.beck("produce", "t", "-p", 0, stdin="later\n")
     broker.kill()

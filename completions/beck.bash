@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completion for beck, and for a kafka-*.sh name if this file is loaded through a link of that name.
+# Completion for beck, and for the kafka-*.sh names that are links to it.
 # What to offer is up to `beck __complete`; this file deals with bash's quoting.
 
 # Splits the line into `words`, without quotes, and sets `index` to the one that ends at the cursor
@@ -77,5 +77,17 @@ _beck() {
   esac
 }
 
+# A real Kafka's scripts keep whatever completion they have.
+_beck_register_links() {
+  local beck script name
+  beck=$(type -P beck) || return 0
+  for script in $("$beck" __scripts 2>/dev/null); do
+    for name in "$script" "${script%.sh}"; do
+      [[ ! $(type -P "$name") -ef $beck ]] || complete -F _beck "$name"
+    done
+  done
+}
+
 complete -F _beck beck
+_beck_register_links
 [[ ${BASH_SOURCE[0]##*/} != kafka-* ]] || complete -F _beck "${BASH_SOURCE[0]##*/}"

@@ -8,7 +8,7 @@ import time
 import pytest
 
 from support.broker import BeckBroker
-from support.command import run_beck
+from support.command import BECK, ROOT, run, run_beck
 from support.installing import make
 from support.shells import Shell
 
@@ -213,3 +213,12 @@ def test_tab_goes_on_after_special_characters(shell):
 def test_tab_works_under_a_script_name(shell):
     line = "kafka-topics.sh --bootstrap-server $BROKER --describe --topic or"
     assert shell.complete(line)[-1] == "orders"
+
+
+def test_sourcing_the_one_bash_file_covers_the_names_that_are_becks(tmp_path):
+    for name in ("beck", "kafka-topics.sh", "kafka-get-offsets"):
+        (tmp_path / name).symlink_to(BECK)
+    (tmp_path / "kafka-configs.sh").touch(0o755)
+    script = 'PATH=$1; . "$2"; complete -p'
+    listed = run("bash", "-c", script, "bash", tmp_path, ROOT / "completions/beck.bash").lines
+    assert {line.split()[-1] for line in listed} == {"beck", "kafka-topics.sh", "kafka-get-offsets"}

@@ -111,7 +111,10 @@ std::string setting_entry(const Setting& setting) {
                                              "long", "double",  "list",   "class", "password"};
   std::string term =
       fmt::format("`{}` ({}", setting.name, type_names[static_cast<size_t>(setting.type)]);
-  if (setting.default_value != nullptr) {
+  // The table has Kafka's default. Where beck's differs, the summary gives it.
+  const bool has_own_default =
+      std::string_view(setting.summary).find("The default is ") != std::string_view::npos;
+  if (setting.default_value != nullptr && !has_own_default) {
     const std::string items = fmt::to_string(fmt::join(split(setting.default_value, ','), ", "));
     term += fmt::format(", default {}", items.empty() ? "empty" : items);
   }

@@ -9,6 +9,10 @@
 
 namespace beck::cmd {
 
+// As a shell reports them.
+constexpr int status_not_runnable = 126;
+constexpr int status_not_found = 127;
+
 /// By name. A variable without a value is unset, even if this process has it.
 using Variables = std::map<std::string_view, std::optional<std::string>>;
 

@@ -44,6 +44,9 @@ public:
     while (!rest_.empty()) {
       const std::string& word = take();
       if (word == "--") {
+        if (rest_.empty() && subcommand_.takes_command) {
+          return usage_error("-- needs a command after it");
+        }
         scanned.after_dashes.assign(rest_.begin(), rest_.end());
         break;
       }

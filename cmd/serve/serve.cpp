@@ -77,12 +77,11 @@ void announce(const Arguments& arguments, const std::string& address, const std:
   std::string line;
   if (arguments.has("json")) {
     JsonWriter json(line);
-    json.begin_object()
-        .key("address")
-        .string(address)
-        .key("data_dir")
-        .string(directory)
-        .end_object();
+    json.begin_object().key("address").string(address).key("data_dir").string(directory);
+    if (arguments.has("daemon")) {
+      json.key("pid").number(getpid());
+    }
+    json.end_object();
   } else {
     line = fmt::format("beck is listening on {} with data in {}", address, directory);
   }
@@ -130,7 +129,7 @@ Status run_serve(const Arguments& arguments, Output& output) {
     node->request_stop();
   }
   const Status served = node->run();
-  const Status command_outcome = supervisor.end();
+  Status command_outcome = supervisor.end();
   BECK_TRY(started);
   BECK_TRY(served);
   return command_outcome;

@@ -1,8 +1,10 @@
 #include "cmd/serve/settings.h"
 
+#include "base/logging.h"
 #include "config/node_config.h"
 #include "config/settings_file.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 namespace beck::cmd {
@@ -18,6 +20,24 @@ Result<std::string> default_data_directory() {
     return failure("neither XDG_DATA_HOME nor HOME is set; choose a directory with --data-dir");
   }
   return fmt::format("{}/.local/share/beck", home);
+}
+
+/// No shell sees a settings file, and not every shell expands the tilde in `--data-dir=~/x`.
+Result<std::string> expand_home(std::string_view setting, const std::string& list) {
+  std::vector<std::string> directories = split_list(list);
+  const char* home = std::getenv("HOME");
+  bool has_changed = false;
+  for (std::string& directory : directories) {
+    if (directory != "~" && !directory.starts_with("~/")) {
+      continue;
+    }
+    if (home == nullptr || home[0] == '\0') {
+      return failure("{} has '{}', but HOME is not set; give the full path", setting, directory);
+    }
+    directory.replace(0, 1, home);
+    has_changed = true;
+  }
+  return has_changed ? fmt::to_string(fmt::join(directories, ",")) : list;
 }
 
 Status apply_address_flag(const Arguments& arguments, std::string_view flag,
@@ -73,6 +93,15 @@ Result<Properties> gather_settings(const Arguments& arguments) {
   } else if (!arguments.has("ephemeral") && !settings.contains("log.dirs") &&
              !settings.contains("log.dir")) {
     BECK_ASSIGN(settings["log.dirs"], default_data_directory());
+  }
+  for (const char* name : {"log.dirs", "log.dir", "metadata.log.dir"}) {
+    const auto found = settings.find(name);
+    if (found != settings.end() && arguments.has("ephemeral")) {
+      log_warning("--ephemeral keeps data in a temporary directory, so {}={} is ignored", name,
+                  found->second);
+    } else if (found != settings.end()) {
+      BECK_ASSIGN(found->second, expand_home(name, found->second));
+    }
   }
   return settings;
 }

@@ -12,10 +12,6 @@
 namespace beck::cmd {
 namespace {
 
-// As a shell reports them.
-constexpr int status_not_runnable = 126;
-constexpr int status_not_found = 127;
-
 std::vector<std::string> environment_for(Address broker) {
   if (broker.host.empty() || broker.host == "0.0.0.0" || broker.host == "::") {
     broker.host = "127.0.0.1";

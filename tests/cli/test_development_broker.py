@@ -3,9 +3,7 @@
 import contextlib
 import json
 import os
-import pty
 import re
-import select
 import signal
 import socket
 import struct
@@ -14,10 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from support.command import BECK, environment, run, run_beck
+from support.command import BECK, run, run_beck
 from support.front import API_VERSIONS, front
 from support.names import free_ports, refusing_address
 from support.process import Background
+from support.terminal import OnTerminal
 from support.waiting import PATIENCE_SECONDS, wait_until
 
 ANY_PORT = ["--listen", "127.0.0.1:0"]
@@ -65,37 +64,6 @@ def test_a_signal_reaches_the_command_which_still_has_its_broker(scratch, how):
         serve.wait_until(lambda: serve.lines)
         assert serve.stop(how) == 5
         assert "is up" in serve.lines[1]
-
-
-class OnTerminal:
-    """A program in the foreground of a pseudo-terminal. Leaving a `with` block kills it."""
-
-    def __init__(self, command, variables):
-        self.pid, self.terminal = pty.fork()
-        if self.pid == 0:
-            os.execvpe(command[0], command, environment(variables))
-        self.seen, self.code = b"", None
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        if self.code is None:
-            os.kill(self.pid, signal.SIGKILL)
-            self.wait()
-        os.close(self.terminal)
-
-    def read_until(self, word):
-        while word not in self.seen:
-            assert select.select([self.terminal], [], [], PATIENCE_SECONDS)[0], self.seen
-            self.seen += os.read(self.terminal, 1000)
-
-    def press_ctrl_c(self):
-        os.write(self.terminal, b"\x03")
-
-    def wait(self):
-        self.code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-        return self.code
 
 
 @pytest.mark.parametrize("prelude", ["", "os.setpgid(0, 0)"], ids=["same group", "own group"])
@@ -221,6 +189,37 @@ def test_kafkas_daemon_flag_returns_once_the_broker_is_ready(tmp_path):
     finally:
         os.kill(int(started.stderr.split()[-1]), signal.SIGTERM)
     wait_until((tmp_path / "data" / ".kafka_cleanshutdown").exists, "a clean stop")
+
+
+def test_a_daemon_gives_its_process_id_in_json(tmp_path):
+    started = run_beck("serve", "--daemon", "--json", "--data-dir", tmp_path, *ANY_PORT)
+    pid = int(started.stderr.split()[-1])
+    os.kill(pid, signal.SIGTERM)
+    wait_until((tmp_path / ".kafka_cleanshutdown").exists, "a clean stop")
+    assert json.loads(started.stdout)["pid"] == pid
+
+
+def test_dashes_without_a_command_are_wrong_usage(scratch):
+    outcome = run_beck("serve", "--ephemeral", *ANY_PORT, "--", env=scratch, code=2)
+    assert "needs a command" in outcome.stderr
+
+
+def test_ephemeral_says_that_it_ignores_a_directory(scratch, tmp_path):
+    outcome = run(*under_broker("true", "--set", f"log.dirs={tmp_path}/kept"), env=scratch)
+    assert f"log.dirs={tmp_path}/kept is ignored" in outcome.stderr
+    assert not (tmp_path / "kept").exists()
+
+
+@pytest.mark.parametrize(
+    "flags",
+    ["beck.toml", "--data-dir=~/bk", "--set log.dir=~/bk", "beck.toml --set metadata.log.dir=~/bk"],
+)
+def test_a_tilde_is_the_home_directory(tmp_path, flags):
+    (tmp_path / "beck.toml").write_text('[log]\ndirs = "~/bk"\n')
+    home = {"HOME": str(tmp_path / "home")}
+    outcome = run_beck("serve", *flags.split(), "--", "true", env=home, cwd=tmp_path)
+    assert outcome.stderr.endswith(f"with data in {tmp_path}/home/bk\n")
+    assert not (tmp_path / "~").exists()
 
 
 def test_ping_fails_with_the_cause_at_once_or_at_the_end_of_its_wait():

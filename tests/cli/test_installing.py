@@ -68,6 +68,7 @@ def test_the_settings_page_holds_what_a_topic_reports(prefix, beck):
     assert len(names) > 30
     assert set(names) <= set(page.split("TOPIC SETTINGS")[1].split())
     assert "num.partitions (int, default 1)" in page
+    assert {"listeners (list)", "log.dir (list)"} <= set(re.findall(r"\S+ \(list\)", page))
 
 
 def test_an_installation_runs_the_walkthrough_and_shadows_nothing(prefix, tmp_path):

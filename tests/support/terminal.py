@@ -1,0 +1,40 @@
+"""A program that has a terminal of its own, and so gets its Ctrl-C."""
+
+import os
+import pty
+import select
+import signal
+
+from support.command import environment
+from support.waiting import PATIENCE_SECONDS
+
+
+class OnTerminal:
+    """A program in the foreground of a pseudo-terminal. Leaving a `with` block kills it."""
+
+    def __init__(self, command, variables):
+        self.pid, self.terminal = pty.fork()
+        if self.pid == 0:
+            os.execvpe(command[0], command, environment(variables))
+        self.seen, self.code = b"", None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.code is None:
+            os.kill(self.pid, signal.SIGKILL)
+            self.wait()
+        os.close(self.terminal)
+
+    def read_until(self, word):
+        while word not in self.seen:
+            assert select.select([self.terminal], [], [], PATIENCE_SECONDS)[0], self.seen
+            self.seen += os.read(self.terminal, 1000)
+
+    def press_ctrl_c(self):
+        os.write(self.terminal, b"\x03")
+
+    def wait(self):
+        self.code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+        return self.code

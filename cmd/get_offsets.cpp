@@ -1,9 +1,9 @@
-#include "base/time_text.h"
 #include "client/admin/log_offsets.h"
 #include "client/admin/partition_filter.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/failures.h"
+#include "cmd/cli/time_flag.h"
 #include "cmd/subcommands.h"
 
 namespace beck::cmd {
@@ -44,7 +44,7 @@ Result<int64_t> read_query(const Arguments& arguments) {
       return number;
     }
   }
-  if (const auto time = parse_time(text, wall_clock_ms())) {
+  if (const auto time = parse_time_flag("time", text, wall_clock_ms())) {
     return *time;
   }
   return usage_error("--time takes latest, earliest, max-timestamp, epoch milliseconds, an ISO "

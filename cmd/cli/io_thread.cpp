@@ -35,12 +35,12 @@ struct IoThread::Shared {
 
 IoThread::IoThread(Executor& loop) : shared_(std::make_shared<Shared>()) {
   shared_->loop = &loop;
-  // Left to the loop's thread, signals are seen in order: Ctrl-C before the end of a command that
+  // Left to the loop's thread, signals are seen in order: a signal before the end of a command that
   // it killed.
   sigset_t watched;
   sigset_t before;
   ::sigemptyset(&watched);
-  for (const int number : {SIGINT, SIGTERM, SIGCHLD}) {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGCHLD}) {
     ::sigaddset(&watched, number);
   }
   ::pthread_sigmask(SIG_BLOCK, &watched, &before);

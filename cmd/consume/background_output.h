@@ -3,6 +3,8 @@
 #include "cmd/cli/output.h"
 #include "cmd/consume/output_watcher.h"
 
+#include <atomic>
+
 namespace beck::cmd {
 
 /// Standard output that never holds up the loop: one block is written while the next is filled.
@@ -10,7 +12,10 @@ class BackgroundOutput {
 public:
   /// `on_closed` runs on the loop if the reader of a pipe goes away, even while nothing is written.
   /// A write in progress ends first, since the reader may have left because it had all it wanted.
-  BackgroundOutput(Executor& loop, Task on_closed);
+  /// `follows_reader` is for a pipe, and makes bytes_read() work.
+  BackgroundOutput(Executor& loop, bool follows_reader, Task on_closed);
+
+  static bool is_pipe();
 
   /// The block being filled.
   std::string& buffer() { return buffer_; }
@@ -21,15 +26,30 @@ public:
   /// the system has taken all of it; a closed pipe's error has EPIPE.
   void write(Callback<void(const Status&)> done);
 
+  /// How many bytes the reader has taken out of the pipe, also once it has closed it. It errs on
+  /// the low side, as while another process's bytes are in the pipe.
+  int64_t bytes_read() const;
+
 private:
   static constexpr size_t block_bytes = 256 * kibibyte;
 
+  /// What the writing thread uses, which may outlive this object.
+  struct Sink {
+    Output output;
+    std::string block;
+    std::atomic<int64_t> written_bytes = 0;
+
+    void write_at_once();
+    void write_in_counted_pieces();
+  };
+
   void report_closing();
 
+  const bool follows_reader_;
   Task on_closed_;
   std::string buffer_;
-  /// The writing thread's while is_writing_.
-  std::shared_ptr<Output> output_ = std::make_shared<Output>();
+  /// The writing thread's while is_writing_, but for its count.
+  std::shared_ptr<Sink> sink_ = std::make_shared<Sink>();
   bool is_writing_ = false;
   bool is_closed_ = false;
   IoThread writer_;

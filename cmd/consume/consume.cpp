@@ -1,10 +1,10 @@
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/progress.h"
+#include "cmd/consume/background_output.h"
 #include "cmd/consume/job_flags.h"
 #include "cmd/subcommands.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 namespace beck::cmd {
@@ -121,7 +121,7 @@ Status merge_group(const Arguments& arguments, Properties& properties) {
 Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
   BECK_ASSIGN(Properties properties, client_properties(arguments));
   BECK_TRY(merge_group(arguments, properties));
-  if (reads_history(arguments)) {
+  if (reads_history(arguments) && !arguments.has("offset")) {
     const std::string& reset = properties.emplace("auto.offset.reset", "earliest").first->second;
     if (reset != "earliest" && arguments.has("from-beginning")) {
       return usage_error("--from-beginning cannot be used with auto.offset.reset={}", reset);
@@ -169,10 +169,8 @@ Result<Formatter> formatter_from(const Arguments& arguments) {
 /// Records on the terminal are their own progress. Those in an endless pipe are likely to reach it
 /// too, and would be mixed up with the line.
 bool wants_progress(const Arguments& arguments) {
-  struct stat output{};
-  const bool is_pipe = ::fstat(STDOUT_FILENO, &output) == 0 && S_ISFIFO(output.st_mode);
   return !arguments.has("no-progress") && !Output::is_terminal() &&
-         (!is_pipe || arguments.has_any({"exit-at-end", "until"}));
+         (!BackgroundOutput::is_pipe() || arguments.has_any({"exit-at-end", "until"}));
 }
 
 Result<ConsumeSummary> run(const Arguments& arguments, ConsumeJob job) {

@@ -4,24 +4,29 @@
 #include "client/consumer/consumer.h"
 #include "cmd/cli/progress.h"
 #include "cmd/consume/background_output.h"
+#include "cmd/consume/stop_signals.h"
+#include "cmd/consume/unread_records.h"
 
 #include <cerrno>
-#include <csignal>
 
 namespace beck::cmd {
 namespace {
 
 /// How long after a signal a stalled reader has to take what is already formatted.
 constexpr int64_t stalled_output_grace_ms = 1'000;
+/// Nothing tells a writer that its pipe was read, so it looks: at once, and then less often.
+constexpr int64_t max_reader_check_ms = 64;
 
 class Consumption {
 public:
   Consumption(net::EventLoop& loop, ConsumeJob job)
       : loop_(loop), job_(std::move(job)),
+        follows_reader_(!job_.settings.group_id.empty() && job_.settings.commits &&
+                        BackgroundOutput::is_pipe()),
         consumer_(loop, job_.settings, std::move(job_.subscription),
                   {[this] { pump(); }, [this](const Error& error) { stop(error); }}),
-        output_(loop, [this] { on_output_lost({}); }), idle_timer_(loop), grace_timer_(loop),
-        progress_(loop) {}
+        output_(loop, follows_reader_, [this] { on_output_lost({}); }), idle_timer_(loop),
+        grace_timer_(loop), reader_timer_(loop), progress_(loop) {}
 
   Result<ConsumeSummary> run();
 
@@ -31,6 +36,8 @@ private:
   void format_records();
   Status format(const client::ConsumedRecord& record);
   void write_out();
+  void confirm_read_records();
+  void watch_reader(int64_t delay_ms);
   Progress::State measure() const;
   void on_output_lost(const Status& reason);
   void on_signal(int number);
@@ -39,10 +46,14 @@ private:
 
   net::EventLoop& loop_;
   ConsumeJob job_;
+  /// A record is confirmed when it has been read from the pipe, instead of when it is written.
+  const bool follows_reader_;
   client::Consumer consumer_;
   BackgroundOutput output_;
   net::Timer idle_timer_;
   net::Timer grace_timer_;
+  net::Timer reader_timer_;
+  UnreadRecords unread_;
   Progress progress_;
   int64_t written_bytes_ = 0;
   ConsumeSummary summary_;
@@ -53,8 +64,7 @@ private:
 };
 
 Result<ConsumeSummary> Consumption::run() {
-  const net::SignalWatcher interrupt(loop_, SIGINT, [this] { on_signal(SIGINT); });
-  const net::SignalWatcher terminate(loop_, SIGTERM, [this] { on_signal(SIGTERM); });
+  const StopSignals signals(loop_, [this](int number) { on_signal(number); });
   if (job_.shows_progress) {
     progress_.start("read", [this] { return measure(); });
   }
@@ -79,7 +89,8 @@ void Consumption::pump() {
       format_records();
     }
   }
-  if (is_stopping_ && (!output_.is_writing() || summary_.is_output_lost)) {
+  confirm_read_records();
+  if (is_stopping_ && ((!output_.is_writing() && unread_.empty()) || summary_.is_output_lost)) {
     is_closing_ = true;
     consumer_.close([this](const Status& closed) {
       note(closed);
@@ -102,6 +113,9 @@ void Consumption::format_records() {
       break;
     }
     consumer_.pop();
+    if (follows_reader_) {
+      unread_.add(written_bytes_ + std::ssize(output_.buffer()), consumer_.last_popped());
+    }
     ++summary_.records;
   }
   is_stopping_ = is_stopping_ || summary_.records == job_.max_records;
@@ -137,6 +151,9 @@ Status Consumption::format(const client::ConsumedRecord& record) {
 
 void Consumption::write_out() {
   client::Checkpoint checkpoint = consumer_.checkpoint();
+  if (follows_reader_) {
+    checkpoint.marks.clear();
+  }
   if (output_.buffer().empty()) {
     consumer_.confirm(checkpoint);
     return;
@@ -147,9 +164,29 @@ void Consumption::write_out() {
       on_output_lost(written.error().system_code == EPIPE ? Status() : written);
     } else if (!is_closing_) {
       consumer_.confirm(checkpoint);
+      watch_reader(1);
       pump();
     }
   });
+}
+
+void Consumption::confirm_read_records() {
+  if (unread_.empty()) {
+    return;
+  }
+  consumer_.confirm(unread_.take_within(output_.bytes_read()));
+  if (!reader_timer_.is_running()) {
+    watch_reader(1);
+  }
+}
+
+void Consumption::watch_reader(int64_t delay_ms) {
+  if (!unread_.empty() && !is_closing_) {
+    reader_timer_.start(delay_ms, [this, delay_ms] {
+      watch_reader(std::min(2 * delay_ms, max_reader_check_ms));
+      pump();
+    });
+  }
 }
 
 Progress::State Consumption::measure() const {

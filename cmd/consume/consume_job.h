@@ -25,8 +25,9 @@ struct ConsumeSummary {
   int signal = 0;
 };
 
-/// Prints records until a limit of the job, a closed pipe, SIGINT or SIGTERM. Then, as after a
-/// failure, it commits the records that were written out and leaves its group.
+/// Prints records until a limit of the job, a closed pipe or a signal. Then, as after a failure, it
+/// commits the records that were written out and leaves its group. Records in a pipe count once
+/// they are read, which it waits for.
 Result<ConsumeSummary> run_consume_job(ConsumeJob job);
 
 } // namespace beck::cmd

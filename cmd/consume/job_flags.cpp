@@ -1,8 +1,8 @@
 #include "cmd/consume/job_flags.h"
 
 #include "base/clock.h"
-#include "base/time_text.h"
 #include "cmd/cli/quantities.h"
+#include "cmd/cli/time_flag.h"
 #include "protocol/topic_name.h"
 
 namespace beck::cmd {
@@ -26,7 +26,7 @@ Result<client::Start> partition_start(const Arguments& arguments) {
 Result<std::optional<int64_t>> time_from(const Arguments& arguments, std::string_view flag,
                                          int64_t now_ms) {
   const auto text = arguments.value(flag);
-  const auto time = text ? parse_time(*text, now_ms) : std::nullopt;
+  const auto time = text ? parse_time_flag(flag, *text, now_ms) : std::nullopt;
   if (text && !time) {
     return usage_error("--{} takes epoch milliseconds, a time such as 2025-10-18T17:10:00Z or an "
                        "age such as 15m, not '{}'",

@@ -34,12 +34,28 @@ Result<Descriptor> file_holding(ByteView contents) {
   return file;
 }
 
+Status outcome_of(int exit_status) {
+  if (exit_status == 0) {
+    return {};
+  }
+  Error error = failure("exit status {}", exit_status);
+  if (exit_status == status_not_found || exit_status == status_not_runnable) {
+    error.system_code = exit_status == status_not_found ? ENOENT : EACCES;
+  }
+  return error;
+}
+
 } // namespace
 
 ShellCommand::ShellCommand(net::EventLoop& loop, std::string text,
                            Callback<void(const Status&)> on_exit)
     : text_(std::move(text)), on_exit_(std::move(on_exit)),
-      child_watcher_(loop, SIGCHLD, [this] { reap(); }) {}
+      child_watcher_(loop, SIGCHLD, [this] { reap(); }) {
+  // The command inherits these. Outside the terminal's foreground group it would otherwise be
+  // stopped for good by a read, or by a write under `stty tostop`.
+  std::signal(SIGTTIN, SIG_IGN);
+  std::signal(SIGTTOU, SIG_IGN);
+}
 
 Status ShellCommand::start(ByteView input, std::vector<std::string> environment) {
   BECK_INVARIANT(!is_running());
@@ -59,7 +75,7 @@ Status ShellCommand::start(ByteView input, std::vector<std::string> environment)
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
   ::posix_spawnattr_setsigdefault(&attributes, &restored);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
 
   pid_t pid = 0;
   const int code = ::posix_spawn(&pid, "/bin/sh", &actions, &attributes, words, variables.data());
@@ -74,7 +90,7 @@ Status ShellCommand::start(ByteView input, std::vector<std::string> environment)
 
 void ShellCommand::abandon() {
   if (is_running()) {
-    ::kill(std::exchange(pid_, 0), SIGTERM);
+    ::kill(-std::exchange(pid_, 0), SIGTERM);
   }
 }
 
@@ -87,7 +103,7 @@ void ShellCommand::reap() {
   if (WIFSIGNALED(status)) {
     on_exit_(failure("signal {}", WTERMSIG(status)));
   } else {
-    on_exit_(WEXITSTATUS(status) == 0 ? Status() : failure("exit status {}", WEXITSTATUS(status)));
+    on_exit_(outcome_of(WEXITSTATUS(status)));
   }
 }
 

@@ -8,16 +8,17 @@
 namespace beck::cmd {
 
 /// Runs one command at a time through `sh -c`, without holding up the loop. The command shares
-/// standard output, standard error and the process group.
+/// standard output and standard error, but has its own process group, which Ctrl-C does not reach.
 class ShellCommand {
 public:
-  /// `on_exit` gets success for status 0, and otherwise "exit status 3" or "signal 9".
+  /// `on_exit` gets success for status 0, and otherwise "exit status 3" or "signal 9". If the
+  /// shell could not find or run the command, the error has ENOENT or EACCES.
   ShellCommand(net::EventLoop& loop, std::string text, Callback<void(const Status&)> on_exit);
 
   /// An error has the errno, which is E2BIG if the environment is more than the system passes on.
   Status start(ByteView input, std::vector<std::string> environment);
   bool is_running() const { return pid_ != 0; }
-  /// Sends SIGTERM to the shell, and no longer waits for it.
+  /// Sends SIGTERM to the shell and what it has started, and no longer waits for it.
   void abandon();
 
 private:

@@ -5,12 +5,14 @@
 #include "client/consumer/consumer.h"
 #include "client/producer/producer.h"
 #include "client/waiting.h"
+#include "cmd/cli/output.h"
 #include "cmd/consume/output_watcher.h"
 #include "cmd/consume/shell_command.h"
+#include "cmd/consume/stop_signals.h"
 #include "cmd/consume/work_item.h"
 
 #include <cerrno>
-#include <csignal>
+#include <unistd.h>
 
 namespace beck::cmd {
 namespace {
@@ -84,8 +86,7 @@ private:
 
 Result<ConsumeSummary> Worker::run() {
   BECK_TRY(await_own_topics());
-  const net::SignalWatcher interrupt(loop_, SIGINT, [this] { on_signal(SIGINT); });
-  const net::SignalWatcher terminate(loop_, SIGTERM, [this] { on_signal(SIGTERM); });
+  const StopSignals signals(loop_, [this](int number) { on_signal(number); });
   const OutputWatcher output(loop_, [this] {
     summary_.is_output_lost = true;
     stop({});
@@ -183,10 +184,17 @@ void Worker::on_tried(const Status& outcome) {
     pump();
     return;
   }
-  // Ctrl-C and a closed pipe end the command too, which is not the record's fault.
+  // A closed pipe or a service manager may end the command too, which is not the record's fault.
   summary_.is_output_lost = OutputWatcher::is_closed();
   if (is_stopping_ || summary_.is_output_lost) {
     stop({});
+    return;
+  }
+  if (const int code = outcome.error().system_code; code != 0) {
+    stop(failure("the shell could not {} the command ({}); check --exec. Offset {} of {} is left "
+                 "uncommitted",
+                 code == ENOENT ? "find" : "run", outcome.error().message, item_->offset,
+                 item_->origin));
     return;
   }
   item_->group = source_.settings.group_id;
@@ -254,6 +262,9 @@ void Worker::commit_record() {
 
 void Worker::on_signal(int number) {
   if (std::exchange(summary_.signal, number) == 0) {
+    if (number == SIGINT && command_.is_running() && ::isatty(STDERR_FILENO) != 0) {
+      print_notice("waiting for the command to finish; Ctrl-C again ends it");
+    }
     stop({});
     return;
   }

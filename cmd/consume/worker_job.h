@@ -18,7 +18,7 @@ struct WorkerJob {
 
 /// Runs the command for one record at a time, and commits the record once the command has succeeded
 /// or another topic has acknowledged it. `source` has a group, and its formatter is not used.
-/// SIGINT, SIGTERM and a closed pipe let the running command finish.
+/// A first signal and a closed pipe let the running command finish.
 Result<ConsumeSummary> run_worker_job(ConsumeJob source, const WorkerJob& job);
 
 } // namespace beck::cmd

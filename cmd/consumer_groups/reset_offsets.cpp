@@ -4,6 +4,7 @@
 #include "client/admin/offset_reset.h"
 #include "client/admin/offsets_csv.h"
 #include "cmd/cli/table.h"
+#include "cmd/cli/time_flag.h"
 #include "cmd/consumer_groups/actions.h"
 
 namespace beck::cmd::consumer_groups {
@@ -26,7 +27,7 @@ Result<int64_t> read_amount(const Arguments& arguments, std::string_view flag) {
     return number.value_or(0);
   }
   if (flag == "to-datetime") {
-    if (const auto time = parse_time(text, wall_clock_ms())) {
+    if (const auto time = parse_time_flag(flag, text, wall_clock_ms())) {
       return *time;
     }
     return usage_error("--to-datetime takes a time like 2025-10-18T17:10:00.000, not '{}'", text);

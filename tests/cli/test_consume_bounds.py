@@ -94,6 +94,44 @@ def test_in_a_group_a_committed_offset_wins_and_until_commits_no_further(broker,
     assert sorted(broker.beck(*member, "--since", T0, "-e").lines) == list("56789")
 
 
+@pytest.mark.parametrize(("flag", "value"), [("--tail", 1), ("--since", T0)])
+def test_a_committed_offset_that_wins_is_mentioned_once(broker, timed, group, flag, value):
+    member = ["consume", timed, "-g", group, "-e"]
+    assert broker.beck(*member, flag, value).stderr == ""
+    (notice,) = broker.beck(*member, flag, value).stderr.splitlines()
+    assert f"committed offsets, which win over {flag}" in notice
+    assert broker.beck(*member).stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("reset", "code", "expected"), [(None, 0, ""), ("earliest", 0, "02468"), ("none", 1, "")]
+)
+def test_an_offset_beyond_the_end_is_out_of_range(broker, timed, reset, code, expected):
+    flags = ["-p", 0, "-e", *(["-X", f"auto.offset.reset={reset}"] if reset else [])]
+    outcome = broker.beck("consume", timed, *flags, "--offset", 6, code=code)
+    assert "".join(outcome.lines) == expected
+    assert "offset 6 is out of range" in outcome.stderr
+    at_end = broker.beck("consume", timed, *flags, "--offset", 5)
+    assert (at_end.stdout, at_end.stderr) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        ("consume {} -e --since 1760807400", "in seconds, write 1760807400000"),
+        ("consume {} --until 2025", "a year, write 2025-01-01"),
+        ("consume {} -e --since 20251018", "YYYY-MM-DD"),
+        ("consume {} -e --since 15", "needs a unit"),
+        ("get-offsets {} --time 1760807400", "in seconds"),
+        ("consumer-groups reset-offsets idle --topic {} --to-datetime 1760807400", "in seconds"),
+        ("consume {} -e --since 0", None),
+    ],
+)
+def test_a_number_before_1973_gets_a_warning(broker, timed, words, advice):
+    errors = broker.beck(*words.format(timed).split()).stderr
+    assert advice in errors if advice else errors == ""
+
+
 def test_empty_topics_end_at_once_and_several_may_be_named(broker, timed, topic, group):
     create(broker, topic, 2)
     assert broker.beck("consume", topic, "-e").out == b""

@@ -1,6 +1,5 @@
 """produce and consume among pipes, signals and brokers that come and go."""
 
-import fcntl
 import os
 import re
 import signal
@@ -106,10 +105,9 @@ def test_a_record_whose_reader_leaves_at_once_is_still_committed(broker, long_to
     assert [run(*pinned, *member).stdout.strip() for _ in range(20)] == MANY[:20]
 
 
-def test_a_closed_pipe_commits_no_more_than_the_pipe_took(broker, long_topic, group):
+def test_a_closed_pipe_commits_no_more_than_its_reader_took(broker, long_topic, group):
     member = ["consume", long_topic, "-g", group, "-e"]
     with piped(broker, *member) as consumer:
-        capacity = fcntl.fcntl(consumer.stdout, fcntl.F_GETPIPE_SZ)
         taken = 0
         while taken < 1_000_000:
             taken += len(os.read(consumer.stdout.fileno(), 10_000))
@@ -118,7 +116,7 @@ def test_a_closed_pipe_commits_no_more_than_the_pipe_took(broker, long_topic, gr
     rest = broker.beck(*member).lines
     committed = len(MANY) - len(rest)
     assert rest == MANY[committed:]
-    assert 0 < committed * len(MANY[0] + "\n") <= taken + capacity
+    assert 0 < committed * len(MANY[0] + "\n") <= taken
 
 
 def test_a_full_disk_is_a_failure_and_commits_no_record(broker, long_topic):
@@ -146,7 +144,7 @@ def test_a_signal_while_the_reader_stalls_loses_nothing(broker, topic, how):
     assert committed > 0 or how == signal.SIGKILL
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.parametrize("end", [[], ["--until", "2999-01-01T00:00:00Z"]], ids=["endless", "until"])
 def test_a_signal_is_a_success_only_where_no_end_was_asked_for(broker, topic, group, how, end):
     broker.beck("produce", topic, stdin="only")

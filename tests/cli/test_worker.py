@@ -8,9 +8,10 @@ import subprocess
 
 import pytest
 
-from support.command import run_beck
+from support.command import BECK, run, run_beck
 from support.names import unique_name
 from support.pipelines import create, group_state, piped, records, start, values, write
+from support.terminal import OnTerminal
 from support.waiting import PATIENCE_SECONDS, wait_until
 
 # Prints the value and the try, and fails for "bad" always and for "flaky" once.
@@ -208,10 +209,56 @@ def test_a_worker_commits_where_automatic_commits_are_off(broker, topic, worker)
     assert [broker.beck(*flags).stdout for _ in range(2)] == ["once", ""]
 
 
-def test_sigterm_lets_the_command_finish(broker, topic, worker):
+@pytest.mark.parametrize("how", ["kill $PPID", "kill -HUP $PPID; kill -HUP $PPID"])
+def test_a_signal_lets_the_command_finish(broker, topic, worker, how):
     broker.beck("produce", topic, stdin="first\nsecond")
-    assert broker.beck(*worker, "--from-beginning", "--exec", "kill $PPID; cat").stdout == "first"
+    assert broker.beck(*worker, "--from-beginning", "--exec", f"{how}; cat").stdout == "first"
     assert broker.beck(*worker, "-e").lines == ["second"]
+
+
+def test_under_nohup_a_hang_up_stays_ignored(broker, topic, worker):
+    broker.beck("produce", topic, stdin="a\nb")
+    flags = ["-e", "--exec", "kill -HUP $PPID; cat", "-b", broker.address]
+    assert run("nohup", BECK, *worker, *flags).stdout == "ab"
+
+
+def test_ctrl_c_lets_a_command_that_uses_the_terminal_finish(broker, topic, worker, gate):
+    path, command = gate
+    broker.beck("produce", topic, stdin="slow\nlast")
+    command = f"stty tostop </dev/tty; read -r _ </dev/tty; {command}; echo finished >/dev/tty"
+    with OnTerminal([BECK, *worker, "-e", "--exec", command, "-b", broker.address], {}) as running:
+        running.read_until(b"slow")
+        running.press_ctrl_c()
+        running.read_until(b"Ctrl-C again")
+        path.touch()
+        running.read_until(b"finished")
+        assert running.wait() == 128 + signal.SIGINT
+    assert broker.beck(*worker, "-e").lines == ["last"]
+
+
+def test_a_second_ctrl_c_ends_all_of_the_command(broker, topic, worker, tmp_path):
+    broker.beck("produce", topic, stdin="only")
+    ended = tmp_path / "ended"
+    loop = "for _ in $(seq 600); do sleep 0.1; done"
+    command = f"(trap 'touch {ended}; exit' TERM; trap '' HUP; echo begun; {loop}) 2>&-; true"
+    with OnTerminal([BECK, *worker, "-e", "--exec", command, "-b", broker.address], {}) as running:
+        running.read_until(b"begun")
+        running.press_ctrl_c()
+        running.read_until(b"Ctrl-C again")
+        running.press_ctrl_c()
+        assert running.wait() == 1
+        wait_until(ended.exists)
+    assert broker.beck(*worker, "-e").lines == ["only"]
+
+
+@pytest.mark.parametrize(("command", "status"), [("./no-such-command", 127), ("/dev/null", 126)])
+def test_a_command_that_cannot_run_stops_the_worker(broker, topic, worker, command, status):
+    dead = unique_name()
+    broker.beck("produce", topic, stdin="a\nb")
+    flags = ["-e", "--exec", command, "--retries", 1, "--dead-letter", dead]
+    assert f"(exit status {status}); check --exec" in broker.beck(*worker, *flags, code=1).stderr
+    assert values(broker, dead) == []
+    assert broker.beck(*worker, "-e").lines == ["a", "b"]
 
 
 def test_a_second_signal_does_not_wait_for_the_command(broker, topic, worker, gate):
@@ -223,18 +270,20 @@ def test_a_second_signal_does_not_wait_for_the_command(broker, topic, worker, ga
     assert broker.beck(*worker, "-e").lines == ["slow"]
 
 
-@pytest.mark.parametrize("how", ["ctrl-c", "closed pipe"])
+@pytest.mark.parametrize("how", ["interrupt", "closed pipe"])
 def test_a_command_that_is_ended_with_beck_makes_no_dead_letter(broker, topic, worker, how):
     dead = unique_name()
     broker.beck("produce", topic, stdin="only")
-    flags = ["-e", "--exec", "yes", "--dead-letter", dead]
+    flags = ["-e", "--exec", "echo $$; yes", "--dead-letter", dead]
     with piped(broker, *worker, *flags, start_new_session=True) as running:
-        running.stdout.readline()
-        if how == "ctrl-c":
+        shell = int(running.stdout.readline())
+        assert running.stdout.readline() == "y\n"
+        if how == "interrupt":
             os.killpg(running.pid, signal.SIGINT)
+            os.killpg(shell, signal.SIGINT)
         else:
             running.stdout.close()
-        assert running.wait(PATIENCE_SECONDS) == (128 + signal.SIGINT if how == "ctrl-c" else 0)
+        assert running.wait(PATIENCE_SECONDS) == (128 + signal.SIGINT if how == "interrupt" else 0)
     assert values(broker, dead) == []
     assert broker.beck(*worker, "-e").lines == ["only"]
 

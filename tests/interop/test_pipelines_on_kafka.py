@@ -10,6 +10,7 @@ from cli import (
     test_produce_consume,
     test_produce_input,
     test_records_on_a_terminal,
+    test_unread_records,
     test_worker,
 )
 from cli.test_consume_bounds import timed
@@ -32,6 +33,7 @@ globals().update(
         test_produce_consume,
         test_produce_input,
         test_records_on_a_terminal,
+        test_unread_records,
         test_worker,
     )
     for name, test in vars(module).items()

@@ -22,6 +22,8 @@ struct AssignedPartition {
   /// taken_count at the last checkpoint.
   int64_t checkpoint_count = 0;
 
+  /// The start was given as an offset, which no fetch has tried yet.
+  bool is_start_untried = false;
   /// While `fetched` is unset: a time, or one of protocol::offset_query.
   int64_t start_query = 0;
   /// The latest offset from before a lookup by time, for when no record is that new.
@@ -48,7 +50,9 @@ struct AssignedPartition {
   std::optional<Error> trouble;
 
   bool needs_lookup() const { return !fetched.offset.is_set() || wants_end; }
-  bool is_at_end() const { return taken.offset >= end; }
+  /// Only a fetch tells whether a start beyond the end is out of range, or just newer.
+  bool doubts_start() const { return is_start_untried && fetched.offset > end; }
+  bool is_at_end() const { return taken.offset >= end && !doubts_start(); }
   bool is_settled() const { return confirmed_count == taken_count; }
   /// The position that may be committed, which is unset if there is none yet.
   Position safe_position() const { return is_settled() ? taken : confirmed; }

@@ -38,6 +38,8 @@ public:
 
   /// Covers the records popped since the last one.
   Checkpoint checkpoint();
+  /// Right after pop(), for a caller that makes its own checkpoints, record by record.
+  Checkpoint::Mark last_popped() const { return queue_.last_popped(); }
   void confirm(const Checkpoint& checkpoint);
 
   /// Commits what is confirmed without waiting for auto.commit.interval.ms.

@@ -62,6 +62,12 @@ public:
     }
   }
 
+  /// Right after pop(): covers that record, and those before it in its partition.
+  Checkpoint::Mark last_popped() const {
+    return {responses_.front().pieces[next_piece_].partition, current_->taken,
+            current_->taken_count};
+  }
+
   Checkpoint checkpoint();
   const Status& status() const { return status_; }
 

@@ -31,6 +31,7 @@ AssignedPartition& Fetcher::assign(const TopicPartition& name, Start start) {
     partition.until_ms = bounds_.until_ms;
   }
   partition.fetched.offset = partition.taken.offset = start.offset;
+  partition.is_start_untried = start.offset.is_set();
   if (const auto known = ends_.find(name); known != ends_.end()) {
     partition.end = known->second;
   } else {
@@ -93,8 +94,9 @@ void Fetcher::run_round() {
                        [&](const auto& probe) { return !partitions_.contains(probe->name); });
   for (const PartitionHandle& partition : all) {
     const TopicPartition& name = partition->name;
-    if (partition->is_revoked ||
-        (!partition->needs_lookup() && partition->fetched.offset >= partition->end)) {
+    const bool is_fetched =
+        partition->fetched.offset >= partition->end && !partition->doubts_start();
+    if (partition->is_revoked || (!partition->needs_lookup() && is_fetched)) {
       continue;
     }
     const NodeId leader = metadata_.leader_of(name).id;
@@ -198,6 +200,10 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
     if (settings_.offset_reset.kind != OffsetReset::Kind::none) {
       log_warning("{}: {}; going on from where auto.offset.reset says", partition->name, why);
     }
+    if (partition->doubts_start()) {
+      partition->taken = {};
+    }
+    partition->is_start_untried = false;
     reset_offset(*partition, why);
     return std::nullopt;
   }
@@ -206,6 +212,9 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
     return std::nullopt;
   }
   partition->trouble.reset();
+  if (std::exchange(partition->is_start_untried, false) && from.offset > partition->end) {
+    return std::nullopt;
+  }
   FetchQueue::Piece piece{partition, from, answer.records.view};
   if (settings_.reads_committed && answer.aborted_transactions) {
     piece.aborted = *answer.aborted_transactions;

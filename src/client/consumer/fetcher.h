@@ -52,6 +52,7 @@ public:
   AssignedPartition& assign(const TopicPartition& name, Start start);
   void unassign(const TopicPartition& name);
   const Partitions& partitions() const { return partitions_; }
+  const Bounds& bounds() const { return bounds_; }
 
   /// From now on a partition is read only as far as its present end. That of each of `all` is
   /// looked up at once, though it may be assigned later or never; that of another when it is.

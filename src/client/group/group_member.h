@@ -76,6 +76,7 @@ private:
   std::map<TopicPartition, Offset> committed_;
 
   bool has_started_ = false;
+  bool has_read_offsets_ = false;
   bool is_busy_ = false;
   /// The request that is out is one that the coordinator may hold until others have joined.
   bool is_rebalancing_ = false;

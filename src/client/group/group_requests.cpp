@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/logging.h"
 #include "client/group/group_member.h"
 #include "protocol/api/heartbeat.h"
 #include "protocol/api/leave_group.h"
@@ -115,6 +116,17 @@ void GroupMember::fetch_offsets(const PartitionSet& partitions) {
     BECK_ASSIGN(Positions positions, committed_positions(response));
     if (on_closed_) {
       return {};
+    }
+    const Bounds& bounds = fetcher_.bounds();
+    const auto overrides_start = [&](const TopicPartition& name) {
+      return positions[name].offset.is_set() && name.topic != bounds.own_topic;
+    };
+    // Later assignments find what this member or its peers have committed since.
+    if (!std::exchange(has_read_offsets_, true) && bounds.start.is_given() &&
+        std::ranges::any_of(partitions, overrides_start)) {
+      log_warning("group '{}' has committed offsets, which win over --{}; 'beck consumer-groups "
+                  "reset-offsets' moves them",
+                  settings_.group_id, bounds.start.tail_count ? "tail" : "since");
     }
     for (const TopicPartition& name : partitions) {
       committed_[name] = positions[name].offset;

@@ -1,5 +1,6 @@
 #include "cmd/dump_log/records.h"
 #include "inspect/file_name.h"
+#include "inspect/legacy_records.h"
 #include "storage/batch_scanner.h"
 
 namespace beck::cmd::dump_log {
@@ -69,19 +70,23 @@ public:
 
   void print(const Batch& batch, int64_t position) {
     const bool is_valid = batch.has_valid_crc();
-    if (dump_.options.json) {
+    if (dump_.summary == nullptr && dump_.options.json) {
       dump_.json_line("batch",
                       [&](JsonWriter& json) { write_batch(json, batch, position, is_valid); });
-    } else {
+    } else if (dump_.summary == nullptr) {
       print_batch(dump_.output, batch, position, is_valid);
     }
     if (!is_valid) {
       dump_.faults.push_back(fmt::format("the batch at {} does not match its CRC", position));
     }
-    if (dump_.options.shows_records) {
-      if (const Status read = print_records(batch); !read) {
-        dump_.faults.push_back(fmt::format("the batch at {}: {}", position, read.error().message));
-      }
+    Status read;
+    if (dump_.summary != nullptr && is_valid) {
+      read = dump_.summary->add(batch, dump_.options.first_offset, dump_.options.last_offset);
+    } else if (dump_.options.shows_records) {
+      read = print_records(batch);
+    }
+    if (!read) {
+      dump_.faults.push_back(fmt::format("the batch at {}: {}", position, read.error().message));
     }
   }
 
@@ -95,13 +100,23 @@ public:
 
 private:
   Status print_records(const Batch& batch) {
-    BECK_ASSIGN(auto reader, record::RecordReader::open(batch, scratch_));
-    for (record::Record record; reader.next(record);) {
+    const auto print = [&](const record::Record& record, const Batch& message) {
+      if (!dump_.options.shows(record.offset)) {
+        return;
+      }
       if (previous_.is_set() && record.offset != previous_ + 1 && gaps_++ == 0) {
         first_gap_ = fmt::format("{} is followed by {}", previous_, record.offset);
       }
       previous_ = record.offset;
-      print_record(dump_, batch, record);
+      print_record(dump_, batch, record, message);
+    };
+    if (batch.is_legacy()) {
+      BECK_TRY(inspect::visit_legacy_records(batch, scratch_, print));
+      return {};
+    }
+    BECK_ASSIGN(auto reader, record::RecordReader::open(batch, scratch_));
+    for (record::Record record; reader.next(record);) {
+      print(record, batch);
     }
     return reader.finish();
   }
@@ -114,6 +129,10 @@ private:
 };
 
 void report_invalid_tail(Dump& dump, int64_t position, int64_t size) {
+  dump.faults.push_back(fmt::format("the {} bytes from {} on are no whole batch", size, position));
+  if (dump.summary != nullptr) {
+    return;
+  }
   if (dump.options.json) {
     dump.json_line("invalid_bytes", [&](JsonWriter& json) {
       json.key("position").number(position).key("size").number(size);
@@ -121,22 +140,45 @@ void report_invalid_tail(Dump& dump, int64_t position, int64_t size) {
   } else {
     dump.output.line("Found {} invalid bytes at the end of {}", size, file_name_of(dump.path));
   }
-  dump.faults.push_back(fmt::format("the {} bytes from {} on are no whole batch", size, position));
+}
+
+/// Where the first batch that reaches `offset` starts, or the first that cannot be passed.
+Result<int64_t> position_of(const File& file, int64_t end, Offset offset) {
+  storage::BatchScanner scanner(file, 0, end, storage::BatchScanner::Extent::headers);
+  while (true) {
+    const int64_t position = scanner.position();
+    const auto batch = scanner.next();
+    if (!batch && batch.code() != ErrorCode::corrupt_message) {
+      return batch.error();
+    }
+    if (!batch || !*batch || (*batch)->last_offset() >= offset) {
+      return position;
+    }
+  }
 }
 
 } // namespace
 
 Status dump_batches(Dump& dump) {
-  if (!dump.options.json) {
+  if (!dump.options.json && dump.summary == nullptr) {
     BECK_TRY(print_heading(dump));
   }
   BECK_ASSIGN(const auto file, local_file_system().open(dump.path, OpenMode::read));
   BECK_ASSIGN(const int64_t size, file->size());
   const int64_t end = std::min(size, dump.options.max_bytes.value_or(size));
-  storage::BatchScanner scanner(*file, 0, end, storage::BatchScanner::Extent::whole_batches);
+  BECK_ASSIGN(const int64_t start, position_of(*file, end, dump.options.first_offset));
+  storage::BatchScanner scanner(*file, start, end, storage::BatchScanner::Extent::whole_batches);
   BatchPrinter printer(dump);
   auto batch = scanner.next();
-  for (; batch && *batch; batch = scanner.next()) {
+  // A compressed batch of the old formats shows only its last offset.
+  for (Offset reached(INT64_MIN); batch && *batch; batch = scanner.next()) {
+    const bool is_wrapper =
+        (*batch)->is_legacy() && (*batch)->compression() != record::Compression::none;
+    if ((is_wrapper ? reached + 1 : (*batch)->base_offset()) > dump.options.last_offset) {
+      printer.mention_gaps();
+      return {};
+    }
+    reached = (*batch)->last_offset();
     printer.print(**batch, scanner.batch_position());
     BECK_TRY(dump.output.status());
   }

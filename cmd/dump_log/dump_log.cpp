@@ -34,9 +34,14 @@ constexpr Flag flags[] = {
     {.name = "max-message-size",
      .value = "N",
      .help = "Has no effect: an index is checked whatever the size of its batches."},
-    {.name = "offsets-decoder", .help = "Not supported."},
+    {.name = "from-offset", .value = "N", .help = "Start at this offset."},
+    {.name = "to-offset", .value = "N", .help = "Stop after this offset."},
+    {.name = "summary",
+     .help = "Print only totals for each partition: records, batch sizes, codecs and their ratio, "
+             "time span and producers."},
+    {.name = "offsets-decoder", .help = "Decode the records of __consumer_offsets."},
+    {.name = "cluster-metadata-decoder", .help = "Decode the records of __cluster_metadata."},
     {.name = "transaction-log-decoder", .help = "Not supported."},
-    {.name = "cluster-metadata-decoder", .help = "Not supported."},
     {.name = "share-group-state-decoder", .help = "Not supported."},
     {.name = "remote-log-metadata-decoder", .help = "Not supported."},
     json_flag,
@@ -63,16 +68,40 @@ Result<Decoder> decoder_for(const Arguments& arguments, std::string_view flag) {
                      flag, given);
 }
 
+Status read_range(const Arguments& arguments, Options& options) {
+  BECK_ASSIGN(const auto first, arguments.number<int64_t>("from-offset", 0));
+  BECK_ASSIGN(const auto last, arguments.number<int64_t>("to-offset", 0));
+  options.first_offset = Offset(first.value_or(INT64_MIN));
+  options.last_offset = Offset(last.value_or(INT64_MAX));
+  if (options.first_offset > options.last_offset) {
+    return usage_error("--from-offset {} is after --to-offset {}", *first, *last);
+  }
+  return {};
+}
+
 Result<Options> read_options(const Arguments& arguments) {
-  for (const Flag& flag : flags) {
-    if (flag.name.ends_with("-decoder") && arguments.has(flag.name)) {
+  for (const std::string_view flag :
+       {"transaction-log-decoder", "share-group-state-decoder", "remote-log-metadata-decoder"}) {
+    if (arguments.has(flag)) {
       return failure("--{} is not supported; --print-data-log --json shows the records' bytes",
-                     flag.name);
+                     flag);
     }
   }
+  BECK_TRY(arguments.excludes("summary",
+                              {"deep-iteration", "print-data-log", "key-decoder-class",
+                               "value-decoder-class", "offsets-decoder", "cluster-metadata-decoder",
+                               "verify-index-only", "index-sanity-check"}));
   Options options;
+  options.is_summary = arguments.has("summary");
+  BECK_TRY(read_range(arguments, options));
+  if (arguments.has("offsets-decoder")) {
+    options.internal_topic = InternalTopic::offsets;
+  } else if (arguments.has("cluster-metadata-decoder")) {
+    options.internal_topic = InternalTopic::metadata;
+  }
   options.json = arguments.has("json");
   options.shows_contents =
+      options.internal_topic != InternalTopic::none ||
       arguments.has_any({"print-data-log", "key-decoder-class", "value-decoder-class"});
   options.shows_records = options.shows_contents || arguments.has("deep-iteration");
   options.shows_record_metadata = !arguments.has("skip-record-metadata");
@@ -99,6 +128,22 @@ std::string tidy(std::string_view path) {
   return tidied;
 }
 
+/// Leaves out the files of segments that lie outside the range of offsets.
+void keep_in_range(std::vector<std::string>& paths, const Options& options) {
+  const auto base_of = [](const std::string& path) {
+    const auto name = inspect::FileName::parse(path);
+    return name ? name->offset : Offset();
+  };
+  Offset first_base(INT64_MIN);
+  for (const std::string& path : paths) {
+    first_base = base_of(path) <= options.first_offset ? base_of(path) : first_base;
+  }
+  std::erase_if(paths, [&](const std::string& path) {
+    return base_of(path).is_set() &&
+           (base_of(path) < first_base || base_of(path) > options.last_offset);
+  });
+}
+
 /// A directory stands for its logs, or for its indexes when those are to be checked.
 Result<std::vector<std::string>> expand(const std::string& path, const Options& options) {
   const auto status = local_file_system().status(path);
@@ -119,6 +164,7 @@ Result<std::vector<std::string>> expand(const std::string& path, const Options& 
     return failure("{} holds no {} file; name a partition's directory, such as orders-0", path,
                    wants_indexes ? "index" : ".log");
   }
+  keep_in_range(paths, options);
   return paths;
 }
 
@@ -138,6 +184,12 @@ Result<std::vector<std::string>> files_to_dump(const Arguments& arguments, const
 }
 
 Status dump_file(Dump& dump) {
+  if (dump.summary != nullptr) {
+    const FileKind kind = inspect::kind_of(dump.path);
+    const bool has_batches = kind == FileKind::log || kind == FileKind::metadata_snapshot ||
+                             kind == FileKind::bootstrap_snapshot;
+    return has_batches ? dump_batches(dump) : failure("{} holds no batches to sum up", dump.path);
+  }
   if (!dump.options.json) {
     dump.output.line("Dumping {}", dump.path);
   }
@@ -166,14 +218,24 @@ Status run(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const Options options, read_options(arguments));
   BECK_ASSIGN(const auto paths, files_to_dump(arguments, options));
   Failures failures(output);
+  // The segments of one partition share a summary, and a snapshot has its own.
+  std::map<std::string, inspect::LogSummary> summaries;
   for (const std::string& path : paths) {
     Dump dump{options, output, path};
+    if (options.is_summary) {
+      dump.summary = &summaries[inspect::kind_of(path) == FileKind::log ? parent_of(path) : path];
+    }
     const Status dumped = dump_file(dump);
     BECK_TRY(output.status());
     for (const std::string& fault : dump.faults) {
       failures.add(failure("{}: {}", path, fault));
     }
     failures.check(dumped);
+  }
+  for (const auto& [name, summary] : summaries) {
+    if (summary.total.batches > 0 || failures.status()) {
+      print_summary(name, summary, options.json, output);
+    }
   }
   return failures.status();
 }
@@ -185,7 +247,9 @@ Subcommand dump_log_subcommand() {
   return {.name = "dump-log",
           .script = "kafka-dump-log",
           .summary = "Print and check the logs, indexes and snapshots of a data directory.",
-          .usage = {"FILE... [--print-data-log]", "PARTITION_DIRECTORY [--verify-index-only]"},
+          .usage = {"FILE... [--print-data-log]",
+                    "PARTITION_DIRECTORY [--from-offset N] [--to-offset N] [--summary]",
+                    "PARTITION_DIRECTORY --verify-index-only"},
           .flags = {std::begin(dump_log::flags), std::end(dump_log::flags)},
           .max_operands = any_number,
           .run = dump_log::run};

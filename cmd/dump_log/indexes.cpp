@@ -84,7 +84,9 @@ template <class Entry> Status dump_index(Dump& dump, const inspect::IndexFile<En
   }
   if (dump.options.shows_index_entries) {
     for (const Entry& entry : index.entries) {
-      print_entry(dump, entry);
+      if (dump.options.shows(entry.offset)) {
+        print_entry(dump, entry);
+      }
     }
     // Kafka's script shows the first slot of an index that is preallocated and still unused.
     if (index.is_all_zeros() && !dump.options.json) {
@@ -118,7 +120,10 @@ Status dump_transaction_index(Dump& dump) {
   BECK_ASSIGN(auto index, inspect::TransactionIndexFile::read(local_file_system(), dump.path));
   dump.faults = std::move(index.faults);
   for (const auto& entry : index.entries) {
-    print_entry(dump, entry);
+    if (entry.last_offset >= dump.options.first_offset &&
+        entry.first_offset <= dump.options.last_offset) {
+      print_entry(dump, entry);
+    }
   }
   return {};
 }

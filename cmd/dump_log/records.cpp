@@ -115,11 +115,37 @@ void print_decoded(Dump& dump, Offset offset, ByteView bytes, Decoder decoder) {
   }
 }
 
-void print_text(Dump& dump, const record::Batch& batch, const record::Record& record) {
+void print_legacy_metadata(Output& output, const record::Batch& batch, const record::Record& record,
+                           const record::Batch& message) {
+  output.print("| offset: {} {}: {} keySize: {} valueSize: {} isValid: {} crc: {}", record.offset,
+               timestamp_type_of(batch), record.timestamp, size_of(record.key),
+               size_of(record.value), message.has_valid_crc(), message.stored_crc());
+}
+
+void print_internal(Dump& dump, const record::Record& record) {
+  const InternalRecord decoded = decode_internal(dump, record);
+  dump.output.write(dump.options.shows_record_metadata ? "" : "|");
+  if (!decoded.key.empty()) {
+    dump.output.print(" key: {}", decoded.key);
+  }
+  if (decoded.is_json || !decoded.value.empty()) {
+    dump.output.print(" payload: {}", decoded.value.empty() ? "<DELETE>" : decoded.value);
+  }
+  dump.output.write("\n");
+}
+
+void print_text(Dump& dump, const record::Batch& batch, const record::Record& record,
+                const record::Batch& message) {
   const bool shows_contents = dump.options.shows_contents && !batch.is_control();
   if (dump.options.shows_record_metadata) {
-    print_metadata(dump, batch, record);
-  } else if (shows_contents && (record.key || record.value)) {
+    batch.is_legacy() ? print_legacy_metadata(dump.output, batch, record, message)
+                      : print_metadata(dump, batch, record);
+  }
+  if (shows_contents && dump.options.internal_topic != InternalTopic::none) {
+    print_internal(dump, record);
+    return;
+  }
+  if (!dump.options.shows_record_metadata && shows_contents && (record.key || record.value)) {
     dump.output.write("|");
   }
   if (shows_contents && record.key) {
@@ -159,6 +185,17 @@ void write_contents(Dump& dump, const record::Record& record, JsonWriter& json) 
   json.end_array();
 }
 
+/// One that cannot be decoded is written as any other record.
+void write_internal(Dump& dump, const record::Record& record, JsonWriter& json) {
+  const InternalRecord decoded = decode_internal(dump, record);
+  if (!decoded.is_json) {
+    write_contents(dump, record, json);
+    return;
+  }
+  json.key("key").literal(decoded.key.empty() ? "null" : decoded.key);
+  json.key("value").literal(decoded.value.empty() ? "null" : decoded.value);
+}
+
 void write_fields(Dump& dump, const record::Batch& batch, const record::Record& record,
                   JsonWriter& json) {
   if (dump.options.shows_record_metadata) {
@@ -171,7 +208,11 @@ void write_fields(Dump& dump, const record::Batch& batch, const record::Record& 
     json.key("control").string(names_of(contents->type).type);
     if (is_marker(contents->type)) {
       json.key("coordinator_epoch").number(contents->coordinator_epoch);
+    } else if (!contents->json.empty()) {
+      json.key("value").literal(contents->json);
     }
+  } else if (dump.options.internal_topic != InternalTopic::none) {
+    write_internal(dump, record, json);
   } else if (dump.options.shows_contents) {
     write_contents(dump, record, json);
   }
@@ -186,11 +227,12 @@ std::string_view timestamp_type_of(const record::Batch& batch) {
   return batch.has_log_append_time() ? "LogAppendTime" : "CreateTime";
 }
 
-void print_record(Dump& dump, const record::Batch& batch, const record::Record& record) {
+void print_record(Dump& dump, const record::Batch& batch, const record::Record& record,
+                  const record::Batch& message) {
   if (dump.options.json) {
     dump.json_line("record", [&](JsonWriter& json) { write_fields(dump, batch, record, json); });
   } else {
-    print_text(dump, batch, record);
+    print_text(dump, batch, record, message);
   }
 }
 

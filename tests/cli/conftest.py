@@ -5,8 +5,9 @@ import pytest
 from support.broker import BeckBroker
 from support.fixtures import beck, start_beck
 from support.pipelines import BROKER_SETTINGS, group, long_topic, topic
+from support.stopped_broker import data, sound_directory
 
-__all__ = ["beck", "group", "long_topic", "start_beck", "topic"]
+__all__ = ["beck", "data", "group", "long_topic", "sound_directory", "start_beck", "topic"]
 
 
 @pytest.fixture(scope="session")

@@ -74,8 +74,8 @@ def test_a_missing_file_does_not_stop_the_others(tmp_path):
 
 def test_what_cannot_be_decoded_is_refused_by_name(tmp_path):
     log, *_ = write_segment(tmp_path, legacy_batch(0, 1, b"old"))
-    assert "message format 1" in run_beck("dump-log", log, "--deep-iteration", code=1).stderr
-    assert "--offsets-decoder" in run_beck("dump-log", log, "--offsets-decoder", code=1).stderr
+    flag = "--transaction-log-decoder"
+    assert flag in run_beck("dump-log", log, flag, code=1).stderr
     assert "my.Own" in run_beck("dump-log", log, "--key-decoder-class=my.Own", code=2).stderr
 
 
@@ -89,3 +89,58 @@ def test_random_damage_to_a_checksummed_byte_is_always_found(tmp_path):
         write_segment(tmp_path, damaged, base_offset=number)
     dump = run_beck("dump-log", tmp_path, "--print-data-log", code=1)
     assert dump.stderr.count("does not match its CRC") == 200
+
+
+def test_records_from_before_kafka_0_11_are_shown(tmp_path):
+    write_segment(tmp_path, legacy_batch(0, 0, b"oldest") + legacy_batch(1, 1, b"old"))
+    dump = run_beck("dump-log", tmp_path, "--print-data-log", "--json")
+    objects = [json.loads(line) for line in dump.lines]
+    assert [each["value"] for each in objects if each["type"] == "record"] == ["oldest", "old"]
+
+
+def test_a_range_of_offsets_crosses_segments_and_splits_batches(tmp_path):
+    for base in 0, 10, 20, 30:
+        log = batch(base, [(b"k", b"v")] * 5) + batch(base + 5, [(b"k", b"v")] * 5)
+        write_segment(tmp_path, log, base_offset=base)
+    flags = ["--from-offset", 17, "--to-offset", 21, "--deep-iteration", "--json"]
+    objects = [json.loads(line) for line in run_beck("dump-log", tmp_path, *flags).lines]
+    assert [each["offset"] for each in objects if each["type"] == "record"] == [17, 18, 19, 20, 21]
+    assert sum(each["type"] == "batch" for each in objects) == 2
+    assert (
+        "is after"
+        in run_beck("dump-log", tmp_path, "--from-offset=2", "--to-offset=1", code=2).stderr
+    )
+
+
+def test_a_summary_has_totals_codecs_times_and_producers(start_beck):
+    broker = start_beck()
+    for codec, timestamp in ("none", TIMESTAMP), ("zstd", TIMESTAMP + 90_000):
+        lines = (json.dumps({"value": "x" * 100, "timestamp": timestamp}) + "\n") * 50
+        broker.beck("produce", "t", "--json", "-z", codec, stdin=lines)
+    folder = broker.data_dir / "t-0"
+    summary = json.loads(run_beck("dump-log", folder, "--summary", "--json").stdout)
+    assert (summary["records"], summary["first_offset"], summary["last_offset"]) == (100, 0, 99)
+    assert summary["bytes"] == next(folder.glob("*.log")).stat().st_size
+    assert (summary["min_timestamp"], summary["max_timestamp"]) == (TIMESTAMP, TIMESTAMP + 90_000)
+    assert summary["codecs"]["none"]["ratio"] == 1
+    assert summary["codecs"]["zstd"]["ratio"] > 5
+    assert [producer["records"] for producer in summary["producers"]] == [50, 50]
+    assert (
+        "2025-10-09T08:53:20.000Z to 2025-10-09T08:54:50.000Z (1m 30s)"
+        in run_beck("dump-log", folder, "--summary").stdout
+    )
+
+
+def test_the_decoders_give_json_and_name_what_they_cannot_read(data):
+    def values(folder, decoder, code=0):
+        dump = run_beck("dump-log", data / folder, decoder, "--json", code=code)
+        objects = [json.loads(line) for line in dump.lines]
+        return [each.get("value") for each in objects if each["type"] == "record"], dump.stderr
+
+    records, _ = values("__cluster_metadata-0", "--cluster-metadata-decoder")
+    assert {"orders"} <= {each["data"].get("name") for each in records if each and "data" in each}
+    commits = [
+        value for n in (0, 1) for value in values(f"__consumer_offsets-{n}", "--offsets-decoder")[0]
+    ]
+    assert [value["data"]["offset"] for value in commits] == [25, 25]
+    assert "offset 0: " in values("orders-0", "--cluster-metadata-decoder", code=1)[1]

@@ -1,5 +1,6 @@
 """`beck dump-log` prints what kafka-dump-log.sh prints, on the files of both brokers."""
 
+import gzip
 import random
 import shutil
 import struct
@@ -156,6 +157,10 @@ def test_rare_batches(tools, tmp_path):
 def test_batches_from_before_kafka_0_11(tools, tmp_path):
     log = segments.legacy_batch(0, 0, b"old") + segments.legacy_batch(1, 1, b"newer")
     assert same_dump(tools, write_segment(tmp_path, log)).stdout.count("isvalid: true") == 2
+    inner = b"".join(segments.legacy_batch(offset, 1, b"inner") for offset in range(3))
+    log += segments.legacy_batch(4, 1, gzip.compress(inner), codec=1)
+    dump = same_dump(tools, write_segment(tmp_path, log), "--print-data-log").stdout
+    assert dump.count("payload: inner") == 3
 
 
 def test_damage_prints_the_same_but_fails(tools, tmp_path):

@@ -121,7 +121,7 @@ Result<int64_t> Segment::first_timestamp() const {
 }
 
 Status Segment::visit_headers(Offset offset, const BatchVisitor& on_batch) const {
-  if (offset >= next_offset_) {
+  if (offset >= next_offset_ || size_ == 0) {
     return {};
   }
   BECK_ASSIGN(const auto file, log_->open());

@@ -4,6 +4,7 @@
 #include "storage/batch_scanner.h"
 
 #include <algorithm>
+#include <unistd.h>
 
 namespace beck::inspect {
 namespace {
@@ -32,6 +33,19 @@ template <class Entry> Faults check_size_and_offsets(const IndexFile<Entry>& ind
   return faults;
 }
 
+/// All but the hole that ends a preallocated file: with thousands of them, that is gigabytes.
+Result<Bytes> read_written_part(const File& file, int64_t size, int64_t entry_size) {
+  int64_t end = 0;
+  for (int64_t data = 0; data >= 0 && end < size;
+       data = ::lseek(file.descriptor(), end, SEEK_DATA)) {
+    const int64_t hole = ::lseek(file.descriptor(), data, SEEK_HOLE);
+    end = hole < 0 ? size : hole;
+  }
+  Bytes bytes(std::min({size, end + entry_size, max_index_bytes}), '\0');
+  BECK_TRY(file.read_at(0, bytes));
+  return bytes;
+}
+
 /// Bytes where no batch can start count as the end of the log.
 Result<std::optional<record::Batch>> next_header(BatchScanner& scanner) {
   auto batch = scanner.next();
@@ -43,8 +57,10 @@ Result<std::optional<record::Batch>> next_header(BatchScanner& scanner) {
 template <class Entry>
 Result<IndexFile<Entry>> IndexFile<Entry>::read(FileSystem& files, const std::string& path) {
   BECK_ASSIGN(const FileName name, FileName::parse(path));
-  BECK_ASSIGN(const Bytes bytes, files.read_file(path, max_index_bytes));
-  IndexFile index{.base_offset = name.offset, .size = std::ssize(bytes)};
+  BECK_ASSIGN(const auto file, files.open(path, OpenMode::read));
+  BECK_ASSIGN(const int64_t size, file->size());
+  BECK_ASSIGN(const Bytes bytes, read_written_part(*file, size, Entry::size));
+  IndexFile index{.base_offset = name.offset, .size = size};
   const size_t used = bytes.find_last_not_of('\0') + 1;
   for (size_t at = 0; at < used && at + Entry::size <= bytes.size(); at += Entry::size) {
     index.entries.push_back(Entry::load(&bytes[at], name.offset));

@@ -2,6 +2,7 @@
 #include "client/admin/partition_filter.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
+#include "cmd/cli/data_dir.h"
 #include "cmd/cli/failures.h"
 #include "cmd/cli/time_flag.h"
 #include "cmd/subcommands.h"
@@ -26,6 +27,7 @@ constexpr Flag flags[] = {
              "earliest-local (-4), latest-tiered (-5), earliest-pending-upload (-6), or the first "
              "since a time: epoch milliseconds, ISO 8601, or an age such as 15m."},
     {.name = "exclude-internal-topics", .help = "Leave out the cluster's own topics."},
+    data_dir_flag,
     json_flag,
 };
 
@@ -156,7 +158,9 @@ Subcommand get_offsets_subcommand() {
           .usage = {"[TOPIC]... [--time WHEN]"},
           .flags = with_client_flags({std::begin(flags), std::end(flags)}),
           .max_operands = any_number,
-          .run = run};
+          .run = [](const Arguments& arguments, Output& output) {
+            return run_online_or_offline(run, arguments, output, {});
+          }};
 }
 
 } // namespace beck::cmd

@@ -12,6 +12,7 @@ connect_admin(const Arguments& arguments, Properties overrides, client::Admin::E
   if (!settings) {
     return usage_error("{}", settings.error().message);
   }
+  settings->local_cluster = arguments.local_cluster;
   return client::Admin::connect(*std::move(settings), endpoint);
 }
 

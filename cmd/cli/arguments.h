@@ -6,6 +6,11 @@
 #include "config/properties.h"
 
 #include <limits>
+#include <memory>
+
+namespace beck::client {
+class LocalCluster;
+}
 
 namespace beck::cmd {
 
@@ -54,6 +59,12 @@ public:
   Status excludes(std::string_view flag, Names others) const;
   /// Fails if `flag` was given without any of `others`.
   Status needs_one_of(std::string_view flag, Names others) const;
+
+  /// Makes it as if this switch had been given. `flag` is a literal.
+  void imply(std::string_view flag) { occurrences_.push_back({flag, ""}); }
+
+  /// What --data-dir stands for, once it is opened: see data_dir.h.
+  std::shared_ptr<client::LocalCluster> local_cluster;
 
 private:
   explicit Arguments(const Subcommand& subcommand) : subcommand_(&subcommand) {}

@@ -1,5 +1,6 @@
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
+#include "cmd/cli/data_dir.h"
 #include "cmd/configs/entity.h"
 #include "cmd/subcommands.h"
 
@@ -38,6 +39,7 @@ constexpr Flag flags[] = {
     {.name = "bootstrap-controller",
      .value = "HOST:PORT",
      .help = "Ask a KRaft controller instead of a broker."},
+    data_dir_flag,
     json_flag,
 };
 
@@ -94,7 +96,10 @@ Subcommand configs_subcommand() {
                     "describe --entity-type TYPE [NAME]"},
           .flags = with_client_flags({std::begin(configs::flags), std::end(configs::flags)}),
           .max_operands = 1,
-          .run = configs::run};
+          .run = [](const Arguments& arguments, Output& output) {
+            return run_online_or_offline(configs::run, arguments, output,
+                                         {{"alter", "bootstrap-controller"}});
+          }};
 }
 
 } // namespace beck::cmd

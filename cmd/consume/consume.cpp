@@ -1,4 +1,5 @@
 #include "cmd/cli/client_flags.h"
+#include "cmd/cli/data_dir.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/progress.h"
 #include "cmd/consume/background_output.h"
@@ -55,6 +56,7 @@ std::vector<Flag> consume_flags() {
        .value = "FORMAT",
        .help = "Print this for each record: %t topic, %p partition, %o offset, %T timestamp, %k "
                "key, %s value, %K and %S their lengths, %R the value's in binary, %h headers."},
+      data_dir_flag,
       json_flag,
       no_progress_flag,
       {.name = "exec",
@@ -195,6 +197,10 @@ Status consume(const Arguments& arguments, Output& output) {
   job.idle_timeout_ms = timeout_ms >= 0 ? timeout_ms : std::nullopt;
   job.skips_bad_records = arguments.has("skip-message-on-error");
   BECK_ASSIGN(job.settings, settings_from(arguments));
+  job.settings.client.local_cluster = arguments.local_cluster;
+  if (arguments.local_cluster && !job.settings.group_id.empty()) {
+    return usage_error("a group.id needs a running broker, and --data-dir only reads files");
+  }
   job.settings.hints_at_typos = ::isatty(STDERR_FILENO) != 0;
   job.shows_progress = wants_progress(arguments);
 
@@ -229,7 +235,9 @@ Subcommand consume_subcommand() {
                     "TOPIC -p NUMBER [--offset OFFSET] [FLAG]...", "--include PATTERN [FLAG]..."},
           .flags = consume_flags(),
           .max_operands = any_number,
-          .run = consume};
+          .run = [](const Arguments& arguments, Output& output) {
+            return run_online_or_offline(consume, arguments, output, {{"group", "exec"}, true});
+          }};
 }
 
 } // namespace beck::cmd

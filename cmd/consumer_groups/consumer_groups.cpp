@@ -1,5 +1,6 @@
 #include "client/admin/topic_filter.h"
 #include "cmd/cli/client_flags.h"
+#include "cmd/cli/data_dir.h"
 #include "cmd/consumer_groups/actions.h"
 #include "cmd/subcommands.h"
 
@@ -68,6 +69,7 @@ constexpr Flag flags[] = {
      .value = "PATTERN",
      .help = "Only check that consumers could subscribe to this pattern."},
     {.name = "timeout", .value = "MS", .help = "How long to keep trying each request."},
+    data_dir_flag,
     json_flag,
 };
 
@@ -151,7 +153,11 @@ Subcommand consumer_groups_subcommand() {
                     "delete-offsets GROUP --topic TOPIC", "delete GROUP..."},
           .flags = with_client_flags({std::begin(flags), std::end(flags)}),
           .max_operands = any_number,
-          .run = consumer_groups::run};
+          .run = [](const Arguments& arguments, Output& output) {
+            return run_online_or_offline(
+                consumer_groups::run, arguments, output,
+                {{"delete", "delete-offsets", "execute", "watch", "wait"}});
+          }};
 }
 
 } // namespace beck::cmd

@@ -1,6 +1,7 @@
 #include "client/admin/topic_filter.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
+#include "cmd/cli/data_dir.h"
 #include "cmd/subcommands.h"
 #include "cmd/topics/actions.h"
 
@@ -41,6 +42,7 @@ constexpr Flag flags[] = {
      .value = "N",
      .help = "Ask about at most N partitions at a time. The default is 2000."},
     {.name = "delete-config", .value = "KEY", .help = "Has no effect.", .repeats = true},
+    data_dir_flag,
     json_flag,
 };
 
@@ -173,7 +175,10 @@ Subcommand topics_subcommand() {
                     "alter TOPIC... --partitions N", "delete TOPIC..."},
           .flags = with_client_flags({std::begin(topics::flags), std::end(topics::flags)}),
           .max_operands = any_number,
-          .run = topics::run};
+          .run = [](const Arguments& arguments, Output& output) {
+            return run_online_or_offline(topics::run, arguments, output,
+                                         {{"create", "alter", "delete"}});
+          }};
 }
 
 } // namespace beck::cmd

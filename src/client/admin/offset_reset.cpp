@@ -57,6 +57,9 @@ Result<std::map<TopicPartition, Landmarks>> survey(Admin& admin, const std::stri
   }
   std::map<TopicPartition, Landmarks> found;
   for (const TopicPartition& name : partitions) {
+    if (!ends[name].is_set()) {
+      return failure("cannot reset group '{}': the offsets of {} are unknown", group, name);
+    }
     found[name] = {starts[name], ends[name], committed[name].offset, at_time[name]};
   }
   return found;

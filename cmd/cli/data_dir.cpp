@@ -1,0 +1,37 @@
+#include "cmd/cli/data_dir.h"
+
+#include "cmd/cli/failures.h"
+#include "inspect/offline/offline_cluster.h"
+
+namespace beck::cmd {
+
+Status run_online_or_offline(Status (*run)(const Arguments&, Output&), const Arguments& arguments,
+                             Output& output, const OfflineUse& use) {
+  using inspect::OfflineCluster;
+  if (!arguments.has("data-dir")) {
+    return run(arguments, output);
+  }
+  BECK_TRY(arguments.excludes("data-dir", {"bootstrap-server"}));
+  for (const std::string_view flag : use.refused) {
+    if (arguments.has(flag)) {
+      return usage_error("--{} needs a running broker, and --data-dir only reads files", flag);
+    }
+  }
+  BECK_ASSIGN(const auto cluster,
+              OfflineCluster::open(arguments.values("data-dir"),
+                                   use.reads_records ? OfflineCluster::Absence::no_records
+                                                     : OfflineCluster::Absence::unknown_offsets));
+  Arguments offline = arguments;
+  offline.local_cluster = cluster;
+  if (use.reads_records) {
+    offline.imply("exit-at-end");
+  }
+  Status outcome = run(offline, output);
+  Failures failures(output);
+  for (const std::string& omission : cluster->omissions()) {
+    failures.add({.message = omission});
+  }
+  return outcome ? failures.status() : std::move(outcome);
+}
+
+} // namespace beck::cmd

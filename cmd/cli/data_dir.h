@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cmd/cli/arguments.h"
+
+// --data-dir, which has a tool's client ask data directories in place of a broker.
+
+namespace beck::cmd {
+
+constexpr Flag data_dir_flag = {
+    .name = "data-dir",
+    .value = "DIR",
+    .help = "Read this data directory instead of asking a broker. Repeat it for a broker's other "
+            "directories, and for other brokers'.",
+    .repeats = true};
+
+struct OfflineUse {
+  /// The tool's flags that need a running broker.
+  Arguments::Names refused;
+  /// Whether it reads records, and so goes on past a partition that is not there.
+  bool reads_records = false;
+};
+
+/// Runs a tool. With --data-dir, it gives the tool's arguments a local cluster; afterwards it names
+/// what the directories lacked, and fails if there is any.
+Status run_online_or_offline(Status (*run)(const Arguments&, Output&), const Arguments& arguments,
+                             Output& output, const OfflineUse& use);
+
+} // namespace beck::cmd

@@ -1,0 +1,101 @@
+#include "base/logging.h"
+#include "inspect/offline/answers.h"
+#include "metadata/image_builder.h"
+#include "protocol/topic_name.h"
+
+#include <algorithm>
+
+namespace beck::inspect {
+
+Holdings::Holdings(Survey taken, OfflineCluster::Absence treatment)
+    : survey(std::move(taken)), absence(treatment) {
+  if (survey.metadata.path.empty()) {
+    log_warning("no directory has the metadata log, so topics are known only by their directories; "
+                "add the broker's metadata.log.dir with another --data-dir");
+  } else if (!survey.metadata.fault.empty()) {
+    omissions.insert(survey.metadata.fault +
+                     ", so later changes to topics and settings are not shown");
+  }
+  metadata::ImageBuilder builder(*survey.metadata.image);
+  // A record that the builder refuses only leaves a directory out.
+  const auto add = [&](const metadata::Record& record) {
+    static_cast<void>(builder.apply(Offset(0), record));
+  };
+  const auto node_of = [](const Directory& directory) {
+    return std::max(directory.node_id(), NodeId(0));
+  };
+  if (survey.metadata.image->brokers.empty()) {
+    add(protocol::RegisterBrokerRecord{.broker_id = node_of(survey.directories.front())});
+  }
+  for (const Replica& replica : survey.replicas) {
+    const std::string& name = replica.name.topic;
+    if (replica.topic != nullptr || !is_readable(replica)) {
+      continue;
+    }
+    if (builder.current().topics.find(name) == nullptr) {
+      add(protocol::TopicRecord{name, Uuid::random()});
+    }
+    const NodeId node = node_of(*replica.directory);
+    if (const metadata::Topic* topic = builder.current().topics.find(name)) {
+      add(protocol::PartitionRecord{replica.name.partition, topic->id, {node}, {node}});
+    }
+  }
+  image = builder.publish();
+}
+
+bool Holdings::is_readable(const Replica& replica) const {
+  return replica.topic != nullptr || (!survey.has_whole_metadata() && !replica.is_metadata_log());
+}
+
+NodeId Holdings::server_of(const metadata::PartitionState& state) const {
+  for (const NodeId node :
+       {state.leader, state.replicas.empty() ? NodeId() : state.replicas.front()}) {
+    if (image->brokers.contains(node)) {
+      return node;
+    }
+  }
+  return image->brokers.begin()->first;
+}
+
+Result<StoredLog*> Holdings::log_of(const TopicPartition& name) {
+  if (const auto known = logs_.find(name); known != logs_.end()) {
+    return &known->second;
+  }
+  const auto progress = [](const StoredLog& log) {
+    return std::tuple(log.last_epoch(), log.end_offset(), log.high_watermark());
+  };
+  std::optional<StoredLog> best;
+  for (const Replica& replica :
+       std::ranges::equal_range(survey.replicas, name, {}, &Replica::name)) {
+    if (is_readable(replica)) {
+      BECK_ASSIGN(StoredLog log, StoredLog::open(survey, replica));
+      if (!log.segments().empty() && (!best || progress(log) > progress(*best))) {
+        best = std::move(log);
+      }
+    }
+  }
+  if (best) {
+    return &logs_.emplace(name, *std::move(best)).first->second;
+  }
+  const metadata::Topic* topic = image->topics.find(name.topic);
+  const bool is_known = topic != nullptr && name.partition >= 0 &&
+                        name.partition < std::ssize(topic->partitions) &&
+                        !topic->partitions[name.partition].replicas.empty();
+  omissions.insert(fmt::format(
+      "{} is in none of the directories{}", name,
+      is_known ? fmt::format("; the metadata has it on broker {}",
+                             fmt::join(topic->partitions[name.partition].replicas, ", "))
+               : ""));
+  return static_cast<StoredLog*>(nullptr);
+}
+
+void Holdings::check_is_committed(const StoredLog& log, Offset end) {
+  const TopicPartition& name = log.replica().name;
+  if (end > log.high_watermark() && warned_.insert(name).second) {
+    log_warning("offsets {} to {} of {} are past its last known high watermark, and may never have "
+                "been committed",
+                log.high_watermark(), log.end_offset() - 1, name);
+  }
+}
+
+} // namespace beck::inspect

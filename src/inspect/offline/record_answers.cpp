@@ -1,0 +1,121 @@
+#include "inspect/offline/answers.h"
+#include "inspect/segment_walk.h"
+#include "protocol/api/fetch.h"
+#include "protocol/api/list_offsets.h"
+#include "protocol/constants.h"
+
+#include <algorithm>
+
+namespace beck::inspect {
+
+using namespace protocol;
+
+namespace {
+
+Result<Offset> visible_end(StoredLog& log, int8_t isolation_level) {
+  return isolation_level == isolation::read_committed ? log.stable_offset() : log.end_offset();
+}
+
+Result<storage::TimedOffset> look_up(Holdings& holdings, const TopicPartition& name, int64_t query,
+                                     int8_t isolation_level) {
+  BECK_ASSIGN(StoredLog* const log, holdings.log_of(name));
+  if (log == nullptr) {
+    return storage::TimedOffset{
+        .offset = holdings.absence == OfflineCluster::Absence::no_records ? Offset(0) : Offset()};
+  }
+  if (query == offset_query::earliest || query == offset_query::earliest_local) {
+    return storage::TimedOffset{.offset = log->start_offset()};
+  }
+  BECK_ASSIGN(const Offset end, visible_end(*log, isolation_level));
+  if (query == offset_query::latest) {
+    holdings.check_is_committed(*log, end);
+    return storage::TimedOffset{.offset = end};
+  }
+  if (query == offset_query::max_timestamp) {
+    BECK_ASSIGN(const auto segments, log->summarise());
+    for (const storage::SegmentSummary& segment : segments) {
+      query = segment.size > 0 ? std::max(query, segment.timestamp) : query;
+    }
+  }
+  // The other queries are about tiered storage.
+  BECK_ASSIGN(const storage::TimedOffset found,
+              query < 0 ? Result<storage::TimedOffset>(storage::TimedOffset())
+                        : log->find_time(query));
+  holdings.check_is_committed(*log, found.offset + 1);
+  return found.offset < end ? found : storage::TimedOffset();
+}
+
+Status read(StoredLog& log, Offset from, int64_t max_bytes, int8_t isolation_level, Bytes& batches,
+            FetchResponse::PartitionData& data) {
+  BECK_ASSIGN(const Offset end, visible_end(log, isolation_level));
+  data.high_watermark = log.end_offset();
+  data.last_stable_offset = end;
+  data.log_start_offset = log.start_offset();
+  if (from < log.start_offset() || from > log.end_offset()) {
+    data.error_code = ErrorCode::offset_out_of_range;
+  }
+  if (from < log.start_offset() || from >= end || max_bytes <= 0) {
+    return {};
+  }
+  Offset reached = from;
+  BECK_TRY(log.visit(from, [&](const record::Batch& batch) {
+    if (batch.base_offset() >= end || std::ssize(batches) >= max_bytes) {
+      return false;
+    }
+    batches += batch.bytes();
+    reached = batch.next_offset();
+    return true;
+  }));
+  // A reader must get past offsets at the end that hold nothing.
+  if (batches.empty()) {
+    batches = empty_batch(end - 1, end - 1, log.last_epoch(), -1);
+  }
+  data.records.view = batches;
+  if (isolation_level == isolation::read_committed) {
+    BECK_ASSIGN(const auto aborted, log.aborted_between(from, reached));
+    for (const storage::AbortedTransactionEntry& entry : aborted) {
+      data.aborted_transactions->push_back({entry.producer_id, entry.first_offset});
+    }
+  }
+  return {};
+}
+
+} // namespace
+
+template <>
+Result<ListOffsetsResponse> respond(Holdings& holdings, const ListOffsetsRequest& request) {
+  ListOffsetsResponse response;
+  for (const auto& topic : request.topics) {
+    response.topics.push_back({topic.name});
+    for (const auto& wanted : topic.partitions) {
+      BECK_ASSIGN(const auto found, look_up(holdings, {topic.name, wanted.partition_index},
+                                            wanted.timestamp, request.isolation_level));
+      response.topics.back().partitions.push_back(
+          {wanted.partition_index, ErrorCode::none, found.timestamp, found.offset, found.epoch});
+    }
+  }
+  return response;
+}
+
+template <> Result<FetchResponse> respond(Holdings& holdings, const FetchRequest& request) {
+  FetchResponse response;
+  holdings.fetched.clear();
+  int64_t room = std::max(request.max_bytes, 1);
+  for (const auto& topic : request.topics) {
+    response.responses.push_back({topic.topic});
+    for (const auto& wanted : topic.partitions) {
+      auto& data = response.responses.back().partitions.emplace_back();
+      data.partition_index = wanted.partition;
+      BECK_ASSIGN(StoredLog* const log, holdings.log_of({topic.topic, wanted.partition}));
+      if (log != nullptr) {
+        const int64_t max_bytes = std::min<int64_t>(room, std::max(wanted.partition_max_bytes, 1));
+        BECK_TRY(read(*log, wanted.fetch_offset, max_bytes, request.isolation_level,
+                      holdings.fetched.emplace_back(), data));
+        room -= data.records.size();
+      }
+    }
+  }
+  return response;
+}
+
+} // namespace beck::inspect

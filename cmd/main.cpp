@@ -30,6 +30,12 @@ std::vector<Subcommand> all_subcommands() {
       dump_log_subcommand(),
       consumer_groups_subcommand(),
       configs_subcommand(),
+      delete_records_subcommand(),
+      log_dirs_subcommand(),
+
+      verify_subcommand(),
+      repair_subcommand(),
+      disk_usage_subcommand(),
   };
 }
 

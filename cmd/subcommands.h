@@ -20,5 +20,11 @@ Subcommand get_offsets_subcommand();
 Subcommand dump_log_subcommand();
 Subcommand consumer_groups_subcommand();
 Subcommand configs_subcommand();
+Subcommand delete_records_subcommand();
+Subcommand log_dirs_subcommand();
+
+Subcommand verify_subcommand();
+Subcommand repair_subcommand();
+Subcommand disk_usage_subcommand();
 
 } // namespace beck::cmd

@@ -1,6 +1,7 @@
 #include "cmd/cli/progress.h"
 
 #include "base/clock.h"
+#include "base/readable.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -62,6 +63,29 @@ void Progress::draw() {
   if (state.share_done) {
     line += fmt::format(", {}%", static_cast<int>(std::min(*state.share_done, 1.0) * 100));
   }
+  line.resize(std::min(line.size(), usable_width()));
+  overwrite(line, std::exchange(shown_width_, line.size()));
+}
+
+ProgressBar::ProgressBar(std::string_view verb) : verb_(verb), started_ms_(steady_clock_ms()) {}
+
+ProgressBar::~ProgressBar() {
+  if (shown_width_ > 0) {
+    overwrite("", shown_width_);
+  }
+}
+
+void ProgressBar::draw(int64_t done_bytes, int64_t total_bytes) {
+  if (::isatty(STDERR_FILENO) == 0 || is_in_background() ||
+      steady_clock_ms() - started_ms_ < first_delay_ms) {
+    return;
+  }
+  constexpr int64_t bar_width = 25;
+  const int64_t percent =
+      std::min<int64_t>(100 * done_bytes / std::max<int64_t>(total_bytes, 1), 100);
+  std::string line =
+      fmt::format("{} [{:<{}}] {}%, {} of {}", verb_, std::string(percent * bar_width / 100, '#'),
+                  bar_width, percent, readable_size(done_bytes), readable_size(total_bytes));
   line.resize(std::min(line.size(), usable_width()));
   overwrite(line, std::exchange(shown_width_, line.size()));
 }

@@ -38,4 +38,19 @@ private:
   net::Timer timer_;
 };
 
+/// The same for a job of a known number of bytes that has no event loop, as a bar.
+class ProgressBar {
+public:
+  /// `verb` is a literal.
+  explicit ProgressBar(std::string_view verb);
+  ~ProgressBar();
+
+  void draw(int64_t done_bytes, int64_t total_bytes);
+
+private:
+  std::string_view verb_;
+  int64_t started_ms_;
+  size_t shown_width_ = 0;
+};
+
 } // namespace beck::cmd

@@ -59,7 +59,7 @@ Status offer_for_placeholder(const PartialLine& line, std::string_view placehold
   }
   if (placeholder.find("FILE") != std::string_view::npos) {
     answer.leave_to_shell("files");
-  } else if (placeholder == "DIR") {
+  } else if (placeholder.starts_with("DIR")) {
     answer.leave_to_shell("directories");
   }
   return {};

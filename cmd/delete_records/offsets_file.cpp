@@ -1,0 +1,56 @@
+#include "cmd/delete_records/offsets_file.h"
+
+#include "base/file_system.h"
+#include "protocol/topic_name.h"
+
+#include <simdjson.h>
+
+namespace beck::cmd {
+namespace {
+
+Result<client::Offsets> parse(std::string_view text) {
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  text.remove_prefix(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  simdjson::dom::parser parser;
+  simdjson::dom::object file;
+  if (const auto error = parser.parse(text.data(), text.size()).get(file)) {
+    return failure("it is not a JSON object: {}", simdjson::error_message(error));
+  }
+  int64_t version = 1;
+  if (const auto error = file["version"].get(version);
+      version != 1 || (error != simdjson::SUCCESS && error != simdjson::NO_SUCH_FIELD)) {
+    return failure(R"(its "version" is not 1)");
+  }
+  simdjson::dom::array entries;
+  if (file["partitions"].get(entries) != simdjson::SUCCESS) {
+    return failure(R"(it has no array of "partitions")");
+  }
+  client::Offsets offsets;
+  for (const simdjson::dom::element entry : entries) {
+    std::string_view topic;
+    int64_t partition = 0;
+    int64_t offset = 0;
+    if (entry["topic"].get(topic) != simdjson::SUCCESS ||
+        entry["partition"].get(partition) != simdjson::SUCCESS ||
+        entry["offset"].get(offset) != simdjson::SUCCESS || !std::in_range<int32_t>(partition)) {
+      return failure(R"(entry {} needs a "topic", and whole numbers for "partition" and "offset")",
+                     offsets.size() + 1);
+    }
+    BECK_TRY(protocol::check_topic_name(topic));
+    const TopicPartition name{std::string(topic), static_cast<int32_t>(partition)};
+    if (!offsets.emplace(name, offset).second) {
+      return failure("it names {} twice", name);
+    }
+  }
+  return offsets;
+}
+
+} // namespace
+
+Result<client::Offsets> read_offsets_file(const std::string& path) {
+  BECK_ASSIGN(const Bytes text, local_file_system().read_file(path));
+  auto offsets = parse(text);
+  return offsets ? std::move(offsets) : offsets.error().within(path);
+}
+
+} // namespace beck::cmd

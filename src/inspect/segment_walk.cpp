@@ -52,7 +52,11 @@ Result<std::optional<SegmentWalk::Piece>> SegmentWalk::next() {
       piece.fault = fmt::format("a batch has the offset {}, which is out of order", stated);
       piece.batch.reset();
     } else if (offset != stated) {
-      piece.fault = fmt::format("the batch of offset {} has the offset {}", offset, stated);
+      piece.fault = std::exchange(is_in_doubt_, false)
+                        ? fmt::format("a batch has the offset {}, which is out of order; {} keeps "
+                                      "the order, though the gaps allow other repairs",
+                                      stated, offset)
+                        : fmt::format("the batch of offset {} has the offset {}", offset, stated);
       store_big_endian(&edit(piece)[layout::base_offset], offset.value);
     }
   }

@@ -9,7 +9,7 @@ namespace beck::inspect {
 /// Reads a segment that may be damaged anywhere, and finds every batch in it that is still good.
 ///
 /// A batch's offset, length and magic number are not under its CRC. Where one of them is wrong and
-/// the neighbours leave no doubt of the right value, the batch is given with that value.
+/// the neighbours show the right value, the batch is given with that value.
 class SegmentWalk {
 public:
   struct Rules {
@@ -63,7 +63,7 @@ private:
 
   /// Unset if the batch has no place.
   Result<Offset> place(const Piece& piece);
-  Result<bool> is_next_misplaced(const Piece& piece, const Header& next) const;
+  Result<bool> is_next_misplaced(const Piece& piece, const Header& next);
   Offset indexed_at(int64_t position) const;
   std::string fault_in_records(const record::Batch& batch);
 
@@ -75,6 +75,8 @@ private:
   const Offset limit_;
   Offset expected_;
   bool follows_damage_ = false;
+  /// Another repair would explain the next wrong offset as well.
+  bool is_in_doubt_ = false;
   Buffer window_;
   int64_t window_position_ = 0;
   Bytes mended_;

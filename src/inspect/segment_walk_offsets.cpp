@@ -12,6 +12,18 @@ bool differ_in_one_bit(Offset left, Offset right) {
   return std::has_single_bit(static_cast<uint64_t>(left.value ^ right.value));
 }
 
+/// The offsets one bit away from `stated` at which a batch would lie in [floor, ceiling).
+std::vector<Offset> near_misses(Offset stated, int64_t count, Offset floor, Offset ceiling) {
+  std::vector<Offset> found;
+  for (int bit = 0; bit < 64; ++bit) {
+    const Offset base(stated.value ^ static_cast<int64_t>(uint64_t{1} << bit));
+    if (base >= floor && base < ceiling && ceiling - base >= count) {
+      found.push_back(base);
+    }
+  }
+  return found;
+}
+
 /// As when a zeroed page ends inside the offset.
 bool lost_leading_bytes(Offset stated, Offset whole) {
   return std::ranges::any_of(std::array<int64_t, 5>{0, 0xff, 0xffff, 0xff'ffff, 0xffff'ffff},
@@ -26,7 +38,7 @@ Offset SegmentWalk::indexed_at(int64_t position) const {
   return entry == rules_.index.end() ? Offset() : entry->offset;
 }
 
-Result<bool> SegmentWalk::is_next_misplaced(const Piece& piece, const Header& next) const {
+Result<bool> SegmentWalk::is_next_misplaced(const Piece& piece, const Header& next) {
   const Offset next_end = next.base_offset + next.offset_count;
   if (const Offset last = indexed_at(piece.position); last.is_set()) {
     return last == piece.batch->last_offset();
@@ -36,7 +48,16 @@ Result<bool> SegmentWalk::is_next_misplaced(const Piece& piece, const Header& ne
   }
   BECK_ASSIGN(const auto third, header_at(position_ + next.size));
   const Offset beyond = third ? third->base_offset : rules_.end;
-  return beyond != next_end && beyond - piece.batch->next_offset() >= next.offset_count;
+  const record::Batch& batch = *piece.batch;
+  const int64_t count = batch.next_offset() - batch.base_offset();
+  const bool may_be_this =
+      !near_misses(batch.base_offset(), count, expected_, next.base_offset).empty();
+  const bool may_be_next =
+      !near_misses(next.base_offset, next.offset_count, batch.next_offset(), beyond).empty();
+  // Between the gaps of a compacted log both can be. Then the one that would fill its place is.
+  is_in_doubt_ = may_be_this && may_be_next;
+  return may_be_next && (!may_be_this || (beyond - batch.next_offset() == next.offset_count &&
+                                          next.base_offset - expected_ != count));
 }
 
 Result<Offset> SegmentWalk::place(const Piece& piece) {
@@ -78,7 +99,13 @@ Result<Offset> SegmentWalk::place(const Piece& piece) {
     return stated;
   }
   const Offset indexed = indexed_at(piece.position) - (count - 1);
-  return fits(indexed) ? indexed : Offset();
+  if (fits(indexed) || !rules_.may_have_gaps || follows_damage_ ||
+      (rules_.is_last && ceiling == limit_)) {
+    return fits(indexed) ? indexed : Offset();
+  }
+  const std::vector<Offset> likely = near_misses(stated, count, expected_, ceiling);
+  is_in_doubt_ |= likely.size() > 1;
+  return likely.empty() || !fits(likely.front()) ? Offset() : likely.front();
 }
 
 } // namespace beck::inspect

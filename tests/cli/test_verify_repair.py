@@ -200,6 +200,19 @@ def test_a_loss_in_a_compacted_topic_warns_of_deleted_records(data, start_beck):
     assert "a key that was deleted there reappears" in repaired(data).consequences[0]
 
 
+@pytest.mark.parametrize(("after", "is_certain"), [(6, True), (12, False)])
+def test_an_offset_that_is_too_high_costs_no_neighbour_among_gaps(data, after, is_certain):
+    """Offset 2 becomes 3. With room before the fifth batch, the true 3 could be a damaged 7."""
+    sound = b"".join(batch(offset, [(b"k", b"v")]) for offset in (0, 1, 2, 3, after))
+    log = replace_log(data, b"")
+    set_row(data / "cleaner-offset-checkpoint", 0, 1)
+    log.write_bytes(sound)
+    flip(log, batches_in(log)[2].position + 7)
+    report = repaired(data)
+    assert (report.lost, log.read_bytes()) == ([], sound)
+    assert ("other repairs" not in report.findings[0]["problem"]) == is_certain
+
+
 def test_batches_from_before_kafka_0_11_are_no_damage(data):
     log = replace_log(data, b"".join(legacy_batch(n, n // 3, b"old value") for n in range(6)))
     sound = log.read_bytes()

@@ -1,9 +1,11 @@
 """Seeded single faults in copies of a directory that Kafka wrote."""
 
 import collections
+import itertools
 import os
 import random
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -53,36 +55,26 @@ def run_the_readers(folder, target, pick):
 
 def check_batches_are_kept(sound, folder, fault, report):
     """In the log itself; or beyond a hole in the metadata log, in a saved file."""
-    saved = b"".join(path.read_bytes() for path in report.saved if path.is_file())
-    for partition in [path.name for path in sound.iterdir() if path.is_dir()]:
-        now = [
-            b
-            for each in folder.glob(f"{partition}*")
-            for log in logs_of(each)
-            for b in batches_in(log)
-        ]
-        kept = {batch.data for batch in now}
-        losses = [
-            each for each in report.findings if each["lost"] and f"/{partition}/" in each["file"]
-        ]
-        lost = [
-            range(each["first_offset"], (each["last_offset"] or each["first_offset"]) + 1)
-            for each in losses
-        ]
-        for log in logs_of(sound / partition):
-            for batch in batches_in(log):
-                is_reported = any(batch.first in offsets for offsets in lost)
-                if batch.data in kept:
-                    assert not is_reported, f"offset {batch.first} is said to be lost"
-                elif fault.spares(log, batch):
-                    assert partition == METADATA == fault.path.parent.name, (
-                        f"offset {batch.first} is gone"
-                    )
-                    assert batch.data in saved
-                elif fault.is_detectable and partition != METADATA:
-                    assert is_reported, f"offset {batch.first} is lost unannounced"
-        if partition == METADATA:
-            assert all(a.last + 1 == b.first for a, b in zip(now, now[1:], strict=False))
+    homes = folder.glob(f"{sound.name}*")  # It may have become a stray.
+    now = [batch for home in homes for log in logs_of(home) for batch in batches_in(log)]
+    kept, contents = {batch.data for batch in now}, {batch.data[8:] for batch in now}
+    losses = [each for each in report.findings if each["lost"] and sound.name in each["file"]]
+    lost = [(each["first_offset"], each["last_offset"]) for each in losses]
+    for log in logs_of(sound):
+        for batch in batches_in(log):
+            is_reported = any(first <= batch.first <= (last or first) for first, last in lost)
+            if batch.data in kept:
+                assert not is_reported, f"offset {batch.first} is said to be lost"
+            elif sound.name == METADATA == fault.path.parent.name:
+                saved = (path.read_bytes() for path in report.saved if path.is_file())
+                assert not fault.spares(log, batch) or any(batch.data in each for each in saved)
+            elif fault.could_be_blamed_on(log, batch) and batch.data[8:] in contents:
+                assert not fault.is_detectable or "other repairs" in str(report.findings)
+            else:
+                assert not fault.spares(log, batch), f"offset {batch.first} is gone"
+                assert is_reported or not fault.is_detectable, f"{batch.first} went unannounced"
+    if sound.name == METADATA:
+        assert all(left.last + 1 == right.first for left, right in itertools.pairwise(now))
 
 
 def check_fault(sound, folder, fault, pick):
@@ -103,7 +95,8 @@ def check_fault(sound, folder, fault, pick):
     # Nothing else has the cluster's id, and only an operator can say whose a directory is.
     needs_hand = bool(found.findings) and target.name == "meta.properties"
     report = repair(folder, "--accept-loss", code=int(needs_hand))
-    check_batches_are_kept(sound, folder, fault, report)
+    for partition in filter(Path.is_dir, sound.iterdir()):
+        check_batches_are_kept(partition, folder, fault, report)
     assert needs_hand or not verify(folder, code=None).findings, "a finding outlasts the repair"
     return bool(found.findings)
 

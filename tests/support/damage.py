@@ -9,7 +9,7 @@ import struct
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.directories import batches_in, logs_of
+from support.directories import StoredBatch, batches_in, logs_of
 
 COMPACTED = ("latest", "balances", "__consumer_offsets", "__transaction_state")
 KINDS = ["flip", "flip", "flip", "flip in a header", "cut", "cut between", "zeros", "missing"]
@@ -54,6 +54,24 @@ class Fault:
 
     def spares(self, log, batch):
         return log != self.path or (self.damaged or b"")[batch.position : batch.end] == batch.data
+
+    def could_be_blamed_on(self, log, batch):
+        """Whether a flipped bit in this batch's offset would make the same log from a sound one."""
+        if log != self.path or not log.parent.name.startswith(COMPACTED) or "flip" not in self.kind:
+            return False
+        stated = [
+            StoredBatch(b.position, self.damaged[b.position : b.end]) for b in batches_in(log)
+        ]
+        later = [int(each.stem) for each in logs_of(log.parent) if each > log]
+        for bit in range(63):
+            edges = [int(log.stem)]
+            for each in stated:
+                first = each.first ^ (1 << bit) if each.position == batch.position else each.first
+                edges += [first, first + each.last - each.first + 1]
+            edges.append(min(later, default=edges[-1]))
+            if edges == sorted(edges):
+                return True
+        return False
 
     @property
     def is_detectable(self):

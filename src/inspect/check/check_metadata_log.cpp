@@ -182,7 +182,7 @@ private:
 
   void cut_at(Finding& hole, bool is_torn) {
     auto& segments = check_.segments;
-    const Offset end = hole.offsets->first;
+    const Offset end = std::max(hole.offsets->first, stored_.snapshot_offset);
     while (segments.back().file.log_path() != hole.file) {
       check_.discard_segment(segments.size() - 1);
     }
@@ -190,15 +190,16 @@ private:
                   [&](const Flaw& flaw) { return flaw.position > hole.position; });
     segments.back().flaws.back().size = segments.back().size - hole.position;
     hole.remedy = "cut the log here, as no metadata is kept beyond a hole";
-    hole.offsets->last = hole.offsets->is_open() ? Offset() : check_.end_offset - 1;
+    hole.offsets = {end, hole.offsets->is_open() ? Offset() : check_.end_offset - 1};
     check_.findings.erase(check_.findings.begin() + (&hole - check_.findings.data()) + 1,
                           check_.findings.end());
-    check_.end_offset = std::max(end, stored_.snapshot_offset);
+    check_.end_offset = end;
     if (!is_torn) {
-      check_.consequences.push_back(fmt::format(
-          "the cluster goes back to how it was at offset {}: later changes to topics and settings "
-          "are undone, deleted topics reappear empty, and producer ids may be given out twice",
-          check_.end_offset));
+      check_.consequences.push_back(
+          fmt::format("the cluster goes back to how it was at offset {}: later changes to topics "
+                      "and settings are undone, deleted topics reappear empty, and producer ids "
+                      "and leader epochs may be given out twice",
+                      check_.end_offset));
     }
   }
 

@@ -168,7 +168,7 @@ Subcommand log_dirs_subcommand() {
   return {.name = "log-dirs",
           .script = "kafka-log-dirs",
           .summary = "Print the replicas in running brokers' directories, and their sizes.",
-          .usage = {"[describe] [TOPIC]... [--broker-list ID,...]"},
+          .usage = {"[describe] [--broker-list ID,...]", "describe TOPIC..."},
           .flags = with_client_flags({std::begin(flags), std::end(flags)}),
           .max_operands = any_number,
           .run = run};

@@ -6,6 +6,7 @@ from support.command import run_beck
 from support.directories import (
     batches_in,
     contents_of,
+    cut,
     flip,
     logs_of,
     repair,
@@ -31,6 +32,17 @@ def test_a_replica_that_others_have_is_copied_afresh(data):
     assert set(logs) <= {path.read_bytes() for path in report.saved}
     assert not (data / ".kafka_cleanshutdown").exists()
     assert "orders 0" not in (data / "recovery-point-offset-checkpoint").read_text()
+
+
+def test_a_replica_that_crashed_is_only_cut(data):
+    replicate(data, 0)
+    (data / ".kafka_cleanshutdown").unlink()
+    log = logs_of(data / "orders-0")[-1]
+    last = batches_in(log)[-1]
+    cut(log, last.end - 1)
+    assert "fetches the rest from the leader" in repaired(data).findings[0]["remedy"]
+    assert log.stat().st_size == last.position
+    assert f"orders 0 {last.first}\n" in (data / "replication-offset-checkpoint").read_text()
 
 
 def test_the_last_replica_in_sync_is_salvaged(data):

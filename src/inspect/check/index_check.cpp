@@ -32,8 +32,10 @@ Finding finding_in(const std::string& path, int64_t position, std::string proble
 
 template <class Entry> IndexCheck::Index<Entry> IndexCheck::load(std::string path) {
   auto file = IndexFile<Entry>::read(local_file_system(), path);
-  return {file ? *std::move(file) : IndexFile<Entry>(), std::move(path),
-          file ? Status() : file.error()};
+  if (!file) {
+    return {{}, std::move(path), file.error()};
+  }
+  return {*std::move(file), std::move(path)};
 }
 
 IndexCheck::IndexCheck(const SegmentFile& segment)

@@ -3,23 +3,28 @@
 #include "protocol/api/allocate_producer_ids.h"
 #include "protocol/api/alter_client_quotas.h"
 #include "protocol/api/alter_configs.h"
+#include "protocol/api/alter_share_group_offsets.h"
 #include "protocol/api/alter_user_scram_credentials.h"
 #include "protocol/api/api_versions.h"
 #include "protocol/api/assign_replicas_to_dirs.h"
 #include "protocol/api/broker_heartbeat.h"
 #include "protocol/api/broker_registration.h"
 #include "protocol/api/consumer_group_describe.h"
+#include "protocol/api/consumer_group_heartbeat.h"
 #include "protocol/api/consumer_protocol.h"
 #include "protocol/api/create_partitions.h"
 #include "protocol/api/create_topics.h"
 #include "protocol/api/delete_groups.h"
 #include "protocol/api/delete_records.h"
+#include "protocol/api/delete_share_group_offsets.h"
+#include "protocol/api/delete_share_group_state.h"
 #include "protocol/api/delete_topics.h"
 #include "protocol/api/describe_client_quotas.h"
 #include "protocol/api/describe_cluster.h"
 #include "protocol/api/describe_configs.h"
 #include "protocol/api/describe_groups.h"
 #include "protocol/api/describe_log_dirs.h"
+#include "protocol/api/describe_share_group_offsets.h"
 #include "protocol/api/describe_topic_partitions.h"
 #include "protocol/api/describe_user_scram_credentials.h"
 #include "protocol/api/fetch.h"
@@ -28,6 +33,7 @@
 #include "protocol/api/heartbeat.h"
 #include "protocol/api/incremental_alter_configs.h"
 #include "protocol/api/init_producer_id.h"
+#include "protocol/api/initialize_share_group_state.h"
 #include "protocol/api/join_group.h"
 #include "protocol/api/leave_group.h"
 #include "protocol/api/list_config_resources.h"
@@ -40,12 +46,20 @@
 #include "protocol/api/offset_fetch.h"
 #include "protocol/api/offset_for_leader_epoch.h"
 #include "protocol/api/produce.h"
+#include "protocol/api/read_share_group_state.h"
+#include "protocol/api/read_share_group_state_summary.h"
+#include "protocol/api/share_acknowledge.h"
+#include "protocol/api/share_fetch.h"
+#include "protocol/api/share_group_describe.h"
+#include "protocol/api/share_group_heartbeat.h"
 #include "protocol/api/sync_group.h"
+#include "protocol/api/write_share_group_state.h"
 #include "protocol/records/broker_records.h"
 #include "protocol/records/cluster_records.h"
 #include "protocol/records/control_records.h"
 #include "protocol/records/group_records.h"
 #include "protocol/records/record_list.h"
+#include "protocol/records/share_state_records.h"
 #include "protocol/records/topic_records.h"
 
 // Every declared message, in groups that are compiled separately. Listing one here gives it a codec
@@ -94,8 +108,25 @@
   X(ListGroupsRequest) X(ListGroupsResponse) \
   X(DescribeGroupsRequest) X(DescribeGroupsResponse) \
   X(DeleteGroupsRequest) X(DeleteGroupsResponse) \
+  X(ConsumerGroupHeartbeatRequest) X(ConsumerGroupHeartbeatResponse) \
   X(ConsumerGroupDescribeRequest) X(ConsumerGroupDescribeResponse) \
   X(ConsumerProtocolSubscription) X(ConsumerProtocolAssignment)
+
+#define BECK_SHARE_MESSAGES(X) \
+  X(ShareGroupHeartbeatRequest) X(ShareGroupHeartbeatResponse) \
+  X(ShareGroupDescribeRequest) X(ShareGroupDescribeResponse) \
+  X(ShareFetchRequest) X(ShareFetchResponse) \
+  X(ShareAcknowledgeRequest) X(ShareAcknowledgeResponse) \
+  X(DescribeShareGroupOffsetsRequest) X(DescribeShareGroupOffsetsResponse) \
+  X(AlterShareGroupOffsetsRequest) X(AlterShareGroupOffsetsResponse) \
+  X(DeleteShareGroupOffsetsRequest) X(DeleteShareGroupOffsetsResponse) \
+  X(InitializeShareGroupStateRequest) X(InitializeShareGroupStateResponse) \
+  X(ReadShareGroupStateRequest) X(ReadShareGroupStateResponse) \
+  X(WriteShareGroupStateRequest) X(WriteShareGroupStateResponse) \
+  X(DeleteShareGroupStateRequest) X(DeleteShareGroupStateResponse) \
+  X(ReadShareGroupStateSummaryRequest) X(ReadShareGroupStateSummaryResponse) \
+  X(ShareSnapshotKey) X(ShareSnapshotValue) \
+  X(ShareUpdateKey) X(ShareUpdateValue)
 
 #define BECK_CLUSTER_MESSAGES(X) \
   X(BrokerRegistrationRequest) X(BrokerRegistrationResponse) \
@@ -123,6 +154,7 @@
   BECK_TOPIC_MESSAGES(X) \
   BECK_CONFIG_MESSAGES(X) \
   BECK_GROUP_MESSAGES(X) \
+  BECK_SHARE_MESSAGES(X) \
   BECK_CLUSTER_MESSAGES(X) \
   BECK_FOREIGN_RECORDS(X)
 // clang-format on

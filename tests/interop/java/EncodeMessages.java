@@ -12,7 +12,11 @@ import org.apache.kafka.common.protocol.MessageUtil;
  */
 public final class EncodeMessages {
   private static final List<String> PACKAGES =
-      List.of("common.message", "common.metadata", "coordinator.group.generated");
+      List.of(
+          "common.message",
+          "common.metadata",
+          "coordinator.group.generated",
+          "coordinator.share.generated");
 
   private EncodeMessages() {}
 

@@ -1,6 +1,5 @@
-#include "inspect/check/repair.h"
-
 #include "base/unsynced_file_system.h"
+#include "inspect/check/repair.h"
 #include "inspect/stored_log.h"
 #include "storage/file_names.h"
 #include "support/logs.h"
@@ -25,7 +24,9 @@ public:
     return file;
   }
   Result<FileStatus> status(const std::string& path) override { return real_.status(path); }
-  Result<std::vector<DirectoryEntry>> list(const std::string& path) override { return real_.list(path); }
+  Result<std::vector<DirectoryEntry>> list(const std::string& path) override {
+    return real_.list(path);
+  }
   Status make_directory(const std::string& path) override { return real_.make_directory(path); }
   Status rename(const std::string& from, const std::string& to) override {
     BECK_TRY(step());
@@ -54,24 +55,31 @@ std::vector<Bytes> write_damaged_log(const std::string& data) {
   FileSystem& disk = unsynced_file_system();
   storage::FileCache files(disk, 16);
   const std::string directory = data + "/t-0";
-  const auto log = must(storage::Log::create(files, directory, Uuid::random(), LeaderEpoch(0), config_with({})));
+  const auto log =
+      must(storage::Log::create(files, directory, Uuid::random(), LeaderEpoch(0), config_with({})));
   int64_t size = 0;
   for (int i = 0; i < batch_count; ++i) {
-    Buffer batch = batch_of(1, fmt::format("value {:02}", i), 1000 + i, {.producer_id = ProducerId(7), .producer_epoch = ProducerEpoch(0), .base_sequence = i});
+    Buffer batch = batch_of(
+        1, fmt::format("value {:02}", i), 1000 + i,
+        {.producer_id = ProducerId(7), .producer_epoch = ProducerEpoch(0), .base_sequence = i});
     size = std::ssize(batch);
     must(i > 0 && i % batches_a_segment == 0 ? log->roll() : Status());
     must(log->append(batch.bytes(), 1000));
   }
   must(must(log->plan_close()).run());
   must(storage::MetaProperties{"cluster", NodeId(1), Uuid::random()}.write(disk, data));
-  must(disk.replace_file(data + "/recovery-point-offset-checkpoint", "0\n1\nt 0 40\n", Durability::cached));
+  must(disk.replace_file(data + "/recovery-point-offset-checkpoint", "0\n1\nt 0 40\n",
+                         Durability::cached));
   const auto spoil = [&](int offset, int64_t at) {
-    const auto file = must(disk.open(storage::offset_file_path(directory, Offset(offset - offset % batches_a_segment), ".log"), OpenMode::write));
+    const auto file = must(disk.open(
+        storage::offset_file_path(directory, Offset(offset - offset % batches_a_segment), ".log"),
+        OpenMode::write));
     must(file->write_at(offset % batches_a_segment * size + at, "!"));
     return must(FileRange{file, offset % batches_a_segment * size, size}.read());
   };
   spoil(15, 6);
-  must(disk.replace_file(storage::offset_file_path(directory, Offset(20), ".timeindex"), "junk", Durability::cached));
+  must(disk.replace_file(storage::offset_file_path(directory, Offset(20), ".timeindex"), "junk",
+                         Durability::cached));
   return {spoil(3, size - 2), spoil(39, size - 2)};
 }
 
@@ -111,7 +119,9 @@ TEST_CASE("a repair that stops at any step ends the same when it is run again") 
     CHECK(offsets_with_records(after.survey) == expected);
     Bytes saved;
     for (const DirectoryEntry& entry : after.survey.directories.front().entries) {
-      saved += entry.name.ends_with(storage::saved_suffix) ? must(local_file_system().read_file(data / entry.name)) : "";
+      saved += entry.name.ends_with(storage::saved_suffix)
+                   ? must(local_file_system().read_file(data / entry.name))
+                   : "";
     }
     for (const Bytes& bytes : damaged) {
       CHECK(saved.find(bytes) != Bytes::npos);

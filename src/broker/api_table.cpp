@@ -50,8 +50,23 @@ constexpr Api apis[] = {
     api<ListPartitionReassignmentsRequest>,
     api<OffsetDeleteRequest>,
     api<DescribeClusterRequest>,
+    api<ConsumerGroupHeartbeatRequest>,
+    api<ConsumerGroupDescribeRequest>,
     api<ListConfigResourcesRequest>,
     api<DescribeTopicPartitionsRequest>,
+    api<ShareGroupHeartbeatRequest>,
+    api<ShareGroupDescribeRequest>,
+    api<ShareFetchRequest>,
+    api<ShareAcknowledgeRequest>,
+    api<InitializeShareGroupStateRequest>,
+    api<ReadShareGroupStateRequest>,
+    api<WriteShareGroupStateRequest>,
+    api<DeleteShareGroupStateRequest>,
+    api<ReadShareGroupStateSummaryRequest>,
+    api<DescribeShareGroupOffsetsRequest>,
+    api<AlterShareGroupOffsetsRequest>,
+    api<DeleteShareGroupOffsetsRequest>,
+
 };
 
 constexpr int16_t key_of(const Api& served) {

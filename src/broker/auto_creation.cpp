@@ -21,6 +21,19 @@ CreateTopicsRequest::CreatableTopic offsets_topic(const config::BrokerSettings& 
            {"segment.bytes", settings.text("offsets.topic.segment.bytes")}}};
 }
 
+CreateTopicsRequest::CreatableTopic share_state_topic(const config::BrokerSettings& settings) {
+  const std::string prefix = "share.coordinator.state.topic.";
+  return {std::string(protocol::share_state_topic),
+          static_cast<int32_t>(settings.number(prefix + "num.partitions")),
+          static_cast<int16_t>(settings.number(prefix + "replication.factor")),
+          {},
+          {{"cleanup.policy", "delete"},
+           {"compression.type", "producer"},
+           {"min.insync.replicas", settings.text(prefix + "min.isr")},
+           {"retention.ms", "-1"},
+           {"segment.bytes", settings.text(prefix + "segment.bytes")}}};
+}
+
 void report_failures(const Result<protocol::CreateTopicsResponse>& response) {
   static Throttle throttle;
   if (!response) {
@@ -39,12 +52,22 @@ void report_failures(const Result<protocol::CreateTopicsResponse>& response) {
 
 } // namespace
 
+void with_internal_topic(Services& services, std::string_view name, Task then) {
+  if (services.view()->image->topics.find(name) != nullptr) {
+    then();
+  } else {
+    create_missing_topics(services, {std::string(name)}, std::move(then));
+  }
+}
+
 void create_missing_topics(Services& services, const std::vector<std::string>& names, Task done) {
   CreateTopicsRequest request;
   for (const std::string& name : names) {
-    // The other internal topics get their shape from coordinators that beck does not have.
+    // __transaction_state gets its shape from a coordinator that beck does not have.
     if (name == protocol::offsets_topic) {
       request.topics.push_back(offsets_topic(services.view()->settings));
+    } else if (name == protocol::share_state_topic) {
+      request.topics.push_back(share_state_topic(services.view()->settings));
     } else if (!protocol::is_internal_topic(name)) {
       request.topics.push_back({name, -1, -1});
     }

@@ -12,4 +12,7 @@ namespace beck::broker {
 /// made.
 void create_missing_topics(Services& services, const std::vector<std::string>& names, Task done);
 
+/// Runs `then` at once if a coordinator's topic exists, and otherwise after trying to create it.
+void with_internal_topic(Services& services, std::string_view name, Task then);
+
 } // namespace beck::broker

@@ -18,6 +18,8 @@ struct Peer {
   Address broker_address;
   /// As Java prints it: "/127.0.0.1".
   std::string host;
+  /// No other connection to this broker has had the same.
+  uint64_t connection = 0;
 };
 
 /// The right to end one request, from any thread. A connection takes no other request meanwhile.

@@ -1,5 +1,6 @@
 #include "broker/config_description.h"
 
+#include "config/group_config.h"
 #include "protocol/constants.h"
 #include "protocol/topic_name.h"
 
@@ -57,6 +58,28 @@ Result<ConfigEntries> describe_topic_settings(const metadata::ClusterImage& imag
     if (!setting.is_hidden || overrides.contains(setting.name)) {
       entries.push_back(entry_of(setting, settings.resolve_for_topic(setting, overrides), false));
     }
+  }
+  return entries;
+}
+
+Result<ConfigEntries> describe_group_settings(const metadata::ClusterImage& image,
+                                              const config::BrokerSettings& settings,
+                                              const std::string& name) {
+  if (name.empty()) {
+    return failure(ErrorCode::invalid_request, "a group's name cannot be empty");
+  }
+  const Properties& overrides = image.configs_of(resource_type::group, name);
+  ConfigEntries entries;
+  for (const config::Setting& setting : config::group_settings()) {
+    config::Resolved resolved = settings.resolve_for_topic(setting, overrides);
+    if (resolved.source() == config_source::dynamic_topic) {
+      resolved.origins.front().source = config_source::dynamic_group;
+    }
+    if (setting.inherits.empty()) {
+      resolved.origins.push_back(
+          {std::string(setting.name), setting.default_value, config_source::built_in});
+    }
+    entries.push_back(entry_of(setting, resolved, false));
   }
   return entries;
 }

@@ -18,6 +18,10 @@ Result<ConfigEntries> describe_topic_settings(const metadata::ClusterImage& imag
                                               const config::BrokerSettings& settings,
                                               const std::string& name);
 
+Result<ConfigEntries> describe_group_settings(const metadata::ClusterImage& image,
+                                              const config::BrokerSettings& settings,
+                                              const std::string& name);
+
 /// With `is_cluster_wide`, only what has been set for all brokers.
 ConfigEntries describe_broker_settings(const config::BrokerSettings& settings,
                                        bool is_cluster_wide);

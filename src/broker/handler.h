@@ -9,6 +9,24 @@ namespace beck::broker {
 /// connection's loop, where it must not block.
 template <class Request> void handle(Call<Request> call);
 
+/// Sets the error code and message of a response, or of an entry in one.
+void set_error(auto& entry, const Error& error) {
+  entry.error_code = error.code;
+  if (!error.message.empty()) {
+    entry.error_message = error.message;
+  }
+}
+
+/// The value, or a response or entry that is only the error.
+template <class Entry> Entry or_error(Result<Entry> outcome) {
+  if (outcome) {
+    return *std::move(outcome);
+  }
+  Entry entry;
+  set_error(entry, outcome.error());
+  return entry;
+}
+
 /// ApiVersions at a version from the future, which is answered so that the client can step down.
 void refuse_api_versions(Envelope envelope);
 

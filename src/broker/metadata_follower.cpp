@@ -1,7 +1,5 @@
 #include "broker/metadata_follower.h"
 
-#include "coordinator/group/group_coordinator.h"
-
 namespace beck::broker {
 
 void MetadataFollower::on_snapshot(std::shared_ptr<const metadata::ClusterImage> image) {
@@ -35,7 +33,7 @@ void MetadataFollower::publish() {
     return;
   }
   auto next = replicas_.apply(builder_.publish());
-  groups_.follow(*view(), next);
+  on_view_(*view(), next);
   const std::lock_guard lock(mutex_);
   view_.swap(next);
 }

@@ -11,10 +11,13 @@ namespace beck::broker {
 /// means creating and deleting files.
 class MetadataFollower final : public controller::MetadataListener {
 public:
+  /// Hears of each view, with the one before it, before clients can see it.
+  using ViewListener = Callback<void(const replica::ClusterView&,
+                                     const std::shared_ptr<const replica::ClusterView>&)>;
+
   /// `queue` runs tasks one at a time, in order.
-  MetadataFollower(Executor& queue, replica::LocalReplicas& replicas,
-                   coordinator::GroupCoordinator& groups)
-      : queue_(queue), replicas_(replicas), groups_(groups) {}
+  MetadataFollower(Executor& queue, replica::LocalReplicas& replicas, ViewListener on_view)
+      : queue_(queue), replicas_(replicas), on_view_(std::move(on_view)) {}
 
   void on_snapshot(std::shared_ptr<const metadata::ClusterImage> image) override;
   void on_records(Offset first_offset, controller::Records records) override;
@@ -32,7 +35,7 @@ public:
 private:
   Executor& queue_;
   replica::LocalReplicas& replicas_;
-  coordinator::GroupCoordinator& groups_;
+  const ViewListener on_view_;
   metadata::ImageBuilder builder_;
   bool is_publishing_ = false;
   mutable std::mutex mutex_;

@@ -10,6 +10,7 @@
 #include "broker/server.h"
 #include "controller/embedded_controller.h"
 #include "coordinator/group/group_coordinator.h"
+#include "coordinator/share/share_delivery.h"
 #include "metadata/features.h"
 #include "net/loop_thread.h"
 
@@ -90,6 +91,8 @@ struct Node::Parts {
 
   std::unique_ptr<replica::LocalReplicas> replicas;
   std::unique_ptr<coordinator::GroupCoordinator> groups;
+  std::unique_ptr<coordinator::ShareCoordinator> share_states;
+  std::unique_ptr<coordinator::ShareDelivery> share_delivery;
   std::unique_ptr<MetadataFollower> follower;
   std::unique_ptr<Housekeeping> housekeeping;
   std::unique_ptr<controller::EmbeddedController> controller;
@@ -133,14 +136,28 @@ struct Node::Parts {
         [&](auto done) { forwarder->send(request, std::move(done)); });
   }
 
+  void make_coordinators() {
+    net::EventLoop& their_loop = coordinator_thread.loop();
+    groups = std::make_unique<coordinator::GroupCoordinator>(
+        coordinator::GroupLimits::from(settings), their_loop, shard_loader);
+    share_states =
+        std::make_unique<coordinator::ShareCoordinator>(settings, their_loop, shard_loader);
+    share_delivery =
+        std::make_unique<coordinator::ShareDelivery>(their_loop, request_workers, *share_states);
+  }
+
   Status start_controller(const config::NodeConfig& config) {
     replicas = std::make_unique<replica::LocalReplicas>(
         identity.node_id, config.settings, directories,
         replica::Background{disk_workers, scheduler, on_progress},
         [this](auto assignments) { report_directories(std::move(assignments)); });
-    groups = std::make_unique<coordinator::GroupCoordinator>(
-        coordinator::GroupLimits::from(settings), coordinator_thread.loop(), shard_loader);
-    follower = std::make_unique<MetadataFollower>(metadata_queue, *replicas, *groups);
+    make_coordinators();
+    follower = std::make_unique<MetadataFollower>(metadata_queue, *replicas,
+                                                  [this](const auto& earlier, const auto& view) {
+                                                    share_states->follow(earlier, view);
+                                                    share_delivery->follow(view);
+                                                    groups->follow(earlier, view);
+                                                  });
     housekeeping = std::make_unique<Housekeeping>(scheduler, metadata_queue, *follower, *replicas);
     auto started = controller::EmbeddedController::start(
         {identity.cluster_id, identity.node_id, config.settings,
@@ -189,9 +206,10 @@ struct Node::Parts {
     producer_ids = std::make_unique<ProducerIds>(*forwarder, identity.node_id, broker_epoch);
     fetch_sessions = std::make_unique<FetchSessions>(
         settings.number("max.incremental.fetch.session.cache.slots"));
-    services = std::make_unique<Services>(Services{
-        identity.node_id, identity.cluster_id, controller->kraft_version(), *follower, *forwarder,
-        *groups, *producer_ids, *fetch_sessions, *housekeeping, directories, request_workers});
+    services = std::make_unique<Services>(
+        Services{identity.node_id, identity.cluster_id, controller->kraft_version(), *follower,
+                 *forwarder, *groups, *share_states, *share_delivery, *producer_ids,
+                 *fetch_sessions, *housekeeping, directories, request_workers});
     server = std::make_unique<Server>(loop, std::move(listeners), *services, settings,
                                       descriptors.for_connections);
     housekeeping->start();

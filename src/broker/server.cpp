@@ -2,6 +2,7 @@
 
 #include "base/logging.h"
 #include "broker/session.h"
+#include "coordinator/share/share_delivery.h"
 #include "net/loop_thread.h"
 
 #include <algorithm>
@@ -106,10 +107,13 @@ void Server::accept(const config::Listener& listener, Descriptor socket) {
   ++connection_count_;
   Lane& lane = *lanes_[next_lane_++ % lanes_.size()];
   Peer peer = peer_of(listener, socket);
+  peer.connection = next_lane_;
   lane.thread.loop().post([this, &lane, peer, socket = std::move(socket)]() mutable {
+    const uint64_t connection = peer.connection;
     auto session =
         std::make_unique<Session>(lane.thread.loop(), std::move(socket), std::move(peer), services_,
-                                  max_request_bytes_, [this, &lane](Session& ended) {
+                                  max_request_bytes_, [this, &lane, connection](Session& ended) {
+                                    services_.share_delivery.on_disconnect(connection);
                                     lane.sessions.erase(&ended);
                                     --connection_count_;
                                   });

@@ -7,7 +7,9 @@
 
 namespace beck::coordinator {
 class GroupCoordinator;
-}
+class ShareCoordinator;
+class ShareDelivery;
+} // namespace beck::coordinator
 namespace beck::replica {
 struct ClusterView;
 }
@@ -31,6 +33,8 @@ struct Services {
   MetadataFollower& metadata;
   Forwarder& controller;
   coordinator::GroupCoordinator& groups;
+  coordinator::ShareCoordinator& share_states;
+  coordinator::ShareDelivery& share_delivery;
   ProducerIds& producer_ids;
   FetchSessions& fetch_sessions;
   Housekeeping& housekeeping;

@@ -189,8 +189,7 @@ Error unsupported_resource(int8_t resource_type) {
     return failure(code, "beck has no broker-loggers to configure");
   case protocol::resource_type::client_metrics:
     return failure(code, "beck has no client-metrics: it does not collect client telemetry");
-  case protocol::resource_type::group:
-    return failure(code, "beck has no settings for groups: classic groups take none");
+
   default:
     return failure(code, "there is no resource type {}", resource_type);
   }

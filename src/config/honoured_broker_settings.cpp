@@ -42,6 +42,45 @@ constexpr Setting table[] = {
     Setting{"delete.topic.enable", boolean, "true", "Whether topics may be deleted."},
     Setting{"fetch.max.bytes", int32, "57671680", "The most bytes in the answer to one fetch."}
         .at_least(1024),
+    Setting{"group.consumer.assignment.interval.ms", int32, "1000",
+            "The default for the group setting consumer.assignment.interval.ms."}
+        .at_least(0)
+        .dynamic(),
+    Setting{"group.consumer.assignors", list, "uniform,range",
+            "The assignors that consumer groups may ask for; the first is the default."}
+        .one_of("uniform,range"),
+    Setting{"group.consumer.heartbeat.interval.ms", int32, "5000",
+            "The default for the group setting consumer.heartbeat.interval.ms."}
+        .at_least(1),
+    Setting{"group.consumer.max.assignment.interval.ms", int32, "15000",
+            "The greatest consumer.assignment.interval.ms that a group may have."}
+        .at_least(0),
+    Setting{"group.consumer.max.heartbeat.interval.ms", int32, "15000",
+            "The greatest consumer.heartbeat.interval.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.consumer.max.session.timeout.ms", int32, "60000",
+            "The greatest consumer.session.timeout.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.consumer.max.size", int32, "2147483647",
+            "The most members in one consumer group."}
+        .at_least(1),
+    Setting{"group.consumer.migration.policy", string, "bidirectional",
+            "In which directions a live group may change between the classic and the consumer "
+            "protocol."}
+        .one_of(
+            "bidirectional,upgrade,downgrade,disabled,BIDIRECTIONAL,UPGRADE,DOWNGRADE,DISABLED"),
+    Setting{"group.consumer.min.assignment.interval.ms", int32, "0",
+            "The least consumer.assignment.interval.ms that a group may have."}
+        .at_least(0),
+    Setting{"group.consumer.min.heartbeat.interval.ms", int32, "5000",
+            "The least consumer.heartbeat.interval.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.consumer.min.session.timeout.ms", int32, "45000",
+            "The least consumer.session.timeout.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.consumer.session.timeout.ms", int32, "45000",
+            "The default for the group setting consumer.session.timeout.ms."}
+        .at_least(1),
     Setting{"group.initial.rebalance.delay.ms", int32, "3000",
             "How long a new group waits for more members. On a lone node the default is 0."},
     Setting{"group.max.session.timeout.ms", int32, "1800000",
@@ -49,6 +88,66 @@ constexpr Setting table[] = {
     Setting{"group.max.size", int32, "2147483647", "The most members in one group."}.at_least(1),
     Setting{"group.min.session.timeout.ms", int32, "6000",
             "The shortest session timeout that a group member may ask for."},
+    Setting{"group.share.assignment.interval.ms", int32, "1000",
+            "The default for the group setting share.assignment.interval.ms."}
+        .at_least(0)
+        .dynamic(),
+    Setting{"group.share.delivery.count.limit", int32, "5",
+            "The default for the group setting share.delivery.count.limit."}
+        .within(2, 10),
+    Setting{"group.share.heartbeat.interval.ms", int32, "5000",
+            "The default for the group setting share.heartbeat.interval.ms."}
+        .at_least(1),
+    Setting{"group.share.max.assignment.interval.ms", int32, "15000",
+            "The greatest share.assignment.interval.ms that a group may have."}
+        .at_least(0),
+    Setting{"group.share.max.delivery.count.limit", int32, "10",
+            "The greatest share.delivery.count.limit that a group may have."}
+        .within(5, 25),
+    Setting{"group.share.max.heartbeat.interval.ms", int32, "15000",
+            "The greatest share.heartbeat.interval.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.share.max.partition.max.record.locks", int32, "4000",
+            "The greatest share.partition.max.record.locks that a group may have."}
+        .within(2000, 10000),
+    Setting{"group.share.max.record.lock.duration.ms", int32, "60000",
+            "The greatest share.record.lock.duration.ms that a group may have."}
+        .within(30000, 3600000),
+    Setting{"group.share.max.session.timeout.ms", int32, "60000",
+            "The greatest share.session.timeout.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.share.max.share.sessions", int32, "2000",
+            "The most share consumers that this broker serves at once."}
+        .at_least(1),
+    Setting{"group.share.max.size", int32, "200", "The most members in one share group."}.within(
+        1, 1000),
+    Setting{"group.share.min.assignment.interval.ms", int32, "0",
+            "The least share.assignment.interval.ms that a group may have."}
+        .at_least(0),
+    Setting{"group.share.min.delivery.count.limit", int32, "2",
+            "The least share.delivery.count.limit that a group may have."}
+        .within(2, 5),
+    Setting{"group.share.min.heartbeat.interval.ms", int32, "5000",
+            "The least share.heartbeat.interval.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.share.min.partition.max.record.locks", int32, "100",
+            "The least share.partition.max.record.locks that a group may have."}
+        .within(100, 2000),
+    Setting{"group.share.min.record.lock.duration.ms", int32, "15000",
+            "The least share.record.lock.duration.ms that a group may have."}
+        .within(1000, 30000),
+    Setting{"group.share.min.session.timeout.ms", int32, "45000",
+            "The least share.session.timeout.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.share.partition.max.record.locks", int32, "2000",
+            "The default for the group setting share.partition.max.record.locks."}
+        .within(100, 10000),
+    Setting{"group.share.record.lock.duration.ms", int32, "30000",
+            "The default for the group setting share.record.lock.duration.ms."}
+        .within(1000, 3600000),
+    Setting{"group.share.session.timeout.ms", int32, "45000",
+            "The default for the group setting share.session.timeout.ms."}
+        .at_least(1),
     Setting{"inter.broker.listener.name", string, nullptr,
             "The listener that other brokers would use."},
     Setting{"listener.security.protocol.map", string,
@@ -207,6 +306,25 @@ constexpr Setting table[] = {
             "How long a partition remembers an idempotent producer that has stopped."}
         .at_least(1)
         .dynamic(),
+    Setting{"share.coordinator.snapshot.update.records.per.snapshot", int32, "500",
+            "How many updates of a partition's share state follow each snapshot of it."}
+        .within(0, 500),
+    Setting{"share.coordinator.state.topic.min.isr", int16, "2",
+            "min.insync.replicas for __share_group_state."}
+        .at_least(1),
+    Setting{"share.coordinator.state.topic.num.partitions", int32, "50",
+            "The partitions of __share_group_state, when it is created."}
+        .at_least(1),
+    Setting{"share.coordinator.state.topic.prune.interval.ms", int32, "300000",
+            "How often old records are removed from __share_group_state."}
+        .at_least(1)
+        .hidden(),
+    Setting{"share.coordinator.state.topic.replication.factor", int16, "3",
+            "The replicas of __share_group_state; 1 on a lone node."}
+        .at_least(1),
+    Setting{"share.coordinator.state.topic.segment.bytes", int32, "104857600",
+            "segment.bytes for __share_group_state."}
+        .at_least(1048576),
     Setting{"socket.request.max.bytes", int32, "104857600", "The largest request accepted."}
         .at_least(1),
 };

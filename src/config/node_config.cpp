@@ -1,6 +1,7 @@
 #include "config/node_config.h"
 
 #include "base/text.h"
+#include "config/group_config.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -140,12 +141,16 @@ Result<NodeConfig> NodeConfig::from(Properties settings) {
   NodeConfig config;
   BECK_ASSIGN(config.warnings, check_fixed_settings(settings));
   settings.try_emplace("group.initial.rebalance.delay.ms", "0");
-  settings.try_emplace("offsets.topic.replication.factor", "1");
   const BrokerSettings given{.fixed = settings};
-  if (given.number("offsets.topic.replication.factor") > 1) {
-    config.warnings.emplace_back("offsets.topic.replication.factor is lowered to 1 on a lone node");
-    settings["offsets.topic.replication.factor"] = "1";
+  for (const char* name :
+       {"offsets.topic.replication.factor", "share.coordinator.state.topic.replication.factor",
+        "share.coordinator.state.topic.min.isr"}) {
+    if (settings.contains(name) && given.number(name) > 1) {
+      config.warnings.push_back(fmt::format("{} is lowered to 1 on a lone node", name));
+    }
+    settings[name] = "1";
   }
+  BECK_TRY(check_group_defaults(given));
   if (given.number("group.min.session.timeout.ms") > given.number("group.max.session.timeout.ms")) {
     return failure("group.min.session.timeout.ms is more than group.max.session.timeout.ms");
   }

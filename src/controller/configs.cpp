@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "config/group_config.h"
 #include "controller/decisions.h"
 #include "controller/repeats.h"
 #include "metadata/features.h"
@@ -7,7 +8,7 @@
 
 #include <algorithm>
 
-// Changing the dynamic settings of topics and brokers.
+// Changing the dynamic settings of topics, brokers and groups.
 
 namespace beck::controller {
 namespace {
@@ -36,6 +37,8 @@ Status check_resource(const metadata::ClusterImage& image, const Resource& resou
       return failure(invalid_request, "there is no broker with the id '{}'", name);
     }
     return {};
+  case resource_type::group:
+    return name.empty() ? failure(invalid_request, "a group's name cannot be empty") : Status();
   default:
     return config::unsupported_resource(resource.resource_type);
   }
@@ -100,8 +103,9 @@ Status check_broker_change(const metadata::ClusterImage& image,
 }
 
 /// `replaces_all` starts from no settings, as the older API does.
-Status alter(const metadata::ClusterImage& image, const Resource& resource, bool replaces_all,
+Status alter(const Situation& situation, const Resource& resource, bool replaces_all,
              Records& records) {
+  const metadata::ClusterImage& image = situation.image;
   if (!repeated_keys(resource.configs, &Change::name).empty()) {
     return failure(invalid_request, "the request names a setting twice");
   }
@@ -125,6 +129,8 @@ Status alter(const metadata::ClusterImage& image, const Resource& resource, bool
   }
   if (resource.resource_type == resource_type::topic) {
     BECK_TRY(config::check_topic_overrides(after));
+  } else if (resource.resource_type == resource_type::group) {
+    BECK_TRY(config::check_group_overrides(situation.settings, after));
   } else {
     for (const protocol::ConfigRecord& change : changes) {
       BECK_TRY(check_broker_change(image, change));
@@ -148,7 +154,7 @@ Decision<Response> alter_all(const Situation& situation, const std::vector<Resou
     result.resource_name = resource.resource_name;
     set_outcome(result, repeated.contains(key_of(resource))
                             ? failure(invalid_request, "the request names the resource twice")
-                            : alter(situation.image, resource, replaces_all, decision.records));
+                            : alter(situation, resource, replaces_all, decision.records));
   }
   if (validate_only) {
     decision.records.clear();

@@ -31,6 +31,8 @@ struct Runtime::Shard {
   std::deque<std::pair<Offset, Task>> held_replies;
   Offset written{0};
   Offset committed{0};
+  /// Where the records that last superseded the log start.
+  Offset superseded{0};
   std::map<std::string, int64_t> deadlines;
 
   int32_t index() const { return partition->name().partition; }
@@ -63,6 +65,7 @@ void Runtime::follow(std::shared_ptr<const replica::ClusterView> view) {
 }
 
 void Runtime::update_shards(const replica::ClusterView& view) {
+  cluster_.emplace(view.image, view.settings);
   const metadata::Topic* topic = view.image->topics.find(topic_);
   shards_.resize(topic != nullptr ? topic->partitions.size() : 0);
   for (int32_t index = 0; index < std::ssize(shards_); ++index) {
@@ -152,11 +155,15 @@ void Runtime::run(const ShardPointer& shard, Operation operation) {
     shard->waiting_for_load.push_back(std::move(operation));
     return;
   }
-  Effects effects{wall_clock_ms(), steady_clock_ms()};
+  Effects effects{wall_clock_ms(), steady_clock_ms(), &*cluster_};
+  const Offset start = shard->written;
   operation(*shard->machine, effects);
   if (const Status written = write(shard, effects); !written) {
     reload(*shard, written.error());
     return;
+  }
+  if (effects.supersedes_log) {
+    prune(*shard, start);
   }
   for (auto& [key, deadline_ms] : effects.wake_ups) {
     set_timer(shard, std::move(key), deadline_ms, effects.steady_ms);
@@ -189,7 +196,7 @@ Status Runtime::write_batch(const ShardPointer& shard, std::span<const Record> r
   Buffer batch = std::move(builder).finish();
   BECK_ASSIGN(const auto written, shard->partition->append(batch.bytes(), true, now_ms));
   for (const Record& record : records) {
-    BECK_INVARIANT(shard->machine->apply(record.key, record.value));
+    BECK_INVARIANT(record.is_applied || shard->machine->apply(record.key, record.value));
   }
   shard->written = written.place.next_offset;
   if (written.is_done) {
@@ -212,6 +219,16 @@ void Runtime::await_commit(const ShardPointer& shard) {
       });
   shard->partition->await_commit(shard->written, [&loop = loop_, finish](const Status& outcome) {
     loop.post([finish = finish, outcome]() mutable { finish(outcome); });
+  });
+}
+
+void Runtime::prune(Shard& shard, Offset start) {
+  // One round behind, so that what takes the old records' place has long been on disk.
+  worker_.post([partition = shard.partition, before = std::exchange(shard.superseded, start)] {
+    if (const auto pruned = partition->delete_records(before);
+        !pruned && !is_move(pruned.error())) {
+      log_warning("cannot prune {}: {}", partition->name(), pruned.error().message);
+    }
   });
 }
 

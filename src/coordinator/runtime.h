@@ -1,6 +1,7 @@
 #pragma once
 
 #include "coordinator/state_machine.h"
+#include "coordinator/surroundings.h"
 #include "replica/cluster_view.h"
 
 namespace beck::coordinator {
@@ -47,6 +48,7 @@ private:
   Status write(const ShardPointer& shard, const Effects& effects);
   Status write_batch(const ShardPointer& shard, std::span<const Record> records, int64_t now_ms);
   void await_commit(const ShardPointer& shard);
+  void prune(Shard& shard, Offset start);
   void set_timer(const ShardPointer& shard, std::string key, int64_t deadline_ms, int64_t now_ms);
   /// `function(shard, args...)`, made to do nothing once the shard has been dropped.
   template <class Function> auto while_current(const ShardPointer& shard, Function function);
@@ -56,6 +58,7 @@ private:
   net::EventLoop& loop_;
   Executor& worker_;
   net::Scheduler scheduler_;
+  std::optional<Surroundings> cluster_;
   /// By partition; null where this broker does not lead.
   std::vector<ShardPointer> shards_;
 };

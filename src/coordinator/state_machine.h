@@ -11,10 +11,15 @@
 
 namespace beck::coordinator {
 
+class Surroundings;
+
 /// A record without a value is a tombstone.
 struct Record {
   Bytes key;
   std::optional<Bytes> value;
+  /// The operation has applied it already, to decide its next step by it. That is as safe as
+  /// waiting, since a shard is dropped if its write fails.
+  bool is_applied = false;
 
   /// At least what it adds to a batch.
   size_t size() const { return key.size() + (value ? value->size() : 0) + 20; }
@@ -57,12 +62,15 @@ struct Effects {
   int64_t wall_ms = 0;
   /// Deadlines are on this clock.
   int64_t steady_ms = 0;
+  Surroundings* cluster = nullptr;
 
   /// Appended and then applied, after the operation has returned.
   std::vector<Record> records;
   /// Run once these records and all earlier ones are committed; dropped if they never are.
   std::vector<Task> replies;
   std::vector<std::pair<std::string, int64_t>> wake_ups;
+  /// The records state all that the shard knows, so the log before them can go.
+  bool supersedes_log = false;
 
   /// Uses up `responder`. An empty one is no error.
   template <class Response>

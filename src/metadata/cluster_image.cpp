@@ -30,8 +30,9 @@ bool ClusterImage::is_active(NodeId broker) const {
 
 const Properties& ClusterImage::configs_of(int8_t resource_type, std::string_view name) const {
   static const Properties none;
-  if (resource_type == protocol::resource_type::topic) {
-    const Properties* found = topic_configs.find(name);
+  const bool is_topic = resource_type == protocol::resource_type::topic;
+  if (is_topic || resource_type == protocol::resource_type::group) {
+    const Properties* found = (is_topic ? topic_configs : group_configs).find(name);
     return found != nullptr ? *found : none;
   }
   const auto found = broker_configs.find(name);

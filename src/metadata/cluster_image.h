@@ -48,6 +48,8 @@ struct ClusterImage {
   /// By collision_key(), for the names that have one.
   SharedMap<std::string, std::string> topics_by_collision_key;
 
+  SharedMap<std::string, Properties> group_configs;
+
   /// 0 for a feature that is not set.
   int16_t feature_level(std::string_view name) const;
   const Topic* find_topic(Uuid id) const;
@@ -56,7 +58,7 @@ struct ClusterImage {
   /// Registered, not fenced and not shutting down.
   bool is_active(NodeId broker) const;
 
-  /// The dynamic settings of a topic or a broker, by protocol::resource_type.
+  /// The dynamic settings of a topic, a broker or a group, by protocol::resource_type.
   const Properties& configs_of(int8_t resource_type, std::string_view name) const;
   /// What a broker started with `fixed` now runs with.
   config::BrokerSettings settings_of(NodeId broker, const Properties& fixed) const;

@@ -33,8 +33,8 @@ constexpr Feature features[] = {
     {metadata_version_feature, metadata_version::oldest, metadata_version::newest, true},
     {kraft_version_feature, 0, 1, true},
     {eligible_leaders_feature, 0, 1},
-    {"group.version", 0, 1},
-    {"share.version", 0, 1},
+    {"group.version", 0, 1, true},
+    {"share.version", 0, 1, true},
     {"streams.version", 0, 1},
     {"transaction.version", 0, 2},
 };

@@ -22,7 +22,8 @@ ClusterImage copy_image(auto& image, const auto& copy_map) {
           copy_map(image.topics),
           copy_map(image.topic_names),
           copy_map(image.topic_configs),
-          copy_map(image.topics_by_collision_key)};
+          copy_map(image.topics_by_collision_key),
+          copy_map(image.group_configs)};
 }
 
 ClusterImage fork(const ClusterImage& image) {
@@ -216,6 +217,12 @@ Status ImageBuilder::replay(const protocol::ConfigRecord& record) {
     set_or_erase(image_.topic_configs.edit(record.resource_name), record);
   } else if (record.resource_type == protocol::resource_type::broker) {
     set_or_erase(image_.broker_configs[record.resource_name], record);
+  } else if (record.resource_type == protocol::resource_type::group) {
+    Properties& configs = image_.group_configs.edit(record.resource_name);
+    set_or_erase(configs, record);
+    if (configs.empty()) {
+      image_.group_configs.erase(record.resource_name);
+    }
   } else {
     BECK_ASSIGN(foreign_records_.emplace_back(), encode_record(record, metadata_version::oldest));
   }

@@ -64,6 +64,12 @@ Result<std::vector<Bytes>> encode_image(const ClusterImage& image) {
   for (const auto& [broker, configs] : image.broker_configs) {
     BECK_TRY(add_configs(protocol::resource_type::broker, broker));
   }
+  std::vector<std::string> groups;
+  image.group_configs.for_each(
+      [&](const std::string& group, const auto&) { groups.push_back(group); });
+  for (const std::string& group : groups) {
+    BECK_TRY(add_configs(protocol::resource_type::group, group));
+  }
   if (image.next_producer_id > ProducerId(0)) {
     BECK_TRY(add(protocol::ProducerIdsRecord{NodeId(), BrokerEpoch(), image.next_producer_id}));
   }

@@ -6,9 +6,10 @@ import pytest
 
 from support.broker import BeckBroker
 from support.fixtures import beck, start_beck
+from support.groups import QUICK_GROUPS
 from support.java import JavaPrograms, KafkaTools
 from support.kafka import KafkaBroker, KafkaCluster
-from support.wire import Wire, differences
+from support.wire import compare
 
 __all__ = ["beck", "start_beck"]
 
@@ -30,22 +31,17 @@ def broker(request):
 def alike(kafka, beck):
     """Runs `scenario(wire)` on Kafka and then on beck, and fails unless their answers agree."""
 
-    def compare(scenario):
-        transcripts = []
-        for broker in (kafka, beck):
-            with contextlib.closing(Wire(broker)) as wire:
-                scenario(wire)
-            transcripts.append(wire.transcript)
-        assert transcripts[0]
-        pairs = enumerate(zip(*transcripts, strict=True))
-        found = [
-            f"answer {number}, {label}: {difference}"
-            for number, ((label, theirs), (_, ours)) in pairs
-            for difference in differences(theirs, ours)
-        ]
-        assert not found, "\n".join(found[:40])
+    return lambda scenario: compare(kafka, beck, scenario)
 
-    return compare
+
+@pytest.fixture(scope="session")
+def alike_in_groups(tmp_path_factory):
+    """The same on two brokers whose groups assign at once, and may have short timeouts."""
+    with (
+        KafkaBroker(tmp_path_factory.mktemp("kafka") / "data", QUICK_GROUPS) as theirs,
+        BeckBroker(tmp_path_factory.mktemp("beck") / "data", QUICK_GROUPS) as ours,
+    ):
+        yield lambda scenario: compare(theirs, ours, scenario)
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -17,7 +17,11 @@ SERVED = """ApiVersions Metadata DescribeCluster DescribeTopicPartitions Produce
     OffsetForLeaderEpoch InitProducerId CreateTopics CreatePartitions DeleteTopics DescribeConfigs
     AlterConfigs IncrementalAlterConfigs ListConfigResources DescribeLogDirs
     ListPartitionReassignments FindCoordinator JoinGroup SyncGroup Heartbeat LeaveGroup OffsetCommit
-    OffsetFetch OffsetDelete ListGroups DescribeGroups DeleteGroups"""
+    OffsetFetch OffsetDelete ListGroups DescribeGroups DeleteGroups DeleteRecords
+    ConsumerGroupHeartbeat ConsumerGroupDescribe ShareGroupHeartbeat ShareGroupDescribe ShareFetch
+    ShareAcknowledge DescribeShareGroupOffsets AlterShareGroupOffsets DeleteShareGroupOffsets
+    InitializeShareGroupState ReadShareGroupState WriteShareGroupState DeleteShareGroupState
+    ReadShareGroupStateSummary"""
 SOFTWARE = {"clientSoftwareName": "wire", "clientSoftwareVersion": "1.0"}
 
 
@@ -46,7 +50,8 @@ def test_api_versions(alike):
             )
             assert len(served) == len(keys)
             features = answer.get("supportedFeatures", [])
-            shared = [each for each in features if each["name"].startswith(("metadata", "kraft"))]
+            implemented = ("metadata", "kraft", "group", "share")
+            shared = [each for each in features if each["name"].startswith(implemented)]
             wire.note("served", [served, shared])
         wire.ask("ApiVersions", clientSoftwareName="no spaces", clientSoftwareVersion="1")
         wire.send_frame(struct.pack(">hhih", 18, 99, 7, -1) + b"\0\0\0")
@@ -63,6 +68,8 @@ def test_beck_advertises_no_feature_that_it_lacks(beck):
     assert {each["name"]: each["maxVersionLevel"] for each in features} == {
         "metadata.version": 30,
         "kraft.version": 1,
+        "group.version": 1,
+        "share.version": 1,
     }
 
 

@@ -4,6 +4,7 @@ import struct
 
 import pytest
 
+from support.groups import await_coordinator
 from support.names import unique_name
 from support.waiting import wait_until
 from support.wire import all_versions
@@ -18,15 +19,6 @@ def group():
 
 def subscription(topic):
     return struct.pack(">hih", 0, 1, len(topic)) + topic.encode() + struct.pack(">i", -1)
-
-
-def await_coordinator(wire, group):
-    def is_loaded():
-        wire.ask("FindCoordinator", noted=False, coordinatorKeys=[group])
-        answer = wire.ask("OffsetFetch", 7, noted=False, groupId=group, topics=None)
-        return answer["errorCode"] == 0
-
-    wait_until(is_loaded, "the coordinator")
 
 
 def await_state(wire, group, state, members):

@@ -1,5 +1,6 @@
 """Raw requests to a broker, and a transcript of its answers to hold against another broker's."""
 
+import contextlib
 import io
 import socket
 import struct
@@ -11,11 +12,26 @@ from support.segments import crc32c, sized, varint
 from support.waiting import PATIENCE_SECONDS, wait_until
 
 # Wording is each broker's own, and these two count things that differ between them.
-UNCOMPARED = ("errorMessage", "batchIndexErrorMessage", "documentation", "finalizedFeaturesEpoch")
+UNCOMPARED = (
+    "errorMessage",
+    "acknowledgeErrorMessage",
+    "batchIndexErrorMessage",
+    "documentation",
+    "finalizedFeaturesEpoch",
+)
 # Chosen at random or by the clock. They compare by where they recur.
 ALIASED = ("topicId", "clusterId", "port", "memberId", "leader", "sessionId", "logAppendTimeMs")
 # Kafka's order of these follows its hash tables.
-SORT_KEYS = ("name", "topic", "topicId", "groupId", "resourceName", "partitionIndex", "index")
+SORT_KEYS = (
+    "name",
+    "topicName",
+    "topic",
+    "topicId",
+    "groupId",
+    "resourceName",
+    "partitionIndex",
+    "index",
+)
 
 NOW = int(time.time()) * 1000
 
@@ -186,3 +202,20 @@ class Wire(Connection):
         fields = {"acks": -1} | fields
         answer = self.ask("Produce", version, noted, topicData=topics, **fields)
         return answer["responses"][0]["partitionResponses"][0]
+
+
+def compare(kafka, beck, scenario):
+    """Runs `scenario(wire)` on Kafka and then on beck, and fails unless their answers agree."""
+    transcripts = []
+    for broker in (kafka, beck):
+        with contextlib.closing(Wire(broker)) as wire:
+            scenario(wire)
+        transcripts.append(wire.transcript)
+    assert transcripts[0]
+    pairs = enumerate(zip(*transcripts, strict=True))
+    found = [
+        f"answer {number}, {label}: {difference}"
+        for number, ((label, theirs), (_, ours)) in pairs
+        for difference in differences(theirs, ours)
+    ]
+    assert not found, "\n".join(found[:40])

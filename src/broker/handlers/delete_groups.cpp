@@ -1,11 +1,33 @@
 #include "protocol/api/delete_groups.h"
 
-#include "broker/handler.h"
+#include "broker/share_states.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
 
 using namespace protocol;
+using namespace coordinator;
+
+namespace {
+
+/// A share group takes two rounds, with its state deleted between them.
+void delete_group(Services& services, const std::string& id, Callback<void(ErrorCode)> done) {
+  services.groups.run<PartitionSet>(
+      id, [id](GroupShard& shard, Effects& effects) { return shard.delete_group(id, effects); },
+      [&services, id, done = std::move(done)](const Result<PartitionSet>& shared) mutable {
+        if (!shared || shared->empty()) {
+          done(shared.code());
+          return;
+        }
+        delete_share_states(services, id, *shared,
+                            [&services, id, done = std::move(done)](const Status& outcome) mutable {
+                              outcome ? delete_group(services, id, std::move(done))
+                                      : done(outcome.code());
+                            });
+      });
+}
+
+} // namespace
 
 template <> void handle(Call<DeleteGroupsRequest> call) {
   const std::set<std::string> ids(call.request.groups_names.begin(),
@@ -15,14 +37,8 @@ template <> void handle(Call<DeleteGroupsRequest> call) {
   for (const std::string& id : ids) {
     auto& result = gathering->response.results.emplace_back();
     result.group_id = id;
-    gathering->call.services.groups.run<ErrorCode>(
-        id,
-        [id](coordinator::GroupShard& shard, auto& effects) {
-          return shard.delete_group(id, effects);
-        },
-        [gathering, &result](const Result<ErrorCode>& code) {
-          result.error_code = code ? *code : code.code();
-        });
+    delete_group(gathering->call.services, id,
+                 [gathering, &result](ErrorCode code) { result.error_code = code; });
   }
 }
 

@@ -15,6 +15,9 @@ Result<ConfigEntries> describe(const replica::ClusterView& view, NodeId self,
   if (resource.resource_type == resource_type::topic) {
     return describe_topic_settings(*view.image, view.settings, name);
   }
+  if (resource.resource_type == resource_type::group) {
+    return describe_group_settings(*view.image, view.settings, name);
+  }
   if (resource.resource_type != resource_type::broker) {
     return config::unsupported_resource(resource.resource_type);
   }

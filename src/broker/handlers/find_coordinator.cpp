@@ -1,5 +1,6 @@
 #include "protocol/api/find_coordinator.h"
 
+#include "base/text.h"
 #include "broker/auto_creation.h"
 #include "broker/endpoints.h"
 #include "broker/handler.h"
@@ -16,9 +17,25 @@ namespace {
 using Coordinator = FindCoordinatorResponse::Coordinator;
 
 constexpr Version takes_several_keys_since = 4;
+constexpr Version knows_shares_since = 6;
 
 Coordinator refusal(const std::string& key, ErrorCode code, std::string message) {
   return {key, NodeId(), "", -1, code, std::move(message)};
+}
+
+/// "GROUP:TOPIC_ID:PARTITION".
+bool is_share_key(std::string_view key) {
+  const auto parts = split(key, ':');
+  return parts.size() >= 3 && !trim(parts.front()).empty() &&
+         Uuid::parse(parts[parts.size() - 2]) && parse_number<int32_t>(parts.back());
+}
+
+/// Empty if beck has no such coordinator.
+std::string_view topic_for(const Call<FindCoordinatorRequest>& call) {
+  if (call.request.key_type == coordinator_type::share && call.version() >= knows_shares_since) {
+    return share_state_topic;
+  }
+  return call.request.key_type == coordinator_type::group ? offsets_topic : "";
 }
 
 Coordinator find(const Call<FindCoordinatorRequest>& call, const metadata::ClusterImage& image,
@@ -27,10 +44,10 @@ Coordinator find(const Call<FindCoordinatorRequest>& call, const metadata::Clust
   if (type == coordinator_type::transaction) {
     return refusal(key, ErrorCode::unsupported_version, "beck does not support transactions");
   }
-  if (type != coordinator_type::group) {
-    return refusal(key, ErrorCode::invalid_request, "beck has no coordinator of this type");
+  if (topic_for(call).empty() || (type == coordinator_type::share && !is_share_key(key))) {
+    return refusal(key, ErrorCode::invalid_request, "beck has no coordinator for this type of key");
   }
-  if (const metadata::Topic* topic = image.topics.find(offsets_topic)) {
+  if (const metadata::Topic* topic = image.topics.find(topic_for(call))) {
     const NodeId leader =
         topic->partitions[coordinator::shard_of(key, topic->partitions.size())].leader;
     if (const auto address = live_address_of(image, leader, call)) {
@@ -57,14 +74,13 @@ void answer(Call<FindCoordinatorRequest>& call) {
 
 template <> void handle(Call<FindCoordinatorRequest> call) {
   Services& services = call.services;
-  if (call.request.key_type != coordinator_type::group ||
-      services.view()->image->topics.find(offsets_topic) != nullptr) {
+  const std::string_view topic = topic_for(call);
+  if (topic.empty()) {
     answer(call);
     return;
   }
   // Creating the topic takes less time than the client would back off for.
-  create_missing_topics(services, {std::string(offsets_topic)},
-                        [call = std::move(call)]() mutable { answer(call); });
+  with_internal_topic(services, topic, [call = std::move(call)]() mutable { answer(call); });
 }
 
 } // namespace beck::broker

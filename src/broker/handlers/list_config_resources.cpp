@@ -35,6 +35,11 @@ template <> void handle(Call<ListConfigResourcesRequest> call) {
       response.config_resources.push_back({topic->name, resource_type::topic});
     }
   }
+  if (wanted.contains(resource_type::group)) {
+    view->image->group_configs.for_each([&](const std::string& group, const auto&) {
+      response.config_resources.push_back({group, resource_type::group});
+    });
+  }
   call.reply(response);
 }
 

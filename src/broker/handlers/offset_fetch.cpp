@@ -93,7 +93,10 @@ template <> void handle(Call<OffsetFetchRequest> call) {
     }
     gathering->call.services.groups.run<Fetched>(
         answer.group_id,
-        [group = std::move(group)](coordinator::GroupShard& shard, auto&) {
+        [group = std::move(group)](coordinator::GroupShard& shard, auto&) -> Result<Fetched> {
+          if (const ErrorCode code = shard.admit_fetch(group); code != ErrorCode::none) {
+            return Error{code};
+          }
           return shard.fetch(group);
         },
         [gathering, &answer, image, version, is_for_all](Result<Fetched> fetched) {

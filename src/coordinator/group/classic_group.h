@@ -44,10 +44,20 @@ public:
   std::optional<std::set<std::string>> subscribed_topics() const;
   protocol::DescribeGroupsResponse::DescribedGroup describe() const;
 
+  protocol::GroupMetadataValue to_value(int64_t wall_ms) const;
+  const std::vector<protocol::JoinGroupRequest::Protocol>&
+  protocols_of(const std::string& member_id) const {
+    return members_.at(member_id).protocols;
+  }
+
   void apply(const protocol::GroupMetadataValue& value);
+  /// Before the group changes its protocol: tells those who wait to join again.
+  void abandon_rebalance(Effects& effects);
   /// After recovery: gives every member a full session to show itself.
   void resume(Effects& effects);
   void on_timer(Effects& effects);
+  /// Starts a rebalance, or moves on the one that is gathering members.
+  void rebalance(Effects& effects);
 
   void join(const Joiner& joiner, Responder<protocol::JoinGroupResponse> responder,
             Effects& effects);
@@ -94,7 +104,6 @@ private:
   void remove_member(const std::string& member_id, Effects& effects);
   void remove_members_if(bool (*is_removed)(const Member&), Effects& effects);
   ErrorCode leave_one(const protocol::LeaveGroupRequest::MemberIdentity& leaver, Effects& effects);
-  protocol::GroupMetadataValue to_value(int64_t wall_ms) const;
 
   // classic_join.cpp
   bool has_room_for(const std::string& member_id) const;
@@ -114,8 +123,7 @@ private:
   protocol::JoinGroupResponse join_response(const Member& member) const;
 
   // classic_rebalance.cpp
-  /// Starts a rebalance, or moves on the one that is gathering members.
-  void rebalance(Effects& effects);
+
   void complete_join_if_all_joined(Effects& effects);
   void complete_join(Effects& effects);
   void on_phase_timeout(Effects& effects);

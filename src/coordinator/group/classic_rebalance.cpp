@@ -30,6 +30,17 @@ void ClassicGroup::rebalance(Effects& effects) {
   complete_join_if_all_joined(effects);
 }
 
+void ClassicGroup::abandon_rebalance(Effects& effects) {
+  for (auto& [id, member] : members_) {
+    effects.reply(member.joining, join_refusal(ErrorCode::rebalance_in_progress, id));
+    effects.reply(member.syncing,
+                  SyncGroupResponse{.error_code = ErrorCode::rebalance_in_progress});
+  }
+  promised_ids_.clear();
+  gathering_until_ms_.reset();
+  phase_deadline_ms_ = INT64_MAX;
+}
+
 void ClassicGroup::complete_join_if_all_joined(Effects& effects) {
   const auto has_joined = [](const auto& entry) { return static_cast<bool>(entry.second.joining); };
   if (state_ == State::preparing && !gathering_until_ms_ && promised_ids_.empty() &&

@@ -21,9 +21,9 @@ OffsetFetchResponse::Partitions fetched(int32_t index, const OffsetCommitValue& 
 }
 
 /// When it cannot be told what consumers read, every topic counts.
-bool is_in_use(const ClassicGroup& group, const std::optional<std::set<std::string>>& subscribed,
+bool is_in_use(bool is_empty, const std::optional<std::set<std::string>>& subscribed,
                const std::string& topic) {
-  return subscribed ? subscribed->contains(topic) : group.state() != ClassicGroup::State::empty;
+  return subscribed ? subscribed->contains(topic) : !is_empty;
 }
 
 } // namespace
@@ -32,8 +32,13 @@ Result<OffsetCommitResponse> GroupShard::commit(const OffsetCommitRequest& reque
                                                 Effects& effects) {
   const int32_t generation = request.generation_id_or_member_epoch;
   if (Group* group = find(request.group_id)) {
-    const ErrorCode code = group->members.admit_commit(
-        {request.group_id, generation, request.member_id, request.group_instance_id}, effects);
+    ErrorCode code = ErrorCode::group_id_not_found;
+    if (const ConsumerGroup* consumer = group->consumer()) {
+      code = consumer->admit_commit(request, version);
+    } else if (!group->modern) {
+      code = group->members.admit_commit(
+          {request.group_id, generation, request.member_id, request.group_instance_id}, effects);
+    }
     if (code != ErrorCode::none) {
       return Error{code};
     }
@@ -71,6 +76,11 @@ Result<OffsetCommitResponse> GroupShard::commit(const OffsetCommitRequest& reque
   return response;
 }
 
+ErrorCode GroupShard::admit_fetch(const OffsetFetchRequest::Group& request) const {
+  const auto group = consumer_group(request.group_id);
+  return group ? (*group)->admit_fetch(request.member_id, request.member_epoch) : ErrorCode::none;
+}
+
 GroupShard::FetchedOffsets GroupShard::fetch(const OffsetFetchRequest::Group& request) const {
   const decltype(Group::offsets) none;
   const auto group = groups_.find(request.group_id);
@@ -104,7 +114,7 @@ GroupShard::FetchedOffsets GroupShard::fetch(const OffsetFetchRequest::Group& re
 Result<OffsetDeleteResponse> GroupShard::delete_offsets(const OffsetDeleteRequest& request,
                                                         Effects& effects) {
   const Group* group = find(request.group_id);
-  if (group == nullptr) {
+  if (group == nullptr || group->share() != nullptr) {
     return Error{ErrorCode::group_id_not_found};
   }
   const ClassicGroup& members = group->members;
@@ -112,11 +122,11 @@ Result<OffsetDeleteResponse> GroupShard::delete_offsets(const OffsetDeleteReques
       members.protocol_type() != consumer_protocol_type) {
     return Error{ErrorCode::non_empty_group};
   }
-  const auto subscribed = members.subscribed_topics();
+  const auto subscribed = group->subscribed_topics();
   OffsetDeleteResponse response;
   std::set<TopicPartition> deleted;
   for (const auto& topic : request.topics) {
-    const bool is_kept = is_in_use(members, subscribed, topic.name);
+    const bool is_kept = is_in_use(group->is_empty(), subscribed, topic.name);
     auto& outcomes = response.topics.emplace_back().partitions;
     for (const auto& [index] : topic.partitions) {
       outcomes.push_back({index, is_kept ? ErrorCode::group_subscribed_to_topic : ErrorCode::none});
@@ -130,8 +140,15 @@ Result<OffsetDeleteResponse> GroupShard::delete_offsets(const OffsetDeleteReques
   return response;
 }
 
-void GroupShard::forget_topics(const std::map<std::string, Uuid>& topics, Effects& effects) const {
+void GroupShard::forget_topics(const std::map<std::string, Uuid>& topics, Effects& effects) {
+  std::set<Uuid> ids;
+  for (const auto& [name, topic_id] : topics) {
+    ids.insert(topic_id);
+  }
   for (const auto& [id, group] : groups_) {
+    if (ShareGroup* share = group.share()) {
+      share->finish_deleting(ids, effects);
+    }
     for (const auto& [name, offset] : group.offsets) {
       const auto deleted = topics.find(name.topic);
       if (deleted != topics.end() && may_be_of(offset, deleted->second)) {
@@ -143,14 +160,16 @@ void GroupShard::forget_topics(const std::map<std::string, Uuid>& topics, Effect
 
 void GroupShard::expire(const std::string& id, const Group& group, Effects& effects) const {
   const ClassicGroup& members = group.members;
-  const bool is_empty = members.state() == ClassicGroup::State::empty;
-  if (!is_empty && members.state() != ClassicGroup::State::stable) {
+  const bool is_empty = group.is_empty();
+  const bool is_rebalancing =
+      !is_empty && !group.modern && members.state() != ClassicGroup::State::stable;
+  if (is_rebalancing || group.share() != nullptr) {
     return;
   }
-  // Offsets outlive a group's last member by the retention time (KIP-211). Those that no member
-  // reads, or of a group that never had members, outlive their commit by it.
+  // Offsets outlive a classic group's last member by the retention time (KIP-211). Those that no
+  // member reads, and those of other groups, outlive their commit by it.
   const bool counts_from_rest = is_empty && !members.protocol_type().empty();
-  const auto subscribed = members.subscribed_topics();
+  const auto subscribed = group.subscribed_topics();
   size_t expired = 0;
   for (const auto& [name, offset] : group.offsets) {
     const int64_t since_ms = counts_from_rest && members.rested_at_ms() >= 0
@@ -159,13 +178,13 @@ void GroupShard::expire(const std::string& id, const Group& group, Effects& effe
     const bool is_due = offset.expire_timestamp != -1
                             ? effects.wall_ms >= offset.expire_timestamp
                             : effects.wall_ms - limits_.offsets_retention_ms >= since_ms;
-    if (is_due && !is_in_use(members, subscribed, name.topic)) {
+    if (is_due && !is_in_use(is_empty, subscribed, name.topic)) {
       effects.records.push_back(encode_change(OffsetChange{id, name}));
       ++expired;
     }
   }
-  if (expired == group.offsets.size() && members.is_deserted()) {
-    effects.records.push_back(encode_change(GroupChange{id}));
+  if (expired == group.offsets.size() && is_empty && members.is_deserted()) {
+    std::ranges::move(tombstones_of(id, group), std::back_inserter(effects.records));
   }
 }
 

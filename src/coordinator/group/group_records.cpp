@@ -1,32 +1,9 @@
 #include "coordinator/group/group_records.h"
 
-#include "protocol/codec.h"
+#include "coordinator/record_codec.h"
 
 namespace beck::coordinator {
-namespace {
-
 using namespace protocol;
-
-template <class Key, class Value>
-Record encode_record(const Key& key, const std::optional<Value>& value, Version version) {
-  Bytes type;
-  append_big_endian(type, Key::schema.key);
-  Record record{*encode(key, 0, std::move(type)), std::nullopt};
-  if (value) {
-    record.value = *encode_versioned(*value, version);
-  }
-  return record;
-}
-
-template <class Value> Result<std::optional<Value>> decode_value(std::optional<ByteView> bytes) {
-  if (!bytes) {
-    return std::nullopt;
-  }
-  BECK_ASSIGN(Value value, decode_versioned<Value>(*bytes));
-  return value;
-}
-
-} // namespace
 
 Record encode_change(const OffsetChange& change) {
   // Only version 1 has an expiry time, which only old clients ask for.

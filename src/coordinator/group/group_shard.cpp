@@ -12,7 +12,6 @@ namespace {
 
 /// No group with members has this id, so it is free for the shard's own timer.
 constexpr std::string_view expiry_timer;
-constexpr std::string_view group_type = "classic";
 
 bool passes(const std::vector<std::string>& filter, std::string_view value) {
   return filter.empty() || std::ranges::any_of(filter, [&](const std::string& wanted) {
@@ -43,8 +42,13 @@ Status GroupShard::apply(ByteView key, std::optional<ByteView> value) {
     // Kafka also writes a tombstone when a group changes its protocol, and keeps its offsets then.
     Group& group = find_or_add(members->group);
     group.members.apply(members->value.value_or(GroupMetadataValue()));
-    if (!members->value && group.offsets.empty()) {
+    if (!members->value && group.offsets.empty() && !group.modern) {
       groups_.erase(members->group);
+    }
+  } else {
+    BECK_ASSIGN(auto modern, decode_modern_change(key, value));
+    if (modern) {
+      apply(*std::move(modern));
     }
   }
   return {};
@@ -53,6 +57,9 @@ Status GroupShard::apply(ByteView key, std::optional<ByteView> value) {
 void GroupShard::on_loaded(Effects& effects) {
   for (auto& [id, group] : groups_) {
     group.members.resume(effects);
+    if (group.modern) {
+      group.modern->resume(effects);
+    }
   }
   schedule_expiry(effects);
 }
@@ -68,7 +75,10 @@ void GroupShard::on_timer(const std::string& key, Effects& effects) {
       expire(id, group, effects);
     }
     schedule_expiry(effects);
-  } else if (Group* group = find(key)) {
+  } else if (Group* group = find(key); group != nullptr && group->modern) {
+    group->modern->on_timer(effects);
+    downgrade_if_due(key, effects);
+  } else if (group != nullptr) {
     group->members.on_timer(effects);
   }
 }
@@ -76,25 +86,38 @@ void GroupShard::on_timer(const std::string& key, Effects& effects) {
 void GroupShard::join(const Joiner& joiner, Responder<JoinGroupResponse> responder,
                       Effects& effects) {
   const JoinGroupRequest& request = joiner.request;
+  const Group* group = find(request.group_id);
   ErrorCode code = ErrorCode::none;
   if (request.group_id.empty()) {
     code = ErrorCode::invalid_group_id;
   } else if (request.session_timeout_ms < limits_.min_session_timeout_ms ||
              request.session_timeout_ms > limits_.max_session_timeout_ms) {
     code = ErrorCode::invalid_session_timeout;
-  } else if (!request.member_id.empty() && find(request.group_id) == nullptr) {
+  } else if (group != nullptr && group->share() != nullptr) {
+    code = ErrorCode::inconsistent_group_protocol;
+  } else if (!request.member_id.empty() && group == nullptr) {
     code = ErrorCode::unknown_member_id;
   }
   if (code != ErrorCode::none) {
     effects.reply(responder, join_refusal(code, request.member_id));
     return;
   }
+  if (group != nullptr && group->modern && !group->is_empty()) {
+    effects.reply(responder, group->consumer()->join(joiner, effects));
+    downgrade_if_due(request.group_id, effects);
+    return;
+  }
+  if (group != nullptr && group->modern) {
+    write(group->modern->tombstones(), effects);
+  }
   find_or_add(request.group_id).members.join(joiner, std::move(responder), effects);
 }
 
 void GroupShard::sync(const SyncGroupRequest& request, Responder<SyncGroupResponse> responder,
                       Effects& effects) {
-  if (Group* group = find(request.group_id)) {
+  if (Group* group = find(request.group_id); group != nullptr && group->consumer() != nullptr) {
+    effects.reply(responder, group->consumer()->sync(request, effects));
+  } else if (group != nullptr) {
     group->members.sync(request, std::move(responder), effects);
   } else {
     effects.reply(responder, SyncGroupResponse{.error_code = ErrorCode::unknown_member_id});
@@ -103,6 +126,9 @@ void GroupShard::sync(const SyncGroupRequest& request, Responder<SyncGroupRespon
 
 ErrorCode GroupShard::heartbeat(const HeartbeatRequest& request, Effects& effects) {
   Group* group = find(request.group_id);
+  if (group != nullptr && group->consumer() != nullptr) {
+    return group->consumer()->heartbeat(request, effects);
+  }
   return group != nullptr ? group->members.heartbeat(request, effects)
                           : ErrorCode::unknown_member_id;
 }
@@ -111,15 +137,21 @@ LeaveGroupResponse GroupShard::leave(const LeaveGroupRequest& request, Effects& 
   // In a group that does not exist every member is unknown.
   ClassicGroup absent(request.group_id, limits_);
   Group* group = find(request.group_id);
+  if (group != nullptr && group->consumer() != nullptr) {
+    auto outcomes = group->consumer()->leave(request.members, effects);
+    downgrade_if_due(request.group_id, effects);
+    return {.members = std::move(outcomes)};
+  }
   return {.members = (group != nullptr ? group->members : absent).leave(request.members, effects)};
 }
 
 Result<DescribeGroupsResponse::DescribedGroup> GroupShard::describe(const std::string& id) const {
   const auto found = groups_.find(id);
-  if (found == groups_.end()) {
+  if (found == groups_.end() || found->second.modern) {
     // Kafka's consumer-groups script prints these words on standard output.
     constexpr size_t max_quoted = 2000;
-    return failure(ErrorCode::group_id_not_found, "Group {} not found.", id.substr(0, max_quoted));
+    return failure(ErrorCode::group_id_not_found, "Group {} {}.", id.substr(0, max_quoted),
+                   found == groups_.end() ? "not found" : "is not a classic group");
   }
   return found->second.members.describe();
 }
@@ -128,28 +160,39 @@ std::vector<ListGroupsResponse::ListedGroup>
 GroupShard::list(const ListGroupsRequest& request) const {
   std::vector<ListGroupsResponse::ListedGroup> listed;
   for (const auto& [id, group] : groups_) {
-    const std::string_view state = group.members.state_name();
-    if (passes(request.types_filter, group_type) && passes(request.states_filter, state)) {
-      listed.push_back(
-          {id, group.members.protocol_type(), std::string(state), std::string(group_type)});
+    const ModernGroup* modern = group.modern.get();
+    const std::string state(modern != nullptr ? modern->state_name() : group.members.state_name());
+    const std::string type(modern != nullptr ? modern->kind_name() : "classic");
+    if (passes(request.types_filter, type) && passes(request.states_filter, state)) {
+      listed.push_back({id, modern != nullptr ? type : group.members.protocol_type(), state, type});
     }
   }
   return listed;
 }
 
-ErrorCode GroupShard::delete_group(const std::string& id, Effects& effects) {
+Result<PartitionSet> GroupShard::delete_group(const std::string& id, Effects& effects) {
   const Group* group = find(id);
-  if (group == nullptr) {
-    return ErrorCode::group_id_not_found;
+  if (group == nullptr || !group->is_empty()) {
+    return Error{group == nullptr ? ErrorCode::group_id_not_found : ErrorCode::non_empty_group};
   }
-  if (group->members.state() != ClassicGroup::State::empty) {
-    return ErrorCode::non_empty_group;
+  if (ShareGroup* share = group->share()) {
+    std::set<Uuid> ids;
+    const SharedTopics& topics = share->topics();
+    for (const auto* some : {&topics.initializing, &topics.initialized, &topics.deleting}) {
+      for (const auto& [topic_id, topic] : *some) {
+        ids.insert(topic_id);
+      }
+    }
+    if (auto partitions = share->begin_deleting(ids, effects);
+        !partitions || !partitions->empty()) {
+      return partitions;
+    }
   }
   for (const auto& [partition, offset] : group->offsets) {
     effects.records.push_back(encode_change(OffsetChange{id, partition}));
   }
-  effects.records.push_back(encode_change(GroupChange{id}));
-  return ErrorCode::none;
+  std::ranges::move(tombstones_of(id, *group), std::back_inserter(effects.records));
+  return PartitionSet();
 }
 
 } // namespace beck::coordinator

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "coordinator/group/classic_group.h"
+#include "coordinator/group/consumer_group.h"
+#include "coordinator/group/share_group.h"
 #include "protocol/api/list_groups.h"
 #include "protocol/api/offset_commit.h"
 #include "protocol/api/offset_delete.h"
@@ -33,28 +34,60 @@ public:
   Result<protocol::DescribeGroupsResponse::DescribedGroup> describe(const std::string& id) const;
   std::vector<protocol::ListGroupsResponse::ListedGroup>
   list(const protocol::ListGroupsRequest& request) const;
-  ErrorCode delete_group(const std::string& id, Effects& effects);
+  /// A share group goes only once it has no state left. Until then this returns the partitions
+  /// whose state is to be deleted, as ShareGroup::begin_deleting does.
+  Result<PartitionSet> delete_group(const std::string& id, Effects& effects);
+
+  // group_kinds.cpp
+  Result<protocol::ConsumerGroupHeartbeatResponse>
+  heartbeat(const protocol::ConsumerGroupHeartbeatRequest& request, protocol::Version version,
+            const Sender& sender, Effects& effects);
+  /// These fail with GROUP_ID_NOT_FOUND, also for a group of another kind. A group that is made
+  /// must be written to.
+  Result<const ConsumerGroup*> consumer_group(const std::string& id) const;
+  Result<ShareGroup*> share_group(const std::string& id, bool makes_it = false);
 
   // group_offsets.cpp
   /// The response has the shape of the request. An error is that of every partition.
   Result<protocol::OffsetCommitResponse> commit(const protocol::OffsetCommitRequest& request,
                                                 protocol::Version version, Effects& effects);
+  ErrorCode admit_fetch(const protocol::OffsetFetchRequest::Group& request) const;
   FetchedOffsets fetch(const protocol::OffsetFetchRequest::Group& request) const;
   Result<protocol::OffsetDeleteResponse>
   delete_offsets(const protocol::OffsetDeleteRequest& request, Effects& effects);
   /// Removes the offsets of topics, by name and id, that have been deleted.
-  void forget_topics(const std::map<std::string, Uuid>& topics, Effects& effects) const;
+  void forget_topics(const std::map<std::string, Uuid>& topics, Effects& effects);
 
 private:
   struct Group {
     Group(const std::string& id, const GroupLimits& limits) : members(id, limits) {}
 
+    /// Empty while the group is of another kind.
     ClassicGroup members;
+    std::unique_ptr<ModernGroup> modern;
     std::map<TopicPartition, protocol::OffsetCommitValue> offsets;
+
+    /// Null for another kind.
+    ConsumerGroup* consumer() const { return dynamic_cast<ConsumerGroup*>(modern.get()); }
+    ShareGroup* share() const { return dynamic_cast<ShareGroup*>(modern.get()); }
+    bool is_empty() const {
+      return modern ? modern->is_empty() : members.state() == ClassicGroup::State::empty;
+    }
+    /// Nothing if that cannot be told.
+    std::optional<std::set<std::string>> subscribed_topics() const {
+      return modern ? modern->subscribed_topics() : members.subscribed_topics();
+    }
   };
 
   Group* find(const std::string& id);
   Group& find_or_add(const std::string& id);
+  void apply(ModernChange change);
+  /// Applies them at once, which may end any group that they are about.
+  void write(std::vector<Record> records, Effects& effects);
+  static std::vector<Record> tombstones_of(const std::string& id, const Group& group);
+  /// Makes a consumer group of a classic group, or of none.
+  Status upgrade(const std::string& id, Effects& effects);
+  void downgrade_if_due(const std::string& id, Effects& effects);
   void schedule_expiry(Effects& effects) const;
   void expire(const std::string& id, const Group& group, Effects& effects) const;
 

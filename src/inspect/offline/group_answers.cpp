@@ -85,7 +85,7 @@ Result<DescribeGroupsResponse> respond(Holdings& holdings, const DescribeGroupsR
   DescribeGroupsResponse response;
   for (const std::string& id : request.groups) {
     BECK_ASSIGN(const StoredGroups* const shard, groups_with(holdings, id));
-    const auto group = shard->classic().describe(id);
+    const auto group = shard->shard().describe(id);
     response.groups.push_back(group ? *group
                                     : DescribeGroupsResponse::DescribedGroup{group.code(), {}, id});
   }
@@ -96,9 +96,10 @@ template <>
 Result<ConsumerGroupDescribeResponse> respond(Holdings& holdings,
                                               const ConsumerGroupDescribeRequest& request) {
   ConsumerGroupDescribeResponse response;
+  coordinator::Surroundings cluster(holdings.image, {});
   for (const std::string& id : request.group_ids) {
     BECK_ASSIGN(const StoredGroups* const shard, groups_with(holdings, id));
-    const auto group = shard->describe(id, *holdings.image);
+    const auto group = shard->describe(id, cluster);
     if (!group && group.code() != ErrorCode::group_id_not_found) {
       return group.error();
     }
@@ -113,7 +114,7 @@ Result<OffsetFetchResponse> respond(Holdings& holdings, const OffsetFetchRequest
   OffsetFetchResponse response;
   for (const OffsetFetchRequest::Group& group : request.groups) {
     BECK_ASSIGN(const StoredGroups* const shard, groups_with(holdings, group.group_id));
-    response.groups.push_back({group.group_id, shard->classic().fetch(group)});
+    response.groups.push_back({group.group_id, shard->shard().fetch(group)});
   }
   return response;
 }

@@ -1,6 +1,6 @@
 #include "coordinator/group/group_shard.h"
 #include "coordinator/runtime.h"
-#include "support/fixtures.h"
+#include "support/shard_bench.h"
 
 using namespace beck;
 using namespace beck::coordinator;
@@ -14,50 +14,16 @@ constexpr int64_t retention_ms = 1'000'000;
 
 template <class Response> using Answer = std::shared_ptr<std::optional<Result<Response>>>;
 
-/// Plays the runtime for one group, on a clock that moves only when told.
-struct Bench {
-  GroupLimits limits;
-  std::unique_ptr<GroupShard> shard;
-  std::vector<Record> log;
-  std::multimap<int64_t, std::string> timers;
-  int64_t now_ms = 1;
+/// For one classic group.
+struct Bench : test::ShardBench<GroupShard> {
+  int64_t delay_ms;
 
   explicit Bench(int64_t initial_delay_ms = 0, int64_t max_members = 100)
-      : limits{0, INT32_MAX, initial_delay_ms, max_members, 100, retention_ms, 1000} {
-    reload();
-  }
-
-  void reload() {
-    timers.clear();
-    shard = std::make_unique<GroupShard>(limits);
-    for (const Record& record : log) {
-      must(shard->apply(record.key, record.value));
-    }
-    run([&](Effects& effects) { shard->on_loaded(effects); });
-  }
-  void run(const auto& operation) {
-    Effects effects{now_ms, now_ms};
-    operation(effects);
-    for (const Record& record : effects.records) {
-      must(shard->apply(record.key, record.value));
-      log.push_back(record);
-    }
-    for (const auto& [key, deadline_ms] : effects.wake_ups) {
-      timers.emplace(deadline_ms, key);
-    }
-    for (const Task& reply : effects.replies) {
-      reply();
-    }
-  }
-  void pass(int64_t span_ms) {
-    const int64_t end_ms = now_ms + span_ms;
-    while (timers.begin()->first <= end_ms) {
-      const auto due = timers.extract(timers.begin());
-      now_ms = std::max(now_ms, due.key());
-      run([&](Effects& effects) { shard->on_timer(due.mapped(), effects); });
-    }
-    now_ms = end_ms;
-  }
+      : ShardBench([=] {
+          return std::make_unique<GroupShard>(
+              GroupLimits{0, INT32_MAX, initial_delay_ms, max_members, 100, retention_ms, 1000});
+        }),
+        delay_ms(initial_delay_ms) {}
 
   template <class Response> Answer<Response> start(const auto& operation) {
     auto answer = std::make_shared<std::optional<Result<Response>>>();
@@ -86,7 +52,7 @@ struct Bench {
   }
   JoinGroupResponse form(std::optional<std::string> pod = {}) {
     const auto joined = join("", pod);
-    pass(limits.initial_rebalance_delay_ms);
+    pass(delay_ms);
     const JoinGroupResponse member = must(joined->value());
     REQUIRE(must(sync(member)->value()).assignment == "mine");
     return member;

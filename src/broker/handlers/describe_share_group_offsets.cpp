@@ -1,0 +1,99 @@
+#include "protocol/api/describe_share_group_offsets.h"
+
+#include "broker/share_states.h"
+#include "coordinator/group/group_coordinator.h"
+#include "protocol/constants.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+using namespace coordinator;
+
+namespace {
+
+using Answer = DescribeShareGroupOffsetsResponse;
+using Topics = std::vector<DescribeShareGroupOffsetsRequest::Topic>;
+using Work = std::shared_ptr<Gathering<DescribeShareGroupOffsetsRequest>>;
+
+void fill(Answer::Partition& answer, const ShareState& state, const replica::ClusterView& view,
+          Uuid topic) {
+  answer.start_offset = state.start_offset;
+  answer.leader_epoch = state.leader_epoch;
+  if (!state.start_offset.is_set() || state.delivery_complete_count < 0) {
+    return;
+  }
+  const auto hosted = view.find(topic, answer.partition_index);
+  const auto end =
+      hosted ? hosted->partition->find_offset(offset_query::latest, LeaderEpoch()) : hosted.error();
+  if (end) {
+    answer.lag = end->offset - state.start_offset - state.delivery_complete_count;
+  } else {
+    set_error(answer, end.error());
+  }
+}
+
+void describe(const Work& work, const Topics& topics, Answer::Group& group) {
+  Services& services = work->call.services;
+  const auto view = services.view();
+  group.topics.reserve(topics.size());
+  for (const auto& [name, indexes] : topics) {
+    const metadata::Topic* topic = view->image->topics.find(name);
+    group.topics.push_back({name, topic != nullptr ? topic->id : Uuid()});
+    group.topics.back().partitions.reserve(indexes.size());
+    for (const int32_t index : indexes) {
+      auto& answer =
+          group.topics.back().partitions.emplace_back(Answer::Partition{index, Offset()});
+      if (topic == nullptr || view->image->topics.find(share_state_topic) == nullptr) {
+        continue;
+      }
+      services.share_states.summarise(
+          {group.group_id, {topic->id, index}},
+          [work, view, &answer, id = topic->id](const Result<ShareState>& state) {
+            if (state) {
+              fill(answer, *state, *view, id);
+            } else if (state.code() == ErrorCode::not_coordinator) {
+              answer.error_code = ErrorCode::coordinator_not_available;
+            }
+          });
+    }
+  }
+}
+
+/// Those that have a state.
+Topics topics_of(GroupShard& shard, const std::string& id) {
+  Topics topics;
+  if (const auto group = shard.share_group(id)) {
+    for (const auto& [topic_id, topic] : (*group)->topics().initialized) {
+      topics.push_back({topic.name, {topic.partitions.begin(), topic.partitions.end()}});
+    }
+  }
+  return topics;
+}
+
+} // namespace
+
+template <> void handle(Call<DescribeShareGroupOffsetsRequest> call) {
+  const Work work = gather(std::move(call));
+  auto& asked = work->call.request.groups;
+  std::set<std::string> seen;
+  std::erase_if(asked, [&](const auto& group) { return !seen.insert(group.group_id).second; });
+  work->response.groups.reserve(asked.size());
+  for (const auto& [id, topics] : asked) {
+    Answer::Group& group = work->response.groups.emplace_back(Answer::Group{id});
+    if (topics) {
+      describe(work, *topics, group);
+      continue;
+    }
+    work->call.services.groups.run<Topics>(
+        id, [id = id](GroupShard& shard, Effects&) { return topics_of(shard, id); },
+        [work, &group](const Result<Topics>& all) {
+          if (all) {
+            describe(work, *all, group);
+          } else {
+            set_error(group, all.error());
+          }
+        });
+  }
+}
+
+} // namespace beck::broker

@@ -1,0 +1,88 @@
+#include "config/group_config.h"
+
+#include <algorithm>
+
+namespace beck::config {
+
+namespace {
+
+using enum Type;
+
+constexpr Setting table[] = {
+    Setting{"consumer.assignment.interval.ms", int32, "1000",
+            "The least time between two assignments of a consumer group."}
+        .at_least(0)
+        .from("group.consumer.assignment.interval.ms"),
+    Setting{"consumer.heartbeat.interval.ms", int32, "5000",
+            "How often the members of a consumer group send heartbeats."}
+        .at_least(1)
+        .from("group.consumer.heartbeat.interval.ms"),
+    Setting{"consumer.session.timeout.ms", int32, "45000",
+            "How long a consumer group keeps a silent member."}
+        .at_least(1)
+        .from("group.consumer.session.timeout.ms"),
+    Setting{"share.assignment.interval.ms", int32, "1000",
+            "The least time between two assignments of a share group."}
+        .at_least(0)
+        .from("group.share.assignment.interval.ms"),
+    Setting{"share.auto.offset.reset", string, "latest",
+            "Where a share group starts in a partition: earliest, latest or by_duration:PT1H."},
+    Setting{"share.delivery.count.limit", int32, "5",
+            "How often a record is delivered before it is archived."}
+        .at_least(2)
+        .from("group.share.delivery.count.limit"),
+    Setting{"share.heartbeat.interval.ms", int32, "5000",
+            "How often the members of a share group send heartbeats."}
+        .at_least(1)
+        .from("group.share.heartbeat.interval.ms"),
+    Setting{"share.isolation.level", string, "read_uncommitted"}
+        .one_of("read_committed,read_uncommitted")
+        .inert(),
+    Setting{"share.partition.max.record.locks", int32, "2000",
+            "The most records in flight in each partition."}
+        .at_least(100)
+        .from("group.share.partition.max.record.locks"),
+    Setting{"share.record.lock.duration.ms", int32, "30000",
+            "How long a member may hold a record without renewing its lock."}
+        .at_least(1000)
+        .from("group.share.record.lock.duration.ms"),
+    Setting{"share.renew.acknowledge.enable", boolean, "true", "Whether locks can be renewed."},
+    Setting{"share.session.timeout.ms", int32, "45000",
+            "How long a share group keeps a silent member."}
+        .at_least(1)
+        .from("group.share.session.timeout.ms"),
+    Setting{"streams.assignment.interval.ms", int32, "1000"}
+        .at_least(0)
+        .from("group.streams.assignment.interval.ms")
+        .inert(),
+    Setting{"streams.heartbeat.interval.ms", int32, "5000"}
+        .at_least(1)
+        .from("group.streams.heartbeat.interval.ms")
+        .inert(),
+    Setting{"streams.initial.rebalance.delay.ms", int32, "3000"}
+        .at_least(0)
+        .from("group.streams.initial.rebalance.delay.ms")
+        .inert(),
+    Setting{"streams.num.standby.replicas", int32, "0"}
+        .at_least(0)
+        .from("group.streams.num.standby.replicas")
+        .inert(),
+    Setting{"streams.session.timeout.ms", int32, "45000"}
+        .at_least(1)
+        .from("group.streams.session.timeout.ms")
+        .inert(),
+};
+static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
+
+} // namespace
+
+std::span<const Setting> group_settings() {
+  return table;
+}
+
+const Setting* find_group_setting(std::string_view name) {
+  const Setting* found = std::ranges::find(table, name, &Setting::name);
+  return found != std::end(table) ? found : nullptr;
+}
+
+} // namespace beck::config

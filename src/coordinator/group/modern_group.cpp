@@ -1,0 +1,158 @@
+#include "coordinator/group/modern_group.h"
+
+// A group's records, members and deadlines. From topics to targets is in modern_targets.cpp.
+
+namespace beck::coordinator {
+
+void ModernGroup::apply(ModernChange change) {
+  const std::string& subject = change.subject;
+  const auto set_in_member = [&]<class Part>(Part Member::* field, std::optional<Part>& part) {
+    if (part || members_.contains(subject)) {
+      members_[subject].*field = std::move(part).value_or(Part());
+    }
+  };
+  if (const auto* epoch = std::get_if<std::optional<GroupEpoch>>(&change.value)) {
+    epoch_ = epoch->value_or(GroupEpoch());
+  } else if (const auto* target_epoch = std::get_if<std::optional<TargetEpoch>>(&change.value)) {
+    target_epoch_ = target_epoch->value_or(TargetEpoch());
+  } else if (auto* target = std::get_if<std::optional<PartitionSet>>(&change.value)) {
+    set_in_member(&Member::target, *target);
+  } else if (auto* holding = std::get_if<std::optional<Holding>>(&change.value)) {
+    set_in_member(&Member::holding, *holding);
+  } else if (auto* profile = std::get_if<std::optional<Profile>>(&change.value)) {
+    Member& member = members_[subject];
+    count(subject, member.profile, -1);
+    if (*profile) {
+      member.profile = std::move(**profile);
+      count(subject, member.profile, 1);
+    } else {
+      members_.erase(subject);
+    }
+  } else if (auto* matches = std::get_if<std::optional<PatternMatches>>(&change.value)) {
+    matches_.erase(subject);
+    if (*matches) {
+      matches_[subject] = std::move(**matches);
+    }
+  }
+}
+
+void ModernGroup::count(const std::string& member_id, const Profile& profile, int step) {
+  for (const std::string& topic : profile.topics) {
+    tally(topic_counts_, topic, step);
+  }
+  if (!profile.pattern.empty()) {
+    tally(pattern_counts_, profile.pattern, step);
+  }
+  if (profile.instance_id && step > 0) {
+    member_by_instance_[*profile.instance_id] = member_id;
+  } else if (profile.instance_id && member_by_instance_[*profile.instance_id] == member_id) {
+    member_by_instance_.erase(*profile.instance_id);
+  }
+}
+
+void ModernGroup::write_change(ModernChange change, Effects& effects) {
+  effects.records.emplace_back(encode_change(change)).is_applied = true;
+  apply(std::move(change));
+}
+
+std::vector<Record> ModernGroup::tombstones() const {
+  std::vector<Record> records;
+  const auto add = [&](const std::string& subject, auto nothing) {
+    records.push_back(encode_change({kind_, id_, subject, nothing}));
+  };
+  for (const auto& [id, member] : members_) {
+    add(id, std::optional<Holding>());
+    add(id, std::optional<PartitionSet>());
+    add(id, std::optional<Profile>());
+  }
+  for (const auto& [pattern, matches] : matches_) {
+    add(pattern, std::optional<PatternMatches>());
+  }
+  add("", std::optional<TargetEpoch>());
+  if (kind_ == GroupKind::share) {
+    add("", std::optional<SharedTopics>());
+  } else {
+    add("", std::optional<TopicList>());
+  }
+  add("", std::optional<GroupEpoch>());
+  return records;
+}
+
+const config::GroupConfig::Membership& ModernGroup::limits(const Effects& effects) const {
+  const config::GroupConfig& config = effects.cluster->config_of(id_);
+  return kind_ == GroupKind::share ? config.share : config.consumer;
+}
+
+Status ModernGroup::check_room_for(const std::string& member_id, const Effects& effects) const {
+  const int64_t most = limits(effects).max_members;
+  if (std::ssize(members_) >= most && !members_.contains(member_id)) {
+    return failure(ErrorCode::group_max_size_reached,
+                   "the group has the {} members that group.{}.max.size allows", most, kind_name());
+  }
+  return {};
+}
+
+bool ModernGroup::admit(const std::string& member_id, Profile profile, Effects& effects) {
+  const auto found = members_.find(member_id);
+  const Profile none;
+  const Profile& before = found != members_.end() ? found->second.profile : none;
+  const bool has_resubscribed =
+      profile.topics != before.topics || profile.pattern != before.pattern;
+  if (found == members_.end() || profile != before) {
+    write(member_id, std::move(profile), effects);
+  }
+  raise_epoch(has_resubscribed, effects);
+  assign_if_due(effects);
+  keep_alive(members_.at(member_id), effects);
+  return has_resubscribed;
+}
+
+void ModernGroup::remove_member(const std::string& member_id, Effects& effects) {
+  erase<Holding>(member_id, effects);
+  erase<PartitionSet>(member_id, effects);
+  erase<Profile>(member_id, effects);
+}
+
+void ModernGroup::set_deadline(int64_t& deadline_ms, int64_t delay_ms, Effects& effects) const {
+  deadline_ms = effects.steady_ms + delay_ms;
+  effects.wake_by(id_, deadline_ms);
+}
+
+void ModernGroup::keep_alive(Member& member, Effects& effects) {
+  const auto& classic = member.profile.classic;
+  set_deadline(member.session_deadline_ms,
+               classic ? classic->session_timeout_ms : limits(effects).session_timeout_ms, effects);
+}
+
+void ModernGroup::resume(Effects& effects) {
+  for (auto& [id, member] : members_) {
+    keep_alive(member, effects);
+    if (member.holding.state == Holding::State::unrevoked) {
+      set_deadline(member.rebalance_deadline_ms, member.profile.rebalance_timeout_ms, effects);
+    }
+  }
+}
+
+void ModernGroup::on_timer(Effects& effects) {
+  std::vector<std::string> late;
+  int64_t next_ms = INT64_MAX;
+  for (const auto& [id, member] : members_) {
+    const int64_t deadline_ms = std::min(member.session_deadline_ms, member.rebalance_deadline_ms);
+    if (deadline_ms <= effects.steady_ms) {
+      late.push_back(id);
+    } else {
+      next_ms = std::min(next_ms, deadline_ms);
+    }
+  }
+  for (const std::string& id : late) {
+    remove_member(id, effects);
+  }
+  if (!late.empty()) {
+    raise_epoch(true, effects);
+  }
+  if (next_ms != INT64_MAX) {
+    effects.wake_by(id_, next_ms);
+  }
+}
+
+} // namespace beck::coordinator

@@ -1,0 +1,319 @@
+#include "coordinator/share/share_delivery.h"
+
+#include <algorithm>
+
+namespace beck::coordinator {
+
+using namespace protocol;
+
+namespace {
+
+constexpr size_t max_member_id_bytes = 36;
+/// Far more than a group is assigned, so that a client cannot fill the broker's memory.
+constexpr size_t max_session_partitions = 100'000;
+/// A range holds its file open until it is sent. Further partitions wait for the next fetch.
+constexpr int max_open_files = 64;
+
+Status check(const ShareFetchRequest& request) {
+  const size_t id_bytes = request.member_id.value_or("").size();
+  if (!request.group_id || id_bytes == 0 || id_bytes > max_member_id_bytes) {
+    return failure(ErrorCode::invalid_request,
+                   "it needs a group, and a member id of up to {} characters", max_member_id_bytes);
+  }
+  if (request.is_renew_ack &&
+      (request.max_bytes | request.min_bytes | request.max_records | request.max_wait_ms) != 0) {
+    return failure(ErrorCode::invalid_request, "a request that renews locks cannot fetch too");
+  }
+  return {};
+}
+
+bool has_acknowledgements(const ShareFetchRequest& request) {
+  return std::ranges::any_of(request.topics, [](const ShareTopic& topic) {
+    return std::ranges::any_of(
+        topic.partitions, [](const auto& each) { return !each.acknowledgement_batches.empty(); });
+  });
+}
+
+} // namespace
+
+/// One request. It is answered when the last who has a part in it lets go.
+class ShareDelivery::Exchange {
+public:
+  const ShareFetchRequest request;
+  const SessionKey key{request.group_id.value_or(""), request.member_id.value_or("")};
+  ShareFetchResponse response;
+  std::map<PartitionId, ShareFetchResponse::Partition> partitions;
+  uint64_t ticket = 0;
+  bool is_due = request.max_wait_ms <= 0;
+
+  Exchange(ShareFetchRequest asked, Done done)
+      : request(std::move(asked)), done_(std::move(done)) {}
+  Exchange(const Exchange&) = delete;
+
+  ~Exchange() {
+    for (auto& [id, partition] : partitions) {
+      if (response.responses.empty() || response.responses.back().topic_id != id.topic) {
+        response.responses.push_back({id.topic});
+      }
+      partition.partition_index = id.index;
+      response.responses.back().partitions.push_back(std::move(partition));
+    }
+    done_(response);
+  }
+
+private:
+  Done done_;
+};
+
+void ShareDelivery::follow(std::shared_ptr<const replica::ClusterView> view) {
+  threads_.loop.post([this, view = std::move(view)] {
+    view_ = view;
+    cluster_.emplace(view->image, view->settings);
+    for (const auto& [key, queue] : queues_) {
+      queue->configure(cluster_->config_of(key.group));
+    }
+  });
+}
+
+void ShareDelivery::fetch(ShareFetchRequest request, uint64_t connection, Done done) {
+  threads_.loop.post(
+      [this, connection, request = std::move(request), done = std::move(done)]() mutable {
+        serve(std::make_shared<Exchange>(std::move(request), std::move(done)), connection);
+      });
+}
+
+void ShareDelivery::acknowledge(ShareFetchRequest request, Done done) {
+  threads_.loop.post([this, request = std::move(request), done = std::move(done)]() mutable {
+    serve(std::make_shared<Exchange>(std::move(request), std::move(done)), std::nullopt);
+  });
+}
+
+void ShareDelivery::on_disconnect(uint64_t connection) {
+  threads_.loop.post([this, connection] {
+    auto each = sessions_by_connection_.lower_bound({connection, {}});
+    while (each != sessions_by_connection_.end() && each->first == connection) {
+      end_session(SessionKey((each++)->second));
+    }
+  });
+}
+
+void ShareDelivery::forget(ShareKey key) {
+  threads_.loop.post([this, key = std::move(key)] {
+    if (const auto queue = queues_.extract(key)) {
+      queue.mapped()->fail(
+          failure(ErrorCode::not_leader_or_follower, "the group's state has changed"));
+    }
+  });
+}
+
+Result<ShareDelivery::Session*>
+ShareDelivery::enter_session(const Exchange& exchange,
+                             std::optional<uint64_t> fetching_connection) {
+  BECK_TRY(check(exchange.request));
+  const SessionKey& key = exchange.key;
+  const int32_t epoch = exchange.request.share_session_epoch;
+  const auto found = sessions_.find(key);
+  if (epoch == share_session_epoch::open && fetching_connection) {
+    if (has_acknowledgements(exchange.request)) {
+      return failure(ErrorCode::invalid_request, "a session's first fetch can acknowledge nothing");
+    }
+    if (found != sessions_.end()) {
+      unpark(found->second);
+      sessions_by_connection_.erase({found->second.connection, key});
+    } else if (std::ssize(sessions_) >= cluster_->config_of(key.first).max_share_sessions) {
+      return failure(ErrorCode::share_session_limit_reached,
+                     "the broker has the sessions that group.share.max.share.sessions allows");
+    }
+    sessions_by_connection_.emplace(*fetching_connection, key);
+    return &(sessions_[key] = {*fetching_connection});
+  }
+  if (found == sessions_.end() && epoch != share_session_epoch::open) {
+    return failure(ErrorCode::share_session_not_found, "the member has no share session");
+  }
+  if (epoch == share_session_epoch::open ||
+      (epoch != share_session_epoch::close && epoch != found->second.epoch)) {
+    return failure(ErrorCode::invalid_share_session_epoch, "the share session is at another epoch");
+  }
+  found->second.epoch = epoch == INT32_MAX ? 1 : epoch + 1;
+  return &found->second;
+}
+
+void ShareDelivery::serve(const ExchangePointer& exchange,
+                          std::optional<uint64_t> fetching_connection) {
+  const ShareFetchRequest& request = exchange->request;
+  const auto entered = enter_session(*exchange, fetching_connection);
+  if (!entered) {
+    exchange->response = {.error_code = entered.code(), .error_message = entered.error().message};
+    // Clients ask again at once, so a full broker holds its answer back.
+    if (entered.code() == ErrorCode::share_session_limit_reached) {
+      scheduler_.after(request.max_wait_ms, [exchange] {});
+    }
+    return;
+  }
+  exchange->response.acquisition_lock_timeout_ms =
+      static_cast<int32_t>(cluster_->config_of(exchange->key.first).lock_duration_ms);
+  take_acknowledgements(exchange);
+  if (request.share_session_epoch == share_session_epoch::close) {
+    end_session(exchange->key);
+    return;
+  }
+  if (!fetching_connection) {
+    return;
+  }
+  Session& session = **entered;
+  unpark(session);
+  for (const auto& [id, partition] : exchange->partitions) {
+    if (session.partitions.size() < max_session_partitions) {
+      session.partitions.insert(id);
+    }
+  }
+  for (const auto& [topic, indexes] : request.forgotten_topics_data) {
+    for (const int32_t index : indexes) {
+      session.partitions.erase({topic, index});
+    }
+  }
+  if (request.is_renew_ack) {
+    return;
+  }
+  session.parked = exchange;
+  exchange->ticket = ++last_ticket_;
+  attempt(exchange->key, exchange->ticket);
+  if (session.parked && !exchange->is_due) {
+    scheduler_.after(request.max_wait_ms, [this, weak = std::weak_ptr(exchange)] {
+      if (const ExchangePointer alive = weak.lock()) {
+        alive->is_due = true;
+        attempt(alive->key, alive->ticket);
+      }
+    });
+  }
+}
+
+void ShareDelivery::take_acknowledgements(const ExchangePointer& exchange) {
+  const auto& [group, member] = exchange->key;
+  for (const ShareTopic& topic : exchange->request.topics) {
+    for (const auto& [index, batches] : topic.partitions) {
+      const PartitionId id{topic.topic_id, index};
+      const auto done = [exchange, &answer = exchange->partitions[id]](const Status& outcome) {
+        if (!outcome) {
+          answer.acknowledge_error_code = outcome.code();
+          answer.acknowledge_error_message = outcome.error().message;
+        }
+      };
+      if (batches.empty()) {
+        continue;
+      }
+      const auto hosted = view_->find(id.topic, index);
+      const Status valid =
+          hosted ? check_acknowledgements(batches, exchange->request.is_renew_ack) : hosted.error();
+      const auto queue = queues_.find({group, id});
+      if (valid && queue != queues_.end()) {
+        queue->second->acknowledge(member, batches, done);
+      } else {
+        done(valid ? failure(ErrorCode::unknown_topic_or_partition,
+                             "the group has fetched nothing from this partition")
+                   : valid);
+      }
+    }
+  }
+}
+
+Result<std::shared_ptr<ShareQueue>> ShareDelivery::queue_for(const ShareKey& key) {
+  const auto hosted = view_->find(key.partition.topic, key.partition.index);
+  if (!hosted) {
+    queues_.erase(key);
+    return hosted.error();
+  }
+  std::shared_ptr<ShareQueue>& queue = queues_[key];
+  if (!queue) {
+    const LeaderEpoch epoch =
+        view_->image->find_topic(key.partition.topic)->partitions[key.partition.index].leader_epoch;
+    queue = std::make_shared<ShareQueue>(key, hosted->partition->shared_from_this(), epoch,
+                                         cluster_->config_of(key.group), threads_);
+    queue->load();
+  }
+  return queue;
+}
+
+void ShareDelivery::attempt(const SessionKey& key, uint64_t ticket) {
+  const auto found = sessions_.find(key);
+  if (found == sessions_.end() || !found->second.parked || found->second.parked->ticket != ticket) {
+    return;
+  }
+  Session& session = found->second;
+  Exchange& exchange = *session.parked;
+  Demand demand{key.second, exchange.request.max_records,
+                exchange.request.share_acquire_mode == acquire_mode::record_limit};
+  storage::ReadLimits limits{
+      .max_bytes = std::clamp<int64_t>(exchange.request.max_bytes, 0, view_->fetch_max_bytes)};
+
+  // Each fetch starts at another partition, so that a busy one starves none.
+  std::vector<PartitionId> order(session.partitions.begin(), session.partitions.end());
+  std::ranges::rotate(order,
+                      order.begin() + session.epoch % std::max<ptrdiff_t>(std::ssize(order), 1));
+  std::vector<std::shared_ptr<ShareQueue>> idle;
+  int served = 0;
+  for (auto id = order.begin();
+       id != order.end() && served < max_open_files && (served == 0 || demand.max_records > 0);
+       ++id) {
+    const ShareKey share{key.first, *id};
+    const auto known = exchange.partitions.find(*id);
+    if (known != exchange.partitions.end() && known->second.error_code != ErrorCode::none) {
+      continue;
+    }
+    const auto queue = queue_for(share);
+    auto delivery = queue ? (*queue)->acquire(demand, limits) : queue.error();
+    if (!delivery) {
+      exchange.partitions[*id].error_code = delivery.code();
+      exchange.partitions[*id].error_message = delivery.error().message;
+      if (queue && ((*queue)->fault() || delivery.code() != ErrorCode::kafka_storage_error)) {
+        (*queue)->fail(delivery.error());
+        queues_.erase(share);
+      }
+    } else if (delivery->acquired.empty()) {
+      idle.push_back(*queue);
+    } else {
+      for (const auto& run : delivery->acquired) {
+        demand.max_records -= run.last_offset - run.first_offset + 1;
+      }
+      limits = {.max_bytes = std::max<int64_t>(limits.max_bytes - delivery->batches.length, 0),
+                .at_least_one = false};
+      exchange.partitions[*id].records.range = std::move(delivery->batches);
+      exchange.partitions[*id].acquired_records = std::move(delivery->acquired);
+      ++served;
+    }
+  }
+
+  if (served > 0 || idle.empty() ||
+      (exchange.is_due && std::ranges::none_of(idle, &ShareQueue::is_busy))) {
+    unpark(session);
+    return;
+  }
+  for (const auto& queue : idle) {
+    queue->wait(ticket, [this, key, ticket] { attempt(key, ticket); });
+  }
+}
+
+void ShareDelivery::unpark(Session& session) {
+  const ExchangePointer exchange = std::exchange(session.parked, nullptr);
+  for (auto id = session.partitions.begin(); exchange && id != session.partitions.end(); ++id) {
+    if (const auto queue = queues_.find({exchange->key.first, *id}); queue != queues_.end()) {
+      queue->second->stop_waiting(exchange->ticket);
+    }
+  }
+}
+
+void ShareDelivery::end_session(const SessionKey& key) {
+  auto ended = sessions_.extract(key);
+  unpark(ended.mapped());
+  sessions_by_connection_.erase({ended.mapped().connection, key});
+  const auto& [group, member] = key;
+  const auto other = sessions_.lower_bound({group, ""});
+  const bool is_last = other == sessions_.end() || other->first.first != group;
+  for (auto queue = queues_.lower_bound({group, {}});
+       queue != queues_.end() && queue->first.group == group;) {
+    queue->second->release(member);
+    queue = is_last ? queues_.erase(queue) : std::next(queue);
+  }
+}
+
+} // namespace beck::coordinator

@@ -1,0 +1,87 @@
+#pragma once
+
+#include "coordinator/share/records_in_flight.h"
+#include "coordinator/share/share_coordinator.h"
+
+namespace beck::coordinator {
+
+/// Where a share group's work runs. All of it outlives the queues.
+struct ShareThreads {
+  net::EventLoop& loop;
+  net::Scheduler& scheduler;
+  Executor& workers;
+  ShareCoordinator& states;
+};
+
+/// A partition that this broker leads, as a queue for one share group: it loads the group's state,
+/// locks records of the log, and stores what becomes of them. It belongs to the coordinators' loop.
+///
+/// After any failure it is of no further use, and a new one starts from what was stored.
+class ShareQueue final : public replica::Watcher, public std::enable_shared_from_this<ShareQueue> {
+public:
+  struct Delivery {
+    std::vector<RecordsInFlight::Acquired> acquired;
+    /// The batches that hold those records.
+    FileRange batches;
+  };
+
+  ShareQueue(ShareKey key, std::shared_ptr<replica::Partition> partition, LeaderEpoch leader_epoch,
+             config::GroupConfig config, ShareThreads threads)
+      : key_(std::move(key)), partition_(std::move(partition)), leader_epoch_(leader_epoch),
+        config_(std::move(config)), threads_(threads) {}
+  ShareQueue(const ShareQueue&) = delete;
+  ~ShareQueue() { partition_->unwatch(*this); }
+
+  void load();
+  void configure(config::GroupConfig config) { config_ = std::move(config); }
+  const std::optional<Error>& fault() const { return fault_; }
+  /// Those who wait are asked to try again.
+  void fail(Error error);
+  /// Waiting for its state or for the disk, after which waiters are called.
+  bool is_busy() const { return is_busy_; }
+
+  /// Whatever can be had at once, which may be nothing.
+  Result<Delivery> acquire(const Demand& demand, const storage::ReadLimits& limits);
+  /// Calls `waiter` once, when there may be more to have, in the order of the tickets. A later call
+  /// with one ticket does nothing.
+  void wait(uint64_t ticket, Task waiter);
+  void stop_waiting(uint64_t ticket) { waiters_.erase(ticket); }
+  /// `done` runs once the change is committed, which may be at once.
+  void acknowledge(const std::string& member,
+                   std::span<const protocol::AcknowledgementBatch> batches,
+                   Callback<void(const Status&)> done);
+  void release(const std::string& member);
+
+private:
+  /// `action(queue, args...)`, made to do nothing once the queue is gone or has failed.
+  auto while_usable(auto action);
+  void wake() override;
+  void serve_waiters();
+  void choose_start(ShareState state);
+  void begin(const ShareState& state);
+  Result<Delivery> read_and_lock(const Demand& demand, BatchSpan offer,
+                                 const storage::ReadLimits& limits);
+  void warm_up(BatchSpan offer, const storage::ReadLimits& limits);
+  void store(ShareUpdate update, Callback<void(const Status&)> done);
+  void store_changes(Callback<void(const Status&)> done = {});
+  void expire_locks_at(int64_t deadline_ms);
+
+  const ShareKey key_;
+  const std::shared_ptr<replica::Partition> partition_;
+  const LeaderEpoch leader_epoch_;
+  config::GroupConfig config_;
+  const ShareThreads threads_;
+
+  int32_t state_epoch_ = 0;
+  std::optional<RecordsInFlight> records_;
+  std::optional<Error> fault_;
+  bool is_busy_ = true;
+  /// A worker has just brought the next read into the page cache.
+  bool is_warm_ = false;
+  Offset seen_high_watermark_;
+  int64_t timer_ms_ = INT64_MAX;
+  std::map<uint64_t, Task> waiters_;
+  std::atomic<bool> is_awake_ = false;
+};
+
+} // namespace beck::coordinator

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from support.command import run_beck
+from support.front import front
 from support.names import refusing_address, unique_name
 
 
@@ -182,3 +183,20 @@ def test_an_unreachable_address_is_named(words):
 def test_wrong_usage_is_found_before_connecting(words, message):
     with refusing_address() as dead:
         assert message in run_beck(*words.split(), "-b", dead, code=2).stderr
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["min.cleanable.dirty.ratio=0", "preallocate=FALSE", "cleanup.policy=[compact, delete]"],
+)
+def test_a_setting_that_the_broker_respells_is_seen_to_have_arrived(start_beck, setting):
+    describe_configs, asked = 32, []
+
+    def count(client):
+        asked.append(client.key)
+        return client.ask(broker)
+
+    with front(count) as address:
+        broker = start_beck(arguments=["--advertise", address, "--topic", "t"])
+        run_beck("configs", "alter", "t", "--add-config", setting, "-b", address)
+    assert 0 < asked.count(describe_configs) <= 2

@@ -46,15 +46,22 @@ Result<Config> describe_at(Admin& admin, const Route& route, const ConfigResourc
   return config_in(*result);
 }
 
+/// Brokers respell what they are given: "0" as "0.0", "TRUE" as "true" and "a, b" as "a,b".
+bool is_same_value(std::string_view shown, std::string_view given) {
+  const auto number = parse_number<double>(trim(shown));
+  return split_list(to_lower(shown)) == split_list(to_lower(given)) ||
+         (number && number == parse_number<double>(trim(given)));
+}
+
 bool shows(const ConfigResource& resource, const Config& config, const ConfigChanges& changes) {
   return std::ranges::all_of(config, [&](const ConfigEntry& entry) {
     const auto set = changes.set.find(entry.name);
     if (set == changes.set.end()) {
       return !changes.remove.contains(entry.name) || !is_set_on(resource, entry);
     }
-    // The first synonym has the value as it was written, where the entry may respell it.
+    // The first synonym has the value that is set on this resource.
     const auto& written = entry.synonyms.empty() ? entry.value : entry.synonyms.front().value;
-    return is_set_on(resource, entry) && (!written || written == set->second);
+    return is_set_on(resource, entry) && (!written || is_same_value(*written, set->second));
   });
 }
 

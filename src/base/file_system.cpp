@@ -62,8 +62,12 @@ Status FileSystem::remove_tree(const std::string& path) {
   if (remove(path)) {
     return {};
   }
-  BECK_ASSIGN(const auto entries, list(path));
-  for (const DirectoryEntry& entry : entries) {
+  const auto entries = list(path);
+  if (!entries) {
+    // Another thread may be removing the same tree.
+    return is_missing_file(entries.error()) ? Status() : entries.error();
+  }
+  for (const DirectoryEntry& entry : *entries) {
     BECK_TRY(remove_tree(path + '/' + entry.name));
   }
   return remove(path);

@@ -43,6 +43,8 @@ void Partition::update(const metadata::PartitionState& state, NodeId self,
         }
       });
     }
+    // A deadline by the old flush.ms may be hours away.
+    has_flush_deadline_ &= config->flush_ms == log_->config()->flush_ms;
     log_->set_config(std::move(config));
     if (is_leader_) {
       log_->begin_epoch(leader_epoch_);

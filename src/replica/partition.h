@@ -107,7 +107,8 @@ public:
 
   // These four wait for the disk. Producers and consumers go on meanwhile.
 
-  /// Deletes the segments that are due. During a compaction it leaves that to the compaction's end.
+  /// Deletes the segments that are due. If another thread is deleting or compacting segments, it
+  /// leaves that to the other, for when it has finished.
   Status apply_retention();
   /// Moves the start to `offset`, or with -1 to the high watermark, and returns the start. That
   /// lasts once it is checkpointed.
@@ -147,6 +148,7 @@ private:
 
   /// Held while segments are removed or replaced, and taken before the other.
   std::mutex upkeep_mutex_;
+  std::atomic<bool> wants_retention_ = false;
   std::atomic<bool> is_retired_ = false;
   std::atomic<bool> is_uncleanable_ = false;
 

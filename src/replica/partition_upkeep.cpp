@@ -28,8 +28,16 @@ private:
 };
 
 Status Partition::apply_retention() {
-  const std::unique_lock upkeep(upkeep_mutex_, std::try_to_lock);
-  return upkeep ? remove_expired_segments() : Status();
+  wants_retention_ = true;
+  while (wants_retention_) {
+    const std::unique_lock upkeep(upkeep_mutex_, std::try_to_lock);
+    if (!upkeep) {
+      break;
+    }
+    wants_retention_ = false;
+    BECK_TRY(remove_expired_segments());
+  }
+  return {};
 }
 
 Status Partition::remove_expired_segments() {
@@ -81,13 +89,14 @@ std::optional<storage::CleaningRange> Partition::due_compaction() {
 }
 
 Status Partition::compact(Offset end, int64_t max_map_bytes, const std::atomic<bool>& stop) {
-  const std::lock_guard upkeep(upkeep_mutex_);
+  std::unique_lock upkeep(upkeep_mutex_);
   const Status compacted = run_passes(end, max_map_bytes, stop);
   if (stop || is_retired_) {
     return {};
   }
   is_uncleanable_ = compacted.code() == ErrorCode::corrupt_message;
-  Status removed = remove_expired_segments();
+  upkeep.unlock();
+  Status removed = apply_retention();
   return compacted ? removed : compacted.error().within(fmt::format("cannot compact {}", name_));
 }
 

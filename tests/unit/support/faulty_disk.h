@@ -17,6 +17,8 @@ public:
   std::atomic<bool> is_cold = false;
   /// Syncing a file waits while the test holds this.
   std::mutex sync_gate;
+  /// Runs once, after the next attempt to remove something. Set it while nothing else does.
+  Task after_removal;
 
   Result<std::shared_ptr<File>> open(const std::string& path, OpenMode mode) override {
     BECK_ASSIGN(auto file, real_.open(path, mode));
@@ -30,7 +32,13 @@ public:
   Status rename(const std::string& from, const std::string& to) override {
     return real_.rename(from, to);
   }
-  Status remove(const std::string& path) override { return real_.remove(path); }
+  Status remove(const std::string& path) override {
+    Status removed = real_.remove(path);
+    if (after_removal) {
+      std::exchange(after_removal, {})();
+    }
+    return removed;
+  }
   Status sync_directory(const std::string& path) override { return real_.sync_directory(path); }
   Status sync_everything(const std::string& path) override { return real_.sync_everything(path); }
   Result<DiskSpace> space(const std::string& path) override { return real_.space(path); }

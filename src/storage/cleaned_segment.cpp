@@ -11,7 +11,7 @@ CleanedSegment::CleanedSegment(const Compaction& compaction, const Segment& firs
 CleanedSegment::~CleanedSegment() {
   if (output_ && !is_certain_) {
     output_->retire();
-    // What this cannot remove, the next attempt replaces or the next start removes.
+    // What this cannot remove, the next pass or the next start does.
     static_cast<void>(settle_swaps(file_system(), compaction_.directory));
   }
 }

@@ -42,6 +42,8 @@ public:
         latest_(end - log.first_dirty, max_map_bytes), mapped_end_(end) {}
 
   Result<Offset> run() {
+    // A file that a failed pass left would, after a crash, cancel a swap that was certain.
+    BECK_TRY(settle_swaps(log_.files->file_system(), log_.directory));
     BECK_ASSIGN(aborted_, aborted_in(log_));
     for (const Segment& segment : log_.segments) {
       if (segment.base_offset() < end_ && mapped_end_ == end_) {

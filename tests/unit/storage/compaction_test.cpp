@@ -175,3 +175,12 @@ TEST_CASE("compaction stops at damage, and changes nothing") {
   CHECK(test::compact(*compacted.log, 0).error().message.ends_with("'beck repair /data'"));
   CHECK(must(compacted.disk.read_file(path)) == before);
 }
+
+TEST_CASE("compaction first removes what a failed one left, which would cancel its swaps") {
+  CompactedLog compacted;
+  const std::string left = "/data/t-0/00000000000000000000.txnindex.cleaned";
+  must(compacted.disk.open(left, OpenMode::replace));
+  compacted.append({{"a", "1"}, {"a", "2"}});
+  CHECK(compacted.add_and_compact(0) == Entries{{1, {"a", "2"}}});
+  CHECK_FALSE(compacted.disk.exists(left));
+}

@@ -4,6 +4,7 @@
 #include "inspect/directory_lock.h"
 #include "protocol/constants.h"
 #include "protocol/topic_name.h"
+#include "storage/clean_marker.h"
 #include "storage/file_names.h"
 #include "storage/partition_metadata.h"
 
@@ -51,13 +52,13 @@ Result<Directory> read_directory(const std::string& path, bool is_locked) {
     directory.identity =
         identity ? failure("{}/meta.properties is missing", path) : identity.error();
   }
-  const auto marker = files.status(fmt::format("{}/{}", path, clean_marker_name));
+  const auto marker = files.status(fmt::format("{}/{}", path, storage::clean_marker_name));
   directory.was_closed_cleanly = marker && marker->size > 0 && !directory.is_in_use;
   // These come before the logs are looked at, so that a running broker's are never ahead of them.
-  directory.recovery_points = read_checkpoint(path, "recovery-point-offset-checkpoint");
-  directory.start_offsets = read_checkpoint(path, "log-start-offset-checkpoint");
-  directory.high_watermarks = read_checkpoint(path, "replication-offset-checkpoint");
-  directory.first_dirty_offsets = read_checkpoint(path, "cleaner-offset-checkpoint");
+  directory.recovery_points = read_checkpoint(path, storage::recovery_points_name);
+  directory.start_offsets = read_checkpoint(path, storage::start_offsets_name);
+  directory.high_watermarks = read_checkpoint(path, storage::high_watermarks_name);
+  directory.first_dirty_offsets = read_checkpoint(path, storage::first_dirty_offsets_name);
   BECK_ASSIGN(directory.entries, files.list(path));
   return directory;
 }

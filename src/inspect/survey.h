@@ -9,8 +9,6 @@
 
 namespace beck::inspect {
 
-constexpr std::string_view clean_marker_name = ".kafka_cleanshutdown";
-
 struct Checkpoint {
   std::string path;
   /// Of a damaged file, the rows that can still be read.

@@ -9,7 +9,6 @@
 namespace beck::quorum {
 namespace {
 
-constexpr Uuid metadata_topic_id{0, 1};
 constexpr int16_t newest_kraft_version = 1;
 /// Held for the log, so that on a full disk topics can still be deleted and retention lowered.
 constexpr int64_t reserved_bytes = mebibyte;
@@ -65,7 +64,7 @@ Status LoneVoter::load(storage::DataDirectory& data_directory, const ValueVisito
   BECK_TRY(file_system_.make_directory(directory));
   BECK_ASSIGN(const Uuid topic_id, storage::read_topic_id(file_system_, directory));
   if (!topic_id.is_set()) {
-    BECK_TRY(storage::write_topic_id(file_system_, directory, metadata_topic_id));
+    BECK_TRY(storage::write_topic_id(file_system_, directory, storage::metadata_topic_id));
   }
   // Only snapshots trim this log, and they roll it too.
   const auto config = std::make_shared<config::LogConfig>(config::LogConfig::resolve({}, {}));

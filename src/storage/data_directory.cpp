@@ -3,20 +3,18 @@
 #include "base/logging.h"
 #include "base/text.h"
 #include "protocol/topic_name.h"
+#include "storage/clean_marker.h"
 #include "storage/file_names.h"
 #include "storage/partition_metadata.h"
 
 namespace beck::storage {
 namespace {
 
-constexpr std::string_view clean_marker_name = ".kafka_cleanshutdown";
-constexpr std::string_view clean_marker_heading = R"({"version":0,"brokerEpoch":)";
-
 constexpr std::pair<std::string_view, OffsetCheckpoint Checkpoints::*> checkpoint_files[] = {
-    {"recovery-point-offset-checkpoint", &Checkpoints::recovery_points},
-    {"log-start-offset-checkpoint", &Checkpoints::start_offsets},
-    {"replication-offset-checkpoint", &Checkpoints::high_watermarks},
-    {"cleaner-offset-checkpoint", &Checkpoints::first_dirty_offsets},
+    {recovery_points_name, &Checkpoints::recovery_points},
+    {start_offsets_name, &Checkpoints::start_offsets},
+    {high_watermarks_name, &Checkpoints::high_watermarks},
+    {first_dirty_offsets_name, &Checkpoints::first_dirty_offsets},
 };
 
 Offset offset_or_zero(const OffsetCheckpoint& offsets, const TopicPartition& name) {
@@ -64,11 +62,7 @@ Status DataDirectory::read_last_run() {
     return is_missing_file(marker.error()) ? Status() : marker.error();
   }
   was_closed_cleanly_ = !marker->empty();
-  if (std::string_view text = trim(*marker); text.starts_with(clean_marker_heading)) {
-    text.remove_prefix(clean_marker_heading.size());
-    previous_broker_epoch_ =
-        BrokerEpoch(parse_number<int64_t>(text.substr(0, text.find('}'))).value_or(-1));
-  }
+  previous_broker_epoch_ = parse_clean_marker(trim(*marker)).value_or(BrokerEpoch());
   return {};
 }
 
@@ -127,7 +121,14 @@ Result<std::unique_ptr<Log>> DataDirectory::open_log(const TopicPartition& name,
       BECK_TRY(write_topic_id(file_system(), directory, topic_id));
     }
     if (!owner.is_set() || owner == topic_id) {
-      return Log::open(files_, directory, hints_for(name), std::move(config));
+      const LogHints hints = hints_for(name);
+      BECK_ASSIGN(auto log, Log::open(files_, directory, hints, std::move(config)));
+      if (log->end_offset() < hints.recovery_point) {
+        log_warning("{} had been synced up to offset {}, and now ends at {}; the records between "
+                    "are lost, and new ones will get their offsets",
+                    directory, hints.recovery_point, log->end_offset());
+      }
+      return log;
     }
     BECK_TRY(set_aside(name));
   } else if (!is_missing_file(status.error())) {
@@ -196,8 +197,7 @@ Status DataDirectory::drop_rows_of(const TopicPartition& name) {
 }
 
 Status DataDirectory::mark_clean(BrokerEpoch broker_epoch) {
-  return file_system().replace_file(path_of(clean_marker_name),
-                                    fmt::format("{}{}}}", clean_marker_heading, broker_epoch),
+  return file_system().replace_file(path_of(clean_marker_name), format_clean_marker(broker_epoch),
                                     Durability::synced);
 }
 

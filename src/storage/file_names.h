@@ -23,6 +23,12 @@ constexpr std::string_view saved_suffix = ".beck-saved";
 constexpr std::string_view leader_epochs_name = "leader-epoch-checkpoint";
 constexpr std::string_view partition_metadata_name = "partition.metadata";
 
+// At the top of a data directory.
+constexpr std::string_view recovery_points_name = "recovery-point-offset-checkpoint";
+constexpr std::string_view start_offsets_name = "log-start-offset-checkpoint";
+constexpr std::string_view high_watermarks_name = "replication-offset-checkpoint";
+constexpr std::string_view first_dirty_offsets_name = "cleaner-offset-checkpoint";
+
 /// "DIRECTORY/00000000000000000042.log".
 std::string offset_file_path(std::string_view directory, Offset offset, std::string_view suffix);
 /// The offset in such a name, if it has this suffix.

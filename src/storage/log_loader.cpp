@@ -86,6 +86,15 @@ private:
     if (hints_.start_offset <= log_.end_offset()) {
       return {};
     }
+    // A clean stop syncs everything, so no start that it wrote is past its recovery point.
+    if (hints_.was_closed_cleanly && hints_.start_offset > hints_.recovery_point) {
+      log_warning("{} ends at offset {}, so {} is wrong to start it at {}; keeping all its records",
+                  log_.directory_, log_.end_offset(), start_offsets_name, hints_.start_offset);
+      hints_.start_offset = Offset(0);
+      return {};
+    }
+    log_warning("{} ends at offset {}, and by {} all before {} is deleted; it goes on from there",
+                log_.directory_, log_.end_offset(), start_offsets_name, hints_.start_offset);
     BECK_TRY(
         log_.segments_.emplace_back(log_.files_, log_.directory_, hints_.start_offset).create());
     log_.mark_written();
@@ -249,7 +258,7 @@ private:
 
   Log& log_;
   FileSystem& file_system_;
-  const LogHints& hints_;
+  LogHints hints_;
   std::vector<Offset> snapshots_;
   std::vector<Offset> damaged_snapshots_;
   /// For each segment, whether it was loaded without recovery.

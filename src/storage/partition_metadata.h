@@ -8,6 +8,9 @@
 
 namespace beck::storage {
 
+/// Of __cluster_metadata, which no record describes.
+constexpr Uuid metadata_topic_id{0, 1};
+
 /// Unset if the file is missing or damaged.
 Result<Uuid> read_topic_id(FileSystem& file_system, const std::string& directory);
 

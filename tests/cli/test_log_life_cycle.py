@@ -132,6 +132,41 @@ def test_damaged_checkpoints_are_rebuilt(start_beck):
     assert len(read(broker, "t")) == 30
 
 
+def test_a_start_offset_that_no_clean_stop_can_have_written_deletes_nothing(start_beck):
+    broker = start_beck(QUICK)
+    create(broker, "t")
+    write(broker, "t", [{"value": "v"}] * 30)
+    broker.stop()
+    path = broker.data_dir / "log-start-offset-checkpoint"
+    path.write_text("0\n1\nt 0 90\n")
+    broker.start()
+    assert "is wrong to start it at 90" in broker.process.stderr
+    assert len(read(broker, "t")) == 30
+    assert path.read_text() == "0\n0\n"
+
+
+def test_a_log_whose_deleted_records_were_never_synced_goes_on_after_them(start_beck):
+    broker = start_beck()
+    broker.beck("produce", "t", stdin="a\nb\nc\n")
+    broker.beck("delete-records", "t", "--before-offset", 2)
+    broker.kill()
+    segments(broker, "t-0")[0].write_bytes(b"")
+    broker.start()
+    assert "all before 2 is deleted" in broker.process.stderr
+    write(broker, "t", [{"value": "new"}])
+    assert read(broker, "t") == [(2, None, "new")]
+
+
+def test_synced_records_that_are_missing_from_the_end_are_announced(start_beck):
+    broker = start_beck()
+    create(broker, "t")
+    write(broker, "t", [{"value": f"{i:032}"} for i in range(30)])
+    broker.stop()
+    segments(broker, "t-0")[-1].unlink()
+    broker.start()
+    assert "t-0 had been synced up to offset 30, and now ends at 20" in broker.process.stderr
+
+
 @pytest.mark.footprint
 def test_running_out_of_file_descriptors_is_survived(start_beck):
     broker = start_beck(QUICK)

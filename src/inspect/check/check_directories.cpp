@@ -1,5 +1,5 @@
-#include "base/text.h"
 #include "inspect/check/examination.h"
+#include "storage/clean_marker.h"
 #include "storage/file_names.h"
 
 #include <algorithm>
@@ -50,13 +50,9 @@ std::string identity_remedy(const Survey& survey) {
 }
 
 void check_clean_marker(Examination& examination, const Directory& directory) {
-  constexpr std::string_view heading = R"({"version":0,"brokerEpoch":)";
-  const std::string path = fmt::format("{}/{}", directory.path, clean_marker_name);
+  const std::string path = fmt::format("{}/{}", directory.path, storage::clean_marker_name);
   const auto contents = local_file_system().read_file(path);
-  const std::string_view text = contents ? std::string_view(*contents) : "";
-  if (!text.empty() &&
-      !(text.starts_with(heading) && text.ends_with('}') &&
-        parse_number<int64_t>(text.substr(heading.size(), text.size() - heading.size() - 1)))) {
+  if (contents && !contents->empty() && !storage::parse_clean_marker(*contents)) {
     examination.findings.push_back({path, 0, std::nullopt, "it does not hold a broker's epoch",
                                     "set it aside; the next start is then as after a crash"});
     examination.damaged_clean_markers.push_back(path);

@@ -2,6 +2,7 @@
 
 #include "protocol/topic_name.h"
 #include "storage/file_names.h"
+#include "storage/partition_metadata.h"
 
 #include <algorithm>
 
@@ -11,14 +12,12 @@ namespace {
 using Treatment = PartitionCheck::Treatment;
 using Outcome = Finding::Outcome;
 
-constexpr Uuid metadata_topic_id{0, 1};
-
 void check_topic_id(PartitionCheck& check) {
   const Replica& replica = check.replica;
   if (replica.topic == nullptr && !replica.is_metadata_log()) {
     return;
   }
-  const Uuid id = replica.topic != nullptr ? replica.topic->id : metadata_topic_id;
+  const Uuid id = replica.topic != nullptr ? replica.topic->id : storage::metadata_topic_id;
   const std::string path = fmt::format("{}/{}", replica.path, storage::partition_metadata_name);
   const std::string expected = "version: 0\ntopic_id: " + id.to_string();
   auto text = local_file_system().read_file(path);

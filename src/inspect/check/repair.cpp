@@ -1,6 +1,7 @@
 #include "inspect/check/repair.h"
 
 #include "inspect/check/partition_repair.h"
+#include "storage/clean_marker.h"
 #include "storage/file_names.h"
 
 #include <algorithm>
@@ -51,7 +52,8 @@ Status repair(const Examination& examination, FileSystem& files,
       BECK_TRY(mend_partition(examination.survey, check, keeper));
     } else if (check.treatment == Treatment::copy_afresh) {
       // A broker that says it stopped cleanly is believed to have all its records (KIP-966).
-      BECK_TRY(keeper.take_out(fmt::format("{}/{}", replica.directory->path, clean_marker_name)));
+      BECK_TRY(keeper.take_out(
+          fmt::format("{}/{}", replica.directory->path, storage::clean_marker_name)));
       BECK_TRY(empty_partition(check, keeper));
     } else if (check.treatment == Treatment::set_aside) {
       const std::string path =

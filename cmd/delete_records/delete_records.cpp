@@ -1,11 +1,11 @@
 #include "client/admin/delete_records.h"
 
-#include "base/time_text.h"
 #include "client/admin/partition_filter.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
 #include "cmd/cli/output.h"
+#include "cmd/cli/time_flag.h"
 #include "cmd/delete_records/offsets_file.h"
 #include "cmd/subcommands.h"
 #include "inspect/directory_lock.h"
@@ -60,7 +60,7 @@ Result<Wish> read_wish(const Arguments& arguments) {
   BECK_ASSIGN(const auto offset, arguments.number<int64_t>("before-offset", -1));
   wish.offset = Offset(offset.value_or(-1));
   if (const auto text = arguments.value("before-time")) {
-    wish.time_ms = parse_time(*text, wall_clock_ms());
+    wish.time_ms = parse_time_flag("before-time", *text, wall_clock_ms());
     if (!wish.time_ms || *wish.time_ms < 0) {
       return usage_error(
           "--before-time takes epoch milliseconds, an ISO 8601 time or an age such as 7d, not '{}'",

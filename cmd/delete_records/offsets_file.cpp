@@ -1,6 +1,7 @@
 #include "cmd/delete_records/offsets_file.h"
 
 #include "base/file_system.h"
+#include "base/text_encoding.h"
 #include "protocol/topic_name.h"
 
 #include <simdjson.h>
@@ -8,9 +9,8 @@
 namespace beck::cmd {
 namespace {
 
-Result<client::Offsets> parse(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  text.remove_prefix(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+Result<client::Offsets> parse(ByteView contents) {
+  BECK_ASSIGN(const std::string text, decode_text(contents));
   simdjson::dom::parser parser;
   simdjson::dom::object file;
   if (const auto error = parser.parse(text.data(), text.size()).get(file)) {

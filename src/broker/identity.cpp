@@ -1,5 +1,6 @@
 #include "broker/identity.h"
 
+#include "base/logging.h"
 #include "controller/embedded_controller.h"
 #include "storage/file_names.h"
 #include "storage/meta_properties.h"
@@ -20,6 +21,10 @@ Status check_is_unused(FileSystem& file_system, const std::string& directory) {
   const std::string log_directory = quorum::LoneVoter::log_directory(directory);
   BECK_ASSIGN(const auto entries, file_system.list(directory));
   for (const DirectoryEntry& entry : entries) {
+    if (entry.name == "partition.metadata" ||
+        storage::offset_in_name(entry.name, storage::log_suffix)) {
+      return failure("{} is a partition's directory; name the one above it", directory);
+    }
     bool is_harmless = !entry.is_directory || entry.name == "lost+found";
     if (!is_harmless && entry.name == file_name_of(log_directory)) {
       BECK_ASSIGN(const auto files, file_system.list(log_directory));
@@ -115,11 +120,17 @@ Result<Identity> adopt_or_format(const config::NodeConfig& config,
   BECK_TRY(check_metadata_log(directories, formatted));
 
   const DataDirectory& home = directories.for_metadata();
-  if (formatted.empty()) {
+  const bool is_new_cluster = formatted.empty();
+  if (is_new_cluster) {
     BECK_ASSIGN(formatted[&home], format_new_cluster(config, home));
   }
   Identity identity{formatted[&home].cluster_id, formatted[&home].node_id};
   for (const auto& directory : directories.all()) {
+    if (!is_new_cluster && !formatted.contains(directory.get())) {
+      log_warning("{} is empty, and becomes a new data directory; if a disk should be mounted "
+                  "there, stop the broker and mount it",
+                  directory->path());
+    }
     MetaProperties& meta = formatted[directory.get()];
     if (!meta.directory_id.is_set()) {
       meta = {identity.cluster_id, identity.node_id, Uuid::random()};

@@ -1,5 +1,6 @@
 #include "inspect/disk_usage.h"
 
+#include "base/logging.h"
 #include "base/readable.h"
 #include "inspect/stored_log.h"
 #include "storage/cleaning_rules.h"
@@ -199,6 +200,15 @@ Result<SpaceUse> measure(const Survey& survey, const Replica& replica, const Pro
   return use;
 }
 
+SpaceUse unreadable(const Replica& replica, const Error& error) {
+  log_warning("{} is not fully measured: {}", replica.name, error.message);
+  const int64_t bytes = allocated_bytes(replica.path + "/.");
+  return {.path = replica.path,
+          .partition = replica.name,
+          .bytes = bytes,
+          .holds = {{"unknown", bytes, error.message}}};
+}
+
 /// Nothing for a partition's directory, and for the broker's own small files.
 std::optional<Hold> hold_on(const DirectoryEntry& entry) {
   const std::string& name = entry.name;
@@ -231,7 +241,8 @@ Result<std::vector<SpaceUse>> measure_disk_usage(const Survey& survey, const Pro
                                                  int64_t now_ms) {
   std::vector<SpaceUse> uses;
   for (const Replica& replica : survey.replicas) {
-    BECK_ASSIGN(uses.emplace_back(), measure(survey, replica, fixed, now_ms));
+    auto use = measure(survey, replica, fixed, now_ms);
+    uses.push_back(use ? *std::move(use) : unreadable(replica, use.error()));
   }
   for (const Directory& directory : survey.directories) {
     for (const DirectoryEntry& entry : directory.entries) {

@@ -1,17 +1,10 @@
 #include "storage/data_directories.h"
 
+#include "storage/meta_properties.h"
+
 #include <algorithm>
 
 namespace beck::storage {
-
-namespace {
-
-/// Kafka keeps the first hundred for meanings such as "unassigned" (KIP-858).
-bool is_reserved(Uuid id) {
-  return id.high == 0 && id.low < 100;
-}
-
-} // namespace
 
 Result<DataDirectories> DataDirectories::lock(FileSystem& file_system,
                                               const std::vector<std::string>& paths,
@@ -84,11 +77,16 @@ Result<DataDirectory*> DataDirectories::place(const TopicPartition& name, Uuid a
     return found->second;
   }
   const List candidates = for_partitions();
-  const auto count_of = [&](const auto& each) { return partition_counts_[each.get()]; };
-  const auto chosen = is_reserved(assigned)
+  const auto count_of = [&](const auto& each) {
+    const int64_t count = partition_counts_[each.get()];
+    // It may be the bare mount point of the missing disk, which would hide what is put there.
+    return misses_a_directory_ && count == 0 && each.get() != for_metadata_ ? INT64_MAX : count;
+  };
+  const auto chosen = is_reserved_directory_id(assigned)
                           ? std::ranges::min_element(candidates, {}, count_of)
                           : std::ranges::find(candidates, assigned, &DataDirectory::id);
   if (chosen == candidates.end()) {
+    misses_a_directory_ = true;
     return failure("its data directory, with the id {}, is not among log.dirs; bring that back or, "
                    "to begin again with no records, create {}/{} and restart",
                    assigned.to_string(), candidates.front()->path(), name);

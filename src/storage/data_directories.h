@@ -45,6 +45,7 @@ private:
   DataDirectory* for_metadata_ = nullptr;
   std::map<TopicPartition, DataDirectory*> homes_;
   std::map<const DataDirectory*, int64_t> partition_counts_;
+  bool misses_a_directory_ = false;
 };
 
 } // namespace beck::storage

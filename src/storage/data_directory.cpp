@@ -133,6 +133,9 @@ Result<std::unique_ptr<Log>> DataDirectory::open_log(const TopicPartition& name,
     BECK_TRY(set_aside(name));
   } else if (!is_missing_file(status.error())) {
     return status.error();
+  } else if (const Offset synced = hints_for(name).recovery_point; synced > Offset(0)) {
+    log_warning("{} had records up to offset {}, and is missing; it begins again, empty", directory,
+                synced);
   }
   BECK_TRY(drop_rows_of(name));
   return Log::create(files_, directory, topic_id, epoch, std::move(config));

@@ -30,6 +30,7 @@ public:
     log_.first_dirty_offset_ =
         hints_.first_dirty_offset <= end ? hints_.first_dirty_offset : Offset(0);
     log_.flushed_offset_ = log_.was_written_ ? std::min(log_.flushed_offset_, end) : end;
+    report_gaps();
     if (!log_.has_unflushed_segments_) {
       log_.flushed_sealed_end_ = log_.segments_.back().base_offset();
     }
@@ -102,11 +103,29 @@ private:
     return {};
   }
 
+  /// Compaction and repairs leave gaps too, and mark them as compacted.
+  void report_gaps() const {
+    const auto& segments = log_.segments_;
+    for (size_t i = 1; i < segments.size() && !log_.config_->compacts; ++i) {
+      const Offset first = std::max(segments[i - 1].next_offset(), log_.first_dirty_offset());
+      if (first < segments[i].base_offset()) {
+        log_warning(
+            "{} lacks the offsets {} to {}, and consumers will pass over them; see 'beck verify'",
+            log_.directory_, first, segments[i].base_offset() - 1);
+      }
+    }
+  }
+
   void load_epochs() {
     const auto text =
         file_system_.read_file(fmt::format("{}/{}", log_.directory_, leader_epochs_name));
     if (auto epochs = LeaderEpochs::parse(text ? *text : ""); epochs) {
       log_.epochs_ = *std::move(epochs);
+    }
+    // A log that was moved here by hand left its start offset behind, so it starts earlier now.
+    if (hints_.recovery_point == Offset(0) && hints_.start_offset == Offset(0) &&
+        !log_.epochs_.epoch_at(log_.segments_[0].base_offset()).is_set()) {
+      log_.epochs_ = {};
     }
     needs_all_epochs_ = !log_.epochs_.latest().is_set();
   }
@@ -150,7 +169,10 @@ private:
   }
 
   void observe(const record::Batch& batch) {
-    log_.has_unstored_epochs_ |= log_.epochs_.begin(batch.leader_epoch(), batch.base_offset());
+    if (log_.epochs_.begin(batch.leader_epoch(), batch.base_offset())) {
+      log_.has_unstored_epochs_ = true;
+      log_.mark_written();
+    }
     if (batch.base_offset() >= log_.snapshot_offset_) {
       log_.producers_.apply(batch);
       log_.mark_written();

@@ -19,4 +19,9 @@ struct MetaProperties {
   Status write(FileSystem& file_system, const std::string& directory) const;
 };
 
+/// Kafka keeps the first hundred for meanings such as "unassigned" (KIP-858).
+inline bool is_reserved_directory_id(Uuid id) {
+  return id.high == 0 && id.low < 100;
+}
+
 } // namespace beck::storage

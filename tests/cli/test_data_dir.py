@@ -135,3 +135,13 @@ def test_records_are_read_without_the_metadata_log(data):
     read = offline(data, "consume", "orders")
     assert len(read.lines) == 2 * COUNT
     assert "no directory has the metadata log" in read.stderr
+
+
+def test_an_unreadable_partition_does_not_hide_the_others(data):
+    log = logs_of(data / "orders-0")[-1]
+    log.unlink()
+    log.symlink_to(log.name)
+    read = offline(data, "consume", "orders", code=1)
+    assert len(read.lines) >= COUNT and "orders-0" in read.stderr
+    measured = run_beck("disk-usage", data)
+    assert "orders-1" in measured.stdout and "orders-0 is not fully measured" in measured.stderr

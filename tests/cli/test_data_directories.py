@@ -43,14 +43,31 @@ def test_partitions_are_spread_and_may_be_moved_by_hand(spread, folders):
     assert len(list(b.glob("new-?"))) == 4
 
 
+def test_a_moved_partition_has_epochs_for_the_records_that_come_back(spread, folders):
+    a, b = folders
+    spread.start()
+    spread.beck("produce", "t", "-p", 1, stdin="later\n")
+    spread.beck("delete-records", "t", "-p", 1, "--before-offset", 1)
+    spread.stop()
+    shutil.move(b / "t-1", a)
+    spread.start()
+    assert spread.beck("consume", "t", "-p", 1, "-e").lines == ["1", "later"]
+    spread.stop()
+    run_beck("verify", a, b)
+
+
 def test_a_missing_disk_does_not_become_empty_partitions(spread, folders):
-    _, b = folders
+    a, b = folders
     away = b.rename(b.with_name("away"))
     spread.start()
     assert "t-1 is offline: its data directory" in spread.process.stderr
     assert spread.beck("consume", "t", "-p", 0, "-e").lines == ["0"]
+    assert f"{b} is empty, and becomes a new data directory" in spread.process.stderr
+    spread.beck("topics", "create", "new", "--partitions", 2)
     spread.stop()
-    assert partitions_in(b) == []
+    assert list(b.glob("*-?")) == []
+    plan = run_beck("repair", a, b, "--execute", code=1).stdout
+    assert "mount that disk" in plan and partitions_in(a) + partitions_in(b) == ["t-0", "t-2"]
     shutil.rmtree(b)
     away.rename(b)
     spread.start()
@@ -72,6 +89,8 @@ def test_directories_that_do_not_belong_together_are_refused(spread, folders, st
     assert "which should hold its metadata log" in refusal(tmp_path / "new", b)
     start_beck(data_dir=tmp_path / "other").stop()
     assert "different clusters" in refusal(a, tmp_path / "other")
+    assert "name the one above it" in refusal(a / "t-0")
+    assert not (a / "t-0/meta.properties").exists()
     shutil.copytree(b / "t-1", a / "t-1")
     assert f"t-1 is in both {a} and {b}" in refusal(a, b)
 

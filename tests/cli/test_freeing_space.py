@@ -149,10 +149,12 @@ def test_what_the_broker_refuses_is_refused_offline_too(data, start_beck, tmp_pa
                     for each in wanted
                 ]
             }
-        )
+        ),
+        encoding="utf-16",
     )
     command = ["delete-records", "--offset-json-file", file, "--json"]
     served = [json.loads(line)["error"] for line in broker.beck(*command, code=1).lines]
+    assert "cleanup.policy lacks delete" in broker.beck(*command, code=1).stdout
     assert "is in use" in offline(data, *command, code=1).stderr
     broker.stop()
     before = contents_of(data)

@@ -60,6 +60,7 @@ def test_nothing_is_salvaged_across_a_hole_in_the_metadata_log(data, start_beck)
     before = contents_of(data)
     refused = repair(data, code=1)
     assert "would lose the topics __consumer_offsets" in refused.findings[0]["remedy"]
+    assert "every group loses its offsets" in run_beck("repair", data, "--accept-loss").stdout
     assert contents_of(data) == before
     assert repaired(data, "--accept-loss").lost == [(hole.first, batches[-1].last)]
     assert log.stat().st_size == hole.position

@@ -276,3 +276,17 @@ def test_root_leaves_its_files_to_the_directorys_owner(data):
     flip(logs_of(data / "orders-0")[0], 70)
     repaired(data)
     assert {path.stat().st_uid for path in data.rglob("*")} == {12345}
+
+
+def test_the_broker_says_what_has_vanished_until_it_is_repaired(data, start_beck):
+    second, third = logs_of(data / "orders-0")[1:3]
+    second.unlink()
+    shutil.rmtree(data / "orders-1")
+    broker = start_beck()
+    broker.stop()
+    said = broker.process.stderr
+    assert f"orders-0 lacks the offsets {int(second.stem)} to {int(third.stem) - 1}," in said
+    assert f"orders-1 had records up to offset {COUNT}, and is missing" in said
+    repaired(data)
+    broker.start()
+    assert "orders-" not in broker.process.stderr

@@ -71,6 +71,15 @@ def test_retention_can_be_lowered_and_frees_the_disk(disk, broker):
     assert numbers == list(range(numbers[0], 20_000))
 
 
+def test_deleting_records_succeeds_though_it_frees_nothing(disk, broker):
+    broker.beck("produce", "small", stdin="a\nb\n")
+    fill(disk / "ballast")
+    broker.beck("delete-records", "small", "--before-offset", 1)
+    (disk / "ballast").unlink()
+    starts = broker.data_dir / "log-start-offset-checkpoint"
+    wait_until(lambda: starts.exists() and "small 0 1" in starts.read_text())
+
+
 def test_a_topic_can_be_deleted_and_one_made_meanwhile_then_works(disk, broker):
     broker.beck("produce", "big", stdin=("x" * 1000 + "\n") * 3000)
     fill(disk / "ballast")

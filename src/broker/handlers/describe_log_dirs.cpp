@@ -4,6 +4,8 @@
 #include "replica/cluster_view.h"
 #include "storage/data_directories.h"
 
+#include <filesystem>
+
 namespace beck::broker {
 
 using namespace protocol;
@@ -38,7 +40,10 @@ std::map<TopicPartition, int64_t> sizes_of(const replica::ClusterView& view,
 DescribeLogDirsResponse::DescribeLogDirsResult describe(const replica::ClusterView& view,
                                                         const storage::DataDirectory& directory,
                                                         const DescribeLogDirsRequest& request) {
-  DescribeLogDirsResponse::DescribeLogDirsResult result{.log_dir = directory.path()};
+  std::error_code error;
+  const auto absolute = std::filesystem::absolute(directory.path(), error);
+  DescribeLogDirsResponse::DescribeLogDirsResult result{.log_dir = error ? directory.path()
+                                                                         : absolute.string()};
   if (const auto space = directory.file_system().space(directory.path())) {
     result.total_bytes = space->total_bytes;
     result.usable_bytes = space->usable_bytes;

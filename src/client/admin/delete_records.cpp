@@ -5,6 +5,19 @@
 namespace beck::client {
 namespace {
 
+std::string explain(ErrorCode refusal, NodeId leader) {
+  switch (refusal) {
+  case ErrorCode::policy_violation:
+    return "the topic's cleanup.policy lacks delete";
+  case ErrorCode::offset_out_of_range:
+    return "the offset is past the partition's end, or below -1";
+  case ErrorCode::invalid_topic_exception:
+    return "records of an internal topic cannot be deleted";
+  default:
+    return fmt::format("broker {} refused", leader);
+  }
+}
+
 void ask_leader(Admin& admin, NodeId leader, const Offsets& before, ListedOffsets& outcome) {
   protocol::DeleteRecordsRequest request{.timeout_ms = admin.operation_timeout_ms()};
   for (const auto& [name, offset] : before) {
@@ -25,7 +38,7 @@ void ask_leader(Admin& admin, NodeId leader, const Offsets& before, ListedOffset
         outcome.offsets[name] = Offset(partition.low_watermark);
         outcome.failures.erase(name);
       } else {
-        outcome.failures[name] = {partition.error_code, fmt::format("broker {} refused", leader)};
+        outcome.failures[name] = {partition.error_code, explain(partition.error_code, leader)};
       }
     }
   }

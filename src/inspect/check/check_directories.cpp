@@ -65,28 +65,41 @@ bool is_known_to_kafka(std::string_view name) {
          name.ends_with("-future");
 }
 
+bool has_directory(const Survey& survey, Uuid id) {
+  return std::ranges::any_of(
+      survey.directories, [&](const Directory& each) { return each.identity->directory_id == id; });
+}
+
 /// Whether every directory that the broker registered is among those given.
 bool has_all_directories(const Survey& survey, const metadata::Broker& broker) {
-  return std::ranges::all_of(broker.log_dirs, [&](Uuid id) {
-    return std::ranges::any_of(survey.directories, [&](const Directory& each) {
-      return each.identity->directory_id == id;
-    });
-  });
+  return std::ranges::all_of(broker.log_dirs, [&](Uuid id) { return has_directory(survey, id); });
 }
 
 void add_missing(Examination& examination, const metadata::Topic& topic, int32_t index) {
   const Survey& survey = examination.survey;
   const TopicPartition name{topic.name, index};
+  const metadata::PartitionState& state = topic.partitions[index];
+  const auto place = std::ranges::find(state.replicas, survey.directories.front().node_id());
+  if (const Uuid assigned = state.directories[place - state.replicas.begin()];
+      !storage::is_reserved_directory_id(assigned) && !has_directory(survey, assigned)) {
+    examination.findings.push_back(
+        {to_string(name), 0, std::nullopt,
+         fmt::format("its data directory, with the id {}, is missing", assigned.to_string()),
+         fmt::format("mount that disk; if it is lost, create {}/{} to begin again with no records",
+                     survey.directories.front().path, name),
+         Finding::Outcome::left});
+    return;
+  }
   const Directory* home = nullptr;
   for (const Directory& directory : survey.directories) {
-    const auto& ids = topic.partitions[index].directories;
-    const bool is_named = directory.recovery_points.find(name).is_set() ||
-                          std::ranges::count(ids, directory.identity->directory_id) > 0;
+
+    const bool is_named =
+        directory.recovery_points.find(name).is_set() ||
+        std::ranges::count(state.directories, directory.identity->directory_id) > 0;
     home = is_named || (home == nullptr && holds_partitions(survey, directory)) ? &directory : home;
   }
   home = home != nullptr ? home : &survey.directories.front();
-  const Replica replica{home, name, fmt::format("{}/{}", home->path, name), &topic,
-                        &topic.partitions[index]};
+  const Replica replica{home, name, fmt::format("{}/{}", home->path, name), &topic, &state};
   PartitionCheck& check =
       examination.partitions.emplace_back(PartitionCheck::prepare(survey, replica));
   check.topic_id = topic.id;

@@ -1,4 +1,5 @@
 #include "inspect/check/partition_check.h"
+#include "protocol/topic_name.h"
 #include "quorum/snapshot.h"
 
 #include <algorithm>
@@ -200,6 +201,13 @@ private:
                       "and settings are undone, deleted topics reappear empty, and producer ids "
                       "and leader epochs may be given out twice",
                       check_.end_offset));
+      if (const std::string orphans = orphaned_topics(); !orphans.empty()) {
+        check_.consequences.push_back(
+            fmt::format("these topics are gone, and their directories become strays: {}{}", orphans,
+                        orphans.find(protocol::offsets_topic) == std::string::npos
+                            ? ""
+                            : "; so every group loses its offsets"));
+      }
     }
   }
 

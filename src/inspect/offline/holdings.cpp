@@ -65,17 +65,25 @@ Result<StoredLog*> Holdings::log_of(const TopicPartition& name) {
     return std::tuple(log.last_epoch(), log.end_offset(), log.high_watermark());
   };
   std::optional<StoredLog> best;
+  bool has_failed = false;
   for (const Replica& replica :
        std::ranges::equal_range(survey.replicas, name, {}, &Replica::name)) {
-    if (is_readable(replica)) {
-      BECK_ASSIGN(StoredLog log, StoredLog::open(survey, replica));
-      if (!log.segments().empty() && (!best || progress(log) > progress(*best))) {
-        best = std::move(log);
-      }
+    if (!is_readable(replica)) {
+      continue;
+    }
+    auto log = StoredLog::open(survey, replica);
+    if (!log) {
+      omissions.insert(log.error().within(to_string(name)).message);
+      has_failed = true;
+    } else if (!log->segments().empty() && (!best || progress(*log) > progress(*best))) {
+      best = *std::move(log);
     }
   }
   if (best) {
     return &logs_.emplace(name, *std::move(best)).first->second;
+  }
+  if (has_failed) {
+    return static_cast<StoredLog*>(nullptr);
   }
   const metadata::Topic* topic = image->topics.find(name.topic);
   const bool is_known = topic != nullptr && name.partition >= 0 &&

@@ -46,7 +46,8 @@ def check(build: Path, entry: dict[str, str]) -> bool:
     if marker.exists():
         return True
     flags += [f"-I{root}" for root in INCLUDE_ROOTS]
-    command = ["clang-tidy-19", "--quiet", str(source), "--", *flags]
+    # Earlier versions also examine the system's headers, and take five times as long.
+    command = ["clang-tidy-22", "--quiet", str(source), "--", *flags]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(done.stdout or done.stderr, flush=True)

@@ -111,7 +111,9 @@ protocol::ConsumerGroupDescribeResponse::Assignment with_names(const PartitionSe
 
 /// Counts a key in or out, and keeps only those that are in.
 template <class Key> void tally(std::map<Key, int>& counts, const Key& key, int step) {
-  if ((counts[key] += step) == 0) {
+  int& count = counts[key];
+  count += step;
+  if (count == 0) {
     counts.erase(key);
   }
 }

@@ -25,10 +25,13 @@ std::vector<Subcommand> all_subcommands() {
       // produce, consume
       produce_subcommand(),
       consume_subcommand(),
+      share_consume_subcommand(),
 
       get_offsets_subcommand(),
       dump_log_subcommand(),
       consumer_groups_subcommand(),
+      share_groups_subcommand(),
+      groups_subcommand(),
       configs_subcommand(),
       delete_records_subcommand(),
       log_dirs_subcommand(),

@@ -15,10 +15,13 @@ Subcommand ping_subcommand();
 
 Subcommand produce_subcommand();
 Subcommand consume_subcommand();
+Subcommand share_consume_subcommand();
 
 Subcommand get_offsets_subcommand();
 Subcommand dump_log_subcommand();
 Subcommand consumer_groups_subcommand();
+Subcommand share_groups_subcommand();
+Subcommand groups_subcommand();
 Subcommand configs_subcommand();
 Subcommand delete_records_subcommand();
 Subcommand log_dirs_subcommand();

@@ -23,6 +23,7 @@ constexpr unsigned patience_seconds = 2;
 constexpr std::pair<std::string_view, std::string_view> flag_choices[] = {
     {"compression-codec", "none,gzip,snappy,lz4,zstd"},
     {"entity-type", "topics,groups,brokers,broker-loggers,users,clients,ips,client-metrics"},
+    {"group-type", "classic,consumer,share,streams"},
     {"isolation-level", "read_committed,read_uncommitted"},
     {"offset", "earliest,latest"},
     {"request-required-acks", "0,1,all"},
@@ -33,9 +34,13 @@ constexpr std::pair<std::string_view, std::string_view> flag_choices[] = {
 void offer_client_settings(const PartialLine& line, Answer& answer) {
   using enum client::ClientKind;
   const std::string_view tool = line.subcommand->name;
-  const client::ClientKind kind = tool == "produce" ? producer : tool == "consume" ? consumer : any;
+  const std::map<client::ClientKind, bool> is_read = {{any, true},
+                                                      {producer, tool == "produce"},
+                                                      {consumer, tool == "consume"},
+                                                      {share_consumer, tool == "share-consume"},
+                                                      {either_consumer, tool.ends_with("consume")}};
   for (const client::SettingName& setting : client::setting_names()) {
-    if (setting.kind != any && setting.kind != kind) {
+    if (!is_read.at(setting.kind)) {
       continue;
     }
     const std::string start = fmt::format("{}=", setting.name);

@@ -94,8 +94,12 @@ Status offer_topics(const PartialLine& line, Answer& answer) {
 Status offer_groups(const PartialLine& line, Answer& answer) {
   BECK_ASSIGN(const auto admin, connect(line));
   BECK_ASSIGN(const auto groups, client::list_groups(*admin));
+  const std::string_view tool = line.subcommand->name;
   for (const client::GroupListing& group : groups) {
-    if (group.is_consumer_group) {
+    const bool is_share_group = group.type == "Share";
+    if (tool.starts_with("share-")
+            ? is_share_group
+            : group.is_consumer_group || (is_share_group && tool == "configs")) {
       answer.offer(group.id);
     }
   }

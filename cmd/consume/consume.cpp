@@ -3,6 +3,7 @@
 #include "cmd/cli/output.h"
 #include "cmd/cli/progress.h"
 #include "cmd/consume/background_output.h"
+#include "cmd/consume/console_flags.h"
 #include "cmd/consume/job_flags.h"
 #include "cmd/subcommands.h"
 
@@ -15,7 +16,7 @@ namespace {
 constexpr const char* default_metadata_max_age_ms = "5000";
 
 std::vector<Flag> consume_flags() {
-  return with_client_flags({
+  return with_console_flags({
       {.name = "topic", .value = "TOPIC", .help = "The topic to read."},
       {.name = "include", .value = "PATTERN", .help = "Read every topic whose whole name matches."},
       {.name = "partition", .letter = 'p', .value = "NUMBER", .help = "Read only this partition."},
@@ -47,17 +48,7 @@ std::vector<Flag> consume_flags() {
       {.name = "isolation-level",
        .value = "LEVEL",
        .help = "read_committed hides open and aborted transactions; read_uncommitted does not."},
-      {.name = "key-separator",
-       .letter = 'K',
-       .value = "TEXT",
-       .help = "Print each key and this text before the value."},
-      {.name = "format",
-       .letter = 'f',
-       .value = "FORMAT",
-       .help = "Print this for each record: %t topic, %p partition, %o offset, %T timestamp, %k "
-               "key, %s value, %K and %S their lengths, %R the value's in binary, %h headers."},
       data_dir_flag,
-      json_flag,
       no_progress_flag,
       {.name = "exec",
        .value = "COMMAND",
@@ -74,55 +65,17 @@ std::vector<Flag> consume_flags() {
       {.name = "dead-letter",
        .value = "TOPIC",
        .help = "Send a record here after its last try, instead of exiting with 1."},
-      {.name = "formatter-property",
-       .value = "KEY=VALUE",
-       .help = "What is printed: print.timestamp, print.partition, print.offset, print.headers, "
-               "print.key, print.value, key.separator, line.separator, headers.separator, "
-               "null.literal, and key., value. or headers.deserializer.",
-       .repeats = true},
-      {.name = "formatter-config", .value = "FILE", .help = "A file of formatter properties."},
-      {.name = "formatter", .value = "CLASS", .help = "One of Kafka's formatter classes."},
-      {.name = "key-deserializer", .value = "CLASS", .help = "One of Kafka's classes, for keys."},
-      {.name = "value-deserializer", .value = "CLASS", .help = "The same for values."},
       {.name = "skip-message-on-error", .help = "Go on after a record that cannot be printed."},
-      {.name = "enable-systest-events", .help = "Print shutdown_complete at the end."},
-      {.name = "property", .value = "KEY=VALUE", .replaced_by = "formatter-property"},
-      {.name = "consumer-property", .value = "KEY=VALUE", .replaced_by = "command-property"},
       {.name = "consumer.config", .value = "FILE", .replaced_by = "command-config"},
   });
-}
-
-/// Unlike other settings, a group given in two places must be the same in both.
-Status merge_group(const Arguments& arguments, Properties& properties) {
-  std::set<std::string> groups;
-  if (const auto group = arguments.value("group")) {
-    groups.insert(*group);
-  }
-  if (properties.contains("group.id")) {
-    groups.insert(properties["group.id"]);
-  }
-  BECK_ASSIGN(const Properties on_command_line, arguments.properties("command-property"));
-  if (const auto path = arguments.value("command-config");
-      path && on_command_line.contains("group.id")) {
-    BECK_ASSIGN(Properties in_file, read_properties(*path));
-    groups.insert(in_file.emplace("group.id", properties["group.id"]).first->second);
-  }
-  if (groups.size() > 1) {
-    return usage_error("--group and the group.id settings disagree: '{}'",
-                       fmt::join(groups, "', '"));
-  }
-  if (!groups.empty() && arguments.has("partition")) {
-    return usage_error("--partition cannot be used with a group");
-  }
-  if (!groups.empty()) {
-    properties["group.id"] = *groups.begin();
-  }
-  return {};
 }
 
 Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
   BECK_ASSIGN(Properties properties, client_properties(arguments));
   BECK_TRY(merge_group(arguments, properties));
+  if (properties.contains("group.id") && arguments.has("partition")) {
+    return usage_error("--partition cannot be used with a group");
+  }
   if (reads_history(arguments) && !arguments.has("offset")) {
     const std::string& reset = properties.emplace("auto.offset.reset", "earliest").first->second;
     if (reset != "earliest" && arguments.has("from-beginning")) {
@@ -136,36 +89,6 @@ Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
   properties.emplace("metadata.max.age.ms", default_metadata_max_age_ms);
   auto settings = client::ConsumerSettings::parse(properties);
   return settings ? std::move(settings) : usage_error("{}", settings.error().message);
-}
-
-Result<Formatter> formatter_from(const Arguments& arguments) {
-  for (const std::string_view flag : {"json", "format", "exec"}) {
-    BECK_TRY(arguments.excludes(flag, {"json", "format", "formatter", "formatter-property",
-                                       "formatter-config", "key-separator", "key-deserializer",
-                                       "value-deserializer"}));
-  }
-  const bool is_terminal = Output::is_terminal();
-  if (arguments.has("json")) {
-    return make_json_formatter(is_terminal);
-  }
-  if (const auto format = arguments.value("format")) {
-    return make_template_formatter(*format, is_terminal);
-  }
-  Properties from_flags;
-  if (const auto separator = arguments.value("key-separator")) {
-    from_flags = {{"print.key", "true"}, {"key.separator", unescape(*separator)}};
-  }
-  for (const std::string part : {"key", "value"}) {
-    if (const auto name = arguments.value(part + "-deserializer"); name && !name->empty()) {
-      from_flags[part + ".deserializer"] = *name;
-    }
-  }
-  BECK_ASSIGN(auto properties, PluginProperties::load(arguments, "formatter-config",
-                                                      std::move(from_flags), "formatter-property"));
-  BECK_ASSIGN(Formatter formatter, make_kafka_formatter(arguments.value("formatter").value_or(""),
-                                                        properties, is_terminal));
-  properties.warn_of_unread("formatter");
-  return formatter;
 }
 
 /// Records on the terminal are their own progress. Those in an endless pipe are likely to reach it

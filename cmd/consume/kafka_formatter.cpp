@@ -97,10 +97,11 @@ Status DefaultFormatter::append_column(Column column, const ConsumedRecord& reco
   case Column::offset:
     append_number(out += "Offset:", record.offset.value);
     break;
-  // Kafka's script passes its formatter neither a delivery count nor a leader epoch.
   case Column::delivery:
-    out += "Delivery:NOT_PRESENT";
+    out += "Delivery:";
+    out += record.delivery_count > 0 ? std::to_string(record.delivery_count) : "NOT_PRESENT";
     break;
+  // Kafka's scripts pass their formatter no leader epoch.
   case Column::epoch:
     out += "Epoch:NOT_PRESENT";
     break;

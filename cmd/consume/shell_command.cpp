@@ -100,6 +100,7 @@ void ShellCommand::reap() {
     return;
   }
   pid_ = 0;
+  exit_status_ = WIFEXITED(status) ? std::optional(WEXITSTATUS(status)) : std::nullopt;
   if (WIFSIGNALED(status)) {
     on_exit_(failure("signal {}", WTERMSIG(status)));
   } else {

@@ -18,6 +18,8 @@ public:
   /// An error has the errno, which is E2BIG if the environment is more than the system passes on.
   Status start(ByteView input, std::vector<std::string> environment);
   bool is_running() const { return pid_ != 0; }
+  /// That of the last command, unless a signal ended it.
+  std::optional<int> exit_status() const { return exit_status_; }
   /// Sends SIGTERM to the shell and what it has started, and no longer waits for it.
   void abandon();
 
@@ -27,6 +29,7 @@ private:
   std::string text_;
   Callback<void(const Status&)> on_exit_;
   pid_t pid_ = 0;
+  std::optional<int> exit_status_;
   net::SignalWatcher child_watcher_;
 };
 

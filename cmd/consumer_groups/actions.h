@@ -14,6 +14,10 @@ Status delete_groups(const Arguments& arguments, Output& output);
 Status delete_offsets(const Arguments& arguments, Output& output);
 Status reset_offsets(const Arguments& arguments, Output& output);
 
+/// The outcome of a reset, by group.
+void print_new_offsets(const std::map<std::string, client::Offsets>& results, bool as_json,
+                       Output& output);
+
 /// Kafka's spellings of the items in "stable, empty", if each is one of `names`.
 std::optional<std::set<std::string_view>> parse_choices(std::string_view text,
                                                         std::span<const std::string_view> names);
@@ -36,6 +40,8 @@ struct TopicScope {
 
   /// Moves the partitions of those whole topics that exist to `partitions`.
   Status expand(client::Admin& admin);
+  /// The same, but it fails if one does not exist.
+  Status expand_all(client::Admin& admin);
 };
 
 /// The least width of the columns that hold names.

@@ -1,6 +1,7 @@
 #include "client/admin/group_offsets.h"
 #include "cmd/cli/table.h"
 #include "cmd/consumer_groups/actions.h"
+#include "cmd/consumer_groups/cells.h"
 
 namespace beck::cmd::consumer_groups {
 namespace {
@@ -8,50 +9,6 @@ namespace {
 using client::GroupDescription;
 using client::MemberDescription;
 using client::PartitionLag;
-
-constexpr const char* missing = "-";
-
-template <class Tag, class T> std::optional<int64_t> if_set(Id<Tag, T> id) {
-  return id.is_set() ? std::optional<int64_t>(id.value) : std::nullopt;
-}
-
-std::string cell(std::optional<int64_t> number) {
-  return number ? std::to_string(*number) : missing;
-}
-
-/// "orders:0,1;payments:2".
-std::string cell(const client::Partitions& partitions) {
-  std::map<std::string, std::vector<int32_t>> by_prefix;
-  for (const auto& [topic, index] : partitions) {
-    by_prefix[topic + ':'].push_back(index);
-  }
-  std::string text;
-  for (const auto& [prefix, indexes] : by_prefix) {
-    text += fmt::format("{}{}{}", text.empty() ? "" : ";", prefix, fmt::join(indexes, ","));
-  }
-  return text.empty() ? missing : text;
-}
-
-void write(JsonWriter& json, std::string_view key, std::optional<int64_t> number) {
-  number ? json.key(key).number(*number) : json.key(key).null();
-}
-
-void write(JsonWriter& json, std::string_view key, const client::Partitions& partitions) {
-  json.key(key).begin_array();
-  for (const auto& [topic, index] : partitions) {
-    json.begin_object().key("topic").string(topic).key("partition").number(index).end_object();
-  }
-  json.end_array();
-}
-
-void write_identity(JsonWriter& json, const MemberDescription* member) {
-  if (member == nullptr) {
-    json.key("member").null().key("host").null().key("client_id").null();
-    return;
-  }
-  json.key("member").string(member->id).key("host").string(member->host);
-  json.key("client_id").string(member->client_id);
-}
 
 Table offsets_table(const std::string& group, const std::vector<PartitionLag>& rows, bool verbose) {
   Table table({{"GROUP", name_width, true},

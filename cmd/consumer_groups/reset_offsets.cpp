@@ -135,19 +135,17 @@ void print_json(const std::string& group, const client::Offsets& offsets, Output
   }
 }
 
-void print(const OffsetsByGroup& results, const Arguments& arguments, Output& output) {
-  if (arguments.has("json")) {
-    for (const auto& [group, offsets] : results) {
-      print_json(group, offsets, output);
-    }
-  } else if (arguments.has("export")) {
-    output.line("{}", client::format_offsets_csv(results, named_groups(arguments).size() != 1));
-  } else {
+} // namespace
+
+void print_new_offsets(const OffsetsByGroup& results, bool as_json, Output& output) {
+  if (!as_json) {
     print_table(results, output);
+    return;
+  }
+  for (const auto& [group, offsets] : results) {
+    print_json(group, offsets, output);
   }
 }
-
-} // namespace
 
 Status reset_offsets(const Arguments& arguments, Output& output) {
   BECK_TRY(arguments.at_most_one_of({"dry-run", "execute"}));
@@ -158,11 +156,7 @@ Status reset_offsets(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(OffsetsByGroup listed, read_file(arguments));
 
   BECK_ASSIGN(const auto admin, connect(arguments));
-  BECK_TRY(scope.expand(*admin));
-  if (!scope.whole_topics.empty()) {
-    BECK_ASSIGN(const client::Topics topics, client::list_topics(*admin));
-    return client::missing_topic(*scope.whole_topics.begin(), topics);
-  }
+  BECK_TRY(scope.expand_all(*admin));
   BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments));
   Failures failures(output);
   OffsetsByGroup results;
@@ -178,7 +172,11 @@ Status reset_offsets(const Arguments& arguments, Output& output) {
     }
   }
   if (!results.empty() || failures.status()) {
-    print(results, arguments, output);
+    if (arguments.has("export")) {
+      output.line("{}", client::format_offsets_csv(results, named_groups(arguments).size() != 1));
+    } else {
+      print_new_offsets(results, arguments.has("json"), output);
+    }
   }
   if (!results.empty() && !arguments.has_any({"dry-run", "execute"})) {
     output.notice("nothing was changed; add --execute to commit these offsets");

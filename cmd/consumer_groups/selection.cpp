@@ -77,4 +77,13 @@ Status TopicScope::expand(client::Admin& admin) {
   return {};
 }
 
+Status TopicScope::expand_all(client::Admin& admin) {
+  BECK_TRY(expand(admin));
+  if (!whole_topics.empty()) {
+    BECK_ASSIGN(const client::Topics topics, client::list_topics(admin));
+    return client::missing_topic(*whole_topics.begin(), topics);
+  }
+  return {};
+}
+
 } // namespace beck::cmd::consumer_groups

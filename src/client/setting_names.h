@@ -6,7 +6,7 @@
 
 namespace beck::client {
 
-enum class ClientKind : uint8_t { any, producer, consumer };
+enum class ClientKind : uint8_t { any, producer, consumer, share_consumer, either_consumer };
 
 /// A setting that a client honours. Its default and its limits are with the code that reads it.
 struct SettingName {

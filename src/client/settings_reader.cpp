@@ -15,8 +15,8 @@ namespace {
 /// The starts of names that Java's clients know, and that mean nothing to this one.
 constexpr std::string_view ineffective_prefixes[] = {
     "client.dns.lookup", "client.rack", "config.providers", "connections.max.idle.ms",
-    "enable.metrics.push", "group.remote.assignor", "key.deserializer", "key.serializer",
-    "max.poll.records", "metadata.max.idle.ms", "metadata.recovery.", "metric.reporters",
+    "enable.metrics.push", "key.deserializer", "key.serializer",
+    "metadata.max.idle.ms", "metadata.recovery.", "metric.reporters",
     "metrics.", "partitioner.adaptive.", "partitioner.availability.", "sasl.",
     "security.providers", "share.", "socket.connection.setup.timeout.max.ms", "ssl.",
     "transaction.", "value.deserializer", "value.serializer"};

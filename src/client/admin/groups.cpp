@@ -101,10 +101,11 @@ Status add_groups_of(Admin& admin, NodeId broker, std::map<std::string, GroupLis
   for (const auto& group : response.groups) {
     // A broker that reports no types has only the one.
     const auto type =
-        spelling_of(group.group_type.empty() ? "Classic" : group.group_type, consumer_group_types);
-    groups[group.group_id] = {group.group_id, type.value_or("Unknown"),
-                              state_named(group.group_state),
-                              type && is_consumer_protocol(group.protocol_type)};
+        spelling_of(group.group_type.empty() ? "Classic" : group.group_type, group_types);
+    groups[group.group_id] = {
+        group.group_id, type.value_or("Unknown"), state_named(group.group_state),
+        (type == "Classic" || type == "Consumer") && is_consumer_protocol(group.protocol_type),
+        group.protocol_type};
   }
   return {};
 }

@@ -9,6 +9,7 @@ constexpr std::string_view consumer_group_states[] = {
     "PreparingRebalance", "CompletingRebalance", "Stable", "Dead", "Empty",
     "Assigning",          "Reconciling"};
 constexpr std::string_view consumer_group_types[] = {"Classic", "Consumer"};
+constexpr std::string_view group_types[] = {"Classic", "Consumer", "Share", "Streams"};
 
 /// The one of `names` that differs from `text` in case at most.
 std::optional<std::string_view> spelling_of(std::string_view text,
@@ -21,6 +22,8 @@ struct GroupListing {
   std::string_view state;
   /// As opposed to a group of Connect workers, a share group and so on.
   bool is_consumer_group = false;
+  /// "consumer", "connect", "share" and so on, or nothing for a group that only stores offsets.
+  std::string protocol;
 };
 
 /// From every broker, in order of their ids.

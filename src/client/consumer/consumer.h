@@ -5,7 +5,7 @@
 
 namespace beck::client {
 
-/// Reads topics, alone or as a member of a classic group. It lives on one loop, and must not be
+/// Reads topics, alone or as a member of a consumer group. It lives on one loop, and must not be
 /// destroyed from its own callbacks.
 ///
 /// The caller takes records with peek() and pop(), makes a checkpoint, and confirms it once those

@@ -30,6 +30,23 @@ void read_assignors(SettingsReader& reader, std::vector<Assignor>& assignors) {
   }
 }
 
+void read_protocol(SettingsReader& reader, ConsumerSettings& settings) {
+  settings.uses_consumer_protocol = reader.choice("group.protocol", {"classic", "consumer"}) == 1;
+  settings.remote_assignor = reader.text("group.remote.assignor");
+  if (settings.remote_assignor && !settings.uses_consumer_protocol) {
+    reader.refuse("group.remote.assignor", "it needs group.protocol=consumer");
+  }
+  constexpr std::pair<std::string_view, std::string_view> replacements[] = {
+      {"partition.assignment.strategy", "group.remote.assignor"},
+      {"session.timeout.ms", "the group's consumer.session.timeout.ms"},
+      {"heartbeat.interval.ms", "the group's consumer.heartbeat.interval.ms"}};
+  for (const auto& [name, replacement] : replacements) {
+    if (settings.uses_consumer_protocol && reader.has(name)) {
+      reader.refuse(name, fmt::format("with group.protocol=consumer, set {} instead", replacement));
+    }
+  }
+}
+
 void read_group(SettingsReader& reader, ConsumerSettings& settings) {
   reader.read("group.id", settings.group_id);
   settings.group_instance_id = reader.text("group.instance.id");
@@ -39,9 +56,7 @@ void read_group(SettingsReader& reader, ConsumerSettings& settings) {
   if (settings.group_instance_id == "") {
     reader.refuse("group.instance.id", "it must not be empty");
   }
-  if (reader.choice("group.protocol", {"classic", "consumer"}) == 1) {
-    reader.refuse("group.protocol", "beck's consumer speaks only the classic protocol");
-  }
+  read_protocol(reader, settings);
   read_assignors(reader, settings.assignors);
   reader.read("session.timeout.ms", settings.session_timeout_ms, 1);
   reader.read("heartbeat.interval.ms", settings.heartbeat_interval_ms, 1);

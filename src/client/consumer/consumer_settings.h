@@ -34,6 +34,10 @@ struct ConsumerSettings {
   /// Empty for a consumer that joins no group and commits nothing.
   std::string group_id;
   std::optional<std::string> group_instance_id;
+  /// group.protocol=consumer, in which the broker assigns and sets the session's times.
+  bool uses_consumer_protocol = false;
+  /// Without one, the broker's first.
+  std::optional<std::string> remote_assignor;
   /// In order of preference.
   std::vector<Assignor> assignors = {Assignor::range, Assignor::cooperative_sticky};
   int32_t session_timeout_ms = 45'000;

@@ -9,6 +9,8 @@ namespace beck::client {
 struct ConsumedRecord : record::Record {
   const TopicPartition* partition = nullptr;
   bool has_log_append_time = false;
+  /// In a share group, 1 for the first time; otherwise 0.
+  int16_t delivery_count = 0;
 };
 
 /// The records taken since the checkpoint before.

@@ -8,7 +8,7 @@
 namespace beck::client {
 namespace {
 
-using Step = Membership::Step;
+using Step = Standing::Step;
 
 /// A member that is not seen to leave is only missed later, so that is not worth a long wait.
 constexpr int64_t max_leave_wait_ms = 3'000;
@@ -18,18 +18,28 @@ constexpr int64_t max_leave_wait_ms = 3'000;
 GroupMember::GroupMember(Cluster& cluster, MetadataTracker& metadata, Fetcher& fetcher,
                          const ConsumerSettings& settings, Events events)
     : cluster_(cluster), metadata_(metadata), fetcher_(fetcher), settings_(settings),
-      events_(std::move(events)), membership_(settings), backoff_(cluster.retry_backoff()),
-      retry_timer_(cluster.loop()), timer_(cluster.loop()), close_timer_(cluster.loop()) {}
+      events_(std::move(events)), classic_(settings), modern_(settings, metadata.topics()),
+      membership_(settings.uses_consumer_protocol ? static_cast<Standing&>(modern_) : classic_),
+      backoff_(cluster.retry_backoff()), retry_timer_(cluster.loop()), timer_(cluster.loop()),
+      close_timer_(cluster.loop()) {}
 
 void GroupMember::subscribe(std::set<std::string> topics) {
   has_started_ = true;
-  membership_.subscribe(std::move(topics));
-  membership_.on_partition_counts(partition_counts());
+  if (settings_.uses_consumer_protocol) {
+    modern_.subscribe(std::move(topics));
+  } else {
+    classic_.subscribe(std::move(topics));
+    classic_.on_partition_counts(partition_counts());
+  }
   advance();
 }
 
 bool GroupMember::is_stable() const {
-  return membership_.step() == Step::rest && unpositioned().empty();
+  return membership_.step() == Step::rest && unpositioned().empty() && !awaits_completeness();
+}
+
+bool GroupMember::awaits_completeness() const {
+  return settings_.uses_consumer_protocol && fetcher_.stops_at_end() && !modern_.is_complete();
 }
 
 void GroupMember::advance() {
@@ -90,6 +100,10 @@ void GroupMember::keep_up(bool is_at_rest) {
     fetch_offsets(partitions);
     return;
   }
+  if (is_at_rest && awaits_completeness() && !has_checked_) {
+    check_completeness();
+    return;
+  }
   if (now_ms >= next_commit_ms_) {
     next_commit_ms_ = now_ms + std::max(settings_.auto_commit_interval_ms, 1);
     if (const Positions positions = uncommitted(); !positions.empty() && !is_commit_barred_) {
@@ -123,13 +137,13 @@ void GroupMember::on_outcome(std::string_view purpose, const Status& outcome) {
     }
     drop_lost_partitions();
   }
-  if (reaction == Membership::Reaction::give_up) {
+  if (reaction == Standing::Reaction::give_up) {
     has_failed_ = true;
     health_ = error;
     events_.on_error(error);
-  } else if (reaction != Membership::Reaction::proceed) {
+  } else if (reaction != Standing::Reaction::proceed) {
     health_ = error;
-    coordinator_ = reaction == Membership::Reaction::find_coordinator ? nullptr : coordinator_;
+    coordinator_ = reaction == Standing::Reaction::find_coordinator ? nullptr : coordinator_;
     retry_timer_.start(backoff_.next_ms(), [this] { advance(); });
   }
   advance();
@@ -158,7 +172,9 @@ void GroupMember::close(Done<> done) {
 
 void GroupMember::advance_closing() {
   const Positions positions = uncommitted();
-  const bool must_leave = !settings_.group_instance_id && !membership_.member_id().empty();
+  // A static member of the consumer protocol says that it will be back, or it could not be.
+  const bool must_leave = (!settings_.group_instance_id || settings_.uses_consumer_protocol) &&
+                          !membership_.member_id().empty();
   if (has_failed_ && !positions.empty()) {
     close_status_ = health_;
   }

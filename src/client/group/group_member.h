@@ -1,11 +1,13 @@
 #pragma once
 
 #include "client/consumer/fetcher.h"
+#include "client/group/consumer_membership.h"
+#include "client/group/membership.h"
 #include "client/group/offset_messages.h"
 
 namespace beck::client {
 
-/// Carries out a Membership against the group's coordinator: it joins, keeps the fetcher's
+/// Carries out a Standing against the group's coordinator: it joins, keeps the fetcher's
 /// partitions equal to those that it owns, commits, and sends heartbeats. One request is out at a
 /// time, so every answer concerns the present generation.
 class GroupMember {
@@ -36,7 +38,7 @@ public:
   /// The failure that is being retried, if any.
   const Status& health() const { return health_; }
 
-  /// Commits, and leaves unless it is a static member. It fails if the commit does.
+  /// Commits, and leaves; a static member keeps its place. It fails if the commit does.
   void close(Done<> done);
 
 private:
@@ -55,6 +57,11 @@ private:
   void commit(const Positions& positions);
   void heartbeat();
   void leave();
+  /// In the consumer protocol, one request is both the join and the heartbeat.
+  void report();
+  void check_completeness();
+  /// Only a member that stops at the end needs to know that no more partitions are on their way.
+  bool awaits_completeness() const;
 
   /// Sends to the coordinator, lets `handle` judge the response, and then advances.
   template <class Request, class Handle>
@@ -71,7 +78,10 @@ private:
   Fetcher& fetcher_;
   const ConsumerSettings& settings_;
   Events events_;
-  Membership membership_;
+  Membership classic_;
+  ConsumerMembership modern_;
+  /// The one of those two that group.protocol chooses.
+  Standing& membership_;
   BrokerConnection* coordinator_ = nullptr;
   std::map<TopicPartition, Offset> committed_;
 
@@ -84,6 +94,10 @@ private:
   /// Set when the coordinator takes no commit until this member has joined again.
   bool is_commit_barred_ = false;
   bool has_failed_ = false;
+  /// check_completeness() has run since the last heartbeat.
+  bool has_checked_ = false;
+  /// The steady time since which it has lacked partitions, or 0.
+  int64_t waiting_since_ms_ = 0;
   int64_t next_heartbeat_ms_ = 0;
   int64_t next_commit_ms_ = 0;
   Status health_;

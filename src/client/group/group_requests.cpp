@@ -17,16 +17,19 @@ std::string_view advice_for(ErrorCode code) {
     return "session.timeout.ms is outside the broker's limits";
   case ErrorCode::fenced_instance_id:
     return "another consumer has taken this group.instance.id";
+  case ErrorCode::unreleased_instance_id:
+    return "another consumer has this group.instance.id, until it leaves or its session ends";
   default:
     return "";
   }
 }
 
-Status status_of(ErrorCode code) {
+Status status_of(ErrorCode code, const std::optional<std::string>& message = std::nullopt) {
   if (code == ErrorCode::none) {
     return {};
   }
-  return broker_error(code, "the coordinator refused", std::string(advice_for(code)));
+  const std::string advice(advice_for(code));
+  return broker_error(code, "the coordinator refused", advice.empty() ? message : advice);
 }
 
 /// Static membership came with version 5 of JoinGroup.
@@ -60,7 +63,11 @@ void GroupMember::find_coordinator() {
 }
 
 void GroupMember::join() {
-  auto request = membership_.join_request();
+  if (settings_.uses_consumer_protocol) {
+    report();
+    return;
+  }
+  auto request = classic_.join_request();
   if (!request) {
     on_outcome("join", request.error());
     return;
@@ -69,7 +76,7 @@ void GroupMember::join() {
     has_fresh_counts_ = false;
     return response.error_code == ErrorCode::none ||
                    response.error_code == ErrorCode::member_id_required
-               ? membership_.on_joined(response)
+               ? classic_.on_joined(response)
                : status_of(response.error_code);
   };
   // The group may move on to its next generation whether or not the answer arrives.
@@ -81,9 +88,9 @@ void GroupMember::join() {
 }
 
 void GroupMember::sync() {
-  if (!membership_.group_topics().empty() && !has_fresh_counts_) {
+  if (!classic_.group_topics().empty() && !has_fresh_counts_) {
     is_busy_ = true;
-    for (const std::string& topic : membership_.group_topics()) {
+    for (const std::string& topic : classic_.group_topics()) {
       metadata_.track(topic);
     }
     metadata_.refresh_then(lifetime_.guard([this] {
@@ -93,15 +100,15 @@ void GroupMember::sync() {
     }));
     return;
   }
-  auto request = membership_.sync_request(partition_counts());
+  auto request = classic_.sync_request(partition_counts());
   if (!request) {
     on_outcome("join", request.error());
     return;
   }
   auto handle = [this](const protocol::SyncGroupResponse& response) -> Status {
     BECK_TRY(status_of(response.error_code));
-    BECK_TRY(membership_.on_synced(response.assignment));
-    membership_.on_partition_counts(partition_counts());
+    BECK_TRY(classic_.on_synced(response.assignment));
+    classic_.on_partition_counts(partition_counts());
     is_commit_barred_ = false;
     next_heartbeat_ms_ = steady_clock_ms() + settings_.heartbeat_interval_ms;
     cluster_.loop().post(lifetime_.guard([this] { events_.on_assigned(); }));
@@ -143,7 +150,8 @@ void GroupMember::fetch_offsets(const PartitionSet& partitions) {
 void GroupMember::commit(const Positions& positions) {
   auto handle = [this, positions](const protocol::OffsetCommitResponse& response) -> Status {
     const ErrorCode code = commit_error(response);
-    is_commit_barred_ = code == ErrorCode::rebalance_in_progress;
+    is_commit_barred_ =
+        code == ErrorCode::rebalance_in_progress || code == ErrorCode::stale_member_epoch;
     BECK_TRY(status_of(code));
     for (const auto& [name, position] : positions) {
       committed_[name] = position.offset;
@@ -155,6 +163,10 @@ void GroupMember::commit(const Positions& positions) {
 }
 
 void GroupMember::heartbeat() {
+  if (settings_.uses_consumer_protocol) {
+    report();
+    return;
+  }
   // Counted from the request, an interval below the round trip would leave no turn for commits.
   auto handle = [this](const protocol::HeartbeatResponse& response) {
     next_heartbeat_ms_ = steady_clock_ms() + settings_.heartbeat_interval_ms;
@@ -166,10 +178,49 @@ void GroupMember::heartbeat() {
        handle);
 }
 
+void GroupMember::report() {
+  auto handle = [this](const protocol::ConsumerGroupHeartbeatResponse& response) -> Status {
+    BECK_TRY(status_of(response.error_code, response.error_message));
+    modern_.on_heartbeat(response);
+    if (modern_.lacks_names()) {
+      metadata_.refresh();
+    }
+    is_commit_barred_ = has_checked_ = false;
+    const int64_t now_ms = steady_clock_ms();
+    int64_t delay_ms = response.heartbeat_interval_ms;
+    if (modern_.owned().empty() || awaits_completeness()) {
+      waiting_since_ms_ = waiting_since_ms_ == 0 ? now_ms : waiting_since_ms_;
+      delay_ms = impatient_heartbeat_ms(delay_ms, now_ms - waiting_since_ms_);
+    } else {
+      waiting_since_ms_ = 0;
+    }
+    next_heartbeat_ms_ = now_ms + delay_ms;
+    cluster_.loop().post(lifetime_.guard([this] { events_.on_assigned(); }));
+    return {};
+  };
+  call(modern_.generation() < 0 ? "join" : "stay in", modern_.heartbeat_request(), handle);
+}
+
+void GroupMember::check_completeness() {
+  auto handle = [this](const protocol::ConsumerGroupDescribeResponse& response) -> Status {
+    has_checked_ = true;
+    for (const auto& group : response.groups) {
+      // If this member has been dropped, its next heartbeat says so.
+      if (group.error_code != ErrorCode::group_id_not_found) {
+        BECK_TRY(status_of(group.error_code, group.error_message));
+      }
+    }
+    modern_.on_described(response);
+    cluster_.loop().post(lifetime_.guard([this] { events_.on_assigned(); }));
+    return {};
+  };
+  call("describe", protocol::ConsumerGroupDescribeRequest{{settings_.group_id}}, handle);
+}
+
 void GroupMember::leave() {
   is_busy_ = true;
   const std::string& id = membership_.member_id();
-  auto on_response = [this](const Result<protocol::LeaveGroupResponse>& response) {
+  auto on_response = [this](const auto& response) {
     const ErrorCode code = response ? response->error_code : response.code();
     if (is_retriable(code) && !has_failed_) {
       on_outcome("leave", status_of(code));
@@ -177,6 +228,10 @@ void GroupMember::leave() {
       finish_closing(close_status_);
     }
   };
+  if (settings_.uses_consumer_protocol) {
+    coordinator_->send(modern_.leave_request(), lifetime_.guard(on_response));
+    return;
+  }
   coordinator_->send(
       protocol::LeaveGroupRequest{settings_.group_id, id, {{id, std::nullopt, "it is closing"}}},
       lifetime_.guard(on_response));

@@ -140,13 +140,8 @@ Membership::Reaction Membership::on_error(ErrorCode code) {
   case ErrorCode::rebalance_in_progress:
     needs_join_ = true;
     return Reaction::proceed;
-  case ErrorCode::not_coordinator:
-  case ErrorCode::coordinator_not_available:
-  case ErrorCode::network_exception:
-  case ErrorCode::request_timed_out:
-    return Reaction::find_coordinator;
   default:
-    return is_retriable(code) ? Reaction::retry_later : Reaction::give_up;
+    return usual_reaction(code);
   }
 }
 

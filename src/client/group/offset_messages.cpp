@@ -49,7 +49,7 @@ Result<Positions> committed_positions(const protocol::OffsetFetchResponse& respo
 }
 
 protocol::OffsetCommitRequest offset_commit_request(const ConsumerSettings& settings,
-                                                    const Membership& membership,
+                                                    const Standing& membership,
                                                     const Positions& positions) {
   protocol::OffsetCommitRequest request{.group_id = settings.group_id,
                                         .generation_id_or_member_epoch = membership.generation(),

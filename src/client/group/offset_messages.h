@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/consumer/record_cursor.h"
-#include "client/group/membership.h"
+#include "client/group/standing.h"
 #include "protocol/api/offset_commit.h"
 #include "protocol/api/offset_fetch.h"
 
@@ -20,7 +20,7 @@ protocol::OffsetFetchRequest offset_fetch_request(const std::string& group,
 Result<Positions> committed_positions(const protocol::OffsetFetchResponse& response);
 
 protocol::OffsetCommitRequest offset_commit_request(const ConsumerSettings& settings,
-                                                    const Membership& membership,
+                                                    const Standing& membership,
                                                     const Positions& positions);
 /// The first error, except that a deleted topic's offsets need no commit.
 ErrorCode commit_error(const protocol::OffsetCommitResponse& response);

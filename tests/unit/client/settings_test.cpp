@@ -31,7 +31,8 @@ TEST_CASE("a bad client setting is refused by name") {
   CHECK(refuses<ProducerSettings>("transactional.id", "x"));
   CHECK(refuses<ProducerSettings>("partitioner.class", "com.example.Mine"));
   CHECK(refuses<ProducerSettings>("max.in.flight.requests.per.connection", "6"));
-  CHECK(refuses<ConsumerSettings>("group.protocol", "consumer"));
+  CHECK(refuses<ConsumerSettings>("group.protocol", "share"));
+  CHECK(refuses<ConsumerSettings>("group.remote.assignor", "range"));
   CHECK(refuses<ConsumerSettings>("partition.assignment.strategy", "range,mine"));
   CHECK(refuses<ConsumerSettings>("heartbeat.interval.ms", "45000"));
   CHECK(refuses<ConsumerSettings>("auto.offset.reset", "smallest"));

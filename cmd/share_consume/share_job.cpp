@@ -1,0 +1,87 @@
+#include "cmd/share_consume/share_job.h"
+
+#include "cmd/consume/stop_signals.h"
+
+namespace beck::cmd {
+
+ShareJob::ShareJob(net::EventLoop& loop, ShareSource source)
+    : consumer_(loop, std::move(source.settings), std::move(source.topics),
+                {[this](const auto& record, const auto& lock) { on_record(record, lock); },
+                 [this] { pump(); }, [this](const Error& error) { stop(error); }}),
+      loop_(loop), max_records_(source.max_records), idle_timeout_ms_(source.idle_timeout_ms),
+      idle_timer_(loop) {}
+
+Result<ConsumeSummary> ShareJob::run() {
+  const StopSignals signals(loop_, [this](int number) { on_signal(number); });
+  consumer_.start();
+  pump();
+  while (!is_finished_) {
+    loop_.run_once();
+  }
+  BECK_TRY(status_);
+  return summary_;
+}
+
+void ShareJob::on_record(const client::ConsumedRecord& record, const client::RecordLock& lock) {
+  if (is_stopping_ || is_closing_) {
+    return;
+  }
+  idle_timer_.cancel();
+  if (summary_.records == max_records_) {
+    consumer_.acknowledge(lock, client::Verdict::release);
+    return;
+  }
+  ++summary_.records;
+  take(record, lock);
+}
+
+void ShareJob::pump() {
+  if (is_closing_) {
+    return;
+  }
+  advance();
+  const int64_t remaining = is_stopping_ ? 0 : max_records_ - summary_.records;
+  consumer_.want(std::min(room(), remaining));
+  if (is_busy()) {
+    return;
+  }
+  if (remaining == 0) {
+    is_closing_ = true;
+    idle_timer_.cancel();
+    consumer_.close([this](const Status& closed) {
+      note_stop(closed);
+      is_finished_ = true;
+    });
+  } else if (idle_timeout_ms_ && !idle_timer_.is_running()) {
+    idle_timer_.start(*idle_timeout_ms_, [this] { stop(consumer_.health()); });
+  }
+}
+
+void ShareJob::on_signal(int number) {
+  if (std::exchange(summary_.signal, number) == 0) {
+    hurry();
+    stop({});
+    return;
+  }
+  abandon();
+  note_stop(failure("stopped by a second signal; records that were in hand will come again"));
+  is_finished_ = is_closing_ || is_busy();
+  pump();
+}
+
+void ShareJob::note_stop(const Status& reason) {
+  status_ = status_ ? reason : status_;
+  is_stopping_ = true;
+}
+
+void ShareJob::stop(const Status& reason) {
+  note_stop(reason);
+  pump();
+}
+
+void ShareJob::lose_output(const Status& reason) {
+  summary_.is_output_lost = true;
+  stop(reason);
+}
+
+} // namespace beck::cmd

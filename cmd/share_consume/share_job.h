@@ -1,0 +1,79 @@
+#pragma once
+
+#include "client/share/share_consumer.h"
+#include "cmd/consume/consume_job.h"
+
+namespace beck::cmd {
+
+struct ShareSource {
+  client::ShareSettings settings;
+  std::vector<std::string> topics;
+  /// Each delivery counts.
+  int64_t max_records = INT64_MAX;
+  /// Ends the job when it has had nothing to do for this long.
+  std::optional<int64_t> idle_timeout_ms;
+};
+
+/// Takes records from a share group until a limit, a signal or a failure. Then it lets those in
+/// hand finish, and leaves the group. What is done with a record is up to the derived class.
+class ShareJob {
+public:
+  ShareJob(net::EventLoop& loop, ShareSource source);
+  virtual ~ShareJob() = default;
+
+  Result<ConsumeSummary> run();
+
+protected:
+  /// The record lasts only for the call. It is released at the end if it gets no verdict.
+  virtual void take(const client::ConsumedRecord& record, const client::RecordLock& lock) = 0;
+  /// Does what can be done with the records that were taken.
+  virtual void advance() = 0;
+  /// How many more it could take now.
+  virtual int64_t room() const = 0;
+  /// Whether the job must wait before it ends.
+  virtual bool is_busy() const = 0;
+  /// After the first signal.
+  virtual void hurry() = 0;
+  /// After the second.
+  virtual void abandon() {}
+
+  /// To be called after any change.
+  void pump();
+  void stop(const Status& reason);
+  /// The same, from inside take() or advance().
+  void note_stop(const Status& reason);
+  void lose_output(const Status& reason);
+
+  client::ShareConsumer consumer_;
+  ConsumeSummary summary_;
+  bool is_stopping_ = false;
+
+private:
+  void on_record(const client::ConsumedRecord& record, const client::RecordLock& lock);
+  void on_signal(int number);
+
+  net::EventLoop& loop_;
+  const int64_t max_records_;
+  const std::optional<int64_t> idle_timeout_ms_;
+  net::Timer idle_timer_;
+  Status status_;
+  bool is_closing_ = false;
+  bool is_finished_ = false;
+};
+
+struct PrintOptions {
+  Formatter formatter;
+  client::Verdict verdict = client::Verdict::accept;
+  /// Rejects a record that the formatter cannot print, and goes on.
+  bool rejects_bad_records = false;
+};
+
+/// A record gets its verdict once it is written and, in a pipe, read.
+Result<ConsumeSummary> print_shared_records(ShareSource source, PrintOptions options);
+
+/// Runs `command` through `sh -c` for each record, up to `jobs` at a time. Its exit status is the
+/// verdict.
+Result<ConsumeSummary> work_on_shared_records(ShareSource source, const std::string& command,
+                                              int32_t jobs);
+
+} // namespace beck::cmd

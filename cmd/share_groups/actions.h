@@ -1,0 +1,21 @@
+#pragma once
+
+#include "client/admin/share_groups.h"
+#include "cmd/consumer_groups/actions.h"
+
+namespace beck::cmd::share_groups {
+
+using consumer_groups::connect;
+using consumer_groups::name_width;
+using consumer_groups::named_groups;
+
+Status list(const Arguments& arguments, Output& output);
+Status describe(const Arguments& arguments, Output& output);
+Status delete_groups(const Arguments& arguments, Output& output);
+Status delete_offsets(const Arguments& arguments, Output& output);
+Status reset_offsets(const Arguments& arguments, Output& output);
+
+/// Those that are named, or with --all-groups every share group.
+Result<std::set<std::string>> select_groups(client::Admin& admin, const Arguments& arguments);
+
+} // namespace beck::cmd::share_groups

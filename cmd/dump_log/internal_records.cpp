@@ -9,8 +9,10 @@ Result<InternalRecord> decode_metadata(const record::Record& record) {
   return InternalRecord{.value = std::move(value), .is_json = true};
 }
 
-Result<InternalRecord> decode_group(const record::Record& record) {
-  BECK_ASSIGN(auto json, inspect::group_record_json(record.key.value_or(""), record.value));
+Result<InternalRecord> decode_group(InternalTopic topic, const record::Record& record) {
+  const auto to_json = topic == InternalTopic::share_state ? inspect::share_state_record_json
+                                                           : inspect::group_record_json;
+  BECK_ASSIGN(auto json, to_json(record.key.value_or(""), record.value));
   if (json.key.empty()) {
     return InternalRecord{
         fmt::format("Unknown record type {} at offset {}, skipping.", json.type, record.offset)};
@@ -22,7 +24,8 @@ Result<InternalRecord> decode_group(const record::Record& record) {
 
 InternalRecord decode_internal(Dump& dump, const record::Record& record) {
   const bool is_metadata = dump.options.internal_topic == InternalTopic::metadata;
-  auto decoded = is_metadata ? decode_metadata(record) : decode_group(record);
+  auto decoded =
+      is_metadata ? decode_metadata(record) : decode_group(dump.options.internal_topic, record);
   if (decoded) {
     return *std::move(decoded);
   }

@@ -6,6 +6,7 @@
 #include "protocol/codec.h"
 #include "protocol/json_printer.h"
 #include "protocol/records/record_list.h"
+#include "protocol/records/share_state_records.h"
 
 #include <algorithm>
 
@@ -66,6 +67,10 @@ constexpr std::pair<Decoder, Decoder> group_decoders[] = {
     {decoder<GroupMetadataKey>, decoder<GroupMetadataValue>},
     BECK_FOREIGN_GROUP_RECORDS(BECK_DECODER_PAIR, BECK_DECODER)};
 
+constexpr std::pair<Decoder, Decoder> share_state_decoders[] = {
+    {decoder<ShareSnapshotKey>, decoder<ShareSnapshotValue>},
+    {decoder<ShareUpdateKey>, decoder<ShareUpdateValue>}};
+
 const Decoder* find_metadata_decoder(uint32_t type) {
   for (const std::span<const Decoder> table :
        {std::span<const Decoder>(own_metadata_decoders), {foreign_metadata_decoders}}) {
@@ -109,6 +114,29 @@ Result<std::string> labelled(std::string_view label, int16_t number, const Decod
   return with_java_escapes(std::move(text));
 }
 
+Result<GroupRecordJson>
+coordinator_record_json(std::string_view topic,
+                        std::span<const std::pair<Decoder, Decoder>> decoders, ByteView key,
+                        std::optional<ByteView> value) {
+  ByteReader key_in(key);
+  GroupRecordJson record{key_in.read<int16_t>()};
+  if (key_in.failed()) {
+    return failure("its key is not one of {}", topic);
+  }
+  const auto found = std::ranges::find(decoders, record.type,
+                                       [](const auto& pair) { return pair.first.schema->key; });
+  if (found == decoders.end()) {
+    return record;
+  }
+  BECK_ASSIGN(record.key, labelled("type", record.type, found->first, 0, key_in));
+  if (value) {
+    ByteReader in(*value);
+    const auto version = in.read<Version>();
+    BECK_ASSIGN(record.value, labelled("version", version, found->second, version, in));
+  }
+  return record;
+}
+
 } // namespace
 
 Result<std::string> metadata_record_json(ByteView value) {
@@ -136,23 +164,11 @@ Result<std::string> metadata_record_json(ByteView value) {
 }
 
 Result<GroupRecordJson> group_record_json(ByteView key, std::optional<ByteView> value) {
-  ByteReader key_in(key);
-  GroupRecordJson record{key_in.read<int16_t>()};
-  if (key_in.failed()) {
-    return failure("its key is not one of __consumer_offsets");
-  }
-  const auto* found = std::ranges::find(group_decoders, record.type,
-                                        [](const auto& pair) { return pair.first.schema->key; });
-  if (found == std::end(group_decoders)) {
-    return record;
-  }
-  BECK_ASSIGN(record.key, labelled("type", record.type, found->first, 0, key_in));
-  if (value) {
-    ByteReader in(*value);
-    const auto version = in.read<Version>();
-    BECK_ASSIGN(record.value, labelled("version", version, found->second, version, in));
-  }
-  return record;
+  return coordinator_record_json("__consumer_offsets", group_decoders, key, value);
+}
+
+Result<GroupRecordJson> share_state_record_json(ByteView key, std::optional<ByteView> value) {
+  return coordinator_record_json("__share_group_state", share_state_decoders, key, value);
 }
 
 } // namespace beck::inspect

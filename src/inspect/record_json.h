@@ -21,4 +21,7 @@ struct GroupRecordJson {
 /// A record of __consumer_offsets.
 Result<GroupRecordJson> group_record_json(ByteView key, std::optional<ByteView> value);
 
+/// A record of __share_group_state.
+Result<GroupRecordJson> share_state_record_json(ByteView key, std::optional<ByteView> value);
+
 } // namespace beck::inspect

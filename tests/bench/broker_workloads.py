@@ -71,6 +71,35 @@ def latency(bench, table):
     bench.alternate(table, "send to receipt at 2,000 records/s", measure)
 
 
+def share(bench, table):
+    records = bench.scaled(1_000_000)
+
+    def measure(contender):
+        broker = bench.broker(contender)
+        with temporary_topic(broker) as topic:
+            sizes = {"records": records, "value_bytes": 100}
+            load(broker, "produce", topic, **sizes, batch_bytes=16384)
+            return throughput(load(broker, "share", topic, records=records), **sizes)
+
+    bench.alternate(table, f"share group of 4: {records:,} records of 100 bytes", measure)
+
+
+def settle(bench, table):
+    members, partitions = bench.scaled(500), bench.scaled(5000)
+    with bench.new_broker("beck") as ours, bench.new_broker("Kafka") as theirs:
+        brokers = {"beck": ours, "Kafka": theirs}
+        for broker in brokers.values():
+            launch(broker)
+            load(broker, "create", "wide", partitions=partitions)
+
+        def measure(contender):
+            sizes = {"members": members, "partitions": partitions}
+            measured = load(brokers[contender], "settle", "wide", **sizes)
+            return {"s": measured["seconds"], "CPU-s": measured["cpu_seconds"]}
+
+        bench.alternate(table, f"{members:,} members settle on {partitions:,} partitions", measure)
+
+
 def peak_memory(bench, table):
     """Of the workloads that ran before it."""
     for contender, broker in bench.running.items():
@@ -126,8 +155,10 @@ WORKLOADS = {
     "requests": one_record_requests,
     "fetch": fetch,
     "latency": latency,
+    "share": share,
     "peak-memory": peak_memory,
     "start": start,
     "partitions": many_partitions,
+    "settle": settle,
     "recovery": recovery,
 }

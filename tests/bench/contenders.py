@@ -21,6 +21,18 @@ CONTENDERS = ["beck", "Kafka"]
 # write-back would slow the next round.
 PROMPT_DELETION = {"log.segment.delete.delay.ms": 200}
 
+# With the defaults, a group's time to settle would be that of its 5-second heartbeats.
+PROMPT_GROUPS = {
+    f"group.{kind}.{name}.ms": value
+    for kind in ("consumer", "share")
+    for name, value in (
+        ("heartbeat.interval", 500),
+        ("min.heartbeat.interval", 500),
+        ("assignment.interval", 0),
+    )
+}
+SETTINGS = PROMPT_DELETION | PROMPT_GROUPS
+
 Jdk = namedtuple("Jdk", "version home")
 
 
@@ -85,9 +97,9 @@ class Bench(contextlib.ExitStack):
         """Not yet started, though Kafka's format step is done."""
         data = self.folder / unique_name(contender)
         if contender == "beck":
-            broker = BeckBroker(data, PROMPT_DELETION, port=free_ports(1)[0])
+            broker = BeckBroker(data, SETTINGS, port=free_ports(1)[0])
         else:
-            settings = PROMPT_DELETION | {"log.initial.task.delay.ms": 1000}
+            settings = SETTINGS | {"log.initial.task.delay.ms": 1000}
             broker = KafkaBroker(data, settings, env=java_environment())
             broker.format()
         try:

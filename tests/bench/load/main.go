@@ -25,6 +25,7 @@ var (
 	batchBytes  = flag.Int("batch-bytes", 1_000_000, "the largest batch")
 	useZstd     = flag.Bool("zstd", false, "compress batches")
 	connections = flag.Int("connections", 16, "how many clients send one-record requests")
+	members     = flag.Int("members", 4, "how many members a group has")
 	rate        = flag.Int("rate", 2000, "records per second while measuring latency")
 )
 
@@ -38,6 +39,8 @@ var workloads = map[string]func(context.Context) figures{
 	"requests": sendRequests,
 	"fetch":    fetch,
 	"latency":  measureLatency,
+	"share":    drainQueue,
+	"settle":   settleGroup,
 }
 
 func main() {

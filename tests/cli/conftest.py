@@ -5,6 +5,7 @@ import pytest
 from support.broker import BeckBroker
 from support.fixtures import beck, start_beck
 from support.pipelines import BROKER_SETTINGS, group, long_topic, topic
+from support.queues import BRISK_GROUPS
 from support.stopped_broker import data, sound_directory
 
 __all__ = ["beck", "data", "group", "long_topic", "sound_directory", "start_beck", "topic"]
@@ -14,4 +15,11 @@ __all__ = ["beck", "data", "group", "long_topic", "sound_directory", "start_beck
 def broker(tmp_path_factory):
     """For the tests of produce and consume that tests/interop runs again on Kafka."""
     with BeckBroker(tmp_path_factory.mktemp("broker") / "data", BROKER_SETTINGS) as node:
+        yield node
+
+
+@pytest.fixture(scope="session")
+def group_broker(tmp_path_factory):
+    """The same for the tests of the consumer protocol and of share groups."""
+    with BeckBroker(tmp_path_factory.mktemp("groups") / "data", BRISK_GROUPS) as node:
         yield node

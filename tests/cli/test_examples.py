@@ -25,6 +25,12 @@ OUTPUTS = {
         "done: flaky on try 2",
         "dead letter: hopeless after 3 tries",
     ],
+    "work-queue.sh": [
+        "done: easy on delivery 1",
+        "done: flaky on delivery 3",
+        "rejected: malformed",
+        "jobs left: 0",
+    ],
     "idempotent-consumer.sh": [
         "after the first run: 3 payments, total 60",
         "after handling all again: 3 payments, total 60",

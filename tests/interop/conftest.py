@@ -5,10 +5,13 @@ import contextlib
 import pytest
 
 from support.broker import BeckBroker
+from support.clients import Driver
+from support.command import ROOT, run
 from support.fixtures import beck, start_beck
 from support.groups import QUICK_GROUPS
 from support.java import JavaPrograms, KafkaTools
 from support.kafka import KafkaBroker, KafkaCluster
+from support.queues import BRISK_GROUPS
 from support.wire import compare
 
 __all__ = ["beck", "start_beck"]
@@ -45,7 +48,7 @@ def alike_in_groups(tmp_path_factory):
 
 
 def pytest_make_parametrize_id(val, argname):
-    return f"on_{val}" if argname in ("broker", "private_broker") else None
+    return f"on_{val}" if argname in ("broker", "private_broker", "group_broker") else None
 
 
 @pytest.fixture(scope="module")
@@ -99,3 +102,33 @@ def java(tmp_path_factory):
 def tools(java):
     with contextlib.closing(KafkaTools(java)) as jvm:
         yield jvm
+
+
+@pytest.fixture(scope="session")
+def group_kafka(tmp_path_factory):
+    """For the consumer protocol and share groups, with short heartbeats and locks."""
+    with KafkaBroker(tmp_path_factory.mktemp("kafka") / "data", BRISK_GROUPS) as node:
+        yield node
+
+
+@pytest.fixture(scope="session")
+def group_beck(tmp_path_factory):
+    with BeckBroker(tmp_path_factory.mktemp("beck") / "data", BRISK_GROUPS) as node:
+        yield node
+
+
+@pytest.fixture(scope="session", params=["kafka", "beck"])
+def group_broker(request):
+    return request.getfixturevalue(f"group_{request.param}")
+
+
+@pytest.fixture(scope="session")
+def drivers(java, tmp_path_factory):
+    """The processes in which Java's and franz-go's consumers run."""
+    franz = tmp_path_factory.mktemp("franz") / "franz"
+    run("go", "build", "-o", franz, ".", cwd=ROOT / "tests/interop/franz", timeout=600)
+    with (
+        contextlib.closing(Driver(java.command("Members"))) as jvm,
+        contextlib.closing(Driver([franz])) as go,
+    ):
+        yield {"java": jvm, "franz": go}

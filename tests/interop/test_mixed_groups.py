@@ -1,11 +1,10 @@
 """Java, librdkafka and beck consumers in one classic group. The first to join leads."""
 
 import contextlib
-import threading
 
 import pytest
-from confluent_kafka import Consumer
 
+from support.clients import LibrdkafkaMember
 from support.command import BECK
 from support.java import main_class_of
 from support.names import unique_name
@@ -20,32 +19,6 @@ JAVA_ASSIGNORS = {
     "sticky": "StickyAssignor",
     "cooperative-sticky": "CooperativeStickyAssignor",
 }
-
-
-class LibrdkafkaMember(threading.Thread):
-    def __init__(self, settings, topic):
-        super().__init__()
-        self.consumer = Consumer(settings)
-        self.consumer.subscribe([topic])
-        self.lines = []
-        self.stopping = threading.Event()
-
-    def run(self):
-        while not self.stopping.is_set():
-            if (message := self.consumer.poll(0.05)) and not message.error():
-                self.lines.append(message.value().decode())
-        self.consumer.close()
-
-    def stop(self):
-        self.stopping.set()
-        self.join()
-
-    def __enter__(self):
-        self.start()
-        return self
-
-    def __exit__(self, *_):
-        self.stop()
 
 
 class Group(contextlib.ExitStack):

@@ -1,0 +1,64 @@
+"""share-groups and groups. tests/interop compares their text with that of Kafka's scripts."""
+
+import json
+
+import pytest
+
+from support.command import run_beck
+from support.pipelines import start
+from support.queues import Queue, described
+
+
+def objects(outcome):
+    return [json.loads(line) for line in outcome.lines]
+
+
+def test_a_group_from_its_first_member_to_its_deletion(group_broker):
+    queue = Queue(group_broker, "abc")
+    group, topic = queue.group, queue.topic
+    reset = ["share-groups", "reset-offsets", group, "--all-topics", "--to-earliest", "--execute"]
+    with start(group_broker, *queue.command) as consumer:
+        consumer.wait_until(lambda: queue.progress() == (3, 0))
+        [member] = queue.members()
+        assert member["assignment"] == [{"topic": topic, "partition": 0}]
+        assert "not empty" in group_broker.beck(*reset, code=1).stderr
+        assert "not empty" in group_broker.beck("share-groups", "delete", group, code=1).stderr
+        assert consumer.stop() == 0
+
+    listed = {"group": group, "type": "Share", "protocol": "share"}
+    assert listed in objects(group_broker.beck("groups", "--share", "--json"))
+    assert listed not in objects(group_broker.beck("groups", "--consumer", "--json"))
+    assert {"group": group, "state": "Empty"} in objects(
+        group_broker.beck("share-groups", "--json")
+    )
+    assert group not in group_broker.beck("consumer-groups").lines
+
+    moved = {"group": group, "topic": topic, "partition": 0, "offset": 0}
+    assert objects(group_broker.beck(*reset, "--json")) == [moved]
+    assert queue.consume("-n", 3).lines == ["a", "b", "c"]
+
+    forget = ["share-groups", "delete-offsets", group, "--topic", topic, "--json"]
+    assert objects(group_broker.beck(*forget)) == [{"group": group, "topic": topic, "error": None}]
+    assert described(group_broker, "share-groups", group) == []
+    group_broker.beck("share-groups", "delete", group)
+    assert "does not exist" in group_broker.beck("share-groups", "describe", group, code=1).stderr
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "share-groups describe",
+        "share-groups describe g --members --state",
+        "share-groups list --state Sleepy",
+        "share-groups delete g --dry-run",
+        "share-groups delete-offsets g",
+        "share-groups reset-offsets g --topic t --to-earliest",
+        "share-groups reset-offsets g --topic t --execute",
+        "share-groups reset-offsets g h --topic t --to-latest --execute",
+        "groups --share --consumer",
+        "groups --group-type modern",
+    ],
+)
+def test_wrong_usage(group_broker, line):
+    refused = run_beck(*line.split(), "-b", group_broker.address, code=2)
+    assert (refused.stdout, refused.stderr.count("\n")) == ("", 1)

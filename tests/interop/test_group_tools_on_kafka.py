@@ -1,0 +1,21 @@
+"""The tests in tests/cli of the consumer protocol and of share groups, against Apache Kafka."""
+
+import pytest
+
+from cli import test_consumer_protocol, test_share_consume, test_share_groups
+from support.pipelines import group, topic
+
+__all__ = ["group", "topic"]
+
+# pytest collects whatever tests this module holds.
+globals().update(
+    (name, test)
+    for module in (test_consumer_protocol, test_share_consume, test_share_groups)
+    for name, test in vars(module).items()
+    if name.startswith("test_") and name != "test_wrong_usage"
+)
+
+
+@pytest.fixture
+def group_broker(group_kafka):
+    return group_kafka

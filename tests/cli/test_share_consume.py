@@ -19,7 +19,7 @@ def test_each_record_is_accepted_once_and_no_more_are_taken_than_asked_for(group
     assert first.lines == [f"Delivery:1\t{i}" for i in range(4)]
     assert first.stderr == "Processed a total of 4 messages\n"
     assert queue.consume("-n", 6, *WITH_COUNT).lines == [f"Delivery:1\t{i}" for i in range(4, 10)]
-    wait_until(lambda: queue.progress() == (10, 0))
+    wait_until(lambda: queue.lag() == 0)
     assert queue.members() == []
     assert queue.consume("--timeout-ms", 500).stdout == ""
 
@@ -37,7 +37,7 @@ def test_many_compressed_records_come_once_each(group_broker):
     values = [f"record {i}" for i in range(20_000)]
     group_broker.beck("produce", queue.topic, "-z", "zstd", stdin="\n".join(values))
     with start(group_broker, *queue.command, "-f", "%s\\n") as consumer:
-        consumer.wait_until(lambda: queue.progress() == (len(values), 0))
+        consumer.wait_until(lambda: queue.lag() == 0)
         assert consumer.stop() == 0
         assert consumer.lines == values
 
@@ -50,7 +50,7 @@ def test_a_record_that_cannot_be_printed_is_kept_or_rejected(group_broker):
     assert "cannot print offset 1" in failed.stderr
     skipping = queue.consume("-n", 2, *numbers, "--reject-message-on-error")
     assert skipping.lines == [str(0x65666768)]
-    wait_until(lambda: queue.progress() == (3, 0))
+    wait_until(lambda: queue.lag() == 0)
 
 
 def test_records_that_are_left_in_a_pipe_are_not_accepted(group_broker):
@@ -75,7 +75,7 @@ def test_the_exit_status_accepts_rejects_or_releases(group_broker):
     worker = queue.consume("--exec", script, "-n", 2 + DELIVERY_LIMIT)
     assert worker.lines == ["0 1", "1 1"] + [f"2 {n}" for n in range(1, DELIVERY_LIMIT + 1)]
     assert "(exit status 65) on delivery 1; rejecting it" in worker.stderr
-    wait_until(lambda: queue.progress() == (3, 0))
+    wait_until(lambda: queue.lag() == 0)
 
 
 def test_jobs_run_side_by_side_and_a_signal_lets_them_finish(group_broker, tmp_path):
@@ -88,7 +88,7 @@ def test_jobs_run_side_by_side_and_a_signal_lets_them_finish(group_broker, tmp_p
         (tmp_path / "go").touch()
         assert worker.wait() == 0
         assert sorted(worker.lines) == ["0", "1", "2"]
-    wait_until(lambda: queue.progress() == (5, 0))
+    wait_until(lambda: queue.lag() == 0)
 
 
 def test_a_lock_is_renewed_while_the_command_runs(group_broker, tmp_path):
@@ -99,22 +99,25 @@ def test_a_lock_is_renewed_while_the_command_runs(group_broker, tmp_path):
         assert queue.consume("--timeout-ms", 2 * LOCK_MS).stdout == ""
         (tmp_path / "go").touch()
         assert (worker.wait(), worker.lines, worker.stderr) == (0, ["1"], "")
-    wait_until(lambda: queue.progress() == (1, 0))
+    wait_until(lambda: queue.lag() == 0)
 
 
 def test_a_frozen_worker_loses_its_record_and_says_so(group_broker, tmp_path):
     queue = Queue(group_broker, ["slow"], LOCK_MS)
     script = f"echo $BECK_TRY; until [ -e {tmp_path}/go ]; do sleep 0.02; done"
-    with start(group_broker, *queue.command, "--exec", script) as worker:
-        worker.wait_until(lambda: worker.lines)
-        worker.process.send_signal(signal.SIGSTOP)
-        assert queue.consume("-n", 1, *WITH_COUNT).lines == ["Delivery:2\tslow"]
-        (tmp_path / "go").touch()
-        worker.process.send_signal(signal.SIGCONT)
-        worker.wait_until(lambda: "cannot acknowledge 1 record" in worker.stderr)
+    with start(group_broker, *queue.command, "--exec", script.replace("/go", "/late")) as frozen:
+        frozen.wait_until(lambda: frozen.lines == ["1"])
+        frozen.process.send_signal(signal.SIGSTOP)
+        with start(group_broker, *queue.command, "--exec", script, "-n", 1) as other:
+            other.wait_until(lambda: other.lines == ["2"])
+            (tmp_path / "late").touch()
+            frozen.process.send_signal(signal.SIGCONT)
+            frozen.wait_until(lambda: "cannot acknowledge 1 record" in frozen.stderr)
+            (tmp_path / "go").touch()
+            assert other.wait() == 0
         queue.add(["next"])
-        worker.wait_until(lambda: queue.progress() == (2, 0))
-        assert worker.stop() == 0
+        frozen.wait_until(lambda: frozen.lines == ["1", "1"] and queue.lag() == 0)
+        assert frozen.stop() == 0
 
 
 def test_a_command_that_is_not_found_stops_the_worker(group_broker):

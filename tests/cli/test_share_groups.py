@@ -18,7 +18,7 @@ def test_a_group_from_its_first_member_to_its_deletion(group_broker):
     group, topic = queue.group, queue.topic
     reset = ["share-groups", "reset-offsets", group, "--all-topics", "--to-earliest", "--execute"]
     with start(group_broker, *queue.command) as consumer:
-        consumer.wait_until(lambda: queue.progress() == (3, 0))
+        consumer.wait_until(lambda: queue.lag() == 0)
         [member] = queue.members()
         assert member["assignment"] == [{"topic": topic, "partition": 0}]
         assert "not empty" in group_broker.beck(*reset, code=1).stderr

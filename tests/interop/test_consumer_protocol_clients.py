@@ -115,7 +115,8 @@ def test_static_members_return_to_their_partitions_without_a_rebalance(group):
     for client in CLIENTS:
         group.join(client, static=True)
     before, epoch = group.settle(), group.state()["epoch"]
-    for client in CLIENTS:
+    # franz-go leaves without naming its instance id, which both brokers refuse.
+    for client in ("java", "librdkafka", "beck"):
         group.leave(client)
         assert group.shares() == before
         group.join(client, static=True)

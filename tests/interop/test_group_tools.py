@@ -34,18 +34,19 @@ def test_describe_and_list(tools, pair, group_broker):
     untouched = unique_name("a-topic-with-a-long-name")
     create(group_broker, untouched, 2)
 
+    def is_at_rest():
+        lags = [row["lag"] for row in described(group_broker, "share-groups", queue.group)]
+        # Kafka shows no lag in a partition until a record of it has been acknowledged.
+        empty = [None, None] if group_broker.kind == "kafka" else [0, 0]
+        return lags == [*empty, 0] and len(queue.members()[0]["assignment"]) == 3
+
     def compare():
         for view in VIEWS:
             for verbose in ([], ["--verbose"]):
                 pair.same("--describe", "--group", queue.group, *view, *verbose)
 
     with start(group_broker, *queue.command, untouched) as member:
-        member.wait_until(
-            lambda: (
-                [row["lag"] for row in described(group_broker, "share-groups", queue.group)]
-                == [0, 0, 0]
-            )
-        )
+        member.wait_until(is_at_rest)
         compare()
         assert member.stop() == 0
     queue.add("de")

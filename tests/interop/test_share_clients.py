@@ -36,11 +36,11 @@ def test_only_a_released_record_comes_again_and_only_up_to_the_limit(group_broke
     member = join(queue, 3)
     assert member.poll() == {0: 1, 1: 1, 2: 1}
     assert member.acknowledge({0: "accept", 1: "release", 2: "reject"}) == []
-    wait_until(lambda: queue.progress() == (1, 1))
+    wait_until(lambda: queue.lag() == 1)
     for count in range(2, DELIVERY_LIMIT + 1):
         assert member.poll() == {1: count}
         assert member.acknowledge({1: "release"}) == []
-    wait_until(lambda: queue.progress() == (3, 0))
+    wait_until(lambda: queue.lag() == 0)
     queue.add("d")
     assert member.poll() == {3: 1}
 
@@ -68,4 +68,4 @@ def test_a_lock_lasts_while_it_is_renewed_and_then_passes_to_another(group_broke
     assert other.poll() == {0: 2}
     assert holder.acknowledge({0: "accept"}) == ["INVALID_RECORD_STATE"]
     assert other.acknowledge({0: "accept"}) == []
-    wait_until(lambda: queue.progress() == (1, 0))
+    wait_until(lambda: queue.lag() == 0)

@@ -53,5 +53,9 @@ class Queue:
         rows = described(self.broker, "share-groups", self.group)
         return (rows[0]["start_offset"], rows[0]["lag"]) if rows else None
 
+    def lag(self):
+        """Unlike the start offset, which Kafka stores late, this is the same on both brokers."""
+        return (self.progress() or (None, None))[1]
+
     def members(self):
         return described(self.broker, "share-groups", self.group, "--members")

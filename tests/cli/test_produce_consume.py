@@ -170,7 +170,7 @@ def test_a_mistyped_setting_gets_a_warning(broker, topic):
         ("consume t -p 0 -g g", "group"),
         ("consume t -g a -X group.id=b", "disagree"),
         ("consume t --from-beginning -X auto.offset.reset=latest", "--from-beginning"),
-        ("consume t -X group.protocol=consumer", "group.protocol"),
+        ("consume t -X group.protocol=share", "group.protocol"),
         ("consume t --formatter com.example.Formatter", "com.example.Formatter"),
         ("consume t --key-deserializer com.example.Keys", "com.example.Keys"),
         ("consume t -f %q", "%q"),

@@ -13,6 +13,8 @@ constexpr size_t max_member_id_bytes = 36;
 constexpr size_t max_session_partitions = 100'000;
 /// A range holds its file open until it is sent. Further partitions wait for the next fetch.
 constexpr int max_open_files = 64;
+/// A request without a session is kept for its whole wait, even once its connection has closed.
+constexpr int32_t max_refusal_wait_ms = 1000;
 
 Status check(const ShareFetchRequest& request) {
   const size_t id_bytes = request.member_id.value_or("").size();
@@ -69,8 +71,15 @@ void ShareDelivery::follow(std::shared_ptr<const replica::ClusterView> view) {
   threads_.loop.post([this, view = std::move(view)] {
     view_ = view;
     cluster_.emplace(view->image, view->settings);
-    for (const auto& [key, queue] : queues_) {
-      queue->configure(cluster_->config_of(key.group));
+    for (auto each = queues_.begin(); each != queues_.end();) {
+      const auto& [key, queue] = *each;
+      if (const auto hosted = view->find(key.partition.topic, key.partition.index)) {
+        queue->configure(cluster_->config_of(key.group));
+        ++each;
+      } else {
+        queue->fail(hosted.error());
+        each = queues_.erase(each);
+      }
     }
   });
 }
@@ -146,7 +155,7 @@ void ShareDelivery::serve(const ExchangePointer& exchange,
     exchange->response = {.error_code = entered.code(), .error_message = entered.error().message};
     // Clients ask again at once, so a full broker holds its answer back.
     if (entered.code() == ErrorCode::share_session_limit_reached) {
-      scheduler_.after(request.max_wait_ms, [exchange] {});
+      scheduler_.after(std::min(request.max_wait_ms, max_refusal_wait_ms), [exchange] {});
     }
     return;
   }
@@ -218,16 +227,12 @@ void ShareDelivery::take_acknowledgements(const ExchangePointer& exchange) {
 }
 
 Result<std::shared_ptr<ShareQueue>> ShareDelivery::queue_for(const ShareKey& key) {
-  const auto hosted = view_->find(key.partition.topic, key.partition.index);
-  if (!hosted) {
-    queues_.erase(key);
-    return hosted.error();
-  }
+  BECK_ASSIGN(const replica::Hosted hosted, view_->find(key.partition.topic, key.partition.index));
   std::shared_ptr<ShareQueue>& queue = queues_[key];
   if (!queue) {
     const LeaderEpoch epoch =
         view_->image->find_topic(key.partition.topic)->partitions[key.partition.index].leader_epoch;
-    queue = std::make_shared<ShareQueue>(key, hosted->partition->shared_from_this(), epoch,
+    queue = std::make_shared<ShareQueue>(key, hosted.partition->shared_from_this(), epoch,
                                          cluster_->config_of(key.group), threads_);
     queue->load();
   }

@@ -94,7 +94,7 @@ void ShareQueue::choose_start(ShareState state) {
         state.start_offset = found->offset;
         self.begin(state);
         // Or after a restart "latest" would be later still, and skip records.
-        self.store({.start_offset = found->offset, .delivery_complete_count = 0}, {});
+        self.store({.start_offset = found->offset, .delivery_complete_count = 0});
       });
   const int64_t at_end = config_.starts_at_earliest ? query::earliest : query::latest;
   const int64_t wanted =
@@ -232,7 +232,13 @@ void ShareQueue::acknowledge(const std::string& member,
     return;
   }
   expire_locks_at(now_ms + config_.lock_duration_ms);
-  store_changes(std::move(done));
+  store_changes();
+  // One that changes nothing may be for records whose end is still being written.
+  if (const auto waiting = unconfirmed_.lock()) {
+    waiting->push_back(std::move(done));
+  } else {
+    done({});
+  }
 }
 
 void ShareQueue::release(const std::string& member) {
@@ -257,30 +263,30 @@ void ShareQueue::expire_locks_at(int64_t deadline_ms) {
       }));
 }
 
-void ShareQueue::store_changes(Callback<void(const Status&)> done) {
+void ShareQueue::store_changes() {
   if (auto update = records_->take_update()) {
-    store(*std::move(update), std::move(done));
+    store(*std::move(update));
     wake();
-  } else if (done) {
-    done({});
   }
 }
 
-void ShareQueue::store(ShareUpdate update, Callback<void(const Status&)> done) {
+void ShareQueue::store(ShareUpdate update) {
   update.state_epoch = state_epoch_;
   update.leader_epoch = leader_epoch_;
   auto fail = while_usable([](ShareQueue& self, const Error& error) { self.fail(error); });
-  threads_.states.update(key_, std::move(update),
-                         [fail, done = std::move(done)](const Result<ShareState>& stored) mutable {
-                           const Status outcome =
-                               stored ? Status() : as_partition_error(stored.error());
-                           if (!outcome) {
-                             fail(outcome.error());
-                           }
-                           if (done) {
-                             done(outcome);
-                           }
-                         });
+  auto waiting = std::make_shared<Confirmations>();
+  unconfirmed_ = waiting;
+  auto finish = [fail, waiting = std::move(waiting)](const Result<ShareState>& stored) mutable {
+    const Status outcome = stored ? Status() : as_partition_error(stored.error());
+    if (!outcome) {
+      fail(outcome.error());
+    }
+    const Confirmations confirmations = std::move(*std::exchange(waiting, nullptr));
+    for (const auto& done : confirmations) {
+      done(outcome);
+    }
+  };
+  threads_.states.update(key_, std::move(update), std::move(finish));
 }
 
 } // namespace beck::coordinator

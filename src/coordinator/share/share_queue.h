@@ -46,13 +46,15 @@ public:
   /// with one ticket does nothing.
   void wait(uint64_t ticket, Task waiter);
   void stop_waiting(uint64_t ticket) { waiters_.erase(ticket); }
-  /// `done` runs once the change is committed, which may be at once.
+  /// `done` runs once the change and all earlier ones are committed, which may be at once.
   void acknowledge(const std::string& member,
                    std::span<const protocol::AcknowledgementBatch> batches,
                    Callback<void(const Status&)> done);
   void release(const std::string& member);
 
 private:
+  using Confirmations = std::vector<Callback<void(const Status&)>>;
+
   /// `action(queue, args...)`, made to do nothing once the queue is gone or has failed.
   auto while_usable(auto action);
   void wake() override;
@@ -62,8 +64,8 @@ private:
   Result<Delivery> read_and_lock(const Demand& demand, BatchSpan offer,
                                  const storage::ReadLimits& limits);
   void warm_up(BatchSpan offer, const storage::ReadLimits& limits);
-  void store(ShareUpdate update, Callback<void(const Status&)> done);
-  void store_changes(Callback<void(const Status&)> done = {});
+  void store(ShareUpdate update);
+  void store_changes();
   void expire_locks_at(int64_t deadline_ms);
 
   const ShareKey key_;
@@ -74,6 +76,8 @@ private:
 
   int32_t state_epoch_ = 0;
   std::optional<RecordsInFlight> records_;
+  /// Those who wait for the latest update, until it is committed.
+  std::weak_ptr<Confirmations> unconfirmed_;
   std::optional<Error> fault_;
   bool is_busy_ = true;
   /// A worker has just brought the next read into the page cache.

@@ -133,6 +133,7 @@ Status ConsumerGroup::check(const ConsumerGroupHeartbeatRequest& request, Versio
     return failure(ErrorCode::unsupported_assignor, "the assignor must be one of {}",
                    fmt::join(config.assignors, ", "));
   }
+  BECK_TRY(check_topic_names(request.subscribed_topic_names));
   return request.subscribed_topic_regex ? check_pattern(*request.subscribed_topic_regex) : Status();
 }
 
@@ -189,10 +190,14 @@ void ConsumerGroup::succeed(const std::string& member_id, const InstanceId& inst
   const std::string last_id = instance->second;
   Member last = members_.at(last_id);
   remove_member(last_id, effects);
+  const bool has_other_place = members_.contains(member_id);
   last.holding.epoch = last.holding.previous_epoch = joining_epoch;
   write(member_id, std::move(last.profile), effects);
   write(member_id, std::move(last.target), effects);
   write(member_id, std::move(last.holding), effects);
+  if (has_other_place) { // Its target there is now nobody's.
+    raise_epoch(true, effects);
+  }
 }
 
 Status ConsumerGroup::leave(const ConsumerGroupHeartbeatRequest& request, Effects& effects) {

@@ -37,8 +37,9 @@ public:
   leave(const std::vector<protocol::LeaveGroupRequest::MemberIdentity>& leavers, Effects& effects);
   /// The members of a classic group as they would be here. Fails with GROUP_ID_NOT_FOUND.
   static Result<Members> convert(const ClassicGroup& classic, const metadata::ClusterImage& image);
-  /// Makes those the members of this new group, at their generation.
-  void adopt(Members members, int32_t generation, Effects& effects);
+  /// Makes those, one or more, the members of this new group, at their generation. Unless they were
+  /// settled, the next heartbeat raises the epoch.
+  void adopt(Members members, bool were_settled, Effects& effects);
   /// This as a classic group, if it has members and they all speak that protocol.
   std::optional<protocol::GroupMetadataValue> as_classic(const Effects& effects) const;
 

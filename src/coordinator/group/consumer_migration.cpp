@@ -235,13 +235,16 @@ Result<ConsumerGroup::Members> ConsumerGroup::convert(const ClassicGroup& classi
   return members;
 }
 
-void ConsumerGroup::adopt(Members members, int32_t generation, Effects& effects) {
+void ConsumerGroup::adopt(Members members, bool were_settled, Effects& effects) {
+  const int32_t generation = members.begin()->second.holding.epoch;
   for (auto& [id, member] : members) {
     write(id, std::move(member.profile), effects);
     write(id, std::move(member.target), effects);
     write(id, std::move(member.holding), effects);
   }
-  write("", GroupEpoch{generation, hash_topics(effects.cluster->image())}, effects);
+  // What members have in mid-rebalance need not cover the topics, so it is not for their hash.
+  const int64_t hash = hash_topics(effects.cluster->image());
+  write("", GroupEpoch{generation, were_settled ? hash : ~hash}, effects);
   write("", TargetEpoch{generation}, effects);
   resume(effects);
 }

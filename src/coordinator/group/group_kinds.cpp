@@ -88,7 +88,7 @@ GroupShard::heartbeat(const ConsumerGroupHeartbeatRequest& request, Version vers
 
 Status GroupShard::upgrade(const std::string& id, Effects& effects) {
   ConsumerGroup::Members members;
-  int32_t generation = 0;
+  bool is_settled = false;
   if (Group* group = find(id)) {
     if (!group->is_empty()) {
       const config::GroupConfig& config = effects.cluster->config_of(id);
@@ -101,14 +101,14 @@ Status GroupShard::upgrade(const std::string& id, Effects& effects) {
         return failure(ErrorCode::group_max_size_reached,
                        "the group is over group.consumer.max.size");
       }
-      generation = members.begin()->second.holding.epoch;
+      is_settled = group->members.state() == ClassicGroup::State::stable;
     }
     group->members.abandon_rebalance(effects);
     write(tombstones_of(id, *group), effects);
   }
   auto consumer = std::make_unique<ConsumerGroup>(id);
   if (!members.empty()) {
-    consumer->adopt(std::move(members), generation, effects);
+    consumer->adopt(std::move(members), is_settled, effects);
   }
   find_or_add(id).modern = std::move(consumer);
   return {};

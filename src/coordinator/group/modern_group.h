@@ -104,6 +104,8 @@ private:
 
 /// Fails with INVALID_REGULAR_EXPRESSION.
 Status check_pattern(const std::string& pattern);
+/// Fails with INVALID_REQUEST if they are too many to store.
+Status check_topic_names(const std::optional<std::vector<std::string>>& names);
 
 /// For describing a group. It leaves out topics that no longer exist.
 protocol::ConsumerGroupDescribeResponse::Assignment with_names(const PartitionSet& partitions,

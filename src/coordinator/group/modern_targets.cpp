@@ -17,6 +17,22 @@ Status check_pattern(const std::string& pattern) {
                                  compiled.error().substr(0, max_quoted));
 }
 
+Status check_topic_names(const std::optional<std::vector<std::string>>& names) {
+  if (!names) {
+    return {};
+  }
+  constexpr size_t length_bytes = 2;
+  size_t bytes = 0;
+  for (const std::string& name : *names) {
+    bytes += length_bytes + name.size();
+  }
+  return bytes <= max_atomic_bytes
+             ? Status()
+             : failure(ErrorCode::invalid_request,
+                       "the names of the subscribed topics take {} bytes, and the limit is {}",
+                       bytes, max_atomic_bytes);
+}
+
 protocol::ConsumerGroupDescribeResponse::Assignment
 with_names(const PartitionSet& partitions, const metadata::ClusterImage& image) {
   protocol::ConsumerGroupDescribeResponse::Assignment assignment;

@@ -51,6 +51,7 @@ Status ShareGroup::check(const ShareGroupHeartbeatRequest& request) {
   if (request.member_epoch == joining_epoch && (!topics || topics->empty())) {
     return failure(invalid, "a member joins with at least one topic");
   }
+  BECK_TRY(check_topic_names(topics));
   return request.member_epoch >= leaving_epoch
              ? Status()
              : failure(invalid, "a member cannot have the epoch {}", request.member_epoch);

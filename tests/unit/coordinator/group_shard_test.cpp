@@ -76,6 +76,25 @@ struct Bench : test::ShardBench<GroupShard> {
         "g", member.generation_id, member.member_id, {}, -1, {{topic, Uuid(), {{0, Offset(7)}}}}};
     run([&](Effects& effects) { must(shard->commit(request, 9, effects)); });
   }
+  /// With the consumer protocol.
+  Result<ConsumerGroupHeartbeatResponse> enter(const std::string& id,
+                                               std::optional<std::string> pod = {},
+                                               std::vector<std::string> topics = {"t"}) {
+    ConsumerGroupHeartbeatRequest request{"g", id, 0, std::move(pod)};
+    request.rebalance_timeout_ms = 60'000;
+    request.subscribed_topic_names = std::move(topics);
+    request.topic_partitions.emplace();
+    return ask([&](Effects& effects) { return shard->heartbeat(request, 1, {}, effects); });
+  }
+  size_t targeted_partitions() {
+    size_t count = 0;
+    for (const auto& member : must(shard->consumer_group("g"))->describe(*cluster).members) {
+      for (const auto& topic : member.target_assignment.topic_partitions) {
+        count += topic.partitions.size();
+      }
+    }
+    return count;
+  }
   size_t topics_with_offsets() const { return shard->fetch({"g", {}, -1, std::nullopt}).size(); }
   std::string state() const {
     const auto described = shard->describe("g");
@@ -195,4 +214,52 @@ TEST_CASE("offsets without members expire counting from each commit") {
   CHECK(bench.topics_with_offsets() == 1);
   bench.pass(retention_ms / 2);
   CHECK(bench.state() == "gone");
+}
+
+TEST_CASE("a classic group that still gathers, with no member left, changes its protocol") {
+  Bench bench(3000);
+  bench.set_topic("t", 4);
+  const auto waiting = bench.join("", "pod");
+  bench.run([&](Effects& effects) { bench.shard->leave({"g", "", {{"", "pod"}}}, effects); });
+  REQUIRE(bench.state() == "PreparingRebalance");
+  must(bench.enter("new"));
+  CHECK(bench.targeted_partitions() == 4);
+}
+
+TEST_CASE("a static member that upgrades its group in mid-rebalance has the partitions assigned") {
+  Bench bench;
+  bench.set_topic("t", 4);
+  const auto joined = bench.join("", "pod");
+  bench.pass(0);
+  REQUIRE(bench.state() == "CompletingRebalance");
+  must(bench.enter("new", "pod"));
+  CHECK(bench.targeted_partitions() == 4);
+}
+
+TEST_CASE("a group's member that takes a static member's place leaves no partition unassigned") {
+  Bench bench;
+  bench.set_topic("t", 4);
+  must(bench.enter("a", "pod"));
+  bench.pass(1000);
+  must(bench.enter("b"));
+  must(bench.ask([&](Effects& effects) {
+    return bench.shard->heartbeat({"g", "a", -2, "pod"}, 1, {}, effects);
+  }));
+  bench.pass(1000);
+  must(bench.enter("b", "pod"));
+  CHECK(bench.targeted_partitions() == 4);
+}
+
+TEST_CASE("a subscription that is too large for one batch is refused in either kind of group") {
+  std::vector<std::string> topics;
+  while (topics.size() < 5000) {
+    topics.push_back(fmt::format("{:0249}", topics.size()));
+  }
+  Bench bench;
+  CHECK(bench.enter("a", {}, topics).code() == ErrorCode::invalid_request);
+  CHECK(bench.log.empty());
+  CHECK(ShareGroup::check({.group_id = "g", .member_id = "a", .subscribed_topic_names = topics})
+            .code() == ErrorCode::invalid_request);
+  topics.resize(4000);
+  CHECK(bench.enter("a", {}, topics).code() == ErrorCode::none);
 }

@@ -9,7 +9,8 @@ std::string readable_size(int64_t bytes) {
   constexpr const char* units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   auto size = static_cast<double>(bytes);
   size_t unit = 0;
-  for (; size >= 1024; size /= 1024) {
+  while (size >= 1024) {
+    size /= 1024;
     ++unit;
   }
   return fmt::format("{:.{}f} {}", size, unit == 0 ? 0 : 1, units[unit]);

@@ -45,7 +45,7 @@ Status copy_tail(FileSystem& file_system, const File& source, int64_t position,
 
 Result<std::string> save_tail(FileSystem& file_system, const std::string& segment_path,
                               int64_t position) {
-  const std::string path = unused_path(file_system, segment_path, position);
+  std::string path = unused_path(file_system, segment_path, position);
   BECK_ASSIGN(const auto source, file_system.open(segment_path, OpenMode::read));
   if (const Status copied = copy_tail(file_system, *source, position, path); !copied) {
     static_cast<void>(file_system.remove(path));
@@ -55,7 +55,7 @@ Result<std::string> save_tail(FileSystem& file_system, const std::string& segmen
 }
 
 Result<std::string> save_whole(FileSystem& file_system, const std::string& path) {
-  const std::string new_path = unused_path(file_system, path, 0);
+  std::string new_path = unused_path(file_system, path, 0);
   BECK_TRY(file_system.rename(path, new_path));
   BECK_TRY(file_system.sync_directory(parent_of(new_path)));
   BECK_TRY(file_system.sync_directory(parent_of(path)));

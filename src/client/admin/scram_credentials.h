@@ -12,7 +12,7 @@ std::string_view name_of(ScramMechanism mechanism);
 std::optional<ScramMechanism> scram_mechanism_named(std::string_view name);
 
 struct ScramCredential {
-  ScramMechanism mechanism = {};
+  ScramMechanism mechanism = ScramMechanism::sha_256;
   int32_t iterations = 0;
   /// A broker never gives it back.
   std::string password;

@@ -43,9 +43,10 @@ lint: configure
 format:
 	@find src cmd tests -name '*.cpp' -o -name '*.h' | xargs clang-format-19 -i
 
+# These tests mostly wait, so two files run at a time, each with brokers of its own.
 interop: configure
 	@$(NINJA) beck codec-mirror
-	@tests/interop/run $(ARGS)
+	@tests/interop/run --numprocesses 2 --dist loadfile $(ARGS)
 
 # Kills, full disks and damaged files, with more seeds than `make test` has time for.
 fault: configure

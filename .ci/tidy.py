@@ -33,7 +33,8 @@ def fingerprint(source: Path, flags: list[str]) -> str:
     for path in inputs:
         inputs += [header for header in includes_of(path) if header not in inputs]
     digest = hashlib.sha256(" ".join(flags).encode())
-    for path in [ROOT / ".clang-tidy", *inputs]:
+    configurations = [folder / ".clang-tidy" for folder in source.parents]
+    for path in [*filter(Path.exists, configurations), *inputs]:
         digest.update(path.read_bytes())
     return digest.hexdigest()
 

@@ -1,5 +1,6 @@
 #include "coordinator/group/assignors.h"
 
+#include <algorithm>
 #include <doctest/doctest.h>
 #include <numeric>
 #include <random>

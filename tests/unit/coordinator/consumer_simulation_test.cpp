@@ -2,6 +2,7 @@
 #include "protocol/codec.h"
 #include "support/shard_bench.h"
 
+#include <algorithm>
 #include <random>
 
 using namespace beck;

@@ -2,6 +2,7 @@
 #include "coordinator/share/share_shard.h"
 #include "support/shard_bench.h"
 
+#include <algorithm>
 #include <random>
 
 using namespace beck;

@@ -56,7 +56,7 @@ public:
       BECK_TRY(change_name({"", path, std::make_shared<Node>()}));
     }
     BECK_ASSIGN(auto node, find(path));
-    const auto file = std::make_shared<MemoryFile>(*this, node);
+    auto file = std::make_shared<MemoryFile>(*this, node);
     BECK_TRY(mode == OpenMode::replace && !node->cached.empty() ? file->truncate(0) : Status());
     return file;
   }
@@ -184,7 +184,9 @@ private:
   };
 
   Status step(bool needs_space) {
-    if (is_down() || (steps_left_ >= 0 && --steps_left_ == -1)) {
+    const bool is_due = is_down() || steps_left_ == 0;
+    steps_left_ -= !is_down() && steps_left_ >= 0 ? 1 : 0;
+    if (is_due) {
       return Error{ErrorCode::kafka_storage_error, "the test's disk failed",
                    fault_ == Fault::no_space && needs_space ? ENOSPC : EIO};
     }

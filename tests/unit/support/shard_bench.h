@@ -5,6 +5,8 @@
 #include "metadata/image_builder.h"
 #include "support/fixtures.h"
 
+#include <algorithm>
+
 namespace beck::test {
 
 /// Plays the runtime for one shard, on a clock that moves only when told.

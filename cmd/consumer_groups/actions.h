@@ -14,6 +14,11 @@ Status delete_groups(const Arguments& arguments, Output& output);
 Status delete_offsets(const Arguments& arguments, Output& output);
 Status reset_offsets(const Arguments& arguments, Output& output);
 
+/// Removes the groups, which are of one `kind` such as "share", and reports as the scripts do.
+Status delete_each(const std::set<std::string>& groups, std::string_view kind,
+                   const Callback<Status(const std::string&)>& remove, bool as_json,
+                   Output& output);
+
 /// The outcome of a reset, by group.
 void print_new_offsets(const std::map<std::string, client::Offsets>& results, bool as_json,
                        Output& output);

@@ -39,31 +39,38 @@ void print_json(const std::string& group, const Outcomes& outcomes, Output& outp
 
 } // namespace
 
-Status delete_groups(const Arguments& arguments, Output& output) {
-  BECK_ASSIGN(const auto admin, connect(arguments));
-  BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments));
+Status delete_each(const std::set<std::string>& groups, std::string_view kind,
+                   const Callback<Status(const std::string&)>& remove, bool as_json,
+                   Output& output) {
   Failures failures(output);
   std::string deleted;
   for (const std::string& group : groups) {
-    if (!failures.check(client::delete_group(*admin, group))) {
+    if (!failures.check(remove(group))) {
       continue;
     }
     deleted += fmt::format("{}'{}'", deleted.empty() ? "" : ", ", group);
-    if (arguments.has("json")) {
+    if (as_json) {
       output.json_line([&](JsonWriter& json) {
         json.key("group").string(group).key("change").string("deleted");
       });
     }
   }
-  if (arguments.has("json")) {
+  if (as_json) {
     return failures.status();
   }
   if (failures.status()) {
-    output.line("Deletion of requested consumer groups ({}) was successful.", deleted);
+    output.line("Deletion of requested {} groups ({}) was successful.", kind, deleted);
   } else if (!deleted.empty()) {
-    output.line("\nThese consumer groups were deleted successfully: {}", deleted);
+    output.line("\nThese {} groups were deleted successfully: {}", kind, deleted);
   }
   return failures.status();
+}
+
+Status delete_groups(const Arguments& arguments, Output& output) {
+  BECK_ASSIGN(const auto admin, connect(arguments));
+  BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments));
+  const auto remove = [&](const std::string& group) { return client::delete_group(*admin, group); };
+  return delete_each(groups, "consumer", remove, arguments.has("json"), output);
 }
 
 Status delete_offsets(const Arguments& arguments, Output& output) {

@@ -37,30 +37,12 @@ Status check_empty(client::Admin& admin, const std::string& id) {
 Status delete_groups(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto admin, connect(arguments));
   BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments));
-  Failures failures(output);
-  std::string deleted;
-  for (const std::string& group : groups) {
+  const auto remove = [&](const std::string& group) -> Status {
     // The request would delete a consumer group of that name just as well.
-    if (!failures.check(check_empty(*admin, group)) ||
-        !failures.check(client::delete_group(*admin, group))) {
-      continue;
-    }
-    deleted += fmt::format("{}'{}'", deleted.empty() ? "" : ", ", group);
-    if (arguments.has("json")) {
-      output.json_line([&](JsonWriter& json) {
-        json.key("group").string(group).key("change").string("deleted");
-      });
-    }
-  }
-  if (arguments.has("json")) {
-    return failures.status();
-  }
-  if (failures.status()) {
-    output.line("Deletion of requested share groups ({}) was successful.", deleted);
-  } else if (!deleted.empty()) {
-    output.line("\nThese share groups were deleted successfully: {}", deleted);
-  }
-  return failures.status();
+    BECK_TRY(check_empty(*admin, group));
+    return client::delete_group(*admin, group);
+  };
+  return consumer_groups::delete_each(groups, "share", remove, arguments.has("json"), output);
 }
 
 Status delete_offsets(const Arguments& arguments, Output& output) {

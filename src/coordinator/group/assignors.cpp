@@ -39,7 +39,7 @@ private:
       before.insert(load_of(member));
     }
     for (const auto& [load, member] : before) {
-      const std::set<Uuid>& subscribed = members_[member].topics;
+      const std::set<Uuid>& subscribed = *members_[member].topics;
       std::erase_if(members_[member].partitions, [&](const PartitionId& partition) {
         const auto found = wanted.find(partition);
         if (found == wanted.end() || found->second == 0 || !subscribed.contains(partition.topic)) {
@@ -55,7 +55,7 @@ private:
   Load load_of(size_t member) const { return {members_[member].partitions.size(), member}; }
 
   bool can_take(size_t member, const PartitionId& partition) const {
-    return members_[member].topics.contains(partition.topic) &&
+    return members_[member].topics->contains(partition.topic) &&
            !members_[member].partitions.contains(partition);
   }
 
@@ -86,7 +86,7 @@ private:
           toggle(taker, partition);
           return true;
         }
-        last = members_[taker].topics.contains(partition.topic)
+        last = members_[taker].topics->contains(partition.topic)
                    ? last
                    : held.lower_bound({partition.topic, 0});
       }
@@ -113,8 +113,8 @@ private:
 };
 
 int64_t subscriber_count(std::span<const Subscriber> members, Uuid topic) {
-  return std::ranges::count_if(members,
-                               [&](const Subscriber& each) { return each.topics.contains(topic); });
+  return std::ranges::count_if(
+      members, [&](const Subscriber& each) { return each.topics->contains(topic); });
 }
 
 } // namespace
@@ -135,7 +135,7 @@ void assign_ranges(const Assignable& topics, std::span<Subscriber> members) {
     int64_t takers = subscriber_count(members, id);
     int64_t next = 0;
     for (Subscriber& member : members) {
-      if (member.topics.contains(id)) {
+      if (member.topics->contains(id)) {
         const int64_t end = next + (std::ssize(indexes) - next + takers - 1) / takers;
         for (--takers; next < end; ++next) {
           member.partitions.insert({id, indexes[next]});
@@ -147,8 +147,9 @@ void assign_ranges(const Assignable& topics, std::span<Subscriber> members) {
 
 void assign_shares(const Assignable& topics, std::span<Subscriber> members) {
   // Topics that all members share count as one. Otherwise each must reach all of its subscribers.
-  const bool are_alike = std::ranges::all_of(
-      members, [&](const Subscriber& each) { return each.topics == members.front().topics; });
+  const bool are_alike = std::ranges::all_of(members, [&](const Subscriber& each) {
+    return each.topics == members.front().topics || *each.topics == *members.front().topics;
+  });
   int64_t total = 0;
   for (const auto& [id, indexes] : topics) {
     total += std::ssize(indexes);

@@ -2,12 +2,14 @@
 
 #include "coordinator/surroundings.h"
 
+#include <memory>
 #include <span>
 
 namespace beck::coordinator {
 
 struct Subscriber {
-  std::set<Uuid> topics;
+  /// Members that subscribe alike may share it, which spares a large group much work.
+  std::shared_ptr<const std::set<Uuid>> topics;
   /// Its target so far, which an assignor replaces.
   PartitionSet partitions;
 };

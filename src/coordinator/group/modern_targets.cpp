@@ -154,13 +154,21 @@ void ModernGroup::assign_if_due(Effects& effects) {
   const metadata::ClusterImage& image = effects.cluster->image();
   Assignable topics;
   std::vector<Subscriber> subscribers;
-  for (const auto* member : order) {
-    subscribers.push_back({topics_of(member->second, image), member->second.target});
-    for (const Uuid id : subscribers.back().topics) {
-      if (!topics.contains(id)) {
-        topics[id] = assignable(*image.find_topic(id));
+  std::shared_ptr<const std::set<Uuid>> subscribed;
+  const Member* previous = nullptr;
+  for (const auto* entry : order) {
+    const Member& member = entry->second;
+    if (previous == nullptr || member.profile.pattern != previous->profile.pattern ||
+        member.profile.topics != previous->profile.topics) {
+      subscribed = std::make_shared<std::set<Uuid>>(topics_of(member, image));
+      for (const Uuid id : *subscribed) {
+        if (!topics.contains(id)) {
+          topics[id] = assignable(*image.find_topic(id));
+        }
       }
     }
+    subscribers.push_back({subscribed, member.target});
+    previous = &member;
   }
   run_assignor(topics, subscribers, effects);
   for (size_t i = 0; i < order.size(); ++i) {

@@ -20,11 +20,11 @@ Assignable topics_of(const std::vector<int>& sizes) {
 }
 
 Subscriber to_all(const Assignable& topics) {
-  Subscriber member;
+  const auto ids = std::make_shared<std::set<Uuid>>();
   for (const auto& [id, indexes] : topics) {
-    member.topics.insert(id);
+    ids->insert(id);
   }
-  return member;
+  return {ids, {}};
 }
 
 std::vector<size_t> loads(const std::vector<Subscriber>& members) {
@@ -40,7 +40,7 @@ std::map<PartitionId, int> holder_counts(const std::vector<Subscriber>& members)
   std::map<PartitionId, int> counts;
   for (const Subscriber& member : members) {
     for (const PartitionId& partition : member.partitions) {
-      REQUIRE(member.topics.contains(partition.topic));
+      REQUIRE(member.topics->contains(partition.topic));
       ++counts[partition];
     }
   }
@@ -83,7 +83,9 @@ TEST_CASE(
     const Assignable topics = topics_of({9, 1, 14, 5});
     std::vector<Subscriber> members(2 + random() % 8, to_all(topics));
     for (size_t i = 1; i < members.size(); ++i) {
-      std::erase_if(members[i].topics, [&](Uuid) { return random() % 2 == 0; });
+      Assignable some = topics;
+      std::erase_if(some, [&](const auto&) { return random() % 2 == 0; });
+      members[i] = to_all(some);
     }
     assign_uniformly(topics, members);
     const std::vector<Subscriber> first = members;
@@ -95,7 +97,7 @@ TEST_CASE(
       REQUIRE(members[i].partitions == first[i].partitions);
       for (const Subscriber& taker : members) {
         const auto could_move = [&](const PartitionId& each) {
-          return taker.topics.contains(each.topic);
+          return taker.topics->contains(each.topic);
         };
         REQUIRE((counts[i] <= taker.partitions.size() + 1 ||
                  std::ranges::none_of(members[i].partitions, could_move)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/clock.h"
 #include "net/watchers.h"
 
 #include <csignal>
@@ -22,14 +23,22 @@ public:
 
 private:
   void report(int number) {
-    // One hang-up may come from both the shell and the kernel, so it is never a second signal.
-    if (!std::exchange(has_reported_, true) || number != SIGHUP) {
-      on_signal_(number);
+    // One hang-up may come from both the shell and the kernel, and timeout(1) sends SIGTERM to
+    // both its child and the process group. Neither is a second signal.
+    constexpr int64_t echo_ms = 100;
+    if (first_ == 0) {
+      first_ = number;
+      first_at_ms_ = steady_clock_ms();
+    } else if (number == SIGHUP || (number == SIGTERM && first_ == SIGTERM &&
+                                    steady_clock_ms() - first_at_ms_ < echo_ms)) {
+      return;
     }
+    on_signal_(number);
   }
 
   Callback<void(int)> on_signal_;
-  bool has_reported_ = false;
+  int first_ = 0;
+  int64_t first_at_ms_ = 0;
   net::SignalWatcher interrupt_;
   net::SignalWatcher terminate_;
   std::optional<net::SignalWatcher> hang_up_;

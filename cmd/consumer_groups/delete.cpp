@@ -69,7 +69,10 @@ Status delete_each(const std::set<std::string>& groups, std::string_view kind,
 Status delete_groups(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto admin, connect(arguments));
   BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments));
-  const auto remove = [&](const std::string& group) { return client::delete_group(*admin, group); };
+  const auto remove = [&](const std::string& group) -> Status {
+    BECK_TRY(client::check_is_not_share_group(*admin, group));
+    return client::delete_group(*admin, group);
+  };
   return delete_each(groups, "consumer", remove, arguments.has("json"), output);
 }
 

@@ -5,6 +5,8 @@
 #include "cmd/subcommands.h"
 #include "protocol/topic_name.h"
 
+#include <unistd.h>
+
 namespace beck::cmd {
 namespace {
 
@@ -67,6 +69,7 @@ Result<ShareSource> source_from(const Arguments& arguments) {
   BECK_ASSIGN(const auto timeout_ms, arguments.number<int64_t>("timeout-ms"));
   source.idle_timeout_ms = timeout_ms >= 0 ? timeout_ms : std::nullopt;
   BECK_ASSIGN(source.settings, settings_from(arguments, max_records >= 0 || arguments.has("exec")));
+  source.settings.hints_at_typos = ::isatty(STDERR_FILENO) != 0;
   return source;
 }
 

@@ -53,7 +53,19 @@ void ShareJob::pump() {
       is_finished_ = true;
     });
   } else if (idle_timeout_ms_ && !idle_timer_.is_running()) {
-    idle_timer_.start(*idle_timeout_ms_, [this] { stop(consumer_.health()); });
+    idle_timer_.start(*idle_timeout_ms_, [this] { on_idle(0); });
+  }
+}
+
+/// A queue is not known to be empty before the first fetch, which waits for an assignment.
+void ShareJob::on_idle(int64_t overtime_ms) {
+  constexpr int64_t step_ms = 100;
+  constexpr int64_t max_overtime_ms = 10'000;
+  const Status health = consumer_.health();
+  if (health && !consumer_.has_fetched() && overtime_ms < max_overtime_ms) {
+    idle_timer_.start(step_ms, [this, overtime_ms] { on_idle(overtime_ms + step_ms); });
+  } else {
+    stop(health);
   }
 }
 

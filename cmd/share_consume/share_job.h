@@ -50,6 +50,7 @@ protected:
 
 private:
   void on_record(const client::ConsumedRecord& record, const client::RecordLock& lock);
+  void on_idle(int64_t overtime_ms);
   void on_signal(int number);
 
   net::EventLoop& loop_;

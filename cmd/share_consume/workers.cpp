@@ -90,7 +90,7 @@ void Workers::on_exit(size_t slot, const Status& outcome) {
     // To go on would use up the deliveries of every record in the queue.
     consumer_.acknowledge(delivery.lock, Verdict::release);
     note_stop(failure("the shell could not {} the command ({}); check --exec. Offset {} of {} is "
-                      "released",
+                      "released, and has used up a delivery",
                       code == ENOENT ? "find" : "run", outcome.error().message,
                       delivery.item.offset, delivery.item.origin));
   } else {
@@ -107,9 +107,10 @@ void Workers::on_exit(size_t slot, const Status& outcome) {
 
 void Workers::settle_failure(const Delivery& delivery, std::string_view how, Verdict verdict) {
   const WorkItem& item = delivery.item;
-  log_warning("the command failed for offset {} of {} ({}) on delivery {}; {} it", item.offset,
+  log_warning("the command failed for offset {} of {} ({}) on delivery {}; {}", item.offset,
               item.origin, how, item.failed_tries + 1,
-              verdict == Verdict::reject ? "rejecting" : "releasing");
+              verdict == Verdict::reject ? "rejecting it"
+                                         : "releasing it, which archives it if that was the last");
   consumer_.acknowledge(delivery.lock, verdict);
 }
 

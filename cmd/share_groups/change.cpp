@@ -82,9 +82,9 @@ Status reset_offsets(const Arguments& arguments, Output& output) {
   const std::string group = *named_groups(arguments).begin();
 
   BECK_ASSIGN(const auto admin, connect(arguments));
-  // A group that does not exist is made by the reset.
+  // A group that does not exist is made by a reset that names its topics.
   if (const Status empty = check_empty(*admin, group);
-      empty.code() != ErrorCode::group_id_not_found) {
+      empty.code() != ErrorCode::group_id_not_found || !arguments.has("topic")) {
     BECK_TRY(empty);
   }
   BECK_TRY(scope.expand_all(*admin));

@@ -153,7 +153,11 @@ def test_the_end_does_not_move_on_a_busy_topic(broker, topic, group, in_group):
     assert broker.beck(*member).lines == (["late"] if in_group else [*MANY, "late"])
 
 
-@pytest.mark.parametrize("count", [0, len(MANY) - 1], ids=["before the reader", "ahead of it"])
+@pytest.mark.parametrize(
+    "count",
+    [0, len(MANY) - 1, len(MANY)],
+    ids=["before the reader", "ahead of it", "another topic's"],
+)
 def test_an_end_that_is_no_longer_there_is_a_failure(broker, topic, count):
     broker.beck("produce", topic, stdin="\n".join(MANY))
     with piped(broker, "consume", topic, "-e", "-X", "max.partition.fetch.bytes=1") as consumer:

@@ -119,3 +119,20 @@ def test_a_worker_commits_up_to_the_record_that_fails(group_broker, topic, group
 def test_a_setting_that_cannot_be_used(group_broker, topic, group, setting, code, named):
     flags = ["-g", group, *MODERN, "-X", setting]
     assert named in group_broker.beck("consume", topic, *flags, code=code).stderr
+
+
+@pytest.mark.parametrize("protocol", ["classic", "consumer"])
+def test_a_topic_that_is_made_anew_is_read_from_its_start(group_broker, topic, group, protocol):
+    create(group_broker, topic)
+    group_broker.beck("produce", topic, stdin="old\n")
+    flags = ["-g", group, "--from-beginning", "-X", f"group.protocol={protocol}"]
+    with start(group_broker, "consume", topic, *flags, "-X", "fetch.max.wait.ms=1") as member:
+        member.wait_until(lambda: "old" in member.stdout)
+        # It misses the moment at which the topic is gone, and the one at which it is shorter.
+        member.process.send_signal(signal.SIGSTOP)
+        group_broker.beck("topics", "delete", topic)
+        create(group_broker, topic)
+        group_broker.beck("produce", topic, stdin="first\nsecond\n")
+        member.process.send_signal(signal.SIGCONT)
+        member.wait_until(lambda: "second" in member.stdout)
+        assert member.stdout.split()[:3] == ["old", "first", "second"]

@@ -151,3 +151,7 @@ def test_the_name_of_a_consumer_group_is_refused(group_broker):
 )
 def test_wrong_usage(group_broker, flags, named):
     assert named in group_broker.beck("share-consume", "t", *flags, code=2).stderr
+
+
+def test_a_short_timeout_still_waits_for_the_first_fetch(group_broker):
+    assert Queue(group_broker, ["a", "b"]).consume("--timeout-ms", 1).lines == ["a", "b"]

@@ -62,3 +62,17 @@ def test_a_group_from_its_first_member_to_its_deletion(group_broker):
 def test_wrong_usage(group_broker, line):
     refused = run_beck(*line.split(), "-b", group_broker.address, code=2)
     assert (refused.stdout, refused.stderr.count("\n")) == ("", 1)
+
+
+def test_a_group_of_the_other_kind_is_named_and_left_alone(group_broker, group):
+    queue = Queue(group_broker, ["a"])
+    queue.consume("-n", 1)
+    for action in "describe", "delete":
+        refused = group_broker.beck("consumer-groups", action, queue.group, code=1)
+        assert "is not a consumer group but a share group" in refused.stderr
+    assert queue.group in group_broker.beck("share-groups").lines
+    group_broker.beck("consume", queue.topic, "-g", group, "-e")
+    refused = group_broker.beck("share-groups", "delete", group, code=1)
+    assert "is not a share group but a consumer group" in refused.stderr
+    reset = ["reset-offsets", "none", "--all-topics", "--to-earliest", "--execute"]
+    assert "does not exist" in group_broker.beck("share-groups", *reset, code=1).stderr

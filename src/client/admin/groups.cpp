@@ -6,6 +6,7 @@
 #include "protocol/api/delete_groups.h"
 #include "protocol/api/describe_groups.h"
 #include "protocol/api/list_groups.h"
+#include "protocol/api/share_group_describe.h"
 
 namespace beck::client {
 namespace {
@@ -143,12 +144,28 @@ Result<GroupDescription> describe_group(Admin& admin, const std::string& group) 
         found.code() == ErrorCode::group_id_not_found) {
       found = describe_classic(admin, group);
     }
+    if (found.code() == ErrorCode::group_id_not_found) {
+      BECK_TRY(check_is_not_share_group(admin, group));
+    }
     BECK_TRY(found);
     BECK_ASSIGN(found->coordinator, admin.find_coordinator(group));
     found->coordinator_address = admin.nodes().at(found->coordinator);
     std::ranges::sort(found->members, {}, &MemberDescription::id);
     return found;
   });
+}
+
+Status check_is_not_share_group(Admin& admin, const std::string& group) {
+  const protocol::ShareGroupDescribeRequest request{{group}};
+  const Status described =
+      admin.call(Route::coordinator_of(group), request, [](auto& response) -> Status {
+        BECK_ASSIGN(const auto* found, only(response.groups));
+        return check(found->error_code, "cannot describe it");
+      });
+  return described
+             ? failure("'{}' is not a consumer group but a share group; see 'beck share-groups'",
+                       group)
+             : Status();
 }
 
 Status delete_group(Admin& admin, const std::string& group) {

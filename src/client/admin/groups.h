@@ -57,6 +57,10 @@ struct GroupDescription {
 /// For either protocol. Fails with GROUP_ID_NOT_FOUND if there is no such consumer group.
 Result<GroupDescription> describe_group(Admin& admin, const std::string& group);
 
+/// Fails only if the broker says that it is one.
+Status check_is_not_share_group(Admin& admin, const std::string& group);
+
+/// Of any kind.
 Status delete_group(Admin& admin, const std::string& group);
 
 } // namespace beck::client

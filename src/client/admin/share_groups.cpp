@@ -13,7 +13,11 @@ Result<GroupDescription> describe_share_group(Admin& admin, const std::string& g
     BECK_ASSIGN(auto response, admin.send(Route::coordinator_of(group), request));
     BECK_ASSIGN(const auto* found, only(response.groups));
     if (found->error_code == ErrorCode::group_id_not_found) {
-      return failure(found->error_code, "share group '{}' does not exist", group);
+      return describe_group(admin, group)
+                 ? failure(
+                       "'{}' is not a share group but a consumer group; see 'beck consumer-groups'",
+                       group)
+                 : failure(found->error_code, "share group '{}' does not exist", group);
     }
     BECK_TRY(check(found->error_code, fmt::format("cannot describe share group '{}'", group),
                    found->error_message));

@@ -13,6 +13,10 @@ struct AssignedPartition {
   /// Its records are no longer handed out: it is being given up, or has been.
   bool is_revoked = false;
 
+  /// The topic of the last fetch that was answered, and of the last that was sent.
+  Uuid topic_id;
+  Uuid asked_topic_id;
+
   /// Unset while the start is being looked up.
   Position fetched;
   Position taken;
@@ -39,6 +43,8 @@ struct AssignedPartition {
   Offset end{INT64_MAX};
   /// The latest offset is to be looked up, and to become the end.
   bool wants_end = false;
+  /// The end was that of an earlier topic, so the lookup only serves to report the new one.
+  bool has_lost_end = false;
   /// The first record as late as this becomes the end.
   std::optional<int64_t> until_ms;
 

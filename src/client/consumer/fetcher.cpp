@@ -10,10 +10,22 @@ namespace {
 using protocol::FetchResponse;
 namespace offset_query = protocol::offset_query;
 
-/// Later versions only replace the topic's name by its id, or serve replicas.
-constexpr protocol::Version newest_fetch_version = 12;
+/// By its id a topic is told from an earlier one of its name. Later versions only serve replicas.
+constexpr protocol::Version fetch_by_id_version = 13;
 /// However many brokers share fetch.max.bytes, each is asked for this much.
 constexpr int32_t min_share_bytes = 256 * kibibyte;
+
+void name_topics(FetchResponse& response, const std::vector<PartitionHandle>& asked) {
+  std::map<Uuid, std::string_view> names;
+  for (const PartitionHandle& partition : asked) {
+    names.emplace(partition->asked_topic_id, partition->name.topic);
+  }
+  for (auto& topic : response.responses) {
+    if (topic.topic_id.is_set()) {
+      topic.topic = names[topic.topic_id];
+    }
+  }
+}
 
 } // namespace
 
@@ -134,12 +146,16 @@ void Fetcher::fetch(BrokerConnection& connection, Batch batch, size_t leader_cou
                                  .max_bytes = std::max(total / static_cast<int32_t>(leader_count),
                                                        std::min(total, min_share_bytes)),
                                  .isolation_level = settings_.reads_committed};
+  protocol::Version version = fetch_by_id_version;
   // A broker fills its answer in the order asked.
   std::ranges::stable_sort(batch, {}, &AssignedPartition::last_served);
   for (const PartitionHandle& partition : batch) {
     const TopicPartition& name = partition->name;
+    const Uuid id = metadata_.find(name.topic)->id;
+    partition->asked_topic_id = id;
+    version = id.is_set() ? version : fetch_by_id_version - 1;
     if (request.topics.empty() || request.topics.back().topic != name.topic) {
-      request.topics.push_back({name.topic});
+      request.topics.push_back({.topic = name.topic, .topic_id = id});
     }
     request.topics.back().partitions.push_back(
         {.partition = name.partition,
@@ -149,11 +165,14 @@ void Fetcher::fetch(BrokerConnection& connection, Batch batch, size_t leader_cou
          .partition_max_bytes = settings_.max_partition_fetch_bytes});
     partition->has_request = true;
   }
-  auto on_response = [this, &connection, batch = std::move(batch)](const auto& response) {
+  auto on_response = [this, &connection, batch = std::move(batch)](Result<FetchResponse> response) {
+    if (response) {
+      name_topics(*response, batch);
+    }
     on_fetched(connection, batch, response);
   };
   connection.send(std::move(request), lifetime_.guard(std::move(on_response)),
-                  {.newest = newest_fetch_version, .extra_wait_ms = settings_.fetch_max_wait_ms});
+                  {.newest = version, .extra_wait_ms = settings_.fetch_max_wait_ms});
 }
 
 void Fetcher::on_fetched(BrokerConnection& connection, const Batch& batch,
@@ -187,6 +206,10 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
                                                  const FetchResponse::PartitionData& answer) {
   if (partition->is_revoked) {
     return std::nullopt;
+  }
+  const Uuid earlier_id = std::exchange(partition->topic_id, partition->asked_topic_id);
+  if (earlier_id.is_set() && partition->topic_id.is_set() && earlier_id != partition->topic_id) {
+    return start_over(partition);
   }
   const Position from = partition->fetched;
   // The end may no longer be there to be reached. A new leader's high watermark can also lag for a
@@ -243,6 +266,17 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
   }
   partition->last_served = ++serving_count_;
   return piece;
+}
+
+std::optional<FetchQueue::Piece> Fetcher::start_over(const PartitionHandle& partition) {
+  if (stops_at_end_ && partition->end != Offset(INT64_MAX)) {
+    partition->has_lost_end = partition->wants_end = true;
+    return std::nullopt;
+  }
+  log_warning("the topic of {} was made anew; going on from its start", partition->name);
+  partition->tail_search.reset();
+  partition->fetched = {Offset(0), {}};
+  return FetchQueue::Piece{partition, partition->fetched};
 }
 
 void Fetcher::on_failure(AssignedPartition& partition, const Error& error) {

@@ -79,6 +79,7 @@ private:
                   const Result<protocol::FetchResponse>& response);
   std::optional<FetchQueue::Piece> accept(const PartitionHandle& partition,
                                           const protocol::FetchResponse::PartitionData& answer);
+  std::optional<FetchQueue::Piece> start_over(const PartitionHandle& partition);
   void on_failure(AssignedPartition& partition, const Error& error);
 
   Cluster& cluster_;

@@ -94,7 +94,8 @@ void Fetcher::on_offset(const PartitionHandle& partition, int64_t query, Offset 
   if (query == offset_query::latest) {
     partition->start_fallback = offset;
     if (std::exchange(partition->wants_end, false)) {
-      if (offset < partition->end && partition->end != Offset(INT64_MAX)) {
+      if (partition->has_lost_end ||
+          (offset < partition->end && partition->end != Offset(INT64_MAX))) {
         on_failure(*partition,
                    failure(ErrorCode::offset_out_of_range,
                            "it was cut back or made anew, and now ends at offset {} instead of {}",

@@ -12,7 +12,8 @@ namespace {
 std::string_view advice_for(ErrorCode code) {
   switch (code) {
   case ErrorCode::inconsistent_group_protocol:
-    return "its members share no partition.assignment.strategy with this one";
+    return "it is no consumer group, or its members share no partition.assignment.strategy with "
+           "this one";
   case ErrorCode::invalid_session_timeout:
     return "session.timeout.ms is outside the broker's limits";
   case ErrorCode::fenced_instance_id:

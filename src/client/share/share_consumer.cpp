@@ -11,6 +11,13 @@ constexpr int64_t trouble_warning_ms = 3'000;
 /// With no verdict to send, a broker that does not answer is not worth a long wait.
 constexpr int64_t max_leave_wait_ms = 3'000;
 
+TopicCreation topic_creation(const ShareSettings& settings) {
+  if (!settings.may_create_topics) {
+    return TopicCreation::forbidden;
+  }
+  return settings.hints_at_typos ? TopicCreation::allowed_with_hint : TopicCreation::allowed;
+}
+
 } // namespace
 
 ShareConsumer::ShareConsumer(net::EventLoop& loop, ShareSettings settings,
@@ -27,9 +34,7 @@ ShareConsumer::ShareConsumer(net::EventLoop& loop, ShareSettings settings,
                       },
                       [this](const Error& error) { fail(error); }},
       cluster_(loop, settings_.client),
-      metadata_(cluster_,
-                settings_.may_create_topics ? TopicCreation::allowed : TopicCreation::forbidden,
-                [this] { on_metadata(); }),
+      metadata_(cluster_, topic_creation(settings_), [this] { on_metadata(); }),
       member_(cluster_, settings_.group_id, topics_,
               {[this] { wake(); }, [this](const Error& error) { fail(error); }}),
       timer_(loop) {}
@@ -117,6 +122,10 @@ void ShareConsumer::report_lost_verdicts() {
   } else {
     log_warning("{}", error.message);
   }
+}
+
+bool ShareConsumer::has_fetched() const {
+  return std::ranges::any_of(sessions_, [](const auto& entry) { return entry.second.is_open(); });
 }
 
 Status ShareConsumer::health() const {

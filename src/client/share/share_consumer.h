@@ -36,6 +36,8 @@ public:
   /// A verdict that the broker does not take gets a warning, and its record comes again.
   void acknowledge(const RecordLock& lock, Verdict verdict);
 
+  /// Whether it has been assigned a partition, and a broker has answered a fetch.
+  bool has_fetched() const;
   /// Why some of what was asked for cannot be read at present, if so. It is being retried.
   Status health() const;
 

@@ -49,6 +49,7 @@ public:
 
   bool holds(const RecordLock& lock) const;
   void acknowledge(const RecordLock& lock, Verdict verdict);
+  bool is_open() const { return epoch_ != protocol::share_session_epoch::open; }
   bool has_verdicts() const { return !waiting_.empty() || !doubted_.empty() || !sent_.empty(); }
   const Status& health() const { return health_; }
 

@@ -12,6 +12,9 @@ void refuse_others_settings(SettingsReader& reader) {
                                       name));
     }
   }
+  if (const char* name = "share.auto.offset.reset"; reader.has(name)) {
+    reader.refuse(name, "it is the group's setting; set it with 'beck configs --group'");
+  }
   for (const std::string_view name : {"enable.auto.commit", "group.instance.id", "group.protocol",
                                       "group.remote.assignor", "partition.assignment.strategy"}) {
     if (reader.has(name)) {

@@ -14,6 +14,8 @@ struct ShareSettings {
   bool limits_records = false;
   bool checks_crcs = true;
   bool may_create_topics = true;
+  /// Not one of Java's: see TopicCreation::allowed_with_hint.
+  bool hints_at_typos = false;
   int32_t fetch_min_bytes = 1;
   int32_t fetch_max_wait_ms = 500;
   /// From each broker, where Java allows 50 MiB.

@@ -102,11 +102,13 @@ template <> Result<FetchResponse> respond(Holdings& holdings, const FetchRequest
   holdings.fetched.clear();
   int64_t room = std::max(request.max_bytes, 1);
   for (const auto& topic : request.topics) {
-    response.responses.push_back({topic.topic});
+    const std::string* named = holdings.image->topic_names.find(topic.topic_id);
+    const std::string& name = named != nullptr ? *named : topic.topic;
+    response.responses.push_back({.topic = name, .topic_id = topic.topic_id});
     for (const auto& wanted : topic.partitions) {
       auto& data = response.responses.back().partitions.emplace_back();
       data.partition_index = wanted.partition;
-      BECK_ASSIGN(StoredLog* const log, holdings.log_of({topic.topic, wanted.partition}));
+      BECK_ASSIGN(StoredLog* const log, holdings.log_of({name, wanted.partition}));
       if (log != nullptr) {
         const int64_t max_bytes = std::min<int64_t>(room, std::max(wanted.partition_max_bytes, 1));
         BECK_TRY(read(*log, wanted.fetch_offset, max_bytes, request.isolation_level,

@@ -88,7 +88,11 @@ Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
   properties.emplace("client.id", "console-consumer");
   properties.emplace("metadata.max.age.ms", default_metadata_max_age_ms);
   auto settings = client::ConsumerSettings::parse(properties);
-  return settings ? std::move(settings) : usage_error("{}", settings.error().message);
+  if (!settings) {
+    return usage_error("{}", settings.error().message);
+  }
+  settings->keeps_remaining_records = !properties.contains("auto.offset.reset");
+  return settings;
 }
 
 /// Records on the terminal are their own progress. Those in an endless pipe are likely to reach it

@@ -24,6 +24,8 @@ struct ConsumerSettings {
   bool may_create_topics = true;
   /// Not one of Java's: see TopicCreation::allowed_with_hint.
   bool hints_at_typos = false;
+  /// Nor is this: an offset that is out of range, and before a known end, goes to the start.
+  bool keeps_remaining_records = false;
   bool excludes_internal_topics = true;
   int32_t fetch_min_bytes = 1;
   int32_t fetch_max_wait_ms = 500;

@@ -220,14 +220,17 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
   }
   if (answer.error_code == ErrorCode::offset_out_of_range) {
     const std::string why = fmt::format("offset {} is out of range", from.offset);
-    if (settings_.offset_reset.kind != OffsetReset::Kind::none) {
-      log_warning("{}: {}; going on from where auto.offset.reset says", partition->name, why);
-    }
     if (partition->doubts_start()) {
       partition->taken = {};
     }
     partition->is_start_untried = false;
     reset_offset(*partition, why);
+    if (settings_.offset_reset.kind != OffsetReset::Kind::none) {
+      log_warning("{}: {}; going on from {}", partition->name, why,
+                  partition->start_query == offset_query::earliest
+                      ? "the first record that is left"
+                      : "where auto.offset.reset says");
+    }
     return std::nullopt;
   }
   if (answer.error_code != ErrorCode::none) {

@@ -21,10 +21,14 @@ int64_t next_query(const AssignedPartition& partition) {
 } // namespace
 
 void Fetcher::reset_offset(AssignedPartition& partition, std::string_view why) {
-  partition.fetched = {};
+  const Offset from = std::exchange(partition.fetched, {}).offset;
+  const bool was_deleted =
+      from.is_set() && from < partition.end && partition.end != Offset(INT64_MAX);
   partition.start_fallback = {};
   partition.tail_search.reset();
-  const bool needs_earliest = partition.tail_count || partition.name.topic == bounds_.own_topic;
+  const bool needs_earliest = partition.tail_count ||
+                              (was_deleted && settings_.keeps_remaining_records) ||
+                              partition.name.topic == bounds_.own_topic;
   const OffsetReset reset = settings_.offset_reset;
   switch (needs_earliest ? OffsetReset::Kind::earliest : reset.kind) {
   case OffsetReset::Kind::earliest:

@@ -7,6 +7,8 @@ from confluent_kafka import Producer
 
 from support.comparing import ToolPair
 from support.names import unique_name
+from support.pipelines import start
+from support.queues import configure, described
 from support.waiting import wait_until
 
 FILTERS = ["--under-replicated-partitions", "--unavailable-partitions"]
@@ -67,6 +69,19 @@ def test_a_change_is_visible_on_every_broker_when_the_command_ends(kafka_cluster
 def test_each_broker_is_asked_for_its_own_settings(pair):
     assert "  node.id=3 " in pair("configs").same("--describe", "--broker", 3, "--all")
     pair("configs").same_rows("--describe", "--entity-type", "brokers")
+
+
+def test_a_share_group_is_served_by_every_leader(kafka_cluster):
+    topic, group = create_filled(kafka_cluster, "1,2,3"), unique_name("s")
+    configure(kafka_cluster, group, {"share.auto.offset.reset": "earliest"})
+    script = 'echo "$BECK_PARTITION:$BECK_OFFSET"'
+    with start(kafka_cluster, "share-consume", topic, "-g", group, "--exec", script) as worker:
+        worker.wait_until(lambda: len(worker.lines) == 6)
+        assert worker.stop() == 0
+    assert sorted(worker.lines) == ["0:0", "1:0", "1:1", "2:0", "2:1", "2:2"]
+    wait_until(
+        lambda: [row["lag"] for row in described(kafka_cluster, "share-groups", group)] == [0] * 3
+    )
 
 
 def test_while_a_broker_is_down(kafka_cluster, tools, pair):

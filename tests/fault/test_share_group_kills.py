@@ -4,6 +4,7 @@ import collections
 import contextlib
 import random
 
+from support.names import unique_name
 from support.pipelines import start
 from support.queues import BRISK_GROUPS, Queue
 from support.waiting import wait_until
@@ -31,16 +32,25 @@ def test_every_record_ends_accepted_or_archived(start_beck, tmp_path):
 
     with contextlib.ExitStack() as stack:
 
-        def new_consumer():
-            return stack.enter_context(start(broker, *queue.command, "--exec", script, "-j", 2))
+        client_ids = {}
 
-        consumers = [new_consumer() for _ in range(CONSUMERS)]
+        def new_consumer(place):
+            client_ids[place] = unique_name("c")
+            flags = ["--exec", script, "-j", 2, "-X", f"client.id={client_ids[place]}"]
+            return stack.enter_context(start(broker, *queue.command, *flags))
+
+        def have_all_joined():
+            return set(client_ids.values()) <= {member["client_id"] for member in queue.members()}
+
+        consumers = [new_consumer(place) for place in range(CONSUMERS)]
         # How long the journal was, and the offset before which all was done, at each restart.
         restarts = []
         for number in range(1, KILLS + 1):
             due = number * RECORDS // (KILLS + 1)
             wait_until(lambda due=due: len(tries()) >= due, f"{due} tries")
             if number % 5 == 0:
+                # A consumer that has never reached its broker gives up at once.
+                wait_until(have_all_joined)
                 done_before, _ = queue.progress()
                 broker.kill()
                 restarts.append((len(tries()), done_before))
@@ -49,7 +59,7 @@ def test_every_record_ends_accepted_or_archived(start_beck, tmp_path):
                 victim = rng.randrange(CONSUMERS)
                 assert consumers[victim].running, consumers[victim].stderr
                 consumers[victim].kill()
-                consumers[victim] = new_consumer()
+                consumers[victim] = new_consumer(victim)
         wait_until(lambda: queue.progress() == (RECORDS, 0), "the end of the queue")
         assert [consumer.stop() for consumer in consumers] == [0] * CONSUMERS
 

@@ -68,7 +68,8 @@ ErrorCode commit_error(const protocol::OffsetCommitResponse& response) {
   for (const auto& topic : response.topics) {
     for (const auto& partition : topic.partitions) {
       if (partition.error_code != ErrorCode::none &&
-          partition.error_code != ErrorCode::unknown_topic_or_partition) {
+          partition.error_code != ErrorCode::unknown_topic_or_partition &&
+          partition.error_code != ErrorCode::unknown_topic_id) {
         return partition.error_code;
       }
     }

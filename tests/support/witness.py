@@ -4,6 +4,7 @@ from confluent_kafka import (
     OFFSET_BEGINNING,
     Consumer,
     ConsumerGroupTopicPartitions,
+    KafkaException,
     Producer,
     TopicPartition,
 )
@@ -66,7 +67,16 @@ class Witness:
         return sorted(messages, key=lambda message: (message.partition(), message.offset()))
 
     def group(self, group):
-        return self.admin.describe_consumer_groups([group])[group].result()
+        def described():
+            try:
+                return self.admin.describe_consumer_groups([group])[group].result()
+            except KafkaException as failure:
+                # The first group of a new broker has to wait for its offsets topic.
+                if "COORDINATOR" not in failure.args[0].name():
+                    raise
+                return None
+
+        return wait_until(described, "the group's coordinator")
 
     def assignment(self, group):
         """The partition numbers of each member by its client id, or nothing in a rebalance."""

@@ -16,7 +16,8 @@ public:
   template <class F>
     requires(!std::same_as<F, Callback> && std::is_invocable_r_v<Return, F&, Args...>)
   Callback(F function)
-      : target_(new F(std::move(function)), [](void* target) { delete static_cast<F*>(target); }),
+      : target_(static_cast<void*>(new F(std::move(function))),
+                [](void* target) { delete static_cast<F*>(target); }),
         invoke_([](void* target, Args&&... args) -> Return {
           return (*static_cast<F*>(target))(std::forward<Args>(args)...);
         }) {}

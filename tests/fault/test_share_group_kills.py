@@ -31,7 +31,6 @@ def test_every_record_ends_accepted_or_archived(start_beck, tmp_path):
         return [tuple(map(int, line.split())) for line in journal.read_text().split("\n")[:-1]]
 
     with contextlib.ExitStack() as stack:
-
         client_ids = {}
 
         def new_consumer(place):

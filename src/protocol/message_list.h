@@ -1,5 +1,7 @@
 #pragma once
 
+#include "protocol/api/add_offsets_to_txn.h"
+#include "protocol/api/add_partitions_to_txn.h"
 #include "protocol/api/allocate_producer_ids.h"
 #include "protocol/api/alter_client_quotas.h"
 #include "protocol/api/alter_configs.h"
@@ -24,9 +26,12 @@
 #include "protocol/api/describe_configs.h"
 #include "protocol/api/describe_groups.h"
 #include "protocol/api/describe_log_dirs.h"
+#include "protocol/api/describe_producers.h"
 #include "protocol/api/describe_share_group_offsets.h"
 #include "protocol/api/describe_topic_partitions.h"
+#include "protocol/api/describe_transactions.h"
 #include "protocol/api/describe_user_scram_credentials.h"
+#include "protocol/api/end_txn.h"
 #include "protocol/api/fetch.h"
 #include "protocol/api/find_coordinator.h"
 #include "protocol/api/headers.h"
@@ -40,6 +45,7 @@
 #include "protocol/api/list_groups.h"
 #include "protocol/api/list_offsets.h"
 #include "protocol/api/list_partition_reassignments.h"
+#include "protocol/api/list_transactions.h"
 #include "protocol/api/metadata.h"
 #include "protocol/api/offset_commit.h"
 #include "protocol/api/offset_delete.h"
@@ -53,7 +59,9 @@
 #include "protocol/api/share_group_describe.h"
 #include "protocol/api/share_group_heartbeat.h"
 #include "protocol/api/sync_group.h"
+#include "protocol/api/txn_offset_commit.h"
 #include "protocol/api/write_share_group_state.h"
+#include "protocol/api/write_txn_markers.h"
 #include "protocol/records/broker_records.h"
 #include "protocol/records/cluster_records.h"
 #include "protocol/records/control_records.h"
@@ -61,6 +69,7 @@
 #include "protocol/records/record_list.h"
 #include "protocol/records/share_state_records.h"
 #include "protocol/records/topic_records.h"
+#include "protocol/records/transaction_records.h"
 
 // Every declared message, in groups that are compiled separately. Listing one here gives it a codec
 // and has the interop tests check it against Kafka's class of the same name.
@@ -128,6 +137,17 @@
   X(ShareSnapshotKey) X(ShareSnapshotValue) \
   X(ShareUpdateKey) X(ShareUpdateValue)
 
+#define BECK_TRANSACTION_MESSAGES(X) \
+  X(AddPartitionsToTxnRequest) X(AddPartitionsToTxnResponse) \
+  X(AddOffsetsToTxnRequest) X(AddOffsetsToTxnResponse) \
+  X(EndTxnRequest) X(EndTxnResponse) \
+  X(WriteTxnMarkersRequest) X(WriteTxnMarkersResponse) \
+  X(TxnOffsetCommitRequest) X(TxnOffsetCommitResponse) \
+  X(DescribeProducersRequest) X(DescribeProducersResponse) \
+  X(DescribeTransactionsRequest) X(DescribeTransactionsResponse) \
+  X(ListTransactionsRequest) X(ListTransactionsResponse) \
+  X(TransactionLogKey) X(TransactionLogValue)
+
 #define BECK_CLUSTER_MESSAGES(X) \
   X(BrokerRegistrationRequest) X(BrokerRegistrationResponse) \
   X(BrokerHeartbeatRequest) X(BrokerHeartbeatResponse) \
@@ -155,6 +175,7 @@
   BECK_CONFIG_MESSAGES(X) \
   BECK_GROUP_MESSAGES(X) \
   BECK_SHARE_MESSAGES(X) \
+  BECK_TRANSACTION_MESSAGES(X) \
   BECK_CLUSTER_MESSAGES(X) \
   BECK_FOREIGN_RECORDS(X)
 // clang-format on

@@ -28,6 +28,13 @@ enum class TopicCreation : uint8_t {
   allowed_with_hint, ///< after a warning, if the name is close to that of an existing topic
 };
 
+constexpr TopicCreation topic_creation(bool is_allowed, bool hints_at_typos) {
+  if (!is_allowed) {
+    return TopicCreation::forbidden;
+  }
+  return hints_at_typos ? TopicCreation::allowed_with_hint : TopicCreation::allowed;
+}
+
 /// Keeps the leaders of some topics up to date. It asks again when told to, at metadata.max.age.ms,
 /// and with back-off for as long as it fails or a named topic is missing.
 class MetadataTracker {

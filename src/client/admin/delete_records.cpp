@@ -2,6 +2,8 @@
 
 #include "protocol/api/delete_records.h"
 
+#include <ranges>
+
 namespace beck::client {
 namespace {
 
@@ -18,13 +20,14 @@ std::string explain(ErrorCode refusal, NodeId leader) {
   }
 }
 
-void ask_leader(Admin& admin, NodeId leader, const Offsets& before, ListedOffsets& outcome) {
+void ask_leader(Admin& admin, NodeId leader, const Partitions& led, const Offsets& before,
+                ListedOffsets& outcome) {
   protocol::DeleteRecordsRequest request{.timeout_ms = admin.operation_timeout_ms()};
-  for (const auto& [name, offset] : before) {
-    partitions_under(request.topics, name.topic).push_back({name.partition, offset});
+  for (const TopicPartition& name : led) {
+    partitions_under(request.topics, name.topic).push_back({name.partition, before.at(name)});
   }
   const auto response = admin.send(Route::to(leader), request);
-  for (const auto& [name, offset] : before) {
+  for (const TopicPartition& name : led) {
     outcome.failures[name] =
         response ? failure("broker {} left it out of its answer", leader) : response.error();
   }
@@ -48,33 +51,11 @@ void ask_leader(Admin& admin, NodeId leader, const Offsets& before, ListedOffset
 
 ListedOffsets delete_records(Admin& admin, const Offsets& before) {
   ListedOffsets outcome;
-  Offsets pending = before;
-  const Status finished = admin.retry([&]() -> Status {
-    std::set<std::string> names;
-    for (const auto& [name, offset] : pending) {
-      names.insert(name.topic);
-    }
-    BECK_ASSIGN(const Topics topics, list_topics(admin, names));
-    std::map<NodeId, Offsets> by_leader;
-    for (const auto& [name, offset] : pending) {
-      if (const auto leader = leader_of(name, topics)) {
-        by_leader[*leader][name] = offset;
-      } else {
-        outcome.failures[name] = leader.error();
-      }
-    }
-    for (const auto& [leader, led] : by_leader) {
-      ask_leader(admin, leader, led, outcome);
-    }
-    std::erase_if(pending, [&](const auto& entry) {
-      return !outcome.failures.contains(entry.first) ||
-             !is_passing(outcome.failures[entry.first].code);
-    });
-    return pending.empty() ? Status() : outcome.failures[pending.begin()->first];
-  });
-  for (const auto& [name, offset] : pending) {
-    outcome.failures.emplace(name, finished.error());
-  }
+  const auto names = std::views::keys(before);
+  ask_leaders(admin, {names.begin(), names.end()}, outcome.failures,
+              [&](NodeId leader, const Partitions& led) {
+                ask_leader(admin, leader, led, before, outcome);
+              });
   return outcome;
 }
 

@@ -45,13 +45,9 @@ void ask_leader(Admin& admin, NodeId leader, const Partitions& partitions, int64
       if (partition.error_code == ErrorCode::none) {
         listed.offsets[name] = partition.offset;
         listed.failures.erase(name);
-        continue;
-      }
-      Error& error = listed.failures[name];
-      error = broker_error(partition.error_code, fmt::format("cannot get the offset of {}", name));
-      // The metadata has the partition, so its leader has yet to hear of it.
-      if (error.code == ErrorCode::unknown_topic_or_partition) {
-        error.code = ErrorCode::not_leader_or_follower;
+      } else {
+        listed.failures[name] =
+            leader_error(partition.error_code, fmt::format("cannot get the offset of {}", name));
       }
     }
   }
@@ -61,28 +57,9 @@ void ask_leader(Admin& admin, NodeId leader, const Partitions& partitions, int64
 
 ListedOffsets list_offsets(Admin& admin, const Partitions& partitions, int64_t query) {
   ListedOffsets listed;
-  Partitions pending = partitions;
-  const Status finished = admin.retry([&]() -> Status {
-    BECK_ASSIGN(const Topics topics, list_topics(admin, topics_of(pending)));
-    std::map<NodeId, Partitions> by_leader;
-    for (const TopicPartition& name : pending) {
-      if (const auto leader = leader_of(name, topics)) {
-        by_leader[*leader].insert(name);
-      } else {
-        listed.failures[name] = leader.error();
-      }
-    }
-    for (const auto& [leader, led] : by_leader) {
-      ask_leader(admin, leader, led, query, listed);
-    }
-    std::erase_if(pending, [&](const TopicPartition& name) {
-      return !listed.failures.contains(name) || !is_passing(listed.failures[name].code);
-    });
-    return pending.empty() ? Status() : listed.failures[*pending.begin()];
+  ask_leaders(admin, partitions, listed.failures, [&](NodeId leader, const Partitions& led) {
+    ask_leader(admin, leader, led, query, listed);
   });
-  for (const TopicPartition& name : pending) {
-    listed.failures.emplace(name, finished.error());
-  }
   return listed;
 }
 
@@ -92,30 +69,6 @@ Result<Offsets> list_all_offsets(Admin& admin, const Partitions& partitions, int
     return listed.failures.begin()->second;
   }
   return std::move(listed.offsets);
-}
-
-std::set<std::string> topics_of(const Partitions& partitions) {
-  std::set<std::string> topics;
-  for (const TopicPartition& name : partitions) {
-    topics.insert(name.topic);
-  }
-  return topics;
-}
-
-Result<NodeId> leader_of(const TopicPartition& partition, const Topics& topics) {
-  const auto topic = topics.find(partition.topic);
-  if (topic == topics.end()) {
-    return missing_topic(partition.topic, {});
-  }
-  const auto& all = topic->second.partitions;
-  if (partition.partition < 0 || partition.partition >= std::ssize(all)) {
-    return failure(ErrorCode::unknown_topic_or_partition, "topic '{}' has no partition {}",
-                   partition.topic, partition.partition);
-  }
-  if (!all[partition.partition].leader.is_set()) {
-    return failure(ErrorCode::leader_not_available, "partition {} has no leader", partition);
-  }
-  return all[partition.partition].leader;
 }
 
 } // namespace beck::client

@@ -1,16 +1,15 @@
 #pragma once
 
-#include "client/admin/topics.h"
+#include "client/admin/leaders.h"
 
 namespace beck::client {
 
-using Partitions = std::set<TopicPartition>;
 using Offsets = std::map<TopicPartition, Offset>;
 
 struct ListedOffsets {
   /// An offset is unset if no record is as late as the time that was asked for.
   Offsets offsets;
-  std::map<TopicPartition, Error> failures;
+  PartitionFailures failures;
 };
 
 /// Asks each partition's leader, following it if it moves. `query` is a time, or one of
@@ -19,11 +18,6 @@ ListedOffsets list_offsets(Admin& admin, const Partitions& partitions, int64_t q
 
 /// The same, but fails if any partition does.
 Result<Offsets> list_all_offsets(Admin& admin, const Partitions& partitions, int64_t query);
-
-std::set<std::string> topics_of(const Partitions& partitions);
-
-/// Fails with UNKNOWN_TOPIC_OR_PARTITION or LEADER_NOT_AVAILABLE.
-Result<NodeId> leader_of(const TopicPartition& partition, const Topics& topics);
 
 /// A topic's partitions in a request that is being filled in the order of topics.
 template <class Topic> auto& partitions_under(std::vector<Topic>& topics, const std::string& name) {

@@ -55,6 +55,7 @@ struct AssignedPartition {
   /// Why the last request for it failed.
   std::optional<Error> trouble;
 
+  bool has_end() const { return end != Offset(INT64_MAX); }
   bool needs_lookup() const { return !fetched.offset.is_set() || wants_end; }
   /// Only a fetch tells whether a start beyond the end is out of range, or just newer.
   bool doubts_start() const { return is_start_untried && fetched.offset > end; }

@@ -14,20 +14,15 @@ bool is_bounded_now(const Bounds& bounds) {
   return bounds.stops_at_end || (bounds.until_ms && *bounds.until_ms <= wall_clock_ms());
 }
 
-TopicCreation topic_creation(const ConsumerSettings& settings, const Bounds& bounds) {
-  if (!settings.may_create_topics || is_bounded_now(bounds)) {
-    return TopicCreation::forbidden;
-  }
-  return settings.hints_at_typos ? TopicCreation::allowed_with_hint : TopicCreation::allowed;
-}
-
 } // namespace
 
 Consumer::Consumer(net::EventLoop& loop, ConsumerSettings settings, Subscription subscription,
                    Events events)
     : settings_(std::move(settings)), subscription_(std::move(subscription)),
       events_(std::move(events)), cluster_(loop, settings_.client),
-      metadata_(cluster_, topic_creation(settings_, subscription_.bounds),
+      metadata_(cluster_,
+                topic_creation(settings_.may_create_topics && !is_bounded_now(subscription_.bounds),
+                               settings_.hints_at_typos),
                 [this] { on_metadata(); }),
       queue_(settings_.checks_crcs),
       fetcher_(cluster_, metadata_, settings_, queue_, subscription_.bounds,
@@ -200,7 +195,7 @@ void Consumer::extend_own_topic() {
 std::optional<int64_t> Consumer::remaining() const {
   int64_t count = 0;
   for (const auto& [name, partition] : fetcher_.partitions()) {
-    if (partition->end == Offset(INT64_MAX) || !partition->taken.offset.is_set()) {
+    if (!partition->has_end() || !partition->taken.offset.is_set()) {
       return std::nullopt;
     }
     count += std::max<int64_t>(partition->end - partition->taken.offset, 0);

@@ -272,7 +272,7 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
 }
 
 std::optional<FetchQueue::Piece> Fetcher::start_over(const PartitionHandle& partition) {
-  if (stops_at_end_ && partition->end != Offset(INT64_MAX)) {
+  if (stops_at_end_ && partition->has_end()) {
     partition->has_lost_end = partition->wants_end = true;
     return std::nullopt;
   }

@@ -22,8 +22,7 @@ int64_t next_query(const AssignedPartition& partition) {
 
 void Fetcher::reset_offset(AssignedPartition& partition, std::string_view why) {
   const Offset from = std::exchange(partition.fetched, {}).offset;
-  const bool was_deleted =
-      from.is_set() && from < partition.end && partition.end != Offset(INT64_MAX);
+  const bool was_deleted = from.is_set() && from < partition.end && partition.has_end();
   partition.start_fallback = {};
   partition.tail_search.reset();
   const bool needs_earliest = partition.tail_count ||
@@ -98,8 +97,7 @@ void Fetcher::on_offset(const PartitionHandle& partition, int64_t query, Offset 
   if (query == offset_query::latest) {
     partition->start_fallback = offset;
     if (std::exchange(partition->wants_end, false)) {
-      if (partition->has_lost_end ||
-          (offset < partition->end && partition->end != Offset(INT64_MAX))) {
+      if (partition->has_lost_end || (offset < partition->end && partition->has_end())) {
         on_failure(*partition,
                    failure(ErrorCode::offset_out_of_range,
                            "it was cut back or made anew, and now ends at offset {} instead of {}",

@@ -145,7 +145,7 @@ void GroupMember::fetch_offsets(const PartitionSet& partitions) {
     return {};
   };
   call("read the offsets of", offset_fetch_request(settings_.group_id, partitions), handle,
-       {.newest = newest_offsets_version});
+       {.newest = offsets_by_name_version});
 }
 
 void GroupMember::commit(const Positions& positions) {
@@ -159,19 +159,9 @@ void GroupMember::commit(const Positions& positions) {
     }
     return {};
   };
-  // By its id, a deleted topic's position cannot land on a new topic of the same name.
-  auto request = offset_commit_request(settings_, membership_, positions);
-  bool has_all_ids = true;
-  for (auto& topic : request.topics) {
-    for (const auto& partition : topic.partitions) {
-      const Uuid id = fetcher_.partitions().at({topic.name, partition.partition_index})->topic_id;
-      topic.topic_id = id.is_set() ? id : topic.topic_id;
-    }
-    has_all_ids = has_all_ids && topic.topic_id.is_set();
-  }
-  constexpr protocol::Version by_id_version = newest_offsets_version + 1;
-  call("commit to", std::move(request), handle,
-       {.newest = has_all_ids ? by_id_version : newest_offsets_version});
+  auto request = offset_commit_request(settings_, membership_, positions, fetcher_.partitions());
+  const protocol::Version newest = newest_version_for(request);
+  call("commit to", std::move(request), handle, {.newest = newest});
 }
 
 void GroupMember::heartbeat() {

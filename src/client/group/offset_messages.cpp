@@ -48,9 +48,10 @@ Result<Positions> committed_positions(const protocol::OffsetFetchResponse& respo
              : positions_in(response.groups[0].topics, response.groups[0].error_code);
 }
 
-protocol::OffsetCommitRequest offset_commit_request(const ConsumerSettings& settings,
-                                                    const Standing& membership,
-                                                    const Positions& positions) {
+protocol::OffsetCommitRequest
+offset_commit_request(const ConsumerSettings& settings, const Standing& membership,
+                      const Positions& positions,
+                      const std::map<TopicPartition, PartitionHandle>& fetched) {
   protocol::OffsetCommitRequest request{.group_id = settings.group_id,
                                         .generation_id_or_member_epoch = membership.generation(),
                                         .member_id = membership.member_id(),
@@ -60,8 +61,17 @@ protocol::OffsetCommitRequest offset_commit_request(const ConsumerSettings& sett
       request.topics.push_back({name.topic});
     }
     request.topics.back().partitions.push_back({name.partition, position.offset, position.epoch});
+    if (const Uuid id = fetched.at(name)->topic_id; id.is_set()) {
+      request.topics.back().topic_id = id;
+    }
   }
   return request;
+}
+
+protocol::Version newest_version_for(const protocol::OffsetCommitRequest& request) {
+  constexpr protocol::Version by_id_version = offsets_by_name_version + 1;
+  const auto has_id = [](const auto& topic) { return topic.topic_id.is_set(); };
+  return std::ranges::all_of(request.topics, has_id) ? by_id_version : offsets_by_name_version;
 }
 
 ErrorCode commit_error(const protocol::OffsetCommitResponse& response) {

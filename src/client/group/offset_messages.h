@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/consumer/record_cursor.h"
+#include "client/consumer/assigned_partition.h"
 #include "client/group/standing.h"
 #include "protocol/api/offset_commit.h"
 #include "protocol/api/offset_fetch.h"
@@ -9,8 +9,8 @@
 
 namespace beck::client {
 
-/// Later versions only replace topics' names by their ids.
-constexpr protocol::Version newest_offsets_version = 9;
+/// The last version of both that names topics. The next has their ids instead.
+constexpr protocol::Version offsets_by_name_version = 9;
 
 using Positions = std::map<TopicPartition, Position>;
 
@@ -19,9 +19,14 @@ protocol::OffsetFetchRequest offset_fetch_request(const std::string& group,
 /// A partition without a committed offset is absent or unset. Any error in it fails the whole.
 Result<Positions> committed_positions(const protocol::OffsetFetchResponse& response);
 
-protocol::OffsetCommitRequest offset_commit_request(const ConsumerSettings& settings,
-                                                    const Standing& membership,
-                                                    const Positions& positions);
+/// It has the ids of the topics as they were `fetched`, so that a deleted topic's position cannot
+/// land on a new topic of the same name.
+protocol::OffsetCommitRequest
+offset_commit_request(const ConsumerSettings& settings, const Standing& membership,
+                      const Positions& positions,
+                      const std::map<TopicPartition, PartitionHandle>& fetched);
+/// One with ids only if each topic has one.
+protocol::Version newest_version_for(const protocol::OffsetCommitRequest& request);
 /// The first error, except that a deleted topic's offsets need no commit.
 ErrorCode commit_error(const protocol::OffsetCommitResponse& response);
 

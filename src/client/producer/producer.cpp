@@ -28,9 +28,7 @@ size_t size_bound(const record::NewRecord& record) {
 
 Producer::Producer(net::EventLoop& loop, ProducerSettings settings, Events events)
     : settings_(std::move(settings)), events_(std::move(events)), cluster_(loop, settings_.client),
-      metadata_(cluster_,
-                settings_.hints_at_typos ? TopicCreation::allowed_with_hint
-                                         : TopicCreation::allowed,
+      metadata_(cluster_, topic_creation(true, settings_.hints_at_typos),
                 [this] { on_metadata(); }),
       sender_(cluster_, metadata_, settings_,
               {[this](const Undelivered& lost) { events_.on_undelivered(lost); },

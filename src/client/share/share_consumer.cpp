@@ -11,13 +11,6 @@ constexpr int64_t trouble_warning_ms = 3'000;
 /// With no verdict to send, a broker that does not answer is not worth a long wait.
 constexpr int64_t max_leave_wait_ms = 3'000;
 
-TopicCreation topic_creation(const ShareSettings& settings) {
-  if (!settings.may_create_topics) {
-    return TopicCreation::forbidden;
-  }
-  return settings.hints_at_typos ? TopicCreation::allowed_with_hint : TopicCreation::allowed;
-}
-
 } // namespace
 
 ShareConsumer::ShareConsumer(net::EventLoop& loop, ShareSettings settings,
@@ -34,7 +27,8 @@ ShareConsumer::ShareConsumer(net::EventLoop& loop, ShareSettings settings,
                       },
                       [this](const Error& error) { fail(error); }},
       cluster_(loop, settings_.client),
-      metadata_(cluster_, topic_creation(settings_), [this] { on_metadata(); }),
+      metadata_(cluster_, topic_creation(settings_.may_create_topics, settings_.hints_at_typos),
+                [this] { on_metadata(); }),
       member_(cluster_, settings_.group_id, topics_,
               {[this] { wake(); }, [this](const Error& error) { fail(error); }}),
       timer_(loop) {}

@@ -23,6 +23,8 @@ struct SettingFlag {
 
 // clang-format off
 constexpr SettingFlag setting_flags[] = {
+    {{"transactional-id", 0, "ID", "Commit all of the input or none of it (transactional.id)."},
+     "transactional.id"},
     {{"request-required-acks", 0, "ACKS", "Who must have a record: 0, 1 or all (acks)."}, "acks"},
     {{"timeout", 0, "MS", "How long a batch waits to fill (linger.ms)."}, "linger.ms"},
     {{"batch-size", 0, "BYTES", "The size at which a batch is full (batch.size)."}, "batch.size"},
@@ -186,6 +188,10 @@ Status produce(const Arguments& arguments, Output&) {
   job.skips_invalid = arguments.has("skip-invalid");
   job.shows_progress = !arguments.has("no-progress");
   BECK_ASSIGN(job.settings, settings_from(arguments));
+  if (job.skips_invalid && job.settings.transactional_id) {
+    return usage_error("--skip-invalid cannot be used with a transactional id, which commits all "
+                       "of the input or none of it");
+  }
   job.settings.hints_at_typos = ::isatty(STDERR_FILENO) != 0;
   BECK_TRY(choose_input(arguments, job));
   return run_produce_job(job);

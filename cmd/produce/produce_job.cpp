@@ -5,9 +5,9 @@
 #include "cmd/cli/exit_status.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/progress.h"
+#include "cmd/consume/stop_signals.h"
 #include "cmd/produce/input.h"
-
-#include <csignal>
+#include "cmd/produce/transaction_end.h"
 
 namespace beck::cmd {
 namespace {
@@ -23,8 +23,13 @@ public:
   Production(net::EventLoop& loop, const ProduceJob& job)
       : loop_(loop), job_(job),
         producer_(loop, job.settings,
-                  {[this] { pump(); }, [this](const auto& lost) { on_undelivered(lost); }}),
-        progress_(loop) {}
+                  {[this] { pump(); }, [this](const auto& lost) { on_undelivered(lost); },
+                   [this](const Error& error) { stop(error); }}),
+        progress_(loop) {
+    if (const auto& id = job.settings.transactional_id) {
+      transaction_.emplace(producer_, *id, [this](const Status& ended) { finish(ended); });
+    }
+  }
 
   Status run();
 
@@ -37,6 +42,7 @@ private:
   void on_undelivered(const client::Undelivered& lost);
   void on_signal(int number);
   void stop(const Status& reason);
+  void finish(Status result) { result_ = std::move(result); }
   Status outcome() const;
   Progress::State measure() const;
   std::string_view unit() const { return job_.is_text ? "line" : "record"; }
@@ -45,6 +51,7 @@ private:
   net::EventLoop& loop_;
   const ProduceJob& job_;
   client::Producer producer_;
+  std::optional<TransactionEnd> transaction_;
   std::optional<Input> input_;
   Progress progress_;
   const bool is_typed_ = !job_.file && ::isatty(STDIN_FILENO) != 0;
@@ -60,27 +67,26 @@ private:
 
   bool is_flushing_ = false;
   bool is_stopping_ = false;
-  bool is_finished_ = false;
   int signal_ = 0;
   Status status_;
   std::optional<client::Undelivered> first_lost_;
   int64_t lost_count_ = 0;
+  std::optional<Status> result_;
 };
 
 Status Production::run() {
   BECK_TRY(client::wait_for(loop_, [this](auto done) { producer_.start(std::move(done)); }));
-  const net::SignalWatcher interrupt(loop_, SIGINT, [this] { on_signal(SIGINT); });
-  const net::SignalWatcher terminate(loop_, SIGTERM, [this] { on_signal(SIGTERM); });
+  const StopSignals signals(loop_, [this](int number) { on_signal(number); });
   input_.emplace(loop_, job_.file ? job_.file.number() : STDIN_FILENO, job_.is_text, *job_.splitter,
                  [this] { pump(); });
   if (job_.shows_progress && !is_typed_) {
     progress_.start("sent", [this] { return measure(); });
   }
   pump();
-  while (!is_finished_) {
+  while (!result_) {
     loop_.run_once();
   }
-  return outcome();
+  return *result_;
 }
 
 void Production::pump() {
@@ -156,11 +162,16 @@ void Production::on_invalid(const Error& error) {
 void Production::await_acknowledgement() {
   is_flushing_ = true;
   producer_.flush([this, is_last = is_stopping_](const Status& flushed) {
+    if (transaction_ && transaction_->has_begun()) {
+      return;
+    }
     is_flushing_ = false;
     status_ = status_ ? flushed : status_;
     is_stopping_ = is_stopping_ || !flushed;
-    if (is_last) {
-      is_finished_ = true;
+    if (is_last && transaction_) {
+      transaction_->commit();
+    } else if (is_last) {
+      finish(outcome());
     } else if (is_stopping_) {
       await_acknowledgement();
     } else {
@@ -170,6 +181,11 @@ void Production::await_acknowledgement() {
 }
 
 void Production::on_undelivered(const client::Undelivered& lost) {
+  if (transaction_) {
+    stop(failure("{}: cannot deliver to {}: {}", place(lost.tag), lost.partition,
+                 lost.error.message));
+    return;
+  }
   if (job_.skips_invalid && is_invalid_record(lost.error.code)) {
     skipped_count_ += lost.count;
     progress_.clear();
@@ -188,17 +204,24 @@ void Production::on_undelivered(const client::Undelivered& lost) {
 }
 
 void Production::on_signal(int number) {
-  if (std::exchange(signal_, number) != 0) {
-    status_ = Error{.message = "stopped with records still unacknowledged",
-                    .system_code = -signal_exit_status(number)};
-    is_finished_ = true;
-    return;
+  const auto stopped = [number](std::string_view how) {
+    return Error{.message = fmt::format("stopped {}", how),
+                 .system_code = -signal_exit_status(number)};
+  };
+  if (std::exchange(signal_, number) == 0) {
+    stop(transaction_ ? stopped("by a signal") : Status());
+  } else if (transaction_) {
+    finish(transaction_->cut_short(stopped("by a second signal")));
+  } else {
+    finish(stopped("with records still unacknowledged"));
   }
-  stop({});
 }
 
 void Production::stop(const Status& reason) {
-  if (!std::exchange(is_stopping_, true)) {
+  const bool was_stopping = std::exchange(is_stopping_, true);
+  if (transaction_ && !reason) {
+    transaction_->abort(reason.error());
+  } else if (!was_stopping) {
     status_ = reason;
     if (!is_flushing_) {
       await_acknowledgement();

@@ -30,7 +30,8 @@ struct ProduceJob {
 };
 
 /// Sends the input, and succeeds only if all of it was acknowledged. At a bad line, a refused
-/// record, SIGINT or SIGTERM it stops reading, and delivers the lines before.
+/// record, SIGINT or SIGTERM it stops reading, and delivers the lines before; in a
+/// transaction it aborts them instead.
 Status run_produce_job(const ProduceJob& job);
 
 } // namespace beck::cmd

@@ -58,6 +58,8 @@ constexpr SettingName names[] = {
     {"session.timeout.ms", consumer},
     {"share.acquire.mode", share_consumer, "batch_optimized,record_limit"},
     {"socket.connection.setup.timeout.ms", any},
+    {"transaction.timeout.ms", producer},
+    {"transactional.id", producer},
 };
 
 } // namespace

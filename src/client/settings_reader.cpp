@@ -27,8 +27,7 @@ void warn_of_unread(std::string_view name) {
   for (const SettingName& setting : setting_names()) {
     honoured_names.push_back(setting.name);
   }
-  // A producer refuses a transactional.id, and to other clients it is a producer's setting.
-  if (std::ranges::count(honoured_names, name) > 0 || name == "transactional.id") {
+  if (std::ranges::count(honoured_names, name) > 0) {
     return;
   }
   if (std::ranges::any_of(ineffective_prefixes,

@@ -112,7 +112,7 @@ def test_the_client_settings_that_are_offered_are_those_that_the_tool_reads(nobo
     def offered(tool, start=""):
         return set(offers(f"beck {tool} -X {start}", nobody).split()[1:])
 
-    free_text = {"client.id=", "group.id=", "group.instance.id="}
+    free_text = {"client.id=", "group.id=", "group.instance.id=", "transactional.id="}
     own = offered(tool)
     for start in (offered("produce") | offered("consume")) - free_text:
         assert (attempt(start + "?").code == 2) == (start in own), start

@@ -21,9 +21,11 @@ void PartitionQueue::append(const record::NewRecord& record, int64_t tag, int64_
 PartitionQueue::Batch PartitionQueue::seal(record::BatchBuilder builder, std::vector<int64_t> tags,
                                            int64_t created_ms) {
   const size_t plain_bytes = builder.size() - record::header_bytes;
-  Batch batch{next_id_++,
-              std::move(builder).finish({settings_.compression, settings_.compression_level}),
-              std::move(tags), created_ms, plain_bytes};
+  const record::BatchOptions options{settings_.compression, settings_.compression_level,
+                                     settings_.transactional_id ? record::attribute::transactional
+                                                                : int16_t{0}};
+  Batch batch{next_id_++, std::move(builder).finish(options), std::move(tags), created_ms,
+              plain_bytes};
   sealed_memory_ += batch.memory();
   return batch;
 }
@@ -122,7 +124,8 @@ std::optional<Undelivered> PartitionQueue::on_outcome(BatchId id, const Status& 
   const bool is_out_of_sequence =
       settings_.is_idempotent &&
       (code == ErrorCode::out_of_order_sequence_number || code == ErrorCode::unknown_producer_id);
-  if (is_out_of_sequence) {
+  // A transaction's epoch is its coordinator's to give.
+  if (is_out_of_sequence && !(is_oldest && settings_.transactional_id)) {
     // Behind a batch that is to be sent again, this is only that one's consequence.
     needs_new_epoch_ = needs_new_epoch_ || is_oldest;
   } else if (!is_retriable(code) || batch->failures++ >= settings_.retries) {

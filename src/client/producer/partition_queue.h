@@ -25,7 +25,7 @@ struct Undelivered {
 /// Records are written in order. An idempotent queue has several batches in flight while all goes
 /// well, and any other has one. A batch keeps its sequence numbers through retries, until the
 /// broker says that the oldest does not follow what it has; then the queue starts a new epoch
-/// (KIP-360).
+/// (KIP-360), or in a transaction gives the batch up.
 class PartitionQueue {
 public:
   using BatchId = uint64_t;

@@ -30,10 +30,31 @@ Producer::Producer(net::EventLoop& loop, ProducerSettings settings, Events event
     : settings_(std::move(settings)), events_(std::move(events)), cluster_(loop, settings_.client),
       metadata_(cluster_, topic_creation(true, settings_.hints_at_typos),
                 [this] { on_metadata(); }),
-      sender_(cluster_, metadata_, settings_,
-              {[this](const Undelivered& lost) { events_.on_undelivered(lost); },
-               [this] { on_progress(); }}),
+      transaction_(make_transaction()),
+      sender_(
+          cluster_, metadata_, settings_, transaction_.get(),
+          {[this](const Undelivered& lost) { on_undelivered(lost); }, [this] { on_progress(); }}),
       topic_timer_(loop) {}
+
+std::unique_ptr<Transaction> Producer::make_transaction() {
+  if (!settings_.transactional_id) {
+    return nullptr;
+  }
+  return std::make_unique<Transaction>(
+      cluster_, settings_,
+      Transaction::Events{[this] { sender_.wake(); },
+                          [this](const Error& error) { events_.on_transaction_error(error); }});
+}
+
+void Producer::start(Done<> done) {
+  cluster_.bootstrap([this, done = std::move(done)](const Status& reached) mutable {
+    if (reached && transaction_) {
+      transaction_->begin(std::move(done));
+    } else {
+      done(reached);
+    }
+  });
+}
 
 Result<bool> Producer::has_topic(std::string_view name) {
   Topic& topic = topic_named(name);
@@ -142,6 +163,29 @@ void Producer::flush(Done<> done) {
   on_flushed_ = std::move(done);
   sender_.set_hurry(true);
   sender_.wake();
+}
+
+void Producer::commit(Done<> done) {
+  BECK_INVARIANT(transaction_ && !has_lost_records_ && sender_.memory() == 0);
+  transaction_->commit(std::move(done));
+}
+
+void Producer::abort(Done<> done) {
+  BECK_INVARIANT(transaction_ != nullptr);
+  sender_.abandon();
+  on_flushed_ = {};
+  // A batch that reached an older broker after the marker would open a transaction for ever.
+  flush([this, done = std::move(done)](const Status&) mutable {
+    transaction_->abort(std::move(done));
+  });
+}
+
+void Producer::on_undelivered(Undelivered lost) {
+  has_lost_records_ = true;
+  if (transaction_) {
+    lost.error = explain_fencing(std::move(lost.error));
+  }
+  events_.on_undelivered(lost);
 }
 
 void Producer::on_progress() {

@@ -22,12 +22,15 @@ public:
     /// A record that try_send() turned away may be offered again.
     Task on_ready;
     Callback<void(const Undelivered&)> on_undelivered;
+    /// The transaction can only be aborted now, as it can after on_undelivered.
+    Callback<void(const Error&)> on_transaction_error;
   };
 
   Producer(net::EventLoop& loop, ProducerSettings settings, Events events);
 
   /// The first contact with the cluster, which must succeed before anything is sent.
-  void start(Done<> done) { cluster_.bootstrap(std::move(done)); }
+  /// With a transactional id it begins the transaction.
+  void start(Done<> done);
 
   /// Looks for a topic, which the broker may create. False means ask again after on_ready.
   Result<bool> has_topic(std::string_view name);
@@ -39,6 +42,13 @@ public:
   /// Sends at once all that it holds, and tells when each record has been acknowledged or reported
   /// to on_undelivered. One flush may wait at a time.
   void flush(Done<> done);
+
+  /// Null without a transactional id.
+  const Transaction* transaction() const { return transaction_.get(); }
+  /// After a flush, and only if every record was delivered.
+  void commit(Done<> done);
+  /// Drops what is unsent, and a flush that waits. Nothing may be sent afterwards.
+  void abort(Done<> done);
 
 private:
   struct Topic {
@@ -55,6 +65,8 @@ private:
   Topic& topic_named(std::string_view name);
   Result<bool> await_topic(std::string_view name, Topic& topic);
   Error too_large(size_t bytes) const;
+  std::unique_ptr<Transaction> make_transaction();
+  void on_undelivered(Undelivered lost);
   void on_metadata();
   void on_progress();
 
@@ -62,6 +74,7 @@ private:
   Events events_;
   Cluster cluster_;
   MetadataTracker metadata_;
+  const std::unique_ptr<Transaction> transaction_;
   Sender sender_;
   Topics topics_;
   Topics::value_type* last_topic_ = nullptr;
@@ -70,6 +83,7 @@ private:
   int64_t now_ms_ = 0;
   /// The size of the record that was turned away for lack of memory, or 0.
   int64_t wanted_bytes_ = 0;
+  bool has_lost_records_ = false;
   Done<> on_flushed_;
   net::Timer topic_timer_;
 };

@@ -39,6 +39,17 @@ void read_idempotence(SettingsReader& reader, ProducerSettings& settings) {
   }
 }
 
+void read_transaction(SettingsReader& reader, ProducerSettings& settings) {
+  constexpr std::string_view name = "transactional.id";
+  settings.transactional_id = reader.text(name);
+  reader.read("transaction.timeout.ms", settings.transaction_timeout_ms, 1);
+  if (settings.transactional_id == "") {
+    reader.refuse(name, "it cannot be empty");
+  } else if (settings.transactional_id && !settings.is_idempotent) {
+    reader.refuse(name, "it needs enable.idempotence, acks=all and at least one retry");
+  }
+}
+
 void read_partitioner(SettingsReader& reader, ProducerSettings& settings) {
   reader.read("partitioner.ignore.keys", settings.ignores_keys);
   const std::string name = reader.text("partitioner.class").value_or("");
@@ -67,9 +78,7 @@ Result<ProducerSettings> ProducerSettings::parse(const Properties& properties) {
   read_compression(reader, settings);
   read_idempotence(reader, settings);
   read_partitioner(reader, settings);
-  if (reader.has("transactional.id")) {
-    reader.refuse("transactional.id", "beck's producer has no transactions");
-  }
+  read_transaction(reader, settings);
   if (reader.has("delivery.timeout.ms") && settings.delivery_timeout_ms <= settings.linger_ms) {
     reader.refuse("delivery.timeout.ms", "it must be longer than linger.ms");
   }

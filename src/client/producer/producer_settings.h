@@ -31,6 +31,9 @@ struct ProducerSettings {
   std::optional<int> compression_level;
   bool ignores_keys = false;
   bool is_round_robin = false;
+  /// With it, all that the producer sends is one transaction.
+  std::optional<std::string> transactional_id;
+  int32_t transaction_timeout_ms = 60'000;
 
   /// Warns of unknown names.
   static Result<ProducerSettings> parse(const Properties& properties);

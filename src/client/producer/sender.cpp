@@ -24,9 +24,10 @@ Status outcome_of(const ProduceResponse::PartitionProduceResponse& answer) {
 } // namespace
 
 Sender::Sender(Cluster& cluster, MetadataTracker& metadata, const ProducerSettings& settings,
-               Events events)
-    : cluster_(cluster), metadata_(metadata), settings_(settings), events_(std::move(events)),
-      id_backoff_(cluster.retry_backoff()), id_timer_(cluster.loop()), timer_(cluster.loop()) {}
+               Transaction* transaction, Events events)
+    : cluster_(cluster), metadata_(metadata), settings_(settings), transaction_(transaction),
+      events_(std::move(events)), id_backoff_(cluster.retry_backoff()), id_timer_(cluster.loop()),
+      timer_(cluster.loop()) {}
 
 PartitionQueue& Sender::add_queue(TopicPartition name) {
   return queues_.emplace_back(std::move(name), settings_);
@@ -54,7 +55,9 @@ void Sender::run_round() {
     while (const auto lost = queue.expire(now_ms)) {
       events_.on_undelivered(*lost);
     }
-    if (!queue.empty() && give_producer_id(queue)) {
+    while (is_abandoned_ && queue.discard({})) {
+    }
+    if (!queue.empty() && !is_abandoned_ && give_producer_id(queue)) {
       by_leader[metadata_.leader_of(queue.name()).id].push_back(&queue);
     }
   }
@@ -86,6 +89,12 @@ void Sender::run_round() {
 bool Sender::give_producer_id(PartitionQueue& queue) {
   if (!queue.needs_producer_id()) {
     return true;
+  }
+  if (transaction_ != nullptr) {
+    if (transaction_->admits(queue.name())) {
+      queue.set_producer_id(transaction_->producer_id(), transaction_->epoch());
+    }
+    return !queue.needs_producer_id();
   }
   if (producer_id_.is_set() && producer_id_ != queue.retired_id()) {
     queue.set_producer_id(producer_id_, producer_epoch_);
@@ -151,7 +160,8 @@ void Sender::connect(BrokerConnection& connection, Queues queues) {
 
 bool Sender::send_request(NodeId leader, BrokerConnection& connection, Queues& queues,
                           int64_t now_ms) {
-  protocol::ProduceRequest request{.acks = settings_.acks,
+  protocol::ProduceRequest request{.transactional_id = settings_.transactional_id,
+                                   .acks = settings_.acks,
                                    .timeout_ms = settings_.client.request_timeout_ms};
   std::vector<Parcel> parcels;
   int64_t room = settings_.max_request_size;
@@ -181,7 +191,8 @@ bool Sender::send_request(NodeId leader, BrokerConnection& connection, Queues& q
   if (settings_.acks != 0) {
     connection.send(std::move(request),
                     lifetime_.guard([this, parcels](const auto& r) { on_response(parcels, r); }),
-                    {.newest = newest_produce_version});
+                    transaction_ != nullptr ? transaction_->produce_versions()
+                                            : SendOptions{.newest = newest_produce_version});
     return true;
   }
   unconfirmed_[&connection] = now_ms;

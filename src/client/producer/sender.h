@@ -2,6 +2,7 @@
 
 #include "client/metadata_tracker.h"
 #include "client/producer/partition_queue.h"
+#include "client/producer/transaction.h"
 #include "protocol/api/produce.h"
 
 namespace beck::client {
@@ -16,9 +17,9 @@ public:
     Task on_progress;
   };
 
-  /// The references outlive the sender.
+  /// The references outlive the sender, as does `transaction`, which may be null.
   Sender(Cluster& cluster, MetadataTracker& metadata, const ProducerSettings& settings,
-         Events events);
+         Transaction* transaction, Events events);
 
   /// A queue that lasts as long as the sender.
   PartitionQueue& add_queue(TopicPartition name);
@@ -30,6 +31,8 @@ public:
   void wake();
   /// While set, no record lingers.
   void set_hurry(bool hurry) { hurry_ = hurry; }
+  /// From now on batches are dropped, unreported, instead of being sent or sent again.
+  void abandon() { is_abandoned_ = true; }
 
   /// For acks=0: checks that each broker has read all that was sent to it. One that refuses a batch
   /// can only hang up.
@@ -54,12 +57,14 @@ private:
   Cluster& cluster_;
   MetadataTracker& metadata_;
   const ProducerSettings& settings_;
+  Transaction* const transaction_;
   Events events_;
   std::deque<PartitionQueue> queues_;
   /// Where a request starts among its leader's queues, so that none starves.
   size_t rotation_ = 0;
   bool hurry_ = false;
   bool is_woken_ = false;
+  bool is_abandoned_ = false;
 
   ProducerId producer_id_;
   ProducerEpoch producer_epoch_;

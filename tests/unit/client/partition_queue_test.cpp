@@ -70,6 +70,14 @@ TEST_CASE("records linger, and then leave as one batch") {
   CHECK(f.queue.memory() == 0);
 }
 
+TEST_CASE("a transaction's batch is marked, and is given up rather than sent in a new epoch") {
+  Fixture f({.batch_size = 0, .transactional_id = "x"});
+  const std::vector<Sent> sent = f.fill_pipeline();
+  CHECK(sent.at(0).batch().is_transactional());
+  CHECK_FALSE(f.answer(sent.at(1), ErrorCode::out_of_order_sequence_number));
+  CHECK(f.answer(sent.at(0), ErrorCode::out_of_order_sequence_number).value().tag == 1);
+}
+
 TEST_CASE("five batches are in flight only after the broker has accepted one") {
   Fixture f;
   f.append(10);

@@ -28,7 +28,8 @@ TEST_CASE("a bad client setting is refused by name") {
   CHECK(refuses<ClientSettings>("request.timeout.ms", "soon"));
   CHECK(refuses<ProducerSettings>("acks", "2"));
   CHECK(refuses<ProducerSettings>("linger.ms", "-1"));
-  CHECK(refuses<ProducerSettings>("transactional.id", "x"));
+  CHECK(refuses<ProducerSettings>("transactional.id", ""));
+  CHECK(refuses<ProducerSettings>("transaction.timeout.ms", "0"));
   CHECK(refuses<ProducerSettings>("partitioner.class", "com.example.Mine"));
   CHECK(refuses<ProducerSettings>("max.in.flight.requests.per.connection", "6"));
   CHECK(refuses<ConsumerSettings>("group.protocol", "share"));
@@ -43,6 +44,7 @@ TEST_CASE("idempotence yields to weaker settings unless it was asked for") {
   CHECK_FALSE(parse<ProducerSettings>({{"acks", "1"}})->is_idempotent);
   CHECK_FALSE(parse<ProducerSettings>({{"retries", "0"}})->is_idempotent);
   CHECK_FALSE(parse<ProducerSettings>({{"acks", "1"}, {"enable.idempotence", "true"}}));
+  CHECK_FALSE(parse<ProducerSettings>({{"acks", "1"}, {"transactional.id", "x"}}));
 }
 
 TEST_CASE("by_duration takes an ISO 8601 duration that is not negative") {

@@ -32,6 +32,7 @@ std::vector<Subcommand> all_subcommands() {
       consumer_groups_subcommand(),
       share_groups_subcommand(),
       groups_subcommand(),
+      transactions_subcommand(),
       configs_subcommand(),
       delete_records_subcommand(),
       log_dirs_subcommand(),

@@ -22,6 +22,7 @@ Subcommand dump_log_subcommand();
 Subcommand consumer_groups_subcommand();
 Subcommand share_groups_subcommand();
 Subcommand groups_subcommand();
+Subcommand transactions_subcommand();
 Subcommand configs_subcommand();
 Subcommand delete_records_subcommand();
 Subcommand log_dirs_subcommand();

@@ -63,6 +63,10 @@ Status offer_for_placeholder(const PartialLine& line, std::string_view placehold
   if (placeholder.starts_with("GROUP")) {
     return offer_groups(line, answer);
   }
+  if (placeholder == "ID" &&
+      (line.subcommand->name == "transactions" || line.subcommand->name == "produce")) {
+    return offer_transactional_ids(line, answer);
+  }
   if (placeholder.find("FILE") != std::string_view::npos) {
     answer.leave_to_shell("files");
   } else if (placeholder.starts_with("DIR")) {

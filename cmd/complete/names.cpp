@@ -3,6 +3,7 @@
 #include "client/admin/configs.h"
 #include "client/admin/groups.h"
 #include "client/admin/topics.h"
+#include "client/admin/transactions.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/scanner.h"
@@ -102,6 +103,15 @@ Status offer_groups(const PartialLine& line, Answer& answer) {
             : group.is_consumer_group || (is_share_group && tool == "configs")) {
       answer.offer(group.id);
     }
+  }
+  return {};
+}
+
+Status offer_transactional_ids(const PartialLine& line, Answer& answer) {
+  BECK_ASSIGN(const auto admin, connect(line));
+  BECK_ASSIGN(const auto listings, client::list_transactions(*admin));
+  for (const auto& [id, listing] : listings) {
+    answer.offer(id);
   }
   return {};
 }

@@ -66,7 +66,7 @@ public:
       check_.consequences.push_back(fmt::format(
           "the transaction that producer {} began at offset {} is left open, as its marker may be "
           "among the lost: "
-          "read_committed consumers stop there until 'kafka-transactions.sh abort' ends it",
+          "read_committed consumers stop there until 'beck transactions abort' ends it",
           producer, first));
     }
   }

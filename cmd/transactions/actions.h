@@ -1,0 +1,31 @@
+#pragma once
+
+#include "cmd/cli/arguments.h"
+#include "cmd/cli/output.h"
+
+namespace beck::cmd::transactions {
+
+// coordinators.cpp
+Status list(const Arguments& arguments, Output& output);
+Status describe(const Arguments& arguments, Output& output);
+Status terminate(const Arguments& arguments, Output& output);
+
+// partitions.cpp
+Status describe_producers(const Arguments& arguments, Output& output);
+Status find_hanging(const Arguments& arguments, Output& output);
+Status abort(const Arguments& arguments, Output& output);
+
+/// The operand or the value of a `naming` flag, if there is one. More is a usage error.
+Result<std::optional<std::string>> subject_of(const Arguments& arguments, Arguments::Names naming);
+
+using Rows = std::vector<std::vector<std::string>>;
+
+template <class Value> std::string cell(const Value& value) {
+  return fmt::format("{}", value);
+}
+
+/// As this script prints a table: each cell is padded to its column's longest, and a tab follows.
+/// The first row has the titles.
+void print_table(const Rows& rows, Output& output);
+
+} // namespace beck::cmd::transactions

@@ -10,7 +10,7 @@ namespace beck::cmd::dump_log {
 enum class Decoder : uint8_t { text, bytes, int32, int64 };
 
 /// Whose records are decoded, in place of that.
-enum class InternalTopic : uint8_t { none, offsets, metadata, share_state };
+enum class InternalTopic : uint8_t { none, offsets, transactions, metadata, share_state };
 
 struct Options {
   bool json = false;

@@ -41,7 +41,7 @@ constexpr Flag flags[] = {
              "time span and producers."},
     {.name = "offsets-decoder", .help = "Decode the records of __consumer_offsets."},
     {.name = "cluster-metadata-decoder", .help = "Decode the records of __cluster_metadata."},
-    {.name = "transaction-log-decoder", .help = "Not supported."},
+    {.name = "transaction-log-decoder", .help = "Decode the records of __transaction_state."},
     {.name = "share-group-state-decoder", .help = "Decode the records of __share_group_state."},
     {.name = "remote-log-metadata-decoder", .help = "Not supported."},
     json_flag,
@@ -80,21 +80,21 @@ Status read_range(const Arguments& arguments, Options& options) {
 }
 
 Result<Options> read_options(const Arguments& arguments) {
-  for (const std::string_view flag : {"transaction-log-decoder", "remote-log-metadata-decoder"}) {
-    if (arguments.has(flag)) {
-      return failure("--{} is not supported; --print-data-log --json shows the records' bytes",
-                     flag);
-    }
+  if (arguments.has("remote-log-metadata-decoder")) {
+    return failure("--remote-log-metadata-decoder is not supported; --print-data-log --json shows "
+                   "the records' bytes");
   }
-  BECK_TRY(arguments.excludes("summary", {"deep-iteration", "print-data-log", "key-decoder-class",
-                                          "value-decoder-class", "offsets-decoder",
-                                          "cluster-metadata-decoder", "share-group-state-decoder",
-                                          "verify-index-only", "index-sanity-check"}));
+  BECK_TRY(arguments.excludes(
+      "summary", {"deep-iteration", "print-data-log", "key-decoder-class", "value-decoder-class",
+                  "offsets-decoder", "transaction-log-decoder", "cluster-metadata-decoder",
+                  "share-group-state-decoder", "verify-index-only", "index-sanity-check"}));
   Options options;
   options.is_summary = arguments.has("summary");
   BECK_TRY(read_range(arguments, options));
   if (arguments.has("offsets-decoder")) {
     options.internal_topic = InternalTopic::offsets;
+  } else if (arguments.has("transaction-log-decoder")) {
+    options.internal_topic = InternalTopic::transactions;
   } else if (arguments.has("share-group-state-decoder")) {
     options.internal_topic = InternalTopic::share_state;
   } else if (arguments.has("cluster-metadata-decoder")) {

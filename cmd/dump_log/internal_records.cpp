@@ -9,10 +9,20 @@ Result<InternalRecord> decode_metadata(const record::Record& record) {
   return InternalRecord{.value = std::move(value), .is_json = true};
 }
 
+Result<inspect::GroupRecordJson> to_json(InternalTopic topic, const record::Record& record) {
+  const ByteView key = record.key.value_or("");
+  switch (topic) {
+  case InternalTopic::transactions:
+    return inspect::transaction_record_json(key, record.value);
+  case InternalTopic::share_state:
+    return inspect::share_state_record_json(key, record.value);
+  default:
+    return inspect::group_record_json(key, record.value);
+  }
+}
+
 Result<InternalRecord> decode_group(InternalTopic topic, const record::Record& record) {
-  const auto to_json = topic == InternalTopic::share_state ? inspect::share_state_record_json
-                                                           : inspect::group_record_json;
-  BECK_ASSIGN(auto json, to_json(record.key.value_or(""), record.value));
+  BECK_ASSIGN(auto json, to_json(topic, record));
   if (json.key.empty()) {
     return InternalRecord{
         fmt::format("Unknown record type {} at offset {}, skipping.", json.type, record.offset)};

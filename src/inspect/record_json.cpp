@@ -7,6 +7,7 @@
 #include "protocol/json_printer.h"
 #include "protocol/records/record_list.h"
 #include "protocol/records/share_state_records.h"
+#include "protocol/records/transaction_records.h"
 
 #include <algorithm>
 
@@ -70,6 +71,9 @@ constexpr std::pair<Decoder, Decoder> group_decoders[] = {
 constexpr std::pair<Decoder, Decoder> share_state_decoders[] = {
     {decoder<ShareSnapshotKey>, decoder<ShareSnapshotValue>},
     {decoder<ShareUpdateKey>, decoder<ShareUpdateValue>}};
+
+constexpr std::pair<Decoder, Decoder> transaction_decoders[] = {
+    {decoder<TransactionLogKey>, decoder<TransactionLogValue>}};
 
 const Decoder* find_metadata_decoder(uint32_t type) {
   for (const std::span<const Decoder> table :
@@ -169,6 +173,10 @@ Result<GroupRecordJson> group_record_json(ByteView key, std::optional<ByteView> 
 
 Result<GroupRecordJson> share_state_record_json(ByteView key, std::optional<ByteView> value) {
   return coordinator_record_json("__share_group_state", share_state_decoders, key, value);
+}
+
+Result<GroupRecordJson> transaction_record_json(ByteView key, std::optional<ByteView> value) {
+  return coordinator_record_json("__transaction_state", transaction_decoders, key, value);
 }
 
 } // namespace beck::inspect

@@ -24,4 +24,7 @@ Result<GroupRecordJson> group_record_json(ByteView key, std::optional<ByteView> 
 /// A record of __share_group_state.
 Result<GroupRecordJson> share_state_record_json(ByteView key, std::optional<ByteView> value);
 
+/// A record of __transaction_state.
+Result<GroupRecordJson> transaction_record_json(ByteView key, std::optional<ByteView> value);
+
 } // namespace beck::inspect

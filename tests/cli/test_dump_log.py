@@ -74,7 +74,7 @@ def test_a_missing_file_does_not_stop_the_others(tmp_path):
 
 def test_what_cannot_be_decoded_is_refused_by_name(tmp_path):
     log, *_ = write_segment(tmp_path, legacy_batch(0, 1, b"old"))
-    flag = "--transaction-log-decoder"
+    flag = "--remote-log-metadata-decoder"
     assert flag in run_beck("dump-log", log, flag, code=1).stderr
     assert "my.Own" in run_beck("dump-log", log, "--key-decoder-class=my.Own", code=2).stderr
 

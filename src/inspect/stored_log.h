@@ -1,5 +1,6 @@
 #pragma once
 
+#include "inspect/abort_search.h"
 #include "inspect/segment_list.h"
 #include "inspect/survey.h"
 #include "storage/producer_state.h"
@@ -41,7 +42,7 @@ public:
   Result<const storage::ProducerState*> producers();
   /// Where the oldest open transaction starts, or the end.
   Result<Offset> stable_offset();
-  /// The aborted transactions that overlap [from, end).
+  /// The aborted transactions that overlap [from, end), by the indexes and by the markers.
   Result<std::vector<storage::AbortedTransactionEntry>> aborted_between(Offset from, Offset end);
 
 private:
@@ -55,6 +56,7 @@ private:
   Result<bool> visit_segment(size_t index, Offset& next, const Visitor& on_batch);
   /// An offset of the segment before which no record has this timestamp or a later one.
   Offset offset_before_time(size_t index, int64_t timestamp);
+  Status search_aborts(Offset from, Offset end);
   void note_gap(Offset first, Offset end, const std::string& cause);
 
   const Replica* replica_;
@@ -67,8 +69,9 @@ private:
   /// Where the last visit stopped, so that reading on needs no index.
   std::pair<Offset, storage::OffsetIndexEntry> last_place_;
   std::optional<storage::ProducerState> producers_;
-  /// Those since the last snapshot, which a broker that was killed may not have indexed.
-  std::vector<storage::AbortedTransactionEntry> recent_aborts_;
+  AbortSearch aborts_;
+  /// The same as last_place_ for that search, which runs ahead of the reader.
+  std::pair<Offset, storage::OffsetIndexEntry> search_place_;
 };
 
 } // namespace beck::inspect

@@ -58,12 +58,14 @@ Status read(StoredLog& log, Offset from, int64_t max_bytes, int8_t isolation_lev
     return {};
   }
   Offset reached = from;
+  bool has_transactions = false;
   BECK_TRY(log.visit(from, [&](const record::Batch& batch) {
     if (batch.base_offset() >= end || std::ssize(batches) >= max_bytes) {
       return false;
     }
     batches += batch.bytes();
     reached = batch.next_offset();
+    has_transactions = has_transactions || batch.is_transactional();
     return true;
   }));
   // A reader must get past offsets at the end that hold nothing.
@@ -71,7 +73,7 @@ Status read(StoredLog& log, Offset from, int64_t max_bytes, int8_t isolation_lev
     batches = empty_batch(end - 1, end - 1, log.last_epoch(), -1);
   }
   data.records.view = batches;
-  if (isolation_level == isolation::read_committed) {
+  if (has_transactions && isolation_level == isolation::read_committed) {
     BECK_ASSIGN(const auto aborted, log.aborted_between(from, reached));
     for (const storage::AbortedTransactionEntry& entry : aborted) {
       data.aborted_transactions->push_back({entry.producer_id, entry.first_offset});

@@ -52,8 +52,11 @@ def test_the_acquire_mode_decides_whether_a_batch_is_split(group_broker, join, m
 
 
 def test_two_members_hold_different_records_of_one_partition(group_broker, join):
-    queue = Queue(group_broker, "ab")
-    assert [join(queue).poll() for _ in range(2)] == [{0: 1}, {1: 1}]
+    queue = Queue(group_broker, range(100))
+    assert join(queue).poll() == {0: 1}
+    # Which one comes next depends on whether the first member's client has fetched ahead.
+    ((offset, deliveries),) = join(queue).poll().items()
+    assert offset > 0 and deliveries == 1
 
 
 def test_a_lock_lasts_while_it_is_renewed_and_then_passes_to_another(group_broker, join):

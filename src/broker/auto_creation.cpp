@@ -34,6 +34,20 @@ CreateTopicsRequest::CreatableTopic share_state_topic(const config::BrokerSettin
            {"segment.bytes", settings.text(prefix + "segment.bytes")}}};
 }
 
+CreateTopicsRequest::CreatableTopic
+transaction_state_topic(const config::BrokerSettings& settings) {
+  const std::string prefix = "transaction.state.log.";
+  return {std::string(protocol::transaction_state_topic),
+          static_cast<int32_t>(settings.number(prefix + "num.partitions")),
+          static_cast<int16_t>(settings.number(prefix + "replication.factor")),
+          {},
+          {{"cleanup.policy", "compact"},
+           {"compression.type", "uncompressed"},
+           {"min.insync.replicas", settings.text(prefix + "min.isr")},
+           {"segment.bytes", settings.text(prefix + "segment.bytes")},
+           {"unclean.leader.election.enable", "false"}}};
+}
+
 void report_failures(const Result<protocol::CreateTopicsResponse>& response) {
   static Throttle throttle;
   if (!response) {
@@ -63,12 +77,13 @@ void with_internal_topic(Services& services, std::string_view name, Task then) {
 void create_missing_topics(Services& services, const std::vector<std::string>& names, Task done) {
   CreateTopicsRequest request;
   for (const std::string& name : names) {
-    // __transaction_state gets its shape from a coordinator that beck does not have.
     if (name == protocol::offsets_topic) {
       request.topics.push_back(offsets_topic(services.view()->settings));
     } else if (name == protocol::share_state_topic) {
       request.topics.push_back(share_state_topic(services.view()->settings));
-    } else if (!protocol::is_internal_topic(name)) {
+    } else if (name == protocol::transaction_state_topic) {
+      request.topics.push_back(transaction_state_topic(services.view()->settings));
+    } else {
       request.topics.push_back({name, -1, -1});
     }
   }

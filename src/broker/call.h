@@ -35,6 +35,8 @@ public:
   void finish(Result<Outgoing> frame);
 
   net::EventLoop& loop() const { return *loop_; }
+  /// Whether the connection is still there. If not, its loop may have gone too.
+  bool is_awaited() const { return !watch_.expired(); }
 
   // Only while the handler first runs:
 

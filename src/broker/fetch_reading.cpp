@@ -32,22 +32,28 @@ void refuse(PartitionData& result, const Error& error) {
 Result<int64_t> read_partition(replica::Partition& partition, const FetchOrder& order,
                                const FetchTarget& target, const storage::ReadLimits& limits,
                                Wait wait, PartitionData& result) {
-  BECK_ASSIGN(const auto plan, partition.plan_fetch(target.position, limits));
+  BECK_ASSIGN(const auto plan, partition.plan_fetch(target.position, limits, order.isolation));
   if (order.is_from_follower) {
     return Error{target.position.current_epoch.is_set() ? ErrorCode::unknown_leader_epoch
                                                         : ErrorCode::not_leader_or_follower};
   }
   BECK_ASSIGN(storage::Slice slice, plan.read.run(wait));
-  result.high_watermark = result.last_stable_offset = plan.high_watermark;
+  result.high_watermark = plan.high_watermark;
+  result.last_stable_offset = plan.last_stable_offset;
   result.log_start_offset = plan.log_start_offset;
   result.diverging_epoch = {plan.divergence.epoch, plan.divergence.offset};
   result.records.range = std::move(slice.range);
-  if (!order.is_read_committed) {
+  if (order.isolation == replica::Isolation::uncommitted) {
     result.aborted_transactions.reset();
+  } else if (result.records.size() > 0) {
+    for (const storage::AbortedTransactionEntry& entry : plan.aborted) {
+      result.aborted_transactions->push_back({entry.producer_id, entry.first_offset});
+    }
   }
   // Waiting would bring no more from a partition that has more already, or whose reader is lost.
-  return slice.has_more || plan.divergence.offset.is_set() ? order.min_bytes
-                                                           : result.records.size();
+  return slice.has_more || plan.is_cut_short || plan.divergence.offset.is_set()
+             ? order.min_bytes
+             : result.records.size();
 }
 
 /// What one response may still take.

@@ -11,7 +11,7 @@ namespace beck::broker {
 struct FetchOrder {
   FetchScope scope;
   bool uses_topic_ids = false;
-  bool is_read_committed = false;
+  replica::Isolation isolation = replica::Isolation::uncommitted;
   /// It claims to come from another broker.
   bool is_from_follower = false;
   int64_t min_bytes = 0;

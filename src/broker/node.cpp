@@ -11,6 +11,7 @@
 #include "controller/embedded_controller.h"
 #include "coordinator/group/group_coordinator.h"
 #include "coordinator/share/share_delivery.h"
+#include "coordinator/transaction/transaction_coordinator.h"
 #include "metadata/features.h"
 #include "net/loop_thread.h"
 
@@ -93,6 +94,7 @@ struct Node::Parts {
   std::unique_ptr<coordinator::GroupCoordinator> groups;
   std::unique_ptr<coordinator::ShareCoordinator> share_states;
   std::unique_ptr<coordinator::ShareDelivery> share_delivery;
+  std::unique_ptr<coordinator::TransactionCoordinator> transactions;
   std::unique_ptr<MetadataFollower> follower;
   std::unique_ptr<Housekeeping> housekeeping;
   std::unique_ptr<controller::EmbeddedController> controller;
@@ -144,6 +146,8 @@ struct Node::Parts {
         std::make_unique<coordinator::ShareCoordinator>(settings, their_loop, shard_loader);
     share_delivery =
         std::make_unique<coordinator::ShareDelivery>(their_loop, request_workers, *share_states);
+    transactions = std::make_unique<coordinator::TransactionCoordinator>(
+        settings, their_loop, shard_loader, *groups, [this] { return producer_ids->take(); });
   }
 
   Status start_controller(const config::NodeConfig& config) {
@@ -157,6 +161,7 @@ struct Node::Parts {
                                                     share_states->follow(earlier, view);
                                                     share_delivery->follow(view);
                                                     groups->follow(earlier, view);
+                                                    transactions->follow(view);
                                                   });
     housekeeping = std::make_unique<Housekeeping>(scheduler, metadata_queue, *follower, *replicas);
     auto started = controller::EmbeddedController::start(
@@ -190,6 +195,7 @@ struct Node::Parts {
                      error_name(registered.error_code));
     }
     broker_epoch = registered.broker_epoch;
+    producer_ids = std::make_unique<ProducerIds>(*forwarder, identity.node_id, broker_epoch);
     BECK_TRY(await<void>([&](auto done) { follower->start_publishing([done] { done({}); }); }));
     BECK_ASSIGN(const auto beat, ask(heartbeat()));
     return beat.is_fenced ? failure("the controller keeps this broker fenced") : Status();
@@ -203,12 +209,11 @@ struct Node::Parts {
   }
 
   void serve(std::vector<BoundListener> listeners) {
-    producer_ids = std::make_unique<ProducerIds>(*forwarder, identity.node_id, broker_epoch);
     fetch_sessions = std::make_unique<FetchSessions>(
         settings.number("max.incremental.fetch.session.cache.slots"));
     services = std::make_unique<Services>(
         Services{identity.node_id, identity.cluster_id, controller->kraft_version(), *follower,
-                 *forwarder, *groups, *share_states, *share_delivery, *producer_ids,
+                 *forwarder, *groups, *share_states, *share_delivery, *transactions, *producer_ids,
                  *fetch_sessions, *housekeeping, directories, request_workers});
     server = std::make_unique<Server>(loop, std::move(listeners), *services, settings,
                                       descriptors.for_connections);

@@ -1,13 +1,28 @@
 #pragma once
 
 #include "metadata/cluster_image.h"
+#include "protocol/api/offset_commit.h"
 
 #include <algorithm>
 
-// OffsetCommit and OffsetDelete pass to the coordinator only the partitions that exist. Their
-// responses have the same shape, which these two functions fill in for both.
+// OffsetCommit, TxnOffsetCommit and OffsetDelete pass to the coordinator only the partitions that
+// exist. Their responses have the same shape, which these functions fill in for all.
 
 namespace beck::broker {
+
+/// Looks a topic up, and fills in whichever of the name and the id the client left out.
+inline Result<const metadata::Topic*> identify_topic(const metadata::ClusterImage& image,
+                                                     bool is_by_id,
+                                                     protocol::OffsetCommitRequest::Topic& topic) {
+  const metadata::Topic* known =
+      is_by_id ? image.find_topic(topic.topic_id) : image.topics.find(topic.name);
+  if (known == nullptr) {
+    return Error{is_by_id ? ErrorCode::unknown_topic_id : ErrorCode::unknown_topic_or_partition};
+  }
+  topic.name = known->name;
+  topic.topic_id = known->id;
+  return known;
+}
 
 /// Gives `response` an entry for every partition of `request`, with an error for those that do not
 /// exist, and removes those from `request`. `find(topic)` looks a requested topic up.
@@ -31,7 +46,7 @@ void sift_partitions(auto& request, auto& response, const auto& find) {
 }
 
 /// Sets the entries that had no error from the coordinator's answer to the sifted request.
-template <class Response> void merge_outcomes(Response& response, const Result<Response>& decided) {
+template <class Decided> void merge_outcomes(auto& response, const Result<Decided>& decided) {
   for (size_t i = 0; i < response.topics.size(); ++i) {
     size_t next = 0;
     for (auto& partition : response.topics[i].partitions) {

@@ -4,16 +4,14 @@
 
 namespace beck::broker {
 
-void ProducerIds::take(Recipient done) {
+void ProducerIds::when_stocked(Task then) {
   std::unique_lock lock(mutex_);
   if (left_ > 0) {
-    --left_;
-    const ProducerId id = std::exchange(next_, next_.next());
     lock.unlock();
-    done(id);
+    then();
     return;
   }
-  waiting_.push_back(std::move(done));
+  waiting_.push_back(std::move(then));
   if (waiting_.size() > 1) {
     return;
   }
@@ -22,24 +20,30 @@ void ProducerIds::take(Recipient done) {
                      if (block && block->error_code == ErrorCode::none) {
                        on_block(block->producer_id_start, block->producer_id_len);
                      } else {
-                       // Clients try again after this code.
-                       on_block(Error{ErrorCode::coordinator_load_in_progress}, 0);
+                       on_block(ProducerId(), 0);
                      }
                    });
 }
 
-void ProducerIds::on_block(const Result<ProducerId>& first, int32_t length) {
+Result<ProducerId> ProducerIds::take() {
   std::unique_lock lock(mutex_);
-  next_ = first ? *first : ProducerId();
-  left_ = length;
-  std::vector<Recipient> waiting = std::exchange(waiting_, {});
+  if (left_ > 0) {
+    --left_;
+    return std::exchange(next_, next_.next());
+  }
   lock.unlock();
-  for (Recipient& done : waiting) {
-    if (first) {
-      take(std::move(done));
-    } else {
-      done(first);
-    }
+  when_stocked([] {});
+  return Error{ErrorCode::coordinator_load_in_progress};
+}
+
+void ProducerIds::on_block(ProducerId first, int32_t length) {
+  std::unique_lock lock(mutex_);
+  next_ = first;
+  left_ = length;
+  const std::vector<Task> waiting = std::exchange(waiting_, {});
+  lock.unlock();
+  for (const Task& then : waiting) {
+    then();
   }
 }
 

@@ -12,16 +12,18 @@ namespace beck::broker {
 /// Hands out producer ids from blocks that the controller grants. Any thread may call it.
 class ProducerIds {
 public:
-  using Recipient = Callback<void(Result<ProducerId>)>;
-
   ProducerIds(Forwarder& controller, NodeId node_id, BrokerEpoch broker_epoch)
       : controller_(controller), node_id_(node_id), broker_epoch_(broker_epoch) {}
 
-  /// Calls `done` now, or on another thread once there is a new block.
-  void take(Recipient done);
+  /// Runs `then` now if there are ids at hand, and otherwise on another thread, once the controller
+  /// has answered.
+  void when_stocked(Task then);
+  /// With none at hand it asks for more, and fails with COORDINATOR_LOAD_IN_PROGRESS, after which
+  /// clients try again.
+  Result<ProducerId> take();
 
 private:
-  void on_block(const Result<ProducerId>& first, int32_t length);
+  void on_block(ProducerId first, int32_t length);
 
   Forwarder& controller_;
   const NodeId node_id_;
@@ -30,7 +32,7 @@ private:
   ProducerId next_;
   int32_t left_ = 0;
   /// While there are any, a block has been asked for.
-  std::vector<Recipient> waiting_;
+  std::vector<Task> waiting_;
 };
 
 } // namespace beck::broker

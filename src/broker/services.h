@@ -9,6 +9,7 @@ namespace beck::coordinator {
 class GroupCoordinator;
 class ShareCoordinator;
 class ShareDelivery;
+class TransactionCoordinator;
 } // namespace beck::coordinator
 namespace beck::replica {
 struct ClusterView;
@@ -35,6 +36,7 @@ struct Services {
   coordinator::GroupCoordinator& groups;
   coordinator::ShareCoordinator& share_states;
   coordinator::ShareDelivery& share_delivery;
+  coordinator::TransactionCoordinator& transactions;
   ProducerIds& producer_ids;
   FetchSessions& fetch_sessions;
   Housekeeping& housekeeping;

@@ -118,19 +118,20 @@ GroupConfig GroupConfig::resolve(const BrokerSettings& settings, const Propertie
   };
   const std::string policy = to_lower(settings.text("group.consumer.migration.policy"));
   const std::string reset = text_of(settings, overrides, reset_setting);
-  return {.consumer = membership("consumer"),
-          .assignors = split_list(settings.text("group.consumer.assignors")),
-          .allows_upgrade = policy == "bidirectional" || policy == "upgrade",
-          .allows_downgrade = policy == "bidirectional" || policy == "downgrade",
-          .share = membership("share"),
-          .lock_duration_ms = number("share.record.lock.duration.ms"),
-          .delivery_count_limit = number("share.delivery.count.limit"),
-          .max_record_locks = number("share.partition.max.record.locks"),
-          .max_share_sessions = settings.number("group.share.max.share.sessions"),
-          .allows_renewal =
-              text_of(settings, overrides, "share.renew.acknowledge.enable") == "true",
-          .start_age_ms = age_in(reset),
-          .starts_at_earliest = reset == "earliest"};
+  return {
+      .consumer = membership("consumer"),
+      .assignors = split_list(settings.text("group.consumer.assignors")),
+      .allows_upgrade = policy == "bidirectional" || policy == "upgrade",
+      .allows_downgrade = policy == "bidirectional" || policy == "downgrade",
+      .share = membership("share"),
+      .lock_duration_ms = number("share.record.lock.duration.ms"),
+      .delivery_count_limit = number("share.delivery.count.limit"),
+      .max_record_locks = number("share.partition.max.record.locks"),
+      .max_share_sessions = settings.number("group.share.max.share.sessions"),
+      .allows_renewal = text_of(settings, overrides, "share.renew.acknowledge.enable") == "true",
+      .reads_committed = text_of(settings, overrides, "share.isolation.level") == "read_committed",
+      .start_age_ms = age_in(reset),
+      .starts_at_earliest = reset == "earliest"};
 }
 
 } // namespace beck::config

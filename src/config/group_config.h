@@ -35,6 +35,7 @@ struct GroupConfig {
   int64_t max_record_locks = 0;
   int64_t max_share_sessions = 0;
   bool allows_renewal = false;
+  bool reads_committed = false;
   /// Where a share group starts: this long ago or, without that, at one end.
   std::optional<int64_t> start_age_ms;
   bool starts_at_earliest = false;

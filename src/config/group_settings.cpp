@@ -35,9 +35,9 @@ constexpr Setting table[] = {
             "How often the members of a share group send heartbeats."}
         .at_least(1)
         .from("group.share.heartbeat.interval.ms"),
-    Setting{"share.isolation.level", string, "read_uncommitted"}
-        .one_of("read_committed,read_uncommitted")
-        .inert(),
+    Setting{"share.isolation.level", string, "read_uncommitted",
+            "Whether members get the records of open and aborted transactions too."}
+        .one_of("read_committed,read_uncommitted"),
     Setting{"share.partition.max.record.locks", int32, "2000",
             "The most records in flight in each partition."}
         .at_least(100)

@@ -8,6 +8,9 @@ namespace {
 using enum Type;
 
 constexpr Setting table[] = {
+    Setting{"add.partitions.to.txn.retry.backoff.max.ms", int32, "100",
+            "How long a request waits for the markers of a transaction that is ending."}
+        .at_least(0),
     Setting{"advertised.listeners", list, nullptr,
             "The addresses that clients are told to use. Without it, each is told the one that it "
             "reached."},
@@ -326,6 +329,30 @@ constexpr Setting table[] = {
             "segment.bytes for __share_group_state."}
         .at_least(1048576),
     Setting{"socket.request.max.bytes", int32, "104857600", "The largest request accepted."}
+        .at_least(1),
+    Setting{"transaction.max.timeout.ms", int32, "900000",
+            "The longest transaction.timeout.ms that a producer may ask for."}
+        .at_least(1),
+    Setting{"transaction.partition.verification.enable", boolean, "true",
+            "Whether a write is refused if its partition has not been added to its transaction."}
+        .dynamic(),
+    Setting{"transaction.remove.expired.transaction.cleanup.interval.ms", int32, "3600000",
+            "How often unused transactional ids are forgotten."}
+        .at_least(1),
+    Setting{"transaction.state.log.min.isr", int32, "2",
+            "min.insync.replicas for __transaction_state; 1 on a lone node."}
+        .at_least(1),
+    Setting{"transaction.state.log.num.partitions", int32, "50",
+            "The partitions of __transaction_state, when it is created."}
+        .at_least(1),
+    Setting{"transaction.state.log.replication.factor", int16, "3",
+            "The replicas of __transaction_state; 1 on a lone node."}
+        .at_least(1),
+    Setting{"transaction.state.log.segment.bytes", int32, "104857600",
+            "segment.bytes for __transaction_state."}
+        .at_least(1048576),
+    Setting{"transactional.id.expiration.ms", int32, "604800000",
+            "How long a transactional id is kept after its last use."}
         .at_least(1),
 };
 static_assert(std::ranges::is_sorted(table, {}, &Setting::name));

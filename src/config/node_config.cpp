@@ -144,7 +144,8 @@ Result<NodeConfig> NodeConfig::from(Properties settings) {
   const BrokerSettings given{.fixed = settings};
   for (const char* name :
        {"offsets.topic.replication.factor", "share.coordinator.state.topic.replication.factor",
-        "share.coordinator.state.topic.min.isr"}) {
+        "share.coordinator.state.topic.min.isr", "transaction.state.log.replication.factor",
+        "transaction.state.log.min.isr"}) {
     if (settings.contains(name) && given.number(name) > 1) {
       config.warnings.push_back(fmt::format("{} is lowered to 1 on a lone node", name));
     }

@@ -13,7 +13,6 @@ constexpr Setting inert(std::string_view name, Type type, const char* default_va
 
 /// The rest of Kafka's, known so that they are checked, described and told from misspellings.
 constexpr Setting table[] = {
-    inert("add.partitions.to.txn.retry.backoff.max.ms", int32, "100").at_least(0),
     inert("add.partitions.to.txn.retry.backoff.ms", int32, "20").at_least(1),
     Setting{"alter.config.policy.class.name", class_name, nullptr, "beck loads no Java classes"}
         .refused(),
@@ -195,17 +194,8 @@ constexpr Setting table[] = {
     inert("ssl.truststore.type", string, "JKS").dynamic(),
     inert("transaction.abort.timed.out.transaction.cleanup.interval.ms", int32, "10000")
         .at_least(1),
-    inert("transaction.max.timeout.ms", int32, "900000").at_least(1),
-    inert("transaction.partition.verification.enable", boolean, "true").dynamic(),
-    inert("transaction.remove.expired.transaction.cleanup.interval.ms", int32, "3600000")
-        .at_least(1),
     inert("transaction.state.log.load.buffer.size", int32, "5242880").at_least(1),
-    inert("transaction.state.log.min.isr", int32, "2").at_least(1),
-    inert("transaction.state.log.num.partitions", int32, "50").at_least(1),
-    inert("transaction.state.log.replication.factor", int16, "3").at_least(1),
-    inert("transaction.state.log.segment.bytes", int32, "104857600").at_least(1),
     inert("transaction.two.phase.commit.enable", boolean, "false"),
-    inert("transactional.id.expiration.ms", int32, "604800000").at_least(1),
     inert("unclean.leader.election.enable", boolean, "false").dynamic(),
 };
 static_assert(std::ranges::is_sorted(table, {}, &Setting::name));

@@ -34,6 +34,8 @@ struct Runtime::Shard {
   /// Where the records that last superseded the log start.
   Offset superseded{0};
   std::map<std::string, int64_t> deadlines;
+  /// Set while an operation runs whose records belong to a transaction.
+  std::optional<Writer> writer;
 
   int32_t index() const { return partition->name().partition; }
 
@@ -138,6 +140,41 @@ void Runtime::submit(std::string key, Operation operation) {
   });
 }
 
+void Runtime::submit_step(int32_t index, Callback<void(const ShardPointer&, Effects&)> step) {
+  loop_.post([this, index, step = std::move(step)]() mutable {
+    if (index >= 0 && index < std::ssize(shards_)) {
+      run(ShardPointer(shards_[index]),
+          [this, index, step = std::move(step)](StateMachine&, Effects& effects) {
+            step(shards_[index], effects);
+          });
+    }
+  });
+}
+
+void Runtime::submit(int32_t index, const Writer& writer,
+                     Callback<void(StateMachine&, Effects&, const Status&)> operation) {
+  submit_step(index, [writer, operation = std::move(operation)](const ShardPointer& shard,
+                                                                Effects& effects) {
+    // Markers are written on this loop too, so the verdict holds until the append.
+    shard->writer = writer;
+    operation(*shard->machine, effects,
+              shard->partition->check_ticket({writer.id, writer.epoch}, writer.ticket));
+  });
+}
+
+void Runtime::write_marker(int32_t index, const record::TransactionMarker& marker,
+                           Responder<void> responder) {
+  submit_step(index, [this, marker, responder = std::move(responder)](const ShardPointer& shard,
+                                                                      Effects& effects) mutable {
+    const auto written = shard->partition->append(marker, effects.wall_ms);
+    if (written) {
+      shard->machine->end_transaction(marker.producer_id, marker.commits);
+      note_written(shard, *written);
+    }
+    effects.reply(responder, written ? Status() : written.error());
+  });
+}
+
 void Runtime::submit_to_all(Operation operation) {
   loop_.post([this, shared = std::make_shared<Operation>(std::move(operation))] {
     for (const ShardPointer& shard : std::vector(shards_)) {
@@ -155,13 +192,14 @@ void Runtime::run(const ShardPointer& shard, Operation operation) {
     shard->waiting_for_load.push_back(std::move(operation));
     return;
   }
-  Effects effects{wall_clock_ms(), steady_clock_ms(), &*cluster_};
+  Effects effects{wall_clock_ms(), steady_clock_ms(), &*cluster_, shard->epoch};
   const Offset start = shard->written;
   operation(*shard->machine, effects);
   if (const Status written = write(shard, effects); !written) {
     reload(*shard, written.error());
     return;
   }
+  shard->writer.reset();
   if (effects.supersedes_log) {
     prune(*shard, start);
   }
@@ -193,18 +231,33 @@ Status Runtime::write_batch(const ShardPointer& shard, std::span<const Record> r
   for (const Record& record : records) {
     builder.append({now_ms, record.key, record.value});
   }
-  Buffer batch = std::move(builder).finish();
-  BECK_ASSIGN(const auto written, shard->partition->append(batch.bytes(), true, now_ms));
+  const std::optional<Writer>& writer = shard->writer;
+  Buffer batch = std::move(builder).finish(
+      writer ? record::BatchOptions{.attributes = record::attribute::transactional,
+                                    .producer_id = writer->id,
+                                    .producer_epoch = writer->epoch,
+                                    .base_sequence = 0}
+             : record::BatchOptions());
+  BECK_ASSIGN(const auto written,
+              shard->partition->append_own(batch.bytes(), now_ms,
+                                           writer ? writer->ticket : replica::Ticket()));
+  StateMachine& machine = *shard->machine;
   for (const Record& record : records) {
-    BECK_INVARIANT(record.is_applied || shard->machine->apply(record.key, record.value));
+    BECK_INVARIANT(record.is_applied ||
+                   (writer ? machine.apply_pending(writer->id, record.key, record.value)
+                           : machine.apply(record.key, record.value)));
   }
+  note_written(shard, written);
+  return {};
+}
+
+void Runtime::note_written(const ShardPointer& shard, const replica::Written& written) {
   shard->written = written.place.next_offset;
   if (written.is_done) {
     shard->committed = shard->written;
   } else {
     await_commit(shard);
   }
-  return {};
 }
 
 void Runtime::await_commit(const ShardPointer& shard) {

@@ -19,6 +19,12 @@ int32_t shard_of(std::string_view key, size_t shard_count);
 class Runtime {
 public:
   using Operation = Callback<void(StateMachine&, Effects&)>;
+  /// Who writes in a transaction, once its coordinator has agreed.
+  struct Writer {
+    ProducerId id;
+    ProducerEpoch epoch;
+    replica::Ticket ticket;
+  };
   /// Called on a worker.
   using Factory = Callback<std::unique_ptr<StateMachine>()>;
 
@@ -32,6 +38,14 @@ public:
   /// Runs `operation` on the shard of `key`, waiting if that is loading. It is dropped, and with it
   /// its Responder, if this broker does not have the shard.
   void submit(std::string key, Operation operation);
+  /// The same for an operation whose records, all in one batch, count only if a producer's
+  /// transaction commits. It is told first whether that is still open, and must otherwise write
+  /// nothing.
+  void submit(int32_t index, const Writer& writer,
+              Callback<void(StateMachine&, Effects&, const Status&)> operation);
+  /// Ends such a transaction on one shard.
+  void write_marker(int32_t index, const record::TransactionMarker& marker,
+                    Responder<void> responder);
   /// Runs `operation` once on each shard.
   void submit_to_all(Operation operation);
 
@@ -44,9 +58,12 @@ private:
   void on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine> machine,
                  const Result<Offset>& end);
   void reload(const Shard& shard, const Error& cause);
+  /// Runs `step(shard, effects)` as an operation, if this broker has that shard.
+  void submit_step(int32_t index, Callback<void(const ShardPointer&, Effects&)> step);
   void run(const ShardPointer& shard, Operation operation);
   Status write(const ShardPointer& shard, const Effects& effects);
   Status write_batch(const ShardPointer& shard, std::span<const Record> records, int64_t now_ms);
+  void note_written(const ShardPointer& shard, const replica::Written& written);
   void await_commit(const ShardPointer& shard);
   void prune(Shard& shard, Offset start);
   void set_timer(const ShardPointer& shard, std::string key, int64_t deadline_ms, int64_t now_ms);

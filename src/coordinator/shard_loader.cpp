@@ -16,22 +16,13 @@ Status ShardReplay::apply(const record::Batch& batch) {
 
 Status ShardReplay::take(const record::Batch& batch, const record::Record& record) {
   const ByteView key = record.key.value_or("");
-  if (!batch.is_transactional()) {
-    // The later record wins, even if the earlier one's transaction commits later still.
-    for (auto& [producer, records] : undecided_) {
-      std::erase_if(records, [&](const Record& earlier) { return earlier.key == key; });
-    }
-    return batch.is_control() ? Status() : machine_.apply(key, record.value);
-  }
   if (!batch.is_control()) {
-    undecided_[batch.producer_id()].push_back({Bytes(key), std::optional<Bytes>(record.value)});
-    return {};
+    return batch.is_transactional() ? machine_.apply_pending(batch.producer_id(), key, record.value)
+                                    : machine_.apply(key, record.value);
   }
-  const auto decided = undecided_.extract(batch.producer_id());
-  if (decided && record::control_type_of(record) == record::ControlType::commit) {
-    for (const Record& each : decided.mapped()) {
-      BECK_TRY(machine_.apply(each.key, each.value));
-    }
+  if (batch.is_transactional()) {
+    machine_.end_transaction(batch.producer_id(),
+                             record::control_type_of(record) == record::ControlType::commit);
   }
   return {};
 }

@@ -5,8 +5,7 @@
 
 namespace beck::coordinator {
 
-/// Applies the batches of a shard, in order, to a machine that outlives it. A record written in a
-/// transaction counts from its commit marker.
+/// Applies the batches of a shard, in order, to a machine that outlives it.
 class ShardReplay {
 public:
   explicit ShardReplay(StateMachine& machine) : machine_(machine) {}
@@ -18,7 +17,6 @@ private:
 
   StateMachine& machine_;
   Buffer scratch_;
-  std::map<ProducerId, std::vector<Record>> undecided_;
 };
 
 /// Replays a partition into a new machine, and returns the offset after its records. It waits for

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/callback.h"
+#include "base/ids.h"
 #include "base/result.h"
 
 #include <vector>
@@ -63,6 +64,8 @@ struct Effects {
   /// Deadlines are on this clock.
   int64_t steady_ms = 0;
   Surroundings* cluster = nullptr;
+  /// Of the shard's partition.
+  LeaderEpoch epoch;
 
   /// Appended and then applied, after the operation has returned.
   std::vector<Record> records;
@@ -95,6 +98,13 @@ public:
 
   /// The only way that durable state changes, in recovery and afterwards alike.
   virtual Status apply(ByteView key, std::optional<ByteView> value) = 0;
+  /// For a machine whose records may be written in producers' transactions: one such record, and
+  /// the marker that decides all of a producer's.
+  virtual Status apply_pending(ProducerId /*producer*/, ByteView /*key*/,
+                               std::optional<ByteView> /*value*/) {
+    return failure("it was written in a transaction");
+  }
+  virtual void end_transaction(ProducerId /*producer*/, bool /*commits*/) {}
   /// After recovery, before any request.
   virtual void on_loaded(Effects& effects) = 0;
   virtual void on_timer(const std::string& key, Effects& effects) = 0;

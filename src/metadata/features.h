@@ -8,6 +8,7 @@ namespace beck::metadata {
 constexpr std::string_view metadata_version_feature = "metadata.version";
 constexpr std::string_view kraft_version_feature = "kraft.version";
 constexpr std::string_view eligible_leaders_feature = "eligible.leader.replicas.version";
+constexpr std::string_view transaction_version_feature = "transaction.version";
 
 /// The levels of metadata.version that change what is written.
 namespace metadata_version {
@@ -36,7 +37,7 @@ constexpr Feature features[] = {
     {"group.version", 0, 1, true},
     {"share.version", 0, 1, true},
     {"streams.version", 0, 1},
-    {"transaction.version", 0, 2},
+    {transaction_version_feature, 0, 2, true},
 };
 
 } // namespace beck::metadata

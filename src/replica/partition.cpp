@@ -86,15 +86,68 @@ Status Partition::check_leader(LeaderEpoch current_epoch) const {
   return {};
 }
 
-Result<Written> Partition::append(MutableBytes batch, bool needs_all_replicas, int64_t now_ms) {
-  Lock lock(mutex_);
+Status Partition::check_writable(bool needs_all_replicas) const {
   BECK_TRY(check_leader());
   const int64_t needed = std::min(log_->config()->min_insync_replicas, replica_count_);
   if (needs_all_replicas && in_sync_count_ < needed) {
     return failure(ErrorCode::not_enough_replicas, "{} has {} replicas in sync, and needs {}",
                    name_, in_sync_count_, needed);
   }
+  return {};
+}
+
+Status Partition::admit(const record::Batch& batch, Ticket ticket) const {
+  if (!batch.is_transactional() || !batch.producer_id().is_set()) {
+    return {};
+  }
+  return admissions_.check({batch.producer_id(), batch.producer_epoch(), batch.base_sequence()},
+                           ticket, log_->producers());
+}
+
+Result<Ticket> Partition::issue_ticket(const TransactionalWrite& write, int64_t now_ms) {
+  const Lock lock(mutex_);
+  BECK_TRY(check_leader());
+  return admissions_.issue(write, log_->producers(), now_ms);
+}
+
+Status Partition::check_ticket(const TransactionalWrite& write, Ticket ticket) {
+  const Lock lock(mutex_);
+  BECK_TRY(check_leader());
+  return admissions_.check(write, ticket, log_->producers());
+}
+
+Result<Written> Partition::append(MutableBytes batch, bool needs_all_replicas, int64_t now_ms,
+                                  Ticket ticket) {
+  const record::Batch header(view_of(batch));
+  Lock lock(mutex_);
+  BECK_TRY(check_writable(needs_all_replicas));
+  BECK_TRY(admit(header, ticket));
   BECK_ASSIGN(const storage::Appended place, log_->append(batch, now_ms));
+  if (header.is_transactional()) {
+    admissions_.note_batch(header.producer_id());
+  }
+  return conclude(place, needs_all_replicas, lock);
+}
+
+Result<Written> Partition::append_own(MutableBytes batch, int64_t now_ms, Ticket ticket) {
+  const record::Batch header(view_of(batch));
+  Lock lock(mutex_);
+  BECK_TRY(check_writable(true));
+  BECK_TRY(admit(header, ticket));
+  BECK_ASSIGN(const storage::Appended place, log_->append_unsequenced(batch, now_ms));
+  admissions_.note_batch(header.producer_id());
+  return conclude(place, true, lock);
+}
+
+Result<Written> Partition::append(const record::TransactionMarker& marker, int64_t now_ms) {
+  Lock lock(mutex_);
+  BECK_TRY(check_writable(true));
+  BECK_ASSIGN(const storage::Appended place, log_->append(marker, now_ms));
+  admissions_.note_marker(marker);
+  return conclude(place, true, lock);
+}
+
+Written Partition::conclude(const storage::Appended& place, bool needs_all_replicas, Lock& lock) {
   schedule_flushes();
   advance_high_watermark();
   const bool is_done = high_watermark_ >= place.next_offset ||
@@ -120,6 +173,7 @@ void Partition::advance_high_watermark() {
   const bool awaits_flush = log_->flushed_offset() < required_flush_;
   high_watermark_ =
       std::max(high_watermark_, awaits_flush ? log_->flushed_offset() : log_->end_offset());
+  log_->note_high_watermark(high_watermark_);
 }
 
 void Partition::announce(Lock& lock) {
@@ -217,6 +271,7 @@ void Partition::expire_producers(int64_t cutoff_ms) {
   const Lock lock(mutex_);
   if (!fault_) {
     log_->expire_producers(cutoff_ms);
+    admissions_.expire(cutoff_ms);
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include "metadata/cluster_image.h"
 #include "net/scheduler.h"
+#include "protocol/constants.h"
+#include "replica/admissions.h"
 #include "storage/data_directory.h"
 
 #include <atomic>
@@ -34,6 +36,14 @@ struct Written {
   bool is_done = false;
 };
 
+/// Whether a reader may go up to the high watermark, or only up to the last stable offset.
+enum class Isolation : uint8_t { uncommitted, committed };
+
+constexpr Isolation isolation_from(int8_t level) {
+  return level == protocol::isolation::read_committed ? Isolation::committed
+                                                      : Isolation::uncommitted;
+}
+
 /// What a reader says of itself.
 struct FetchPosition {
   Offset offset;
@@ -46,7 +56,12 @@ struct FetchPosition {
 struct PlannedFetch {
   storage::PlannedRead read;
   Offset high_watermark;
+  Offset last_stable_offset;
   Offset log_start_offset;
+  /// For Isolation::committed: the aborted transactions that the read may hold records of.
+  std::vector<storage::AbortedTransactionEntry> aborted;
+  /// The read ends early, to keep that list short.
+  bool is_cut_short = false;
   /// Set, with nothing to read, if the reader's history parts from this log's.
   storage::EpochOffset divergence;
 };
@@ -73,13 +88,22 @@ public:
 
   bool is_leader();
 
-  /// Writes a validated batch, setting its offset and epoch in place.
-  Result<Written> append(MutableBytes batch, bool needs_all_replicas, int64_t now_ms);
+  /// Writes a validated batch, setting its offset and epoch in place. The first of a transaction
+  /// needs a ticket.
+  Result<Written> append(MutableBytes batch, bool needs_all_replicas, int64_t now_ms,
+                         Ticket ticket = Ticket());
+  /// The same for a coordinator's own batch, which needs all replicas and has no sequence.
+  Result<Written> append_own(MutableBytes batch, int64_t now_ms, Ticket ticket = Ticket());
+  Result<Written> append(const record::TransactionMarker& marker, int64_t now_ms);
+  /// As Admissions::issue and Admissions::check.
+  Result<Ticket> issue_ticket(const TransactionalWrite& write, int64_t now_ms);
+  Status check_ticket(const TransactionalWrite& write, Ticket ticket);
   /// Calls `done`, on any thread, once the high watermark reaches `end` or never can.
   void await_commit(Offset end, Callback<void(Status)> done);
 
   /// Plans a read of committed batches. `limits.end` is ignored.
-  Result<PlannedFetch> plan_fetch(const FetchPosition& position, storage::ReadLimits limits);
+  Result<PlannedFetch> plan_fetch(const FetchPosition& position, storage::ReadLimits limits,
+                                  Isolation isolation);
   /// Wakes `watcher` whenever the high watermark or the leader changes, until unwatch(); at once if
   /// the high watermark is no longer `seen`.
   void watch(Watcher& watcher, Offset seen);
@@ -87,9 +111,11 @@ public:
 
   /// `query` is a time, or one of protocol::offset_query. The offset is unset if there is none.
   /// It waits for the disk if searches_by_time().
-  Result<storage::TimedOffset> find_offset(int64_t query, LeaderEpoch current_epoch);
+  Result<storage::TimedOffset> find_offset(int64_t query, LeaderEpoch current_epoch,
+                                           Isolation isolation = Isolation::uncommitted);
   static bool searches_by_time(int64_t query);
   Result<storage::EpochOffset> end_of_epoch(LeaderEpoch epoch, LeaderEpoch current_epoch);
+  Result<std::vector<storage::ProducerSnapshotEntry>> producers();
 
   /// Shows every batch, committed or not, and returns the offset after them. It waits for the disk.
   Result<Offset> replay(const Callback<Status(const record::Batch&)>& on_batch);
@@ -129,6 +155,11 @@ private:
 
   // These need the lock.
   Status check_leader(LeaderEpoch current_epoch = LeaderEpoch()) const;
+  Status check_writable(bool needs_all_replicas) const;
+  Status admit(const record::Batch& batch, Ticket ticket) const;
+  Offset readable_end(Isolation isolation) const;
+  /// Moves the high watermark on after an append, and announces that.
+  Written conclude(const storage::Appended& place, bool needs_all_replicas, Lock& lock);
   void schedule_flushes();
   void request_flush(bool includes_active);
   void advance_high_watermark();
@@ -136,7 +167,8 @@ private:
   void announce(Lock& lock);
 
   void run_flushes();
-  Result<storage::TimedOffset> try_find_offset(int64_t query, LeaderEpoch current_epoch);
+  Result<storage::TimedOffset> try_find_offset(int64_t query, LeaderEpoch current_epoch,
+                                               Isolation isolation);
   std::optional<storage::Compaction> plan_compaction();
   /// These need the upkeep mutex.
   Status remove_expired_segments();
@@ -162,6 +194,7 @@ private:
   int64_t in_sync_count_ = 0;
   Offset high_watermark_{0};
   Offset announced_high_watermark_;
+  Admissions admissions_;
 
   /// flush.messages holds the high watermark back until this much is synced.
   Offset required_flush_{0};

@@ -5,11 +5,17 @@ namespace beck::replica {
 
 namespace query = protocol::offset_query;
 
+Offset Partition::readable_end(Isolation isolation) const {
+  return isolation == Isolation::committed ? log_->stable_offset(high_watermark_) : high_watermark_;
+}
+
 Result<PlannedFetch> Partition::plan_fetch(const FetchPosition& position,
-                                           storage::ReadLimits limits) {
+                                           storage::ReadLimits limits, Isolation isolation) {
   const Lock lock(mutex_);
   BECK_TRY(check_leader(position.current_epoch));
-  PlannedFetch plan{.high_watermark = high_watermark_, .log_start_offset = log_->start_offset()};
+  PlannedFetch plan{.high_watermark = high_watermark_,
+                    .last_stable_offset = readable_end(Isolation::committed),
+                    .log_start_offset = log_->start_offset()};
   const auto out_of_range = [&] {
     return failure(ErrorCode::offset_out_of_range, "{} holds the offsets from {} to {}, not {}",
                    name_, log_->start_offset(), log_->end_offset(), position.offset);
@@ -30,7 +36,13 @@ Result<PlannedFetch> Partition::plan_fetch(const FetchPosition& position,
   if (position.offset > log_->end_offset()) {
     return out_of_range();
   }
-  limits.end = high_watermark_;
+  limits.end = readable_end(isolation);
+  if (isolation == Isolation::committed && position.offset < limits.end) {
+    auto listing = log_->aborted().list(position.offset, limits.end);
+    plan.aborted = std::move(listing.entries);
+    plan.is_cut_short = listing.end < limits.end;
+    limits.end = listing.end;
+  }
   plan.read = log_->plan_read(position.offset, limits);
   return plan;
 }
@@ -52,15 +64,17 @@ bool Partition::searches_by_time(int64_t query) {
   return query >= 0 || query == query::max_timestamp;
 }
 
-Result<storage::TimedOffset> Partition::find_offset(int64_t query, LeaderEpoch current_epoch) {
-  return storage::until_current([&] { return try_find_offset(query, current_epoch); });
+Result<storage::TimedOffset> Partition::find_offset(int64_t query, LeaderEpoch current_epoch,
+                                                    Isolation isolation) {
+  return storage::until_current([&] { return try_find_offset(query, current_epoch, isolation); });
 }
 
-Result<storage::TimedOffset> Partition::try_find_offset(int64_t query, LeaderEpoch current_epoch) {
+Result<storage::TimedOffset> Partition::try_find_offset(int64_t query, LeaderEpoch current_epoch,
+                                                        Isolation isolation) {
   Lock lock(mutex_);
   BECK_TRY(check_leader(current_epoch));
   const Offset start = log_->start_offset();
-  const Offset end = high_watermark_;
+  const Offset end = readable_end(isolation);
   if (query == query::latest) {
     return storage::TimedOffset{.offset = end, .epoch = leader_epoch_};
   }
@@ -87,6 +101,12 @@ Result<storage::EpochOffset> Partition::end_of_epoch(LeaderEpoch epoch, LeaderEp
   const Lock lock(mutex_);
   BECK_TRY(check_leader(current_epoch));
   return log_->epochs().end_of(epoch, log_->end_offset());
+}
+
+Result<std::vector<storage::ProducerSnapshotEntry>> Partition::producers() {
+  const Lock lock(mutex_);
+  BECK_TRY(check_leader());
+  return log_->producers().snapshot();
 }
 
 Result<Offset> Partition::replay(const Callback<Status(const record::Batch&)>& on_batch) {

@@ -12,9 +12,10 @@ public:
 
   bool is_cancelled() override { return stop_ || partition_.is_retired_; }
 
-  void begin_swap(const storage::Segment& cleaned, size_t replaced_count) override {
+  void begin_swap(const storage::Segment& cleaned, size_t replaced_count,
+                  storage::AbortedTransactions::Entries aborted) override {
     const Lock lock(partition_.mutex_);
-    partition_.log_->begin_swap(cleaned, replaced_count);
+    partition_.log_->begin_swap(cleaned, replaced_count, aborted);
   }
 
   void end_swap() override {

@@ -71,7 +71,7 @@ Status CleanedSegment::sync() {
     transaction_index_.emplace(*compaction_.files,
                                path_of(transaction_index_suffix, cleaned_suffix));
     BECK_ASSIGN(const auto file, file_system().open(transaction_index_->path(), OpenMode::replace));
-    BECK_TRY(file->write_at(0, aborted_));
+    BECK_TRY(file->write_at(0, encode_aborted_transactions(aborted_)));
     BECK_TRY(file->sync());
   }
   for (const CachedFile* file : output_->files()) {
@@ -101,7 +101,7 @@ Status CleanedSegment::swap_in(CompactionHost& host) {
   }
   BECK_TRY(log->rename(path_of(log_suffix, swap_suffix)));
   is_certain_ = true;
-  host.begin_swap(*output_, sources_.size());
+  host.begin_swap(*output_, sources_.size(), aborted_);
   BECK_TRY(sync_names());
 
   for (const Segment* source : sources_) {

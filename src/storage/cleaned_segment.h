@@ -19,7 +19,7 @@ public:
 
   /// Gives each batch of the sources in order, with what is left of it, if anything.
   Status add(const record::Batch& original, const std::optional<record::Batch>& thinned);
-  void add(const AbortedTransactionEntry& entry) { entry.append_to(aborted_); }
+  void add(const AbortedTransactionEntry& entry) { aborted_.push_back(entry); }
 
   /// Syncs it and puts it in its sources' place, on disk and in the log.
   Status swap_in(CompactionHost& host);
@@ -35,7 +35,7 @@ private:
   const Compaction& compaction_;
   std::vector<const Segment*> sources_;
   std::optional<Segment> output_;
-  Bytes aborted_;
+  std::vector<AbortedTransactionEntry> aborted_;
   std::optional<CachedFile> transaction_index_;
   bool is_certain_ = false;
 };

@@ -4,7 +4,6 @@
 #include "record/batch_thinner.h"
 #include "record/control_record.h"
 #include "storage/cleaned_segment.h"
-#include "storage/file_names.h"
 #include "storage/key_map.h"
 #include "storage/segment_files.h"
 
@@ -17,22 +16,6 @@ namespace {
 
 using record::Batch;
 
-/// By producer and the offset of the marker.
-using AbortedTransactions = std::map<std::pair<ProducerId, Offset>, AbortedTransactionEntry>;
-
-Result<AbortedTransactions> aborted_in(const Compaction& log) {
-  AbortedTransactions all;
-  for (const Segment& segment : log.segments) {
-    const std::string path =
-        offset_file_path(log.directory, segment.base_offset(), transaction_index_suffix);
-    BECK_ASSIGN(const auto entries, read_aborted_transactions(log.files->file_system(), path));
-    for (const AbortedTransactionEntry& entry : entries) {
-      all[{entry.producer_id, entry.last_offset}] = entry;
-    }
-  }
-  return all;
-}
-
 /// One pass: first it maps the keys of the dirty part, and then it thins out the whole log.
 class Pass {
 public:
@@ -44,7 +27,9 @@ public:
   Result<Offset> run() {
     // A file that a failed pass left would, after a crash, cancel a swap that was certain.
     BECK_TRY(settle_swaps(log_.files->file_system(), log_.directory));
-    BECK_ASSIGN(aborted_, aborted_in(log_));
+    for (const AbortedTransactionEntry& entry : log_.aborted) {
+      aborted_[{entry.producer_id, entry.last_offset}] = entry;
+    }
     for (const Segment& segment : log_.segments) {
       if (segment.base_offset() < end_ && mapped_end_ == end_) {
         BECK_TRY(segment.visit_batches(log_.first_dirty, mapped_end_,
@@ -175,7 +160,8 @@ private:
   KeyMap latest_;
   /// The map has every key from the first dirty offset up to this.
   Offset mapped_end_;
-  AbortedTransactions aborted_;
+  /// By producer and the offset of the marker.
+  std::map<std::pair<ProducerId, Offset>, AbortedTransactionEntry> aborted_;
   /// The producers in the middle of a transaction of which data has been seen.
   std::set<ProducerId> with_data_;
   bool has_legacy_batches_ = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "storage/aborted_transactions.h"
 #include "storage/cleaning_rules.h"
 #include "storage/producer_snapshot.h"
 #include "storage/segment.h"
@@ -12,7 +13,8 @@ public:
   /// Asked between batches.
   virtual bool is_cancelled() = 0;
   /// As Log::begin_swap and Log::end_swap.
-  virtual void begin_swap(const Segment& cleaned, size_t replaced_count) = 0;
+  virtual void begin_swap(const Segment& cleaned, size_t replaced_count,
+                          AbortedTransactions::Entries aborted) = 0;
   virtual void end_swap() = 0;
 
 protected:
@@ -32,6 +34,7 @@ struct Compaction {
   Offset stable_offset;
   /// By producer id.
   std::vector<ProducerSnapshotEntry> producers;
+  std::vector<AbortedTransactionEntry> aborted;
 
   CleaningRange find_range(int64_t now_ms) const;
 

@@ -6,7 +6,8 @@
 #include "storage/partition_metadata.h"
 #include "storage/saved_bytes.h"
 
-// Writing a log. See also log_reading.cpp, log_trimming.cpp and log_loader.cpp.
+// Writing a log. See also log_reading.cpp, log_transactions.cpp, log_trimming.cpp and
+// log_loader.cpp.
 
 namespace beck::storage {
 namespace {
@@ -58,16 +59,21 @@ void Log::begin_epoch(LeaderEpoch epoch) {
 
 Result<Appended> Log::append(MutableBytes bytes, int64_t now_ms) {
   const record::Batch batch(view_of(bytes));
-  if (batch.size() > config_->segment_bytes) {
-    return failure(ErrorCode::record_list_too_large,
-                   "the batch has {} bytes, and the topic's segment.bytes is {}", batch.size(),
-                   config_->segment_bytes);
-  }
   if (batch.producer_id().is_set()) {
     BECK_ASSIGN(const auto earlier, check_producer(batch));
     if (earlier) {
       return *earlier;
     }
+  }
+  return append_unsequenced(bytes, now_ms);
+}
+
+Result<Appended> Log::append_unsequenced(MutableBytes bytes, int64_t now_ms) {
+  const record::Batch batch(view_of(bytes));
+  if (batch.size() > config_->segment_bytes) {
+    return failure(ErrorCode::record_list_too_large,
+                   "the batch has {} bytes, and the topic's segment.bytes is {}", batch.size(),
+                   config_->segment_bytes);
   }
   mark_written();
   BECK_TRY(save_torn_tail());
@@ -82,6 +88,9 @@ Result<Appended> Log::append(MutableBytes bytes, int64_t now_ms) {
   const OffsetIndexEntry start{end_offset(), static_cast<int32_t>(active.size())};
   record::set_offset_and_epoch(bytes, start.offset, epochs_.latest());
   BECK_TRY(active.append(batch, config_->index_interval_bytes));
+  if (batch.is_control()) {
+    note_marker(batch);
+  }
   producers_.apply(batch);
   if (tail_.size() == max_tail_batches) {
     tail_.erase(tail_.begin(), tail_.begin() + max_tail_batches / 2);
@@ -156,6 +165,7 @@ Status Log::start_segment() {
   BECK_TRY(next.create());
   segments_.push_back(std::move(next));
   tail_.clear();
+  unstored_aborted_ = 0;
   has_torn_tail_ = false;
   has_unsynced_names_ = has_unflushed_segments_ = true;
   return {};
@@ -181,6 +191,7 @@ Status Log::save_torn_tail() {
 Status Log::seal_active_segment() {
   BECK_TRY(save_torn_tail());
   BECK_TRY(store_epochs());
+  BECK_TRY(store_aborted());
   BECK_TRY(segments_.back().seal());
   for (const CachedFile* file : segments_.back().files()) {
     unsynced_files_.insert(file->path());

@@ -81,11 +81,20 @@ public:
   Offset first_dirty_offset() const { return std::max(first_dirty_offset_, start_offset_); }
   int64_t size_bytes() const;
   const LeaderEpochs& epochs() const { return epochs_; }
+  const ProducerState& producers() const { return producers_; }
+  const AbortedTransactions& aborted() const { return aborted_; }
+  /// Every transaction that starts before this offset has its marker before `high_watermark`.
+  Offset stable_offset(Offset high_watermark) const;
+  /// Lets it forget the markers before that.
+  void note_high_watermark(Offset high_watermark);
 
   void begin_epoch(LeaderEpoch epoch);
   /// Gives a valid batch its offset and the latest epoch, in place, and writes it. A producer's
   /// retry is not written again. After a failure the log is as it was.
   Result<Appended> append(MutableBytes batch, int64_t now_ms);
+  /// The same for a coordinator's own batch, whose sequence number means nothing.
+  Result<Appended> append_unsequenced(MutableBytes batch, int64_t now_ms);
+  Result<Appended> append(const record::TransactionMarker& marker, int64_t now_ms);
   void expire_producers(int64_t cutoff_ms) { producers_.expire(cutoff_ms); }
   /// Finishes the active segment, which must not be empty, and starts another.
   Status roll();
@@ -109,7 +118,8 @@ public:
   std::optional<Compaction> plan_compaction(Offset high_watermark) const;
   /// Puts a segment in the place of as many from its base offset on. Until end_swap() says that
   /// the files are in order too, the log gives up no other segment.
-  void begin_swap(const Segment& cleaned, size_t replaced_count);
+  void begin_swap(const Segment& cleaned, size_t replaced_count,
+                  AbortedTransactions::Entries aborted);
   void end_swap() { is_swapping_ = false; }
   void mark_compacted(Offset end) { first_dirty_offset_ = end; }
 
@@ -142,12 +152,14 @@ private:
   FileSystem& file_system() const { return files_.file_system(); }
   Result<std::optional<Appended>> check_producer(const record::Batch& batch);
   void mark_written();
+  void note_marker(const record::Batch& marker);
   Status recall_recent_batches();
   bool needs_roll(const record::Batch& batch, int64_t now_ms);
   Status start_segment();
   Status save_torn_tail();
   Status seal_active_segment();
   Status store_epochs();
+  Status store_aborted();
   Status write_file(const std::string& path, ByteView contents);
 
   FileCache& files_;
@@ -162,6 +174,12 @@ private:
   bool has_torn_tail_ = false;
   LeaderEpochs epochs_;
   ProducerState producers_;
+  AbortedTransactions aborted_;
+  /// How many of the latest, all of the active segment, are not yet in its ".txnindex".
+  size_t unstored_aborted_ = 0;
+  /// Of transactions whose markers may be above the high watermark: the marker's offset, and
+  /// their first.
+  std::vector<std::pair<Offset, Offset>> lately_ended_;
   Offset snapshot_offset_{0};
   bool has_recalled_batches_ = false;
   bool has_unstored_epochs_ = false;

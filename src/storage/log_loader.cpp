@@ -5,6 +5,7 @@
 #include "storage/saved_bytes.h"
 
 #include <algorithm>
+#include <map>
 
 namespace beck::storage {
 
@@ -55,6 +56,8 @@ private:
         log_.segments_.emplace_back(log_.files_, log_.directory_, *base);
       } else if (const auto offset = offset_in_name(entry.name, snapshot_suffix)) {
         snapshots_.push_back(*offset);
+      } else if (const auto indexed = offset_in_name(entry.name, transaction_index_suffix)) {
+        stored_aborted_[*indexed] = {};
       }
     }
     for (const DirectoryEntry& entry : entries) {
@@ -141,9 +144,27 @@ private:
       if (is_synced) {
         BECK_ASSIGN(is_sound, segments[i].load());
       }
+      if (is_sound && stored_aborted_.contains(segments[i].base_offset())) {
+        BECK_ASSIGN(is_sound, load_aborted(segments[i]));
+      }
       is_sound_.push_back(is_sound);
     }
     return {};
+  }
+
+  /// False if the index cannot be that of this segment.
+  Result<bool> load_aborted(const Segment& segment) {
+    const std::string path = path_of(segment.base_offset(), transaction_index_suffix);
+    auto& entries = stored_aborted_[segment.base_offset()];
+    BECK_ASSIGN(entries, read_aborted_transactions(file_system_, path));
+    BECK_ASSIGN(const FileStatus status, file_system_.status(path));
+    Offset next = segment.base_offset();
+    for (const AbortedTransactionEntry& entry : entries) {
+      if (entry.last_offset < std::exchange(next, entry.last_offset + 1)) {
+        return false;
+      }
+    }
+    return next <= segment.next_offset() && status.size % AbortedTransactionEntry::size == 0;
   }
 
   /// From the latest snapshot that no recovery can overtake.
@@ -180,16 +201,18 @@ private:
   }
 
   Status replay(const Segment& segment) {
+    for (const AbortedTransactionEntry& entry : stored_aborted_[segment.base_offset()]) {
+      log_.aborted_.add(entry);
+    }
     return segment.visit_headers(needs_all_epochs_ ? Offset(0) : log_.snapshot_offset_,
                                  [this](const record::Batch& batch) { observe(batch); });
   }
 
   Status recover(size_t index) {
     Segment& segment = log_.segments_[index];
-    Bytes aborted;
     const auto on_batch = [&](const record::Batch& batch) {
       if (const auto entry = log_.producers_.aborted_by(batch)) {
-        entry->append_to(aborted);
+        log_.aborted_.add(*entry);
       }
       observe(batch);
     };
@@ -201,7 +224,7 @@ private:
       BECK_TRY(check_is_torn_tail(segment, bad_bytes, index + 1 == log_.segments_.size()));
       BECK_TRY(cut_after(index));
     }
-    BECK_TRY(store_aborted_transactions(segment, aborted));
+    BECK_TRY(store_aborted_transactions(segment));
     const bool is_last = index + 1 == log_.segments_.size();
     if (bad_bytes > 0 || segment.size() > 0 || !is_last) {
       // On a full disk the indexes serve from memory, and are rebuilt again at the next start.
@@ -215,14 +238,22 @@ private:
     return {};
   }
 
-  Status store_aborted_transactions(const Segment& segment, const Bytes& entries) {
+  Status store_aborted_transactions(const Segment& segment) {
+    const auto rebuilt = log_.aborted_.since(segment.base_offset());
+    const Bytes entries = encode_aborted_transactions(rebuilt);
     const std::string path = path_of(segment.base_offset(), transaction_index_suffix);
     const auto stored = file_system_.read_file(path);
     if (!stored && !is_missing_file(stored.error())) {
       return stored.error();
     }
     log_.unsynced_files_.insert(path);
-    return entries == (stored ? *stored : "") ? Status() : log_.write_file(path, entries);
+    const Status written =
+        entries == (stored ? *stored : "") ? Status() : log_.write_file(path, entries);
+    if (!written && &segment == &log_.segments_.back()) {
+      log_.unstored_aborted_ = rebuilt.size();
+      return unless_disk_full(written);
+    }
+    return written;
   }
 
   /// Unsynced data may be lost in any pattern. Synced data that good batches follow is no tail.
@@ -283,6 +314,8 @@ private:
   LogHints hints_;
   std::vector<Offset> snapshots_;
   std::vector<Offset> damaged_snapshots_;
+  /// By the base offset of the segment.
+  std::map<Offset, std::vector<AbortedTransactionEntry>> stored_aborted_;
   /// For each segment, whether it was loaded without recovery.
   std::vector<bool> is_sound_;
   bool needs_all_epochs_ = false;

@@ -33,6 +33,7 @@ Result<Removal> Log::expire_segments(Offset high_watermark, int64_t now_ms) {
   }
   segments_.erase(segments_.begin(), segments_.begin() + static_cast<ptrdiff_t>(count));
   advance_start(segments_.front().base_offset());
+  aborted_.replace(Offset(0), segments_.front().base_offset(), {});
   return removal;
 }
 
@@ -41,18 +42,24 @@ std::optional<Compaction> Log::plan_compaction(Offset high_watermark) const {
       first_dirty_offset() >= segments_.back().base_offset()) {
     return std::nullopt;
   }
-  const Offset unstable = producers_.first_unstable_offset();
-  const Offset stable =
-      std::min({high_watermark, flushed_sealed_end_, unstable.is_set() ? unstable : end_offset()});
-  return Compaction{&files_, directory_,           config_, segments_, first_dirty_offset(),
-                    stable,  producers_.snapshot()};
+  const auto aborted = aborted_.since(Offset(0));
+  return Compaction{&files_,
+                    directory_,
+                    config_,
+                    segments_,
+                    first_dirty_offset(),
+                    std::min(stable_offset(high_watermark), flushed_sealed_end_),
+                    producers_.snapshot(),
+                    {aborted.begin(), aborted.end()}};
 }
 
-void Log::begin_swap(const Segment& cleaned, size_t replaced_count) {
+void Log::begin_swap(const Segment& cleaned, size_t replaced_count,
+                     AbortedTransactions::Entries aborted) {
   const auto first = std::ranges::find(segments_, cleaned.base_offset(), &Segment::base_offset);
   BECK_INVARIANT(std::cmp_less(replaced_count, segments_.end() - first));
   const auto end = first + static_cast<ptrdiff_t>(replaced_count);
   std::for_each(first, end, [](const Segment& old) { old.retire(); });
+  aborted_.replace(first->base_offset(), end->base_offset(), aborted);
   *first = cleaned;
   segments_.erase(first + 1, end);
   is_swapping_ = true;

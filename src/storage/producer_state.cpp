@@ -11,6 +11,9 @@ ProducerState::ProducerState(const std::vector<ProducerSnapshotEntry>& snapshot)
     Producer& producer = producers_[entry.producer_id.value];
     producer = {
         entry.epoch, {}, entry.timestamp, entry.coordinator_epoch, entry.transaction_first_offset};
+    if (entry.transaction_first_offset.is_set()) {
+      open_.emplace(entry.transaction_first_offset, entry.producer_id);
+    }
     if (entry.last_offset.is_set()) {
       producer.batches.push_back(
           {record::advance_sequence(entry.last_sequence, -int64_t{entry.offset_delta}),
@@ -20,6 +23,52 @@ ProducerState::ProducerState(const std::vector<ProducerSnapshotEntry>& snapshot)
   }
 }
 
+const ProducerState::Producer* ProducerState::find(ProducerId id) const {
+  const auto found = producers_.find(id.value);
+  return found != producers_.end() ? &found->second : nullptr;
+}
+
+Status ProducerState::check_epoch(ProducerId id, ProducerEpoch epoch) const {
+  if (const Producer* producer = find(id); producer != nullptr && epoch < producer->epoch) {
+    return failure(ErrorCode::invalid_producer_epoch, "producer {} has moved from epoch {} to {}",
+                   id, epoch, producer->epoch);
+  }
+  return {};
+}
+
+bool ProducerState::has_batches_of(ProducerId id) const {
+  const Producer* producer = find(id);
+  return producer != nullptr && !producer->batches.empty();
+}
+
+bool ProducerState::is_in_transaction(ProducerId id, ProducerEpoch epoch) const {
+  return transaction_start(id).is_set() && find(id)->epoch == epoch;
+}
+
+Offset ProducerState::transaction_start(ProducerId id) const {
+  const Producer* producer = find(id);
+  return producer != nullptr ? producer->transaction_first_offset : Offset();
+}
+
+Status ProducerState::check(const record::TransactionMarker& marker) const {
+  const ProducerId id = marker.producer_id;
+  BECK_TRY(check_epoch(id, marker.producer_epoch));
+  // A marker that comes again must not end the transaction that has begun in the epoch it gave.
+  if (marker.bumps_epoch && marker.producer_epoch != ProducerEpoch(INT16_MAX) &&
+      is_in_transaction(id, marker.producer_epoch)) {
+    return failure(ErrorCode::invalid_producer_epoch,
+                   "producer {} has begun another transaction in epoch {}", id,
+                   marker.producer_epoch);
+  }
+  if (const Producer* producer = find(id);
+      producer != nullptr && marker.coordinator_epoch < producer->coordinator_epoch) {
+    return failure(ErrorCode::transaction_coordinator_fenced,
+                   "the coordinator of producer {} has moved from epoch {} to {}", id,
+                   marker.coordinator_epoch, producer->coordinator_epoch);
+  }
+  return {};
+}
+
 Result<std::optional<Appended>> ProducerState::check(const record::Batch& batch) const {
   const auto found = producers_.find(batch.producer_id().value);
   // A producer that is new here, or was forgotten, may start at any sequence (KIP-360).
@@ -27,10 +76,7 @@ Result<std::optional<Appended>> ProducerState::check(const record::Batch& batch)
     return std::nullopt;
   }
   const Producer& producer = found->second;
-  if (batch.producer_epoch() < producer.epoch) {
-    return failure(ErrorCode::invalid_producer_epoch, "producer {} has moved from epoch {} to {}",
-                   batch.producer_id(), batch.producer_epoch(), producer.epoch);
-  }
+  BECK_TRY(check_epoch(batch.producer_id(), batch.producer_epoch()));
   int32_t expected = 0;
   if (batch.producer_epoch() == producer.epoch) {
     for (const PastBatch& past : producer.batches) {
@@ -46,6 +92,11 @@ Result<std::optional<Appended>> ProducerState::check(const record::Batch& batch)
                    "producer {} sent sequence number {} where {} comes next", batch.producer_id(),
                    batch.base_sequence(), expected);
   }
+  if (producer.transaction_first_offset.is_set() && !batch.is_transactional()) {
+    return failure(ErrorCode::invalid_txn_state,
+                   "producer {} has a transaction open, and the batch is not part of it",
+                   batch.producer_id());
+  }
   return std::nullopt;
 }
 
@@ -59,11 +110,14 @@ void ProducerState::apply(const record::Batch& batch) {
   }
   producer.last_timestamp = batch.max_timestamp();
   if (batch.is_control()) {
-    producer.transaction_first_offset = Offset();
+    open_.erase({std::exchange(producer.transaction_first_offset, Offset()), batch.producer_id()});
+    producer.coordinator_epoch =
+        record::coordinator_epoch_of(batch).value_or(producer.coordinator_epoch);
     return;
   }
   if (batch.is_transactional() && !producer.transaction_first_offset.is_set()) {
     producer.transaction_first_offset = batch.base_offset();
+    open_.emplace(batch.base_offset(), batch.producer_id());
   }
   remember(producer, batch);
 }
@@ -100,28 +154,21 @@ void ProducerState::expire(int64_t cutoff_ms) {
 }
 
 Offset ProducerState::first_unstable_offset(ProducerId except) const {
-  Offset first;
-  for (const auto& [id, producer] : producers_) {
-    const Offset start = producer.transaction_first_offset;
-    if (start.is_set() && id != except.value && (!first.is_set() || start < first)) {
-      first = start;
+  for (const auto& [start, id] : open_) {
+    if (id != except) {
+      return start;
     }
   }
-  return first;
+  return {};
 }
 
 std::optional<AbortedTransactionEntry> ProducerState::aborted_by(const record::Batch& batch) const {
-  if (!batch.is_control()) {
-    return std::nullopt;
-  }
-  const auto found = producers_.find(batch.producer_id().value);
-  if (found == producers_.end() || !found->second.transaction_first_offset.is_set() ||
-      record::control_type_of(batch) != record::ControlType::abort) {
+  const Offset start = batch.is_control() ? transaction_start(batch.producer_id()) : Offset();
+  if (!start.is_set() || record::control_type_of(batch) != record::ControlType::abort) {
     return std::nullopt;
   }
   const Offset unstable = first_unstable_offset(batch.producer_id());
-  return AbortedTransactionEntry{0, batch.producer_id(), found->second.transaction_first_offset,
-                                 batch.last_offset(),
+  return AbortedTransactionEntry{0, batch.producer_id(), start, batch.last_offset(),
                                  unstable.is_set() ? unstable : batch.next_offset()};
 }
 

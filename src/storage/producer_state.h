@@ -1,9 +1,10 @@
 #pragma once
 
-#include "record/batch.h"
+#include "record/transaction_marker.h"
 #include "storage/index_entry.h"
 #include "storage/producer_snapshot.h"
 
+#include <set>
 #include <unordered_map>
 
 namespace beck::storage {
@@ -16,7 +17,8 @@ struct Appended {
   int64_t timestamp = -1;
 };
 
-/// What one partition remembers of each idempotent producer, to tell a retry from a new batch.
+/// What one partition remembers of each idempotent producer, to tell a retry from a new batch,
+/// and of the transactions that are open.
 class ProducerState {
 public:
   /// A producer may have this many batches in flight.
@@ -26,10 +28,19 @@ public:
   explicit ProducerState(const std::vector<ProducerSnapshotEntry>& snapshot);
 
   /// Nothing if the batch may be appended, or where it already is. Fails with
-  /// INVALID_PRODUCER_EPOCH or OUT_OF_ORDER_SEQUENCE_NUMBER.
+  /// INVALID_PRODUCER_EPOCH, OUT_OF_ORDER_SEQUENCE_NUMBER or INVALID_TXN_STATE.
   Result<std::optional<Appended>> check(const record::Batch& batch) const;
+  /// Fails with INVALID_PRODUCER_EPOCH or TRANSACTION_COORDINATOR_FENCED.
+  Status check(const record::TransactionMarker& marker) const;
+  /// Fails with INVALID_PRODUCER_EPOCH if a later epoch has been seen.
+  Status check_epoch(ProducerId id, ProducerEpoch epoch) const;
+  bool has_batches_of(ProducerId id) const;
+  bool is_in_transaction(ProducerId id, ProducerEpoch epoch) const;
+  /// Unset unless the producer has a transaction open.
+  Offset transaction_start(ProducerId id) const;
 
-  /// Takes note of the log's next batch. Only its header is needed.
+  /// Takes note of the log's next batch. Only its header is needed, except to learn a
+  /// marker's coordinator epoch.
   void apply(const record::Batch& batch);
 
   /// Takes note of a batch from before the snapshot, which holds only each producer's last.
@@ -63,7 +74,11 @@ private:
 
   static void remember(Producer& producer, const record::Batch& batch);
 
+  const Producer* find(ProducerId id) const;
+
   std::unordered_map<int64_t, Producer> producers_;
+  /// The open transactions, by where they start.
+  std::set<std::pair<Offset, ProducerId>> open_;
 };
 
 } // namespace beck::storage

@@ -21,7 +21,8 @@ SERVED = """ApiVersions Metadata DescribeCluster DescribeTopicPartitions Produce
     ConsumerGroupHeartbeat ConsumerGroupDescribe ShareGroupHeartbeat ShareGroupDescribe ShareFetch
     ShareAcknowledge DescribeShareGroupOffsets AlterShareGroupOffsets DeleteShareGroupOffsets
     InitializeShareGroupState ReadShareGroupState WriteShareGroupState DeleteShareGroupState
-    ReadShareGroupStateSummary"""
+    ReadShareGroupStateSummary AddPartitionsToTxn AddOffsetsToTxn EndTxn WriteTxnMarkers
+    TxnOffsetCommit DescribeProducers DescribeTransactions ListTransactions"""
 SOFTWARE = {"clientSoftwareName": "wire", "clientSoftwareVersion": "1.0"}
 
 
@@ -50,7 +51,7 @@ def test_api_versions(alike):
             )
             assert len(served) == len(keys)
             features = answer.get("supportedFeatures", [])
-            implemented = ("metadata", "kraft", "group", "share")
+            implemented = ("metadata", "kraft", "group", "share", "transaction")
             shared = [each for each in features if each["name"].startswith(implemented)]
             wire.note("served", [served, shared])
         wire.ask("ApiVersions", clientSoftwareName="no spaces", clientSoftwareVersion="1")

@@ -7,6 +7,8 @@ from support.waiting import wait_until
 QUICK_GROUPS = {
     "offsets.topic.num.partitions": 2,
     "share.coordinator.state.topic.num.partitions": 2,
+    "transaction.state.log.num.partitions": 2,
+    "transaction.abort.timed.out.transaction.cleanup.interval.ms": 100,
     "group.consumer.assignment.interval.ms": 0,
     "group.consumer.min.heartbeat.interval.ms": 10,
     "group.consumer.min.session.timeout.ms": 100,

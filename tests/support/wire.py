@@ -28,6 +28,7 @@ SORT_KEYS = (
     "topic",
     "topicId",
     "groupId",
+    "transactionalId",
     "resourceName",
     "partitionIndex",
     "index",
@@ -172,6 +173,8 @@ class Wire(Connection):
             return items
         if key in ALIASED and value not in (None, "", 0, -1, bytes(16)):
             return self._aliases.setdefault(value, f"<{len(self._aliases)}>")
+        if key == "producerId" and value > 0:
+            return self._aliases.setdefault((key, value), f"<{len(self._aliases)}>")
         return whole_batches(value) if key == "records" and value is not None else value
 
     def create_topic(self, name, partitions=1, **configs):

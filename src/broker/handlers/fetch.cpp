@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "broker/fetch_reading.h"
 #include "broker/handler.h"
-#include "protocol/constants.h"
 
 namespace beck::broker {
 
@@ -140,7 +139,7 @@ template <> void handle(Call<FetchRequest> call) {
   }
   FetchOrder order{*std::move(scope),
                    uses_topic_ids,
-                   request.isolation_level == isolation::read_committed,
+                   replica::isolation_from(request.isolation_level),
                    request.replica_id.is_set() || request.replica_state.replica_id.is_set(),
                    request.min_bytes,
                    request.max_bytes};

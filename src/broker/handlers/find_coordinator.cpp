@@ -35,15 +35,15 @@ std::string_view topic_for(const Call<FindCoordinatorRequest>& call) {
   if (call.request.key_type == coordinator_type::share && call.version() >= knows_shares_since) {
     return share_state_topic;
   }
+  if (call.request.key_type == coordinator_type::transaction) {
+    return transaction_state_topic;
+  }
   return call.request.key_type == coordinator_type::group ? offsets_topic : "";
 }
 
 Coordinator find(const Call<FindCoordinatorRequest>& call, const metadata::ClusterImage& image,
                  const std::string& key) {
   const int8_t type = call.request.key_type;
-  if (type == coordinator_type::transaction) {
-    return refusal(key, ErrorCode::unsupported_version, "beck does not support transactions");
-  }
   if (topic_for(call).empty() || (type == coordinator_type::share && !is_share_key(key))) {
     return refusal(key, ErrorCode::invalid_request, "beck has no coordinator for this type of key");
   }
@@ -54,7 +54,7 @@ Coordinator find(const Call<FindCoordinatorRequest>& call, const metadata::Clust
       return {key, leader, address->host, address->port};
     }
   }
-  return refusal(key, ErrorCode::coordinator_not_available, "the group has no coordinator yet");
+  return refusal(key, ErrorCode::coordinator_not_available, "there is no coordinator yet");
 }
 
 void answer(Call<FindCoordinatorRequest>& call) {

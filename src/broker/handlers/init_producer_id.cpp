@@ -1,32 +1,55 @@
 #include "protocol/api/init_producer_id.h"
 
+#include "broker/fencing_code.h"
 #include "broker/handler.h"
 #include "broker/producer_ids.h"
+#include "coordinator/transaction/transaction_coordinator.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<InitProducerIdRequest> call) {
-  const InitProducerIdRequest& request = call.request;
-  ErrorCode refusal = ErrorCode::none;
-  if ((request.producer_id == ProducerId()) != (request.producer_epoch == ProducerEpoch()) ||
-      request.transactional_id == "") {
-    refusal = ErrorCode::invalid_request;
-  } else if (request.transactional_id) {
-    refusal = ErrorCode::not_coordinator;
-  }
-  if (refusal != ErrorCode::none) {
-    call.reply({.error_code = refusal, .producer_epoch = ProducerEpoch()});
+namespace {
+
+using coordinator::ProducerIdentity;
+
+constexpr Version knows_fencing_since = 4;
+
+void answer(Call<InitProducerIdRequest>& call, const Result<ProducerIdentity>& outcome) {
+  const ProducerIdentity producer = outcome ? *outcome : ProducerIdentity();
+  call.reply({0, with_fencing_known(call.version() >= knows_fencing_since, outcome.code()),
+              producer.id, producer.epoch});
+}
+
+void initialize(Call<InitProducerIdRequest> call) {
+  const InitProducerIdRequest request = call.request;
+  Services& services = call.services;
+  if (!request.transactional_id) {
+    // An idempotent producer always gets a new id, even if it offers its old one.
+    const Result<ProducerId> id = services.producer_ids.take();
+    answer(call,
+           id ? Result<ProducerIdentity>(ProducerIdentity{*id, ProducerEpoch(0)}) : id.error());
     return;
   }
-  // An idempotent producer always gets a new id, even if it offers its old one.
+  const ProducerIdentity claimed{request.producer_id, request.producer_epoch};
+  services.transactions.initialize(
+      *request.transactional_id, request.transaction_timeout_ms,
+      claimed != ProducerIdentity() ? std::optional(claimed) : std::nullopt,
+      [call = std::move(call)](const Result<ProducerIdentity>& outcome) mutable {
+        answer(call, outcome);
+      });
+}
+
+} // namespace
+
+template <> void handle(Call<InitProducerIdRequest> call) {
+  if ((call.request.producer_id == ProducerId()) !=
+      (call.request.producer_epoch == ProducerEpoch())) {
+    answer(call, Error{ErrorCode::invalid_request});
+    return;
+  }
   ProducerIds& ids = call.services.producer_ids;
-  ids.take([call = std::move(call)](const Result<ProducerId>& id) mutable {
-    call.reply({.error_code = id.code(),
-                .producer_id = id ? *id : ProducerId(),
-                .producer_epoch = id ? ProducerEpoch(0) : ProducerEpoch()});
-  });
+  ids.when_stocked([call = std::move(call)]() mutable { initialize(std::move(call)); });
 }
 
 } // namespace beck::broker

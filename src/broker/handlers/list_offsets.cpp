@@ -18,12 +18,14 @@ bool is_supported(int64_t query, Version version) {
 }
 
 Result<storage::TimedOffset> look_up(const replica::ClusterView& view, const std::string& topic,
-                                     const ListOffsetsRequest::Partition& wanted, Version version) {
-  if (!is_supported(wanted.timestamp, version)) {
+                                     const ListOffsetsRequest::Partition& wanted,
+                                     const Call<ListOffsetsRequest>& call) {
+  if (!is_supported(wanted.timestamp, call.version())) {
     return Error{ErrorCode::unsupported_version};
   }
   BECK_ASSIGN(const replica::Hosted hosted, view.find(topic, wanted.partition_index));
-  return hosted.partition->find_offset(wanted.timestamp, wanted.current_leader_epoch);
+  return hosted.partition->find_offset(wanted.timestamp, wanted.current_leader_epoch,
+                                       replica::isolation_from(call.request.isolation_level));
 }
 
 void answer(Call<ListOffsetsRequest>& call) {
@@ -40,7 +42,7 @@ void answer(Call<ListOffsetsRequest>& call) {
     for (const auto& wanted : topic.partitions) {
       const auto found = mentions[{topic.name, wanted.partition_index}] > 1
                              ? Error{ErrorCode::invalid_request}
-                             : look_up(*view, topic.name, wanted, call.version());
+                             : look_up(*view, topic.name, wanted, call);
       const storage::TimedOffset place = found ? *found : storage::TimedOffset();
       response.topics.back().partitions.push_back(
           {wanted.partition_index, found.code(), place.timestamp, place.offset, place.epoch});

@@ -12,19 +12,6 @@ namespace {
 
 constexpr Version uses_topic_ids_since = 10;
 
-/// Also fills in whichever of the name and the id the client left out.
-Result<const metadata::Topic*> identify(const metadata::ClusterImage& image, bool is_by_id,
-                                        OffsetCommitRequest::Topic& topic) {
-  const metadata::Topic* known =
-      is_by_id ? image.find_topic(topic.topic_id) : image.topics.find(topic.name);
-  if (known == nullptr) {
-    return Error{is_by_id ? ErrorCode::unknown_topic_id : ErrorCode::unknown_topic_or_partition};
-  }
-  topic.name = known->name;
-  topic.topic_id = known->id;
-  return known;
-}
-
 } // namespace
 
 template <> void handle(Call<OffsetCommitRequest> call) {
@@ -34,7 +21,7 @@ template <> void handle(Call<OffsetCommitRequest> call) {
   OffsetCommitResponse response;
   sift_partitions(request, response, [&](OffsetCommitRequest::Topic& topic) {
     response.topics.back().topic_id = topic.topic_id;
-    return identify(*view->image, version >= uses_topic_ids_since, topic);
+    return identify_topic(*view->image, version >= uses_topic_ids_since, topic);
   });
   coordinator::GroupCoordinator& groups = call.services.groups;
   const std::string group_id = request.group_id;

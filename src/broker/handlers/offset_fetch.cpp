@@ -45,7 +45,8 @@ void answer_sole_group(const Call<OffsetFetchRequest>& call, const Result<Fetche
     response.topics.push_back({topic.name});
     for (const auto& each : topic.partitions) {
       response.topics.back().partitions.push_back({each.partition_index, each.committed_offset,
-                                                   each.committed_leader_epoch, each.metadata});
+                                                   each.committed_leader_epoch, each.metadata,
+                                                   each.error_code});
     }
   }
   if (!fetched && call.version() < has_group_error_since && call.request.topics) {
@@ -63,7 +64,8 @@ Fetched with_ids(const metadata::ClusterImage& image, Fetched topics, bool is_fo
   for (auto& topic : topics) {
     identify(image, topic);
     for (auto& partition : topic.partitions) {
-      partition.error_code = topic.name.empty() ? ErrorCode::unknown_topic_id : ErrorCode::none;
+      partition.error_code =
+          topic.name.empty() ? ErrorCode::unknown_topic_id : partition.error_code;
     }
   }
   std::erase_if(topics, [&](const auto& topic) { return is_for_all && !topic.topic_id.is_set(); });
@@ -74,6 +76,7 @@ Fetched with_ids(const metadata::ClusterImage& image, Fetched topics, bool is_fo
 
 template <> void handle(Call<OffsetFetchRequest> call) {
   const Version version = call.version();
+  const bool requires_stable = call.request.require_stable;
   const auto image = call.services.view()->image;
   std::vector<Group> wanted = version < takes_several_groups_since
                                   ? std::vector{sole_group(call.request)}
@@ -93,11 +96,12 @@ template <> void handle(Call<OffsetFetchRequest> call) {
     }
     gathering->call.services.groups.run<Fetched>(
         answer.group_id,
-        [group = std::move(group)](coordinator::GroupShard& shard, auto&) -> Result<Fetched> {
+        [group = std::move(group), requires_stable](coordinator::GroupShard& shard,
+                                                    auto&) -> Result<Fetched> {
           if (const ErrorCode code = shard.admit_fetch(group); code != ErrorCode::none) {
             return Error{code};
           }
-          return shard.fetch(group);
+          return shard.fetch(group, requires_stable);
         },
         [gathering, &answer, image, version, is_for_all](Result<Fetched> fetched) {
           answer.error_code = fetched.code();

@@ -4,6 +4,7 @@
 #include "base/logging.h"
 #include "base/throttle.h"
 #include "broker/handler.h"
+#include "broker/transactional_writes.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
 
@@ -19,6 +20,8 @@ using Outcome = ProduceResponse::PartitionProduceResponse;
 
 constexpr Version knows_storage_error_since = 4;
 constexpr Version allows_zstd_since = 7;
+constexpr Version knows_abortable_since = 11;
+constexpr Version enrols_since = 12;
 constexpr Version uses_topic_ids_since = 13;
 constexpr int16_t all_replicas = -1;
 /// Once a request has decompressed to this much, a worker takes over from the loop.
@@ -36,6 +39,36 @@ public:
   }
 
   Call<ProduceRequest>& call() { return call_; }
+
+  /// Keeps the batches valid after the handler has returned, which it must not have at the first
+  /// call.
+  void retain_frame() {
+    if (!frame_) {
+      frame_ = call_.slot.retain_frame();
+    }
+  }
+
+  /// Null unless the transaction's coordinator must be asked before anything is written.
+  TransactionalWrites* open_transaction() {
+    if (!call_.request.transactional_id) {
+      return nullptr;
+    }
+    transaction_ = std::make_unique<TransactionalWrites>(
+        *call_.request.transactional_id,
+        TransactionalWrites::flow_of(call_.version(), knows_abortable_since, enrols_since));
+    for (const auto& topic : call_.request.topic_data) {
+      for (const auto& data : topic.partition_data) {
+        const auto hosted = find(topic, data);
+        const auto batch = hosted ? batch_of(data, *hosted->partition) : hosted.error();
+        if (const record::Batch header(batch ? view_of(*batch) : "");
+            batch && header.is_transactional() && header.producer_id().is_set()) {
+          transaction_->add(*hosted->partition, header.producer_id(), header.producer_epoch(),
+                            header.base_sequence());
+        }
+      }
+    }
+    return transaction_->needs_coordinator(view_->settings) ? transaction_.get() : nullptr;
+  }
 
   /// False if it stopped before a batch that would have overdrawn a limited `effort_bytes`.
   bool advance(record::BatchValidator& validator, std::optional<size_t> effort_bytes) {
@@ -87,7 +120,25 @@ private:
     Outcome* outcome;
   };
 
-  Result<MutableBytes> batch_of(const ProduceRequest::PartitionProduceData& data) const {
+  Result<replica::Hosted> find(const ProduceRequest::TopicProduceData& topic,
+                               const ProduceRequest::PartitionProduceData& data) const {
+    return call_.version() >= uses_topic_ids_since ? view_->find(topic.topic_id, data.index)
+                                                   : view_->find(topic.name, data.index);
+  }
+
+  Result<replica::Ticket> ticket_for(const replica::Partition& partition) const {
+    auto ticket = transaction_ ? transaction_->ticket_for(partition) : replica::Ticket();
+    // A producer does not expect a coordinator's codes of a partition, and tries again after this.
+    if (ticket.code() == ErrorCode::not_coordinator ||
+        (ticket.code() == ErrorCode::concurrent_transactions && call_.version() < enrols_since)) {
+      return failure(ErrorCode::not_enough_replicas, "the transaction's coordinator answers {}",
+                     error_name(ticket.code()));
+    }
+    return ticket;
+  }
+
+  Result<MutableBytes> batch_of(const ProduceRequest::PartitionProduceData& data,
+                                const replica::Partition& partition) const {
     // The view is of the connection's own buffer, which a handler may change.
     const ByteView records = data.records.view;
     BECK_ASSIGN(const auto batch,
@@ -97,14 +148,15 @@ private:
       return failure(ErrorCode::unsupported_compression_type, "zstd needs Produce version {}",
                      allows_zstd_since);
     }
-    if (header.is_transactional()) {
-      return failure(call_.request.transactional_id
-                         ? ErrorCode::invalid_txn_state
-                         : ErrorCode::transactional_id_authorization_failed,
-                     "beck does not support transactions");
+    if (header.is_transactional() && !call_.request.transactional_id) {
+      return failure(ErrorCode::transactional_id_authorization_failed,
+                     "the batch is part of a transaction, and the request has no transactional id");
     }
     if (const int16_t acks = call_.request.acks; acks < all_replicas || acks > 1) {
       return failure(ErrorCode::invalid_required_acks, "acks must be 0, 1 or -1, not {}", acks);
+    }
+    if (const std::string& name = partition.name().topic; is_internal_topic(name)) {
+      return failure(ErrorCode::invalid_topic_exception, "only the broker writes to {}", name);
     }
     return batch;
   }
@@ -113,13 +165,9 @@ private:
                        const ProduceRequest::PartitionProduceData& data,
                        record::BatchValidator& validator, std::optional<size_t>& effort_bytes,
                        Outcome& outcome) {
-    BECK_ASSIGN(const replica::Hosted hosted, call_.version() >= uses_topic_ids_since
-                                                  ? view_->find(topic.topic_id, data.index)
-                                                  : view_->find(topic.name, data.index));
-    BECK_ASSIGN(const MutableBytes received, batch_of(data));
-    if (const std::string& name = hosted.partition->name().topic; is_internal_topic(name)) {
-      return failure(ErrorCode::invalid_topic_exception, "only the broker writes to {}", name);
-    }
+    BECK_ASSIGN(const replica::Hosted hosted, find(topic, data));
+    BECK_ASSIGN(const MutableBytes received, batch_of(data, *hosted.partition));
+    BECK_ASSIGN(const replica::Ticket ticket, ticket_for(*hosted.partition));
     const record::AppendRules& rules = hosted.config->append;
     const int64_t now_ms = wall_clock_ms();
     const auto batch = validator.validate(received, rules, now_ms,
@@ -134,8 +182,9 @@ private:
     if (!*batch) {
       return false;
     }
-    BECK_ASSIGN(const replica::Written written,
-                hosted.partition->append(**batch, call_.request.acks == all_replicas, now_ms));
+    BECK_ASSIGN(
+        const replica::Written written,
+        hosted.partition->append(**batch, call_.request.acks == all_replicas, now_ms, ticket));
     outcome.base_offset = written.place.base_offset;
     outcome.log_append_time_ms = rules.stamps_append_time ? written.place.timestamp : no_timestamp;
     outcome.log_start_offset = written.log_start_offset;
@@ -163,27 +212,46 @@ private:
 
   Call<ProduceRequest> call_;
   std::shared_ptr<const replica::ClusterView> view_;
+  std::shared_ptr<const void> frame_;
+  std::unique_ptr<TransactionalWrites> transaction_;
   ProduceResponse response_;
   size_t next_topic_ = 0;
   std::vector<Awaited> awaited_;
   std::optional<Error> first_error_;
 };
 
-} // namespace
-
-template <> void handle(Call<ProduceRequest> call) {
+/// On the connection's loop.
+void run(Production production) {
   thread_local record::BatchValidator loop_validator;
-  Production production(std::move(call));
   if (production.advance(loop_validator, max_loop_effort_bytes)) {
     std::move(production).finish();
     return;
   }
   Executor& workers = production.call().services.workers;
-  auto frame = production.call().slot.retain_frame();
-  workers.post([production = std::move(production), frame = std::move(frame)]() mutable {
+  production.retain_frame();
+  workers.post([production = std::move(production)]() mutable {
     record::BatchValidator validator;
     production.advance(validator, std::nullopt);
     std::move(production).finish();
+  });
+}
+
+} // namespace
+
+template <> void handle(Call<ProduceRequest> call) {
+  Services& services = call.services;
+  Production production(std::move(call));
+  TransactionalWrites* const transaction = production.open_transaction();
+  if (transaction == nullptr) {
+    run(std::move(production));
+    return;
+  }
+  production.retain_frame();
+  transaction->ask(services, [production = std::move(production)]() mutable {
+    if (const ReplySlot& slot = production.call().slot; slot.is_awaited()) {
+      net::EventLoop& loop = slot.loop();
+      loop.post([production = std::move(production)]() mutable { run(std::move(production)); });
+    }
   });
 }
 

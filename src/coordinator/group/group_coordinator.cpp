@@ -28,6 +28,20 @@ void GroupCoordinator::follow(const replica::ClusterView& earlier,
   }
 }
 
+void GroupCoordinator::commit_in_transaction(
+    int32_t shard, const Runtime::Writer& writer, protocol::OffsetCommitRequest request,
+    Callback<void(Result<protocol::OffsetCommitResponse>)> done) {
+  runtime_.submit(
+      shard, writer,
+      [request = std::move(request),
+       responder = Responder<protocol::OffsetCommitResponse>(std::move(done))](
+          StateMachine& machine, Effects& effects, const Status& admitted) mutable {
+        effects.reply(responder, admitted ? static_cast<GroupShard&>(machine).commit_in_transaction(
+                                                request, effects)
+                                          : admitted.error());
+      });
+}
+
 void GroupCoordinator::list(
     protocol::ListGroupsRequest request,
     Callback<void(std::vector<protocol::ListGroupsResponse::ListedGroup>)> on_groups) {

@@ -35,6 +35,15 @@ public:
                     });
   }
 
+  /// As GroupShard::commit_in_transaction, on the partition `shard` of the offsets' topic.
+  void commit_in_transaction(int32_t shard, const Runtime::Writer& writer,
+                             protocol::OffsetCommitRequest request,
+                             Callback<void(Result<protocol::OffsetCommitResponse>)> done);
+  void write_marker(int32_t shard, const record::TransactionMarker& marker,
+                    Callback<void(Status)> done) {
+    runtime_.write_marker(shard, marker, Responder<void>(std::move(done)));
+  }
+
   /// Calls `on_groups` for each shard, and then drops it.
   void list(protocol::ListGroupsRequest request,
             Callback<void(std::vector<protocol::ListGroupsResponse::ListedGroup>)> on_groups);

@@ -34,7 +34,8 @@ void GroupShard::apply(ModernChange change) {
   }
   if (!is_tombstone || !std::holds_alternative<std::optional<GroupEpoch>>(change.value)) {
     group->modern->apply(std::move(change));
-  } else if (group->offsets.empty() && group->members.state() == ClassicGroup::State::empty) {
+  } else if (group->offsets.empty() && group->pending.is_empty() &&
+             group->members.state() == ClassicGroup::State::empty) {
     groups_.erase(change.group);
   } else {
     group->modern.reset();

@@ -16,10 +16,6 @@ bool may_be_of(const OffsetCommitValue& offset, Uuid topic_id) {
   return !offset.topic_id.is_set() || !topic_id.is_set() || offset.topic_id == topic_id;
 }
 
-OffsetFetchResponse::Partitions fetched(int32_t index, const OffsetCommitValue& offset) {
-  return {index, offset.offset, offset.leader_epoch, offset.metadata};
-}
-
 /// When it cannot be told what consumers read, every topic counts.
 bool is_in_use(bool is_empty, const std::optional<std::set<std::string>>& subscribed,
                const std::string& topic) {
@@ -28,25 +24,58 @@ bool is_in_use(bool is_empty, const std::optional<std::set<std::string>>& subscr
 
 } // namespace
 
+ErrorCode GroupShard::admit_commit(const OffsetCommitRequest& request, Version version,
+                                   Effects& effects) {
+  const int32_t generation = request.generation_id_or_member_epoch;
+  Group* group = find(request.group_id);
+  if (group == nullptr) {
+    const ErrorCode unknown = version >= reports_unknown_group_since
+                                  ? ErrorCode::group_id_not_found
+                                  : ErrorCode::illegal_generation;
+    return generation < 0 ? ErrorCode::none : unknown;
+  }
+  if (const ConsumerGroup* consumer = group->consumer()) {
+    return consumer->admit_commit(request, version);
+  }
+  if (group->modern) {
+    return ErrorCode::group_id_not_found;
+  }
+  return group->members.admit_commit(
+      {request.group_id, generation, request.member_id, request.group_instance_id}, effects);
+}
+
 Result<OffsetCommitResponse> GroupShard::commit(const OffsetCommitRequest& request, Version version,
                                                 Effects& effects) {
-  const int32_t generation = request.generation_id_or_member_epoch;
-  if (Group* group = find(request.group_id)) {
-    ErrorCode code = ErrorCode::group_id_not_found;
-    if (const ConsumerGroup* consumer = group->consumer()) {
-      code = consumer->admit_commit(request, version);
-    } else if (!group->modern) {
-      code = group->members.admit_commit(
-          {request.group_id, generation, request.member_id, request.group_instance_id}, effects);
-    }
-    if (code != ErrorCode::none) {
-      return Error{code};
-    }
-  } else if (generation >= 0) {
-    return Error{version >= reports_unknown_group_since ? ErrorCode::group_id_not_found
-                                                        : ErrorCode::illegal_generation};
+  if (const ErrorCode code = admit_commit(request, version, effects); code != ErrorCode::none) {
+    return Error{code};
   }
+  return store_offsets(request, effects);
+}
 
+Result<OffsetCommitResponse> GroupShard::commit_in_transaction(const OffsetCommitRequest& request,
+                                                               Effects& effects) {
+  const Group* group = find(request.group_id);
+  if (group != nullptr && group->share() != nullptr) {
+    return Error{ErrorCode::group_id_not_found};
+  }
+  // A producer need not say whose offsets these are, and older ones cannot.
+  const bool is_anonymous = request.generation_id_or_member_epoch < 0 &&
+                            request.member_id.empty() && !request.group_instance_id;
+  const ErrorCode code = is_anonymous
+                             ? ErrorCode::none
+                             : admit_commit(request, OffsetCommitRequest::schema.newest, effects);
+  if (code == ErrorCode::stale_member_epoch || code == ErrorCode::group_id_not_found) {
+    return Error{ErrorCode::illegal_generation};
+  }
+  // Whoever gets the partitions next waits for these offsets, so a rebalance is no obstacle.
+  if (code != ErrorCode::none && code != ErrorCode::rebalance_in_progress) {
+    return Error{code};
+  }
+  return store_offsets(request, effects);
+}
+
+Result<OffsetCommitResponse> GroupShard::store_offsets(const OffsetCommitRequest& request,
+                                                       Effects& effects) const {
   const int64_t lifetime_ms = std::min(request.retention_time_ms, INT64_MAX / 2);
   OffsetCommitResponse response;
   size_t total_bytes = 0;
@@ -81,17 +110,25 @@ ErrorCode GroupShard::admit_fetch(const OffsetFetchRequest::Group& request) cons
   return group ? (*group)->admit_fetch(request.member_id, request.member_epoch) : ErrorCode::none;
 }
 
-GroupShard::FetchedOffsets GroupShard::fetch(const OffsetFetchRequest::Group& request) const {
+GroupShard::FetchedOffsets GroupShard::fetch(const OffsetFetchRequest::Group& request,
+                                             bool requires_stable) const {
   const decltype(Group::offsets) none;
   const auto group = groups_.find(request.group_id);
   const auto& offsets = group != groups_.end() ? group->second.offsets : none;
+  const auto fetched = [&](const TopicPartition& name, const OffsetCommitValue& offset) {
+    using Answer = OffsetFetchResponse::Partitions;
+    return requires_stable && group != groups_.end() && group->second.pending.has(name)
+               ? Answer{name.partition, Offset(), LeaderEpoch(), "",
+                        ErrorCode::unstable_offset_commit}
+               : Answer{name.partition, offset.offset, offset.leader_epoch, offset.metadata};
+  };
   FetchedOffsets topics;
   if (!request.topics) {
     for (const auto& [name, offset] : offsets) {
       if (topics.empty() || topics.back().name != name.topic) {
         topics.push_back({name.topic});
       }
-      topics.back().partitions.push_back(fetched(name.partition, offset));
+      topics.back().partitions.push_back(fetched(name, offset));
     }
     return topics;
   }
@@ -104,7 +141,8 @@ GroupShard::FetchedOffsets GroupShard::fetch(const OffsetFetchRequest::Group& re
       const auto found = offsets.find({topic.name, index});
       const bool is_known = found != offsets.end() && may_be_of(found->second, topic.topic_id);
       if (!is_known || given.insert(&found->second).second) {
-        topics.back().partitions.push_back(fetched(index, is_known ? found->second : absent));
+        topics.back().partitions.push_back(
+            fetched({topic.name, index}, is_known ? found->second : absent));
       }
     }
   }
@@ -130,10 +168,10 @@ Result<OffsetDeleteResponse> GroupShard::delete_offsets(const OffsetDeleteReques
     auto& outcomes = response.topics.emplace_back().partitions;
     for (const auto& [index] : topic.partitions) {
       outcomes.push_back({index, is_kept ? ErrorCode::group_subscribed_to_topic : ErrorCode::none});
-      if (!is_kept && group->offsets.contains({topic.name, index}) &&
-          deleted.insert({topic.name, index}).second) {
-        effects.records.push_back(
-            encode_change(OffsetChange{request.group_id, {topic.name, index}}));
+      const TopicPartition name{topic.name, index};
+      if (!is_kept && (group->offsets.contains(name) || group->pending.has(name)) &&
+          deleted.insert(name).second) {
+        effects.records.push_back(encode_change(OffsetChange{request.group_id, name}));
       }
     }
   }
@@ -152,6 +190,11 @@ void GroupShard::forget_topics(const std::map<std::string, Uuid>& topics, Effect
     for (const auto& [name, offset] : group.offsets) {
       const auto deleted = topics.find(name.topic);
       if (deleted != topics.end() && may_be_of(offset, deleted->second)) {
+        effects.records.push_back(encode_change(OffsetChange{id, name}));
+      }
+    }
+    for (const TopicPartition& name : group.pending.partitions()) {
+      if (topics.contains(name.topic) && !group.offsets.contains(name)) {
         effects.records.push_back(encode_change(OffsetChange{id, name}));
       }
     }
@@ -178,12 +221,13 @@ void GroupShard::expire(const std::string& id, const Group& group, Effects& effe
     const bool is_due = offset.expire_timestamp != -1
                             ? effects.wall_ms >= offset.expire_timestamp
                             : effects.wall_ms - limits_.offsets_retention_ms >= since_ms;
-    if (is_due && !is_in_use(is_empty, subscribed, name.topic)) {
+    if (is_due && !group.pending.has(name) && !is_in_use(is_empty, subscribed, name.topic)) {
       effects.records.push_back(encode_change(OffsetChange{id, name}));
       ++expired;
     }
   }
-  if (expired == group.offsets.size() && is_empty && members.is_deserted()) {
+  if (expired == group.offsets.size() && group.pending.is_empty() && is_empty &&
+      members.is_deserted()) {
     std::ranges::move(tombstones_of(id, group), std::back_inserter(effects.records));
   }
 }

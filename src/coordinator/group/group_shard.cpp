@@ -34,15 +34,18 @@ Status GroupShard::apply(ByteView key, std::optional<ByteView> value) {
   BECK_ASSIGN(Change change, decode_change(key, value));
   if (auto* offset = std::get_if<OffsetChange>(&change)) {
     if (offset->value) {
-      find_or_add(offset->group).offsets[offset->partition] = *std::move(offset->value);
+      Group& group = find_or_add(offset->group);
+      group.offsets[offset->partition] = *std::move(offset->value);
+      group.pending.overtake(offset->partition);
     } else if (Group* group = find(offset->group)) {
       group->offsets.erase(offset->partition);
+      group->pending.remove(offset->partition);
     }
   } else if (const auto* members = std::get_if<GroupChange>(&change)) {
     // Kafka also writes a tombstone when a group changes its protocol, and keeps its offsets then.
     Group& group = find_or_add(members->group);
     group.members.apply(members->value.value_or(GroupMetadataValue()));
-    if (!members->value && group.offsets.empty() && !group.modern) {
+    if (!members->value && group.offsets.empty() && group.pending.is_empty() && !group.modern) {
       groups_.erase(members->group);
     }
   } else {
@@ -52,6 +55,29 @@ Status GroupShard::apply(ByteView key, std::optional<ByteView> value) {
     }
   }
   return {};
+}
+
+Status GroupShard::apply_pending(ProducerId producer, ByteView key, std::optional<ByteView> value) {
+  BECK_ASSIGN(Change change, decode_change(key, value));
+  auto* offset = std::get_if<OffsetChange>(&change);
+  if (offset == nullptr || !offset->value) {
+    return apply(key, value);
+  }
+  find_or_add(offset->group).pending.add(producer, offset->partition, *std::move(offset->value));
+  transactions_[producer].insert(offset->group);
+  return {};
+}
+
+void GroupShard::end_transaction(ProducerId producer, bool commits) {
+  const auto ended = transactions_.extract(producer);
+  if (!ended) {
+    return;
+  }
+  for (const std::string& id : ended.mapped()) {
+    if (Group* group = find(id)) {
+      group->pending.end(producer, commits, group->offsets);
+    }
+  }
 }
 
 void GroupShard::on_loaded(Effects& effects) {
@@ -190,6 +216,11 @@ Result<PartitionSet> GroupShard::delete_group(const std::string& id, Effects& ef
   }
   for (const auto& [partition, offset] : group->offsets) {
     effects.records.push_back(encode_change(OffsetChange{id, partition}));
+  }
+  for (const TopicPartition& partition : group->pending.partitions()) {
+    if (!group->offsets.contains(partition)) {
+      effects.records.push_back(encode_change(OffsetChange{id, partition}));
+    }
   }
   std::ranges::move(tombstones_of(id, *group), std::back_inserter(effects.records));
   return PartitionSet();

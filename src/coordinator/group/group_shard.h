@@ -1,6 +1,7 @@
 #pragma once
 
 #include "coordinator/group/consumer_group.h"
+#include "coordinator/group/pending_offsets.h"
 #include "coordinator/group/share_group.h"
 #include "protocol/api/list_groups.h"
 #include "protocol/api/offset_commit.h"
@@ -20,6 +21,8 @@ public:
   explicit GroupShard(const GroupLimits& limits) : limits_(limits) {}
 
   Status apply(ByteView key, std::optional<ByteView> value) override;
+  Status apply_pending(ProducerId producer, ByteView key, std::optional<ByteView> value) override;
+  void end_transaction(ProducerId producer, bool commits) override;
   void on_loaded(Effects& effects) override;
   void on_timer(const std::string& key, Effects& effects) override;
 
@@ -51,8 +54,13 @@ public:
   /// The response has the shape of the request. An error is that of every partition.
   Result<protocol::OffsetCommitResponse> commit(const protocol::OffsetCommitRequest& request,
                                                 protocol::Version version, Effects& effects);
+  /// The same by the rules of TxnOffsetCommit, for the runtime to write in a transaction.
+  Result<protocol::OffsetCommitResponse>
+  commit_in_transaction(const protocol::OffsetCommitRequest& request, Effects& effects);
   ErrorCode admit_fetch(const protocol::OffsetFetchRequest::Group& request) const;
-  FetchedOffsets fetch(const protocol::OffsetFetchRequest::Group& request) const;
+  /// With `requires_stable`, an offset that a transaction may yet change is UNSTABLE_OFFSET_COMMIT.
+  FetchedOffsets fetch(const protocol::OffsetFetchRequest::Group& request,
+                       bool requires_stable = false) const;
   Result<protocol::OffsetDeleteResponse>
   delete_offsets(const protocol::OffsetDeleteRequest& request, Effects& effects);
   /// Removes the offsets of topics, by name and id, that have been deleted.
@@ -65,7 +73,8 @@ private:
     /// Empty while the group is of another kind.
     ClassicGroup members;
     std::unique_ptr<ModernGroup> modern;
-    std::map<TopicPartition, protocol::OffsetCommitValue> offsets;
+    PendingOffsets::Committed offsets;
+    PendingOffsets pending;
 
     /// Null for another kind.
     ConsumerGroup* consumer() const { return dynamic_cast<ConsumerGroup*>(modern.get()); }
@@ -88,11 +97,17 @@ private:
   /// Makes a consumer group of a classic group, or of none.
   Status upgrade(const std::string& id, Effects& effects);
   void downgrade_if_due(const std::string& id, Effects& effects);
+  ErrorCode admit_commit(const protocol::OffsetCommitRequest& request, protocol::Version version,
+                         Effects& effects);
+  Result<protocol::OffsetCommitResponse> store_offsets(const protocol::OffsetCommitRequest& request,
+                                                       Effects& effects) const;
   void schedule_expiry(Effects& effects) const;
   void expire(const std::string& id, const Group& group, Effects& effects) const;
 
   const GroupLimits limits_;
   std::map<std::string, Group> groups_;
+  /// The groups in which each producer may have offsets pending.
+  std::map<ProducerId, std::set<std::string>> transactions_;
 };
 
 } // namespace beck::coordinator

@@ -101,13 +101,7 @@ std::vector<RecordsInFlight::Acquired> RecordsInFlight::acquire(const Demand& de
                                                                 const Config& config,
                                                                 int64_t now_ms) {
   // Compaction has taken the offsets before the first batch.
-  extend_to(batches.front().first);
-  for (auto end = split_at(batches.front().first), run = runs_.begin(); run != end; ++run) {
-    if (run->second.state == available) {
-      settle(*run, archived);
-    }
-  }
-  drop_finished();
+  discard({start_, batches.front().first - 1});
 
   std::vector<Acquired> locked;
   const auto offered = offer(demand.max_records, config);
@@ -229,6 +223,19 @@ int64_t RecordsInFlight::expire(int64_t now_ms, const Config& config) {
   }
   drop_finished();
   return next_ms;
+}
+
+void RecordsInFlight::discard(BatchSpan batch) {
+  if (batch.last < start_) {
+    return;
+  }
+  extend_to(batch.last + 1);
+  for (auto end = split_at(batch.last + 1), run = split_at(batch.first); run != end; ++run) {
+    if (run->second.state == available) {
+      settle(*run, archived);
+    }
+  }
+  drop_finished();
 }
 
 void RecordsInFlight::skip_to(Offset start) {

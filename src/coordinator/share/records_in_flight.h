@@ -51,6 +51,8 @@ public:
   void release(const std::string& member, const Config& config);
   /// Releases the locks that have run out, and returns when the next does, or INT64_MAX.
   int64_t expire(int64_t now_ms, const Config& config);
+  /// Archives the available records of a batch that nobody is to get.
+  void discard(BatchSpan batch);
   /// For records that retention has taken.
   void skip_to(Offset start);
 

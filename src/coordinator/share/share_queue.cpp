@@ -17,13 +17,31 @@ struct Reading {
   std::vector<BatchSpan> batches;
   /// Of each batch, and then the end of the last.
   std::vector<int64_t> positions;
+  /// Those of the batches whose transactions were aborted.
+  std::vector<BatchSpan> aborted;
 };
+
+replica::Isolation isolation_of(const config::GroupConfig& config) {
+  return config.reads_committed ? replica::Isolation::committed : replica::Isolation::uncommitted;
+}
+
+bool is_among(const record::Batch& batch, storage::AbortedTransactions::Entries aborted) {
+  return batch.is_transactional() && !batch.is_control() &&
+         std::ranges::any_of(aborted, [&](const storage::AbortedTransactionEntry& entry) {
+           return entry.producer_id == batch.producer_id() &&
+                  entry.first_offset <= batch.last_offset() &&
+                  entry.last_offset > batch.last_offset();
+         });
+}
 
 /// The batches that cover an offer, or as many of them as one read gives.
 Result<Reading> read_offer(replica::Partition& partition, BatchSpan offer,
-                           const storage::ReadLimits& limits, Wait wait) {
+                           const storage::ReadLimits& limits, replica::Isolation isolation,
+                           Wait wait) {
+  std::vector<storage::AbortedTransactionEntry> aborted;
   const auto read = [&]() -> Result<storage::Slice> {
-    BECK_ASSIGN(const auto plan, partition.plan_fetch({offer.first}, limits));
+    BECK_ASSIGN(auto plan, partition.plan_fetch({offer.first}, limits, isolation));
+    aborted = std::move(plan.aborted);
     return plan.read.run(wait);
   };
   BECK_ASSIGN(storage::Slice slice, storage::until_current(read));
@@ -45,6 +63,9 @@ Result<Reading> read_offer(replica::Partition& partition, BatchSpan offer,
     reading.batches.push_back(
         {batch->is_legacy() ? next : batch->base_offset(), batch->last_offset()});
     reading.positions.push_back(scanner.position());
+    if (is_among(*batch, aborted)) {
+      reading.aborted.push_back(reading.batches.back());
+    }
   }
   range.length = scanner.position() - range.position;
   return reading;
@@ -174,13 +195,17 @@ Result<ShareQueue::Delivery> ShareQueue::acquire(const Demand& demand,
 Result<ShareQueue::Delivery> ShareQueue::read_and_lock(const Demand& demand, BatchSpan offer,
                                                        const storage::ReadLimits& limits) {
   const Wait wait = std::exchange(is_warm_, false) ? Wait::for_disk : Wait::never;
-  BECK_ASSIGN(const Reading reading, read_offer(*partition_, offer, limits, wait));
+  BECK_ASSIGN(const Reading reading,
+              read_offer(*partition_, offer, limits, isolation_of(config_), wait));
   if (reading.batches.empty()) {
     return Delivery();
   }
   if (wait == Wait::never &&
       !reading.range.file->is_cached(reading.range.position, reading.range.length)) {
     return Error{.system_code = EAGAIN};
+  }
+  for (const BatchSpan& batch : reading.aborted) {
+    records_->discard(batch);
   }
   const int64_t now_ms = steady_clock_ms();
   Delivery delivery{records_->acquire(demand, reading.batches, config_, now_ms)};
@@ -210,8 +235,9 @@ void ShareQueue::warm_up(BatchSpan offer, const storage::ReadLimits& limits) {
     self.is_warm_ = true;
     self.serve_waiters();
   });
-  threads_.workers.post([&loop = threads_.loop, partition = partition_, offer, limits, finish] {
-    if (const auto reading = read_offer(*partition, offer, limits, Wait::for_disk);
+  threads_.workers.post([&loop = threads_.loop, partition = partition_, offer, limits,
+                         isolation = isolation_of(config_), finish] {
+    if (const auto reading = read_offer(*partition, offer, limits, isolation, Wait::for_disk);
         reading && reading->range.length > 0) {
       reading->range.file->prefetch(reading->range.position, reading->range.length);
     }

@@ -11,6 +11,12 @@ public:
   StoredGroups() : shard_(coordinator::GroupLimits()) {}
 
   Status apply(ByteView key, std::optional<ByteView> value) override;
+  Status apply_pending(ProducerId producer, ByteView key, std::optional<ByteView> value) override {
+    return shard_.apply_pending(producer, key, value);
+  }
+  void end_transaction(ProducerId producer, bool commits) override {
+    shard_.end_transaction(producer, commits);
+  }
   void on_loaded(coordinator::Effects&) override {}
   void on_timer(const std::string&, coordinator::Effects&) override {}
 

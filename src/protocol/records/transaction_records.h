@@ -6,6 +6,12 @@
 
 namespace beck::protocol {
 
+/// The levels of transaction.version.
+namespace transaction_version {
+constexpr int16_t flexible_records = 1;
+constexpr int16_t bumps_epochs = 2;
+} // namespace transaction_version
+
 struct TransactionLogKey {
   static constexpr Schema schema{"TransactionLogKey", 0, 0, 0, never};
 

@@ -63,8 +63,9 @@ inline Result<int> compact(storage::Log& log, int64_t now_ms, int64_t max_map_by
 
     explicit Host(storage::Log& hosted) : log(hosted) {}
     bool is_cancelled() override { return false; }
-    void begin_swap(const storage::Segment& cleaned, size_t count) override {
-      log.begin_swap(cleaned, count);
+    void begin_swap(const storage::Segment& cleaned, size_t count,
+                    storage::AbortedTransactions::Entries aborted) override {
+      log.begin_swap(cleaned, count, aborted);
     }
     void end_swap() override { log.end_swap(); }
   } host(log);

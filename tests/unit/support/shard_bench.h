@@ -40,6 +40,11 @@ public:
     return id;
   }
 
+  void set_feature(const std::string& name, int16_t level) {
+    must(image_.apply(image_.current().end_offset, protocol::FeatureLevelRecord{name, level}));
+    cluster.emplace(image_.publish(), config::BrokerSettings{.fixed = settings_});
+  }
+
   /// Leaves only the last record of each key.
   void compact() {
     std::set<Bytes> seen;

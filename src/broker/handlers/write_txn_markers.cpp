@@ -1,0 +1,38 @@
+#include "protocol/api/write_txn_markers.h"
+
+#include "broker/handler.h"
+#include "coordinator/transaction/transaction_coordinator.h"
+#include "protocol/records/transaction_records.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+template <> void handle(Call<WriteTxnMarkersRequest> call) {
+  const auto view = call.services.view();
+  const auto gathering = gather(std::move(call));
+  const auto& markers = gathering->call.request.markers;
+  // Reserved, so that each callback's entry stays put.
+  gathering->response.markers.reserve(markers.size());
+  for (const auto& asked : markers) {
+    const record::TransactionMarker marker{
+        asked.producer_id, asked.producer_epoch, asked.commits, asked.coordinator_epoch,
+        asked.transaction_version >= transaction_version::bumps_epochs};
+    gathering->response.markers.push_back({asked.producer_id});
+    auto& topics = gathering->response.markers.back().topics;
+    topics.reserve(asked.topics.size());
+    for (const auto& [name, indexes] : asked.topics) {
+      topics.push_back({name});
+      topics.back().partitions.reserve(indexes.size());
+      for (const int32_t index : indexes) {
+        auto& outcome = topics.back().partitions.emplace_back(
+            PartitionOutcome{index, ErrorCode::request_timed_out});
+        gathering->call.services.transactions.write_marker(
+            *view, {name, index}, marker,
+            [gathering, &outcome](const Status& written) { outcome.error_code = written.code(); });
+      }
+    }
+  }
+}
+
+} // namespace beck::broker

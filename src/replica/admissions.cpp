@@ -1,0 +1,60 @@
+#include "replica/admissions.h"
+
+namespace beck::replica {
+
+Result<Ticket> Admissions::issue(const TransactionalWrite& write,
+                                 const storage::ProducerState& producers, int64_t now_ms) {
+  BECK_TRY(producers.check_epoch(write.producer_id, write.epoch));
+  if (producers.is_in_transaction(write.producer_id, write.epoch)) {
+    return Ticket();
+  }
+  const auto [place, is_new] = entries_.try_emplace(write.producer_id);
+  Entry& entry = place->second;
+  if (is_new) {
+    entry.ticket = last_ticket_ = last_ticket_.next();
+  }
+  if (is_new || write.epoch > entry.first.epoch ||
+      (write.epoch == entry.first.epoch && write.base_sequence < entry.first.base_sequence)) {
+    entry.first = write;
+  }
+  entry.issued_ms = now_ms;
+  return entry.ticket;
+}
+
+Status Admissions::check(const TransactionalWrite& write, Ticket ticket,
+                         const storage::ProducerState& producers) const {
+  const ProducerId id = write.producer_id;
+  BECK_TRY(producers.check_epoch(id, write.epoch));
+  if (producers.is_in_transaction(id, write.epoch)) {
+    return {};
+  }
+  const auto found = entries_.find(id);
+  if (found == entries_.end() || found->second.ticket != ticket) {
+    return failure(ErrorCode::invalid_txn_state,
+                   "the transaction of producer {} ended before this batch came", id);
+  }
+  // Where the log knows no sequence number, a batch must not overtake one that is being retried.
+  const TransactionalWrite& first = found->second.first;
+  if (!producers.has_batches_of(id) &&
+      write.base_sequence > (first.enrols ? 0 : first.base_sequence)) {
+    return failure(ErrorCode::out_of_order_sequence_number,
+                   "producer {} sent sequence number {} ahead of an earlier one", id,
+                   write.base_sequence);
+  }
+  return {};
+}
+
+void Admissions::note_marker(const record::TransactionMarker& marker) {
+  const auto found = entries_.find(marker.producer_id);
+  // A marker that gives the very epoch of the waiting batch ends the transaction before it.
+  if (found != entries_.end() &&
+      !(found->second.first.enrols && found->second.first.epoch == marker.producer_epoch)) {
+    entries_.erase(found);
+  }
+}
+
+void Admissions::expire(int64_t cutoff_ms) {
+  std::erase_if(entries_, [&](const auto& entry) { return entry.second.issued_ms < cutoff_ms; });
+}
+
+} // namespace beck::replica

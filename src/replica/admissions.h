@@ -1,0 +1,52 @@
+#pragma once
+
+#include "storage/producer_state.h"
+
+#include <map>
+
+namespace beck::replica {
+
+/// Shows that no marker has come since a producer's coordinator was asked about a partition.
+using Ticket = Id<struct TicketTag, int64_t>;
+
+/// A batch that is to be written in a transaction.
+struct TransactionalWrite {
+  ProducerId producer_id;
+  ProducerEpoch epoch;
+  int32_t base_sequence = record::no_sequence;
+  /// The write itself enrols the partition, and each transaction has a new epoch.
+  bool enrols = false;
+};
+
+/// The producers that are about to open a transaction in one partition (KIP-890).
+///
+/// A batch that came after its transaction's marker would open one that nobody ever ends. So the
+/// first batch takes a ticket, has the coordinator vouch for it, and shows the ticket to be
+/// appended. A marker meanwhile makes the ticket void.
+class Admissions {
+public:
+  /// Unset if the transaction is open here already, and so needs none.
+  Result<Ticket> issue(const TransactionalWrite& write, const storage::ProducerState& producers,
+                       int64_t now_ms);
+  /// Fails with INVALID_PRODUCER_EPOCH, INVALID_TXN_STATE or OUT_OF_ORDER_SEQUENCE_NUMBER.
+  /// `write.enrols` is ignored.
+  Status check(const TransactionalWrite& write, Ticket ticket,
+               const storage::ProducerState& producers) const;
+
+  void note_batch(ProducerId id) { entries_.erase(id); }
+  void note_marker(const record::TransactionMarker& marker);
+  void expire(int64_t cutoff_ms);
+
+private:
+  struct Entry {
+    Ticket ticket;
+    /// Of the batches that have asked in the latest epoch, the one that must go first.
+    TransactionalWrite first;
+    int64_t issued_ms = 0;
+  };
+
+  std::map<ProducerId, Entry> entries_;
+  Ticket last_ticket_;
+};
+
+} // namespace beck::replica

@@ -123,10 +123,16 @@ def group_broker(request):
 
 
 @pytest.fixture(scope="session")
-def drivers(java, tmp_path_factory):
+def franz(tmp_path_factory):
+    """The path of the program in tests/interop/franz."""
+    program = tmp_path_factory.mktemp("franz") / "franz"
+    run("go", "build", "-o", program, ".", cwd=ROOT / "tests/interop/franz", timeout=600)
+    return program
+
+
+@pytest.fixture(scope="session")
+def drivers(java, franz):
     """The processes in which Java's and franz-go's consumers run."""
-    franz = tmp_path_factory.mktemp("franz") / "franz"
-    run("go", "build", "-o", franz, ".", cwd=ROOT / "tests/interop/franz", timeout=600)
     with (
         contextlib.closing(Driver(java.command("Members"))) as jvm,
         contextlib.closing(Driver([franz])) as go,

@@ -1,4 +1,5 @@
 // Franz runs members of groups as standard input says. tests/support/clients.py has the commands.
+// Given arguments, it copies a topic instead.
 package main
 
 import (
@@ -161,6 +162,9 @@ func obey(command, name string, pairs map[string]string) []string {
 }
 
 func main() {
+	if words := os.Args[1:]; len(words) > 0 {
+		copyTopic(words[0], words[1], words[2], words[3], time.Duration(number(words[4]))*time.Millisecond)
+	}
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
 		words := strings.Fields(lines.Text())
 		pairs := map[string]string{}

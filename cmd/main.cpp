@@ -31,6 +31,7 @@ std::vector<Subcommand> all_subcommands() {
       dump_log_subcommand(),
       consumer_groups_subcommand(),
       share_groups_subcommand(),
+      streams_groups_subcommand(),
       groups_subcommand(),
       transactions_subcommand(),
       configs_subcommand(),

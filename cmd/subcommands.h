@@ -21,6 +21,7 @@ Subcommand get_offsets_subcommand();
 Subcommand dump_log_subcommand();
 Subcommand consumer_groups_subcommand();
 Subcommand share_groups_subcommand();
+Subcommand streams_groups_subcommand();
 Subcommand groups_subcommand();
 Subcommand transactions_subcommand();
 Subcommand configs_subcommand();

@@ -96,11 +96,11 @@ Status offer_groups(const PartialLine& line, Answer& answer) {
   BECK_ASSIGN(const auto admin, connect(line));
   BECK_ASSIGN(const auto groups, client::list_groups(*admin));
   const std::string_view tool = line.subcommand->name;
+  const std::string_view prefix = tool.substr(0, tool.find('-'));
+  const std::string_view kind = prefix == "share" || prefix == "streams" ? prefix : "consumer";
   for (const client::GroupListing& group : groups) {
-    const bool is_share_group = group.type == "Share";
-    if (tool.starts_with("share-")
-            ? is_share_group
-            : group.is_consumer_group || (is_share_group && tool == "configs")) {
+    if (group.is_of_kind(kind) ||
+        (tool == "configs" && (group.is_of_kind("share") || group.is_of_kind("streams")))) {
       answer.offer(group.id);
     }
   }

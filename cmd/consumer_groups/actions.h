@@ -14,15 +14,6 @@ Status delete_groups(const Arguments& arguments, Output& output);
 Status delete_offsets(const Arguments& arguments, Output& output);
 Status reset_offsets(const Arguments& arguments, Output& output);
 
-/// Removes the groups, which are of one `kind` such as "share", and reports as the scripts do.
-Status delete_each(const std::set<std::string>& groups, std::string_view kind,
-                   const Callback<Status(const std::string&)>& remove, bool as_json,
-                   Output& output);
-
-/// The outcome of a reset, by group.
-void print_new_offsets(const std::map<std::string, client::Offsets>& results, bool as_json,
-                       Output& output);
-
 /// Kafka's spellings of the items in "stable, empty", if each is one of `names`.
 std::optional<std::set<std::string_view>> parse_choices(std::string_view text,
                                                         std::span<const std::string_view> names);
@@ -33,15 +24,12 @@ Result<std::unique_ptr<client::Admin>> connect(const Arguments& arguments);
 /// Those of --group and the operands.
 std::set<std::string> named_groups(const Arguments& arguments);
 
-/// Those, or with --all-groups every consumer group.
-Result<std::set<std::string>> select_groups(client::Admin& admin, const Arguments& arguments);
-
-/// What the --topic flags name, each as TOPIC or TOPIC:0,1,2.
+/// What the --topic flags, or their like, name, each as TOPIC or TOPIC:0,1,2.
 struct TopicScope {
   std::set<std::string> whole_topics;
   client::Partitions partitions;
 
-  static Result<TopicScope> read(const Arguments& arguments);
+  static Result<TopicScope> read(const Arguments& arguments, std::string_view flag = "topic");
 
   /// Moves the partitions of those whole topics that exist to `partitions`.
   Status expand(client::Admin& admin);

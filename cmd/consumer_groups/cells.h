@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json_writer.h"
-#include "client/admin/groups.h"
+#include "client/admin/group_offsets.h"
 
 // How the tools for groups write a value, in a table and in JSON.
 
@@ -49,6 +49,26 @@ inline void write_identity(JsonWriter& json, const client::MemberDescription* me
   }
   json.key("member").string(member->id).key("host").string(member->host);
   json.key("client_id").string(member->client_id);
+}
+
+/// What every kind of group has of a state.
+inline void write_state(JsonWriter& json, const client::GroupDescription& group) {
+  json.key("group").string(group.id).key("state").string(group.state);
+  json.key("members").number(std::ssize(group.members));
+  json.key("coordinator").number(group.coordinator.value);
+  json.key("coordinator_address").string(group.coordinator_address.to_string());
+  write(json, "epoch", group.epoch);
+}
+
+inline void write_lag(JsonWriter& json, const std::string& group, const client::PartitionLag& row,
+                      std::optional<int64_t> lag) {
+  json.key("group").string(group).key("topic").string(row.partition.topic);
+  write(json, "partition", row.partition.partition);
+  write(json, "offset", if_set(row.committed.offset));
+  write(json, "leader_epoch", if_set(row.committed.leader_epoch));
+  write(json, "end_offset", if_set(row.log_end));
+  write(json, "lag", lag);
+  write_identity(json, row.owner);
 }
 
 } // namespace beck::cmd::consumer_groups

@@ -1,7 +1,7 @@
 #include "client/admin/topic_filter.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
-#include "cmd/consumer_groups/actions.h"
+#include "cmd/consumer_groups/any_kind.h"
 #include "cmd/subcommands.h"
 
 namespace beck::cmd {
@@ -16,7 +16,7 @@ bool names_types(std::string_view word) {
   return parse_choices(word, client::consumer_group_types).has_value();
 }
 
-constexpr Flag flags[] = {
+constexpr Flag first_flags[] = {
     {.name = "list", .help = "Print the groups' names. This is the default.", .is_action = true},
     {.name = "describe", .help = "Print offsets and lag, members or state.", .is_action = true},
     {.name = "delete", .help = "Delete groups that have no members.", .is_action = true},
@@ -52,16 +52,9 @@ constexpr Flag flags[] = {
      .help = "Whose offsets to reset, delete, watch or wait for.",
      .repeats = true},
     {.name = "all-topics", .help = "Reset every offset that the group has committed."},
-    {.name = "to-earliest", .help = "Reset to the start."},
-    {.name = "to-latest", .help = "Reset to the end."},
-    {.name = "to-current", .help = "Keep the committed offsets, and use the end for the rest."},
-    {.name = "to-offset", .value = "N", .help = "Reset to this offset."},
-    {.name = "shift-by", .value = "N", .help = "Move forward by N, or back if it is negative."},
-    {.name = "to-datetime",
-     .value = "TIME",
-     .help = "Reset to a time: ISO 8601 (UTC unless it has a zone), epoch milliseconds or an age."},
-    {.name = "by-duration", .value = "AGE", .help = "Reset to that long ago: PT15M, or 15m."},
-    {.name = "from-file", .value = "FILE", .help = "Reset to the offsets that --export wrote."},
+};
+
+constexpr Flag last_flags[] = {
     {.name = "dry-run", .help = "Only print the new offsets. This is the default."},
     {.name = "execute", .help = "Commit the new offsets."},
     {.name = "export", .help = "Print the new offsets as CSV."},
@@ -112,52 +105,41 @@ Status check_flags(const Arguments& arguments) {
   if (arguments.has("validate-regex") && !arguments.action().empty()) {
     return usage_error("--validate-regex cannot be used with --{}", arguments.action());
   }
-  const bool names_groups = !named_groups(arguments).empty();
-  if ((arguments.has("describe") || arguments.has_any(changes)) &&
-      names_groups == arguments.has("all-groups")) {
-    return usage_error("--{} needs either the names of groups or --all-groups", arguments.action());
-  }
-  return {};
+  return arguments.has("describe") || arguments.has_any(changes) ? check_selection(arguments)
+                                                                 : Status();
 }
 
 Status run(const Arguments& arguments, Output& output) {
   BECK_TRY(check_flags(arguments));
-  constexpr std::pair<std::string_view, Status (*)(const Arguments&, Output&)> actions[] = {
-      {"watch", watch},
-      {"wait", wait},
-      {"describe", describe},
-      {"delete", delete_groups},
-      {"reset-offsets", reset_offsets},
-      {"delete-offsets", delete_offsets},
-      {"validate-regex", validate_regex},
-  };
-  for (const auto& [flag, action] : actions) {
-    if (arguments.has(flag)) {
-      return action(arguments, output);
-    }
-  }
-  return list(arguments, output);
+  return run_action({{"watch", watch},
+                     {"wait", wait},
+                     {"describe", describe},
+                     {"delete", delete_groups},
+                     {"reset-offsets", reset_offsets},
+                     {"delete-offsets", delete_offsets},
+                     {"validate-regex", validate_regex}},
+                    list, arguments, output);
 }
 
 } // namespace
 } // namespace consumer_groups
 
 Subcommand consumer_groups_subcommand() {
-  using consumer_groups::flags;
-  return {.name = "consumer-groups",
-          .script = "kafka-consumer-groups",
-          .summary = "List, describe and delete consumer groups, and move their offsets.",
-          .usage = {"[list] [--state] [--type]", "describe GROUP... [--members | --state]",
-                    "describe GROUP --watch", "wait GROUP [--max-lag N] [--deadline TIME]",
-                    "reset-offsets GROUP... --topic TOPIC --to-earliest [--execute]",
-                    "delete-offsets GROUP --topic TOPIC", "delete GROUP..."},
-          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
-          .max_operands = any_number,
-          .run = [](const Arguments& arguments, Output& output) {
-            return run_online_or_offline(
-                consumer_groups::run, arguments, output,
-                {{"delete", "delete-offsets", "execute", "watch", "wait"}});
-          }};
+  return {
+      .name = "consumer-groups",
+      .script = "kafka-consumer-groups",
+      .summary = "List, describe and delete consumer groups, and move their offsets.",
+      .usage = {"[list] [--state] [--type]", "describe GROUP... [--members | --state]",
+                "describe GROUP --watch", "wait GROUP [--max-lag N] [--deadline TIME]",
+                "reset-offsets GROUP... --topic TOPIC --to-earliest [--execute]",
+                "delete-offsets GROUP --topic TOPIC", "delete GROUP..."},
+      .flags = with_client_flags(consumer_groups::with_reset_targets(consumer_groups::first_flags,
+                                                                     consumer_groups::last_flags)),
+      .max_operands = any_number,
+      .run = [](const Arguments& arguments, Output& output) {
+        return run_online_or_offline(consumer_groups::run, arguments, output,
+                                     {{"delete", "delete-offsets", "execute", "watch", "wait"}});
+      }};
 }
 
 } // namespace beck::cmd

@@ -1,6 +1,6 @@
 #include "client/admin/group_offsets.h"
 #include "cmd/cli/table.h"
-#include "cmd/consumer_groups/actions.h"
+#include "cmd/consumer_groups/any_kind.h"
 
 namespace beck::cmd::consumer_groups {
 namespace {
@@ -61,14 +61,15 @@ Status delete_each(const std::set<std::string>& groups, std::string_view kind,
   if (failures.status()) {
     output.line("Deletion of requested {} groups ({}) was successful.", kind, deleted);
   } else if (!deleted.empty()) {
-    output.line("\nThese {} groups were deleted successfully: {}", kind, deleted);
+    output.line("\nThese {} groups were deleted successfully: {}{}", kind, deleted,
+                kind == "streams" ? "." : "");
   }
   return failures.status();
 }
 
 Status delete_groups(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto admin, connect(arguments));
-  BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments));
+  BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments, "consumer"));
   const auto remove = [&](const std::string& group) -> Status {
     BECK_TRY(client::check_is_not_share_group(*admin, group));
     return client::delete_group(*admin, group);
@@ -81,17 +82,22 @@ Status delete_offsets(const Arguments& arguments, Output& output) {
   if (groups.size() != 1 || !arguments.has("topic")) {
     return usage_error("--delete-offsets needs one group and at least one --topic");
   }
-  const std::string& group = *groups.begin();
   BECK_ASSIGN(TopicScope scope, TopicScope::read(arguments));
   BECK_ASSIGN(const auto admin, connect(arguments));
-  BECK_TRY(scope.expand(*admin));
-  BECK_ASSIGN(Outcomes outcomes, client::delete_group_offsets(*admin, group, scope.partitions));
+  return delete_offsets_in(*admin, *groups.begin(), std::move(scope), arguments.has("json"),
+                           output);
+}
+
+Status delete_offsets_in(client::Admin& admin, const std::string& group, TopicScope scope,
+                         bool as_json, Output& output) {
+  BECK_TRY(scope.expand(admin));
+  BECK_ASSIGN(Outcomes outcomes, client::delete_group_offsets(admin, group, scope.partitions));
   for (const std::string& topic : scope.whole_topics) {
     outcomes[{topic, -1}] = ErrorCode::unknown_topic_or_partition;
   }
   const bool has_succeeded = std::ranges::all_of(
       outcomes, [](const auto& outcome) { return outcome.second == ErrorCode::none; });
-  if (arguments.has("json")) {
+  if (as_json) {
     print_json(group, outcomes, output);
   } else {
     if (has_succeeded) {

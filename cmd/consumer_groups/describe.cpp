@@ -1,6 +1,6 @@
 #include "client/admin/group_offsets.h"
 #include "cmd/cli/table.h"
-#include "cmd/consumer_groups/actions.h"
+#include "cmd/consumer_groups/any_kind.h"
 #include "cmd/consumer_groups/cells.h"
 
 namespace beck::cmd::consumer_groups {
@@ -80,15 +80,7 @@ Table state_table(const GroupDescription& group, bool verbose) {
 void print_offsets_json(const std::string& group, const std::vector<PartitionLag>& rows,
                         Output& output) {
   for (const PartitionLag& row : rows) {
-    output.json_line([&](JsonWriter& json) {
-      json.key("group").string(group).key("topic").string(row.partition.topic);
-      write(json, "partition", row.partition.partition);
-      write(json, "offset", if_set(row.committed.offset));
-      write(json, "leader_epoch", if_set(row.committed.leader_epoch));
-      write(json, "end_offset", if_set(row.log_end));
-      write(json, "lag", row.lag());
-      write_identity(json, row.owner);
-    });
+    output.json_line([&](JsonWriter& json) { write_lag(json, group, row, row.lag()); });
   }
 }
 
@@ -118,8 +110,9 @@ void print_state_json(const GroupDescription& group, Output& output) {
   });
 }
 
-Status describe_one(client::Admin& admin, const GroupDescription& group, const Arguments& arguments,
+Status describe_one(client::Admin& admin, const std::string& id, const Arguments& arguments,
                     Output& output) {
+  BECK_ASSIGN(const GroupDescription group, client::describe_group(admin, id));
   if (group.state == "Empty") {
     output.notice(fmt::format("consumer group '{}' has no active members", group.id));
   } else if (group.state != "Stable") {
@@ -149,24 +142,7 @@ Status describe_one(client::Admin& admin, const GroupDescription& group, const A
 } // namespace
 
 Status describe(const Arguments& arguments, Output& output) {
-  BECK_TRY(arguments.at_most_one_of({"offsets", "members", "state"}));
-  if (!arguments.value("state").value_or("").empty()) {
-    return usage_error("--state takes a value only with --list");
-  }
-  BECK_ASSIGN(const auto admin, connect(arguments));
-  BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments));
-  Failures failures(output);
-  for (const std::string& id : groups) {
-    const auto group = client::describe_group(*admin, id);
-    const bool has_just_gone =
-        group.code() == ErrorCode::group_id_not_found && arguments.has("all-groups");
-    if (!has_just_gone && failures.check(group)) {
-      const Status described = describe_one(*admin, *group, arguments, output);
-      BECK_TRY(output.status());
-      failures.check(described);
-    }
-  }
-  return failures.status();
+  return describe_each("consumer", describe_one, arguments, output);
 }
 
 } // namespace beck::cmd::consumer_groups

@@ -5,7 +5,7 @@
 #include "client/admin/offsets_csv.h"
 #include "cmd/cli/table.h"
 #include "cmd/cli/time_flag.h"
-#include "cmd/consumer_groups/actions.h"
+#include "cmd/consumer_groups/any_kind.h"
 
 namespace beck::cmd::consumer_groups {
 namespace {
@@ -13,6 +13,19 @@ namespace {
 using client::OffsetsByGroup;
 using client::ResetTarget;
 using Kind = ResetTarget::Kind;
+
+constexpr Flag target_help[] = {
+    {.name = "to-earliest", .help = "Reset to the start."},
+    {.name = "to-latest", .help = "Reset to the end."},
+    {.name = "to-current", .help = "Keep the committed offsets, and use the end for the rest."},
+    {.name = "to-offset", .value = "N", .help = "Reset to this offset."},
+    {.name = "shift-by", .value = "N", .help = "Move forward by N, or back if it is negative."},
+    {.name = "to-datetime",
+     .value = "TIME",
+     .help = "Reset to a time: ISO 8601 (UTC unless it has a zone), epoch milliseconds or an age."},
+    {.name = "by-duration", .value = "AGE", .help = "Reset to that long ago: PT15M, or 15m."},
+    {.name = "from-file", .value = "FILE", .help = "Reset to the offsets that --export wrote."},
+};
 
 constexpr std::pair<std::string_view, Kind> target_flags[] = {
     {"to-earliest", Kind::earliest}, {"to-latest", Kind::latest}, {"to-current", Kind::current},
@@ -71,49 +84,53 @@ Result<OffsetsByGroup> read_file(const Arguments& arguments) {
   return offsets ? std::move(offsets) : offsets.error().within(*path);
 }
 
-/// Fails with NON_EMPTY_GROUP if it has members. A group that does not exist is made by the reset.
-Status check_inactive(client::Admin& admin, const std::string& id) {
-  const auto group = client::describe_group(admin, id);
-  if (!group) {
-    return group.code() == ErrorCode::group_id_not_found ? Status() : group.error();
+/// A group that does not exist is made by the reset. As in Kafka's script, a streams group will do
+/// too, and it is for the broker to refuse one that has members.
+Result<client::Partitions> choose_partitions(client::Admin& admin, const std::string& id,
+                                             client::Partitions named, const Arguments& arguments) {
+  if (const auto group = client::describe_group(admin, id)) {
+    BECK_TRY(check_is_inactive(*group));
+  } else if (group.code() != ErrorCode::group_id_not_found &&
+             group.code() != ErrorCode::inconsistent_group_protocol) {
+    return group.error();
   }
-  if (group->state != "Empty" && group->state != "Dead") {
-    return failure(
-        ErrorCode::non_empty_group,
-        "cannot reset the offsets of group '{}' while it is {}; stop its consumers first", id,
-        group->state);
+  if (!arguments.has("all-topics")) {
+    return named;
   }
-  return {};
+  BECK_ASSIGN(const auto committed, client::fetch_group_offsets(admin, id));
+  client::Partitions partitions;
+  for (const auto& [name, offset] : committed) {
+    partitions.insert(name);
+  }
+  return partitions;
 }
 
 Result<client::ResetPlan> reset_group(client::Admin& admin, const Arguments& arguments,
-                                      const std::string& group, client::Partitions partitions,
+                                      const std::string& group,
+                                      const Result<client::Partitions>& partitions,
                                       const ResetTarget& target) {
-  BECK_TRY(check_inactive(admin, group));
+  BECK_TRY(partitions);
   if (target.kind == Kind::listed && target.listed.empty()) {
     return failure("the file has no offsets for group '{}'", group);
   }
-  if (arguments.has("all-topics")) {
-    BECK_ASSIGN(const auto committed, client::fetch_group_offsets(admin, group));
-    partitions.clear();
-    for (const auto& [name, offset] : committed) {
-      partitions.insert(name);
-    }
-  }
-  BECK_ASSIGN(client::ResetPlan plan, client::plan_reset(admin, group, partitions, target));
+  BECK_ASSIGN(client::ResetPlan plan, client::plan_reset(admin, group, *partitions, target));
   if (arguments.has("execute") && !plan.offsets.empty()) {
     BECK_TRY(client::commit_group_offsets(admin, group, plan.offsets));
   }
   return plan;
 }
 
-void print_table(const OffsetsByGroup& results, Output& output) {
+void print_table(const OffsetsByGroup& results, std::string_view kind, Output& output) {
   size_t group_width = name_width;
   for (const auto& [group, offsets] : results) {
     group_width = std::max(group_width, utf16_size(group));
   }
-  Table table(
-      {{"GROUP", group_width}, {"TOPIC", name_width, true}, {"PARTITION", 10}, {"NEW-OFFSET"}});
+  Table table = kind == "streams"
+                    ? Table({{"GROUP", 30}, {"TOPIC", 30}, {"PARTITION", 10}, {"NEW-OFFSET", 15}})
+                    : Table({{"GROUP", group_width},
+                             {"TOPIC", name_width, true},
+                             {"PARTITION", 10},
+                             {"NEW-OFFSET"}});
   for (const auto& [group, offsets] : results) {
     for (const auto& [name, offset] : offsets) {
       table.add_row(
@@ -137,9 +154,27 @@ void print_json(const std::string& group, const client::Offsets& offsets, Output
 
 } // namespace
 
-void print_new_offsets(const OffsetsByGroup& results, bool as_json, Output& output) {
+std::vector<Flag> with_reset_targets(std::span<const Flag> before, std::span<const Flag> after) {
+  std::vector<Flag> flags(before.begin(), before.end());
+  flags.insert(flags.end(), std::begin(target_help), std::end(target_help));
+  flags.insert(flags.end(), after.begin(), after.end());
+  return flags;
+}
+
+Status check_is_inactive(const client::GroupDescription& group) {
+  if (group.state != "Empty" && group.state != "Dead") {
+    return failure(
+        ErrorCode::non_empty_group,
+        "cannot reset the offsets of group '{}' while it is {}; stop its consumers first", group.id,
+        group.state);
+  }
+  return {};
+}
+
+void print_new_offsets(const OffsetsByGroup& results, std::string_view kind, bool as_json,
+                       Output& output) {
   if (!as_json) {
-    print_table(results, output);
+    print_table(results, kind, output);
     return;
   }
   for (const auto& [group, offsets] : results) {
@@ -147,17 +182,16 @@ void print_new_offsets(const OffsetsByGroup& results, bool as_json, Output& outp
   }
 }
 
-Status reset_offsets(const Arguments& arguments, Output& output) {
+Status reset_each(const Reset& reset, const Arguments& arguments, Output& output) {
   BECK_TRY(arguments.at_most_one_of({"dry-run", "execute"}));
   BECK_TRY(arguments.at_most_one_of({"export", "json"}));
-  BECK_TRY(arguments.needs_one_of("reset-offsets", {"topic", "all-topics", "from-file"}));
   BECK_ASSIGN(ResetTarget target, read_target(arguments));
-  BECK_ASSIGN(TopicScope scope, TopicScope::read(arguments));
+  BECK_ASSIGN(TopicScope scope, TopicScope::read(arguments, reset.topic_flag));
   BECK_ASSIGN(OffsetsByGroup listed, read_file(arguments));
 
   BECK_ASSIGN(const auto admin, connect(arguments));
   BECK_TRY(scope.expand_all(*admin));
-  BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments));
+  BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments, reset.kind));
   Failures failures(output);
   OffsetsByGroup results;
   for (const std::string& group : groups) {
@@ -165,23 +199,36 @@ Status reset_offsets(const Arguments& arguments, Output& output) {
       continue;
     }
     target.listed = listed[group];
-    const auto plan = reset_group(*admin, arguments, group, scope.partitions, target);
+    const auto plan = reset_group(*admin, arguments, group,
+                                  reset.choose(*admin, group, scope.partitions), target);
     if (failures.check(plan)) {
       std::ranges::for_each(plan->remarks, [&](const auto& remark) { output.notice(remark); });
       results[group] = plan->offsets;
+      if (reset.finish && arguments.has("execute")) {
+        failures.check(reset.finish(*admin, group));
+      }
     }
   }
   if (!results.empty() || failures.status()) {
     if (arguments.has("export")) {
       output.line("{}", client::format_offsets_csv(results, named_groups(arguments).size() != 1));
     } else {
-      print_new_offsets(results, arguments.has("json"), output);
+      print_new_offsets(results, reset.kind, arguments.has("json"), output);
     }
   }
   if (!results.empty() && !arguments.has_any({"dry-run", "execute"})) {
     output.notice("nothing was changed; add --execute to commit these offsets");
   }
   return failures.status();
+}
+
+Status reset_offsets(const Arguments& arguments, Output& output) {
+  BECK_TRY(arguments.needs_one_of("reset-offsets", {"topic", "all-topics", "from-file"}));
+  return reset_each({"consumer", "topic",
+                     [&](client::Admin& admin, const std::string& id, client::Partitions named) {
+                       return choose_partitions(admin, id, std::move(named), arguments);
+                     }},
+                    arguments, output);
 }
 
 } // namespace beck::cmd::consumer_groups

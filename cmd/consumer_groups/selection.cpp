@@ -34,22 +34,9 @@ std::set<std::string> named_groups(const Arguments& arguments) {
   return groups;
 }
 
-Result<std::set<std::string>> select_groups(client::Admin& admin, const Arguments& arguments) {
-  std::set<std::string> groups = named_groups(arguments);
-  if (arguments.has("all-groups")) {
-    BECK_ASSIGN(const auto listings, client::list_groups(admin));
-    for (const client::GroupListing& listing : listings) {
-      if (listing.is_consumer_group) {
-        groups.insert(listing.id);
-      }
-    }
-  }
-  return groups;
-}
-
-Result<TopicScope> TopicScope::read(const Arguments& arguments) {
+Result<TopicScope> TopicScope::read(const Arguments& arguments, std::string_view flag) {
   TopicScope scope;
-  for (const std::string& text : arguments.values("topic")) {
+  for (const std::string& text : arguments.values(flag)) {
     const size_t colon = text.find(':');
     if (colon == std::string::npos) {
       scope.whole_topics.insert(text);
@@ -57,7 +44,7 @@ Result<TopicScope> TopicScope::read(const Arguments& arguments) {
     }
     const auto indexes = client::parse_partition_list(text.substr(colon + 1));
     if (!indexes || indexes->empty()) {
-      return usage_error("--topic takes TOPIC or TOPIC:0,1,2, not '{}'", text);
+      return usage_error("--{} takes TOPIC or TOPIC:0,1,2, not '{}'", flag, text);
     }
     for (const int32_t index : *indexes) {
       scope.partitions.insert({text.substr(0, colon), index});

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/admin/share_groups.h"
-#include "cmd/consumer_groups/actions.h"
+#include "cmd/consumer_groups/any_kind.h"
 
 namespace beck::cmd::share_groups {
 
@@ -14,8 +14,5 @@ Status describe(const Arguments& arguments, Output& output);
 Status delete_groups(const Arguments& arguments, Output& output);
 Status delete_offsets(const Arguments& arguments, Output& output);
 Status reset_offsets(const Arguments& arguments, Output& output);
-
-/// Those that are named, or with --all-groups every share group.
-Result<std::set<std::string>> select_groups(client::Admin& admin, const Arguments& arguments);
 
 } // namespace beck::cmd::share_groups

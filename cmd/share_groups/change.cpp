@@ -36,7 +36,8 @@ Status check_empty(client::Admin& admin, const std::string& id) {
 
 Status delete_groups(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto admin, connect(arguments));
-  BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments));
+  BECK_ASSIGN(const std::set<std::string> groups,
+              consumer_groups::select_groups(*admin, arguments, "share"));
   const auto remove = [&](const std::string& group) -> Status {
     // The request would delete a consumer group of that name just as well.
     BECK_TRY(check_empty(*admin, group));
@@ -99,7 +100,8 @@ Status reset_offsets(const Arguments& arguments, Output& output) {
     BECK_TRY(client::alter_share_offsets(*admin, group, plan.offsets));
   }
   std::ranges::for_each(plan.remarks, [&](const auto& remark) { output.notice(remark); });
-  consumer_groups::print_new_offsets({{group, plan.offsets}}, arguments.has("json"), output);
+  consumer_groups::print_new_offsets({{group, plan.offsets}}, "share", arguments.has("json"),
+                                     output);
   return {};
 }
 

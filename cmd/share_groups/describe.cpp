@@ -6,7 +6,6 @@ namespace beck::cmd::share_groups {
 namespace {
 
 using client::GroupDescription;
-using client::GroupListing;
 using consumer_groups::cell;
 using consumer_groups::if_set;
 using consumer_groups::write;
@@ -15,12 +14,6 @@ struct View {
   bool as_json = false;
   bool verbose = false;
 };
-
-Result<std::vector<GroupListing>> list_share_groups(client::Admin& admin) {
-  BECK_ASSIGN(std::vector<GroupListing> groups, client::list_groups(admin));
-  std::erase_if(groups, [](const GroupListing& group) { return group.type != "Share"; });
-  return groups;
-}
 
 void print(const Table& table, Output& output) {
   output.write("\n");
@@ -86,11 +79,7 @@ void print_members(const GroupDescription& group, View view, Output& output) {
 void print_state(const GroupDescription& group, View view, Output& output) {
   if (view.as_json) {
     output.json_line([&](JsonWriter& json) {
-      json.key("group").string(group.id).key("state").string(group.state);
-      json.key("members").number(std::ssize(group.members));
-      json.key("coordinator").number(group.coordinator.value);
-      json.key("coordinator_address").string(group.coordinator_address.to_string());
-      write(json, "epoch", group.epoch);
+      consumer_groups::write_state(json, group);
       write(json, "assignment_epoch", group.target_assignment_epoch);
     });
     return;
@@ -126,68 +115,12 @@ Status describe_one(client::Admin& admin, const std::string& id, const Arguments
 
 } // namespace
 
-Result<std::set<std::string>> select_groups(client::Admin& admin, const Arguments& arguments) {
-  std::set<std::string> groups = named_groups(arguments);
-  if (arguments.has("all-groups")) {
-    BECK_ASSIGN(const auto listings, list_share_groups(admin));
-    for (const GroupListing& listing : listings) {
-      groups.insert(listing.id);
-    }
-  }
-  return groups;
-}
-
 Status list(const Arguments& arguments, Output& output) {
-  // A word that is no valid state has become an operand.
-  const bool has_stray_word = !arguments.operands().empty();
-  const std::string text =
-      has_stray_word ? arguments.operands().front() : arguments.value("state").value_or("");
-  const auto states = consumer_groups::parse_choices(text, client::share_group_states);
-  if (has_stray_word || !states) {
-    return arguments.has("state")
-               ? usage_error("--state takes any of {}, not '{}'",
-                             fmt::join(client::share_group_states, ", "), text)
-               : usage_error("unexpected argument '{}'; list takes no group", text);
-  }
-  BECK_ASSIGN(const auto admin, connect(arguments));
-  BECK_ASSIGN(const auto groups, list_share_groups(*admin));
-  Table table({{"GROUP", name_width, true}, {"STATE"}});
-  for (const GroupListing& group : groups) {
-    if (!states->empty() && !states->contains(group.state)) {
-      continue;
-    }
-    if (arguments.has("json")) {
-      output.json_line([&](JsonWriter& json) {
-        json.key("group").string(group.id).key("state").string(group.state);
-      });
-    } else if (arguments.has("state")) {
-      table.add_row({group.id, std::string(group.state)});
-    } else {
-      output.line("{}", group.id);
-    }
-  }
-  if (arguments.has("state") && !arguments.has("json")) {
-    table.print(output);
-  }
-  return {};
+  return consumer_groups::list_with_states("share", client::share_group_states, arguments, output);
 }
 
 Status describe(const Arguments& arguments, Output& output) {
-  BECK_TRY(arguments.at_most_one_of({"offsets", "members", "state"}));
-  if (!arguments.value("state").value_or("").empty()) {
-    return usage_error("--state takes a value only with --list");
-  }
-  BECK_ASSIGN(const auto admin, connect(arguments));
-  BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments));
-  Failures failures(output);
-  for (const std::string& id : groups) {
-    const Status described = describe_one(*admin, id, arguments, output);
-    BECK_TRY(output.status());
-    if (described.code() != ErrorCode::group_id_not_found || !arguments.has("all-groups")) {
-      failures.check(described);
-    }
-  }
-  return failures.status();
+  return consumer_groups::describe_each("share", describe_one, arguments, output);
 }
 
 } // namespace beck::cmd::share_groups

@@ -61,26 +61,17 @@ Status check_flags(const Arguments& arguments) {
       (count != 1 || arguments.has("all-groups"))) {
     return usage_error("--{} takes one group", arguments.action());
   }
-  if (arguments.has_any({"describe", "delete"}) && (count > 0) == arguments.has("all-groups")) {
-    return usage_error("--{} needs either the names of groups or --all-groups", arguments.action());
-  }
-  return {};
+  return arguments.has_any({"describe", "delete"}) ? consumer_groups::check_selection(arguments)
+                                                   : Status();
 }
 
 Status run(const Arguments& arguments, Output& output) {
   BECK_TRY(check_flags(arguments));
-  constexpr std::pair<std::string_view, Status (*)(const Arguments&, Output&)> actions[] = {
-      {"describe", describe},
-      {"delete", delete_groups},
-      {"reset-offsets", reset_offsets},
-      {"delete-offsets", delete_offsets},
-  };
-  for (const auto& [flag, action] : actions) {
-    if (arguments.has(flag)) {
-      return action(arguments, output);
-    }
-  }
-  return list(arguments, output);
+  return consumer_groups::run_action({{"describe", describe},
+                                      {"delete", delete_groups},
+                                      {"reset-offsets", reset_offsets},
+                                      {"delete-offsets", delete_offsets}},
+                                     list, arguments, output);
 }
 
 } // namespace

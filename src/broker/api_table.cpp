@@ -71,6 +71,8 @@ constexpr Api apis[] = {
     api<WriteShareGroupStateRequest>,
     api<DeleteShareGroupStateRequest>,
     api<ReadShareGroupStateSummaryRequest>,
+    api<StreamsGroupHeartbeatRequest>,
+    api<StreamsGroupDescribeRequest>,
     api<DescribeShareGroupOffsetsRequest>,
     api<AlterShareGroupOffsetsRequest>,
     api<DeleteShareGroupOffsetsRequest>,

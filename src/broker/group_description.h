@@ -6,7 +6,7 @@
 
 namespace beck::broker {
 
-/// Answers ConsumerGroupDescribe or ShareGroupDescribe with `describe(GroupShard&, id, Effects&)`.
+/// Answers ConsumerGroupDescribe and its like with `describe(GroupShard&, id, Effects&)`.
 template <class Request> void describe_each_group(Call<Request> call, auto describe) {
   using Described = typename Request::Response::DescribedGroup;
   const auto gathering = gather(std::move(call));

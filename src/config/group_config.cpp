@@ -31,8 +31,9 @@ struct Bound {
   Bound(const BrokerSettings& settings, std::string_view setting, bool is_upper)
       : value(is_upper ? INT64_MAX : INT64_MIN) {
     const size_t dot = setting.find('.');
+    const std::string_view rest = setting.substr(dot);
     name = fmt::format("group.{}.{}{}", setting.substr(0, dot), is_upper ? "max" : "min",
-                       setting.substr(dot));
+                       rest == ".num.standby.replicas" ? ".standby.replicas" : rest);
     value = find_broker_setting(name) != nullptr ? settings.number(name) : value;
   }
 };
@@ -131,7 +132,10 @@ GroupConfig GroupConfig::resolve(const BrokerSettings& settings, const Propertie
       .allows_renewal = text_of(settings, overrides, "share.renew.acknowledge.enable") == "true",
       .reads_committed = text_of(settings, overrides, "share.isolation.level") == "read_committed",
       .start_age_ms = age_in(reset),
-      .starts_at_earliest = reset == "earliest"};
+      .starts_at_earliest = reset == "earliest",
+      .streams = membership("streams"),
+      .initial_rebalance_delay_ms = number("streams.initial.rebalance.delay.ms"),
+      .standby_replicas = number("streams.num.standby.replicas")};
 }
 
 } // namespace beck::config

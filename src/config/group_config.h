@@ -14,7 +14,7 @@ Status check_group_overrides(const BrokerSettings& settings, const Properties& o
 /// Checks that the broker's own settings for groups lie within their limits.
 Status check_group_defaults(const BrokerSettings& settings);
 
-/// The settings of a consumer group or a share group, parsed.
+/// The settings of a consumer, share or streams group, parsed.
 struct GroupConfig {
   struct Membership {
     int64_t session_timeout_ms = 0;
@@ -39,6 +39,10 @@ struct GroupConfig {
   /// Where a share group starts: this long ago or, without that, at one end.
   std::optional<int64_t> start_age_ms;
   bool starts_at_earliest = false;
+
+  Membership streams;
+  int64_t initial_rebalance_delay_ms = 0;
+  int64_t standby_replicas = 0;
 
   /// An override from before the broker's limits changed is brought within them.
   static GroupConfig resolve(const BrokerSettings& settings, const Properties& overrides);

@@ -51,26 +51,26 @@ constexpr Setting table[] = {
             "How long a share group keeps a silent member."}
         .at_least(1)
         .from("group.share.session.timeout.ms"),
-    Setting{"streams.assignment.interval.ms", int32, "1000"}
+    Setting{"streams.assignment.interval.ms", int32, "1000",
+            "The least time between two assignments of a streams group."}
         .at_least(0)
-        .from("group.streams.assignment.interval.ms")
-        .inert(),
-    Setting{"streams.heartbeat.interval.ms", int32, "5000"}
+        .from("group.streams.assignment.interval.ms"),
+    Setting{"streams.heartbeat.interval.ms", int32, "5000",
+            "How often the members of a streams group send heartbeats."}
         .at_least(1)
-        .from("group.streams.heartbeat.interval.ms")
-        .inert(),
-    Setting{"streams.initial.rebalance.delay.ms", int32, "3000"}
+        .from("group.streams.heartbeat.interval.ms"),
+    Setting{"streams.initial.rebalance.delay.ms", int32, "3000",
+            "How long an empty streams group waits for more members before it assigns."}
         .at_least(0)
-        .from("group.streams.initial.rebalance.delay.ms")
-        .inert(),
-    Setting{"streams.num.standby.replicas", int32, "0"}
+        .from("group.streams.initial.rebalance.delay.ms"),
+    Setting{"streams.num.standby.replicas", int32, "0",
+            "How many other processes keep a copy of each stateful task."}
         .at_least(0)
-        .from("group.streams.num.standby.replicas")
-        .inert(),
-    Setting{"streams.session.timeout.ms", int32, "45000"}
+        .from("group.streams.num.standby.replicas"),
+    Setting{"streams.session.timeout.ms", int32, "45000",
+            "How long a streams group keeps a silent member."}
         .at_least(1)
-        .from("group.streams.session.timeout.ms")
-        .inert(),
+        .from("group.streams.session.timeout.ms"),
 };
 static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
 

@@ -151,6 +151,45 @@ constexpr Setting table[] = {
     Setting{"group.share.session.timeout.ms", int32, "45000",
             "The default for the group setting share.session.timeout.ms."}
         .at_least(1),
+    Setting{"group.streams.assignment.interval.ms", int32, "1000",
+            "The default for the group setting streams.assignment.interval.ms."}
+        .at_least(0)
+        .dynamic(),
+    Setting{"group.streams.heartbeat.interval.ms", int32, "5000",
+            "The default for the group setting streams.heartbeat.interval.ms."}
+        .at_least(1),
+    Setting{"group.streams.initial.rebalance.delay.ms", int32, "3000",
+            "The default for the group setting streams.initial.rebalance.delay.ms."}
+        .at_least(0),
+    Setting{"group.streams.max.assignment.interval.ms", int32, "15000",
+            "The greatest streams.assignment.interval.ms that a group may have."}
+        .at_least(0),
+    Setting{"group.streams.max.heartbeat.interval.ms", int32, "15000",
+            "The greatest streams.heartbeat.interval.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.streams.max.session.timeout.ms", int32, "60000",
+            "The greatest streams.session.timeout.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.streams.max.size", int32, "2147483647", "The most members in one streams group."}
+        .at_least(1),
+    Setting{"group.streams.max.standby.replicas", int32, "2",
+            "The greatest streams.num.standby.replicas that a group may have."}
+        .at_least(0),
+    Setting{"group.streams.min.assignment.interval.ms", int32, "0",
+            "The least streams.assignment.interval.ms that a group may have."}
+        .at_least(0),
+    Setting{"group.streams.min.heartbeat.interval.ms", int32, "5000",
+            "The least streams.heartbeat.interval.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.streams.min.session.timeout.ms", int32, "45000",
+            "The least streams.session.timeout.ms that a group may have."}
+        .at_least(1),
+    Setting{"group.streams.num.standby.replicas", int32, "0",
+            "The default for the group setting streams.num.standby.replicas."}
+        .at_least(0),
+    Setting{"group.streams.session.timeout.ms", int32, "45000",
+            "The default for the group setting streams.session.timeout.ms."}
+        .at_least(1),
     Setting{"inter.broker.listener.name", string, nullptr,
             "The listener that other brokers would use."},
     Setting{"listener.security.protocol.map", string,

@@ -141,6 +141,7 @@ Result<NodeConfig> NodeConfig::from(Properties settings) {
   NodeConfig config;
   BECK_ASSIGN(config.warnings, check_fixed_settings(settings));
   settings.try_emplace("group.initial.rebalance.delay.ms", "0");
+  settings.try_emplace("group.streams.initial.rebalance.delay.ms", "0");
   const BrokerSettings given{.fixed = settings};
   for (const char* name :
        {"offsets.topic.replication.factor", "share.coordinator.state.topic.replication.factor",

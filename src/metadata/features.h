@@ -36,7 +36,7 @@ constexpr Feature features[] = {
     {eligible_leaders_feature, 0, 1},
     {"group.version", 0, 1, true},
     {"share.version", 0, 1, true},
-    {"streams.version", 0, 1},
+    {"streams.version", 0, 1, true},
     {transaction_version_feature, 0, 2, true},
 };
 

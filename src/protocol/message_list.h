@@ -58,6 +58,8 @@
 #include "protocol/api/share_fetch.h"
 #include "protocol/api/share_group_describe.h"
 #include "protocol/api/share_group_heartbeat.h"
+#include "protocol/api/streams_group_describe.h"
+#include "protocol/api/streams_group_heartbeat.h"
 #include "protocol/api/sync_group.h"
 #include "protocol/api/txn_offset_commit.h"
 #include "protocol/api/write_share_group_state.h"
@@ -119,6 +121,8 @@
   X(DeleteGroupsRequest) X(DeleteGroupsResponse) \
   X(ConsumerGroupHeartbeatRequest) X(ConsumerGroupHeartbeatResponse) \
   X(ConsumerGroupDescribeRequest) X(ConsumerGroupDescribeResponse) \
+  X(StreamsGroupHeartbeatRequest) X(StreamsGroupHeartbeatResponse) \
+  X(StreamsGroupDescribeRequest) X(StreamsGroupDescribeResponse) \
   X(ConsumerProtocolSubscription) X(ConsumerProtocolAssignment)
 
 #define BECK_SHARE_MESSAGES(X) \

@@ -11,6 +11,7 @@ from support.fixtures import beck, start_beck
 from support.groups import QUICK_GROUPS
 from support.java import JavaPrograms, KafkaTools
 from support.kafka import KafkaBroker, KafkaCluster
+from support.names import unique_name
 from support.queues import BRISK_GROUPS
 from support.wire import compare
 
@@ -28,6 +29,16 @@ def kafka(tmp_path_factory):
 def broker(request):
     """Runs a test on each shared broker. `-k 'on_kafka'` or `-k 'on_beck'` picks one."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def group():
+    return unique_name("g")
+
+
+@pytest.fixture
+def topic():
+    return unique_name()
 
 
 @pytest.fixture

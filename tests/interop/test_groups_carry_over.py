@@ -5,6 +5,7 @@ import itertools
 import re
 
 from support.broker import BeckBroker
+from support.command import run_beck
 from support.groups import (
     ACCEPT,
     QUICK_GROUPS,
@@ -16,6 +17,7 @@ from support.groups import (
     configure_group,
 )
 from support.kafka import KafkaBroker
+from support.streams_groups import StreamThread, counting, settle
 from support.waiting import wait_until
 from support.wire import Wire, make_batch
 
@@ -35,13 +37,20 @@ def leave_history(wire, turn, topic_id):
         member = Consumer(wire, group, "m", None, subscribedTopicRegex="t.*")
         assert (member.beat(), member.beat(memberEpoch=-1)) == (0, 0)
     ShareConsumer(wire, shared, "m", "t", topic_id).join().beat(memberEpoch=-1)
-    deleted = wire.ask("DeleteGroups", groupsNames=[gone, shared])["results"]
-    assert [each["errorCode"] for each in deleted] == [0, 0]
+    # These two go from offsets alone to a streams group, and one of them on to a classic group.
+    streamed = f"streamed-{turn}"
+    for group in (f"back-{turn}", streamed):
+        Consumer(wire, group, "", None).commit("t", 0, 1, epoch=-1)
+        thread = StreamThread(wire, group, "m", counting("app", "t"))
+        assert (thread.beat(), thread.beat(memberEpoch=-1)) == (0, 0)
+    ClassicConsumer(wire, f"back-{turn}", "t").rejoin()
+    deleted = wire.ask("DeleteGroups", groupsNames=[gone, shared, streamed])["results"]
+    assert [each["errorCode"] for each in deleted] == [0, 0, 0]
 
 
 def test_members_offsets_and_deliveries_carry_over(tmp_path):
-    kafka = KafkaBroker(tmp_path / "data", SETTINGS)
-    beck = BeckBroker(tmp_path / "data", SETTINGS)
+    data = tmp_path / "data"
+    kafka, beck = KafkaBroker(data, SETTINGS), BeckBroker(data, SETTINGS)
     for turn, broker in enumerate([kafka, beck, kafka, beck]):
         with broker, contextlib.closing(Wire(broker)) as wire:
             await_coordinator(wire, "any")
@@ -55,8 +64,11 @@ def test_members_offsets_and_deliveries_carry_over(tmp_path):
                 classic.rejoin()
                 consumers = [Consumer(wire, "consumer", name, ["t"]) for name in "ab"]
                 sharer = ShareConsumer(wire, "share", "a", "t", topic_id).join()
+                configure_group(wire, "streams", streams_num_standby_replicas=1)
+                threads = [StreamThread(wire, "streams", n, counting("app", "t")) for n in "ab"]
+                settle(*threads)
             wire.await_partitions("t", 4)
-            for member in (classic, *consumers, sharer):
+            for member in (classic, *consumers, sharer, *threads):
                 member.wire = wire
 
             # Nobody has to join again, and nothing moves.
@@ -76,6 +88,13 @@ def test_members_offsets_and_deliveries_carry_over(tmp_path):
             assert offsets == ([turn - 1] if turn else [])
             consumers[0].commit("t", 0, turn)
 
+            tasks, epoch = [thread.tasks for thread in threads], threads[0].epoch
+            assert [thread.beat() for thread in threads * 2] == [0] * 4
+            assert [thread.tasks for thread in threads] == tasks
+            assert [len(each["standbyTasks"]) for each in tasks] == [1, 1]
+            # The epoch in which it got the task has carried over too.
+            assert threads[0].commit("t", threads[0].active["0"][0], turn, epoch) == 0
+
             # The first record is released at every turn, and nine more are accepted.
             assert sharer.beat()
             reader = ShareConsumer(wire, "share", "a", "t", topic_id)
@@ -90,11 +109,16 @@ def test_members_offsets_and_deliveries_carry_over(tmp_path):
             kinds = {
                 each["groupId"]: each["groupType"] for each in wire.ask("ListGroups")["groups"]
             }
-            moved = {f"moved-{each}": "classic" for each in range(turn + 1)}
-            assert kinds == moved | {kind: kind for kind in ("classic", "consumer", "share")}
+            moved = {
+                f"{n}-{each}": "classic" for n in ("moved", "back") for each in range(turn + 1)
+            }
+            assert kinds == moved | {k: k for k in ("classic", "consumer", "share", "streams")}
             # After a kill Kafka logs errors of its own, about who leads.
             assert not re.search("IllegalState|[Rr]eplay|beck: error", broker.process.stderr)
+            members = broker.beck("streams-groups", "describe", "streams", "--members").stdout
             broker.kill()
+        read = run_beck("streams-groups", "describe", "streams", "--members", "--data-dir", data)
+        assert read.stdout == members and "STANDBY" in members
 
 
 def test_the_state_topic_is_pruned_and_loses_nothing(start_beck):

@@ -71,6 +71,7 @@ def test_beck_advertises_no_feature_that_it_lacks(beck):
         "kraft.version": 1,
         "group.version": 1,
         "share.version": 1,
+        "streams.version": 1,
     }
 
 

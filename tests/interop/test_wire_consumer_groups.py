@@ -1,7 +1,5 @@
 """Groups of the consumer protocol (KIP-848) answer as Kafka does."""
 
-import pytest
-
 from support.groups import (
     GROUP_RESOURCE,
     ClassicConsumer,
@@ -10,26 +8,10 @@ from support.groups import (
     configure_group,
     topic_list,
 )
-from support.names import unique_name
 from support.waiting import wait_until
 
 # Its results follow from the members' ids alone, so they can be compared.
 RANGE = {"serverAssignor": "range"}
-
-
-@pytest.fixture
-def alike(alike_in_groups):
-    return alike_in_groups
-
-
-@pytest.fixture
-def group():
-    return unique_name("g")
-
-
-@pytest.fixture
-def topic():
-    return unique_name()
 
 
 def prepare(wire, group, topic, partitions=4):
@@ -48,7 +30,7 @@ def members_of(wire, group):
     return [member["memberId"] for member in described["members"]]
 
 
-def test_a_partition_moves_only_once_it_is_given_up(alike, group, topic):
+def test_a_partition_moves_only_once_it_is_given_up(alike_in_groups, group, topic):
     def scenario(wire):
         prepare(wire, group, topic)
         a, b = (Consumer(wire, group, name, [topic], rackId="r", **RANGE) for name in "ab")
@@ -77,10 +59,10 @@ def test_a_partition_moves_only_once_it_is_given_up(alike, group, topic):
         wire.ask("DeleteGroups", groupsNames=[group])
         look(wire, group)
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_epochs_fence_heartbeats_commits_and_fetches(alike, group, topic):
+def test_epochs_fence_heartbeats_commits_and_fetches(alike_in_groups, group, topic):
     def scenario(wire):
         prepare(wire, group, topic)
         a, b = (Consumer(wire, group, name, [topic], **RANGE) for name in "ab")
@@ -105,10 +87,10 @@ def test_epochs_fence_heartbeats_commits_and_fetches(alike, group, topic):
         partitions = [{"partitionIndex": 0}]
         wire.ask("OffsetDelete", groupId=group, topics=[{"name": topic, "partitions": partitions}])
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_bad_heartbeats(alike, group, topic):
+def test_bad_heartbeats(alike_in_groups, group, topic):
     flaws = [
         {"groupId": ""},
         {"memberId": ""},
@@ -132,10 +114,10 @@ def test_bad_heartbeats(alike, group, topic):
         wire.ask("ConsumerGroupDescribe", groupIds=[group, ""])
         Consumer(wire, group, "", [topic]).beat(version=0)
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_a_static_member_keeps_its_partitions(alike, group, topic):
+def test_a_static_member_keeps_its_partitions(alike_in_groups, group, topic):
     def scenario(wire):
         prepare(wire, group, topic)
         first, second = (Consumer(wire, group, n, [topic], instanceId="pod", **RANGE) for n in "xy")
@@ -153,10 +135,10 @@ def test_a_static_member_keeps_its_partitions(alike, group, topic):
         second.beat()
         other.beat()
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_a_pattern_follows_topics_and_their_growth(alike, group, topic):
+def test_a_pattern_follows_topics_and_their_growth(alike_in_groups, group, topic):
     def scenario(wire):
         prepare(wire, group, f"{topic}-1", 1)
         member = Consumer(wire, group, "a", None, subscribedTopicRegex=f"{topic}-[0-9]")
@@ -174,10 +156,10 @@ def test_a_pattern_follows_topics_and_their_growth(alike, group, topic):
         wire.ask("DeleteTopics", 5, topicNames=[f"{topic}-2"])
         await_partitions([0, 1, 2])
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_silent_and_slow_members_are_removed(alike, group, topic):
+def test_silent_and_slow_members_are_removed(alike_in_groups, group, topic):
     def scenario(wire):
         prepare(wire, group, topic)
         configure_group(
@@ -199,10 +181,10 @@ def test_silent_and_slow_members_are_removed(alike, group, topic):
         wait_until(lambda: members_of(wire, group) == [])
         look(wire, group)
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_group_settings(alike, group):
+def test_group_settings(alike_in_groups, group):
     changes = [
         {"consumer_session_timeout_ms": 50000, "share_auto_offset_reset": "by_duration:PT1H"},
         {"consumer_session_timeout_ms": 60001},
@@ -223,10 +205,10 @@ def test_group_settings(alike, group):
         listed = wire.ask("ListConfigResources", noted=False, resourceTypes=[GROUP_RESOURCE])
         assert group in [each["resourceName"] for each in listed["configResources"]]
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_a_live_group_changes_its_protocol_and_back(alike, group, topic):
+def test_a_live_group_changes_its_protocol_and_back(alike_in_groups, group, topic):
     def scenario(wire):
         prepare(wire, group, topic)
         old, new = (
@@ -257,4 +239,4 @@ def test_a_live_group_changes_its_protocol_and_back(alike, group, topic):
         ClassicConsumer(wire, group, topic).rejoin()
         wire.ask("OffsetFetch", 7, groupId=group, topics=None)
 
-    alike(scenario)
+    alike_in_groups(scenario)

@@ -15,27 +15,11 @@ from support.groups import (
     await_coordinator,
     configure_group,
 )
-from support.names import unique_name
 from support.waiting import wait_until
 from support.wire import NOW, all_versions, make_batch
 
 BRIEFLY = {"maxWaitMs": 100}
 EXACT = {"shareAcquireMode": 1}
-
-
-@pytest.fixture
-def alike(alike_in_groups):
-    return alike_in_groups
-
-
-@pytest.fixture
-def group():
-    return unique_name("g")
-
-
-@pytest.fixture
-def topic():
-    return unique_name()
 
 
 def write(wire, topic, batches, size=10, timestamp=NOW):
@@ -63,7 +47,7 @@ def lag(wire, group):
     wire.note("lag", answer["groups"][0]["topics"][0]["partitions"][0] | {"startOffset": None})
 
 
-def test_members_join_and_leave(alike, group, topic):
+def test_members_join_and_leave(alike_in_groups, group, topic):
     def scenario(wire):
         a, b = prepare(wire, group, topic)
         for member in (a, b):
@@ -104,11 +88,11 @@ def test_members_join_and_leave(alike, group, topic):
         wire.ask("ShareGroupDescribe", groupIds=[group])
         offsets(wire, group, [{"topicName": topic, "partitions": [0]}])
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
 @pytest.mark.parametrize("version", all_versions("ShareFetch"))
-def test_records_are_accepted_released_and_rejected(alike, group, topic, version):
+def test_records_are_accepted_released_and_rejected(alike_in_groups, group, topic, version):
     def scenario(wire):
         a, b = prepare(wire, group, topic, 4)
         assert a.fetch(maxRecords=15, version=version) == [(0, 19, 1)]
@@ -126,10 +110,10 @@ def test_records_are_accepted_released_and_rejected(alike, group, topic, version
         write(wire, topic, 1)
         assert a.fetch() == [(40, 49, 1)]
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_both_modes_and_the_limit_on_records_in_flight(alike, group, topic):
+def test_both_modes_and_the_limit_on_records_in_flight(alike_in_groups, group, topic):
     def scenario(wire):
         a, b = prepare(wire, group, topic, 15, share_partition_max_record_locks=100)
         assert a.fetch(maxRecords=3, **EXACT) == [(0, 2, 1)]
@@ -144,10 +128,10 @@ def test_both_modes_and_the_limit_on_records_in_flight(alike, group, topic):
         b.fetch(maxRecords=5, **EXACT)
         b.fetch()
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_a_failing_record_is_singled_out_and_then_archived(alike, group, topic):
+def test_a_failing_record_is_singled_out_and_then_archived(alike_in_groups, group, topic):
     def scenario(wire):
         a, _ = prepare(wire, group, topic, 1)
         deliveries = 0
@@ -160,10 +144,10 @@ def test_a_failing_record_is_singled_out_and_then_archived(alike, group, topic):
         assert deliveries == 50
         lag(wire, group)
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_a_lock_expires_unless_it_is_renewed(alike, group, topic):
+def test_a_lock_expires_unless_it_is_renewed(alike_in_groups, group, topic):
     def scenario(wire):
         a, b = prepare(wire, group, topic, 1, share_record_lock_duration_ms=2000)
         a.fetch()
@@ -182,10 +166,10 @@ def test_a_lock_expires_unless_it_is_renewed(alike, group, topic):
         configure_group(wire, group, share_renew_acknowledge_enable="false")
         b.acknowledge((5, 9, RENEW), isRenewAck=True)
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_the_end_of_a_session_or_connection_returns_its_records(alike, group, topic):
+def test_the_end_of_a_session_or_connection_returns_its_records(alike_in_groups, group, topic):
     def scenario(wire):
         a, b = prepare(wire, group, topic, 1)
         a.fetch()
@@ -198,10 +182,10 @@ def test_the_end_of_a_session_or_connection_returns_its_records(alike, group, to
         b.disconnect()
         assert a.fetch()
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_bad_fetches_and_acknowledgements(alike, group, topic):
+def test_bad_fetches_and_acknowledgements(alike_in_groups, group, topic):
     def scenario(wire):
         a, _ = prepare(wire, group, topic, 1)
         a.fetch((0, 0, ACCEPT))
@@ -219,11 +203,11 @@ def test_bad_fetches_and_acknowledgements(alike, group, topic):
         a.session_epoch = 0
         a.fetch(topics=[{"topicId": a.topic_id, "partitions": [{"partitionIndex": 7}]}])
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
 @pytest.mark.parametrize(("reset", "first"), [("latest", 20), ("by_duration:PT1H", 10)])
-def test_where_a_group_starts(alike, group, topic, reset, first):
+def test_where_a_group_starts(alike_in_groups, group, topic, reset, first):
     def scenario(wire):
         a, _ = prepare(wire, group, topic, 0, share_auto_offset_reset=reset)
         write(wire, topic, 1, timestamp=NOW - 7_200_000)
@@ -232,10 +216,10 @@ def test_where_a_group_starts(alike, group, topic, reset, first):
         write(wire, topic, 1)
         assert (runs or a.fetch())[0][0] == first
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_records_that_were_deleted_meanwhile_are_passed_over(alike, group, topic):
+def test_records_that_were_deleted_meanwhile_are_passed_over(alike_in_groups, group, topic):
     def scenario(wire):
         a, b = prepare(wire, group, topic)
         a.fetch(maxRecords=10)
@@ -248,10 +232,10 @@ def test_records_that_were_deleted_meanwhile_are_passed_over(alike, group, topic
         a.acknowledge((20, 29, ACCEPT))
         lag(wire, group)
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_offsets_are_altered_and_deleted_in_an_empty_group(alike, group, topic):
+def test_offsets_are_altered_and_deleted_in_an_empty_group(alike_in_groups, group, topic):
     starts = [{"partitionIndex": 0, "startOffset": 13}, {"partitionIndex": 4, "startOffset": 0}]
 
     def change(wire, api, name):
@@ -280,10 +264,10 @@ def test_offsets_are_altered_and_deleted_in_an_empty_group(alike, group, topic):
             change(wire, api, "")
         offsets(wire, group + "-new")
 
-    alike(scenario)
+    alike_in_groups(scenario)
 
 
-def test_the_state_apis(alike, group, topic):
+def test_the_state_apis(alike_in_groups, group, topic):
     def batches(*rows):
         names = ("firstOffset", "lastOffset", "deliveryState", "deliveryCount")
         return [dict(zip(names, row, strict=True)) for row in rows]
@@ -332,4 +316,4 @@ def test_the_state_apis(alike, group, topic):
             ask(api, leaderEpoch=2)
         wire.ask("ReadShareGroupState", groupId="", topics=[])
 
-    alike(scenario)
+    alike_in_groups(scenario)

@@ -16,6 +16,9 @@ QUICK_GROUPS = {
     "group.share.min.heartbeat.interval.ms": 10,
     "group.share.min.session.timeout.ms": 100,
     "group.share.min.record.lock.duration.ms": 1000,
+    "group.streams.assignment.interval.ms": 0,
+    "group.streams.min.heartbeat.interval.ms": 10,
+    "group.streams.min.session.timeout.ms": 100,
 }
 GROUP_RESOURCE = 32
 GAP, ACCEPT, RELEASE, REJECT, RENEW = range(5)

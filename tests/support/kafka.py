@@ -74,6 +74,7 @@ class KafkaBroker(Broker):
             "controller.listener.names": "CONTROLLER",
             "controller.quorum.voters": voter,
             "group.initial.rebalance.delay.ms": 0,
+            "group.streams.initial.rebalance.delay.ms": 0,
             "offsets.topic.replication.factor": 1,
             "transaction.state.log.replication.factor": 1,
             "transaction.state.log.min.isr": 1,

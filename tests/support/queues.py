@@ -16,6 +16,7 @@ BRISK_GROUPS = {
     "group.share.min.heartbeat.interval.ms": 200,
     "group.share.min.record.lock.duration.ms": 1000,
     "group.share.assignment.interval.ms": 0,
+    "group.streams.assignment.interval.ms": 0,
 }
 DELIVERY_LIMIT = 5
 

@@ -16,6 +16,7 @@ UNCOMPARED = (
     "errorMessage",
     "acknowledgeErrorMessage",
     "batchIndexErrorMessage",
+    "statusDetail",
     "documentation",
     "finalizedFeaturesEpoch",
 )
@@ -27,6 +28,8 @@ SORT_KEYS = (
     "topicName",
     "topic",
     "topicId",
+    "subtopologyId",
+    "userEndpoint",
     "groupId",
     "transactionalId",
     "resourceName",

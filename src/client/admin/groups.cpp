@@ -7,12 +7,14 @@
 #include "protocol/api/describe_groups.h"
 #include "protocol/api/list_groups.h"
 #include "protocol/api/share_group_describe.h"
+#include "protocol/api/streams_group_describe.h"
 
 namespace beck::client {
 namespace {
 
 std::string_view state_named(std::string_view text) {
-  return spelling_of(text, consumer_group_states).value_or("Unknown");
+  return text == "NotReady" ? "NotReady"
+                            : spelling_of(text, consumer_group_states).value_or("Unknown");
 }
 
 bool is_consumer_protocol(std::string_view type) {
@@ -111,7 +113,26 @@ Status add_groups_of(Admin& admin, NodeId broker, std::map<std::string, GroupLis
   return {};
 }
 
+/// Whether the broker describes the group in answer to this request, which is for one kind.
+template <class Request> bool is_described_by(Admin& admin, const std::string& group) {
+  const Request request{{group}};
+  return static_cast<bool>(
+      admin.call(Route::coordinator_of(group), request, [](auto& response) -> Status {
+        BECK_ASSIGN(const auto* found, only(response.groups));
+        return check(found->error_code, "cannot describe it");
+      }));
+}
+
+std::string other_kind(const std::string& group, std::string_view wanted, std::string_view found) {
+  return fmt::format("'{0}' is not a {1} group but a {2} group; see 'beck {2}-groups'", group,
+                     wanted, found);
+}
+
 } // namespace
+
+bool GroupListing::is_of_kind(std::string_view kind) const {
+  return kind == "consumer" ? is_consumer_group : to_lower(type) == kind;
+}
 
 std::optional<std::string_view> spelling_of(std::string_view text,
                                             std::span<const std::string_view> names) {
@@ -146,25 +167,42 @@ Result<GroupDescription> describe_group(Admin& admin, const std::string& group) 
     }
     if (found.code() == ErrorCode::group_id_not_found) {
       BECK_TRY(check_is_not_share_group(admin, group));
+      if (is_described_by<protocol::StreamsGroupDescribeRequest>(admin, group)) {
+        return Error{ErrorCode::inconsistent_group_protocol,
+                     other_kind(group, "consumer", "streams")};
+      }
     }
     BECK_TRY(found);
-    BECK_ASSIGN(found->coordinator, admin.find_coordinator(group));
-    found->coordinator_address = admin.nodes().at(found->coordinator);
-    std::ranges::sort(found->members, {}, &MemberDescription::id);
+    BECK_TRY(finish_description(admin, *found));
     return found;
   });
 }
 
+Status check_described(Admin& admin, const std::string& group, std::string_view kind,
+                       ErrorCode code, const std::optional<std::string>& message) {
+  if (code != ErrorCode::group_id_not_found) {
+    return check(code, fmt::format("cannot describe {} group '{}'", kind, group), message);
+  }
+  if (describe_modern(admin, group) || describe_classic(admin, group)) {
+    return Error{ErrorCode::inconsistent_group_protocol, other_kind(group, kind, "consumer")};
+  }
+  if (kind == "share" ? is_described_by<protocol::StreamsGroupDescribeRequest>(admin, group)
+                      : is_described_by<protocol::ShareGroupDescribeRequest>(admin, group)) {
+    return failure("{}", other_kind(group, kind, kind == "share" ? "streams" : "share"));
+  }
+  return failure(code, "{} group '{}' does not exist", kind, group);
+}
+
+Status finish_description(Admin& admin, GroupDescription& group) {
+  BECK_ASSIGN(group.coordinator, admin.find_coordinator(group.id));
+  group.coordinator_address = admin.nodes().at(group.coordinator);
+  std::ranges::sort(group.members, {}, &MemberDescription::id);
+  return {};
+}
+
 Status check_is_not_share_group(Admin& admin, const std::string& group) {
-  const protocol::ShareGroupDescribeRequest request{{group}};
-  const Status described =
-      admin.call(Route::coordinator_of(group), request, [](auto& response) -> Status {
-        BECK_ASSIGN(const auto* found, only(response.groups));
-        return check(found->error_code, "cannot describe it");
-      });
-  return described
-             ? failure("'{}' is not a consumer group but a share group; see 'beck share-groups'",
-                       group)
+  return is_described_by<protocol::ShareGroupDescribeRequest>(admin, group)
+             ? failure("{}", other_kind(group, "consumer", "share"))
              : Status();
 }
 

@@ -24,6 +24,9 @@ struct GroupListing {
   bool is_consumer_group = false;
   /// "consumer", "connect", "share" and so on, or nothing for a group that only stores offsets.
   std::string protocol;
+
+  /// "consumer", "share" or "streams".
+  bool is_of_kind(std::string_view kind) const;
 };
 
 /// From every broker, in order of their ids.
@@ -54,8 +57,15 @@ struct GroupDescription {
   std::optional<int32_t> target_assignment_epoch;
 };
 
-/// For either protocol. Fails with GROUP_ID_NOT_FOUND if there is no such consumer group.
+/// For either protocol. Fails with GROUP_ID_NOT_FOUND if there is no such group, and with
+/// INCONSISTENT_GROUP_PROTOCOL if it is a streams group.
 Result<GroupDescription> describe_group(Admin& admin, const std::string& group);
+
+/// For describing a share or streams group, which is its `kind`: the error in the answer, if any.
+Status check_described(Admin& admin, const std::string& group, std::string_view kind,
+                       ErrorCode code, const std::optional<std::string>& message);
+/// Adds the coordinator, and puts the members in order.
+Status finish_description(Admin& admin, GroupDescription& group);
 
 /// Fails only if the broker says that it is one.
 Status check_is_not_share_group(Admin& admin, const std::string& group);

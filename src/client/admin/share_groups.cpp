@@ -12,15 +12,7 @@ Result<GroupDescription> describe_share_group(Admin& admin, const std::string& g
     const protocol::ShareGroupDescribeRequest request{{group}};
     BECK_ASSIGN(auto response, admin.send(Route::coordinator_of(group), request));
     BECK_ASSIGN(const auto* found, only(response.groups));
-    if (found->error_code == ErrorCode::group_id_not_found) {
-      return describe_group(admin, group)
-                 ? failure(
-                       "'{}' is not a share group but a consumer group; see 'beck consumer-groups'",
-                       group)
-                 : failure(found->error_code, "share group '{}' does not exist", group);
-    }
-    BECK_TRY(check(found->error_code, fmt::format("cannot describe share group '{}'", group),
-                   found->error_message));
+    BECK_TRY(check_described(admin, group, "share", found->error_code, found->error_message));
     GroupDescription described{
         .id = group,
         .state = spelling_of(found->group_state, share_group_states).value_or("Unknown"),
@@ -38,9 +30,7 @@ Result<GroupDescription> describe_share_group(Admin& admin, const std::string& g
         }
       }
     }
-    std::ranges::sort(described.members, {}, &MemberDescription::id);
-    BECK_ASSIGN(described.coordinator, admin.find_coordinator(group));
-    described.coordinator_address = admin.nodes().at(described.coordinator);
+    BECK_TRY(finish_description(admin, described));
     return described;
   });
 }

@@ -13,18 +13,9 @@ namespace {
 
 using State = Holding::State;
 
-constexpr int32_t joining_epoch = 0;
-constexpr int32_t leaving_epoch = -1;
 /// A static member keeps its place while it restarts.
 constexpr int32_t pausing_epoch = -2;
 constexpr Version names_own_id_since = 1;
-constexpr Version commits_with_epoch_since = 9;
-
-/// A member that does not say may own anything.
-bool owns_any(const std::optional<PartitionSet>& owned, const Holding::Partitions& partitions) {
-  return std::ranges::any_of(
-      partitions, [&](const auto& each) { return !owned || owned->contains(each.first); });
-}
 
 /// A field that is left out has not changed.
 Profile updated(Profile profile, const ConsumerGroupHeartbeatRequest& request,
@@ -67,20 +58,8 @@ void ConsumerGroup::apply(ModernChange change) {
   count_held(1);
 }
 
-bool ConsumerGroup::is_reconciled(const Member& member) const {
-  return member.holding.state == State::stable && member.holding.epoch == target_epoch_.epoch;
-}
-
 std::string_view ConsumerGroup::state_name() const {
-  if (members_.empty()) {
-    return "Empty";
-  }
-  if (epoch_.epoch > target_epoch_.epoch) {
-    return "Assigning";
-  }
-  return std::ranges::all_of(members_, [&](const auto& each) { return is_reconciled(each.second); })
-             ? "Stable"
-             : "Reconciling";
+  return progress(members_, epoch_.epoch);
 }
 
 std::vector<int32_t> ConsumerGroup::assignable(const metadata::Topic& topic) const {
@@ -164,20 +143,7 @@ Status ConsumerGroup::check_sender(const ConsumerGroupHeartbeatRequest& request,
     return {};
   }
   BECK_ASSIGN(const Member* const member, find_member(request.member_id, request.instance_id));
-  const Holding& holding = member->holding;
-  // One that missed an answer is let through, unless it claims what it should no longer have.
-  const bool has_missed_answer =
-      request.member_epoch < holding.epoch && request.member_epoch == holding.previous_epoch &&
-      owned &&
-      std::ranges::all_of(
-          *owned, [&](const PartitionId& each) { return holding.assigned.contains(each); });
-  if (request.member_epoch != holding.epoch && !has_missed_answer) {
-    return failure(
-        ErrorCode::fenced_member_epoch,
-        "the member is at epoch {}, not {}; it must give up its partitions and join again",
-        holding.epoch, request.member_epoch);
-  }
-  return {};
+  return member->holding.check_heartbeat(request.member_epoch, owned);
 }
 
 void ConsumerGroup::succeed(const std::string& member_id, const InstanceId& instance_id,
@@ -226,7 +192,7 @@ ConsumerGroup::heartbeat(const ConsumerGroupHeartbeatRequest& request, const Sen
   }
   const auto owned =
       request.topic_partitions ? std::optional(to_set(*request.topic_partitions)) : std::nullopt;
-  BECK_TRY(check_room_for(request.member_id, effects));
+  BECK_TRY(check_room(members_, request.member_id, effects));
   BECK_TRY(check_sender(request, owned));
 
   const std::string id = request.member_id.empty() ? Uuid::random().to_string() : request.member_id;
@@ -238,7 +204,7 @@ ConsumerGroup::heartbeat(const ConsumerGroupHeartbeatRequest& request, const Sen
       id, updated(known != members_.end() ? known->second.profile : Profile(), request, sender),
       effects);
   const Holding& holding = members_.at(id).holding;
-  const Holding::Partitions before = holding.assigned;
+  const Holding::Units before = holding.assigned;
   reconcile(id, owned, has_resubscribed, effects);
 
   ConsumerGroupHeartbeatResponse response{
@@ -259,13 +225,13 @@ Holding ConsumerGroup::next_holding(const Member& member, const std::optional<Pa
   const Holding& now = member.holding;
   const PartitionSet goal = goal_of(member, image);
   Holding next{now.epoch, now.epoch, State::unrevoked};
-  if (owns_any(owned, now.revoking)) {
+  if (now.may_own_revoked(owned)) {
     next.revoking = now.revoking;
   }
   for (const auto& each : now.assigned) {
     (goal.contains(each.first) ? next.assigned : next.revoking).insert(each);
   }
-  if (owns_any(owned, next.revoking)) {
+  if (next.may_own_revoked(owned)) {
     return next;
   }
   next.revoking.clear();
@@ -285,7 +251,7 @@ void ConsumerGroup::reconcile(const std::string& member_id,
                               const std::optional<PartitionSet>& owned, bool has_resubscribed,
                               Effects& effects) {
   Member& member = members_.at(member_id);
-  if (!has_resubscribed && (is_reconciled(member) || owns_any(owned, member.holding.revoking))) {
+  if (!has_resubscribed && (is_reconciled(member) || member.holding.may_own_revoked(owned))) {
     return;
   }
   Holding next = next_holding(member, owned, effects.cluster->image());
@@ -293,10 +259,7 @@ void ConsumerGroup::reconcile(const std::string& member_id,
     return;
   }
   write(member_id, std::move(next), effects);
-  member.rebalance_deadline_ms = INT64_MAX;
-  if (member.holding.state == State::unrevoked) {
-    set_deadline(member.rebalance_deadline_ms, member.profile.rebalance_timeout_ms, effects);
-  }
+  time_revocation(member, effects);
 }
 
 ConsumerGroupDescribeResponse::DescribedGroup ConsumerGroup::describe(Surroundings& cluster) const {
@@ -335,17 +298,12 @@ ErrorCode ConsumerGroup::admit_commit(const OffsetCommitRequest& request, Versio
   if (!is_classic && version < commits_with_epoch_since) {
     return ErrorCode::unsupported_version;
   }
-  // An older epoch will do for partitions that the member has had ever since (KIP-1251).
   const Holding& holding = found->second.holding;
-  const auto has_had = [&](const PartitionId& partition) {
-    const auto& partitions =
-        holding.assigned.contains(partition) ? holding.assigned : holding.revoking;
-    return partitions.contains(partition) && partitions.at(partition) <= epoch;
-  };
   bool is_current = epoch <= holding.epoch;
   for (const auto& topic : request.topics) {
     for (const auto& partition : topic.partitions) {
-      is_current &= epoch == holding.epoch || has_had({topic.topic_id, partition.partition_index});
+      is_current &= epoch == holding.epoch ||
+                    holding.has_had_since({topic.topic_id, partition.partition_index}, epoch);
     }
   }
   const ErrorCode stale =

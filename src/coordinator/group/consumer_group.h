@@ -3,7 +3,6 @@
 #include "coordinator/group/classic_group.h"
 #include "coordinator/group/modern_group.h"
 #include "protocol/api/consumer_group_heartbeat.h"
-#include "protocol/api/offset_commit.h"
 
 namespace beck::coordinator {
 
@@ -26,8 +25,8 @@ public:
             Effects& effects);
   protocol::ConsumerGroupDescribeResponse::DescribedGroup describe(Surroundings& cluster) const;
   ErrorCode admit_commit(const protocol::OffsetCommitRequest& request,
-                         protocol::Version version) const;
-  ErrorCode admit_fetch(const std::optional<std::string>& member_id, int32_t epoch) const;
+                         protocol::Version version) const override;
+  ErrorCode admit_fetch(const std::optional<std::string>& member_id, int32_t epoch) const override;
 
   // consumer_migration.cpp
   protocol::JoinGroupResponse join(const Joiner& joiner, Effects& effects);
@@ -62,7 +61,6 @@ private:
                  bool has_resubscribed, Effects& effects);
   Holding next_holding(const Member& member, const std::optional<PartitionSet>& owned,
                        const metadata::ClusterImage& image) const;
-  bool is_reconciled(const Member& member) const;
   bool is_shared_by_classic_members(const std::string& protocol_name) const;
   void expect_rejoin(Member& member, Effects& effects) const;
 

@@ -78,7 +78,7 @@ JoinGroupResponse ConsumerGroup::join(const Joiner& joiner, Effects& effects) {
   const config::GroupConfig& config = effects.cluster->config_of(id_);
   const bool is_unknown = request.member_id.empty();
   const std::string id = is_unknown ? Uuid::random().to_string() : request.member_id;
-  if (const Status room = check_room_for(id, effects); !room) {
+  if (const Status room = check_room(members_, id, effects); !room) {
     return join_refusal(room.code(), "");
   }
   const auto subscription = decode_versioned<ConsumerProtocolSubscription>(

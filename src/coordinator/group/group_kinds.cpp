@@ -19,27 +19,36 @@ Error not_found(const std::string& id, bool exists, std::string_view kind) {
 
 } // namespace
 
-void GroupShard::apply(ModernChange change) {
+template <class Kind, class Epoch> void GroupShard::apply_to(auto change) {
   const bool is_tombstone = std::visit([](const auto& part) { return !part; }, change.value);
   Group* group = is_tombstone ? find(change.group) : &find_or_add(change.group);
-  if (group == nullptr || !group->modern || group->modern->kind() != change.kind) {
+  if (group == nullptr || dynamic_cast<Kind*>(group->modern.get()) == nullptr) {
     if (is_tombstone) {
       return;
     }
-    if (change.kind == GroupKind::share) {
-      group->modern = std::make_unique<ShareGroup>(change.group);
-    } else {
-      group->modern = std::make_unique<ConsumerGroup>(change.group);
-    }
+    group->modern = std::make_unique<Kind>(change.group);
   }
-  if (!is_tombstone || !std::holds_alternative<std::optional<GroupEpoch>>(change.value)) {
-    group->modern->apply(std::move(change));
+  if (!is_tombstone || !std::holds_alternative<std::optional<Epoch>>(change.value)) {
+    static_cast<Kind&>(*group->modern).apply(std::move(change));
   } else if (group->offsets.empty() && group->pending.is_empty() &&
              group->members.state() == ClassicGroup::State::empty) {
     groups_.erase(change.group);
   } else {
     group->modern.reset();
   }
+}
+
+Status GroupShard::apply_assigned(ByteView key, std::optional<ByteView> value) {
+  BECK_ASSIGN(auto modern, decode_modern_change(key, value));
+  BECK_ASSIGN(auto streams, decode_streams_change(key, value));
+  if (streams) {
+    apply_to<StreamsGroup, StreamsEpoch>(*std::move(streams));
+  } else if (modern && modern->kind == GroupKind::share) {
+    apply_to<ShareGroup, GroupEpoch>(*std::move(modern));
+  } else if (modern) {
+    apply_to<ConsumerGroup, GroupEpoch>(*std::move(modern));
+  }
+  return {};
 }
 
 void GroupShard::write(std::vector<Record> records, Effects& effects) {
@@ -59,6 +68,14 @@ Result<const ConsumerGroup*> GroupShard::consumer_group(const std::string& id) c
     return not_found(id, found != groups_.end(), "consumer");
   }
   return found->second.consumer();
+}
+
+Result<const StreamsGroup*> GroupShard::streams_group(const std::string& id) const {
+  const auto found = groups_.find(id);
+  if (found == groups_.end() || found->second.streams() == nullptr) {
+    return not_found(id, found != groups_.end(), "streams");
+  }
+  return found->second.streams();
 }
 
 Result<ShareGroup*> GroupShard::share_group(const std::string& id, bool makes_it) {
@@ -85,6 +102,24 @@ GroupShard::heartbeat(const ConsumerGroupHeartbeatRequest& request, Version vers
   auto response = find(id)->consumer()->heartbeat(request, sender, effects);
   downgrade_if_due(id, effects);
   return response;
+}
+
+Result<StreamsGroup::Outcome> GroupShard::heartbeat(const StreamsGroupHeartbeatRequest& request,
+                                                    const Sender& sender, Effects& effects) {
+  const std::string& id = request.group_id;
+  BECK_TRY(StreamsGroup::check(request));
+  if (Group* group = find(id);
+      request.member_epoch == 0 && (group == nullptr || (!group->modern && group->is_empty()))) {
+    // This is all that a first heartbeat can still fail on, which must leave no group behind.
+    BECK_TRY(lay_out(in_order(*request.topology), effects.cluster->image()));
+    if (group != nullptr) {
+      group->members.abandon_rebalance(effects);
+      write(tombstones_of(id, *group), effects);
+    }
+    find_or_add(id).modern = std::make_unique<StreamsGroup>(id);
+  }
+  BECK_TRY(streams_group(id));
+  return find(id)->streams()->heartbeat(request, sender, effects);
 }
 
 Status GroupShard::upgrade(const std::string& id, Effects& effects) {

@@ -34,11 +34,8 @@ ErrorCode GroupShard::admit_commit(const OffsetCommitRequest& request, Version v
                                   : ErrorCode::illegal_generation;
     return generation < 0 ? ErrorCode::none : unknown;
   }
-  if (const ConsumerGroup* consumer = group->consumer()) {
-    return consumer->admit_commit(request, version);
-  }
   if (group->modern) {
-    return ErrorCode::group_id_not_found;
+    return group->modern->admit_commit(request, version);
   }
   return group->members.admit_commit(
       {request.group_id, generation, request.member_id, request.group_instance_id}, effects);
@@ -106,8 +103,10 @@ Result<OffsetCommitResponse> GroupShard::store_offsets(const OffsetCommitRequest
 }
 
 ErrorCode GroupShard::admit_fetch(const OffsetFetchRequest::Group& request) const {
-  const auto group = consumer_group(request.group_id);
-  return group ? (*group)->admit_fetch(request.member_id, request.member_epoch) : ErrorCode::none;
+  const auto group = groups_.find(request.group_id);
+  return group != groups_.end() && group->second.modern
+             ? group->second.modern->admit_fetch(request.member_id, request.member_epoch)
+             : ErrorCode::none;
 }
 
 GroupShard::FetchedOffsets GroupShard::fetch(const OffsetFetchRequest::Group& request,

@@ -49,10 +49,7 @@ Status GroupShard::apply(ByteView key, std::optional<ByteView> value) {
       groups_.erase(members->group);
     }
   } else {
-    BECK_ASSIGN(auto modern, decode_modern_change(key, value));
-    if (modern) {
-      apply(*std::move(modern));
-    }
+    return apply_assigned(key, value);
   }
   return {};
 }
@@ -119,7 +116,8 @@ void GroupShard::join(const Joiner& joiner, Responder<JoinGroupResponse> respond
   } else if (request.session_timeout_ms < limits_.min_session_timeout_ms ||
              request.session_timeout_ms > limits_.max_session_timeout_ms) {
     code = ErrorCode::invalid_session_timeout;
-  } else if (group != nullptr && group->share() != nullptr) {
+  } else if (group != nullptr &&
+             (group->share() != nullptr || (group->streams() != nullptr && !group->is_empty()))) {
     code = ErrorCode::inconsistent_group_protocol;
   } else if (!request.member_id.empty() && group == nullptr) {
     code = ErrorCode::unknown_member_id;
@@ -186,10 +184,13 @@ std::vector<ListGroupsResponse::ListedGroup>
 GroupShard::list(const ListGroupsRequest& request) const {
   std::vector<ListGroupsResponse::ListedGroup> listed;
   for (const auto& [id, group] : groups_) {
-    const ModernGroup* modern = group.modern.get();
+    const AssignedGroup* modern = group.modern.get();
     const std::string state(modern != nullptr ? modern->state_name() : group.members.state_name());
     const std::string type(modern != nullptr ? modern->kind_name() : "classic");
-    if (passes(request.types_filter, type) && passes(request.states_filter, state)) {
+    // Kafka's filter knows this state only by the second name.
+    const bool is_in_state = passes(request.states_filter, state) ||
+                             (state == "NotReady" && passes(request.states_filter, "not_ready"));
+    if (passes(request.types_filter, type) && is_in_state) {
       listed.push_back({id, modern != nullptr ? type : group.members.protocol_type(), state, type});
     }
   }

@@ -3,6 +3,7 @@
 #include "coordinator/group/consumer_group.h"
 #include "coordinator/group/pending_offsets.h"
 #include "coordinator/group/share_group.h"
+#include "coordinator/streams/streams_group.h"
 #include "protocol/api/list_groups.h"
 #include "protocol/api/offset_commit.h"
 #include "protocol/api/offset_delete.h"
@@ -45,9 +46,12 @@ public:
   Result<protocol::ConsumerGroupHeartbeatResponse>
   heartbeat(const protocol::ConsumerGroupHeartbeatRequest& request, protocol::Version version,
             const Sender& sender, Effects& effects);
+  Result<StreamsGroup::Outcome> heartbeat(const protocol::StreamsGroupHeartbeatRequest& request,
+                                          const Sender& sender, Effects& effects);
   /// These fail with GROUP_ID_NOT_FOUND, also for a group of another kind. A group that is made
   /// must be written to.
   Result<const ConsumerGroup*> consumer_group(const std::string& id) const;
+  Result<const StreamsGroup*> streams_group(const std::string& id) const;
   Result<ShareGroup*> share_group(const std::string& id, bool makes_it = false);
 
   // group_offsets.cpp
@@ -72,13 +76,14 @@ private:
 
     /// Empty while the group is of another kind.
     ClassicGroup members;
-    std::unique_ptr<ModernGroup> modern;
+    std::unique_ptr<AssignedGroup> modern;
     PendingOffsets::Committed offsets;
     PendingOffsets pending;
 
     /// Null for another kind.
     ConsumerGroup* consumer() const { return dynamic_cast<ConsumerGroup*>(modern.get()); }
     ShareGroup* share() const { return dynamic_cast<ShareGroup*>(modern.get()); }
+    StreamsGroup* streams() const { return dynamic_cast<StreamsGroup*>(modern.get()); }
     bool is_empty() const {
       return modern ? modern->is_empty() : members.state() == ClassicGroup::State::empty;
     }
@@ -90,7 +95,10 @@ private:
 
   Group* find(const std::string& id);
   Group& find_or_add(const std::string& id);
-  void apply(ModernChange change);
+  /// A record of a group of any kind but classic, or of none that is known.
+  Status apply_assigned(ByteView key, std::optional<ByteView> value);
+  /// Applies a change to a group of this kind, whose `Epoch` ends it when it goes.
+  template <class Kind, class Epoch> void apply_to(auto change);
   /// Applies them at once, which may end any group that they are about.
   void write(std::vector<Record> records, Effects& effects);
   static std::vector<Record> tombstones_of(const std::string& id, const Group& group);

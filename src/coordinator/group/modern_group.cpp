@@ -83,15 +83,6 @@ const config::GroupConfig::Membership& ModernGroup::limits(const Effects& effect
   return kind_ == GroupKind::share ? config.share : config.consumer;
 }
 
-Status ModernGroup::check_room_for(const std::string& member_id, const Effects& effects) const {
-  const int64_t most = limits(effects).max_members;
-  if (std::ssize(members_) >= most && !members_.contains(member_id)) {
-    return failure(ErrorCode::group_max_size_reached,
-                   "the group has the {} members that group.{}.max.size allows", most, kind_name());
-  }
-  return {};
-}
-
 bool ModernGroup::admit(const std::string& member_id, Profile profile, Effects& effects) {
   const auto found = members_.find(member_id);
   const Profile none;
@@ -113,11 +104,6 @@ void ModernGroup::remove_member(const std::string& member_id, Effects& effects) 
   erase<Profile>(member_id, effects);
 }
 
-void ModernGroup::set_deadline(int64_t& deadline_ms, int64_t delay_ms, Effects& effects) const {
-  deadline_ms = effects.steady_ms + delay_ms;
-  effects.wake_by(id_, deadline_ms);
-}
-
 void ModernGroup::keep_alive(Member& member, Effects& effects) {
   const auto& classic = member.profile.classic;
   set_deadline(member.session_deadline_ms,
@@ -127,31 +113,17 @@ void ModernGroup::keep_alive(Member& member, Effects& effects) {
 void ModernGroup::resume(Effects& effects) {
   for (auto& [id, member] : members_) {
     keep_alive(member, effects);
-    if (member.holding.state == Holding::State::unrevoked) {
-      set_deadline(member.rebalance_deadline_ms, member.profile.rebalance_timeout_ms, effects);
-    }
+    time_revocation(member, effects);
   }
 }
 
 void ModernGroup::on_timer(Effects& effects) {
-  std::vector<std::string> late;
-  int64_t next_ms = INT64_MAX;
-  for (const auto& [id, member] : members_) {
-    const int64_t deadline_ms = std::min(member.session_deadline_ms, member.rebalance_deadline_ms);
-    if (deadline_ms <= effects.steady_ms) {
-      late.push_back(id);
-    } else {
-      next_ms = std::min(next_ms, deadline_ms);
-    }
-  }
+  const std::vector<std::string> late = find_late(members_, effects);
   for (const std::string& id : late) {
     remove_member(id, effects);
   }
   if (!late.empty()) {
     raise_epoch(true, effects);
-  }
-  if (next_ms != INT64_MAX) {
-    effects.wake_by(id_, next_ms);
   }
 }
 

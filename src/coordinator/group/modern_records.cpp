@@ -15,7 +15,7 @@ template <class To> To collect(const auto& from) {
   return To(from.begin(), from.end());
 }
 
-std::vector<StoredHolding::TopicPartitions> with_epochs(const Holding::Partitions& partitions) {
+std::vector<StoredHolding::TopicPartitions> with_epochs(const Holding::Units& partitions) {
   std::vector<StoredHolding::TopicPartitions> topics;
   for (const auto& [partition, epoch] : partitions) {
     if (topics.empty() || topics.back().topic_id != partition.topic) {
@@ -28,9 +28,9 @@ std::vector<StoredHolding::TopicPartitions> with_epochs(const Holding::Partition
 }
 
 /// Records from before KIP-1251 have only the member's epoch.
-Holding::Partitions with_epochs(const std::vector<StoredHolding::TopicPartitions>& topics,
-                                int32_t member_epoch) {
-  Holding::Partitions partitions;
+Holding::Units with_epochs(const std::vector<StoredHolding::TopicPartitions>& topics,
+                           int32_t member_epoch) {
+  Holding::Units partitions;
   for (const auto& [id, indexes, epochs] : topics) {
     const bool has_epochs = epochs && epochs->size() == indexes.size();
     for (size_t i = 0; i < indexes.size(); ++i) {
@@ -276,16 +276,8 @@ PartitionSet to_set(const std::vector<PartitionsOfTopic>& topics) {
   return partitions;
 }
 
-PartitionSet to_set(const Holding::Partitions& partitions) {
-  PartitionSet all;
-  for (const auto& [partition, epoch] : partitions) {
-    all.insert(all.end(), partition);
-  }
-  return all;
-}
-
-Holding::Partitions at_epoch(const PartitionSet& partitions, int32_t epoch) {
-  Holding::Partitions all;
+Holding::Units at_epoch(const PartitionSet& partitions, int32_t epoch) {
+  Holding::Units all;
   for (const PartitionId& partition : partitions) {
     all.emplace_hint(all.end(), partition, epoch);
   }

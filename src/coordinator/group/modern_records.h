@@ -1,5 +1,6 @@
 #pragma once
 
+#include "coordinator/group/holding.h"
 #include "coordinator/state_machine.h"
 #include "coordinator/surroundings.h"
 #include "protocol/records/share_group_records.h"
@@ -17,12 +18,6 @@ struct GroupEpoch {
   int32_t epoch = 1;
   /// Of the subscribed topics' ids and sizes, to notice when they change.
   int64_t topics_hash = 0;
-};
-
-struct TargetEpoch {
-  int32_t epoch = 1;
-  /// 0 if it is not known.
-  int64_t assigned_at_ms = 0;
 };
 
 /// What a member says of itself.
@@ -43,26 +38,7 @@ struct Profile {
   bool operator==(const Profile&) const = default;
 };
 
-/// How far a member has come towards its target.
-struct Holding {
-  enum class State : uint8_t {
-    stable,
-    /// It has yet to confirm that it has given `revoking` up.
-    unrevoked,
-    /// It waits for partitions that others still hold.
-    unreleased,
-  };
-  /// With the epoch in which the member got each.
-  using Partitions = std::map<PartitionId, int32_t>;
-
-  int32_t epoch = 0;
-  int32_t previous_epoch = -1;
-  State state = State::stable;
-  Partitions assigned;
-  Partitions revoking;
-
-  bool operator==(const Holding&) const = default;
-};
+using Holding = HoldingOf<PartitionId>;
 
 struct PatternMatches {
   std::set<std::string> topics;
@@ -108,7 +84,6 @@ Result<std::optional<ModernChange>> decode_modern_change(ByteView key,
 /// Between the forms of a set of partitions.
 std::vector<protocol::PartitionsOfTopic> by_topic(const PartitionSet& partitions);
 PartitionSet to_set(const std::vector<protocol::PartitionsOfTopic>& topics);
-PartitionSet to_set(const Holding::Partitions& partitions);
-Holding::Partitions at_epoch(const PartitionSet& partitions, int32_t epoch);
+Holding::Units at_epoch(const PartitionSet& partitions, int32_t epoch);
 
 } // namespace beck::coordinator

@@ -137,16 +137,11 @@ void ModernGroup::assign_if_due(Effects& effects) {
   if (target_epoch_.epoch >= epoch_.epoch) {
     return;
   }
-  // Whatever the interval, a burst of joins to a large group shares its assignments.
-  constexpr int64_t partitions_per_ms_of_rest = 250;
   int64_t partition_count = 0;
   for (const auto& [id, member] : members_) {
     partition_count += std::ssize(member.target);
   }
-  const int64_t rest_ms = std::max<int64_t>(limits(effects).assignment_interval_ms,
-                                            partition_count / partitions_per_ms_of_rest);
-  const int64_t age_ms = effects.wall_ms - target_epoch_.assigned_at_ms;
-  if (target_epoch_.assigned_at_ms != 0 && age_ms >= 0 && age_ms < rest_ms) {
+  if (is_resting(partition_count, effects)) {
     return;
   }
   // Static members come first, by instance, so that ranges stay put when they restart.

@@ -8,8 +8,6 @@ using namespace protocol;
 
 namespace {
 
-constexpr int32_t joining_epoch = 0;
-constexpr int32_t leaving_epoch = -1;
 constexpr int64_t initializing_patience_ms = 5000;
 
 bool has(const SharedTopics::Topics& topics, const PartitionId& partition) {
@@ -61,7 +59,7 @@ Result<ShareGroupHeartbeatResponse> ShareGroup::heartbeat(const ShareGroupHeartb
                                                           const Sender& sender, Effects& effects) {
   const std::string& id = request.member_id;
   const int32_t epoch = request.member_epoch;
-  BECK_TRY(epoch == leaving_epoch ? Status() : check_room_for(id, effects));
+  BECK_TRY(epoch == leaving_epoch ? Status() : check_room(members_, id, effects));
   const auto known = members_.find(id);
   if (epoch != joining_epoch && known == members_.end()) {
     return failure(ErrorCode::unknown_member_id, "the group has no such member");

@@ -22,6 +22,13 @@ public:
 
   std::string_view state_name() const override { return is_empty() ? "Empty" : "Stable"; }
   void apply(ModernChange change) override;
+  /// It has no offsets of this kind.
+  ErrorCode admit_commit(const protocol::OffsetCommitRequest&, protocol::Version) const override {
+    return ErrorCode::group_id_not_found;
+  }
+  ErrorCode admit_fetch(const std::optional<std::string>&, int32_t) const override {
+    return ErrorCode::none;
+  }
 
   /// What can be checked of a heartbeat without the group.
   static Status check(const protocol::ShareGroupHeartbeatRequest& request);

@@ -7,9 +7,11 @@
 
 // The inside of an OfflineCluster.
 
-namespace beck::inspect {
+namespace beck::coordinator {
+class GroupShard;
+}
 
-class StoredGroups;
+namespace beck::inspect {
 
 /// The directories, and what has been read of them so far.
 class Holdings {
@@ -24,7 +26,7 @@ public:
   /// The records of the last answer.
   std::deque<Bytes> fetched;
   /// By their partition of __consumer_offsets.
-  std::map<int32_t, std::shared_ptr<const StoredGroups>> shards;
+  std::map<int32_t, std::shared_ptr<const coordinator::GroupShard>> shards;
 
   /// The broker that answers for a partition.
   NodeId server_of(const metadata::PartitionState& state) const;

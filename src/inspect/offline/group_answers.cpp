@@ -1,13 +1,14 @@
+#include "coordinator/group/group_shard.h"
 #include "coordinator/runtime.h"
 #include "coordinator/shard_loader.h"
 #include "inspect/offline/answers.h"
-#include "inspect/offline/stored_groups.h"
 #include "protocol/api/find_coordinator.h"
 #include "protocol/topic_name.h"
 
 namespace beck::inspect {
 
 using namespace protocol;
+using coordinator::GroupShard;
 
 namespace {
 
@@ -19,10 +20,11 @@ std::span<const metadata::PartitionState> offsets_partitions(const Holdings& hol
 }
 
 /// Null if no directory has the partition.
-Result<const StoredGroups*> shard_at(Holdings& holdings, int32_t index) {
+Result<const GroupShard*> shard_at(Holdings& holdings, int32_t index) {
   if (!holdings.shards.contains(index)) {
     BECK_ASSIGN(StoredLog* const log, holdings.log_of({std::string(offsets_topic), index}));
-    const auto groups = log != nullptr ? std::make_shared<StoredGroups>() : nullptr;
+    const auto groups =
+        log != nullptr ? std::make_shared<GroupShard>(coordinator::GroupLimits()) : nullptr;
     if (log != nullptr) {
       holdings.check_is_committed(*log, log->end_offset());
       coordinator::ShardReplay replay(*groups);
@@ -36,14 +38,14 @@ Result<const StoredGroups*> shard_at(Holdings& holdings, int32_t index) {
   return holdings.shards[index].get();
 }
 
-Result<const StoredGroups*> groups_with(Holdings& holdings, const std::string& group) {
-  static const StoredGroups none;
+Result<const GroupShard*> groups_with(Holdings& holdings, const std::string& group) {
+  static const GroupShard none(coordinator::GroupLimits{});
   const size_t count = offsets_partitions(holdings).size();
   if (count == 0) {
     return &none;
   }
   const int32_t index = coordinator::shard_of(group, count);
-  BECK_ASSIGN(const StoredGroups* const shard, shard_at(holdings, index));
+  BECK_ASSIGN(const GroupShard* const shard, shard_at(holdings, index));
   if (shard == nullptr) {
     return failure("cannot read group '{}', which is kept in {}-{}", group, offsets_topic, index);
   }
@@ -72,9 +74,9 @@ Result<FindCoordinatorResponse> respond(Holdings& holdings, const FindCoordinato
 template <> Result<ListGroupsResponse> respond(Holdings& holdings, const ListGroupsRequest&) {
   ListGroupsResponse response;
   for (int32_t index = 0; index < std::ssize(offsets_partitions(holdings)); ++index) {
-    BECK_ASSIGN(const StoredGroups* const shard, shard_at(holdings, index));
+    BECK_ASSIGN(const GroupShard* const shard, shard_at(holdings, index));
     if (shard != nullptr) {
-      std::ranges::move(shard->list(), std::back_inserter(response.groups));
+      std::ranges::move(shard->list({}), std::back_inserter(response.groups));
     }
   }
   return response;
@@ -84,8 +86,8 @@ template <>
 Result<DescribeGroupsResponse> respond(Holdings& holdings, const DescribeGroupsRequest& request) {
   DescribeGroupsResponse response;
   for (const std::string& id : request.groups) {
-    BECK_ASSIGN(const StoredGroups* const shard, groups_with(holdings, id));
-    const auto group = shard->shard().describe(id);
+    BECK_ASSIGN(const GroupShard* const shard, groups_with(holdings, id));
+    const auto group = shard->describe(id);
     response.groups.push_back(group ? *group
                                     : DescribeGroupsResponse::DescribedGroup{group.code(), {}, id});
   }
@@ -98,13 +100,30 @@ Result<ConsumerGroupDescribeResponse> respond(Holdings& holdings,
   ConsumerGroupDescribeResponse response;
   coordinator::Surroundings cluster(holdings.image, {});
   for (const std::string& id : request.group_ids) {
-    BECK_ASSIGN(const StoredGroups* const shard, groups_with(holdings, id));
-    const auto group = shard->describe(id, cluster);
-    if (!group && group.code() != ErrorCode::group_id_not_found) {
-      return group.error();
+    BECK_ASSIGN(const GroupShard* const shard, groups_with(holdings, id));
+    if (const auto group = shard->consumer_group(id)) {
+      response.groups.push_back((*group)->describe(cluster));
+      continue;
     }
+    const auto shared = shard->list({.types_filter = {"share"}});
+    if (std::ranges::count(shared, id, &ListGroupsResponse::ListedGroup::group_id) > 0) {
+      return failure("'{}' is not a consumer group but a share group", id);
+    }
+    response.groups.push_back({ErrorCode::group_id_not_found, {}, id});
+  }
+  return response;
+}
+
+template <>
+Result<StreamsGroupDescribeResponse> respond(Holdings& holdings,
+                                             const StreamsGroupDescribeRequest& request) {
+  StreamsGroupDescribeResponse response;
+  for (const std::string& id : request.group_ids) {
+    BECK_ASSIGN(const GroupShard* const shard, groups_with(holdings, id));
+    const auto group = shard->streams_group(id);
     response.groups.push_back(
-        group ? *group : ConsumerGroupDescribeResponse::DescribedGroup{group.code(), {}, id});
+        group ? (*group)->describe()
+              : StreamsGroupDescribeResponse::DescribedGroup{group.code(), {}, id});
   }
   return response;
 }
@@ -113,8 +132,8 @@ template <>
 Result<OffsetFetchResponse> respond(Holdings& holdings, const OffsetFetchRequest& request) {
   OffsetFetchResponse response;
   for (const OffsetFetchRequest::Group& group : request.groups) {
-    BECK_ASSIGN(const StoredGroups* const shard, groups_with(holdings, group.group_id));
-    response.groups.push_back({group.group_id, shard->shard().fetch(group)});
+    BECK_ASSIGN(const GroupShard* const shard, groups_with(holdings, group.group_id));
+    response.groups.push_back({group.group_id, shard->fetch(group)});
   }
   return response;
 }

@@ -13,6 +13,7 @@
 #include "protocol/api/list_partition_reassignments.h"
 #include "protocol/api/metadata.h"
 #include "protocol/api/offset_fetch.h"
+#include "protocol/api/streams_group_describe.h"
 #include "protocol/framing.h"
 
 namespace beck::inspect {
@@ -54,6 +55,7 @@ constexpr Api apis[] = {
     api<ListGroupsRequest>,
     api<DescribeGroupsRequest>,
     api<ConsumerGroupDescribeRequest>,
+    api<StreamsGroupDescribeRequest>,
     api<OffsetFetchRequest>,
 };
 

@@ -1,20 +1,11 @@
 #pragma once
 
+#include "protocol/api/streams_topology.h"
 #include "protocol/records/consumer_group_records.h"
 
 // The records of __consumer_offsets for streams groups (KIP-1071).
 
 namespace beck::protocol {
-
-struct KeyValue {
-  std::string key;
-  std::string value;
-
-  static void fields(auto& m, auto& v) {
-    v(m.key, Field("Key"));
-    v(m.value, Field("Value"));
-  }
-};
 
 struct StreamsGroupMetadataKey : GroupKey {
   static constexpr Schema schema{"StreamsGroupMetadataKey", 17, 0, 0, never};
@@ -43,16 +34,6 @@ struct StreamsGroupMemberMetadataKey : MemberKey {
 struct StreamsGroupMemberMetadataValue {
   static constexpr Schema schema{"StreamsGroupMemberMetadataValue", 19, 0, 0, 0};
 
-  struct Endpoint {
-    std::string host;
-    uint16_t port = 0;
-
-    static void fields(auto& m, auto& v) {
-      v(m.host, Field("Host"));
-      v(m.port, Field("Port"));
-    }
-  };
-
   std::optional<std::string> instance_id = std::string();
   std::optional<std::string> rack_id = std::string();
   std::string client_id;
@@ -60,8 +41,10 @@ struct StreamsGroupMemberMetadataValue {
   int32_t rebalance_timeout_ms = -1;
   int32_t topology_epoch = 0;
   std::string process_id;
-  std::optional<Endpoint> user_endpoint;
+  std::optional<UserEndpoint> user_endpoint;
   std::vector<KeyValue> client_tags;
+
+  bool operator==(const StreamsGroupMemberMetadataValue&) const = default;
 
   static void fields(auto& m, auto& v) {
     v(m.instance_id, Field("InstanceId"));
@@ -88,28 +71,8 @@ struct StreamsGroupTargetAssignmentMemberKey : MemberKey {
   static constexpr Schema schema{"StreamsGroupTargetAssignmentMemberKey", 21, 0, 0, never};
 };
 
-struct StreamsGroupTargetAssignmentMemberValue {
+struct StreamsGroupTargetAssignmentMemberValue : TasksByRole {
   static constexpr Schema schema{"StreamsGroupTargetAssignmentMemberValue", 21, 0, 0, 0};
-
-  struct TaskIds {
-    std::string subtopology_id;
-    std::vector<int32_t> partitions;
-
-    static void fields(auto& m, auto& v) {
-      v(m.subtopology_id, Field("SubtopologyId"));
-      v(m.partitions, Field("Partitions"));
-    }
-  };
-
-  std::vector<TaskIds> active_tasks;
-  std::vector<TaskIds> standby_tasks;
-  std::vector<TaskIds> warmup_tasks;
-
-  static void fields(auto& m, auto& v) {
-    v(m.active_tasks, Field("ActiveTasks"));
-    v(m.standby_tasks, Field("StandbyTasks"));
-    v(m.warmup_tasks, Field("WarmupTasks"));
-  }
 };
 
 struct StreamsGroupCurrentMemberAssignmentKey : MemberKey {
@@ -158,62 +121,8 @@ struct StreamsGroupTopologyKey : GroupKey {
   static constexpr Schema schema{"StreamsGroupTopologyKey", 23, 0, 0, never};
 };
 
-struct StreamsGroupTopologyValue {
+struct StreamsGroupTopologyValue : StreamsTopology {
   static constexpr Schema schema{"StreamsGroupTopologyValue", 23, 0, 0, 0};
-
-  struct TopicInfo {
-    std::string name;
-    int32_t partitions = 0;
-    int16_t replication_factor = 0;
-    std::vector<KeyValue> topic_configs;
-
-    static void fields(auto& m, auto& v) {
-      v(m.name, Field("Name"));
-      v(m.partitions, Field("Partitions"));
-      v(m.replication_factor, Field("ReplicationFactor"));
-      v(m.topic_configs, Field("TopicConfigs"));
-    }
-  };
-
-  struct CopartitionGroup {
-    std::vector<int16_t> source_topics;
-    std::vector<int16_t> source_topic_regex;
-    std::vector<int16_t> repartition_source_topics;
-
-    static void fields(auto& m, auto& v) {
-      v(m.source_topics, Field("SourceTopics"));
-      v(m.source_topic_regex, Field("SourceTopicRegex"));
-      v(m.repartition_source_topics, Field("RepartitionSourceTopics"));
-    }
-  };
-
-  struct Subtopology {
-    std::string subtopology_id;
-    std::vector<std::string> source_topics;
-    std::vector<std::string> source_topic_regex;
-    std::vector<TopicInfo> state_changelog_topics;
-    std::vector<std::string> repartition_sink_topics;
-    std::vector<TopicInfo> repartition_source_topics;
-    std::vector<CopartitionGroup> copartition_groups;
-
-    static void fields(auto& m, auto& v) {
-      v(m.subtopology_id, Field("SubtopologyId"));
-      v(m.source_topics, Field("SourceTopics"));
-      v(m.source_topic_regex, Field("SourceTopicRegex"));
-      v(m.state_changelog_topics, Field("StateChangelogTopics"));
-      v(m.repartition_sink_topics, Field("RepartitionSinkTopics"));
-      v(m.repartition_source_topics, Field("RepartitionSourceTopics"));
-      v(m.copartition_groups, Field("CopartitionGroups"));
-    }
-  };
-
-  int32_t epoch = 0;
-  std::vector<Subtopology> subtopologies;
-
-  static void fields(auto& m, auto& v) {
-    v(m.epoch, Field("Epoch"));
-    v(m.subtopologies, Field("Subtopologies"));
-  }
 };
 
 } // namespace beck::protocol

@@ -1,0 +1,67 @@
+#include "protocol/api/streams_group_heartbeat.h"
+
+#include "broker/forwarder.h"
+#include "coordinator/group/group_coordinator.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+using namespace coordinator;
+
+namespace {
+
+using Outcome = StreamsGroup::Outcome;
+
+/// The first reason, since the application shows it to its user.
+std::optional<std::string> refusal_in(const Result<CreateTopicsResponse>& created) {
+  if (!created) {
+    return created.error().message;
+  }
+  for (const auto& topic : created->topics) {
+    if (topic.error_code != ErrorCode::none &&
+        topic.error_code != ErrorCode::topic_already_exists) {
+      return fmt::format("{}: {}", topic.name, topic.error_message.value_or(""));
+    }
+  }
+  return std::nullopt;
+}
+
+/// The group finds the topics at its next heartbeat, or has them tried again.
+void create_topics_and_reply(Call<StreamsGroupHeartbeatRequest> call, Outcome outcome) {
+  Forwarder& controller = call.services.controller;
+  controller.send(
+      CreateTopicsRequest{std::move(outcome.missing_topics)},
+      [call = std::move(call), answer = std::move(outcome.answer)](const auto& created) mutable {
+        constexpr size_t max_quoted = 1000;
+        const auto refusal = refusal_in(created);
+        for (auto& [code, detail] : *answer.status) {
+          if (refusal && code == Condition::missing_internal_topics) {
+            detail += "; cannot create " + refusal->substr(0, max_quoted);
+          }
+        }
+        call.reply(answer);
+      });
+}
+
+} // namespace
+
+template <> void handle(Call<StreamsGroupHeartbeatRequest> call) {
+  GroupCoordinator& groups = call.services.groups;
+  const std::string id = call.request.group_id;
+  auto beat = [request = std::move(call.request),
+               sender = Sender{call.header.client_id.value_or(""), call.peer->host}](
+                  GroupShard& shard, Effects& effects) {
+    return shard.heartbeat(request, sender, effects);
+  };
+  groups.run<Outcome>(id, std::move(beat), [call = std::move(call)](auto outcome) mutable {
+    if (!outcome) {
+      call.reply(or_error<StreamsGroupHeartbeatResponse>(outcome.error()));
+    } else if (outcome->missing_topics.empty()) {
+      call.reply(outcome->answer);
+    } else {
+      create_topics_and_reply(std::move(call), *std::move(outcome));
+    }
+  });
+}
+
+} // namespace beck::broker

@@ -1,0 +1,125 @@
+"""streams-groups beside Kafka's script, on both brokers."""
+
+import contextlib
+import json
+
+import pytest
+
+from support.comparing import ToolPair
+from support.groups import configure_group
+from support.names import unique_name
+from support.streams_groups import StreamThread, counting, create_sources, settle
+from support.waiting import wait_until
+from support.wire import Wire, make_batch
+
+VIEWS = [
+    [*view, *more] for view in ([], ["--members"], ["--state"]) for more in ([], ["--verbose"])
+]
+
+
+@pytest.fixture
+def pair(tools, group_broker):
+    return ToolPair(tools, group_broker, "streams-groups")
+
+
+@pytest.fixture
+def wire(group_broker):
+    with contextlib.closing(Wire(group_broker)) as connection:
+        yield connection
+
+
+class Application:
+    """Two processes that have read 2 of the 5 records in partition 0, and nothing in the other."""
+
+    def __init__(self, wire):
+        self.wire, self.group, self.topic = wire, unique_name("app"), unique_name()
+        self.internal = {f"{self.group}-words-repartition", f"{self.group}-counts-changelog"}
+        self.named = ["--group", self.group]
+        configure_group(wire, self.group, streams_num_standby_replicas=1)
+        create_sources(wire, self.group, **{self.topic: 2})
+        for partition in (0, 1):
+            wire.produce(self.topic, make_batch([b"v"] * 5), partition)
+        shape = counting(self.group, self.topic)
+        self.threads = [StreamThread(wire, self.group, name, shape) for name in "ab"]
+        settle(*self.threads)
+        for name in self.internal:
+            wire.await_partitions(name, 2)
+        assert self.threads[0].commit(self.topic, 0, 2) == 0
+
+    def stop(self):
+        assert [thread.beat(memberEpoch=-1) for thread in self.threads] == [0, 0]
+        return self
+
+    def offsets(self):
+        topics = self.wire.ask("OffsetFetch", 7, groupId=self.group, topics=None)["topics"]
+        return [each["committedOffset"] for topic in topics for each in topic["partitions"]]
+
+    def await_internal_topics(self, expected):
+        def existing():
+            topics = self.wire.ask("Metadata", topics=None)["topics"]
+            return self.internal & {topic["name"] for topic in topics}
+
+        wait_until(lambda: existing() == expected, "the deletion of topics")
+
+    def anonymous(self, outcome):
+        return outcome.stdout.replace(self.group, "GROUP").replace(self.topic, "TOPIC")
+
+
+def test_describe_and_list(tools, pair, wire):
+    app = Application(wire)
+    for view in VIEWS:
+        assert len(pair.same_rows("--describe", *app.named, *view)) >= 2
+    assert app.group in pair.same_rows("--list")
+    pair.same_rows("--list", "--state")
+    pair.same_rows("--list", "--state", "stable,Assigning")
+    assert len(ToolPair(tools, pair.broker, "groups").same_rows("--list", "--streams")) > 1
+    pair.both_refuse("--describe", "--group", "absent")
+    reset = ["--reset-offsets", *app.named, "--all-input-topics", "--to-latest", "--execute"]
+    pair.both_refuse(*reset)
+    pair.both_refuse("--delete", *app.named)
+
+    rows = [json.loads(line) for line in pair.ours("describe", app.group, "--json").lines]
+    assert [row["lag"] for row in rows if row["topic"] == app.topic] == [3, 5]
+
+    app.stop()
+    notice = f"\nError: Streams group '{app.group}' has no active members.\n"
+    for view in VIEWS:
+        expected = pair.theirs("--describe", *app.named, *view).stdout.replace(notice, "")
+        assert pair.ours("--describe", *app.named, *view).stdout == expected
+
+
+def test_reset_and_delete(pair, wire, tmp_path):
+    apps = theirs, ours = Application(wire).stop(), Application(wire).stop()
+    reset = ["--reset-offsets", *ours.named]
+    for target in (
+        ["--to-earliest"],
+        ["--shift-by", "-1"],
+        ["--to-datetime", "2020-01-01T00:00:00.000"],
+    ):
+        pair.same(*reset, "--all-input-topics", *target, "--dry-run")
+    one = ["--input-topic", f"{ours.topic}:0"]
+    (plan := tmp_path / "plan.csv").write_text(
+        pair.same(*reset, *one, "--to-offset", 4, "--dry-run", "--export").strip()
+    )
+    pair.same(*reset, "--from-file", plan, "--dry-run")
+    pair.both_refuse(*reset, "--input-topic", ours.topic, "--to-latest", "--dry-run")
+    assert ours.offsets() == [2]
+
+    def both(arguments):
+        """Each tool changes its own application."""
+        expected = theirs.anonymous(pair.theirs(*theirs.named, *arguments(theirs)))
+        assert ours.anonymous(pair.ours(*ours.named, *arguments(ours))) == expected
+
+    latest = ["--reset-offsets", "--all-input-topics", "--to-latest", "--execute"]
+    both(lambda app: [*latest, "--delete-internal-topic", min(app.internal)])
+    for app in apps:
+        assert app.offsets() == [5]
+        app.await_internal_topics({max(app.internal)})
+        wire.create_topic(min(app.internal), 2)
+    both(lambda app: ["--delete-offsets", "--all-input-topics"])
+    assert ours.offsets() == []
+    both(lambda app: ["--delete-offsets", "--input-topic", app.topic])
+    both(lambda app: ["--delete", "--delete-all-internal-topics"])
+    for app in apps:
+        app.await_internal_topics(set())
+    pair.both_refuse("--delete", *ours.named)

@@ -100,6 +100,15 @@ void print_totals(const inspect::Directory& directory, const std::vector<SpaceUs
   output.write("\n");
 }
 
+void write_transaction(const inspect::OpenTransaction& open, JsonWriter& json) {
+  json.begin_object().key("transactional_id");
+  open.transactional_id ? json.string(*open.transactional_id) : json.null();
+  json.key("producer_id").number(open.producer_id.value);
+  json.key("start_offset").number(open.start_offset.value).key("start_time");
+  open.start_ms >= 0 ? json.number(open.start_ms) : json.null();
+  json.end_object();
+}
+
 void print_json(const SpaceUse& use, Output& output) {
   output.json_line([&](JsonWriter& json) {
     json.key("path").string(use.path).key("topic");
@@ -110,7 +119,11 @@ void print_json(const SpaceUse& use, Output& output) {
     json.key("segments").number(use.segment_count).key("held").begin_array();
     for (const inspect::Hold& hold : use.holds) {
       json.begin_object().key("reason").string(hold.kind).key("bytes").number(hold.bytes);
-      json.key("explanation").string(hold.explanation).end_object();
+      json.key("explanation").string(hold.explanation);
+      if (hold.transaction) {
+        write_transaction(*hold.transaction, json.key("transaction"));
+      }
+      json.end_object();
     }
     json.end_array();
   });

@@ -40,8 +40,9 @@ int64_t size_of(std::span<const SegmentSummary> segments) {
 /// Finds why one log's segments are there.
 class Reasons {
 public:
-  Reasons(StoredLog& log, const config::LogConfig& config, int64_t now_ms, std::vector<Hold>& holds)
-      : log_(log), config_(config), now_ms_(now_ms), holds_(holds) {}
+  Reasons(StoredLog& log, const config::LogConfig& config, OpenTransactions& transactions,
+          int64_t now_ms, std::vector<Hold>& holds)
+      : log_(log), config_(config), transactions_(transactions), now_ms_(now_ms), holds_(holds) {}
 
   Status find(std::span<const SegmentSummary> segments) {
     const size_t expired = storage::count_expired(segments, config_, log_.start_offset(),
@@ -125,6 +126,26 @@ private:
     }
   }
 
+  Status explain_transaction(int64_t blocked_bytes) {
+    if (blocked_bytes <= 0) {
+      return {};
+    }
+    BECK_ASSIGN(const OpenTransaction open, transactions_.oldest_in(log_));
+    const std::string id =
+        open.transactional_id ? fmt::format("id '{}', ", *open.transactional_id) : "";
+    const std::string age =
+        open.start_ms < 0
+            ? ""
+            : ", begun " + readable_duration(std::max<int64_t>(now_ms_ - open.start_ms, 0)) +
+                  " ago";
+    add("compaction_blocked", blocked_bytes,
+        fmt::format("compaction is blocked by a transaction that is open since offset {} "
+                    "({}producer {}{}); {}",
+                    open.start_offset, id, open.producer_id, age, open.remedy));
+    holds_.back().transaction = open;
+    return {};
+  }
+
   Status explain_compaction(std::span<const SegmentSummary> segments) {
     using Limit = storage::CleaningRange::Limit;
     const Replica& replica = log_.replica();
@@ -153,9 +174,7 @@ private:
           fmt::format("compaction waits for min.compaction.lag.ms ({})",
                       readable_duration(config_.min_compaction_lag_ms)));
     } else if (stable < log_.high_watermark()) {
-      add("compaction_blocked", blocked,
-          fmt::format("compaction is blocked by a transaction that is open since offset {}",
-                      stable));
+      BECK_TRY(explain_transaction(blocked));
     } else {
       add("compaction_blocked", blocked,
           fmt::format("compaction stops at the high watermark, {}", log_.high_watermark()));
@@ -169,12 +188,13 @@ private:
 
   StoredLog& log_;
   const config::LogConfig& config_;
+  OpenTransactions& transactions_;
   const int64_t now_ms_;
   std::vector<Hold>& holds_;
 };
 
 Result<SpaceUse> measure(const Survey& survey, const Replica& replica, const Properties& fixed,
-                         int64_t now_ms) {
+                         OpenTransactions& transactions, int64_t now_ms) {
   SpaceUse use{replica.path, replica.name, allocated_bytes(replica.path + "/.")};
   const bool can_compare = survey.has_whole_metadata() && replica.directory->identity;
   if (can_compare && !replica.is_metadata_log() && !Survey::is_assigned(replica)) {
@@ -195,7 +215,7 @@ Result<SpaceUse> measure(const Survey& survey, const Replica& replica, const Pro
         {"unknown", use.log_bytes, "the topic's settings are unknown without the metadata log"});
   } else if (!segments.empty()) {
     const config::LogConfig config = survey.config_of(replica, fixed);
-    BECK_TRY(Reasons(log, config, now_ms, use.holds).find(segments));
+    BECK_TRY(Reasons(log, config, transactions, now_ms, use.holds).find(segments));
   }
   return use;
 }
@@ -240,8 +260,9 @@ std::optional<Hold> hold_on(const DirectoryEntry& entry) {
 Result<std::vector<SpaceUse>> measure_disk_usage(const Survey& survey, const Properties& fixed,
                                                  int64_t now_ms) {
   std::vector<SpaceUse> uses;
+  OpenTransactions transactions(survey);
   for (const Replica& replica : survey.replicas) {
-    auto use = measure(survey, replica, fixed, now_ms);
+    auto use = measure(survey, replica, fixed, transactions, now_ms);
     uses.push_back(use ? *std::move(use) : unreadable(replica, use.error()));
   }
   for (const Directory& directory : survey.directories) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/survey.h"
+#include "inspect/open_transactions.h"
 
 namespace beck::inspect {
 
@@ -10,6 +10,8 @@ struct Hold {
   std::string_view kind;
   int64_t bytes = 0;
   std::string explanation;
+  /// The one that blocks compaction.
+  std::optional<OpenTransaction> transaction;
 };
 
 /// A partition's directory, or something else at the top of a data directory.

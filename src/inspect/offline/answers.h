@@ -9,7 +9,8 @@
 
 namespace beck::coordinator {
 class GroupShard;
-}
+class TransactionShard;
+} // namespace beck::coordinator
 
 namespace beck::inspect {
 
@@ -26,8 +27,12 @@ public:
   /// The records of the last answer.
   std::deque<Bytes> fetched;
   /// By their partition of __consumer_offsets.
-  std::map<int32_t, std::shared_ptr<const coordinator::GroupShard>> shards;
+  std::map<int32_t, std::shared_ptr<const coordinator::GroupShard>> group_shards;
+  /// By their partition of __transaction_state.
+  std::map<int32_t, std::shared_ptr<const coordinator::TransactionShard>> transaction_shards;
 
+  /// None if there is no such topic, as a coordinator's before its first use.
+  std::span<const metadata::PartitionState> partitions_of(std::string_view topic) const;
   /// The broker that answers for a partition.
   NodeId server_of(const metadata::PartitionState& state) const;
   /// Null, and noted as an omission, if no directory has the partition.
@@ -43,7 +48,7 @@ private:
   std::set<TopicPartition> warned_;
 };
 
-/// Specialised for each request in offline_cluster.cpp's table, in the three *_answers.cpp.
+/// Specialised for each request in offline_cluster.cpp's table, in the *_answers.cpp.
 template <class Request>
 Result<typename Request::Response> respond(Holdings& holdings, const Request& request);
 

@@ -1,8 +1,7 @@
 #include "coordinator/group/group_shard.h"
-#include "coordinator/runtime.h"
-#include "coordinator/shard_loader.h"
-#include "inspect/offline/answers.h"
+#include "inspect/offline/shards.h"
 #include "protocol/api/find_coordinator.h"
+#include "protocol/constants.h"
 #include "protocol/topic_name.h"
 
 namespace beck::inspect {
@@ -12,44 +11,13 @@ using coordinator::GroupShard;
 
 namespace {
 
-/// A cluster that has had no group has no such topic.
-std::span<const metadata::PartitionState> offsets_partitions(const Holdings& holdings) {
-  const metadata::Topic* topic = holdings.image->topics.find(offsets_topic);
-  return topic != nullptr ? std::span(topic->partitions)
-                          : std::span<const metadata::PartitionState>();
-}
-
-/// Null if no directory has the partition.
-Result<const GroupShard*> shard_at(Holdings& holdings, int32_t index) {
-  if (!holdings.shards.contains(index)) {
-    BECK_ASSIGN(StoredLog* const log, holdings.log_of({std::string(offsets_topic), index}));
-    const auto groups =
-        log != nullptr ? std::make_shared<GroupShard>(coordinator::GroupLimits()) : nullptr;
-    if (log != nullptr) {
-      holdings.check_is_committed(*log, log->end_offset());
-      coordinator::ShardReplay replay(*groups);
-      BECK_TRY(log->visit(log->start_offset(), [&](const record::Batch& batch) -> Result<bool> {
-        const Status applied = replay.apply(batch);
-        return applied ? Result<bool>(true) : applied.error().within(log->replica().path);
-      }));
-    }
-    holdings.shards[index] = groups;
-  }
-  return holdings.shards[index].get();
+Shards<GroupShard> shards_of(Holdings& holdings) {
+  return {holdings, offsets_topic, holdings.group_shards,
+          [] { return std::make_shared<GroupShard>(coordinator::GroupLimits()); }};
 }
 
 Result<const GroupShard*> groups_with(Holdings& holdings, const std::string& group) {
-  static const GroupShard none(coordinator::GroupLimits{});
-  const size_t count = offsets_partitions(holdings).size();
-  if (count == 0) {
-    return &none;
-  }
-  const int32_t index = coordinator::shard_of(group, count);
-  BECK_ASSIGN(const GroupShard* const shard, shard_at(holdings, index));
-  if (shard == nullptr) {
-    return failure("cannot read group '{}', which is kept in {}-{}", group, offsets_topic, index);
-  }
-  return shard;
+  return shards_of(holdings).with("group", group);
 }
 
 } // namespace
@@ -57,13 +25,14 @@ Result<const GroupShard*> groups_with(Holdings& holdings, const std::string& gro
 template <>
 Result<FindCoordinatorResponse> respond(Holdings& holdings, const FindCoordinatorRequest& request) {
   FindCoordinatorResponse response;
-  const auto partitions = offsets_partitions(holdings);
-  for (const std::string& group : request.coordinator_keys) {
+  const auto partitions = holdings.partitions_of(
+      request.key_type == coordinator_type::transaction ? transaction_state_topic : offsets_topic);
+  for (const std::string& key : request.coordinator_keys) {
     const NodeId node = holdings.server_of(
         partitions.empty() ? metadata::PartitionState()
-                           : partitions[coordinator::shard_of(group, partitions.size())]);
+                           : partitions[coordinator::shard_of(key, partitions.size())]);
     const auto& endpoints = holdings.image->brokers.at(node).end_points;
-    response.coordinators.push_back({group, node,
+    response.coordinators.push_back({key, node,
                                      endpoints.empty() ? "unknown" : endpoints.front().host,
                                      endpoints.empty() ? 0 : endpoints.front().port});
   }
@@ -73,11 +42,9 @@ Result<FindCoordinatorResponse> respond(Holdings& holdings, const FindCoordinato
 /// Whichever broker is asked has them all.
 template <> Result<ListGroupsResponse> respond(Holdings& holdings, const ListGroupsRequest&) {
   ListGroupsResponse response;
-  for (int32_t index = 0; index < std::ssize(offsets_partitions(holdings)); ++index) {
-    BECK_ASSIGN(const GroupShard* const shard, shard_at(holdings, index));
-    if (shard != nullptr) {
-      std::ranges::move(shard->list({}), std::back_inserter(response.groups));
-    }
+  BECK_ASSIGN(const auto shards, shards_of(holdings).all());
+  for (const GroupShard* shard : shards) {
+    std::ranges::move(shard->list({}), std::back_inserter(response.groups));
   }
   return response;
 }

@@ -47,6 +47,12 @@ bool Holdings::is_readable(const Replica& replica) const {
   return replica.topic != nullptr || (!survey.has_whole_metadata() && !replica.is_metadata_log());
 }
 
+std::span<const metadata::PartitionState> Holdings::partitions_of(std::string_view topic) const {
+  const metadata::Topic* found = image->topics.find(topic);
+  return found != nullptr ? std::span(found->partitions)
+                          : std::span<const metadata::PartitionState>();
+}
+
 NodeId Holdings::server_of(const metadata::PartitionState& state) const {
   for (const NodeId node :
        {state.leader, state.replicas.empty() ? NodeId() : state.replicas.front()}) {

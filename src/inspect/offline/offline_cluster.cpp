@@ -3,7 +3,9 @@
 #include "protocol/api/describe_client_quotas.h"
 #include "protocol/api/describe_configs.h"
 #include "protocol/api/describe_groups.h"
+#include "protocol/api/describe_producers.h"
 #include "protocol/api/describe_topic_partitions.h"
+#include "protocol/api/describe_transactions.h"
 #include "protocol/api/describe_user_scram_credentials.h"
 #include "protocol/api/fetch.h"
 #include "protocol/api/find_coordinator.h"
@@ -11,6 +13,7 @@
 #include "protocol/api/list_groups.h"
 #include "protocol/api/list_offsets.h"
 #include "protocol/api/list_partition_reassignments.h"
+#include "protocol/api/list_transactions.h"
 #include "protocol/api/metadata.h"
 #include "protocol/api/offset_fetch.h"
 #include "protocol/api/streams_group_describe.h"
@@ -57,6 +60,10 @@ constexpr Api apis[] = {
     api<ConsumerGroupDescribeRequest>,
     api<StreamsGroupDescribeRequest>,
     api<OffsetFetchRequest>,
+    // transaction_answers.cpp
+    api<ListTransactionsRequest>,
+    api<DescribeTransactionsRequest>,
+    api<DescribeProducersRequest>,
 };
 
 class Responder final : public OfflineCluster {

@@ -1,0 +1,79 @@
+#include "base/clock.h"
+#include "coordinator/transaction/transaction_shard.h"
+#include "inspect/offline/shards.h"
+#include "protocol/api/describe_producers.h"
+#include "protocol/topic_name.h"
+
+namespace beck::inspect {
+
+using namespace protocol;
+using coordinator::TransactionShard;
+
+namespace {
+
+Shards<TransactionShard> shards_of(Holdings& holdings) {
+  return {holdings, transaction_state_topic, holdings.transaction_shards,
+          [] { return std::make_shared<TransactionShard>(); }};
+}
+
+/// None if no directory has the partition.
+Result<std::vector<DescribeProducersResponse::Producer>> producers_of(Holdings& holdings,
+                                                                      const TopicPartition& name) {
+  std::vector<DescribeProducersResponse::Producer> producers;
+  BECK_ASSIGN(StoredLog* const log, holdings.log_of(name));
+  if (log == nullptr) {
+    return producers;
+  }
+  BECK_ASSIGN(const storage::ProducerState* const state, log->producers());
+  for (const storage::ProducerSnapshotEntry& entry : state->snapshot()) {
+    producers.push_back({entry.producer_id, entry.epoch.value, entry.last_sequence, entry.timestamp,
+                         entry.coordinator_epoch, entry.transaction_first_offset});
+  }
+  return producers;
+}
+
+} // namespace
+
+/// Whichever broker is asked has them all.
+template <>
+Result<ListTransactionsResponse> respond(Holdings& holdings,
+                                         const ListTransactionsRequest& request) {
+  const int64_t now_ms = wall_clock_ms();
+  // An empty shard still judges the filters.
+  ListTransactionsResponse response = TransactionShard().list(request, now_ms);
+  BECK_ASSIGN(const auto shards, shards_of(holdings).all());
+  for (const TransactionShard* shard : shards) {
+    std::ranges::move(shard->list(request, now_ms).transaction_states,
+                      std::back_inserter(response.transaction_states));
+  }
+  return response;
+}
+
+template <>
+Result<DescribeTransactionsResponse> respond(Holdings& holdings,
+                                             const DescribeTransactionsRequest& request) {
+  DescribeTransactionsResponse response;
+  for (const std::string& id : request.transactional_ids) {
+    BECK_ASSIGN(const TransactionShard* const shard,
+                shards_of(holdings).with("transactional id", id));
+    response.transaction_states.push_back(shard->describe(id));
+  }
+  return response;
+}
+
+template <>
+Result<DescribeProducersResponse> respond(Holdings& holdings,
+                                          const DescribeProducersRequest& request) {
+  DescribeProducersResponse response;
+  for (const TopicIndexes& topic : request.topics) {
+    response.topics.push_back({topic.name});
+    for (const int32_t index : topic.partition_indexes) {
+      BECK_ASSIGN(auto producers, producers_of(holdings, {topic.name, index}));
+      response.topics.back().partitions.push_back(
+          {.partition_index = index, .active_producers = std::move(producers)});
+    }
+  }
+  return response;
+}
+
+} // namespace beck::inspect

@@ -1,5 +1,6 @@
 """The offline tools on a directory of Kafka's, beside the running Kafka and its scripts."""
 
+import contextlib
 import json
 import random
 import shutil
@@ -24,9 +25,10 @@ from support.directories import (
 from support.kafka import KafkaBroker
 from support.kafka_history import SETTINGS, TOPICS, join, producer_for, send_batch, write_history
 from support.names import unique_name
+from support.segments import TRANSACTIONAL
+from support.transactional_produce import COMMITTED, without_duration
 from support.waiting import wait_until
-
-COMMITTED = "--isolation-level=read_committed"
+from support.wire import NOW, Wire, make_batch
 
 
 @pytest.fixture(scope="module")
@@ -39,11 +41,22 @@ def stopped(tmp_path_factory):
     return kafka.data_dir
 
 
+def leave_hanging(kafka):
+    """A transaction of which no coordinator knows, last heard of an hour ago."""
+    with contextlib.closing(Wire(kafka)) as wire:
+        wire.create_topic("hung")
+        an_hour_ago = [NOW - 3_600_000]
+        records = make_batch([b"v"], None, an_hour_ago, (777, 0, 0), attributes=TRANSACTIONAL)
+        assert wire.produce("hung", records, version=11, transactionalId="gone")["errorCode"] == 0
+
+
 @pytest.fixture(scope="module")
 def running(stopped, tmp_path_factory):
     """With members in groups of both protocols, an open transaction, and settings of all kinds."""
     folder = shutil.copytree(stopped, tmp_path_factory.mktemp("running") / "data")
-    with KafkaBroker(folder, SETTINGS) as kafka:
+    unchecked = {"transaction.partition.verification.enable": "false"}
+    with KafkaBroker(folder, SETTINGS | unchecked) as kafka:
+        leave_hanging(kafka)
         members = [join(kafka, protocol, protocol) for protocol in ("classic", "consumer")]
         producer = producer_for(kafka, transactional_id="open", transaction_timeout_ms=600_000)
         producer.init_transactions(60)
@@ -112,6 +125,8 @@ def test_a_directory_is_sound_while_kafka_writes_and_compacts(running):
         "configs --describe --group consumer",
         "configs --describe --entity-type client-metrics",
         "configs --describe --broker-defaults",
+        "transactions list",
+        "transactions describe-producers --topic ledger --partition 0",
     ],
 )
 def test_the_files_give_what_the_script_gets_from_kafka(running, tools, command):
@@ -122,6 +137,35 @@ def test_the_files_give_what_the_script_gets_from_kafka(running, tools, command)
     ours = offline(running.data_dir, tool, *flags).stdout
     assert expected.strip()
     assert sorted(ours.split("\n")) == sorted(expected.split("\n"))
+
+
+@pytest.mark.parametrize("name", ["open", "left"])
+def test_the_files_describe_a_transaction_as_kafka_does(running, tools, name):
+    flags = ["describe", "--transactional-id", name]
+    expected = without_duration(tools.on(running, "kafka-transactions", *flags))
+    assert without_duration(offline(running.data_dir, "transactions", *flags)) == expected
+
+
+def test_a_hanging_transaction_is_found_as_the_script_finds_it(running, tools):
+    flags = ["find-hanging", "--broker-id", 1, "--max-transaction-timeout", 0]
+
+    def agree():
+        expected = tools.on(running, "kafka-transactions", *flags).lines
+        assert [line.split()[:3] for line in expected[1:]] == [["hung", "0", "777"]]
+        stored = offline(running.data_dir, "transactions", *flags)
+        return running.beck("transactions", *flags).lines == stored.lines == expected
+
+    # The duration may reach the next minute between two of them.
+    wait_until(agree, "the same table", timeout=20)
+
+
+@pytest.mark.parametrize("topic", ["ledger", "balances"])
+def test_read_committed_needs_only_kafkas_segments(stopped, tmp_path, topic):
+    bare = shutil.ignore_patterns("*.txnindex", "*.snapshot")
+    folder = shutil.copytree(stopped, tmp_path / "data", ignore=bare)
+    expected = offsets_in(stopped, topic, COMMITTED)
+    assert offsets_in(folder, topic, COMMITTED, "-Xmax.partition.fetch.bytes=500") == expected
+    assert topic == "balances" or len(expected) < len(offsets_in(stopped, topic))
 
 
 @pytest.mark.parametrize("topic", TOPICS)
@@ -144,6 +188,7 @@ def test_the_files_have_the_records_that_kafka_serves(running, topic, flags):
 def test_the_decoders_print_what_the_script_prints(running, tools, tmp_path, flags):
     for decoder, pattern, sign in [
         ("--offsets-decoder", "__consumer_offsets-*/*.log", '"assignedPartitions"'),
+        ("--transaction-log-decoder", "__transaction_state-*/*.log", '"partitionIds"'),
         ("--cluster-metadata-decoder", "__cluster_metadata-0/*.log", "USER_SCRAM_CREDENTIAL"),
         ("--cluster-metadata-decoder", "__cluster_metadata-0/*.checkpoint", "TOPIC_RECORD"),
     ]:

@@ -10,6 +10,8 @@ from cli import (
     test_produce_consume,
     test_produce_input,
     test_records_on_a_terminal,
+    test_transactional_produce,
+    test_transactions,
     test_unread_records,
     test_worker,
 )
@@ -33,6 +35,8 @@ globals().update(
         test_produce_consume,
         test_produce_input,
         test_records_on_a_terminal,
+        test_transactional_produce,
+        test_transactions,
         test_unread_records,
         test_worker,
     )

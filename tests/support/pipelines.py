@@ -16,7 +16,11 @@ from support.names import unique_name
 from support.process import Background
 from support.waiting import PATIENCE_SECONDS
 
-BROKER_SETTINGS = {"group.min.session.timeout.ms": 1, "offsets.topic.num.partitions": 3}
+BROKER_SETTINGS = {
+    "group.min.session.timeout.ms": 1,
+    "offsets.topic.num.partitions": 3,
+    "transaction.state.log.num.partitions": 3,
+}
 
 # Far more than a pipe and consume's buffers hold.
 MANY = [f"{i:099}" for i in range(50_000)]

@@ -48,7 +48,7 @@ def leave_history(wire, turn, topic_id):
     assert [each["errorCode"] for each in deleted] == [0, 0, 0]
 
 
-def test_members_offsets_and_deliveries_carry_over(tmp_path):
+def test_members_offsets_and_deliveries_carry_over(tmp_path, tools):
     data = tmp_path / "data"
     kafka, beck = KafkaBroker(data, SETTINGS), BeckBroker(data, SETTINGS)
     for turn, broker in enumerate([kafka, beck, kafka, beck]):
@@ -119,6 +119,10 @@ def test_members_offsets_and_deliveries_carry_over(tmp_path):
             broker.kill()
         read = run_beck("streams-groups", "describe", "streams", "--members", "--data-dir", data)
         assert read.stdout == members and "STANDBY" in members
+
+    dump = ["--offsets-decoder", "--files", data / "__consumer_offsets-0" / f"{0:020}.log"]
+    expected = tools.run("kafka-dump-log", *dump).stdout
+    assert run_beck("dump-log", *dump).stdout == expected and "subtopologies" in expected
 
 
 def test_the_state_topic_is_pruned_and_loses_nothing(start_beck):

@@ -8,7 +8,15 @@ import pytest
 from support.comparing import ToolPair
 from support.groups import configure_group
 from support.names import unique_name
-from support.streams_groups import StreamThread, counting, create_sources, settle
+from support.streams_groups import (
+    StreamThread,
+    counting,
+    create_sources,
+    internal,
+    settle,
+    subtopology,
+    topology,
+)
 from support.waiting import wait_until
 from support.wire import Wire, make_batch
 
@@ -68,20 +76,32 @@ class Application:
 def test_describe_and_list(tools, pair, wire):
     app = Application(wire)
     for view in VIEWS:
+        settle(*app.threads)  # Or their sessions could end on a slow machine.
         assert len(pair.same_rows("--describe", *app.named, *view)) >= 2
     assert app.group in pair.same_rows("--list")
     pair.same_rows("--list", "--state")
     pair.same_rows("--list", "--state", "stable,Assigning")
     assert len(ToolPair(tools, pair.broker, "groups").same_rows("--list", "--streams")) > 1
     pair.both_refuse("--describe", "--group", "absent")
+    settle(*app.threads)
     reset = ["--reset-offsets", *app.named, "--all-input-topics", "--to-latest", "--execute"]
     pair.both_refuse(*reset)
     pair.both_refuse("--delete", *app.named)
 
+    refused = pair.broker.beck("consumer-groups", "describe", app.group, code=1)
+    assert "but a streams group; see 'beck streams-groups'" in refused.stderr
+
     rows = [json.loads(line) for line in pair.ours("describe", app.group, "--json").lines]
     assert [row["lag"] for row in rows if row["topic"] == app.topic] == [3, 5]
 
+    members = [json.loads(x) for x in pair.ours("describe", app.group, "--members", "--json").lines]
+    assert [member["process"] for member in members] == ["p-a", "p-b"]
+    for member in members:
+        assert sorted(task["role"] for task in member["tasks"]) == ["active", "active", "standby"]
+
     app.stop()
+    (row,) = map(json.loads, pair.ours("describe", app.group, "--json").lines)
+    assert (row["lag"], row["member"]) == (3, None)
     notice = f"\nError: Streams group '{app.group}' has no active members.\n"
     for view in VIEWS:
         expected = pair.theirs("--describe", *app.named, *view).stdout.replace(notice, "")
@@ -123,3 +143,15 @@ def test_reset_and_delete(pair, wire, tmp_path):
     for app in apps:
         app.await_internal_topics(set())
     pair.both_refuse("--delete", *ours.named)
+
+
+def test_only_topics_named_after_the_application_are_deleted(pair, wire, group, topic):
+    own, foreign = f"{group}-a-changelog", f"{topic}-changelog"
+    create_sources(wire, group, **{topic: 1})
+    stores = [internal(name) for name in (own, foreign, topic)]
+    thread = StreamThread(wire, group, "a", topology(subtopology([topic], stores=stores)))
+    settle(thread)
+    thread.beat(memberEpoch=-1)
+    deleted = pair.ours("delete", group, "--delete-all-internal-topics")
+    assert f"kept '{foreign}'" in deleted.stderr
+    assert {own, foreign, topic} & set(pair.broker.beck("topics").lines) == {foreign, topic}

@@ -4,18 +4,12 @@ import struct
 
 import pytest
 
-from support.names import unique_name
 from support.segments import legacy_batch
 from support.waiting import wait_until
 from support.wire import NOW, all_versions, make_batch, whole_batches
 
 GZIP, ZSTD, APPEND_TIME, TRANSACTIONAL, CONTROL = 1, 4, 8, 16, 32
 NO_SUCH_ID = bytes(range(16))
-
-
-@pytest.fixture
-def topic():
-    return unique_name()
 
 
 def fetch_request(name, topic_id, *partitions, **fields):

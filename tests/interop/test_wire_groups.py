@@ -12,11 +12,6 @@ from support.wire import all_versions
 NO_SUCH_ID = bytes(range(16))
 
 
-@pytest.fixture
-def group():
-    return unique_name("g")
-
-
 def subscription(topic):
     return struct.pack(">hih", 0, 1, len(topic)) + topic.encode() + struct.pack(">i", -1)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.groups import ClassicConsumer, Consumer, configure_group
+from support.groups import ClassicConsumer, Consumer, await_coordinator, configure_group
 from support.streams_groups import (
     DELAYED,
     MISPARTITIONED,
@@ -16,7 +16,6 @@ from support.streams_groups import (
     create_sources,
     description,
     internal,
-    settle,
     subtopology,
     topology,
 )
@@ -331,8 +330,8 @@ def test_assignments_wait_for_the_delay_and_the_interval(alike_in_groups, group,
             StreamThread(wire, f"{group}-{name}", "a", a.first["topology"])
             for name in ("slow", "brief")
         )
-        settle(StreamThread(wire, f"{group}-other", "a", a.first["topology"]))
         for member in (slow, slow, brief):
+            await_coordinator(wire, member.identity["groupId"])
             member.beat()
         assert slow.statuses == [DELAYED]
         look(wire, f"{group}-slow")

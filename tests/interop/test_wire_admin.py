@@ -22,7 +22,8 @@ SERVED = """ApiVersions Metadata DescribeCluster DescribeTopicPartitions Produce
     ShareAcknowledge DescribeShareGroupOffsets AlterShareGroupOffsets DeleteShareGroupOffsets
     InitializeShareGroupState ReadShareGroupState WriteShareGroupState DeleteShareGroupState
     ReadShareGroupStateSummary AddPartitionsToTxn AddOffsetsToTxn EndTxn WriteTxnMarkers
-    TxnOffsetCommit DescribeProducers DescribeTransactions ListTransactions"""
+    TxnOffsetCommit DescribeProducers DescribeTransactions ListTransactions StreamsGroupHeartbeat
+    StreamsGroupDescribe"""
 SOFTWARE = {"clientSoftwareName": "wire", "clientSoftwareVersion": "1.0"}
 
 
@@ -51,7 +52,7 @@ def test_api_versions(alike):
             )
             assert len(served) == len(keys)
             features = answer.get("supportedFeatures", [])
-            implemented = ("metadata", "kraft", "group", "share", "transaction")
+            implemented = ("metadata", "kraft", "group", "share", "streams", "transaction")
             shared = [each for each in features if each["name"].startswith(implemented)]
             wire.note("served", [served, shared])
         wire.ask("ApiVersions", clientSoftwareName="no spaces", clientSoftwareVersion="1")
@@ -72,6 +73,7 @@ def test_beck_advertises_no_feature_that_it_lacks(beck):
         "group.version": 1,
         "share.version": 1,
         "streams.version": 1,
+        "transaction.version": 2,
     }
 
 

@@ -72,7 +72,8 @@ class Schema:
         """Those of the message, or of a field that holds structs, in this version."""
         owner = owner or self.definition
         fields = self.common.get(owner["type"].removeprefix("[]"), owner)["fields"]
-        return [field for field in fields if self.version in versions(field.get("versions", "0+"))]
+        spans = [field.get("versions", field.get("taggedVersions", "0+")) for field in fields]
+        return [f for f, span in zip(fields, spans, strict=True) if self.version in versions(span)]
 
     def is_nullable(self, field):
         return self.version in versions(field.get("nullableVersions", "none"))

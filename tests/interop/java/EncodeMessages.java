@@ -16,7 +16,8 @@ public final class EncodeMessages {
           "common.message",
           "common.metadata",
           "coordinator.group.generated",
-          "coordinator.share.generated");
+          "coordinator.share.generated",
+          "coordinator.transaction.generated");
 
   private EncodeMessages() {}
 

@@ -4,6 +4,8 @@
 #include "cmd/subcommands.h"
 #include "cmd/transactions/actions.h"
 
+#include <algorithm>
+
 namespace beck::cmd {
 namespace transactions {
 namespace {

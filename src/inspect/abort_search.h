@@ -4,6 +4,7 @@
 #include "storage/index_entry.h"
 
 #include <map>
+#include <vector>
 
 namespace beck::inspect {
 

@@ -43,7 +43,8 @@ OUTPUTS = {
 
 def test_the_readme_and_these_tests_cover_every_example():
     names = {path.name for path in EXAMPLES.iterdir()} - {"README.md"}
-    assert names == {*OUTPUTS, "walkthrough.sh", "beck.toml", "beck.service", "Containerfile"}
+    others = {"walkthrough.sh", "beck.toml", "beck.service", "Containerfile"}
+    assert names == {*OUTPUTS, *others, "outbox.sh"}  # tests/ecosystem runs the outbox
     assert all(f"({name})" in (EXAMPLES / "README.md").read_text() for name in names)
 
 

@@ -15,13 +15,13 @@ SOURCES = ROOT / "tests" / "interop" / "java"
 
 
 class JavaPrograms:
-    """Compiles every program once. Each is named by its class, and has Kafka's jars."""
+    """Compiles every program once. Each is named by its class, and has the jars in `libs`."""
 
-    def __init__(self, classes):
-        self.classpath = f"{classes}:{KAFKA_HOME}/libs/*"
+    def __init__(self, classes, folder=SOURCES, libs=KAFKA_HOME / "libs"):
+        self.classpath = f"{classes}:{libs}/*"
         # -path: the manifests of some of Kafka's dependencies name jars that they do not need.
         checks = ["-Xlint:all,-path", "-Werror", "-proc:none", "-J-XX:TieredStopAtLevel=1"]
-        sources = sorted(SOURCES.glob("*.java"))
+        sources = sorted(folder.glob("*.java"))
         run("javac", *checks, "-cp", self.classpath, "-d", classes, *sources, timeout=300)
 
     def command(self, main_class, *arguments):

@@ -1,102 +1,54 @@
-#include "broker/node.h"
-#include "net/socket.h"
-#include "protocol/api/fetch.h"
-#include "protocol/api/find_coordinator.h"
-#include "protocol/api/offset_commit.h"
-#include "protocol/api/offset_fetch.h"
-#include "protocol/api/produce.h"
-#include "protocol/framing.h"
-#include "support/faulty_disk.h"
-#include "support/fixtures.h"
-
-#include <fcntl.h>
-#include <future>
-#include <sys/socket.h>
-
-// A whole node on its threads, for what needs a disk that misbehaves, or many clients at once.
+#include "protocol/api/end_txn.h"
+#include "protocol/api/init_producer_id.h"
+#include "protocol/api/txn_offset_commit.h"
+#include "protocol/constants.h"
+#include "support/running_node.h"
 
 using namespace beck;
 using namespace beck::protocol;
-using test::must;
+using test::Client;
+using test::in_background;
+using test::RunningNode;
 
 namespace {
 
-/// A node with a topic "t" of one partition.
-class RunningNode {
+/// A producer of KIP-890's flow.
+class Transactor : public Client {
 public:
-  test::FaultyDisk disk;
-
-  explicit RunningNode(Properties settings = {}) {
-    settings.insert({{"listeners", "PLAINTEXT://127.0.0.1:0"},
-                     {"log.dirs", scratch_.path()},
-                     {"num.network.threads", "3"},
-                     {"offsets.topic.num.partitions", "2"}});
-    node_ = must(broker::Node::start(must(config::NodeConfig::from(settings)), disk));
-    must(node_->create_topic("t", 1));
-    outcome_ = std::async(std::launch::async, [this] { return node_->run(); });
-  }
-  ~RunningNode() {
-    node_->request_stop();
-    CHECK(outcome_.get());
-  }
-
-  const Address& address() const { return node_->address(); }
-
-private:
-  test::ScratchDirectory scratch_;
-  std::unique_ptr<broker::Node> node_;
-  std::future<Status> outcome_;
-};
-
-/// A blocking connection. It aborts on a failure, as any thread may use it.
-class Client {
-public:
-  explicit Client(const RunningNode& node) : socket_(*net::start_connecting(node.address())) {
-    fcntl(socket_.number(), F_SETFL, 0);
-  }
-
-  template <class Request> typename Request::Response ask(const Request& request, Version version) {
-    const Bytes frame = encode_request(request, version, 1, "test")->bytes;
-    BECK_INVARIANT(send(socket_.number(), frame.data(), frame.size(), 0) == std::ssize(frame));
-    receive(load_big_endian<int32_t>(receive(sizeof(int32_t)).data()));
-    return *decode_response<typename Request::Response>(received_, version, 1);
-  }
-  ProduceResponse::PartitionProduceResponse produce(const Buffer& batch) {
-    const ProduceRequest request{{}, -1, 30'000, {{"t", Uuid(), {{0, {batch.view()}}}}}};
-    return ask(request, 9).responses.at(0).partition_responses.at(0);
-  }
-  /// The records last until the next request.
-  FetchResponse::PartitionData fetch(Offset offset, int32_t max_wait_ms) {
-    FetchRequest request{.max_wait_ms = max_wait_ms, .min_bytes = 1};
-    request.topics = {{"t", Uuid(), {{.fetch_offset = offset, .partition_max_bytes = 50'000}}}};
-    return ask(request, 12).responses.at(0).partitions.at(0);
-  }
-  ErrorCode commit(int64_t offset) {
+  Transactor(const RunningNode& node, std::string id) : Client(node), id_(std::move(id)) {
     ask(FindCoordinatorRequest{"g"}, 3);
-    const OffsetCommitRequest request{.group_id = "g",
-                                      .topics = {{"t", {}, {{0, Offset(offset)}}}}};
-    return ask(request, 8).topics.at(0).partitions.at(0).error_code;
+    ask(FindCoordinatorRequest{id_, coordinator_type::transaction}, 3);
+    const auto given = ask(InitProducerIdRequest{id_, 600'000}, 5);
+    producer_ = given.producer_id;
+    epoch_ = given.producer_epoch;
   }
-  Offset committed() {
-    const OffsetFetchRequest request{"g", std::vector<OffsetFetchRequest::Topic>{{"t", {0}}}};
-    return ask(request, 7).topics.at(0).partitions.at(0).committed_offset;
+
+  ErrorCode write() {
+    const Buffer batch =
+        test::batch_of(1, id_, 0, {{}, {}, record::attribute::transactional, producer_, epoch_, 0});
+    const ProduceRequest request{id_, -1, 30'000, {{"t", Uuid(), {{0, {batch.view()}}}}}};
+    return ask(request, 12).responses.at(0).partition_responses.at(0).error_code;
+  }
+  ErrorCode commit_offset(int64_t offset) {
+    const TxnOffsetCommitRequest request{id_, "g", producer_, epoch_,
+                                         -1,  "",  {},        {{"t", {{0, Offset(offset)}}}}};
+    return ask(request, 5).topics.at(0).partitions.at(0).error_code;
+  }
+  ErrorCode end(bool commits) {
+    const auto answer = ask(EndTxnRequest{id_, producer_, epoch_, commits}, 5);
+    epoch_ = answer.error_code == ErrorCode::none ? answer.producer_epoch : epoch_;
+    return answer.error_code;
   }
 
 private:
-  const Bytes& receive(size_t count) {
-    received_.resize(count);
-    BECK_INVARIANT(recv(socket_.number(), received_.data(), count, MSG_WAITALL) ==
-                   std::ssize(received_));
-    return received_;
-  }
-
-  Descriptor socket_;
-  Bytes received_;
+  std::string id_;
+  ProducerId producer_;
+  ProducerEpoch epoch_;
 };
 
-template <class Function> auto in_background(Function function) {
-  return std::async(std::launch::async, std::move(function));
-}
+/// So that an acknowledged end is a complete one, however slow the machine.
+const Properties patient = {{"add.partitions.to.txn.retry.backoff.max.ms", "600000"},
+                            {"transaction.state.log.num.partitions", "2"}};
 
 } // namespace
 
@@ -182,4 +134,61 @@ TEST_CASE("a batch too large to check on a loop is checked on a worker") {
   store_big_endian(batch.data() + record::layout::last_offset_delta, int32_t{20});
   record::seal_batch(batch.bytes());
   CHECK(client.produce(batch).error_code == ErrorCode::invalid_record);
+}
+
+TEST_CASE("transactions from several loops all end, each with its own outcome") {
+  constexpr int rounds = 100;
+  const RunningNode node(patient);
+  const auto work = [&](const std::string& id) {
+    Transactor producer(node, id);
+    int failures = 0;
+    for (int i = 0; i < rounds; ++i) {
+      for (const ErrorCode code :
+           {producer.write(), producer.commit_offset(i), producer.end(i % 2 == 0)}) {
+        failures += code != ErrorCode::none;
+      }
+    }
+    return failures;
+  };
+  std::future<int> workers[] = {in_background([&] { return work("a"); }),
+                                in_background([&] { return work("b"); }),
+                                in_background([&] { return work("c"); })};
+  for (auto& worker : workers) {
+    CHECK(worker.get() == 0);
+  }
+  Client reader(node);
+  const auto fetched = reader.fetch(Offset(0), 0, isolation::read_committed);
+  CHECK(fetched.last_stable_offset.value == 3 * 2 * rounds);
+  CHECK(fetched.aborted_transactions->size() == 3 * rounds / 2);
+  CHECK(reader.committed().value == rounds - 2);
+}
+
+TEST_CASE("a transaction outlasts a full disk, and then commits whole") {
+  RunningNode node(patient);
+  Transactor producer(node, "x");
+  CHECK(producer.write() == ErrorCode::none);
+  CHECK(producer.commit_offset(1) == ErrorCode::none);
+
+  node.disk.is_full = true;
+  CHECK(producer.commit_offset(2) == ErrorCode::not_coordinator);
+  CHECK(producer.end(true) == ErrorCode::not_coordinator);
+  CHECK(producer.fetch(Offset(0), 0, isolation::read_committed).last_stable_offset.value == 0);
+  CHECK(producer.committed() == Offset());
+
+  node.disk.is_full = false;
+  CHECK(producer.end(true) == ErrorCode::none);
+  CHECK(producer.fetch(Offset(0), 0, isolation::read_committed).last_stable_offset.value == 2);
+  CHECK(producer.committed() == Offset(1));
+}
+
+TEST_CASE("a read_committed fetch that waits is woken by the marker") {
+  const RunningNode node(patient);
+  Transactor producer(node, "x");
+  CHECK(producer.write() == ErrorCode::none);
+  auto reading = in_background([&] {
+    return Client(node).fetch(Offset(0), 600'000, isolation::read_committed).last_stable_offset;
+  });
+  CHECK(reading.wait_for(std::chrono::milliseconds(20)) == std::future_status::timeout);
+  CHECK(producer.end(true) == ErrorCode::none);
+  CHECK(reading.get().value == 2);
 }

@@ -43,10 +43,12 @@ def test_each_input_appears_exactly_once(start_beck, java):
     commands = {f"java-{n}": java.command("Copier") for n in (1, 2)}
     commands |= {f"librdkafka-{n}": LIBRDKAFKA_COPIER for n in (1, 2)}
     faults = collections.Counter()
+    started = []
     with contextlib.ExitStack() as cleanup:
 
         def start(name):
-            return cleanup.enter_context(copying.start(commands[name], name, TIMEOUT_MS))
+            started.append(cleanup.enter_context(copying.start(commands[name], name, TIMEOUT_MS)))
+            return started[-1]
 
         copiers = {name: start(name) for name in commands}
         for _ in range(FAULTS):
@@ -84,6 +86,7 @@ def test_each_input_appears_exactly_once(start_beck, java):
     print(
         f"seed {SEED}: {dict(faults)}; {copying.count} records copied, {hidden} aborted; {writers}"
     )
+    print(sum(each.stderr.count("after a hang") for each in started), "hangs of librdkafka")
     broker.stop()
     broker.process = None
     run_beck("verify", broker.data_dir)

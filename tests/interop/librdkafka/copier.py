@@ -1,18 +1,26 @@
 """Copies a topic exactly once. tests/support/copying.py has the contract."""
 
 import itertools
+import os
 import sys
+import threading
 
 from confluent_kafka import Consumer, KafkaException, Producer, TopicPartition
 
-# send_offsets_to_transaction can hang after a broker's restart, on Kafka too.
 WAIT_SECONDS = 15
+
+
+def start_afresh():
+    """After a broker's restart, Kafka's too, send_offsets_to_transaction can ignore its timeout."""
+    print("starting again after a hang", file=sys.stderr, flush=True)
+    os.execv(sys.executable, [sys.executable, *sys.argv])
 
 
 class Copier:
     def __init__(self, address, source, target, name, timeout_ms):
         self.source, self.target, self.name = source, target, name
         common = {"bootstrap.servers": address, "log_level": 0, "reconnect.backoff.max.ms": 500}
+        common["metadata.recovery.strategy"] = "none"
         writing = {"transactional.id": name, "transaction.timeout.ms": timeout_ms}
         reading = {
             "group.id": source,
@@ -49,7 +57,12 @@ class Copier:
             self.producer.produce(self.target, value, self.name, message.partition())
         ends = {message.partition(): message.offset() + 1 for message in self.batch}
         offsets = [TopicPartition(self.source, *end) for end in ends.items()]
-        self.producer.send_offsets_to_transaction(offsets, self.membership, WAIT_SECONDS)
+        watchdog = threading.Timer(WAIT_SECONDS + 5, start_afresh)
+        watchdog.start()
+        try:
+            self.producer.send_offsets_to_transaction(offsets, self.membership, WAIT_SECONDS)
+        finally:
+            watchdog.cancel()
         if commits:
             self.producer.commit_transaction(WAIT_SECONDS)
             return

@@ -116,7 +116,7 @@ class Transactor:
 
 
 def read(wire, topic, offset=0, committed=True, partition=0):
-    """What a consumer makes of one fetch: the offsets of the batches to show, and the stable end."""
+    """What a consumer makes of a fetch: the offsets of the batches to show, and the stable end."""
     wanted = [{"partition": partition, "fetchOffset": offset, "partitionMaxBytes": 1 << 20}]
     topics = [{"topic": topic, "partitions": wanted}]
     answer = wire.ask("Fetch", 12, noted=False, isolationLevel=int(committed), topics=topics)

@@ -147,7 +147,8 @@ struct Node::Parts {
     share_delivery =
         std::make_unique<coordinator::ShareDelivery>(their_loop, request_workers, *share_states);
     transactions = std::make_unique<coordinator::TransactionCoordinator>(
-        settings, their_loop, shard_loader, *groups, [this] { return producer_ids->take(); });
+        settings, their_loop, shard_loader, coordinator::MarkerWriter(*groups),
+        [this] { return producer_ids->take(); });
   }
 
   Status start_controller(const config::NodeConfig& config) {

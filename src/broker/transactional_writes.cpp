@@ -10,6 +10,9 @@ using coordinator::TransactionCoordinator;
 void TransactionalWrites::add(replica::Partition& partition, ProducerId producer,
                               ProducerEpoch epoch, int32_t base_sequence) {
   has_several_producers_ |= producer_ && *producer_ != std::pair(producer, epoch);
+  if (has_several_producers_) {
+    return;
+  }
   producer_ = {producer, epoch};
   const auto ticket = partition.issue_ticket(
       {producer, epoch, base_sequence, flow_ == Flow::implicit_enrolment}, wall_clock_ms());

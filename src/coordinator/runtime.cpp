@@ -13,6 +13,9 @@ namespace beck::coordinator {
 
 namespace {
 
+constexpr int64_t min_timer_pause_ms = 50;
+constexpr int64_t max_timer_pause_ms = 2000;
+
 /// As opposed to a fault.
 bool is_move(const Error& error) {
   return error.code == ErrorCode::not_leader_or_follower ||
@@ -34,6 +37,10 @@ struct Runtime::Shard {
   /// Where the records that last superseded the log start.
   Offset superseded{0};
   std::map<std::string, int64_t> deadlines;
+  /// After failed writes, timers are held back for ever longer. Or one that writes would have the
+  /// shard loaded again and again for as long as the disk is full.
+  int64_t timer_pause_ms = 0;
+  int64_t timers_resume_ms = 0;
   /// Set while an operation runs whose records belong to a transaction.
   std::optional<Writer> writer;
 
@@ -117,6 +124,7 @@ void Runtime::on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine>
   }
   shard->machine = std::move(machine);
   shard->written = *end;
+  shard->timers_resume_ms = steady_clock_ms() + shard->timer_pause_ms;
   await_commit(shard);
   run(shard, [](StateMachine& loaded, Effects& effects) { loaded.on_loaded(effects); });
   for (Operation& operation : std::exchange(shard->waiting_for_load, {})) {
@@ -129,7 +137,11 @@ void Runtime::reload(const Shard& shard, const Error& cause) {
   if (!is_move(cause) && throttle.allows()) {
     log_warning("reloading {}: {}", shard.partition->name(), cause.message);
   }
-  load(shard.index(), shard.partition, shard.epoch);
+  const int32_t index = shard.index();
+  const int64_t pause_ms =
+      std::clamp(2 * shard.timer_pause_ms, min_timer_pause_ms, max_timer_pause_ms);
+  load(index, shard.partition, shard.epoch);
+  shards_[index]->timer_pause_ms = pause_ms;
 }
 
 void Runtime::submit(std::string key, Operation operation) {
@@ -253,6 +265,7 @@ Status Runtime::write_batch(const ShardPointer& shard, std::span<const Record> r
 
 void Runtime::note_written(const ShardPointer& shard, const replica::Written& written) {
   shard->written = written.place.next_offset;
+  shard->timer_pause_ms = 0;
   if (written.is_done) {
     shard->committed = shard->written;
   } else {
@@ -287,6 +300,7 @@ void Runtime::prune(Shard& shard, Offset start) {
 
 void Runtime::set_timer(const ShardPointer& shard, std::string key, int64_t deadline_ms,
                         int64_t now_ms) {
+  deadline_ms = std::max(deadline_ms, shard->timers_resume_ms);
   const auto [entry, is_new] = shard->deadlines.try_emplace(key, deadline_ms);
   if (!is_new && entry->second <= deadline_ms) {
     return;

@@ -32,7 +32,7 @@ Status OpenTransactions::read_shard(const Replica& replica) {
   BECK_ASSIGN(StoredLog log, StoredLog::open(survey_, replica));
   coordinator::TransactionShard shard;
   BECK_TRY(replay_shard(log, shard));
-  for (const auto& listed : shard.list({}, 0).transaction_states) {
+  for (const auto& listed : shard.list({})) {
     const auto described = shard.describe(listed.transactional_id);
     Coordinated& known = by_producer_[listed.producer_id];
     known.id = listed.transactional_id;

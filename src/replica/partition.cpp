@@ -32,7 +32,10 @@ void Partition::update(const metadata::PartitionState& state, NodeId self,
                        storage::Log::Config config) {
   Lock lock(mutex_);
   is_leader_ = state.leader == self;
-  leader_epoch_ = state.leader_epoch;
+  if (std::exchange(leader_epoch_, state.leader_epoch) != state.leader_epoch) {
+    // Another leader may write markers meanwhile.
+    admissions_.expire(INT64_MAX);
+  }
   replica_count_ = std::ssize(state.replicas);
   in_sync_count_ = std::ssize(state.in_sync);
   if (!fault_) {

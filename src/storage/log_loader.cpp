@@ -21,6 +21,7 @@ public:
     BECK_TRY(load_trusted_segments());
     load_producers();
     for (size_t i = 0; i < log_.segments_.size(); ++i) {
+      skip_compacted_history(log_.segments_[i].base_offset());
       BECK_TRY(is_sound_[i] ? replay(log_.segments_[i]) : recover(i));
     }
     BECK_TRY(remove_stale_snapshots());
@@ -174,18 +175,37 @@ private:
                              ? log_.segments_[first_unsound].base_offset()
                              : log_.end_offset();
     for (auto offset = snapshots_.rbegin(); offset != snapshots_.rend(); ++offset) {
-      if (*offset > limit) {
-        continue;
-      }
-      const auto bytes = file_system_.read_file(path_of(*offset, snapshot_suffix));
-      if (const auto entries = decode_producer_snapshot(bytes ? *bytes : "")) {
-        log_.producers_ = ProducerState(*entries);
-        log_.snapshot_offset_ = *offset;
+      if (*offset <= limit && adopt_snapshot(*offset)) {
         return;
       }
+    }
+  }
+
+  bool adopt_snapshot(Offset offset) {
+    const auto bytes = file_system_.read_file(path_of(offset, snapshot_suffix));
+    const auto entries = decode_producer_snapshot(bytes ? *bytes : "");
+    if (entries) {
+      log_.producers_ = ProducerState(*entries);
+      log_.snapshot_offset_ = offset;
+    } else {
       log_warning("{} is damaged; rebuilding the state of producers from the log",
-                  path_of(*offset, snapshot_suffix));
-      damaged_snapshots_.push_back(*offset);
+                  path_of(offset, snapshot_suffix));
+      damaged_snapshots_.push_back(offset);
+    }
+    return static_cast<bool>(entries);
+  }
+
+  /// An old snapshot may show a transaction as open whose marker compaction has since removed, so
+  /// where it has been a later snapshot knows better than the batches in between.
+  void skip_compacted_history(Offset base_offset) {
+    const bool is_synced = hints_.was_closed_cleanly || base_offset <= hints_.recovery_point;
+    const bool may_lack_markers =
+        log_.config_->compacts || log_.snapshot_offset_ < hints_.first_dirty_offset;
+    if (base_offset > log_.snapshot_offset_ && is_synced && may_lack_markers &&
+        log_.producers_.first_unstable_offset().is_set() &&
+        std::ranges::binary_search(snapshots_, base_offset) &&
+        std::ranges::count(damaged_snapshots_, base_offset) == 0) {
+      adopt_snapshot(base_offset);
     }
   }
 

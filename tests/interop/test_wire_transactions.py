@@ -1,5 +1,7 @@
 """Transactions answer as Kafka's do, in the older flows and in that of KIP-890."""
 
+import contextlib
+
 import pytest
 
 from support.groups import (
@@ -13,7 +15,7 @@ from support.groups import (
 from support.names import unique_name
 from support.transactions import CONCURRENT, FLOWS, Transactor, committed_offset, read
 from support.waiting import wait_until
-from support.wire import NOW, all_versions, make_batch
+from support.wire import NOW, Wire, all_versions, make_batch
 
 COMMIT, ABORT = True, False
 OUT_OF_ORDER, INVALID_EPOCH, INVALID_STATE, UNSTABLE, FENCED = 45, 47, 48, 88, 90
@@ -359,3 +361,19 @@ def test_a_share_group_gets_aborted_records_only_if_it_reads_uncommitted(
         assert got == [*expected, 4]
 
     alike(scenario)
+
+
+def test_a_share_fetch_passes_a_long_aborted_transaction_without_waiting(beck, name):
+    with contextlib.closing(Wire(beck)) as wire:
+        topic_id = wire.create_topic(name)
+        producer = Transactor(wire, name).start()
+        settings = {
+            "share_auto_offset_reset": "earliest",
+            "share_isolation_level": "read_committed",
+        }
+        configure_group(wire, name, **settings)
+        for _ in range(50):
+            producer.send(name, b"aborted")
+        producer.end(ABORT)
+        member = ShareConsumer(wire, name, "member", name, topic_id).join()
+        assert member.fetch(maxRecords=2, maxWaitMs=600_000) == [(50, 50, 1)]

@@ -9,20 +9,16 @@ namespace beck::broker {
 using namespace protocol;
 
 template <> void handle(Call<ListTransactionsRequest> call) {
-  // An empty shard says all there is to say of the request itself.
-  ListTransactionsResponse response =
-      coordinator::TransactionShard().list(call.request, wall_clock_ms());
-  if (response.error_code != ErrorCode::none) {
-    call.reply(response);
+  auto filter = coordinator::TransactionFilter::from(call.request, wall_clock_ms());
+  if (!filter) {
+    call.reply({.error_code = filter.code()});
     return;
   }
   const auto gathering = gather(std::move(call));
-  gathering->response = std::move(response);
-  gathering->call.services.transactions.list(
-      gathering->call.request, [gathering](ListTransactionsResponse listed) {
-        std::ranges::move(listed.transaction_states,
-                          std::back_inserter(gathering->response.transaction_states));
-      });
+  gathering->response.unknown_state_filters = filter->unknown_states();
+  gathering->call.services.transactions.list(*std::move(filter), [gathering](auto listed) {
+    std::ranges::move(listed, std::back_inserter(gathering->response.transaction_states));
+  });
 }
 
 } // namespace beck::broker

@@ -1,8 +1,10 @@
 #include "protocol/api/write_txn_markers.h"
 
 #include "broker/handler.h"
-#include "coordinator/transaction/transaction_coordinator.h"
+#include "coordinator/transaction/marker_writer.h"
 #include "protocol/records/transaction_records.h"
+
+#include <set>
 
 namespace beck::broker {
 
@@ -10,6 +12,7 @@ using namespace protocol;
 
 template <> void handle(Call<WriteTxnMarkersRequest> call) {
   const auto view = call.services.view();
+  const coordinator::MarkerWriter writer(call.services.groups);
   const auto gathering = gather(std::move(call));
   const auto& markers = gathering->call.request.markers;
   // Reserved, so that each callback's entry stays put.
@@ -20,16 +23,20 @@ template <> void handle(Call<WriteTxnMarkersRequest> call) {
         asked.transaction_version >= transaction_version::bumps_epochs};
     gathering->response.markers.push_back({asked.producer_id});
     auto& topics = gathering->response.markers.back().topics;
+    std::set<std::pair<std::string_view, int32_t>> seen;
     topics.reserve(asked.topics.size());
     for (const auto& [name, indexes] : asked.topics) {
       topics.push_back({name});
       topics.back().partitions.reserve(indexes.size());
       for (const int32_t index : indexes) {
+        if (!seen.emplace(name, index).second) {
+          continue;
+        }
         auto& outcome = topics.back().partitions.emplace_back(
             PartitionOutcome{index, ErrorCode::request_timed_out});
-        gathering->call.services.transactions.write_marker(
-            *view, {name, index}, marker,
-            [gathering, &outcome](const Status& written) { outcome.error_code = written.code(); });
+        writer.write(*view, {name, index}, marker, [gathering, &outcome](const Status& written) {
+          outcome.error_code = written.code();
+        });
       }
     }
   }

@@ -1,14 +1,23 @@
 #include "coordinator/transaction/transaction_coordinator.h"
 
-#include "base/clock.h"
 #include "base/logging.h"
 #include "base/throttle.h"
-#include "coordinator/group/group_coordinator.h"
 #include "protocol/topic_name.h"
 
 namespace beck::coordinator {
 
 namespace {
+
+/// Sent when its last holder lets go. Unlike a Responder it keeps an outcome that is committed,
+/// even if the shard is then lost while it waits for markers.
+template <class Response> struct Answer {
+  Callback<void(Result<Response>)> send;
+  Result<Response> outcome = Error{ErrorCode::not_coordinator};
+
+  explicit Answer(Callback<void(Result<Response>)> to) : send(std::move(to)) {}
+  Answer(const Answer&) = delete;
+  ~Answer() { send(std::move(outcome)); }
+};
 
 /// One try at a transaction's markers.
 class MarkerRound {
@@ -27,9 +36,8 @@ public:
       log_warning("cannot end the transaction of producer {} in {}: {}", order_.marker.producer_id,
                   name, outcome.error().message);
     }
-    // A deleted partition needs no marker, nor does one that has seen the producer move on.
-    if (!outcome && code != ErrorCode::unknown_topic_or_partition &&
-        code != ErrorCode::invalid_producer_epoch) {
+    // A partition that has seen the producer move on has nothing left to end.
+    if (!outcome && code != ErrorCode::invalid_producer_epoch) {
       failed_.insert(name);
     }
     if (++answered_ == order_.partitions.size()) {
@@ -57,9 +65,9 @@ private:
 
 TransactionCoordinator::TransactionCoordinator(const config::BrokerSettings& settings,
                                                net::EventLoop& loop, Executor& worker,
-                                               GroupCoordinator& groups,
+                                               MarkerWriter markers,
                                                Callback<Result<ProducerId>()> new_producer_id)
-    : loop_(loop), groups_(groups), new_producer_id_(std::move(new_producer_id)),
+    : loop_(loop), markers_(markers), new_producer_id_(std::move(new_producer_id)),
       max_timeout_ms_(settings.number("transaction.max.timeout.ms")),
       runtime_(
           protocol::transaction_state_topic,
@@ -85,11 +93,13 @@ void TransactionCoordinator::run(const std::string& id, Callback<void(Result<Res
     done(Error{ErrorCode::invalid_request, "a transactional id cannot be empty"});
     return;
   }
-  auto act = [id, operate = std::move(operate), responder = Responder<Response>(std::move(done))](
+  auto act = [id, operate = std::move(operate),
+              answer = std::make_shared<Answer<Response>>(std::move(done))](
                  TransactionShard& shard, Effects& effects) mutable {
-    auto answer = [outcome = operate(shard, effects), to = std::move(responder)](
-                      Effects& then) mutable { then.reply(to, std::move(outcome)); };
-    shard.when_settled(id, effects, std::move(answer));
+    effects.replies.emplace_back([answer, outcome = operate(shard, effects)]() mutable {
+      answer->outcome = std::move(outcome);
+    });
+    shard.when_settled(id, effects, [held = std::move(answer)](Effects&) {});
   };
   runtime_.submit(id, [id, act = std::move(act)](StateMachine& machine, Effects& effects) mutable {
     auto& shard = static_cast<TransactionShard&>(machine);
@@ -144,15 +154,14 @@ void TransactionCoordinator::describe(const std::string& id,
   run(id, std::move(done), [id](TransactionShard& shard, Effects&) { return shard.describe(id); });
 }
 
-void TransactionCoordinator::list(protocol::ListTransactionsRequest request,
-                                  Callback<void(protocol::ListTransactionsResponse)> on_shard) {
+void TransactionCoordinator::list(TransactionFilter filter,
+                                  Callback<void(TransactionShard::Listed)> on_shard) {
   const auto shared = std::make_shared<decltype(on_shard)>(std::move(on_shard));
-  runtime_.submit_to_all(
-      [request = std::move(request), shared](StateMachine& shard, Effects& effects) {
-        effects.replies.emplace_back(
-            [shared, listed = static_cast<TransactionShard&>(shard).list(
-                         request, effects.wall_ms)]() mutable { (*shared)(std::move(listed)); });
-      });
+  runtime_.submit_to_all([filter = std::move(filter), shared](StateMachine& shard,
+                                                              Effects& effects) {
+    effects.replies.emplace_back([shared, listed = static_cast<TransactionShard&>(shard).list(
+                                              filter)]() mutable { (*shared)(std::move(listed)); });
+  });
 }
 
 void TransactionCoordinator::write_markers(MarkerOrder order) {
@@ -161,30 +170,16 @@ void TransactionCoordinator::write_markers(MarkerOrder order) {
     round->report();
   }
   for (const TopicPartition& name : round->order().partitions) {
-    write_marker(*view_, name, round->order().marker,
-                 [&loop = loop_, round, &name](const Status& outcome) {
-                   loop.post([round, &name, outcome] { round->note(name, outcome); });
-                 });
-  }
-}
-
-void TransactionCoordinator::write_marker(const replica::ClusterView& view,
-                                          const TopicPartition& name,
-                                          const record::TransactionMarker& marker,
-                                          Callback<void(Status)> done) {
-  const auto hosted = view.find(name.topic, name.partition);
-  if (hosted && name.topic == protocol::offsets_topic) {
-    groups_.write_marker(name.partition, marker, [done = std::move(done)](const Status& outcome) {
-      done(outcome.code() == ErrorCode::not_coordinator ? Error{ErrorCode::not_leader_or_follower}
-                                                        : outcome);
-    });
-    return;
-  }
-  const auto written = hosted ? hosted->partition->append(marker, wall_clock_ms()) : hosted.error();
-  if (written && !written->is_done) {
-    hosted->partition->await_commit(written->place.next_offset, std::move(done));
-  } else {
-    done(written ? Status() : written.error());
+    // Only this view can tell a deleted topic from one that its leader has yet to hear of.
+    if (const auto* topic = view_->image->topics.find(name.topic);
+        topic == nullptr || name.partition >= std::ssize(topic->partitions)) {
+      round->note(name, {});
+      continue;
+    }
+    markers_.write(*view_, name, round->order().marker,
+                   [&loop = loop_, round, &name](const Status& outcome) {
+                     loop.post([round, &name, outcome] { round->note(name, outcome); });
+                   });
   }
 }
 

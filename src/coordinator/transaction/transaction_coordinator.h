@@ -1,13 +1,12 @@
 #pragma once
 
 #include "coordinator/runtime.h"
+#include "coordinator/transaction/marker_writer.h"
 #include "coordinator/transaction/transaction_shard.h"
 
 namespace beck::coordinator {
 
-class GroupCoordinator;
-
-/// TransactionShards on a Runtime, and the writing of their markers. Any thread may call it, and
+/// TransactionShards on a Runtime, and the sending of their markers. Any thread may call it, and
 /// callbacks run on the runtime's loop unless they say otherwise.
 class TransactionCoordinator final : private TransactionHost {
 public:
@@ -25,9 +24,9 @@ public:
     bool bumps_epoch = false;
   };
 
-  /// `groups` shares the loop. `new_producer_id` is TransactionHost's.
+  /// `new_producer_id` is TransactionHost's.
   TransactionCoordinator(const config::BrokerSettings& settings, net::EventLoop& loop,
-                         Executor& worker, GroupCoordinator& groups,
+                         Executor& worker, MarkerWriter markers,
                          Callback<Result<ProducerId>()> new_producer_id);
 
   /// To be told of every view, in order, before clients can see it.
@@ -43,13 +42,7 @@ public:
 
   void describe(const std::string& id, Callback<void(Result<TransactionShard::Described>)> done);
   /// Calls `on_shard` for each shard, and then drops it.
-  void list(protocol::ListTransactionsRequest request,
-            Callback<void(protocol::ListTransactionsResponse)> on_shard);
-
-  /// Writes a marker to a partition that this broker leads. `done` runs on any thread, once that is
-  /// committed.
-  void write_marker(const replica::ClusterView& view, const TopicPartition& name,
-                    const record::TransactionMarker& marker, Callback<void(Status)> done);
+  void list(TransactionFilter filter, Callback<void(TransactionShard::Listed)> on_shard);
 
 private:
   Result<ProducerId> new_producer_id() override { return new_producer_id_(); }
@@ -58,7 +51,7 @@ private:
   void run(const std::string& id, Callback<void(Result<Response>)> done, Operate operate);
 
   net::EventLoop& loop_;
-  GroupCoordinator& groups_;
+  const MarkerWriter markers_;
   const Callback<Result<ProducerId>()> new_producer_id_;
   const int64_t max_timeout_ms_;
   /// Belongs to the loop, and is never older than the view that the shards were loaded for.

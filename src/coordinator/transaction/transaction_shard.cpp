@@ -5,7 +5,6 @@
 #include "protocol/records/transaction_records.h"
 
 #include <algorithm>
-#include <re2/re2.h>
 
 // What happens to transactions with no producer asking. See also transaction_requests.cpp.
 
@@ -25,7 +24,6 @@ constexpr char patience = 'p';
 constexpr char expiry = 'e';
 } // namespace timer
 
-/// A shard whose write fails is loaded again, so even its first try waits this long.
 constexpr int64_t retry_delay_ms = 50;
 constexpr int64_t max_retry_delay_ms = 1000;
 
@@ -69,9 +67,10 @@ TransactionShard::Entry& TransactionShard::store(const std::string& id, Transact
 void TransactionShard::on_loaded(Effects& effects) {
   for (const auto& [id, entry] : entries_) {
     if (entry.stored.is_prepared()) {
-      effects.wake_by(timer::markers + id, effects.steady_ms + retry_delay_ms);
+      // By a timer, which the runtime holds back while the shard's writes keep failing.
+      effects.wake_by(timer::markers + id, effects.steady_ms);
     } else if (entry.stored.state == State::ongoing) {
-      watch_timeout(id, effects, retry_delay_ms);
+      watch_timeout(id, effects);
     }
   }
   effects.wake_by({timer::expiry}, effects.steady_ms + limits_.expiry_interval_ms);
@@ -99,18 +98,17 @@ void TransactionShard::on_timer(const std::string& key, Effects& effects) {
   }
 }
 
-void TransactionShard::watch_timeout(const std::string& id, Effects& effects,
-                                     int64_t least_delay_ms) const {
+void TransactionShard::watch_timeout(const std::string& id, Effects& effects) const {
   effects.wake_by(timer::timeout + id,
                   effects.steady_ms +
-                      std::max(time_left_ms(entries_.at(id).stored, effects), least_delay_ms));
+                      std::max<int64_t>(time_left_ms(entries_.at(id).stored, effects), 0));
 }
 
 void TransactionShard::on_timeout(const std::string& id, Effects& effects) {
   if (time_left_ms(entries_.at(id).stored, effects) > 0) {
     watch_timeout(id, effects);
   } else if (!fence(id, effects)) {
-    watch_timeout(id, effects, retry_delay_ms);
+    effects.wake_by(timer::timeout + id, effects.steady_ms + retry_delay_ms);
   }
 }
 
@@ -208,30 +206,14 @@ TransactionShard::Described TransactionShard::describe(const std::string& id) co
               stored.is_prepared() ? found->second.unmarked : stored.partitions)};
 }
 
-ListTransactionsResponse TransactionShard::list(const ListTransactionsRequest& request,
-                                                int64_t now_ms) const {
-  const RE2 pattern(request.transactional_id_pattern.value_or(""), RE2::Quiet);
-  if (!pattern.ok()) {
-    return {.error_code = ErrorCode::invalid_regular_expression};
-  }
-  const std::set<ProducerId> producers(request.producer_id_filters.begin(),
-                                       request.producer_id_filters.end());
-  const std::set<std::string, std::less<>> states(request.state_filters.begin(),
-                                                  request.state_filters.end());
-  ListTransactionsResponse response;
-  std::ranges::copy_if(states, std::back_inserter(response.unknown_state_filters),
-                       [](const std::string& name) { return !transaction_state_named(name); });
+TransactionShard::Listed TransactionShard::list(const TransactionFilter& filter) const {
+  Listed listed;
   for (const auto& [id, entry] : entries_) {
-    const Transaction& stored = entry.stored;
-    if ((producers.empty() || producers.contains(stored.producer.id)) &&
-        (states.empty() || states.contains(name_of(stored.state))) &&
-        (request.duration_filter < 0 || stored.start_ms < now_ms - request.duration_filter) &&
-        (pattern.pattern().empty() || RE2::FullMatch(id, pattern))) {
-      response.transaction_states.push_back(
-          {id, stored.producer.id, std::string(name_of(stored.state))});
+    if (filter.admits(id, entry.stored)) {
+      listed.push_back({id, entry.stored.producer.id, std::string(name_of(entry.stored.state))});
     }
   }
-  return response;
+  return listed;
 }
 
 } // namespace beck::coordinator

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "coordinator/transaction/transaction.h"
+#include "coordinator/transaction/transaction_filter.h"
 #include "protocol/api/describe_transactions.h"
-#include "protocol/api/list_transactions.h"
 #include "record/transaction_marker.h"
 
 #include <map>
@@ -43,6 +42,7 @@ public:
     /// How long when_settled() waits.
     int64_t patience_ms = 0;
   };
+  using Listed = std::vector<protocol::ListTransactionsResponse::Transaction>;
   using Described = protocol::DescribeTransactionsResponse::Transaction;
 
   /// One that is only replayed and read needs no host.
@@ -78,9 +78,7 @@ public:
   void on_markers(const std::string& id, std::set<TopicPartition> failed, Effects& effects);
 
   Described describe(const std::string& id) const;
-  /// The error code is INVALID_REGULAR_EXPRESSION or none.
-  protocol::ListTransactionsResponse list(const protocol::ListTransactionsRequest& request,
-                                          int64_t now_ms) const;
+  Listed list(const TransactionFilter& filter) const;
 
 private:
   struct Entry {
@@ -102,7 +100,7 @@ private:
   /// Aborts an open transaction against its producer's will.
   Status fence(const std::string& id, Effects& effects);
   void send_markers(const std::string& id, Effects& effects);
-  void watch_timeout(const std::string& id, Effects& effects, int64_t least_delay_ms = 0) const;
+  void watch_timeout(const std::string& id, Effects& effects) const;
   void on_timeout(const std::string& id, Effects& effects);
   static void stop_waiting(Entry& entry, Effects& effects);
   void expire_ids(Effects& effects) const;

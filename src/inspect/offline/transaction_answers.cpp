@@ -38,13 +38,14 @@ Result<std::vector<DescribeProducersResponse::Producer>> producers_of(Holdings& 
 template <>
 Result<ListTransactionsResponse> respond(Holdings& holdings,
                                          const ListTransactionsRequest& request) {
-  const int64_t now_ms = wall_clock_ms();
-  // An empty shard still judges the filters.
-  ListTransactionsResponse response = TransactionShard().list(request, now_ms);
+  const auto filter = coordinator::TransactionFilter::from(request, wall_clock_ms());
+  if (!filter) {
+    return ListTransactionsResponse{.error_code = filter.code()};
+  }
+  ListTransactionsResponse response{.unknown_state_filters = filter->unknown_states()};
   BECK_ASSIGN(const auto shards, shards_of(holdings).all());
   for (const TransactionShard* shard : shards) {
-    std::ranges::move(shard->list(request, now_ms).transaction_states,
-                      std::back_inserter(response.transaction_states));
+    std::ranges::move(shard->list(*filter), std::back_inserter(response.transaction_states));
   }
   return response;
 }

@@ -192,3 +192,25 @@ TEST_CASE("a read_committed fetch that waits is woken by the marker") {
   CHECK(producer.end(true) == ErrorCode::none);
   CHECK(reading.get().value == 2);
 }
+
+TEST_CASE("a commit that is decided is acknowledged, and completes, wherever the disk then fills") {
+  // The decision, a marker in the topic, one among the offsets, and the completion.
+  for (const int writes : {1, 2, 3}) {
+    CAPTURE(writes);
+    RunningNode node(Properties{{"transaction.state.log.num.partitions", "2"}});
+    Transactor producer(node, "x");
+    CHECK(producer.write() == ErrorCode::none);
+    CHECK(producer.commit_offset(1) == ErrorCode::none);
+    node.disk.writes_left = writes;
+    CHECK(producer.end(true) == ErrorCode::none);
+    CHECK(producer.write() != ErrorCode::none);
+
+    node.disk.writes_left = INT64_MAX;
+    while (producer.write() != ErrorCode::none) {
+    }
+    const auto fetched = producer.fetch(Offset(0), 0, isolation::read_committed);
+    CHECK(fetched.last_stable_offset == fetched.high_watermark - 1);
+    CHECK(fetched.aborted_transactions->empty());
+    CHECK(producer.committed() == Offset(1));
+  }
+}

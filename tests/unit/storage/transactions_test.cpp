@@ -152,3 +152,27 @@ TEST_CASE_FIXTURE(History, "a torn index of aborted transactions is rebuilt") {
   CHECK(read_from(Offset(0)).empty());
   CHECK(must(read_aborted_transactions(local_file_system(), path)).size() == 1);
 }
+
+TEST_CASE_FIXTURE(History,
+                  "rebuilding an old index does not reopen a transaction whose marker is gone") {
+  must(log->append(test::batch_with({{"first", Bytes(700, 'v')}}).bytes(), 1000));
+  write(1);
+  must(log->roll());
+  // So large that compaction merges this segment with neither of its neighbours.
+  must(log->append(test::batch_with({{"large", Bytes(890, 'v')}}).bytes(), 1000));
+  end(1, false);
+  log->expire_producers(INT64_MAX);
+  for (int round = 0; round < 4; ++round) {
+    must(log->append(test::batch_with({{"k", "v"}}).bytes(), 1000));
+    must(log->roll());
+    must(log->flush());
+    must(test::compact(*log, 2000 + round));
+  }
+  test::visit_log(*log, [](const record::Batch& batch) { REQUIRE_FALSE(batch.is_control()); });
+  const std::string index = scratch / "t-0/00000000000000000002.index";
+  REQUIRE(local_file_system().exists(index));
+  reopen(true);
+  must(local_file_system().remove(index));
+  reopen(true);
+  CHECK(stable() == log->end_offset());
+}

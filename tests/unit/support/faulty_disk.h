@@ -13,6 +13,8 @@ class FaultyDisk final : public FileSystem {
 public:
   /// A write stores half of its bytes and fails.
   std::atomic<bool> is_full = false;
+  /// It is full too once it has taken this many writes.
+  std::atomic<int64_t> writes_left = INT64_MAX;
   /// Nothing is in the page cache.
   std::atomic<bool> is_cold = false;
   /// Syncing a file waits while the test holds this.
@@ -56,7 +58,7 @@ private:
       return real_->read_at(position, target, wait);
     }
     Status write_at(int64_t position, ByteView bytes) override {
-      if (!disk_.is_full) {
+      if (!disk_.is_full && disk_.writes_left-- > 0) {
         return real_->write_at(position, bytes);
       }
       BECK_TRY(real_->write_at(position, bytes.substr(0, bytes.size() / 2)));

@@ -108,6 +108,12 @@ def test_describe_and_list(tools, pair, wire):
         assert pair.ours("--describe", *app.named, *view).stdout == expected
 
 
+def test_consumer_groups_waits_for_an_applications_lag(pair, wire):
+    app = Application(wire)
+    waited = pair.broker.beck("consumer-groups", "wait", app.group, "--max-lag", 8, "--json")
+    assert json.loads(waited.stdout) == {"group": app.group, "lag": 8}
+
+
 def test_reset_and_delete(pair, wire, tmp_path):
     apps = theirs, ours = Application(wire).stop(), Application(wire).stop()
     reset = ["--reset-offsets", *ours.named]

@@ -1,5 +1,7 @@
 #include "client/admin/backlog.h"
 
+#include "client/admin/streams_groups.h"
+
 #include <cmath>
 
 namespace beck::client {
@@ -10,7 +12,11 @@ constexpr int64_t window_ms = 15'000;
 
 Result<std::map<TopicPartition, std::string>> find_owners(Admin& admin, const std::string& group) {
   std::map<TopicPartition, std::string> owners;
-  const auto described = describe_group(admin, group);
+  auto described = describe_group(admin, group);
+  if (described.code() == ErrorCode::inconsistent_group_protocol) {
+    BECK_ASSIGN(const StreamsGroupDescription streams, describe_streams_group(admin, group));
+    described = GroupDescription{.members = streams.members};
+  }
   if (described.code() == ErrorCode::group_id_not_found) {
     return owners;
   }

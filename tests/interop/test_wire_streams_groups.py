@@ -218,6 +218,15 @@ def shapes(prefix):
             ],
             [],
         ),
+        "a size that depends on the order of twelve subtopologies": (
+            [
+                subtopology(reads=[internal(y)], stores=stores),
+                *[subtopology([two])] * 9,
+                subtopology([three], writes=[x]),
+                subtopology([two], [internal(x)], writes=[y]),
+            ],
+            [],
+        ),
         "a join with a source": (
             [feeds[1], subtopology([two], [internal(y)], stores=stores, joins=True)],
             [],
@@ -234,6 +243,14 @@ def shapes(prefix):
         "sources that differ": ([subtopology([two, three], joins=True)], [MISPARTITIONED]),
         "fixed sizes that differ": (
             [*feeds, subtopology(reads=[internal(x, 5), internal(y, 4)], joins=True)],
+            [MISPARTITIONED],
+        ),
+        "a fixed size outside the join": (
+            [
+                *feeds,
+                subtopology(reads=[internal(x, 5)], joins=True),
+                subtopology(reads=[internal(y, 4)]),
+            ],
             [MISPARTITIONED],
         ),
         "a fixed size and a source": (

@@ -92,6 +92,11 @@ Status StreamsGroup::check(const Heartbeat& request) {
       (request.rack_id && trim(*request.rack_id).empty())) {
     return failure(invalid, "the ids of the group, member and rack cannot be empty");
   }
+  // A group keeps a copy for each task of the process.
+  constexpr size_t max_process_id_bytes = 255;
+  if (request.process_id && request.process_id->size() > max_process_id_bytes) {
+    return failure(invalid, "a process id can have {} bytes at most", max_process_id_bytes);
+  }
   if (request.member_epoch < leaving_epoch) {
     return failure(invalid, "a member cannot have the epoch {}", request.member_epoch);
   }

@@ -1,5 +1,6 @@
 #include "coordinator/streams/topology.h"
 
+#include "base/java_printing.h"
 #include "base/siphash.h"
 #include "protocol/topic_name.h"
 
@@ -84,10 +85,17 @@ Status check_topology(const Topology& topology) {
 }
 
 Topology in_order(Topology topology) {
-  std::ranges::sort(topology.subtopologies, {}, [](const Topology::Subtopology& each) {
-    return std::pair(each.subtopology_id.size(), std::string_view(each.subtopology_id));
-  });
-  return topology;
+  std::ranges::sort(topology.subtopologies, {}, &Topology::Subtopology::subtopology_id);
+  std::vector<std::string_view> ids;
+  ids.reserve(topology.subtopologies.size());
+  for (const Topology::Subtopology& each : topology.subtopologies) {
+    ids.emplace_back(each.subtopology_id);
+  }
+  Topology ordered{topology.epoch};
+  for (const size_t index : java_hash_map_order(ids)) {
+    ordered.subtopologies.push_back(std::move(topology.subtopologies[index]));
+  }
+  return ordered;
 }
 
 std::vector<std::string> inputs_of(const Topology::Subtopology& subtopology) {
@@ -95,6 +103,8 @@ std::vector<std::string> inputs_of(const Topology::Subtopology& subtopology) {
   for (const Topology::TopicInfo& topic : subtopology.repartition_source_topics) {
     names.push_back(topic.name);
   }
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
 }
 

@@ -28,10 +28,11 @@ struct TopologyLayout {
 
 /// What can be checked without the cluster. Fails with STREAMS_INVALID_TOPOLOGY.
 Status check_topology(const Topology& topology);
-/// With its subtopologies in the order of their numbers, which is how a group keeps it.
+/// As a group keeps it: with its subtopologies in the order in which Kafka visits them, since the
+/// size of a repartition topic can depend on that.
 Topology in_order(Topology topology);
 
-/// Its source topics, and then the repartition topics that it reads.
+/// The source and repartition topics that it reads, each once.
 std::vector<std::string> inputs_of(const Topology::Subtopology& subtopology);
 /// Changes when a topic that the layout depends on comes, goes or grows.
 int64_t hash_topics_of(const Topology& topology, const metadata::ClusterImage& image);

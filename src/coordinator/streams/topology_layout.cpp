@@ -41,9 +41,10 @@ public:
       return TopologyLayout{std::move(obstacle)};
     }
     BECK_TRY(size_repartition_topics());
+    const Counts fixed_range = narrowest_and_widest_fixed();
     for (const Subtopology& subtopology : subtopologies_) {
       for (const Topology::CopartitionGroup& group : subtopology.copartition_groups) {
-        if (auto obstacle = copartition(subtopology, group)) {
+        if (auto obstacle = copartition(subtopology, group, fixed_range)) {
           return TopologyLayout{std::move(obstacle)};
         }
       }
@@ -80,9 +81,18 @@ private:
                      "source topics are missing: " + summary_of({missing.begin(), missing.end()})};
   }
 
+  void feed_readers_of(const std::string& name) {
+    if (const auto found = readers_.find(name); found != readers_.end()) {
+      fed_.insert(found->second.begin(), found->second.end());
+    }
+  }
+
   /// Gives the topics that a subtopology writes the size of its widest input, of those known so
   /// far. Returns whether any is.
   bool size_sinks_of(const Subtopology& subtopology) {
+    if (subtopology.source_topics.empty() && !fed_.contains(&subtopology)) {
+      return false;
+    }
     int32_t widest = 0;
     for (const std::string& name : subtopology.source_topics) {
       widest = std::max(widest, count_of(name));
@@ -90,11 +100,10 @@ private:
     for (const Topology::TopicInfo& topic : subtopology.repartition_source_topics) {
       widest = std::max(widest, planned_count_of(topic.name));
     }
-    if (widest == 0) {
-      return false;
-    }
     for (const std::string& name : subtopology.repartition_sink_topics) {
-      planned_.try_emplace(name, widest);
+      if (planned_.try_emplace(name, widest).second) {
+        feed_readers_of(name);
+      }
     }
     return true;
   }
@@ -104,16 +113,19 @@ private:
     for (const Subtopology& subtopology : subtopologies_) {
       waiting.push_back(&subtopology);
       for (const Topology::TopicInfo& topic : subtopology.repartition_source_topics) {
-        repartitioned_.insert(topic.name);
+        readers_[topic.name].push_back(&subtopology);
         if (topic.partitions != 0) {
           planned_[topic.name] = topic.partitions;
           fixed_.insert(topic.name);
         }
       }
     }
+    for (const std::string& name : fixed_) {
+      feed_readers_of(name);
+    }
     while (std::erase_if(waiting, [&](const auto* each) { return size_sinks_of(*each); }) > 0) {
     }
-    for (const std::string& name : repartitioned_) {
+    for (const auto& [name, readers] : readers_) {
       if (!planned_.contains(name)) {
         return failure(invalid, "no records can reach the repartition topic {} from a source",
                        name);
@@ -122,14 +134,25 @@ private:
     return {};
   }
 
+  /// All the topics of fixed size agree if these do.
+  Counts narrowest_and_widest_fixed() const {
+    if (fixed_.empty()) {
+      return {};
+    }
+    const auto [narrowest, widest] = std::ranges::minmax_element(
+        fixed_, {}, [&](const std::string& name) { return count_of(name); });
+    return {{*narrowest, count_of(*narrowest)}, {*widest, count_of(*widest)}};
+  }
+
   /// Topics that are joined have one size: that of the sources among them, or else that of the
   /// topology's repartition topics of fixed size, or else the largest.
   std::optional<Condition> copartition(const Subtopology& subtopology,
-                                       const Topology::CopartitionGroup& group) {
+                                       const Topology::CopartitionGroup& group,
+                                       const Counts& fixed_range) {
     Counts deciding;
     Counts following;
     const auto add = [&](const std::string& name) {
-      (repartitioned_.contains(name) ? following : deciding)[name] = count_of(name);
+      (readers_.contains(name) ? following : deciding)[name] = count_of(name);
     };
     for (const int16_t index : group.source_topics) {
       add(subtopology.source_topics[static_cast<size_t>(index)]);
@@ -140,12 +163,11 @@ private:
     if (deciding.empty() && following.empty()) {
       return std::nullopt;
     }
-    const bool has_sources = !deciding.empty();
-    for (const std::string& name : fixed_) {
-      if (!has_sources || following.contains(name)) {
-        deciding[name] = count_of(name);
-      }
+    if (deciding.empty()) {
+      deciding = fixed_range;
     }
+    std::ranges::copy_if(following, std::inserter(deciding, deciding.end()),
+                         [&](const auto& each) { return fixed_.contains(each.first); });
     const int32_t count =
         std::ranges::max((deciding.empty() ? following : deciding) | std::views::values);
     if (std::ranges::any_of(deciding, [&](const auto& each) { return each.second != count; })) {
@@ -215,7 +237,10 @@ private:
 
   const std::vector<Subtopology>& subtopologies_;
   const metadata::ClusterImage& image_;
-  std::set<std::string> repartitioned_;
+  /// Of each repartition topic.
+  std::map<std::string, std::vector<const Subtopology*>> readers_;
+  /// Those that read a repartition topic whose size is known.
+  std::set<const Subtopology*> fed_;
   /// The repartition topics whose size the application has chosen.
   std::set<std::string> fixed_;
   Counts planned_;

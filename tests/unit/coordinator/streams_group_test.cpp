@@ -264,6 +264,52 @@ TEST_CASE("an endpoint is listed once, with the tasks of all its threads") {
   CHECK(endpoints[0].active_partitions[1].partitions == std::vector{0, 1, 2, 3});
 }
 
+TEST_CASE("a source topic that is named many times is listed once for an endpoint") {
+  Bench bench;
+  Heartbeat request = beat_of("a", 0, {});
+  request.user_endpoint = {"host", 80};
+  request.topology->subtopologies[0].source_topics.assign(100, "in");
+  const auto endpoints = *must(bench.send(request)).partitions_by_user_endpoint;
+  CHECK(endpoints.at(0).active_partitions.size() == 2);
+}
+
+TEST_CASE("a process id, which is kept with each of its tasks, cannot be long") {
+  Bench bench;
+  Heartbeat request = beat_of("a", 0, {});
+  request.process_id = std::string(256, 'p');
+  CHECK(bench.send(request).code() == ErrorCode::invalid_request);
+  request.process_id->pop_back();
+  CHECK(bench.send(request).code() == ErrorCode::none);
+}
+
+// This takes minutes if the work grows with the product of two of its lists.
+TEST_CASE("a topology with a long chain and many joins is laid out without a stall") {
+  constexpr size_t links = 900;
+  constexpr size_t many = 20'000;
+  Topology topology;
+  Topology::Subtopology joins{.subtopology_id = "joins"};
+  Topology::Subtopology tail{.subtopology_id = "tail"};
+  Topology::Subtopology end{.subtopology_id = "end", .repartition_source_topics = {{"link0"}}};
+  for (size_t i = 0; i < many; ++i) {
+    joins.repartition_source_topics.push_back({fmt::format("f{}", i), 2});
+    joins.copartition_groups.push_back({.repartition_source_topics = {0}});
+    tail.repartition_source_topics.push_back({fmt::format("t{}", i)});
+    end.repartition_sink_topics.push_back(fmt::format("t{}", i));
+  }
+  topology.subtopologies = {joins, tail, end};
+  for (size_t i = 0; i < links; ++i) {
+    topology.subtopologies.push_back(
+        {.subtopology_id = std::to_string(i),
+         .repartition_sink_topics = {fmt::format("link{}", i)},
+         .repartition_source_topics = {{fmt::format("link{}", i + 1), i + 1 == links ? 2 : 0}}});
+  }
+  const Bench bench;
+  must(check_topology(topology));
+  const TopologyLayout layout = must(lay_out(topology, bench.cluster->image()));
+  CHECK(layout.missing_topics.size() == 2 * many + links + 1);
+  CHECK(layout.workloads.at("tail").task_count == 2);
+}
+
 TEST_CASE("a member that has lost the answer with its tasks is told them again") {
   Bench bench;
   const auto lost = must(bench.send(beat_of("a", 0, {})));

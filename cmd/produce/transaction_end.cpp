@@ -32,11 +32,10 @@ void TransactionEnd::abort(const Error& cause) {
 void TransactionEnd::roll_back(const Error& cause) {
   producer_.abort([this, cause](const Status& aborted) {
     Error outcome = cause;
-    outcome.message +=
-        aborted ? fmt::format("; transaction '{}' was aborted", id_)
-                : fmt::format("; transaction '{}' is not committed, and may stay open until its "
-                              "timeout: {}",
-                              id_, aborted.error().message);
+    outcome.message += aborted ? fmt::format("; transaction '{}' was aborted", id_) : left_open();
+    if (!aborted && aborted.code() != cause.code) {
+      outcome.message += ": " + aborted.error().message;
+    }
     on_ended_(outcome);
   });
 }
@@ -50,15 +49,19 @@ Status TransactionEnd::cut_short(const Error& reason) const {
     return unknown_outcome(reason);
   }
   Error outcome = reason;
-  outcome.message +=
-      fmt::format("; transaction '{}' is not committed, and may stay open until its timeout", id_);
+  outcome.message += left_open();
   return outcome;
+}
+
+std::string TransactionEnd::left_open() const {
+  return fmt::format("; transaction '{}' is not committed, and may stay open until its timeout",
+                     id_);
 }
 
 Error TransactionEnd::unknown_outcome(const Error& reason) const {
   return {.message = fmt::format("transaction '{}' may or may not be committed: {}; see 'beck "
-                                 "transactions describe' before sending the input again",
-                                 id_, reason.message),
+                                 "transactions describe {}' before sending the input again",
+                                 id_, reason.message, id_),
           .system_code = -exit_unknown_outcome};
 }
 

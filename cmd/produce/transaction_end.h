@@ -20,6 +20,7 @@ public:
 
 private:
   void roll_back(const Error& cause);
+  std::string left_open() const;
   Error unknown_outcome(const Error& reason) const;
 
   client::Producer& producer_;

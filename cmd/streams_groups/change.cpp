@@ -34,13 +34,14 @@ Result<bool> delete_internal_topics(client::Admin& admin, const StreamsGroupDesc
     if (const Status deleted = client::delete_topic(admin, topic);
         deleted.code() != ErrorCode::unknown_topic_or_partition) {
       BECK_TRY(deleted);
+      output.notice(fmt::format("deleted topic '{}'", topic));
     }
   }
   return has_any;
 }
 
 Result<Partitions> choose_partitions(client::Admin& admin, const std::string& id, Partitions named,
-                                     const Arguments& arguments) {
+                                     const Arguments& arguments, Output& output) {
   const auto group = client::describe_streams_group(admin, id);
   // As in Kafka's script, the name may be that of an application on the classic protocol.
   const bool needs_topology = arguments.has_any(
@@ -50,13 +51,26 @@ Result<Partitions> choose_partitions(client::Admin& admin, const std::string& id
     return group.error();
   }
   BECK_TRY(group ? consumer_groups::check_is_inactive(*group) : Status());
+  for (const std::string& topic : arguments.values("delete-internal-topic")) {
+    if (!group->internal_topics.contains(topic) && !client::is_named_as_internal(topic, id)) {
+      return failure(
+          "'{}' is not an internal topic of '{}'; 'beck topics delete' deletes any topic", topic,
+          id);
+    }
+  }
   if (arguments.has("all-input-topics")) {
-    return input_partitions(admin, *group);
+    BECK_ASSIGN(Partitions inputs, input_partitions(admin, *group));
+    if (inputs.empty()) {
+      output.notice(fmt::format("group '{}' has no offsets to reset", id));
+    }
+    return inputs;
   }
   BECK_ASSIGN(const auto committed, client::fetch_group_offsets(admin, id));
   for (const TopicPartition& name : named) {
     if (!committed.contains(name)) {
-      return failure("group '{}' has no offset in {} to reset", id, name);
+      return failure("group '{}' has no offset in {} to reset; name partitions as TOPIC:0,1, or "
+                     "use --all-input-topics",
+                     id, name);
     }
   }
   return named;
@@ -71,6 +85,7 @@ Status delete_topics_after_reset(client::Admin& admin, const std::string& id,
   }
   for (const std::string& topic : arguments.values("delete-internal-topic")) {
     BECK_TRY(client::delete_topic(admin, topic));
+    output.notice(fmt::format("deleted topic '{}'", topic));
   }
   return {};
 }
@@ -135,7 +150,7 @@ Status reset_offsets(const Arguments& arguments, Output& output) {
   return consumer_groups::reset_each(
       {kind, "input-topic",
        [&](client::Admin& admin, const std::string& id, Partitions named) {
-         return choose_partitions(admin, id, std::move(named), arguments);
+         return choose_partitions(admin, id, std::move(named), arguments, output);
        },
        [&](client::Admin& admin, const std::string& id) {
          return delete_topics_after_reset(admin, id, arguments, output);

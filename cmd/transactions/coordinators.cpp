@@ -93,7 +93,13 @@ Status describe(const Arguments& arguments, Output& output) {
 Status terminate(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const std::string id, id_of(arguments));
   BECK_ASSIGN(const auto admin, connect_admin(arguments));
+  const auto before = client::describe_transaction(*admin, id);
   BECK_TRY(client::terminate_transaction(*admin, id));
+  if (before.code() == ErrorCode::transactional_id_not_found ||
+      (before && before->state != "Ongoing")) {
+    output.notice(fmt::format("'{}' had no open transaction to abort: it was {}", id,
+                              before ? before->state : "not a known id"));
+  }
   if (arguments.has("json")) {
     output.json_line([&](JsonWriter& json) { json.key("transactional_id").string(id); });
   }

@@ -1,4 +1,5 @@
 #include "client/admin/producers.h"
+#include "client/admin/transactions.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/transactions/actions.h"
 
@@ -17,7 +18,9 @@ Result<TopicPartition> partition_of(const Arguments& arguments) {
   BECK_ASSIGN(const auto topic, subject_of(arguments, {"topic"}));
   BECK_ASSIGN(const auto index, arguments.number<int32_t>("partition", 0));
   if (!topic || !index) {
-    return usage_error("{} needs a topic and --partition", arguments.action());
+    return usage_error("{} needs a topic and --partition{}", arguments.action(),
+                       arguments.has("abort") ? "; to end a transaction by its id, use terminate"
+                                              : "");
   }
   return TopicPartition{*topic, *index};
 }
@@ -97,6 +100,13 @@ Result<ActiveProducer> producer_at(client::Admin& admin, const TopicPartition& n
                  start, name);
 }
 
+/// The id of the producer's transaction, if a coordinator is known to have that open.
+std::optional<std::string> live_id_of(client::Admin& admin, ProducerId producer) {
+  const auto live = client::list_transactions(
+      admin, {.state_filters = {"Ongoing"}, .producer_id_filters = {producer}});
+  return live && !live->empty() ? std::optional(live->begin()->first) : std::nullopt;
+}
+
 } // namespace
 
 Status describe_producers(const Arguments& arguments, Output& output) {
@@ -167,6 +177,13 @@ Status abort(const Arguments& arguments, Output& output) {
     BECK_ASSIGN(producer, producer_at(*admin, name, Offset(*start)));
   }
   BECK_TRY(client::abort_transaction(*admin, name, producer));
+  // Asked afterwards, so that a coordinator that is down delays no abort.
+  if (const auto id = live_id_of(*admin, producer.producer_id)) {
+    output.notice(
+        fmt::format("'{}' has a transaction under way, and could still commit it without the "
+                    "records just aborted; 'beck transactions terminate' ends all of it",
+                    *id));
+  }
   if (arguments.has("json")) {
     output.json_line([&](JsonWriter& json) { write_identity(name, producer, json); });
   }

@@ -35,6 +35,7 @@ OUTPUTS = {
         "after the first run: 3 payments, total 60",
         "after handling all again: 3 payments, total 60",
     ],
+    "all-or-nothing.sh": ["after the failure: 0 records", "after the second try: 3 records"],
     "replay.sh": ["with the bug: 12 7 0", "lag: 0", "replayed: 1250 799 5"],
     "backup-restore.sh": ["backed up 4 records", "the restored topic is identical"],
     "test-suite.sh": ["ok: an order comes back", "ok: a group does not get it twice"],

@@ -223,3 +223,19 @@ def test_ids_are_completed(copy, start_beck):
     node.beck("transactions", "list")
     line = ["beck", "transactions", "-b", node.address, "describe", "st"]
     assert run_beck("__complete", len(line) - 1, *line).stdout.split() == ["words", "stuck"]
+
+
+def test_an_early_end_and_a_needless_or_partial_abort_are_pointed_out(broker, topic):
+    create(broker, topic)
+    commit(broker, topic, topic, ["a"])
+    reading = ["consume", topic, "-e", COMMITTED]
+    assert broker.beck(*reading).stderr == ""
+    assert "it was CompleteCommit" in broker.beck("transactions", "terminate", topic).stderr
+    assert "not a known id" in broker.beck("transactions", "terminate", topic + "-typo").stderr
+    with open_transaction(broker, topic, topic, ["b"], LONG):
+        early = f"{topic}-0 is read only up to offset 2 of 3"
+        assert early in broker.beck(*reading).stderr
+        assert early in run_beck(*reading, "--data-dir", broker.data_dir).stderr
+        partial = broker.beck("transactions", "abort", topic, "-p", 0, "--start-offset", 2)
+        assert f"'{topic}' has a transaction under way" in partial.stderr
+        assert broker.beck("transactions", "terminate", topic).stderr == ""

@@ -1,7 +1,6 @@
-"""franz-go's own integration tests, those of pkg/kgo, built from the Go module."""
+"""franz-go's own tests, those of pkg/kgo, built from the Go module."""
 
 import re
-from pathlib import Path
 
 import pytest
 
@@ -21,20 +20,6 @@ LEFT_OUT = {
 SKIPPED = {*LEFT_OUT, "TestIssueProduceBrokerTooOldFailsRecords"}
 
 
-def integration_tests():
-    """The tests that reach a broker's address, by any chain of calls. The rest are unit tests."""
-    folder = Path(run("go", "list", "-f", "{{.Dir}}", PACKAGE, cwd=MODULE).stdout.strip())
-    source = "".join(file.read_text() for file in folder.glob("*_test.go"))
-    functions = re.findall(r"^func (\w+)(\(.*?)^\}", source, re.MULTILINE | re.DOTALL)
-    uses = {
-        name: set(re.findall(r"(?<![.\w])\w+(?=\()|\w+Seeds", body)) for name, body in functions
-    }
-    reaching = {"getSeedBrokers", "scramSeeds", "oauthSeeds"}
-    while more := {name for name in uses.keys() - reaching if uses[name] & reaching}:
-        reaching |= more
-    return {name for name in reaching if name.startswith("Test")}
-
-
 @pytest.fixture(scope="module")
 def suite(tmp_path_factory):
     program = tmp_path_factory.mktemp("franz") / "kgo.test"
@@ -42,14 +27,16 @@ def suite(tmp_path_factory):
     return program
 
 
-def test_the_integration_tests_pass(start_broker, suite, tmp_path):
+def test_the_whole_package_passes(start_broker, suite, tmp_path):
     broker = start_broker({"group.share.delivery.count.limit": 10})
-    names = integration_tests()
-    assert len(names) == 35 + len(SKIPPED)
+    names = set(run(suite, "-test.list=^(Test|Fuzz)").lines)
+    assert len(names) == 156
+    # One of them reads the package's source.
+    folder = run("go", "list", "-f", "{{.Dir}}", PACKAGE, cwd=MODULE).stdout.strip()
 
     env = {"KGO_SEEDS": broker.address, "KGO_TEST_RF": "1", "KGO_TEST_RECORDS": "50000"}
-    flags = ["-test.v", f"-test.run=^({'|'.join(names)})$", f"-test.timeout={2 * SLOW_SECONDS}s"]
-    outcome = run(suite, *flags, env=env, code=None, timeout=3 * SLOW_SECONDS)
+    flags = ["-test.v", f"-test.timeout={2 * SLOW_SECONDS}s"]
+    outcome = run(suite, *flags, env=env, cwd=folder, code=None, timeout=3 * SLOW_SECONDS)
     (tmp_path / "clients.log").write_bytes(outcome.err)
     print(outcome.stdout, f"The clients' log is {tmp_path}/clients.log")
 

@@ -137,6 +137,9 @@ def test_reset_and_delete(pair, wire, tmp_path):
         assert ours.anonymous(pair.ours(*ours.named, *arguments(ours))) == expected
 
     latest = ["--reset-offsets", "--all-input-topics", "--to-latest", "--execute"]
+    foreign = [*ours.named, *latest, "--delete-internal-topic", ours.topic]
+    assert "not an internal topic" in wire.broker.beck("streams-groups", *foreign, code=1).stderr
+    assert ours.offsets() == [2]
     both(lambda app: [*latest, "--delete-internal-topic", min(app.internal)])
     for app in apps:
         assert app.offsets() == [5]

@@ -3,6 +3,8 @@
 #include "client/consumer/answers.h"
 #include "client/consumer/fetcher.h"
 
+#include <algorithm>
+
 // Finding where in a partition the fetcher is to start, or start again.
 
 namespace beck::client {
@@ -16,6 +18,40 @@ int64_t next_query(const AssignedPartition& partition) {
   const bool needs_latest =
       partition.wants_end || (may_start_at_end && !partition.start_fallback.is_set());
   return needs_latest ? offset_query::latest : partition.start_query;
+}
+
+using Ends = std::map<TopicPartition, Offset>;
+
+/// Asks where the partitions end for a reader of uncommitted records. The result is filled in
+/// before any later request on the connection is answered.
+std::shared_ptr<const Ends> ask_for_high_watermarks(BrokerConnection& connection,
+                                                    protocol::ListOffsetsRequest request) {
+  request.isolation_level = protocol::isolation::read_uncommitted;
+  for (auto& topic : request.topics) {
+    for (auto& partition : topic.partitions) {
+      partition.timestamp = offset_query::latest;
+    }
+  }
+  auto ends = std::make_shared<Ends>();
+  connection.send(std::move(request), [ends](const Result<ListOffsetsResponse>& response) {
+    if (response) {
+      for (const auto& [name, answer] :
+           index_answers(response->topics, &ListOffsetsResponse::TopicResponse::name)) {
+        (*ends)[name] = answer->offset;
+      }
+    }
+  });
+  return ends;
+}
+
+/// Or records that are committed would seem not to be there.
+void warn_of_early_end(const AssignedPartition& partition, Offset stable, const Ends& ends) {
+  const auto end = ends.find(partition.name);
+  if (partition.wants_end && stable < partition.end && end != ends.end() && stable < end->second) {
+    log_warning("{} is read only up to offset {} of {}, where a transaction is open; see 'beck "
+                "transactions'",
+                partition.name, stable, end->second);
+  }
 }
 
 } // namespace
@@ -62,7 +98,11 @@ void Fetcher::look_up(BrokerConnection& connection, const Batch& batch) {
         {name.partition, metadata_.leader_of(name).epoch, queries.back()});
     partition->has_request = true;
   }
-  auto on_response = [this, batch, queries](const Result<ListOffsetsResponse>& response) {
+  const bool may_end_early =
+      settings_.reads_committed &&
+      std::ranges::any_of(batch, [](const auto& each) { return each->wants_end; });
+  const auto ends = may_end_early ? ask_for_high_watermarks(connection, request) : nullptr;
+  auto on_response = [this, batch, queries, ends](const Result<ListOffsetsResponse>& response) {
     const std::vector<ListOffsetsResponse::TopicResponse> none;
     auto answers = index_answers(response ? response->topics : none,
                                  &ListOffsetsResponse::TopicResponse::name);
@@ -75,6 +115,9 @@ void Fetcher::look_up(BrokerConnection& connection, const Batch& batch) {
       } else if (answer->error_code != ErrorCode::none) {
         on_failure(*partition, broker_error(answer->error_code, "the broker refused"));
       } else {
+        if (ends && queries[i] == offset_query::latest && !ends_.contains(partition->name)) {
+          warn_of_early_end(*partition, answer->offset, *ends);
+        }
         on_offset(partition, queries[i], answer->offset);
       }
     }

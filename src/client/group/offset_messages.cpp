@@ -14,6 +14,11 @@ Result<Positions> positions_in(const Topics& topics, ErrorCode group_error) {
   for (const auto& topic : topics) {
     for (const auto& partition : topic.partitions) {
       const TopicPartition name{topic.name, partition.partition_index};
+      if (partition.error_code == ErrorCode::unstable_offset_commit) {
+        return failure(partition.error_code,
+                       "an open transaction holds the offset in {} ({}); see 'beck transactions'",
+                       name, error_name(partition.error_code));
+      }
       if (partition.error_code != ErrorCode::none) {
         return broker_error(partition.error_code, to_string(name));
       }

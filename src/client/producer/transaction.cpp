@@ -89,7 +89,8 @@ void Transaction::ask_for_producer_id(Done<> done) {
   const auto note_id = [this](const InitProducerIdResponse& response) -> Status {
     if (response.error_code == ErrorCode::invalid_transaction_timeout) {
       return failure(response.error_code,
-                     "transaction.timeout.ms={} is above the broker's transaction.max.timeout.ms",
+                     "transaction.timeout.ms={} is above the broker's transaction.max.timeout.ms, "
+                     "which is 900000 by default",
                      settings_.transaction_timeout_ms);
     }
     producer_id_ = response.producer_id;

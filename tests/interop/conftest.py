@@ -13,7 +13,8 @@ from support.java import JavaPrograms, KafkaTools
 from support.kafka import KafkaBroker, KafkaCluster
 from support.names import unique_name
 from support.queues import BRISK_GROUPS
-from support.wire import compare
+from support.waiting import wait_until
+from support.wire import Wire, compare
 
 __all__ = ["beck", "start_beck"]
 
@@ -86,11 +87,32 @@ def private_broker(request):
 
 
 @pytest.fixture(scope="session")
-def kafka_cluster(tmp_path_factory):
-    """Three Kafka brokers, shared by all tests. A test that stops one starts it again."""
+def shared_cluster(tmp_path_factory):
     settings = {"offsets.topic.num.partitions": 6}
     with KafkaCluster(tmp_path_factory.mktemp("cluster"), settings) as cluster:
         yield cluster
+
+
+@pytest.fixture
+def kafka_cluster(shared_cluster):
+    """Three Kafka brokers, shared by all tests. A test that stops one starts it again.
+
+    A broker that has been away coordinates nothing, so each is first given its groups back.
+    """
+    name = "__consumer_offsets"
+
+    def leads_as_preferred(wire):
+        asked = wire.ask("Metadata", 9, topics=[{"name": name}], allowAutoTopicCreation=False)
+        partitions = asked["topics"][0]["partitions"]
+        moved = [p["partitionIndex"] for p in partitions if p["leaderId"] != p["replicaNodes"][0]]
+        if moved:
+            wire.ask("ElectLeaders", topicPartitions=[{"topic": name, "partitions": moved}])
+        return not moved
+
+    for node in shared_cluster.brokers.values():
+        with contextlib.closing(Wire(node)) as wire:
+            wait_until(lambda w=wire: leads_as_preferred(w), "the preferred leaders")
+    return shared_cluster
 
 
 @pytest.fixture

@@ -46,7 +46,6 @@ def group_coordinated_by(cluster, topic, node):
 def test_nothing_is_lost_or_doubled_when_a_broker_goes(kafka_cluster, how):
     witness = Witness(kafka_cluster)
     topic = witness.create_topic(6, 3, {"min.insync.replicas": "2"})
-    # A broker that has been away coordinates nothing, so each case takes another.
     node = 2 if how == signal.SIGTERM else 3
     victim = kafka_cluster.brokers[node]
     assert node in leaders(witness, topic)

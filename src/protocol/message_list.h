@@ -8,6 +8,15 @@
 #include "protocol/api/alter_share_group_offsets.h"
 #include "protocol/api/alter_user_scram_credentials.h"
 #include "protocol/api/api_versions.h"
+#include "protocol/api/describe_quorum.h"
+#include "protocol/api/update_features.h"
+#include "protocol/api/unregister_broker.h"
+#include "protocol/api/alter_replica_log_dirs.h"
+#include "protocol/api/alter_partition_reassignments.h"
+#include "protocol/api/elect_leaders.h"
+#include "protocol/api/fetch_snapshot.h"
+#include "protocol/api/envelope.h"
+#include "protocol/api/alter_partition.h"
 #include "protocol/api/assign_replicas_to_dirs.h"
 #include "protocol/api/broker_heartbeat.h"
 #include "protocol/api/broker_registration.h"
@@ -173,6 +182,17 @@
   X(OffsetCommitValue) X(GroupMetadataKey) \
   X(GroupMetadataValue)
 
+#define BECK_REPLICATION_MESSAGES(X) \
+  X(AlterPartitionRequest) X(AlterPartitionResponse) \
+  X(EnvelopeRequest) X(EnvelopeResponse) \
+  X(FetchSnapshotRequest) X(FetchSnapshotResponse) \
+  X(ElectLeadersRequest) X(ElectLeadersResponse) \
+  X(AlterPartitionReassignmentsRequest) X(AlterPartitionReassignmentsResponse) \
+  X(AlterReplicaLogDirsRequest) X(AlterReplicaLogDirsResponse) \
+  X(UnregisterBrokerRequest) X(UnregisterBrokerResponse) \
+  X(UpdateFeaturesRequest) X(UpdateFeaturesResponse) \
+  X(DescribeQuorumRequest) X(DescribeQuorumResponse)
+
 #define BECK_ALL_MESSAGES(X) \
   BECK_DATA_MESSAGES(X) \
   BECK_TOPIC_MESSAGES(X) \
@@ -181,5 +201,6 @@
   BECK_SHARE_MESSAGES(X) \
   BECK_TRANSACTION_MESSAGES(X) \
   BECK_CLUSTER_MESSAGES(X) \
+  BECK_REPLICATION_MESSAGES(X) \
   BECK_FOREIGN_RECORDS(X)
 // clang-format on

@@ -163,6 +163,11 @@ Result<NodeConfig> NodeConfig::from(Properties settings) {
   return config;
 }
 
+std::string inter_broker_listener(const BrokerSettings& settings) {
+  const std::string name = settings.text("inter.broker.listener.name");
+  return to_upper(name.empty() ? settings.text("security.inter.broker.protocol") : name);
+}
+
 Status override_listener(Properties& settings, const std::string& setting, const Address& address) {
   const BrokerSettings given{.fixed = settings};
   BECK_ASSIGN(const auto listeners, listeners_in(given));

@@ -35,6 +35,9 @@ struct NodeConfig {
   static Result<NodeConfig> from(Properties settings);
 };
 
+/// The name of the listener on which brokers reach each other.
+std::string inter_broker_listener(const BrokerSettings& settings);
+
 /// Makes `address` that of the first listener for clients in `setting`, which is "listeners" or
 /// "advertised.listeners". The first also drops an advertised address, which would be stale.
 Status override_listener(Properties& settings, const std::string& setting, const Address& address);

@@ -2,6 +2,17 @@
 
 namespace beck::replica {
 
+std::optional<Address> ClusterView::peer_address(NodeId broker) const {
+  if (const auto found = image->brokers.find(broker); found != image->brokers.end()) {
+    for (const auto& endpoint : found->second.end_points) {
+      if (endpoint.name == inter_broker_listener) {
+        return Address{endpoint.host, endpoint.port};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 Result<Hosted> ClusterView::find(Uuid topic_id, int32_t index) const {
   const std::string* name = image->topic_names.find(topic_id);
   return name != nullptr ? find(*name, index) : Error{ErrorCode::unknown_topic_id};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/address.h"
 #include "replica/partition.h"
 
 namespace beck::replica {
@@ -23,7 +24,12 @@ struct ClusterView {
   config::BrokerSettings settings;
   /// Parsed once, since every fetch needs it.
   int64_t fetch_max_bytes = 0;
+  /// The name of the listener on which brokers reach each other.
+  std::string inter_broker_listener;
   SharedMap<std::string, HostedTopic> topics;
+
+  /// Where another broker listens for brokers, even if it is fenced.
+  std::optional<Address> peer_address(NodeId broker) const;
 
   /// Fails with UNKNOWN_TOPIC_OR_PARTITION or NOT_LEADER_OR_FOLLOWER.
   Result<Hosted> find(std::string_view name, int32_t index) const;

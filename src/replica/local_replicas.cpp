@@ -2,6 +2,7 @@
 
 #include "base/logging.h"
 #include "base/worker_pool.h"
+#include "config/node_config.h"
 #include "protocol/constants.h"
 
 #include <algorithm>
@@ -54,6 +55,7 @@ LocalReplicas::apply(std::shared_ptr<const metadata::ClusterImage> image) {
   view->image = std::move(image);
   view->settings = view->image->settings_of(self_, fixed_settings_);
   view->fetch_max_bytes = view->settings.number("fetch.max.bytes");
+  view->inter_broker_listener = config::inter_broker_listener(view->settings);
   const metadata::ClusterImage& now = *view->image;
 
   std::set<std::string> changed;

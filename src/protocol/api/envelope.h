@@ -9,30 +9,30 @@ namespace beck::protocol {
 struct EnvelopeResponse;
 
 struct EnvelopeRequest {
-static constexpr Schema schema{"EnvelopeRequest", 58, 0, 0, 0};
-using Response = EnvelopeResponse;
+  static constexpr Schema schema{"EnvelopeRequest", 58, 0, 0, 0};
+  using Response = EnvelopeResponse;
 
-Bytes request_data;
-std::optional<Bytes> request_principal = Bytes();
-Bytes client_host_address;
+  Bytes request_data;
+  std::optional<Bytes> request_principal = Bytes();
+  Bytes client_host_address;
 
-static void fields(auto& m, auto& v) {
-v(m.request_data, Field("RequestData").binary());
-v(m.request_principal, Field("RequestPrincipal").binary());
-v(m.client_host_address, Field("ClientHostAddress").binary());
-}
+  static void fields(auto& m, auto& v) {
+    v(m.request_data, Field("RequestData").binary());
+    v(m.request_principal, Field("RequestPrincipal").binary());
+    v(m.client_host_address, Field("ClientHostAddress").binary());
+  }
 };
 
 struct EnvelopeResponse {
-static constexpr Schema schema{"EnvelopeResponse", 58, 0, 0, 0};
+  static constexpr Schema schema{"EnvelopeResponse", 58, 0, 0, 0};
 
-std::optional<Bytes> response_data;
-ErrorCode error_code = ErrorCode::none;
+  std::optional<Bytes> response_data;
+  ErrorCode error_code = ErrorCode::none;
 
-static void fields(auto& m, auto& v) {
-v(m.response_data, Field("ResponseData").binary());
-v(m.error_code, Field("ErrorCode"));
-}
+  static void fields(auto& m, auto& v) {
+    v(m.response_data, Field("ResponseData").binary());
+    v(m.error_code, Field("ErrorCode"));
+  }
 };
 
 } // namespace beck::protocol

@@ -14,7 +14,7 @@ INSTALL_ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 NINJA = ninja -C $(BUILD) -j$(JOBS)
 export BECK = $(abspath $(BUILD))/beck
 
-.PHONY: all configure run test lint format interop ecosystem fault sanitize bench clean
+.PHONY: all configure run test lint format interop cluster ecosystem fault sanitize bench clean
 .PHONY: install uninstall deb dist test-from-clone
 
 all: configure
@@ -47,6 +47,10 @@ format:
 interop: configure
 	@$(NINJA) beck codec-mirror
 	@tests/interop/run --numprocesses 2 --dist loadfile $(ARGS)
+
+# beck's brokers in a quorum of Apache Kafka's controllers, alone and beside Apache's brokers.
+cluster: all
+	@tests/cluster/run $(ARGS)
 
 # Kafka Streams, Connect, Debezium, MirrorMaker 2, Flink, Spring Boot and franz-go's own tests.
 ecosystem: all

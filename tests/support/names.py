@@ -20,6 +20,15 @@ def free_ports(count):
 
 
 @contextlib.contextmanager
+def reserved_port():
+    """A loopback port that a server can bind, and that nobody is given while that one is down."""
+    with socket.socket() as holder:
+        holder.bind(("127.0.0.1", 0))
+        holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        yield holder.getsockname()[1]
+
+
+@contextlib.contextmanager
 def refusing_address():
     """A loopback address that refuses connections: its port is held, but nothing listens."""
     with socket.socket() as holder:

@@ -10,13 +10,17 @@ from support.waiting import PATIENCE_SECONDS, wait_until
 
 
 class Background:
-    """Its output goes to files, so it never stalls. Leaving a `with` block kills it."""
+    """Its output goes to files, so it never stalls. Leaving a `with` block kills it.
 
-    def __init__(self, *command, env=None, stdin=subprocess.DEVNULL):
+    With `keep_as`, those files are that path with .out and .err added, and they outlive the test.
+    """
+
+    def __init__(self, *command, env=None, stdin=subprocess.DEVNULL, keep_as=None):
         self.command = [str(word) for word in command]
-        self._folder = tempfile.TemporaryDirectory(prefix="beck-test-")
-        self._out = Path(self._folder.name, "stdout")
-        self._err = Path(self._folder.name, "stderr")
+        if not keep_as:
+            self._folder = tempfile.TemporaryDirectory(prefix="beck-test-")
+            keep_as = Path(self._folder.name, "output")
+        self._out, self._err = Path(f"{keep_as}.out"), Path(f"{keep_as}.err")
         with self._out.open("wb") as out, self._err.open("wb") as err:
             self.process = subprocess.Popen(
                 self.command, stdin=stdin, stdout=out, stderr=err, env=environment(env)

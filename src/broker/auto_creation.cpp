@@ -11,6 +11,12 @@ namespace {
 
 using protocol::CreateTopicsRequest;
 
+/// A request holds up its connection, so it does not wait for a controller that is away.
+constexpr int64_t max_wait_ms = 5000;
+constexpr int64_t rest_ms = 1000;
+/// Those beyond are tried when their clients ask again.
+constexpr size_t max_attempted_topics = 20'000;
+
 CreateTopicsRequest::CreatableTopic offsets_topic(const config::BrokerSettings& settings) {
   return {std::string(protocol::offsets_topic),
           static_cast<int32_t>(settings.number("offsets.topic.num.partitions")),
@@ -48,23 +54,112 @@ transaction_state_topic(const config::BrokerSettings& settings) {
            {"unclean.leader.election.enable", "false"}}};
 }
 
-void report_failures(const Result<protocol::CreateTopicsResponse>& response) {
-  static Throttle throttle;
-  if (!response) {
-    if (throttle.allows()) {
-      log_warning("cannot create topics: {}", response.error().message);
+} // namespace
+
+struct AutoCreation::Waiter {
+  Done done;
+  size_t attempts_left = 1;
+  std::optional<std::string> refusal;
+
+  void count_down() {
+    if (--attempts_left == 0) {
+      std::exchange(done, {})(refusal);
     }
-    return;
   }
-  for (const auto& topic : response->topics) {
-    if (topic.error_code != ErrorCode::none &&
-        topic.error_code != ErrorCode::topic_already_exists && throttle.allows()) {
-      log_warning("cannot create {}: {}", topic.name, topic.error_message.value_or(""));
+};
+
+struct AutoCreation::Attempt {
+  /// By topic; empty unless it has failed.
+  std::map<std::string, std::string> refusals;
+  /// Each with a topic that it waits for, for a request in progress.
+  std::vector<std::pair<std::string, std::shared_ptr<Waiter>>> waiting;
+  bool is_over = false;
+
+  void tell(const std::string& topic, Waiter& waiter) const {
+    if (const std::string& reason = refusals.at(topic); !reason.empty() && !waiter.refusal) {
+      waiter.refusal = fmt::format("{}: {}", topic, reason);
     }
+    waiter.count_down();
+  }
+
+  void end_waiting() {
+    is_over = true;
+    for (const auto& [topic, waiter] : std::exchange(waiting, {})) {
+      tell(topic, *waiter);
+    }
+  }
+};
+
+void AutoCreation::create(Forwarder& controller, Topics topics, Done done) {
+  loop_.post([this, &controller, topics = std::move(topics), done = std::move(done)]() mutable {
+    start(controller, std::move(topics), std::move(done));
+  });
+}
+
+void AutoCreation::start(Forwarder& controller, Topics topics, Done done) {
+  const auto waiter = std::make_shared<Waiter>(Waiter{std::move(done)});
+  const auto fresh = std::make_shared<Attempt>();
+  Topics untried;
+  for (const auto& topic : topics) {
+    if (!attempts_.contains(topic.name)) {
+      if (attempts_.size() >= max_attempted_topics) {
+        continue;
+      }
+      attempts_.emplace(topic.name, fresh);
+      fresh->refusals.emplace(topic.name, "");
+      untried.push_back(topic);
+    }
+    ++waiter->attempts_left;
+    if (Attempt& attempt = *attempts_.at(topic.name); attempt.is_over) {
+      attempt.tell(topic.name, *waiter);
+    } else {
+      attempt.waiting.emplace_back(topic.name, waiter);
+    }
+  }
+  waiter->count_down();
+  if (!untried.empty()) {
+    send(controller, std::move(untried), fresh);
   }
 }
 
-} // namespace
+void AutoCreation::send(Forwarder& controller, Topics topics,
+                        const std::shared_ptr<Attempt>& attempt) {
+  scheduler_.after(max_wait_ms, [weak = std::weak_ptr(attempt)] {
+    if (const auto overdue = weak.lock()) {
+      overdue->end_waiting();
+    }
+  });
+  controller.send(CreateTopicsRequest{std::move(topics)},
+                  [this, attempt](const Result<protocol::CreateTopicsResponse>& response) {
+                    loop_.post([this, attempt, response] { conclude(*attempt, response); });
+                  });
+}
+
+void AutoCreation::conclude(Attempt& attempt,
+                            const Result<protocol::CreateTopicsResponse>& response) {
+  if (response) {
+    for (const auto& topic : response->topics) {
+      const auto entry = attempt.refusals.find(topic.name);
+      if (entry != attempt.refusals.end() && topic.error_code != ErrorCode::none &&
+          topic.error_code != ErrorCode::topic_already_exists) {
+        entry->second = topic.error_message.value_or(std::string(error_name(topic.error_code)));
+      }
+    }
+  }
+  static Throttle throttle;
+  for (auto& [name, reason] : attempt.refusals) {
+    reason = response ? reason : response.error().message;
+    if (reason.empty()) {
+      attempts_.erase(name);
+      continue;
+    }
+    if (throttle.allows()) {
+      log_warning("cannot create {}: {}", name, reason);
+    }
+    scheduler_.after(rest_ms, [this, rested = name] { attempts_.erase(rested); });
+  }
+  attempt.end_waiting();
+}
 
 void with_internal_topic(Services& services, std::string_view name, Task then) {
   if (services.view()->image->topics.find(name) != nullptr) {
@@ -75,22 +170,20 @@ void with_internal_topic(Services& services, std::string_view name, Task then) {
 }
 
 void create_missing_topics(Services& services, const std::vector<std::string>& names, Task done) {
-  CreateTopicsRequest request;
+  AutoCreation::Topics topics;
   for (const std::string& name : names) {
     if (name == protocol::offsets_topic) {
-      request.topics.push_back(offsets_topic(services.view()->settings));
+      topics.push_back(offsets_topic(services.view()->settings));
     } else if (name == protocol::share_state_topic) {
-      request.topics.push_back(share_state_topic(services.view()->settings));
+      topics.push_back(share_state_topic(services.view()->settings));
     } else if (name == protocol::transaction_state_topic) {
-      request.topics.push_back(transaction_state_topic(services.view()->settings));
+      topics.push_back(transaction_state_topic(services.view()->settings));
     } else {
-      request.topics.push_back({name, -1, -1});
+      topics.push_back({name, -1, -1});
     }
   }
-  services.controller.send(std::move(request), [done = std::move(done)](const auto& response) {
-    report_failures(response);
-    done();
-  });
+  services.auto_creation.create(services.controller, std::move(topics),
+                                [done = std::move(done)](const auto&) { done(); });
 }
 
 } // namespace beck::broker

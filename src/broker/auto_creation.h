@@ -2,14 +2,44 @@
 
 #include "base/callback.h"
 #include "broker/services.h"
-
-#include <vector>
+#include "net/scheduler.h"
+#include "protocol/api/create_topics.h"
 
 namespace beck::broker {
 
+/// Has the controller create topics that nobody has asked for in so many words. Clients ask again
+/// and again meanwhile, so a topic is tried once at a time, and rests after a failure. Any thread
+/// may call it.
+class AutoCreation {
+public:
+  using Topics = std::vector<protocol::CreateTopicsRequest::CreatableTopic>;
+  /// Gets the reason for which the first of the topics that could not be made was not.
+  using Done = Callback<void(const std::optional<std::string>& refusal)>;
+
+  AutoCreation(net::EventLoop& loop, net::Scheduler& scheduler)
+      : loop_(loop), scheduler_(scheduler) {}
+
+  /// `done` runs on its loop, once the controller has answered or has been silent for too long.
+  void create(Forwarder& controller, Topics topics, Done done);
+
+private:
+  struct Waiter;
+  /// One request to the controller.
+  struct Attempt;
+
+  void start(Forwarder& controller, Topics topics, Done done);
+  void send(Forwarder& controller, Topics topics, const std::shared_ptr<Attempt>& attempt);
+  void conclude(Attempt& attempt, const Result<protocol::CreateTopicsResponse>& response);
+
+  net::EventLoop& loop_;
+  net::Scheduler& scheduler_;
+  /// For each topic that is being tried, or is resting.
+  std::map<std::string, std::shared_ptr<Attempt>> attempts_;
+};
+
 /// Creates topics because a client has asked about them: internal ones in their own shape, and the
-/// rest with the defaults. `done` runs on another thread, when the view has those that could be
-/// made.
+/// rest with the defaults. `done` runs on another thread. By then the view has those that could be
+/// made, unless this broker is behind the controller.
 void create_missing_topics(Services& services, const std::vector<std::string>& names, Task done);
 
 /// Runs `then` at once if a coordinator's topic exists, and otherwise after trying to create it.

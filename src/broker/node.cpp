@@ -1,6 +1,7 @@
 #include "broker/node.h"
 
 #include "base/logging.h"
+#include "broker/coordinators.h"
 #include "broker/fetch_sessions.h"
 #include "broker/forwarder.h"
 #include "broker/housekeeping.h"
@@ -9,9 +10,6 @@
 #include "broker/producer_ids.h"
 #include "broker/server.h"
 #include "controller/embedded_controller.h"
-#include "coordinator/group/group_coordinator.h"
-#include "coordinator/share/share_delivery.h"
-#include "coordinator/transaction/transaction_coordinator.h"
 #include "metadata/features.h"
 #include "net/loop_thread.h"
 
@@ -91,10 +89,7 @@ struct Node::Parts {
   const Task on_progress = [this] { housekeeping->note_progress(); };
 
   std::unique_ptr<replica::LocalReplicas> replicas;
-  std::unique_ptr<coordinator::GroupCoordinator> groups;
-  std::unique_ptr<coordinator::ShareCoordinator> share_states;
-  std::unique_ptr<coordinator::ShareDelivery> share_delivery;
-  std::unique_ptr<coordinator::TransactionCoordinator> transactions;
+  std::unique_ptr<Coordinators> coordinators;
   std::unique_ptr<MetadataFollower> follower;
   std::unique_ptr<Housekeeping> housekeeping;
   std::unique_ptr<controller::EmbeddedController> controller;
@@ -138,32 +133,18 @@ struct Node::Parts {
         [&](auto done) { forwarder->send(request, std::move(done)); });
   }
 
-  void make_coordinators() {
-    net::EventLoop& their_loop = coordinator_thread.loop();
-    groups = std::make_unique<coordinator::GroupCoordinator>(
-        coordinator::GroupLimits::from(settings), their_loop, shard_loader);
-    share_states =
-        std::make_unique<coordinator::ShareCoordinator>(settings, their_loop, shard_loader);
-    share_delivery =
-        std::make_unique<coordinator::ShareDelivery>(their_loop, request_workers, *share_states);
-    transactions = std::make_unique<coordinator::TransactionCoordinator>(
-        settings, their_loop, shard_loader, coordinator::MarkerWriter(*groups),
-        [this] { return producer_ids->take(); });
-  }
-
   Status start_controller(const config::NodeConfig& config) {
     replicas = std::make_unique<replica::LocalReplicas>(
         identity.node_id, config.settings, directories,
         replica::Background{disk_workers, scheduler, on_progress},
         [this](auto assignments) { report_directories(std::move(assignments)); });
-    make_coordinators();
-    follower = std::make_unique<MetadataFollower>(metadata_queue, *replicas,
-                                                  [this](const auto& earlier, const auto& view) {
-                                                    share_states->follow(earlier, view);
-                                                    share_delivery->follow(view);
-                                                    groups->follow(earlier, view);
-                                                    transactions->follow(view);
-                                                  });
+    coordinators = std::make_unique<Coordinators>(
+        identity.node_id, settings,
+        Coordinators::Threads{coordinator_thread.loop(), shard_loader, request_workers},
+        [this] { return producer_ids->take(); });
+    follower = std::make_unique<MetadataFollower>(
+        metadata_queue, *replicas,
+        [this](const auto& earlier, const auto& view) { coordinators->follow(earlier, view); });
     housekeeping = std::make_unique<Housekeeping>(scheduler, metadata_queue, *follower, *replicas);
     auto started = controller::EmbeddedController::start(
         {identity.cluster_id, identity.node_id, config.settings,
@@ -212,10 +193,12 @@ struct Node::Parts {
   void serve(std::vector<BoundListener> listeners) {
     fetch_sessions = std::make_unique<FetchSessions>(
         settings.number("max.incremental.fetch.session.cache.slots"));
-    services = std::make_unique<Services>(
-        Services{identity.node_id, identity.cluster_id, controller->kraft_version(), *follower,
-                 *forwarder, *groups, *share_states, *share_delivery, *transactions, *producer_ids,
-                 *fetch_sessions, *housekeeping, directories, request_workers});
+    services = std::make_unique<Services>(Services{
+        identity.node_id, identity.cluster_id, controller->kraft_version(), *follower, *forwarder,
+        coordinators->groups, coordinators->share_states, coordinators->share_delivery,
+        coordinators->transactions, coordinators->share_persister, coordinators->enroller,
+        coordinators->log_ends, coordinators->auto_creation, *producer_ids, *fetch_sessions,
+        *housekeeping, directories, request_workers});
     server = std::make_unique<Server>(loop, std::move(listeners), *services, settings,
                                       descriptors.for_connections);
     housekeeping->start();

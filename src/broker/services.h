@@ -6,9 +6,12 @@
 #include <memory>
 
 namespace beck::coordinator {
+class Enroller;
 class GroupCoordinator;
+class LogEnds;
 class ShareCoordinator;
 class ShareDelivery;
+class SharePersister;
 class TransactionCoordinator;
 } // namespace beck::coordinator
 namespace beck::replica {
@@ -20,6 +23,7 @@ class DataDirectories;
 
 namespace beck::broker {
 
+class AutoCreation;
 class FetchSessions;
 class Forwarder;
 class Housekeeping;
@@ -37,6 +41,10 @@ struct Services {
   coordinator::ShareCoordinator& share_states;
   coordinator::ShareDelivery& share_delivery;
   coordinator::TransactionCoordinator& transactions;
+  coordinator::SharePersister& share_persister;
+  coordinator::Enroller& enroller;
+  coordinator::LogEnds& log_ends;
+  AutoCreation& auto_creation;
   ProducerIds& producer_ids;
   FetchSessions& fetch_sessions;
   Housekeeping& housekeeping;

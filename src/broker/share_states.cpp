@@ -48,10 +48,7 @@ void change_states(Services& services, std::string group, PartitionSet partition
             if (changed) {
               services.share_delivery.forget(key);
             } else {
-              // The client's coordinator is the group's, which has not moved.
-              const bool has_moved = changed.code() == ErrorCode::not_coordinator;
-              progress->outcome =
-                  has_moved ? Error{ErrorCode::coordinator_not_available} : changed.error();
+              progress->outcome = changed.error();
             }
             if (--progress->left == 0) {
               progress->outcome ? tell_group() : progress->done(progress->outcome);
@@ -73,7 +70,7 @@ void initialize_share_states(Services& services, std::string group, Initializati
   change_states(
       services, std::move(group), std::move(partitions),
       [&services, shared](const ShareKey& key, ShareCoordinator::Done changed) {
-        services.share_states.initialize(
+        services.share_persister.initialize(
             key, shared->state_epoch, shared->start_offsets.at(key.partition), std::move(changed));
       },
       [shared](ShareGroup& share, Effects& effects) {
@@ -91,7 +88,7 @@ void delete_share_states(Services& services, std::string group, PartitionSet par
   change_states(
       services, std::move(group), std::move(partitions),
       [&services](const ShareKey& key, ShareCoordinator::Done changed) {
-        services.share_states.remove(key, std::move(changed));
+        services.share_persister.remove(key, std::move(changed));
       },
       [topics](ShareGroup& share, Effects& effects) { share.finish_deleting(topics, effects); },
       std::move(done));

@@ -1,7 +1,7 @@
 #include "broker/transactional_writes.h"
 
 #include "base/clock.h"
-#include "coordinator/transaction/transaction_coordinator.h"
+#include "coordinator/transaction/enroller.h"
 
 namespace beck::broker {
 
@@ -36,8 +36,8 @@ void TransactionalWrites::ask(Services& services, Task done) {
   for (const auto& [name, ticket] : tickets_) {
     enrolment.partitions.insert(name);
   }
-  services.transactions.enrol(std::move(enrolment), [this, done = std::move(done)](
-                                                        TransactionCoordinator::Refusals refusals) {
+  services.enroller.enrol(std::move(enrolment), [this, done = std::move(done)](
+                                                    TransactionCoordinator::Refusals refusals) {
     refusals_.merge(refusals);
     done();
   });

@@ -11,6 +11,9 @@ constexpr Setting table[] = {
     Setting{"add.partitions.to.txn.retry.backoff.max.ms", int32, "100",
             "How long a request waits for the markers of a transaction that is ending."}
         .at_least(0),
+    Setting{"add.partitions.to.txn.retry.backoff.ms", int32, "20",
+            "How often another broker's coordinator is asked again during that wait."}
+        .at_least(1),
     Setting{"advertised.listeners", list, nullptr,
             "The addresses that clients are told to use. Without it, each is told the one that it "
             "reached."},
@@ -323,6 +326,9 @@ constexpr Setting table[] = {
         .at_least(1),
     Setting{"offset.metadata.max.bytes", int32, "4096",
             "The longest text that may be committed with an offset."},
+    Setting{"offsets.commit.timeout.ms", int32, "5000",
+            "How long a group's request waits for the replicas of __consumer_offsets."}
+        .at_least(1),
     Setting{"offsets.retention.check.interval.ms", int64, "600000",
             "How often expired offsets are removed."}
         .at_least(1),
@@ -348,6 +354,7 @@ constexpr Setting table[] = {
             "How long a partition remembers an idempotent producer that has stopped."}
         .at_least(1)
         .dynamic(),
+    Setting{"request.timeout.ms", int32, "30000", "How long another broker may take to answer."},
     Setting{"share.coordinator.snapshot.update.records.per.snapshot", int32, "500",
             "How many updates of a partition's share state follow each snapshot of it."}
         .within(0, 500),
@@ -367,6 +374,9 @@ constexpr Setting table[] = {
     Setting{"share.coordinator.state.topic.segment.bytes", int32, "104857600",
             "segment.bytes for __share_group_state."}
         .at_least(1048576),
+    Setting{"share.coordinator.write.timeout.ms", int32, "5000",
+            "How long a request waits for the replicas of __share_group_state."}
+        .at_least(1),
     Setting{"socket.request.max.bytes", int32, "104857600", "The largest request accepted."}
         .at_least(1),
     Setting{"transaction.max.timeout.ms", int32, "900000",

@@ -13,7 +13,6 @@ constexpr Setting inert(std::string_view name, Type type, const char* default_va
 
 /// The rest of Kafka's, known so that they are checked, described and told from misspellings.
 constexpr Setting table[] = {
-    inert("add.partitions.to.txn.retry.backoff.ms", int32, "20").at_least(1),
     Setting{"alter.config.policy.class.name", class_name, nullptr, "beck loads no Java classes"}
         .refused(),
     inert("alter.log.dirs.replication.quota.window.num", int32, "11").at_least(1),
@@ -100,7 +99,6 @@ constexpr Setting table[] = {
     inert("num.recovery.threads.per.data.dir", int32, "2").at_least(1).dynamic(),
     inert("num.replica.alter.log.dirs.threads", int32),
     inert("num.replica.fetchers", int32, "1").at_least(1).dynamic(),
-    inert("offsets.commit.timeout.ms", int32, "5000").at_least(1),
     inert("offsets.load.buffer.size", int32, "5242880").at_least(1),
     inert("offsets.topic.compression.codec", int32, "0"),
     Setting{"principal.builder.class", class_name,
@@ -129,7 +127,6 @@ constexpr Setting table[] = {
     inert("replica.socket.timeout.ms", int32, "30000"),
     inert("replication.quota.window.num", int32, "11").at_least(1),
     inert("replication.quota.window.size.seconds", int32, "1").at_least(1),
-    inert("request.timeout.ms", int32, "30000"),
     inert("sasl.client.callback.handler.class", class_name),
     inert("sasl.enabled.mechanisms", list, "GSSAPI").dynamic(),
     inert("sasl.jaas.config", password).dynamic(),
@@ -146,7 +143,6 @@ constexpr Setting table[] = {
     inert("share.coordinator.load.buffer.size", int32, "5242880").at_least(1),
     inert("share.coordinator.state.topic.compression.codec", int32, "0"),
     inert("share.coordinator.threads", int32, "1").at_least(1),
-    inert("share.coordinator.write.timeout.ms", int32, "5000").at_least(1),
     inert("share.fetch.purgatory.purge.interval.requests", int32, "1000"),
     inert("socket.connection.setup.timeout.max.ms", int64, "30000"),
     inert("socket.connection.setup.timeout.ms", int64, "10000"),

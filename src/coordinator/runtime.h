@@ -13,7 +13,12 @@ int32_t shard_of(std::string_view key, size_t shard_count);
 ///
 /// It appends the records of each operation, applies them, and holds every reply, a read's too,
 /// until the high watermark has passed all earlier appends on that shard. On a failed write or a
-/// change of leader it drops the shard, and loads it again from the log.
+/// new leader epoch it drops the shard, and loads it again from the log if it still leads.
+///
+/// Too few replicas are no reason to load anything: a reply that waits too long, or whose records
+/// are refused, becomes COORDINATOR_NOT_AVAILABLE. An operation acts on one subject, a group or a
+/// transactional id. If it has acted on records that were refused, that subject alone is barred
+/// until the replicas are back, and the shard is loaded once, then.
 ///
 /// Any thread may call it; machines run on its loop. It must outlive the loop's last run.
 class Runtime {
@@ -28,50 +33,76 @@ public:
   /// Called on a worker.
   using Factory = Callback<std::unique_ptr<StateMachine>()>;
 
-  Runtime(std::string_view topic, Factory factory, net::EventLoop& loop, Executor& worker)
-      : topic_(topic), factory_(std::move(factory)), loop_(loop), worker_(worker),
-        scheduler_(loop) {}
+  Runtime(std::string_view topic, Factory factory, int64_t write_timeout_ms, net::EventLoop& loop,
+          Executor& worker)
+      : topic_(topic), factory_(std::move(factory)), write_timeout_ms_(write_timeout_ms),
+        loop_(loop), worker_(worker), scheduler_(loop) {}
 
   /// Loads and drops shards to match who leads. Operations submitted afterwards see the result.
   void follow(std::shared_ptr<const replica::ClusterView> view);
 
-  /// Runs `operation` on the shard of `key`, waiting if that is loading. It is dropped, and with it
-  /// its Responder, if this broker does not have the shard.
-  void submit(std::string key, Operation operation);
+  /// Runs `operation` on the shard of `subject`, waiting if that is loading. It is dropped, and
+  /// with it its Responder, if this broker does not have the shard.
+  void submit(std::string subject, Operation operation);
   /// The same for an operation whose records, all in one batch, count only if a producer's
   /// transaction commits. It is told first whether that is still open, and must otherwise write
   /// nothing.
-  void submit(int32_t index, const Writer& writer,
+  void submit(std::string subject, const Writer& writer,
               Callback<void(StateMachine&, Effects&, const Status&)> operation);
   /// Ends such a transaction on one shard.
   void write_marker(int32_t index, const record::TransactionMarker& marker,
                     Responder<void> responder);
-  /// Runs `operation` once on each shard.
-  void submit_to_all(Operation operation);
+  /// Runs on each shard an operation that `make` gives. It has no subject, as a timer of the whole
+  /// shard has none.
+  void submit_to_all(Callback<Operation()> make);
+  /// Gives `on_shard` what `read(machine)` returns for each shard, and then drops it.
+  template <class Answer, class Read>
+  void ask_all(Read read, Callback<void(Result<Answer>)> on_shard) {
+    submit_to_all([read, shared = std::make_shared<decltype(on_shard)>(std::move(on_shard))] {
+      Responder<Answer> responder(
+          [shared](Result<Answer> answer) { (*shared)(std::move(answer)); });
+      return [read, responder = std::move(responder)](StateMachine& machine,
+                                                      Effects& effects) mutable {
+        effects.reply(responder, read(machine));
+      };
+    });
+  }
 
 private:
   struct Shard;
   using ShardPointer = std::shared_ptr<Shard>;
 
+  using Step = Callback<void(const ShardPointer&, Effects&)>;
+
+  // runtime.cpp
   void update_shards(const replica::ClusterView& view);
-  void load(int32_t index, std::shared_ptr<replica::Partition> partition, LeaderEpoch epoch);
+  void load(const Shard& like);
   void on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine> machine,
                  const Result<Offset>& end);
   void reload(const Shard& shard, const Error& cause);
-  /// Runs `step(shard, effects)` as an operation, if this broker has that shard.
-  void submit_step(int32_t index, Callback<void(const ShardPointer&, Effects&)> step);
-  void run(const ShardPointer& shard, Operation operation);
+  ShardPointer shard_for(std::string_view subject) const;
+  /// Without a subject it is never barred.
+  void run(const ShardPointer& shard, const std::optional<std::string>& subject, Step step);
+  void set_timer(const ShardPointer& shard, std::string key, int64_t deadline_ms, int64_t now_ms);
+
+  // runtime_writing.cpp
   Status write(const ShardPointer& shard, const Effects& effects);
   Status write_batch(const ShardPointer& shard, std::span<const Record> records, int64_t now_ms);
   void note_written(const ShardPointer& shard, const replica::Written& written);
   void await_commit(const ShardPointer& shard);
-  void prune(Shard& shard, Offset start);
-  void set_timer(const ShardPointer& shard, std::string key, int64_t deadline_ms, int64_t now_ms);
+  void hold(const ShardPointer& shard, Effects& effects);
+  /// Runs what is committed, and gives up the replies that have waited enough.
+  void release(const ShardPointer& shard);
+  void note_starvation(const ShardPointer& shard);
+  void await_replicas(const ShardPointer& shard);
+  void prune(Shard& shard, Offset start, Effects& effects);
+
   /// `function(shard, args...)`, made to do nothing once the shard has been dropped.
   template <class Function> auto while_current(const ShardPointer& shard, Function function);
 
   const std::string topic_;
   const Factory factory_;
+  const int64_t write_timeout_ms_;
   net::EventLoop& loop_;
   Executor& worker_;
   net::Scheduler scheduler_;

@@ -19,7 +19,7 @@ struct Record {
   Bytes key;
   std::optional<Bytes> value;
   /// The operation has applied it already, to decide its next step by it. That is as safe as
-  /// waiting, since a shard is dropped if its write fails.
+  /// waiting, since nothing is answered from that state if the write fails.
   bool is_applied = false;
 
   /// At least what it adds to a batch.
@@ -30,7 +30,26 @@ struct Record {
 /// which is also what Kafka's brokers accept in a batch.
 constexpr size_t max_atomic_bytes = mebibyte - kibibyte;
 
-/// The right to answer one request. Dropping it unanswered answers NOT_COORDINATOR, which is how a
+/// While one exists, the Responders that are dropped on its thread answer with its code.
+class Refusal {
+public:
+  explicit Refusal(ErrorCode code) : earlier_(std::exchange(current(), code)) {}
+  Refusal(const Refusal&) = delete;
+  ~Refusal() { current() = earlier_; }
+
+  /// NOT_COORDINATOR if there is none.
+  static Error error() { return {current()}; }
+
+private:
+  static ErrorCode& current() {
+    thread_local ErrorCode code = ErrorCode::not_coordinator;
+    return code;
+  }
+
+  const ErrorCode earlier_;
+};
+
+/// The right to answer one request. Dropping it unanswered answers Refusal::error(), which is how a
 /// failed write or a lost partition reaches everyone who waits.
 template <class Response> class Responder {
 public:
@@ -51,7 +70,7 @@ private:
 
   void abandon() {
     if (send_) {
-      std::exchange(send_, {})(Error{ErrorCode::not_coordinator});
+      std::exchange(send_, {})(Refusal::error());
     }
   }
 
@@ -69,11 +88,15 @@ struct Effects {
 
   /// Appended and then applied, after the operation has returned.
   std::vector<Record> records;
-  /// Run once these records and all earlier ones are committed; dropped if they never are.
+  /// Run once these records and all earlier ones are committed; dropped if that takes too long.
   std::vector<Task> replies;
+  /// The same, but dropped only with the shard: work that on_loaded() would take up again.
+  std::vector<Task> sequels;
   std::vector<std::pair<std::string, int64_t>> wake_ups;
   /// The records state all that the shard knows, so the log before them can go.
   bool supersedes_log = false;
+  /// If the records are refused, the machine is as good as before: it has not acted on them.
+  bool is_revocable = false;
 
   /// Uses up `responder`. An empty one is no error.
   template <class Response>
@@ -108,6 +131,9 @@ public:
   /// After recovery, before any request.
   virtual void on_loaded(Effects& effects) = 0;
   virtual void on_timer(const std::string& key, Effects& effects) = 0;
+  /// The group or transactional id that a timer acts on. Empty for one of the whole shard, which
+  /// must change nothing that is still in use but by records that it leaves to be applied.
+  virtual std::string subject_of(const std::string& timer) const { return timer; }
 };
 
 } // namespace beck::coordinator

@@ -2,7 +2,8 @@
 
 #include "broker/share_states.h"
 #include "coordinator/group/group_coordinator.h"
-#include "protocol/constants.h"
+#include "coordinator/log_ends.h"
+#include "coordinator/share/share_persister.h"
 
 namespace beck::broker {
 
@@ -15,21 +16,22 @@ using Answer = DescribeShareGroupOffsetsResponse;
 using Topics = std::vector<DescribeShareGroupOffsetsRequest::Topic>;
 using Work = std::shared_ptr<Gathering<DescribeShareGroupOffsetsRequest>>;
 
-void fill(Answer::Partition& answer, const ShareState& state, const replica::ClusterView& view,
-          Uuid topic) {
+void fill(const Work& work, Answer::Partition& answer, const ShareState& state,
+          const std::string& topic) {
   answer.start_offset = state.start_offset;
   answer.leader_epoch = state.leader_epoch;
   if (!state.start_offset.is_set() || state.delivery_complete_count < 0) {
     return;
   }
-  const auto hosted = view.find(topic, answer.partition_index);
-  const auto end =
-      hosted ? hosted->partition->find_offset(offset_query::latest, LeaderEpoch()) : hosted.error();
-  if (end) {
-    answer.lag = end->offset - state.start_offset - state.delivery_complete_count;
-  } else {
-    set_error(answer, end.error());
-  }
+  work->call.services.log_ends.find(
+      {topic, answer.partition_index},
+      [work, &answer, finished = state.delivery_complete_count](const Result<Offset>& end) {
+        if (end) {
+          answer.lag = *end - answer.start_offset - finished;
+        } else {
+          set_error(answer, end.error());
+        }
+      });
 }
 
 void describe(const Work& work, const Topics& topics, Answer::Group& group) {
@@ -46,13 +48,13 @@ void describe(const Work& work, const Topics& topics, Answer::Group& group) {
       if (topic == nullptr || view->image->topics.find(share_state_topic) == nullptr) {
         continue;
       }
-      services.share_states.summarise(
+      services.share_persister.summarise(
           {group.group_id, {topic->id, index}},
-          [work, view, &answer, id = topic->id](const Result<ShareState>& state) {
+          [work, &answer, name = topic->name](const Result<ShareState>& state) {
             if (state) {
-              fill(answer, *state, *view, id);
-            } else if (state.code() == ErrorCode::not_coordinator) {
-              answer.error_code = ErrorCode::coordinator_not_available;
+              fill(work, answer, *state, name);
+            } else if (state.code() == ErrorCode::coordinator_not_available) {
+              set_error(answer, state.error());
             }
           });
     }

@@ -10,8 +10,12 @@ using namespace protocol;
 template <> void handle(Call<ListGroupsRequest> call) {
   const auto gathering = gather(std::move(call));
   gathering->call.services.groups.list(gathering->call.request, [gathering](auto groups) {
-    auto& all = gathering->response.groups;
-    all.insert(all.end(), groups.begin(), groups.end());
+    // A shard that has moved is listed by its next coordinator.
+    if (groups) {
+      std::ranges::move(*groups, std::back_inserter(gathering->response.groups));
+    } else if (groups.code() != ErrorCode::not_coordinator) {
+      gathering->response.error_code = groups.code();
+    }
   });
 }
 

@@ -17,7 +17,12 @@ template <> void handle(Call<ListTransactionsRequest> call) {
   const auto gathering = gather(std::move(call));
   gathering->response.unknown_state_filters = filter->unknown_states();
   gathering->call.services.transactions.list(*std::move(filter), [gathering](auto listed) {
-    std::ranges::move(listed, std::back_inserter(gathering->response.transaction_states));
+    // A shard that has moved is listed by its next coordinator.
+    if (listed) {
+      std::ranges::move(*listed, std::back_inserter(gathering->response.transaction_states));
+    } else if (listed.code() != ErrorCode::not_coordinator) {
+      gathering->response.error_code = listed.code();
+    }
   });
 }
 

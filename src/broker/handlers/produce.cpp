@@ -130,6 +130,9 @@ private:
     auto ticket = transaction_ ? transaction_->ticket_for(partition) : replica::Ticket();
     // A producer does not expect a coordinator's codes of a partition, and tries again after this.
     if (ticket.code() == ErrorCode::not_coordinator ||
+        ticket.code() == ErrorCode::coordinator_not_available ||
+        ticket.code() == ErrorCode::coordinator_load_in_progress ||
+        ticket.code() == ErrorCode::network_exception ||
         (ticket.code() == ErrorCode::concurrent_transactions && call_.version() < enrols_since)) {
       return failure(ErrorCode::not_enough_replicas, "the transaction's coordinator answers {}",
                      error_name(ticket.code()));

@@ -1,6 +1,7 @@
 #include "protocol/api/share_acknowledge.h"
 
 #include "broker/handler.h"
+#include "broker/share_leaders.h"
 #include "coordinator/share/share_delivery.h"
 
 namespace beck::broker {
@@ -27,6 +28,7 @@ template <> void handle(Call<ShareAcknowledgeRequest> call) {
             {each.partition_index, each.acknowledge_error_code, each.acknowledge_error_message});
       }
     }
+    point_to_share_leaders(response, call);
     call.reply(response);
   });
 }

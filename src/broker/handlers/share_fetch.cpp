@@ -1,20 +1,38 @@
 #include "protocol/api/share_fetch.h"
 
+#include "broker/auto_creation.h"
 #include "broker/handler.h"
+#include "broker/share_leaders.h"
 #include "coordinator/share/share_delivery.h"
+#include "protocol/topic_name.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<ShareFetchRequest> call) {
+namespace {
+
+void fetch(Call<ShareFetchRequest> call) {
   coordinator::ShareDelivery& delivery = call.services.share_delivery;
   const uint64_t connection = call.peer->connection;
   ShareFetchRequest request = std::move(call.request);
   delivery.fetch(std::move(request), connection,
-                 [call = std::move(call)](const ShareFetchResponse& response) mutable {
+                 [call = std::move(call)](ShareFetchResponse response) mutable {
+                   point_to_share_leaders(response, call);
                    call.reply(response);
                  });
+}
+
+} // namespace
+
+template <> void handle(Call<ShareFetchRequest> call) {
+  Services& services = call.services;
+  if (call.request.share_session_epoch != share_session_epoch::open) {
+    fetch(std::move(call));
+    return;
+  }
+  with_internal_topic(services, share_state_topic,
+                      [call = std::move(call)]() mutable { fetch(std::move(call)); });
 }
 
 } // namespace beck::broker

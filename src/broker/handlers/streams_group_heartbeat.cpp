@@ -1,6 +1,7 @@
 #include "protocol/api/streams_group_heartbeat.h"
 
-#include "broker/forwarder.h"
+#include "broker/auto_creation.h"
+#include "broker/handler.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -12,28 +13,14 @@ namespace {
 
 using Outcome = StreamsGroup::Outcome;
 
-/// The first reason, since the application shows it to its user.
-std::optional<std::string> refusal_in(const Result<CreateTopicsResponse>& created) {
-  if (!created) {
-    return created.error().message;
-  }
-  for (const auto& topic : created->topics) {
-    if (topic.error_code != ErrorCode::none &&
-        topic.error_code != ErrorCode::topic_already_exists) {
-      return fmt::format("{}: {}", topic.name, topic.error_message.value_or(""));
-    }
-  }
-  return std::nullopt;
-}
-
 /// The group finds the topics at its next heartbeat, or has them tried again.
 void create_topics_and_reply(Call<StreamsGroupHeartbeatRequest> call, Outcome outcome) {
-  Forwarder& controller = call.services.controller;
-  controller.send(
-      CreateTopicsRequest{std::move(outcome.missing_topics)},
-      [call = std::move(call), answer = std::move(outcome.answer)](const auto& created) mutable {
+  Services& services = call.services;
+  services.auto_creation.create(
+      services.controller, std::move(outcome.missing_topics),
+      [call = std::move(call), answer = std::move(outcome.answer)](const auto& refusal) mutable {
+        // The application shows this to its user.
         constexpr size_t max_quoted = 1000;
-        const auto refusal = refusal_in(created);
         for (auto& [code, detail] : *answer.status) {
           if (refusal && code == Condition::missing_internal_topics) {
             detail += "; cannot create " + refusal->substr(0, max_quoted);

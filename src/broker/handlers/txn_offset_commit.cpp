@@ -17,10 +17,18 @@ constexpr Version enrols_since = 5;
 
 /// A partition's failure to write is, to the client, its coordinator's.
 Error as_coordinator_error(const Error& error) {
-  const bool has_moved = error.code == ErrorCode::not_leader_or_follower ||
-                         error.code == ErrorCode::kafka_storage_error ||
-                         error.code == ErrorCode::unknown_topic_or_partition;
-  return has_moved ? Error{ErrorCode::not_coordinator} : error;
+  switch (error.code) {
+  case ErrorCode::not_leader_or_follower:
+  case ErrorCode::kafka_storage_error:
+    return {ErrorCode::not_coordinator};
+  case ErrorCode::unknown_topic_or_partition:
+    return {ErrorCode::coordinator_not_available};
+  case ErrorCode::network_exception:
+    // Of the transaction's coordinator. After this code the client asks the same broker again.
+    return {ErrorCode::coordinator_load_in_progress};
+  default:
+    return error;
+  }
 }
 
 /// One request, in the terms of OffsetCommit.
@@ -80,8 +88,7 @@ void store(const std::shared_ptr<Commit>& commit, const replica::Partition& shar
   }
   const TxnOffsetCommitRequest& request = commit->call.request;
   commit->call.services.groups.commit_in_transaction(
-      shard.name().partition, {request.producer_id, request.producer_epoch, *ticket},
-      std::move(commit->offsets),
+      {request.producer_id, request.producer_epoch, *ticket}, std::move(commit->offsets),
       [commit](const Result<OffsetCommitResponse>& decided) { commit->answer(decided); });
 }
 

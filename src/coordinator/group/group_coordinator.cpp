@@ -4,11 +4,12 @@
 
 namespace beck::coordinator {
 
-GroupCoordinator::GroupCoordinator(const GroupLimits& limits, net::EventLoop& loop,
+GroupCoordinator::GroupCoordinator(const config::BrokerSettings& settings, net::EventLoop& loop,
                                    Executor& worker)
     : runtime_(
-          protocol::offsets_topic, [limits] { return std::make_unique<GroupShard>(limits); }, loop,
-          worker) {}
+          protocol::offsets_topic,
+          [limits = GroupLimits::from(settings)] { return std::make_unique<GroupShard>(limits); },
+          settings.number("offsets.commit.timeout.ms"), loop, worker) {}
 
 void GroupCoordinator::follow(const replica::ClusterView& earlier,
                               std::shared_ptr<const replica::ClusterView> view) {
@@ -22,17 +23,20 @@ void GroupCoordinator::follow(const replica::ClusterView& earlier,
       });
   runtime_.follow(std::move(view));
   if (!deleted.empty()) {
-    runtime_.submit_to_all([deleted](StateMachine& shard, Effects& effects) {
-      static_cast<GroupShard&>(shard).forget_topics(deleted, effects);
+    runtime_.submit_to_all([deleted] {
+      return [deleted](StateMachine& shard, Effects& effects) {
+        static_cast<GroupShard&>(shard).forget_topics(deleted, effects);
+      };
     });
   }
 }
 
 void GroupCoordinator::commit_in_transaction(
-    int32_t shard, const Runtime::Writer& writer, protocol::OffsetCommitRequest request,
+    const Runtime::Writer& writer, protocol::OffsetCommitRequest request,
     Callback<void(Result<protocol::OffsetCommitResponse>)> done) {
+  std::string id = request.group_id;
   runtime_.submit(
-      shard, writer,
+      std::move(id), writer,
       [request = std::move(request),
        responder = Responder<protocol::OffsetCommitResponse>(std::move(done))](
           StateMachine& machine, Effects& effects, const Status& admitted) mutable {
@@ -42,17 +46,13 @@ void GroupCoordinator::commit_in_transaction(
       });
 }
 
-void GroupCoordinator::list(
-    protocol::ListGroupsRequest request,
-    Callback<void(std::vector<protocol::ListGroupsResponse::ListedGroup>)> on_groups) {
-  const auto shared = std::make_shared<decltype(on_groups)>(std::move(on_groups));
-  runtime_.submit_to_all(
-      [request = std::move(request), shared](StateMachine& shard, Effects& effects) {
-        effects.replies.emplace_back(
-            [shared, groups = static_cast<GroupShard&>(shard).list(request)]() mutable {
-              (*shared)(std::move(groups));
-            });
-      });
+void GroupCoordinator::list(protocol::ListGroupsRequest request,
+                            Callback<void(Result<Listed>)> on_shard) {
+  runtime_.ask_all<Listed>(
+      [request = std::move(request)](StateMachine& shard) {
+        return static_cast<GroupShard&>(shard).list(request);
+      },
+      std::move(on_shard));
 }
 
 } // namespace beck::coordinator

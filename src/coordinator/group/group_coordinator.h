@@ -8,7 +8,7 @@ namespace beck::coordinator {
 /// GroupShards on a Runtime. Any thread may call it, and callbacks run on the runtime's loop.
 class GroupCoordinator {
 public:
-  GroupCoordinator(const GroupLimits& limits, net::EventLoop& loop, Executor& worker);
+  GroupCoordinator(const config::BrokerSettings& settings, net::EventLoop& loop, Executor& worker);
 
   /// To be told of every view, in order, before clients can see it.
   void follow(const replica::ClusterView& earlier,
@@ -35,18 +35,17 @@ public:
                     });
   }
 
-  /// As GroupShard::commit_in_transaction, on the partition `shard` of the offsets' topic.
-  void commit_in_transaction(int32_t shard, const Runtime::Writer& writer,
-                             protocol::OffsetCommitRequest request,
+  /// As GroupShard::commit_in_transaction.
+  void commit_in_transaction(const Runtime::Writer& writer, protocol::OffsetCommitRequest request,
                              Callback<void(Result<protocol::OffsetCommitResponse>)> done);
   void write_marker(int32_t shard, const record::TransactionMarker& marker,
                     Callback<void(Status)> done) {
     runtime_.write_marker(shard, marker, Responder<void>(std::move(done)));
   }
 
-  /// Calls `on_groups` for each shard, and then drops it.
-  void list(protocol::ListGroupsRequest request,
-            Callback<void(std::vector<protocol::ListGroupsResponse::ListedGroup>)> on_groups);
+  using Listed = std::vector<protocol::ListGroupsResponse::ListedGroup>;
+  /// Calls `on_shard` for each shard, and then drops it.
+  void list(protocol::ListGroupsRequest request, Callback<void(Result<Listed>)> on_shard);
 
 private:
   Runtime runtime_;

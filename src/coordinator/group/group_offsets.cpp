@@ -74,6 +74,7 @@ Result<OffsetCommitResponse> GroupShard::commit_in_transaction(const OffsetCommi
 Result<OffsetCommitResponse> GroupShard::store_offsets(const OffsetCommitRequest& request,
                                                        Effects& effects) const {
   const int64_t lifetime_ms = std::min(request.retention_time_ms, INT64_MAX / 2);
+  effects.is_revocable = effects.records.empty();
   OffsetCommitResponse response;
   size_t total_bytes = 0;
   for (const auto& topic : request.topics) {
@@ -205,7 +206,11 @@ void GroupShard::expire(const std::string& id, const Group& group, Effects& effe
   const bool is_empty = group.is_empty();
   const bool is_rebalancing =
       !is_empty && !group.modern && members.state() != ClassicGroup::State::stable;
-  if (is_rebalancing || group.share() != nullptr) {
+  if (ShareGroup* share = group.share()) {
+    share->finish_deleting(share->deleted_topics(effects.cluster->image()), effects);
+    return;
+  }
+  if (is_rebalancing) {
     return;
   }
   // Offsets outlive a classic group's last member by the retention time (KIP-211). Those that no
@@ -220,7 +225,11 @@ void GroupShard::expire(const std::string& id, const Group& group, Effects& effe
     const bool is_due = offset.expire_timestamp != -1
                             ? effects.wall_ms >= offset.expire_timestamp
                             : effects.wall_ms - limits_.offsets_retention_ms >= since_ms;
-    if (is_due && !group.pending.has(name) && !is_in_use(is_empty, subscribed, name.topic)) {
+    // Its topic went while no broker had this shard.
+    const bool is_orphan =
+        offset.topic_id.is_set() && effects.cluster->image().find_topic(offset.topic_id) == nullptr;
+    if (!group.pending.has(name) &&
+        (is_orphan || (is_due && !is_in_use(is_empty, subscribed, name.topic)))) {
       effects.records.push_back(encode_change(OffsetChange{id, name}));
       ++expired;
     }

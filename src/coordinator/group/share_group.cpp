@@ -204,6 +204,18 @@ Result<PartitionSet> ShareGroup::begin_deleting(const std::set<Uuid>& topics, Ef
   return partitions;
 }
 
+std::set<Uuid> ShareGroup::deleted_topics(const metadata::ClusterImage& image) const {
+  std::set<Uuid> deleted;
+  for (const auto* some : {&topics_.initializing, &topics_.initialized, &topics_.deleting}) {
+    for (const auto& [id, topic] : *some) {
+      if (image.find_topic(id) == nullptr) {
+        deleted.insert(id);
+      }
+    }
+  }
+  return deleted;
+}
+
 void ShareGroup::finish_deleting(const std::set<Uuid>& topics, Effects& effects) {
   SharedTopics after = topics_;
   size_t count = 0;

@@ -48,6 +48,8 @@ public:
   /// Returns the partitions of those of the topics that may have a state. Fails with
   /// NON_EMPTY_GROUP.
   Result<PartitionSet> begin_deleting(const std::set<Uuid>& topics, Effects& effects);
+  /// Those of its topics that no longer exist.
+  std::set<Uuid> deleted_topics(const metadata::ClusterImage& image) const;
   /// Also for topics that have been deleted.
   void finish_deleting(const std::set<Uuid>& topics, Effects& effects);
 

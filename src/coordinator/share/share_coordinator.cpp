@@ -15,7 +15,7 @@ ShareCoordinator::ShareCoordinator(const config::BrokerSettings& settings, net::
                    settings.number("share.coordinator.state.topic.prune.interval.ms")}] {
             return std::make_unique<ShareShard>(limits);
           },
-          loop, worker) {}
+          settings.number("share.coordinator.write.timeout.ms"), loop, worker) {}
 
 void ShareCoordinator::follow(const replica::ClusterView& earlier,
                               std::shared_ptr<const replica::ClusterView> view) {
@@ -28,8 +28,10 @@ void ShareCoordinator::follow(const replica::ClusterView& earlier,
                                            });
   runtime_.follow(std::move(view));
   if (!deleted.empty()) {
-    runtime_.submit_to_all([deleted](StateMachine& shard, Effects& effects) {
-      static_cast<ShareShard&>(shard).forget_topics(deleted, effects);
+    runtime_.submit_to_all([deleted] {
+      return [deleted](StateMachine& shard, Effects& effects) {
+        static_cast<ShareShard&>(shard).forget_topics(deleted, effects);
+      };
     });
   }
 }
@@ -39,6 +41,7 @@ void ShareCoordinator::run(const ShareKey& key, Done done, Method method, Args..
   runtime_.submit(key.to_string(), [key, method, ... args = std::move(args),
                                     responder = Responder<ShareState>(std::move(done))](
                                        StateMachine& shard, Effects& effects) mutable {
+    effects.is_revocable = true;
     effects.reply(responder, (static_cast<ShareShard&>(shard).*method)(key, args..., effects));
   });
 }

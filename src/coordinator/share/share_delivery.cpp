@@ -60,7 +60,7 @@ public:
       partition.partition_index = id.index;
       response.responses.back().partitions.push_back(std::move(partition));
     }
-    done_(response);
+    done_(std::move(response));
   }
 
 private:
@@ -73,11 +73,14 @@ void ShareDelivery::follow(std::shared_ptr<const replica::ClusterView> view) {
     cluster_.emplace(view->image, view->settings);
     for (auto each = queues_.begin(); each != queues_.end();) {
       const auto& [key, queue] = *each;
-      if (const auto hosted = view->find(key.partition.topic, key.partition.index)) {
+      // Under another epoch, another leader may have delivered and stored in between.
+      if (const auto epoch = epoch_led(key.partition); epoch && *epoch == queue->leader_epoch()) {
         queue->configure(cluster_->config_of(key.group));
         ++each;
       } else {
-        queue->fail(hosted.error());
+        queue->fail(
+            epoch ? failure(ErrorCode::not_leader_or_follower, "the leader's epoch has changed")
+                  : epoch.error());
         each = queues_.erase(each);
       }
     }
@@ -211,9 +214,9 @@ void ShareDelivery::take_acknowledgements(const ExchangePointer& exchange) {
       if (batches.empty()) {
         continue;
       }
-      const auto hosted = view_->find(id.topic, index);
+      const auto led = epoch_led(id);
       const Status valid =
-          hosted ? check_acknowledgements(batches, exchange->request.is_renew_ack) : hosted.error();
+          led ? check_acknowledgements(batches, exchange->request.is_renew_ack) : led.error();
       const auto queue = queues_.find({group, id});
       if (valid && queue != queues_.end()) {
         queue->second->acknowledge(member, batches, done);
@@ -226,12 +229,21 @@ void ShareDelivery::take_acknowledgements(const ExchangePointer& exchange) {
   }
 }
 
+Result<LeaderEpoch> ShareDelivery::epoch_led(const PartitionId& partition) const {
+  BECK_TRY(view_->find(partition.topic, partition.index));
+  const metadata::PartitionState& state =
+      view_->image->find_topic(partition.topic)->partitions[partition.index];
+  if (state.leader != self_) {
+    return failure(ErrorCode::not_leader_or_follower, "this broker does not lead the partition");
+  }
+  return state.leader_epoch;
+}
+
 Result<std::shared_ptr<ShareQueue>> ShareDelivery::queue_for(const ShareKey& key) {
-  BECK_ASSIGN(const replica::Hosted hosted, view_->find(key.partition.topic, key.partition.index));
+  BECK_ASSIGN(const LeaderEpoch epoch, epoch_led(key.partition));
   std::shared_ptr<ShareQueue>& queue = queues_[key];
   if (!queue) {
-    const LeaderEpoch epoch =
-        view_->image->find_topic(key.partition.topic)->partitions[key.partition.index].leader_epoch;
+    const replica::Hosted hosted = *view_->find(key.partition.topic, key.partition.index);
     queue = std::make_shared<ShareQueue>(key, hosted.partition->shared_from_this(), epoch,
                                          cluster_->config_of(key.group), threads_);
     queue->load();

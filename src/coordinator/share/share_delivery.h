@@ -10,10 +10,10 @@ namespace beck::coordinator {
 /// Any thread may call it; it runs on the coordinators' loop, and so do the callbacks.
 class ShareDelivery {
 public:
-  using Done = Callback<void(const protocol::ShareFetchResponse&)>;
+  using Done = Callback<void(protocol::ShareFetchResponse)>;
 
-  ShareDelivery(net::EventLoop& loop, Executor& workers, ShareCoordinator& states)
-      : scheduler_(loop), threads_{loop, scheduler_, workers, states} {}
+  ShareDelivery(NodeId self, net::EventLoop& loop, Executor& workers, SharePersister& states)
+      : self_(self), scheduler_(loop), threads_{loop, scheduler_, workers, states} {}
 
   /// To be told of every view, in order, before clients can see it.
   void follow(std::shared_ptr<const replica::ClusterView> view);
@@ -46,8 +46,11 @@ private:
   /// Answers the session's fetch, or has it wait.
   void attempt(const SessionKey& key, uint64_t ticket);
   void unpark(Session& session);
+  /// Fails unless this broker leads the partition.
+  Result<LeaderEpoch> epoch_led(const PartitionId& partition) const;
   Result<std::shared_ptr<ShareQueue>> queue_for(const ShareKey& key);
 
+  const NodeId self_;
   net::Scheduler scheduler_;
   const ShareThreads threads_;
   std::shared_ptr<const replica::ClusterView> view_;

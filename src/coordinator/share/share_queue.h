@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coordinator/share/records_in_flight.h"
-#include "coordinator/share/share_coordinator.h"
+#include "coordinator/share/share_persister.h"
 
 namespace beck::coordinator {
 
@@ -10,7 +10,7 @@ struct ShareThreads {
   net::EventLoop& loop;
   net::Scheduler& scheduler;
   Executor& workers;
-  ShareCoordinator& states;
+  SharePersister& states;
 };
 
 /// A partition that this broker leads, as a queue for one share group: it loads the group's state,
@@ -33,6 +33,7 @@ public:
   ~ShareQueue() { partition_->unwatch(*this); }
 
   void load();
+  LeaderEpoch leader_epoch() const { return leader_epoch_; }
   void configure(config::GroupConfig config) { config_ = std::move(config); }
   const std::optional<Error>& fault() const { return fault_; }
   /// Those who wait are asked to try again.

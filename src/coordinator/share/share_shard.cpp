@@ -11,39 +11,6 @@ namespace {
 constexpr int32_t unknown_count = -1;
 constexpr int32_t any_state_epoch = -1;
 
-/// Where batches overlap, the one that has come further counts, whichever was written later.
-std::vector<StateBatch> combine(std::vector<StateBatch> batches, Offset start) {
-  using Progress = std::pair<int16_t, int8_t>;
-  std::multimap<Offset, std::pair<bool, Progress>> edges;
-  for (const StateBatch& batch : batches) {
-    const Offset first = std::max(batch.first_offset, start);
-    const Offset end = std::min(batch.last_offset, Offset(INT64_MAX - 1)) + 1;
-    if (const Progress progress(batch.delivery_count, batch.delivery_state); first < end) {
-      edges.insert({{first, {true, progress}}, {end, {false, progress}}});
-    }
-  }
-  batches.clear();
-  std::multiset<Progress> open;
-  for (auto edge = edges.begin(); edge != edges.end();) {
-    const auto& [offset, change] = *edge++;
-    if (change.first) {
-      open.insert(change.second);
-    } else {
-      open.erase(open.find(change.second));
-    }
-    if (open.empty() || edge->first == offset) {
-      continue;
-    }
-    const auto [count, state] = *open.rbegin();
-    if (batches.empty() || batches.back().last_offset + 1 != offset ||
-        Progress(batches.back().delivery_count, batches.back().delivery_state) != *open.rbegin()) {
-      batches.push_back({offset, offset, state, count});
-    }
-    batches.back().last_offset = edge->first - 1;
-  }
-  return batches;
-}
-
 void merge(ShareState& state, const ShareUpdateValue& update) {
   state.start_offset = update.start_offset != Offset() ? update.start_offset : state.start_offset;
   state.leader_epoch =
@@ -111,10 +78,15 @@ void ShareShard::on_loaded(Effects& effects) {
 
 void ShareShard::on_timer(const std::string&, Effects& effects) {
   const bool was_busy = records_since_restating_ > std::ssize(states_);
-  if (std::exchange(must_restate_, was_busy) || was_busy) {
-    for (const auto& [key, stored] : states_) {
+  const bool restates = std::exchange(must_restate_, was_busy) || was_busy;
+  for (const auto& [key, stored] : states_) {
+    if (!effects.cluster->has(key.partition)) { // Its topic went while no broker had this shard.
+      effects.records.push_back(snapshot_record(key, std::nullopt));
+    } else if (restates) {
       effects.records.push_back(next_snapshot(key, stored.state, effects.wall_ms));
     }
+  }
+  if (restates) {
     records_since_restating_ = 0;
     effects.supersedes_log = true;
   }

@@ -25,4 +25,8 @@ using ShareState = protocol::ShareSnapshotValue;
 /// What has changed, with the epochs of the state and of the partition's leader.
 using ShareUpdate = protocol::WriteShareGroupStateRequest::Partition;
 
+/// The batches from `start` on, in order and apart. Where they overlap, the one that has come
+/// further counts, whichever was written later.
+std::vector<protocol::StateBatch> combine(std::vector<protocol::StateBatch> batches, Offset start);
+
 } // namespace beck::coordinator

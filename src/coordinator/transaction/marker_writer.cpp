@@ -12,8 +12,10 @@ void MarkerWriter::write(const replica::ClusterView& view, const TopicPartition&
   const auto hosted = view.find(name.topic, name.partition);
   if (hosted && name.topic == protocol::offsets_topic) {
     groups_.write_marker(name.partition, marker, [done = std::move(done)](const Status& outcome) {
-      done(outcome.code() == ErrorCode::not_coordinator ? Error{ErrorCode::not_leader_or_follower}
-                                                        : outcome);
+      // A transaction coordinator gives up at a group coordinator's codes.
+      const bool is_away = outcome.code() == ErrorCode::not_coordinator ||
+                           outcome.code() == ErrorCode::coordinator_not_available;
+      done(is_away ? Error{ErrorCode::not_leader_or_follower} : outcome);
     });
     return;
   }

@@ -83,13 +83,15 @@ Record encode_transaction(const TransactionChange& change, int16_t feature_level
 Result<std::optional<TransactionChange>> decode_transaction(ByteView key,
                                                             std::optional<ByteView> value);
 
-/// Fills a list of `{topic, indexes}`.
+/// Fills a list of `{topic, indexes}`, whatever those are called.
 template <class Topic> std::vector<Topic> by_topic(const std::set<TopicPartition>& partitions) {
   std::vector<Topic> topics;
+  const std::string* last = nullptr;
   for (const TopicPartition& partition : partitions) {
-    if (topics.empty() || topics.back().topic != partition.topic) {
+    if (last == nullptr || *last != partition.topic) {
       topics.push_back({partition.topic});
     }
+    last = &partition.topic;
     auto& [name, indexes] = topics.back();
     indexes.push_back(partition.partition);
   }

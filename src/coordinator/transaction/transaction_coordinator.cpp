@@ -1,7 +1,6 @@
 #include "coordinator/transaction/transaction_coordinator.h"
 
-#include "base/logging.h"
-#include "base/throttle.h"
+#include "coordinator/transaction/marker_sender.h"
 #include "protocol/topic_name.h"
 
 namespace beck::coordinator {
@@ -12,62 +11,23 @@ namespace {
 /// even if the shard is then lost while it waits for markers.
 template <class Response> struct Answer {
   Callback<void(Result<Response>)> send;
-  Result<Response> outcome = Error{ErrorCode::not_coordinator};
+  std::optional<Result<Response>> outcome;
 
   explicit Answer(Callback<void(Result<Response>)> to) : send(std::move(to)) {}
   Answer(const Answer&) = delete;
-  ~Answer() { send(std::move(outcome)); }
+  ~Answer() { send(std::move(outcome).value_or(Refusal::error())); }
 };
 
-/// One try at a transaction's markers.
-class MarkerRound {
-public:
-  MarkerRound(Runtime& runtime, MarkerOrder order) : runtime_(runtime), order_(std::move(order)) {}
-
-  const MarkerOrder& order() const { return order_; }
-
-  /// On the loop, once for each partition.
-  void note(const TopicPartition& name, const Status& outcome) {
-    static Throttle throttle;
-    const ErrorCode code = outcome.code();
-    const bool is_routine =
-        code == ErrorCode::unknown_topic_or_partition || code == ErrorCode::not_leader_or_follower;
-    if (!outcome && !is_routine && throttle.allows()) {
-      log_warning("cannot end the transaction of producer {} in {}: {}", order_.marker.producer_id,
-                  name, outcome.error().message);
-    }
-    // A partition that has seen the producer move on has nothing left to end.
-    if (!outcome && code != ErrorCode::invalid_producer_epoch) {
-      failed_.insert(name);
-    }
-    if (++answered_ == order_.partitions.size()) {
-      report();
-    }
-  }
-
-  void report() {
-    runtime_.submit(order_.id, [id = order_.id, sender = order_.shard, failed = std::move(failed_)](
-                                   StateMachine& shard, Effects& effects) mutable {
-      if (!sender.expired()) {
-        static_cast<TransactionShard&>(shard).on_markers(id, std::move(failed), effects);
-      }
-    });
-  }
-
-private:
-  Runtime& runtime_;
-  const MarkerOrder order_;
-  std::set<TopicPartition> failed_;
-  size_t answered_ = 0;
-};
+/// Longer than it takes to fence a dead follower, and shorter than clients wait for an answer.
+constexpr int64_t write_timeout_ms = 15'000;
 
 } // namespace
 
-TransactionCoordinator::TransactionCoordinator(const config::BrokerSettings& settings,
-                                               net::EventLoop& loop, Executor& worker,
-                                               MarkerWriter markers,
+TransactionCoordinator::TransactionCoordinator(const config::BrokerSettings& settings, Peers& peers,
+                                               Executor& worker, MarkerWriter markers,
                                                Callback<Result<ProducerId>()> new_producer_id)
-    : loop_(loop), markers_(markers), new_producer_id_(std::move(new_producer_id)),
+    : markers_(std::make_unique<MarkerSender>(peers, markers)),
+      new_producer_id_(std::move(new_producer_id)),
       max_timeout_ms_(settings.number("transaction.max.timeout.ms")),
       runtime_(
           protocol::transaction_state_topic,
@@ -79,12 +39,9 @@ TransactionCoordinator::TransactionCoordinator(const config::BrokerSettings& set
                    settings.number("add.partitions.to.txn.retry.backoff.max.ms")}] {
             return std::make_unique<TransactionShard>(limits, *host);
           },
-          loop, worker) {}
+          write_timeout_ms, peers.loop(), worker) {}
 
-void TransactionCoordinator::follow(std::shared_ptr<const replica::ClusterView> view) {
-  loop_.post([this, view] { view_ = view; });
-  runtime_.follow(std::move(view));
-}
+TransactionCoordinator::~TransactionCoordinator() = default;
 
 template <class Response, class Operate>
 void TransactionCoordinator::run(const std::string& id, Callback<void(Result<Response>)> done,
@@ -155,32 +112,24 @@ void TransactionCoordinator::describe(const std::string& id,
 }
 
 void TransactionCoordinator::list(TransactionFilter filter,
-                                  Callback<void(TransactionShard::Listed)> on_shard) {
-  const auto shared = std::make_shared<decltype(on_shard)>(std::move(on_shard));
-  runtime_.submit_to_all([filter = std::move(filter), shared](StateMachine& shard,
-                                                              Effects& effects) {
-    effects.replies.emplace_back([shared, listed = static_cast<TransactionShard&>(shard).list(
-                                              filter)]() mutable { (*shared)(std::move(listed)); });
-  });
+                                  Callback<void(Result<TransactionShard::Listed>)> on_shard) {
+  runtime_.ask_all<TransactionShard::Listed>(
+      [filter = std::make_shared<TransactionFilter>(std::move(filter))](StateMachine& shard) {
+        return static_cast<TransactionShard&>(shard).list(*filter);
+      },
+      std::move(on_shard));
 }
 
 void TransactionCoordinator::write_markers(MarkerOrder order) {
-  const auto round = std::make_shared<MarkerRound>(runtime_, std::move(order));
-  if (round->order().partitions.empty()) {
-    round->report();
-  }
-  for (const TopicPartition& name : round->order().partitions) {
-    // Only this view can tell a deleted topic from one that its leader has yet to hear of.
-    if (const auto* topic = view_->image->topics.find(name.topic);
-        topic == nullptr || name.partition >= std::ssize(topic->partitions)) {
-      round->note(name, {});
-      continue;
-    }
-    markers_.write(*view_, name, round->order().marker,
-                   [&loop = loop_, round, &name](const Status& outcome) {
-                     loop.post([round, &name, outcome] { round->note(name, outcome); });
-                   });
-  }
+  auto report = [this, id = order.id, sender = order.shard](std::set<TopicPartition> failed) {
+    runtime_.submit(id, [id, sender, failed = std::move(failed)](StateMachine& shard,
+                                                                 Effects& effects) mutable {
+      if (!sender.expired()) {
+        static_cast<TransactionShard&>(shard).on_markers(id, std::move(failed), effects);
+      }
+    });
+  };
+  markers_->send(std::move(order), std::move(report));
 }
 
 } // namespace beck::coordinator

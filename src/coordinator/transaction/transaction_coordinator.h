@@ -6,6 +6,9 @@
 
 namespace beck::coordinator {
 
+class MarkerSender;
+class Peers;
+
 /// TransactionShards on a Runtime, and the sending of their markers. Any thread may call it, and
 /// callbacks run on the runtime's loop unless they say otherwise.
 class TransactionCoordinator final : private TransactionHost {
@@ -25,12 +28,14 @@ public:
   };
 
   /// `new_producer_id` is TransactionHost's.
-  TransactionCoordinator(const config::BrokerSettings& settings, net::EventLoop& loop,
-                         Executor& worker, MarkerWriter markers,
-                         Callback<Result<ProducerId>()> new_producer_id);
+  TransactionCoordinator(const config::BrokerSettings& settings, Peers& peers, Executor& worker,
+                         MarkerWriter markers, Callback<Result<ProducerId>()> new_producer_id);
+  ~TransactionCoordinator();
 
   /// To be told of every view, in order, before clients can see it.
-  void follow(std::shared_ptr<const replica::ClusterView> view);
+  void follow(std::shared_ptr<const replica::ClusterView> view) {
+    runtime_.follow(std::move(view));
+  }
 
   // As TransactionShard's. Each waits a moment for markers that are being written, before it acts
   // and again before it answers, so that a client seldom has to back off.
@@ -42,7 +47,7 @@ public:
 
   void describe(const std::string& id, Callback<void(Result<TransactionShard::Described>)> done);
   /// Calls `on_shard` for each shard, and then drops it.
-  void list(TransactionFilter filter, Callback<void(TransactionShard::Listed)> on_shard);
+  void list(TransactionFilter filter, Callback<void(Result<TransactionShard::Listed>)> on_shard);
 
 private:
   Result<ProducerId> new_producer_id() override { return new_producer_id_(); }
@@ -50,12 +55,9 @@ private:
   template <class Response, class Operate>
   void run(const std::string& id, Callback<void(Result<Response>)> done, Operate operate);
 
-  net::EventLoop& loop_;
-  const MarkerWriter markers_;
+  const std::unique_ptr<MarkerSender> markers_;
   const Callback<Result<ProducerId>()> new_producer_id_;
   const int64_t max_timeout_ms_;
-  /// Belongs to the loop, and is never older than the view that the shards were loaded for.
-  std::shared_ptr<const replica::ClusterView> view_;
   Runtime runtime_;
 };
 

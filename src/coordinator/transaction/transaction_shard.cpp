@@ -133,8 +133,7 @@ void TransactionShard::send_markers(const std::string& id, Effects& effects) {
                      effects.epoch.value, decided.bumps_epoch},
                     entry.unmarked,
                     lifetime_.watch()};
-  // As a reply it waits until the decision is committed.
-  effects.replies.emplace_back([host = host_, order = std::move(order)]() mutable {
+  effects.sequels.emplace_back([host = host_, order = std::move(order)]() mutable {
     host->write_markers(std::move(order));
   });
 }

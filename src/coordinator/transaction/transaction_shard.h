@@ -22,7 +22,8 @@ class TransactionHost {
 public:
   /// Fails, with a code after which clients try again, while none is at hand.
   virtual Result<ProducerId> new_producer_id() = 0;
-  /// Tries each partition once, and then calls TransactionShard::on_markers.
+  /// Tries each partition once, and then calls TransactionShard::on_markers, unless it
+  /// learns that the id has a later coordinator.
   virtual void write_markers(MarkerOrder order) = 0;
 
 protected:
@@ -52,6 +53,7 @@ public:
   Status apply(ByteView key, std::optional<ByteView> value) override;
   void on_loaded(Effects& effects) override;
   void on_timer(const std::string& key, Effects& effects) override;
+  std::string subject_of(const std::string& timer) const override { return timer.substr(1); }
 
   // transaction_requests.cpp
 

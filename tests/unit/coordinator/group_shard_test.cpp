@@ -205,6 +205,17 @@ TEST_CASE("offsets that members read expire counting from when the group emptied
   CHECK(bench.state() == "gone");
 }
 
+TEST_CASE("the offsets of a topic that was deleted behind the shard's back go at the next check") {
+  Bench bench;
+  const OffsetCommitRequest request{
+      .group_id = "g",
+      .topics = {{"kept", bench.set_topic("kept", 1), {{0}}}, {"deleted", Uuid{7, 7}, {{0}}}}};
+  bench.run([&](Effects& effects) { must(bench.shard->commit(request, 9, effects)); });
+  CHECK(bench.topics_with_offsets() == 2);
+  bench.pass(1000);
+  CHECK(bench.topics_with_offsets() == 1);
+}
+
 TEST_CASE("offsets without members expire counting from each commit") {
   Bench bench;
   bench.commit("early");

@@ -1,3 +1,4 @@
+#include "coordinator/peers.h"
 #include "coordinator/share/share_delivery.h"
 #include "metadata/image_builder.h"
 #include "protocol/topic_name.h"
@@ -10,6 +11,7 @@ using test::must;
 
 namespace {
 
+constexpr NodeId self{1};
 constexpr Uuid topic_id{1, 1};
 constexpr Uuid state_topic_id{1, 2};
 
@@ -93,9 +95,9 @@ private:
   }
 
   std::shared_ptr<replica::Partition> add_topic(const std::string& name, Uuid id) {
-    constexpr NodeId self{1};
     apply(TopicRecord{name, id});
-    apply(PartitionRecord{.partition_id = 0, .topic_id = id, .leader_epoch = LeaderEpoch(0)});
+    apply(PartitionRecord{
+        .partition_id = 0, .topic_id = id, .leader = self, .leader_epoch = LeaderEpoch(0)});
     const auto config = test::config_with({});
     const auto partition = std::make_shared<replica::Partition>(
         TopicPartition{name, 0}, nullptr,
@@ -110,8 +112,12 @@ private:
 
   void publish() {
     const replica::ClusterView earlier{.image = std::exchange(view_.image, image_.publish())};
-    const auto view = std::make_shared<replica::ClusterView>(replica::ClusterView{
-        view_.image, view_.settings, view_.fetch_max_bytes, view_.topics.share()});
+    const auto view = std::make_shared<replica::ClusterView>(
+        replica::ClusterView{.image = view_.image,
+                             .settings = view_.settings,
+                             .fetch_max_bytes = view_.fetch_max_bytes,
+                             .topics = view_.topics.share()});
+    peers_.follow(view);
     states_.follow(earlier, view);
     delivery_.follow(view);
   }
@@ -124,7 +130,9 @@ private:
   metadata::ImageBuilder image_;
   replica::ClusterView view_;
   ShareCoordinator states_{view_.settings, loop_, loop_};
-  ShareDelivery delivery_{loop_, loop_, states_};
+  Peers peers_{self, view_.settings, loop_};
+  SharePersister persister_{peers_, states_};
+  ShareDelivery delivery_{self, loop_, loop_, persister_};
 };
 
 } // namespace

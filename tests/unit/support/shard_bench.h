@@ -76,6 +76,9 @@ public:
       const auto timer = timers_.try_emplace(key, deadline_ms).first;
       timer->second = std::min(timer->second, deadline_ms);
     }
+    for (const Task& sequel : effects.sequels) {
+      sequel();
+    }
     for (const Task& reply : effects.replies) {
       reply();
     }

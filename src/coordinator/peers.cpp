@@ -1,0 +1,42 @@
+#include "coordinator/peers.h"
+
+#include "coordinator/runtime.h"
+
+namespace beck::coordinator {
+
+Peers::Peers(NodeId self, const config::BrokerSettings& settings, net::EventLoop& loop)
+    : self_(self), loop_(loop), scheduler_(loop) {
+  client_settings_.client_id = fmt::format("broker-{}-coordinators", self);
+  client_settings_.request_timeout_ms = static_cast<int32_t>(settings.number("request.timeout.ms"));
+}
+
+void Peers::follow(std::shared_ptr<const replica::ClusterView> view) {
+  loop_.post([this, view = std::move(view)] {
+    view_ = view;
+    for (const Task& listener : listeners_) {
+      listener();
+    }
+  });
+}
+
+const metadata::PartitionState* Peers::find(std::string_view topic, int32_t index) const {
+  const metadata::Topic* found = view_->image->topics.find(topic);
+  return found != nullptr && index >= 0 && index < std::ssize(found->partitions)
+             ? &found->partitions[index]
+             : nullptr;
+}
+
+NodeId Peers::coordinator_of(std::string_view topic, std::string_view key) const {
+  const metadata::Topic* found = view_->image->topics.find(topic);
+  return found != nullptr && !found->partitions.empty()
+             ? found->partitions[shard_of(key, found->partitions.size())].leader
+             : NodeId();
+}
+
+std::optional<Address> Peers::address_of(NodeId broker) const {
+  const auto found = view_->image->brokers.find(broker);
+  return found != view_->image->brokers.end() && !found->second.fenced ? view_->peer_address(broker)
+                                                                       : std::nullopt;
+}
+
+} // namespace beck::coordinator

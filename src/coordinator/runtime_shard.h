@@ -1,0 +1,73 @@
+#pragma once
+
+#include "coordinator/runtime.h"
+
+#include <deque>
+
+// What runtime.cpp and runtime_writing.cpp share.
+
+namespace beck::coordinator {
+
+struct Runtime::Shard {
+  /// Waits for the high watermark to reach `end`.
+  struct Held {
+    Offset end;
+    Task task;
+    int64_t deadline_ms = 0;
+  };
+
+  std::shared_ptr<replica::Partition> partition;
+  LeaderEpoch epoch;
+  /// By the latest view.
+  bool has_enough_replicas = true;
+  /// Null while it loads.
+  std::unique_ptr<StateMachine> machine;
+  /// A connection has one request in progress, which bounds both lists.
+  std::vector<Callback<void(const ShardPointer&)>> waiting_for_load;
+  std::deque<Held> replies;
+  /// A few for each subject at most.
+  std::deque<Held> sequels;
+  bool watches_replies = false;
+  Offset written{0};
+  Offset committed{0};
+  /// Where the records that last superseded the log start.
+  Offset superseded{0};
+
+  /// The partition has said that too few replicas are in sync, and no write is tried meanwhile.
+  bool is_starved = false;
+  /// The subjects whose state is ahead of the log, because their records were refused.
+  std::set<std::string, std::less<>> barred;
+
+  std::map<std::string, int64_t> deadlines;
+  /// After failed writes, timers are held back for ever longer. Or one that writes would have the
+  /// shard loaded again and again for as long as the disk is full.
+  int64_t timer_pause_ms = 0;
+  int64_t timers_resume_ms = 0;
+  /// Set while an operation runs whose records belong to a transaction.
+  std::optional<Writer> writer;
+
+  int32_t index() const { return partition->name().partition; }
+};
+
+/// As opposed to a fault.
+inline bool is_move(const Error& error) {
+  return error.code == ErrorCode::not_leader_or_follower ||
+         error.code == ErrorCode::fenced_leader_epoch ||
+         error.code == ErrorCode::unknown_topic_or_partition;
+}
+
+inline bool is_starvation(const Error& error) {
+  return error.code == ErrorCode::not_enough_replicas ||
+         error.code == ErrorCode::not_enough_replicas_after_append;
+}
+
+template <class Function>
+auto Runtime::while_current(const ShardPointer& shard, Function function) {
+  return [weak = std::weak_ptr(shard), function = std::move(function)](auto&&... args) mutable {
+    if (const ShardPointer alive = weak.lock()) {
+      function(alive, std::forward<decltype(args)>(args)...);
+    }
+  };
+}
+
+} // namespace beck::coordinator

@@ -1,0 +1,167 @@
+#include "base/clock.h"
+#include "base/logging.h"
+#include "base/throttle.h"
+#include "coordinator/runtime_shard.h"
+#include "record/batch_builder.h"
+
+// Appending a shard's records, and waiting for its replicas. See also runtime.cpp.
+
+namespace beck::coordinator {
+
+namespace {
+
+constexpr int64_t replica_check_interval_ms = 100;
+
+Task take_first(auto& held) {
+  Task task = std::move(held.front().task);
+  held.pop_front();
+  return task;
+}
+
+} // namespace
+
+Status Runtime::write(const ShardPointer& shard, const Effects& effects) {
+  if (shard->is_starved && !effects.records.empty()) {
+    return failure(ErrorCode::not_enough_replicas, "too few replicas are in sync");
+  }
+  for (std::span<const Record> rest = effects.records; !rest.empty();) {
+    size_t count = 1;
+    for (size_t bytes = rest[0].size();
+         count < rest.size() && bytes + rest[count].size() <= max_atomic_bytes;) {
+      bytes += rest[count++].size();
+    }
+    BECK_TRY(write_batch(shard, rest.first(count), effects.wall_ms));
+    rest = rest.subspan(count);
+  }
+  return {};
+}
+
+Status Runtime::write_batch(const ShardPointer& shard, std::span<const Record> records,
+                            int64_t now_ms) {
+  record::BatchBuilder builder;
+  for (const Record& record : records) {
+    builder.append({now_ms, record.key, record.value});
+  }
+  const std::optional<Writer>& writer = shard->writer;
+  Buffer batch = std::move(builder).finish(
+      writer ? record::BatchOptions{.attributes = record::attribute::transactional,
+                                    .producer_id = writer->id,
+                                    .producer_epoch = writer->epoch,
+                                    .base_sequence = 0}
+             : record::BatchOptions());
+  BECK_ASSIGN(const auto written,
+              shard->partition->append_own(batch.bytes(), now_ms,
+                                           writer ? writer->ticket : replica::Ticket()));
+  StateMachine& machine = *shard->machine;
+  for (const Record& record : records) {
+    BECK_INVARIANT(record.is_applied ||
+                   (writer ? machine.apply_pending(writer->id, record.key, record.value)
+                           : machine.apply(record.key, record.value)));
+  }
+  note_written(shard, written);
+  return {};
+}
+
+void Runtime::note_written(const ShardPointer& shard, const replica::Written& written) {
+  shard->written = written.place.next_offset;
+  shard->timer_pause_ms = 0;
+  if (written.is_done) {
+    shard->committed = shard->written;
+  } else {
+    await_commit(shard);
+  }
+}
+
+void Runtime::await_commit(const ShardPointer& shard) {
+  auto finish =
+      while_current(shard, [this, end = shard->written](const ShardPointer& alive, Status outcome) {
+        if (outcome) {
+          alive->committed = std::max(alive->committed, end);
+          release(alive);
+        } else if (is_starvation(outcome.error())) {
+          // The records stay in the log, so the machine still agrees with it.
+          note_starvation(alive);
+        } else {
+          reload(*alive, outcome.error());
+        }
+      });
+  shard->partition->await_commit(shard->written, [&loop = loop_, finish](const Status& outcome) {
+    loop.post([finish = finish, outcome]() mutable { finish(outcome); });
+  });
+}
+
+void Runtime::hold(const ShardPointer& shard, Effects& effects) {
+  for (Task& sequel : effects.sequels) {
+    shard->sequels.push_back({shard->written, std::move(sequel)});
+  }
+  for (Task& reply : effects.replies) {
+    shard->replies.push_back(
+        {shard->written, std::move(reply), effects.steady_ms + write_timeout_ms_});
+  }
+  release(shard);
+}
+
+void Runtime::release(const ShardPointer& shard) {
+  for (auto* held : {&shard->sequels, &shard->replies}) {
+    while (!held->empty() && held->front().end <= shard->committed) {
+      take_first (*held)();
+    }
+  }
+  auto& replies = shard->replies;
+  if (replies.empty()) {
+    return;
+  }
+  const int64_t now_ms = steady_clock_ms();
+  while (!replies.empty() && (shard->is_starved || replies.front().deadline_ms <= now_ms)) {
+    const Refusal refusal(ErrorCode::coordinator_not_available);
+    take_first(replies);
+  }
+  if (!replies.empty() && !std::exchange(shard->watches_replies, true)) {
+    scheduler_.after(replies.front().deadline_ms - now_ms,
+                     while_current(shard, [this](const ShardPointer& alive) {
+                       alive->watches_replies = false;
+                       release(alive);
+                     }));
+  }
+}
+
+void Runtime::note_starvation(const ShardPointer& shard) {
+  if (std::exchange(shard->is_starved, true)) {
+    return;
+  }
+  static Throttle throttle;
+  if (throttle.allows()) {
+    log_warning("{} has too few replicas in sync, so its coordinator refuses changes",
+                shard->partition->name());
+  }
+  release(shard);
+  await_replicas(shard);
+}
+
+void Runtime::await_replicas(const ShardPointer& shard) {
+  // Polled, because the partition's refusal and the view that ends it can arrive in either order.
+  const auto check = [this](const ShardPointer& alive) {
+    if (!alive->has_enough_replicas) {
+      await_replicas(alive);
+    } else if (!alive->barred.empty()) {
+      load(*alive);
+    } else {
+      alive->is_starved = false;
+      await_commit(alive);
+    }
+  };
+  scheduler_.after(replica_check_interval_ms, while_current(shard, check));
+}
+
+void Runtime::prune(Shard& shard, Offset start, Effects& effects) {
+  // One round behind, so that what takes the old records' place has long been on disk.
+  auto remove = [partition = shard.partition, before = std::exchange(shard.superseded, start)] {
+    if (const auto pruned = partition->delete_records(before);
+        !pruned && !is_move(pruned.error())) {
+      log_warning("cannot prune {}: {}", partition->name(), pruned.error().message);
+    }
+  };
+  effects.sequels.emplace_back([this, remove = std::move(remove)] { worker_.post(remove); });
+}
+
+} // namespace beck::coordinator

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "coordinator/outbox.h"
+#include "coordinator/transaction/marker_writer.h"
+#include "coordinator/transaction/transaction_shard.h"
+#include "protocol/api/write_txn_markers.h"
+
+namespace beck::coordinator {
+
+/// Takes transactions' markers to the leaders of their partitions. It belongs to the coordinators'
+/// loop.
+class MarkerSender {
+public:
+  MarkerSender(Peers& peers, MarkerWriter local) : peers_(peers), local_(local), outbox_(peers) {}
+
+  /// Tries each partition once, and gives `done` those that are to be tried again. It drops `done`
+  /// if the order's shard has gone, or a partition knows of a later coordinator.
+  void send(MarkerOrder order, Callback<void(std::set<TopicPartition>)> done);
+
+private:
+  class Round;
+
+  void send_to(NodeId leader, const std::shared_ptr<Round>& round,
+               std::set<TopicPartition> partitions);
+
+  Peers& peers_;
+  const MarkerWriter local_;
+  Outbox<protocol::WriteTxnMarkersRequest> outbox_;
+};
+
+} // namespace beck::coordinator

@@ -38,6 +38,8 @@ std::vector<Subcommand> all_subcommands() {
       delete_records_subcommand(),
       log_dirs_subcommand(),
 
+      storage_subcommand(),
+
       verify_subcommand(),
       repair_subcommand(),
       disk_usage_subcommand(),

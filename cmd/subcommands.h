@@ -2,7 +2,7 @@
 
 #include "cmd/cli/subcommand.h"
 
-// Each is a function such as `Subcommand topics_subcommand()`, defined in the file or folder of its
+// Each is a function such as `Subcommand topics_subcommand()`, defined in a file or folder of its
 // name and listed in main.cpp.
 
 namespace beck::cmd {
@@ -27,6 +27,13 @@ Subcommand transactions_subcommand();
 Subcommand configs_subcommand();
 Subcommand delete_records_subcommand();
 Subcommand log_dirs_subcommand();
+
+Subcommand storage_subcommand();
+Subcommand cluster_subcommand();
+Subcommand features_subcommand();
+Subcommand leader_election_subcommand();
+Subcommand reassign_partitions_subcommand();
+Subcommand broker_api_versions_subcommand();
 
 Subcommand verify_subcommand();
 Subcommand repair_subcommand();

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "base/address.h"
+#include "base/file_system.h"
+#include "base/ids.h"
+#include "base/uuid.h"
+#include "config/properties.h"
+#include "metadata/releases.h"
+#include "protocol/records/cluster_records.h"
+
+#include <set>
+
+// Preparing the directories of any node of a KRaft cluster: a broker or a controller, beck's or
+// Apache's. Only the settings that bear on that are read.
+
+namespace beck::inspect {
+
+struct NodeDirectories {
+  /// Holds the metadata log.
+  std::string metadata;
+  /// That one too.
+  std::set<std::string> all;
+
+  static Result<NodeDirectories> from(const Properties& settings);
+};
+
+struct InitialVoter {
+  Address address;
+  Uuid directory_id;
+};
+using InitialVoters = std::map<NodeId, InitialVoter>;
+
+/// From "ID@HOST:PORT:DIRECTORY-ID,...".
+Result<InitialVoters> parse_initial_voters(std::string_view text);
+
+struct FormatChoices {
+  std::string cluster_id;
+  /// Those that are not to have their release's default.
+  metadata::FeatureLevels features;
+  /// A controller without controller.quorum.voters needs one of these three.
+  bool is_standalone = false;
+  bool joins_later = false;
+  InitialVoters voters;
+};
+
+/// What a node's directories are formatted with, checked.
+struct FormatPlan {
+  std::string cluster_id;
+  NodeId node_id;
+  NodeDirectories directories;
+  /// What a controller writes first in a new cluster, metadata.version leading.
+  std::vector<protocol::FeatureLevelRecord> bootstrap;
+  /// Empty unless this node brings a dynamic quorum (KIP-853) into being.
+  InitialVoters voters;
+  std::string controller_listener;
+
+  static Result<FormatPlan> from(const Properties& settings, FormatChoices choices);
+
+  /// False for an empty or missing directory. One of another cluster or node is an error.
+  Result<bool> is_formatted(FileSystem& file_system, const std::string& directory) const;
+  /// Synced, with meta.properties last. Returns the directory's id.
+  Result<Uuid> format(FileSystem& file_system, const std::string& directory) const;
+};
+
+} // namespace beck::inspect

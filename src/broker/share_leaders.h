@@ -12,6 +12,9 @@ namespace beck::broker {
 /// In a response to ShareFetch or ShareAcknowledge, tells who leads the partitions that were asked
 /// of the wrong broker, and where those are (KIP-951).
 void point_to_share_leaders(auto& response, const Envelope& caller) {
+  if (!caller.slot.is_awaited()) {
+    return; // The broker may be stopping, and have no view any more.
+  }
   const auto image = caller.services.view()->image;
   std::set<NodeId> leaders;
   for (auto& [topic_id, partitions] : response.responses) {

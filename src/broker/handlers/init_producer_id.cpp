@@ -21,23 +21,29 @@ void answer(Call<InitProducerIdRequest>& call, const Result<ProducerIdentity>& o
               producer.id, producer.epoch});
 }
 
-void initialize(Call<InitProducerIdRequest> call) {
+/// Waits for the controller, once, only if it needs a new producer id and there is none.
+void initialize(Call<InitProducerIdRequest> call, bool may_wait = true) {
   const InitProducerIdRequest request = call.request;
   Services& services = call.services;
+  auto finish = [call = std::move(call),
+                 may_wait](const Result<ProducerIdentity>& outcome) mutable {
+    if (!may_wait || outcome.code() != ErrorCode::coordinator_load_in_progress) {
+      answer(call, outcome);
+      return;
+    }
+    ProducerIds& ids = call.services.producer_ids;
+    ids.when_stocked([call = std::move(call)]() mutable { initialize(std::move(call), false); });
+  };
   if (!request.transactional_id) {
     // An idempotent producer always gets a new id, even if it offers its old one.
     const Result<ProducerId> id = services.producer_ids.take();
-    answer(call,
-           id ? Result<ProducerIdentity>(ProducerIdentity{*id, ProducerEpoch(0)}) : id.error());
+    finish(id ? Result<ProducerIdentity>(ProducerIdentity{*id, ProducerEpoch(0)}) : id.error());
     return;
   }
   const ProducerIdentity claimed{request.producer_id, request.producer_epoch};
   services.transactions.initialize(
       *request.transactional_id, request.transaction_timeout_ms,
-      claimed != ProducerIdentity() ? std::optional(claimed) : std::nullopt,
-      [call = std::move(call)](const Result<ProducerIdentity>& outcome) mutable {
-        answer(call, outcome);
-      });
+      claimed != ProducerIdentity() ? std::optional(claimed) : std::nullopt, std::move(finish));
 }
 
 } // namespace
@@ -48,8 +54,7 @@ template <> void handle(Call<InitProducerIdRequest> call) {
     answer(call, Error{ErrorCode::invalid_request});
     return;
   }
-  ProducerIds& ids = call.services.producer_ids;
-  ids.when_stocked([call = std::move(call)]() mutable { initialize(std::move(call)); });
+  initialize(std::move(call));
 }
 
 } // namespace beck::broker

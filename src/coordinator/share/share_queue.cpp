@@ -174,12 +174,14 @@ Result<ShareQueue::Delivery> ShareQueue::acquire(const Demand& demand,
     return fault_ ? Result<Delivery>(*fault_) : Delivery();
   }
   BECK_ASSIGN(const auto log_start, partition_->find_offset(query::earliest, leader_epoch_));
-  BECK_ASSIGN(const auto log_end, partition_->find_offset(query::latest, leader_epoch_));
-  seen_high_watermark_ = log_end.offset;
+  // Not by find_offset(), which a new leader refuses until its followers have reported.
+  seen_high_watermark_ =
+      partition_->progress().value_or(replica::Partition::Progress()).high_watermark;
   records_->skip_to(log_start.offset);
   const auto offer = records_->offer(demand.max_records, config_);
-  auto delivery =
-      offer && offer->first < log_end.offset ? read_and_lock(demand, *offer, limits) : Delivery();
+  auto delivery = offer && offer->first < seen_high_watermark_
+                      ? read_and_lock(demand, *offer, limits)
+                      : Delivery();
   store_changes();
   if (delivery.code() == ErrorCode::offset_out_of_range) { // Retention has just moved the start.
     wake();

@@ -152,6 +152,25 @@ decide(const Situation& situation, const protocol::BrokerHeartbeatRequest& reque
   return decision;
 }
 
+Decision<protocol::UnregisterBrokerResponse>
+decide(const Situation& situation, const protocol::UnregisterBrokerRequest& request) {
+  Decision<protocol::UnregisterBrokerResponse> decision;
+  const NodeId id = request.broker_id;
+  const auto found = situation.image.brokers.find(id);
+  if (found == situation.image.brokers.end()) {
+    set_outcome(decision.response,
+                failure(ErrorCode::broker_id_not_registered, "broker {} is not registered", id));
+  } else if (id == situation.quorum.leader) {
+    set_outcome(decision.response,
+                failure(ErrorCode::invalid_request,
+                        "broker {} is this lone node, which could serve nothing afterwards", id));
+  } else {
+    withdraw(situation.image, id, decision.records);
+    decision.records.emplace_back(protocol::UnregisterBrokerRecord{id, found->second.broker_epoch});
+  }
+  return decision;
+}
+
 Decision<protocol::AllocateProducerIdsResponse>
 decide(const Situation& situation, const protocol::AllocateProducerIdsRequest& request) {
   if (find_broker(situation.image, request.broker_id, request.broker_epoch) == nullptr) {

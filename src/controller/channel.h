@@ -17,7 +17,10 @@ using AnyExchange = std::variant<
     Exchange<protocol::CreateTopicsRequest>, Exchange<protocol::CreatePartitionsRequest>,
     Exchange<protocol::DeleteTopicsRequest>, Exchange<protocol::AlterConfigsRequest>,
     Exchange<protocol::IncrementalAlterConfigsRequest>,
-    Exchange<protocol::ListPartitionReassignmentsRequest>>;
+    Exchange<protocol::ListPartitionReassignmentsRequest>,
+    Exchange<protocol::AlterPartitionReassignmentsRequest>, Exchange<protocol::ElectLeadersRequest>,
+    Exchange<protocol::UnregisterBrokerRequest>, Exchange<protocol::UpdateFeaturesRequest>,
+    Exchange<protocol::DescribeQuorumRequest>>;
 
 /// A broker's only way to the controller, wherever that is. It carries KRaft's own requests.
 class Channel {

@@ -4,14 +4,20 @@
 #include "metadata/record.h"
 #include "protocol/api/allocate_producer_ids.h"
 #include "protocol/api/alter_configs.h"
+#include "protocol/api/alter_partition_reassignments.h"
 #include "protocol/api/assign_replicas_to_dirs.h"
 #include "protocol/api/broker_heartbeat.h"
 #include "protocol/api/broker_registration.h"
 #include "protocol/api/create_partitions.h"
 #include "protocol/api/create_topics.h"
 #include "protocol/api/delete_topics.h"
+#include "protocol/api/describe_quorum.h"
+#include "protocol/api/elect_leaders.h"
 #include "protocol/api/incremental_alter_configs.h"
 #include "protocol/api/list_partition_reassignments.h"
+#include "protocol/api/unregister_broker.h"
+#include "protocol/api/update_features.h"
+#include "protocol/records/control_records.h"
 
 // The controller's rules. Each function looks at the cluster and a request, changes nothing, and
 // returns the records that would carry the request out, with the answer to give once they are
@@ -22,6 +28,16 @@ namespace beck::controller {
 /// The most partitions that one request may create.
 constexpr int64_t max_partitions_per_request = 10'000;
 
+/// The quorum of one under the controller.
+struct QuorumStatus {
+  NodeId leader;
+  LeaderEpoch epoch;
+  int16_t kraft_version = 0;
+  /// Null at kraft.version 0.
+  const protocol::VotersRecord* voters = nullptr;
+  int64_t now_ms = 0;
+};
+
 struct Situation {
   const metadata::ClusterImage& image;
   /// The controller's own, which supply defaults.
@@ -30,6 +46,7 @@ struct Situation {
   /// Where the decision's first record will go.
   Offset next_offset;
   Uuid (*random_id)() = Uuid::random;
+  QuorumStatus quorum;
 };
 
 using Records = std::vector<metadata::Record>;
@@ -50,6 +67,18 @@ Decision<protocol::DeleteTopicsResponse> decide(const Situation& situation,
 // reassignments.cpp
 Decision<protocol::ListPartitionReassignmentsResponse>
 decide(const Situation& situation, const protocol::ListPartitionReassignmentsRequest& request);
+Decision<protocol::AlterPartitionReassignmentsResponse>
+decide(const Situation& situation, const protocol::AlterPartitionReassignmentsRequest& request);
+Decision<protocol::ElectLeadersResponse> decide(const Situation& situation,
+                                                const protocol::ElectLeadersRequest& request);
+/// The answer that gives every partition of the request this error.
+protocol::ElectLeadersResponse refuse_elections(const protocol::ElectLeadersRequest& request,
+                                                const Error& error);
+// cluster.cpp
+Decision<protocol::UpdateFeaturesResponse> decide(const Situation& situation,
+                                                  const protocol::UpdateFeaturesRequest& request);
+Decision<protocol::DescribeQuorumResponse> decide(const Situation& situation,
+                                                  const protocol::DescribeQuorumRequest& request);
 // configs.cpp
 Decision<protocol::AlterConfigsResponse> decide(const Situation& situation,
                                                 const protocol::AlterConfigsRequest& request);
@@ -60,6 +89,8 @@ Decision<protocol::BrokerRegistrationResponse>
 decide(const Situation& situation, const protocol::BrokerRegistrationRequest& request);
 Decision<protocol::BrokerHeartbeatResponse> decide(const Situation& situation,
                                                    const protocol::BrokerHeartbeatRequest& request);
+Decision<protocol::UnregisterBrokerResponse>
+decide(const Situation& situation, const protocol::UnregisterBrokerRequest& request);
 Decision<protocol::AllocateProducerIdsResponse>
 decide(const Situation& situation, const protocol::AllocateProducerIdsRequest& request);
 

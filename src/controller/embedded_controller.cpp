@@ -108,8 +108,11 @@ void EmbeddedController::handle_waiting() {
 
 template <class Request> void EmbeddedController::handle(Exchange<Request> exchange) {
   const metadata::ClusterImage& image = builder_.current();
-  const Situation situation{image, image.settings_of(options_.node_id, options_.settings),
-                            options_.cluster_id, voter_->end_offset()};
+  Situation situation{image, image.settings_of(options_.node_id, options_.settings),
+                      options_.cluster_id, voter_->end_offset()};
+  const auto& voters = voter_->voters();
+  situation.quorum = {options_.node_id, voter_->epoch(), kraft_version(),
+                      voters ? &*voters : nullptr, wall_clock_ms()};
   auto decision = decide(situation, exchange.request);
   if (const Status written = write(std::move(decision.records), when_full_for<Request>); !written) {
     exchange.done(written.error());

@@ -57,6 +57,8 @@ public:
                                                  CommitListener on_commit);
 
   int16_t kraft_version() const { return membership_.kraft_version; }
+  const std::optional<protocol::VotersRecord>& voters() const { return membership_.voters; }
+  LeaderEpoch epoch() const { return log_->epochs().latest(); }
   Offset end_offset() const { return log_->end_offset() + unwritten_count_; }
 
   bool is_syncing() const { return is_syncing_; }

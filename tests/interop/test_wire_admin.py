@@ -23,7 +23,8 @@ SERVED = """ApiVersions Metadata DescribeCluster DescribeTopicPartitions Produce
     InitializeShareGroupState ReadShareGroupState WriteShareGroupState DeleteShareGroupState
     ReadShareGroupStateSummary AddPartitionsToTxn AddOffsetsToTxn EndTxn WriteTxnMarkers
     TxnOffsetCommit DescribeProducers DescribeTransactions ListTransactions StreamsGroupHeartbeat
-    StreamsGroupDescribe"""
+    StreamsGroupDescribe ElectLeaders AlterPartitionReassignments UnregisterBroker UpdateFeatures
+    DescribeQuorum"""
 SOFTWARE = {"clientSoftwareName": "wire", "clientSoftwareVersion": "1.0"}
 
 

@@ -1,5 +1,6 @@
 #include "controller/activation.h"
 #include "metadata/features.h"
+#include "protocol/constants.h"
 #include "support/fixtures.h"
 
 using namespace beck;
@@ -121,4 +122,37 @@ TEST_CASE("records are written in the version that the directory's level reads")
   }
   metadata::ImageBuilder builder;
   CHECK(!builder.apply(Offset(0), FeatureLevelRecord{"metadata.version", 31}));
+}
+
+TEST_CASE("an unregistered broker leaves its partitions to the others") {
+  Cluster cluster;
+  cluster.start_broker(1);
+  cluster.start_broker(2);
+  cluster.create_topic(2);
+  const NodeId gone = cluster.partition().leader;
+  REQUIRE(cluster.ask(UnregisterBrokerRequest{gone}).error_code == ErrorCode::none);
+  CHECK(!cluster.image().brokers.contains(gone));
+  CHECK(cluster.partition().in_sync == std::vector{cluster.partition().leader});
+  CHECK(cluster.partition().leader != gone);
+  CHECK(cluster.ask(UnregisterBrokerRequest{gone}).error_code ==
+        ErrorCode::broker_id_not_registered);
+}
+
+TEST_CASE("a feature changes only to a level that fits the metadata and every broker") {
+  Cluster cluster;
+  const std::string release(metadata::metadata_version_feature);
+  const std::string eligible(metadata::eligible_leaders_feature);
+  const auto succeeds = [&](std::vector<UpdateFeaturesRequest::FeatureUpdateKey> updates) {
+    return cluster.ask(UpdateFeaturesRequest{0, std::move(updates)}).error_code == ErrorCode::none;
+  };
+  cluster.apply({FeatureLevelRecord{release, 22}, FeatureLevelRecord{eligible, 0},
+                 ConfigRecord{resource_type::broker, "1", "min.insync.replicas", "3"}});
+  CHECK(!succeeds({{eligible, 1}}));
+  CHECK(succeeds({{eligible, 1}, {release, 25}}));
+  CHECK(cluster.image().configs_of(resource_type::broker, "1").empty());
+  CHECK(succeeds({{release, 23, false, 2}}));
+  CHECK(!succeeds({{release, 22, false, 2}}));
+  cluster.start_broker(1);
+  CHECK(!succeeds({{release, 24}}));
+  CHECK(cluster.image().feature_level(release) == 23);
 }

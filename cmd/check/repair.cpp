@@ -46,9 +46,9 @@ Status run(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto paths, inspect::Survey::check_paths(arguments.operands()));
   BECK_ASSIGN(const auto lock,
               inspect::DirectoryLock::take(executes ? paths : std::vector<std::string>()));
-  BECK_ASSIGN(
-      const auto examination,
-      examine(arguments, {.is_locked = executes, .accepts_loss = arguments.has("accept-loss")}));
+  BECK_ASSIGN(const auto examination,
+              examine(arguments, paths,
+                      {.is_locked = executes, .accepts_loss = arguments.has("accept-loss")}));
   print_findings(examination, as_json, output);
   const auto left =
       static_cast<int64_t>(count_findings(examination, inspect::Finding::Outcome::left));

@@ -67,12 +67,13 @@ void print_part(const TopicPartition* partition, const std::vector<Finding>& fin
 } // namespace
 
 Result<inspect::Examination> examine(const Arguments& arguments,
+                                     const std::vector<std::string>& paths,
                                      inspect::Examination::Options options) {
   ProgressBar bar("checking");
   if (!arguments.has("no-progress")) {
     options.on_progress = [&](int64_t done, int64_t total) { bar.draw(done, total); };
   }
-  return inspect::Examination::run(arguments.operands(), options);
+  return inspect::Examination::run(paths, options);
 }
 
 void print_findings(const inspect::Examination& examination, bool as_json, Output& output) {

@@ -8,8 +8,9 @@
 
 namespace beck::cmd {
 
-/// Examines the directories that the operands name, with a progress bar on a terminal.
+/// Examines the directories of one node, with a progress bar on a terminal.
 Result<inspect::Examination> examine(const Arguments& arguments,
+                                     const std::vector<std::string>& paths,
                                      inspect::Examination::Options options);
 
 /// Each finding with its remedy, and what follows from those. The remarks go to standard error.

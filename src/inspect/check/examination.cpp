@@ -1,7 +1,8 @@
 #include "inspect/check/examination.h"
 
+#include "inspect/check/in_parallel.h"
+
 #include <algorithm>
-#include <future>
 #include <set>
 #include <thread>
 
@@ -9,25 +10,6 @@ namespace beck::inspect {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// Calls `work` for each index below `count`, on all cores, and `tick` now and then on this thread.
-void in_parallel(size_t count, const Callback<void(size_t)>& work, const Task& tick) {
-  std::atomic<size_t> next = 0;
-  std::vector<std::future<void>> workers;
-  while (workers.size() <
-         std::min<size_t>(count, std::max(std::thread::hardware_concurrency(), 1U))) {
-    workers.push_back(std::async(std::launch::async, [&] {
-      for (size_t index = next++; index < count; index = next++) {
-        work(index);
-      }
-    }));
-  }
-  for (const auto& worker : workers) {
-    while (worker.wait_for(200ms) != std::future_status::ready) {
-      tick();
-    }
-  }
-}
 
 Status check_one_broker(const Survey& survey) {
   const Directory* first = nullptr;

@@ -39,6 +39,11 @@ std::vector<Subcommand> all_subcommands() {
       log_dirs_subcommand(),
 
       storage_subcommand(),
+      cluster_subcommand(),
+      features_subcommand(),
+      leader_election_subcommand(),
+      reassign_partitions_subcommand(),
+      broker_api_versions_subcommand(),
 
       verify_subcommand(),
       repair_subcommand(),

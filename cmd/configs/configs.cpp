@@ -1,5 +1,5 @@
-#include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
+#include "cmd/cli/controller_connection.h"
 #include "cmd/cli/data_dir.h"
 #include "cmd/configs/entity.h"
 #include "cmd/subcommands.h"
@@ -36,20 +36,10 @@ constexpr Flag flags[] = {
      .repeats = true},
     {.name = "entity-name", .value = "NAME", .help = "The name for a type.", .repeats = true},
     {.name = "entity-default", .help = "In place of a name, the type's defaults."},
-    {.name = "bootstrap-controller",
-     .value = "HOST:PORT",
-     .help = "Ask a KRaft controller instead of a broker."},
+    bootstrap_controller_flag,
     data_dir_flag,
     json_flag,
 };
-
-Result<std::unique_ptr<client::Admin>> connect(const Arguments& arguments) {
-  if (const auto controllers = arguments.value("bootstrap-controller")) {
-    return connect_admin(arguments, {{"bootstrap.servers", *controllers}},
-                         client::Admin::Endpoint::controllers);
-  }
-  return connect_admin(arguments);
-}
 
 void report_change(const Entity& entity, bool as_json, Output& output) {
   const std::string name = entity.name.value_or("");
@@ -76,7 +66,7 @@ Status run(const Arguments& arguments, Output& output) {
   BECK_TRY(arguments.at_most_one_of({"bootstrap-server", "bootstrap-controller"}));
   BECK_ASSIGN(const Entities entities, read_entities(arguments));
   BECK_ASSIGN(const client::ConfigChanges changes, read_changes(arguments));
-  BECK_ASSIGN(const auto admin, connect(arguments));
+  BECK_ASSIGN(const auto admin, connect_to_any_node(arguments));
   if (arguments.has("describe")) {
     return describe(*admin, entities, arguments, output);
   }

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cmd/cli/admin_connection.h"
+
+namespace beck::cmd {
+
+constexpr Flag bootstrap_controller_flag = {.name = "bootstrap-controller",
+                                            .letter = 'C',
+                                            .value = "HOST:PORT",
+                                            .help = "Ask a KRaft controller instead of a broker."};
+
+/// As connect_admin(), for a tool that also has --bootstrap-controller.
+inline Result<std::unique_ptr<client::Admin>> connect_to_any_node(const Arguments& arguments) {
+  BECK_TRY(arguments.at_most_one_of({"bootstrap-server", "bootstrap-controller"}));
+  if (const auto controllers = arguments.value("bootstrap-controller")) {
+    return connect_admin(arguments, {{"bootstrap.servers", *controllers}},
+                         client::Admin::Endpoint::controllers);
+  }
+  return connect_admin(arguments);
+}
+
+} // namespace beck::cmd

@@ -1,0 +1,99 @@
+#include "client/admin/nodes.h"
+
+#include "client/admin/outcome.h"
+#include "protocol/api/unregister_broker.h"
+#include "protocol/api/update_features.h"
+
+namespace beck::client {
+namespace {
+
+using protocol::ApiVersionsResponse;
+using protocol::DescribeClusterResponse;
+
+/// True too of a feature that the node does not show at all.
+bool shows_level(const ApiVersionsResponse& node, const std::string& feature, int16_t level) {
+  const auto found = std::ranges::find(node.finalized_features, feature,
+                                       &ApiVersionsResponse::FinalizedFeatureKey::name);
+  if (found != node.finalized_features.end()) {
+    return found->max_version_level == level;
+  }
+  return level == 0 || std::ranges::count(node.supported_features, feature,
+                                          &ApiVersionsResponse::SupportedFeatureKey::name) == 0;
+}
+
+} // namespace
+
+Result<DescribeClusterResponse> describe_cluster(Admin& admin, bool with_fenced) {
+  constexpr protocol::Version knows_fenced_since = 2;
+  const bool asks_brokers = admin.endpoint() == Admin::Endpoint::brokers;
+  const protocol::DescribeClusterRequest request{.endpoint_type =
+                                                     static_cast<int8_t>(asks_brokers ? 1 : 2),
+                                                 .include_fenced_brokers = with_fenced};
+  DescribeClusterResponse cluster;
+  BECK_TRY(admin.call(Route::any(), request,
+                      [&](DescribeClusterResponse& response) {
+                        cluster = std::move(response);
+                        return check(cluster.error_code, "cannot describe the cluster",
+                                     cluster.error_message);
+                      },
+                      {.oldest = with_fenced ? knows_fenced_since : protocol::Version{0}}));
+  std::ranges::sort(cluster.brokers, {}, &DescribeClusterResponse::Broker::broker_id);
+  return cluster;
+}
+
+Status unregister_broker(Admin& admin, NodeId broker) {
+  return admin.call(
+      Route::any(), protocol::UnregisterBrokerRequest{broker}, [&](const auto& response) {
+        return check(response.error_code, fmt::format("cannot unregister broker {}", broker),
+                     response.error_message);
+      });
+}
+
+Result<ApiVersionsResponse> describe_versions(Admin& admin, const Route& route) {
+  ApiVersionsResponse versions;
+  BECK_TRY(admin.call(route, protocol::ApiVersionsRequest{"beck", BECK_VERSION},
+                      [&](ApiVersionsResponse& response) {
+                        versions = std::move(response);
+                        return check(versions.error_code, "cannot get a node's versions");
+                      }));
+  return versions;
+}
+
+Result<std::map<std::string, Status>>
+update_features(Admin& admin, const std::map<std::string, int16_t, std::less<>>& levels,
+                FeatureChange change, bool only_validates) {
+  protocol::UpdateFeaturesRequest request{admin.operation_timeout_ms(), {}, only_validates};
+  for (const auto& [feature, level] : levels) {
+    request.feature_updates.push_back({.feature = feature,
+                                       .max_version_level = level,
+                                       .upgrade_type = static_cast<int8_t>(change)});
+  }
+  std::map<std::string, Status> outcomes;
+  const auto read = [&](const protocol::UpdateFeaturesResponse& response) {
+    for (const auto& [feature, level] : levels) {
+      outcomes[feature] = outcome_of(response);
+    }
+    for (const auto& result : response.results) {
+      if (response.error_code == ErrorCode::none && outcomes.contains(result.feature)) {
+        outcomes[result.feature] = outcome_of(result);
+      }
+    }
+    return is_passing(response.error_code)
+               ? check(response.error_code, "cannot change the features", response.error_message)
+               : Status();
+  };
+  // Version 0 would carry out what is only to be validated.
+  BECK_TRY(admin.call(Route::controller(), request, read, {.oldest = 1}));
+  if (!only_validates) {
+    admin.await_propagation([&](NodeId node) -> Result<bool> {
+      BECK_ASSIGN(const auto shown,
+                  admin.send(Route::to(node), protocol::ApiVersionsRequest{"beck", BECK_VERSION}));
+      return std::ranges::all_of(levels, [&](const auto& each) {
+        return !outcomes[each.first] || shows_level(shown, each.first, each.second);
+      });
+    });
+  }
+  return outcomes;
+}
+
+} // namespace beck::client

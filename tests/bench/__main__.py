@@ -7,16 +7,17 @@ import re
 import tempfile
 from pathlib import Path
 
-from bench import broker_workloads, tool_workloads
+from bench import broker_workloads, cluster_workloads, tool_workloads
 from bench.contenders import Bench, newest_jdk
 from bench.report import Table
 
 BROKER_WORKLOADS = broker_workloads.WORKLOADS
+CLUSTER_WORKLOADS = cluster_workloads.WORKLOADS
 TOOL_WORKLOADS = tool_workloads.WORKLOADS
 
 
 def parse_options():
-    names = [*BROKER_WORKLOADS, *TOOL_WORKLOADS]
+    names = [*BROKER_WORKLOADS, *CLUSTER_WORKLOADS, *TOOL_WORKLOADS]
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"any of {', '.join(names)}; by default all")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every count")
@@ -46,6 +47,7 @@ def main():
     print(describe_run(options), flush=True)
     tables = [
         (BROKER_WORKLOADS, Table("broker", ["beck", "Kafka"])),
+        (CLUSTER_WORKLOADS, Table("three brokers", ["beck", "Kafka"])),
         (TOOL_WORKLOADS, Table("tool", ["beck", "Kafka", "kcat"])),
     ]
     with (

@@ -9,6 +9,7 @@ from collections import namedtuple
 from pathlib import Path
 
 from support.broker import BeckBroker
+from support.cluster import Cluster
 from support.command import run
 from support.kafka import CACHE, STARTUP_SECONDS, KafkaBroker, brokers_known_at
 from support.names import free_ports, unique_name
@@ -66,20 +67,30 @@ def memory_mb(broker, field="VmRSS"):
     return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) * 1024 / 1e6
 
 
-def load(broker, workload, topic, **flags):
-    """Runs one workload of the load generator, and returns its figures."""
-    flags |= {"broker": broker.address, "pid": broker.process.pid, "topic": topic}
+def brokers_of(target):
+    return target.live if isinstance(target, Cluster) else [target]
+
+
+def load_command(target, workload, topic, **flags):
+    pids = ",".join(str(broker.process.pid) for broker in brokers_of(target))
+    flags |= {"broker": target.address, "pid": pids, "topic": topic}
     words = [f"-{name.replace('_', '-')}={value}" for name, value in flags.items()]
-    return json.loads(run(LOAD, *words, workload, timeout=660).stdout)
+    return [LOAD, *words, workload]
+
+
+def load(target, workload, topic, **flags):
+    """Runs one workload of the load generator on a broker or a cluster, and returns its figures."""
+    return json.loads(run(*load_command(target, workload, topic, **flags), timeout=660).stdout)
 
 
 @contextlib.contextmanager
-def temporary_topic(broker, partitions=6):
+def temporary_topic(target, partitions=6):
     topic = unique_name()
-    load(broker, "create", topic, partitions=partitions)
+    load(target, "create", topic, partitions=partitions)
     yield topic
-    load(broker, "delete", topic)
-    wait_until(lambda: not any(broker.data_dir.glob(f"{topic}-*")), "the topic's files to go")
+    load(target, "delete", topic)
+    for folder in (broker.data_dir for broker in brokers_of(target)):
+        wait_until(lambda f=folder: not any(f.glob(f"{topic}-*")), "the topic's files to go")
 
 
 class Bench(contextlib.ExitStack):

@@ -1,4 +1,4 @@
-// Load puts one workload on a Kafka broker through franz-go, and prints what it measured as a
+// Load puts one workload on Kafka brokers through franz-go, and prints what it measured as a
 // JSON object. It fails unless every record arrived.
 package main
 
@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -16,8 +18,8 @@ import (
 )
 
 var (
-	address     = flag.String("broker", "", "the broker's HOST:PORT")
-	brokerPID   = flag.Int("pid", 0, "the broker's process, whose CPU time is measured")
+	address     = flag.String("broker", "", "each broker's HOST:PORT, with commas between")
+	brokerPIDs  = flag.String("pid", "", "the brokers' processes, whose CPU time is measured")
 	topic       = flag.String("topic", "", "the topic")
 	partitions  = flag.Int("partitions", 6, "how many partitions the topic has")
 	records     = flag.Int("records", 0, "how many records to send or to expect")
@@ -39,6 +41,7 @@ var workloads = map[string]func(context.Context) figures{
 	"requests": sendRequests,
 	"fetch":    fetch,
 	"latency":  measureLatency,
+	"pause":    measurePause,
 	"share":    drainQueue,
 	"settle":   settleGroup,
 }
@@ -70,7 +73,7 @@ func expectCount(got int) {
 // connect makes a client that is idempotent and waits for all replicas, which are the defaults.
 func connect(options ...kgo.Opt) *kgo.Client {
 	client, err := kgo.NewClient(append([]kgo.Opt{
-		kgo.SeedBrokers(*address),
+		kgo.SeedBrokers(strings.Split(*address, ",")...),
 		kgo.DefaultProduceTopic(*topic),
 		kgo.ProducerBatchCompression(kgo.NoCompression()),
 		kgo.DisableClientMetrics(),
@@ -79,12 +82,18 @@ func connect(options ...kgo.Opt) *kgo.Client {
 	return client
 }
 
-// brokerCPU is the user and system time of all the broker's threads, past and present.
+// brokerCPU is the user and system time of all the brokers' threads, past and present.
 func brokerCPU() time.Duration {
 	const schedulerClock = 2 // the clock id that clock_getcpuclockid(3) would give
-	var now unix.Timespec
-	check(unix.ClockGettime(int32(^*brokerPID<<3|schedulerClock), &now))
-	return time.Duration(now.Nano())
+	var total time.Duration
+	for word := range strings.SplitSeq(*brokerPIDs, ",") {
+		pid, err := strconv.Atoi(word)
+		check(err)
+		var now unix.Timespec
+		check(unix.ClockGettime(int32(^pid<<3|schedulerClock), &now))
+		total += time.Duration(now.Nano())
+	}
+	return total
 }
 
 func timed(work func()) figures {

@@ -11,12 +11,14 @@ import (
 
 const adminTimeout = 5 * time.Minute
 
-// createTopic ends when every partition answers, which is later than the broker's reply.
+// createTopic ends when every partition answers, which is later than the broker's reply. Each broker
+// gets a replica of every partition.
 func createTopic(ctx context.Context) figures {
 	client := connect()
 	defer client.Close()
 	wanted := kmsg.NewCreateTopicsRequestTopic()
-	wanted.Topic, wanted.NumPartitions, wanted.ReplicationFactor = *topic, int32(*partitions), 1
+	wanted.Topic, wanted.NumPartitions = *topic, int32(*partitions)
+	wanted.ReplicationFactor = int16(len(client.SeedBrokers()))
 	request := kmsg.NewPtrCreateTopicsRequest()
 	request.Topics = append(request.Topics, wanted)
 	request.TimeoutMillis = int32(adminTimeout.Milliseconds())
@@ -61,13 +63,15 @@ func countRecords(ctx context.Context, client *kgo.Client) int {
 	request.Topics = append(request.Topics, wanted)
 	for {
 		start := time.Now()
-		response, err := request.RequestWith(ctx, client.SeedBrokers()[0])
-		check(err)
 		answered, total := 0, 0
-		for _, partition := range response.Topics[0].Partitions {
-			if partition.ErrorCode == 0 {
-				answered++
-				total += int(partition.Offset)
+		for _, broker := range client.SeedBrokers() {
+			response, err := request.RequestWith(ctx, broker)
+			check(err)
+			for _, partition := range response.Topics[0].Partitions {
+				if partition.ErrorCode == 0 {
+					answered++
+					total += int(partition.Offset)
+				}
 			}
 		}
 		if answered == *partitions {

@@ -1,0 +1,99 @@
+"""What is asked of three brokers of each kind, with three replicas and two that must be in sync."""
+
+import contextlib
+import json
+import shutil
+import subprocess
+
+from bench.broker_workloads import throughput
+from bench.contenders import (
+    CONTENDERS,
+    PROMPT_DELETION,
+    java_environment,
+    load,
+    load_command,
+    temporary_topic,
+)
+from support.cluster import QUICK_BROKERS, Cluster
+from support.nodes import Node
+from support.process import Background
+
+# The brokers' own defaults, but for the heartbeats that go with the controller's short session.
+SETTINGS = {
+    **{name: None for name in QUICK_BROKERS if name != "broker.heartbeat.interval.ms"},
+    **PROMPT_DELETION,
+}
+
+
+@contextlib.contextmanager
+def new_cluster(bench, contender):
+    folder, kind = bench.folder / f"{contender}-cluster", contender.lower()
+    settings = SETTINGS | ({"log.initial.task.delay.ms": 1000} if kind == "kafka" else {})
+    with Cluster(folder, [kind] * 3, settings, jvm=java_environment()) as cluster:
+        yield cluster
+    shutil.rmtree(folder)
+
+
+def replicated_load(cluster, workload, **flags):
+    with temporary_topic(cluster) as topic:
+        measured = load(cluster, workload, topic, **flags)
+        # A leader that had dropped a follower would have had less to do.
+        assert not cluster.under_replicated(topic)
+    return measured
+
+
+def produce(bench, table, clusters, name, full_count, value_bytes, **flags):
+    sizes = {"records": bench.scaled(full_count), "value_bytes": value_bytes}
+
+    def measure(contender):
+        measured = replicated_load(clusters[contender], "produce", **sizes, **flags)
+        return throughput(measured, **sizes)
+
+    title = f"{name}: {sizes['records']:,} records of {value_bytes:,} bytes"
+    bench.alternate(table, title, measure)
+
+
+def one_record_requests(bench, table, clusters):
+    records = bench.scaled(20_000)
+
+    def measure(contender):
+        measured = replicated_load(
+            clusters[contender], "requests", records=records, value_bytes=100
+        )
+        return {
+            "requests/s": records / measured["seconds"],
+            "CPU-µs each": measured["cpu_seconds"] / records * 1e6,
+        }
+
+    bench.alternate(table, f"{records:,} one-record requests on 16 connections", measure)
+
+
+def pause(bench, table, clusters, name, end):
+    def measure(contender):
+        cluster = clusters[contender]
+        with temporary_topic(cluster) as topic:
+            assert sum(state.leader == 1 for state in cluster.states(topic).values()) == 2
+            command = load_command(cluster, "pause", topic, value_bytes=100)
+            with Background(*command, stdin=subprocess.PIPE) as client:
+                client.wait_until(lambda: "ready" in client.stderr, "the client's start")
+                end(cluster[1])
+                client.process.stdin.close()
+                assert client.wait() == 0, client.stderr
+                seconds = json.loads(client.stdout)["seconds"]
+            cluster.restore()
+        return {"ms": seconds * 1e3}
+
+    bench.alternate(table, name, measure, warm_up=1)
+
+
+def three_brokers(bench, table):
+    with contextlib.ExitStack() as stack:
+        clusters = {each: stack.enter_context(new_cluster(bench, each)) for each in CONTENDERS}
+        produce(bench, table, clusters, "bulk, 1 MB batches", 500_000, 1000)
+        produce(bench, table, clusters, "small, 16 KB batches", 1_000_000, 100, batch_bytes=16384)
+        one_record_requests(bench, table, clusters)
+        pause(bench, table, clusters, "pause when a leader shuts down", Node.stop)
+        pause(bench, table, clusters, "pause when a leader is killed", Node.kill)
+
+
+WORKLOADS = {"cluster": three_brokers}

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from ecosystem.software import SLOW_SECONDS
+from support.cluster import Cluster
 from support.command import ROOT, run
 
 MODULE = ROOT / "tests" / "interop" / "franz"  # Its go.mod pins the version.
@@ -18,6 +19,7 @@ LEFT_OUT = {
 }
 # This one skips itself on Kafka too: it wants a broker that does not advertise Produce 2.
 SKIPPED = {*LEFT_OUT, "TestIssueProduceBrokerTooOldFailsRecords"}
+SETTINGS = {"group.share.delivery.count.limit": 10}
 
 
 @pytest.fixture(scope="module")
@@ -27,14 +29,13 @@ def suite(tmp_path_factory):
     return program
 
 
-def test_the_whole_package_passes(start_broker, suite, tmp_path):
-    broker = start_broker({"group.share.delivery.count.limit": 10})
+def expect_to_pass(suite, servers, replicas, tmp_path):
     names = set(run(suite, "-test.list=^(Test|Fuzz)").lines)
     assert len(names) == 156
     # One of them reads the package's source.
     folder = run("go", "list", "-f", "{{.Dir}}", PACKAGE, cwd=MODULE).stdout.strip()
 
-    env = {"KGO_SEEDS": broker.address, "KGO_TEST_RF": "1", "KGO_TEST_RECORDS": "50000"}
+    env = {"KGO_SEEDS": servers, "KGO_TEST_RF": str(replicas), "KGO_TEST_RECORDS": "50000"}
     flags = ["-test.v", f"-test.timeout={2 * SLOW_SECONDS}s"]
     outcome = run(suite, *flags, env=env, cwd=folder, code=None, timeout=3 * SLOW_SECONDS)
     (tmp_path / "clients.log").write_bytes(outcome.err)
@@ -46,3 +47,16 @@ def test_the_whole_package_passes(start_broker, suite, tmp_path):
     assert not_passed == dict.fromkeys(SKIPPED, "SKIP")
     assert {name.split("/")[0] for _, name in results} == names
     outcome.expect(0)
+
+
+def test_the_whole_package_passes(start_broker, suite, tmp_path):
+    expect_to_pass(suite, start_broker(SETTINGS).address, 1, tmp_path)
+
+
+def test_the_whole_package_passes_on_three_brokers(kind, suite, tmp_path):
+    # The tests take every core, which Kafka's own timeouts allow for.
+    settings = SETTINGS | {"replica.lag.time.max.ms": None}
+    patient = {"broker.session.timeout.ms": None}
+    with Cluster(tmp_path, [kind] * 3, settings, controller_settings=patient) as cluster:
+        expect_to_pass(suite, cluster.address, 3, tmp_path)
+        cluster.wait_for_full_isr()

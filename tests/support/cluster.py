@@ -18,7 +18,8 @@ SESSION_MS, LAG_MS = 3000, 4000
 # Failures are noticed within seconds, and leaders move only when a test moves them.
 QUICK_CONTROLLERS = {
     "broker.session.timeout.ms": SESSION_MS,
-    "broker.heartbeat.interval.ms": 250,
+    # A controller gives itself half of this to answer a heartbeat.
+    "broker.heartbeat.interval.ms": 1000,
     "auto.leader.rebalance.enable": "false",
 }
 QUICK_BROKERS = {
@@ -242,10 +243,11 @@ class Cluster(contextlib.ExitStack):
 
         return wait_until(agreed, f"a leader of {topic}-{partition}")
 
-    def end_offset(self, topic, partition=0):
-        """The high watermark, or None if the leader answers with an error."""
+    def end_offset(self, topic, partition=0, read_committed=False):
+        """The high watermark or the last stable offset, or None if the leader gives an error."""
         topics = [{"name": topic, "partitions": [{"partitionIndex": partition, "timestamp": -1}]}]
-        answer = self.leader(topic, partition).ask("ListOffsets", replicaId=-1, topics=topics)
+        request = {"replicaId": -1, "isolationLevel": int(read_committed), "topics": topics}
+        answer = self.leader(topic, partition).ask("ListOffsets", **request)
         (found,) = answer["topics"][0]["partitions"]
         return None if found["errorCode"] else found["offset"]
 

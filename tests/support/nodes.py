@@ -108,8 +108,12 @@ class Node:
     def stop(self):
         """A controlled shutdown. It fails unless that was clean."""
         self.resume()
-        process, self.process = self.process, None
-        code = process.stop()
+        self.process.process.send_signal(signal.SIGTERM)
+        self.expect_clean_exit()
+
+    def expect_clean_exit(self):
+        process = self.process
+        code = self.reap()
         clean = 128 + signal.SIGTERM if self.kind == "kafka" else 0
         assert code == clean, f"node {self.node_id} exited with {code}\n{process.stderr[-4000:]}"
 

@@ -1,0 +1,80 @@
+"""Which faults befall three brokers and their controllers, and when, all from a seed."""
+
+import random
+from dataclasses import dataclass
+
+BROKERS = (1, 2, 3)
+SESSION_SECONDS = 2
+WEIGHTS = {
+    "kill": 4,
+    "stop": 1,
+    "pause": 3,
+    "cut": 3,
+    "one-way": 3,
+    "lost tail": 2,
+    "wiped disk": 1,
+    "controller failover": 2,
+}
+LOSSY = {"lost tail", "wiped disk"}
+# After these a broker cannot vouch for its log, so the controller treats it as one that lost data.
+UNCLEAN = {"kill", *LOSSY}
+
+
+@dataclass(frozen=True)
+class Fault:
+    """It lasts from `start` to `end`, in seconds from the start of its round."""
+
+    kind: str
+    broker: int | None
+    start: float
+    end: float
+    # Of a link: other brokers, and "controllers". A one-way link carries nothing to them if
+    # `outward`, and otherwise nothing from them.
+    peers: tuple = ()
+    outward: bool = False
+    # Whether a link delivers what it held back, and whether a controller is paused, not killed.
+    gentle: bool = False
+
+
+def draw_fault(rng, kind, broker):
+    start = rng.uniform(0, 1)
+    # Most outlast the broker's session, so that leaders move. A killed one is back after that.
+    seconds = (
+        rng.uniform(0.1, 1) if rng.random() < 0.25 else SESSION_SECONDS + rng.uniform(0.3, 1.3)
+    )
+    times = round(start, 2), round(start + seconds, 2)
+    if kind == "controller failover":
+        return Fault(kind, None, *times, gentle=rng.random() < 0.6)
+    if kind not in ("cut", "one-way"):
+        return Fault(kind, broker, *times)
+    others = [each for each in BROKERS if each != broker]
+    everyone = (*others, "controllers")
+    peers = rng.choice([(rng.choice(others),), tuple(others), ("controllers",), everyone, everyone])
+    return Fault(kind, broker, *times, peers, rng.random() < 0.5, rng.random() < 0.5)
+
+
+def may_overlap(kinds):
+    """Kafka promises nothing if a replica loses data while another is also in doubt."""
+    doubtful = [kind for kind in kinds if kind in UNCLEAN]
+    one_lossy_at_most = len(doubtful) < 2 or not LOSSY & set(doubtful)
+    return one_lossy_at_most and kinds.count("controller failover") < 2
+
+
+def draw_rounds(seed, count):
+    """Lists of faults that overlap, each on a broker of its own. Every replica catches up between
+    two rounds. Kinds are dealt from a deck, so that even a short history has them all."""
+    rng = random.Random(seed)
+    deck = []
+    while len(deck) < count:
+        deck += rng.sample(list(WEIGHTS), sum(WEIGHTS.values()), counts=WEIGHTS.values())
+    del deck[count:]
+    rounds = []
+    while deck:
+        size, kinds = rng.choice([1, 2, 3, 3, 3]), []
+        for kind in deck[: 2 * size]:
+            if len(kinds) < size and may_overlap([*kinds, kind]):
+                kinds.append(kind)
+                deck.remove(kind)
+        victims = rng.sample(BROKERS, len(kinds))
+        rounds.append([draw_fault(rng, *pair) for pair in zip(kinds, victims, strict=True)])
+    return rounds

@@ -86,6 +86,7 @@ std::string_view kind_of(const FormatPlan& plan, const std::string& directory) {
 
 void print_bootstrap(const FormatPlan& plan, Output& output) {
   std::vector<std::string> records;
+  records.reserve(plan.bootstrap.size());
   for (const protocol::FeatureLevelRecord& record : plan.bootstrap) {
     records.push_back(fmt::format(
         "ApiMessageAndVersion(FeatureLevelRecord(name='{}', featureLevel={}) at version 0)",

@@ -112,6 +112,14 @@ def test_while_a_broker_is_down(kafka_cluster, tools, pair):
         reset = ["--reset-offsets", "--group", group, "--all-topics", "--to-latest"]
         assert "has no leader" in pair("consumer-groups").both_refuse(*reset)
 
+        for kind in "preferred", "unclean":
+            election = ["--election-type", kind, "--topic", lone, "--partition", 1]
+            refused = pair("leader-election").ours(*election, code=1).stdout
+            assert refused == pair("leader-election").theirs(*election, code=1).stdout
+        endpoints = ["list-endpoints", "--include-fenced-brokers", "--json"]
+        nodes = objects(kafka_cluster.beck("cluster", *endpoints))
+        assert [node["id"] for node in nodes if node["fenced"]] == [gone]
+
         # A move to the absent broker cannot finish, so it stays to be seen.
         tools.run("MovePartition", kafka_cluster.address, lone, gone)
         for broker in kafka_cluster.brokers[1], kafka_cluster.brokers[other]:

@@ -161,6 +161,8 @@ def both_tools(kafka_cluster, tools, tmp_path):
         return tools.on(kafka_cluster, f"kafka-{tool}", *words, **options)
 
     def compare(scenario):
+        listing = ["reassign-partitions", "list", "--json"]
+        wait_until(lambda: not kafka_cluster.beck(*listing).lines, "earlier tests' moves to end")
         runs = [Moves(kafka_cluster, run, tmp_path) for run in (theirs, kafka_cluster.beck)]
         for moves in runs:
             scenario(moves)

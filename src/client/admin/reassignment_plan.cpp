@@ -19,6 +19,7 @@ std::vector<Candidate> alternate_racks(const std::map<NodeId, std::string>& rack
     ordered[{rack_sizes[rack]++, rack}] = broker;
   }
   std::vector<Candidate> candidates;
+  candidates.reserve(ordered.size());
   for (const auto& [place, broker] : ordered) {
     candidates.push_back({broker, place.second});
   }

@@ -220,6 +220,7 @@ Result<std::vector<std::vector<std::string>>> group_by_node(const std::vector<st
     return std::vector<std::vector<std::string>>{checked};
   }
   std::vector<std::vector<std::string>> groups;
+  groups.reserve(nodes.size());
   for (auto& [node, own] : nodes) {
     groups.push_back(std::move(own));
   }

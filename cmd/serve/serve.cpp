@@ -115,8 +115,10 @@ Status run_serve(const Arguments& arguments, Output& output) {
   for (const std::string& warning : config.warnings) {
     log_warning("{}", warning);
   }
-  BECK_ASSIGN(const auto node, broker::Node::start(config, is_ephemeral ? unsynced_file_system()
-                                                                        : local_file_system()));
+  BECK_ASSIGN(const auto node,
+              broker::Node::start(config,
+                                  is_ephemeral ? unsynced_file_system() : local_file_system(),
+                                  [&] { return supervisor.check_not_interrupted(); }));
 
   Status started = create_topics(*node, topics);
   if (started) {

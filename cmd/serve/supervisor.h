@@ -25,8 +25,10 @@ public:
   /// Ends a command that still runs, and gives its exit status as an exit_status.h error.
   Status end();
 
-private:
+  /// Before begin(): an exit_status.h error if a signal to stop has come.
   Status check_not_interrupted() const;
+
+private:
   Status spawn(const std::vector<std::string>& command, const Address& broker);
   void watch();
 

@@ -105,6 +105,10 @@ bool is_out_of_descriptors(const Error& error) {
   return error.system_code == EMFILE || error.system_code == ENFILE;
 }
 
+bool is_lasting_failure(const Error& error) {
+  return error.system_code != 0 && !is_disk_full(error) && !is_out_of_descriptors(error);
+}
+
 Status wait_out_descriptors(const Callback<Status()>& step) {
   constexpr int max_tries = 600;
   for (int tries = 1;; ++tries) {

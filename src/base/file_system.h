@@ -124,6 +124,8 @@ bool is_disk_full(const Error& error);
 /// Makes success of that one failure, for a write that can wait.
 Status unless_disk_full(Status status);
 bool is_out_of_descriptors(const Error& error);
+/// A system call's failure that is neither of those two, and so speaks of a broken disk.
+bool is_lasting_failure(const Error& error);
 
 /// Repeats `step` for up to a minute while it fails for lack of file descriptors.
 Status wait_out_descriptors(const Callback<Status()>& step);

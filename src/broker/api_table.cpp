@@ -48,6 +48,7 @@ constexpr Api apis[] = {
     api<TxnOffsetCommitRequest>,
     api<DescribeConfigsRequest>,
     api<AlterConfigsRequest>,
+    api<AlterReplicaLogDirsRequest>,
     api<DescribeLogDirsRequest>,
     api<CreatePartitionsRequest>,
     api<DeleteGroupsRequest>,

@@ -38,11 +38,10 @@ public:
   /// Whether the connection is still there. If not, its loop may have gone too.
   bool is_awaited() const { return !watch_.expired(); }
 
-  // Only while the handler first runs:
-
-  /// Keeps `work` until the request ends or the connection closes, and drops it on the loop.
+  /// On the loop, while is_awaited(): keeps `work` until the request ends or the connection closes,
+  /// and drops it there.
   void keep(std::shared_ptr<const void> work);
-  /// Keeps the request's record batches valid while the result is held.
+  /// While the handler first runs: keeps the request's batches valid while the result is held.
   std::shared_ptr<const void> retain_frame();
 
 private:

@@ -1,6 +1,8 @@
 #include "broker/endpoints.h"
 
 #include "broker/services.h"
+#include "replica/cluster_view.h"
+#include "storage/meta_properties.h"
 
 namespace beck::broker {
 namespace {
@@ -8,6 +10,14 @@ namespace {
 const metadata::Broker* find_live(const metadata::ClusterImage& image, NodeId id) {
   const auto found = image.brokers.find(id);
   return found != image.brokers.end() && !found->second.fenced ? &found->second : nullptr;
+}
+
+bool is_online(Uuid directory, const metadata::Broker& broker) {
+  constexpr Uuid lost_directory{0, 2};
+  if (storage::is_reserved_directory_id(directory)) {
+    return directory != lost_directory;
+  }
+  return broker.log_dirs.empty() || std::ranges::count(broker.log_dirs, directory) > 0;
 }
 
 } // namespace
@@ -33,12 +43,26 @@ std::optional<Address> live_address_of(const metadata::ClusterImage& image, Node
 std::vector<NodeId> offline_replicas(const metadata::ClusterImage& image,
                                      const metadata::PartitionState& partition) {
   std::vector<NodeId> offline;
-  for (const NodeId replica : partition.replicas) {
-    if (find_live(image, replica) == nullptr) {
-      offline.push_back(replica);
+  for (size_t i = 0; i < partition.replicas.size(); ++i) {
+    const metadata::Broker* broker = find_live(image, partition.replicas[i]);
+    if (broker == nullptr || !is_online(partition.directories[i], *broker)) {
+      offline.push_back(partition.replicas[i]);
     }
   }
   return offline;
+}
+
+std::pair<NodeId, LeaderEpoch> known_leader(const replica::ClusterView& view, Uuid topic_id,
+                                            std::string_view name, int32_t index) {
+  const metadata::Topic* topic =
+      topic_id.is_set() ? view.image->find_topic(topic_id) : view.image->topics.find(name);
+  if (topic == nullptr || index < 0 || index >= std::ssize(topic->partitions)) {
+    return {};
+  }
+  // A replica hears of a change before the view that has it is out.
+  const auto hosted = view.find(topic->name, index);
+  const metadata::PartitionState& state = topic->partitions[index];
+  return hosted ? hosted->partition->leader() : std::pair(state.leader, state.leader_epoch);
 }
 
 } // namespace beck::broker

@@ -1,7 +1,10 @@
 #pragma once
 
 #include "broker/call.h"
+#include "broker/services.h"
 #include "metadata/cluster_image.h"
+
+#include <algorithm>
 
 namespace beck::broker {
 
@@ -12,8 +15,27 @@ std::optional<Address> address_of(const metadata::Broker& broker, const Envelope
 std::optional<Address> live_address_of(const metadata::ClusterImage& image, NodeId broker,
                                        const Envelope& caller);
 
-/// The replicas that are on no live broker.
+/// The replicas that are on no live broker, or in a directory that has failed.
 std::vector<NodeId> offline_replicas(const metadata::ClusterImage& image,
                                      const metadata::PartitionState& partition);
+
+/// The leader of a partition of a topic that is given by its id or else its name. Unset if there is
+/// none.
+std::pair<NodeId, LeaderEpoch> known_leader(const replica::ClusterView& view, Uuid topic_id,
+                                            std::string_view name, int32_t index);
+
+/// Whether a client that gets this error is told who leads (KIP-951).
+constexpr bool calls_for_leader(ErrorCode code) {
+  return code == ErrorCode::not_leader_or_follower || code == ErrorCode::fenced_leader_epoch;
+}
+
+/// Adds a broker to the `node_endpoints` of a response, if it is live and not there yet.
+void add_endpoint(auto& endpoints, const metadata::ClusterImage& image, NodeId broker,
+                  const Envelope& caller) {
+  const auto address = live_address_of(image, broker, caller);
+  if (address && std::ranges::none_of(endpoints, [&](auto& it) { return it.node_id == broker; })) {
+    endpoints.push_back({broker, address->host, address->port, image.brokers.at(broker).rack});
+  }
+}
 
 } // namespace beck::broker

@@ -28,22 +28,88 @@ void refuse(PartitionData& result, const Error& error) {
             .high_watermark = Offset()};
 }
 
-/// Fills in one result, and returns how many bytes count towards the fetch's minimum.
-Result<int64_t> read_partition(replica::Partition& partition, const FetchOrder& order,
-                               const FetchTarget& target, const storage::ReadLimits& limits,
-                               Wait wait, PartitionData& result) {
-  BECK_ASSIGN(const auto plan, partition.plan_fetch(target.position, limits, order.isolation));
-  if (order.is_from_follower) {
-    return Error{target.position.current_epoch.is_set() ? ErrorCode::unknown_leader_epoch
-                                                        : ErrorCode::not_leader_or_follower};
+/// What the passes over all of a fetch's partitions have in common.
+struct Reader {
+  const replica::ClusterView& view;
+  const FetchOrder& order;
+  FetchPass pass;
+  /// For a follower.
+  Result<replica::FollowerFetch> follower;
+};
+
+Result<replica::FollowerFetch> identify_follower(const metadata::ClusterImage& image,
+                                                 const FetchOrder& order) {
+  const auto known = image.brokers.find(order.follower);
+  if (known == image.brokers.end()) {
+    return replica::FollowerFetch{order.follower, order.follower_epoch};
   }
-  BECK_ASSIGN(storage::Slice slice, plan.read.run(wait));
+  // A fetch from before a restart says nothing of what the broker's disk holds now (KIP-903).
+  const BrokerEpoch epoch = known->second.broker_epoch;
+  if (order.follower_epoch.is_set() && order.follower_epoch < epoch) {
+    return Error{ErrorCode::not_leader_or_follower};
+  }
+  return replica::FollowerFetch{
+      order.follower, order.follower_epoch, Offset(),
+      image.is_active(order.follower) &&
+          (!order.follower_epoch.is_set() || order.follower_epoch == epoch)};
+}
+
+/// Unset if the consumer is best served here.
+NodeId choose_replica(const Reader& reader, replica::Partition& partition, Offset offset) {
+  const auto is_in_rack = [&](NodeId id) {
+    const auto broker = reader.view.image->brokers.find(id);
+    return broker != reader.view.image->brokers.end() && !broker->second.fenced &&
+           broker->second.rack == reader.order.rack;
+  };
+  if (reader.order.rack.empty() || is_in_rack(partition.leader().first)) {
+    return {};
+  }
+  const std::vector<NodeId> followers = partition.followers_holding(offset);
+  const auto near = std::ranges::find_if(followers, is_in_rack);
+  return near != followers.end() ? *near : NodeId();
+}
+
+Result<replica::PlannedFetch> plan_read(const Reader& reader, replica::Partition& partition,
+                                        const FetchTarget& target,
+                                        const storage::ReadLimits& limits) {
+  const FetchOrder& order = reader.order;
+  if (!order.follower.is_set()) {
+    return partition.plan_fetch(target.position, limits, order.isolation, order.source);
+  }
+  BECK_TRY(reader.follower);
+  replica::FollowerFetch follower = *reader.follower;
+  follower.start_offset = target.position.start_offset;
+  BECK_ASSIGN(auto plan,
+              partition.plan_fetch(target.position, limits, follower, reader.pass.is_first));
+  if (plan.may_be_held_back && order.rate->delay_ms(steady_clock_ms()) > 0) {
+    plan.read = {};
+  }
+  return plan;
+}
+
+/// What reading one partition came to, besides its result.
+struct Yield {
+  /// Those that count towards the fetch's minimum.
+  int64_t bytes = 0;
+  Offset seen;
+  bool is_throttled = false;
+};
+
+Result<Yield> read_partition(const Reader& reader, replica::Partition& partition,
+                             const FetchTarget& target, const storage::ReadLimits& limits,
+                             PartitionData& result) {
+  const FetchOrder& order = reader.order;
+  BECK_ASSIGN(const auto plan, plan_read(reader, partition, target, limits));
+  result.preferred_read_replica = choose_replica(reader, partition, target.position.offset);
+  const bool is_sent_on = result.preferred_read_replica.is_set();
+  BECK_ASSIGN(storage::Slice slice,
+              is_sent_on ? storage::Slice() : plan.read.run(reader.pass.wait));
   result.high_watermark = plan.high_watermark;
   result.last_stable_offset = plan.last_stable_offset;
   result.log_start_offset = plan.log_start_offset;
   result.diverging_epoch = {plan.divergence.epoch, plan.divergence.offset};
   result.records.range = std::move(slice.range);
-  if (order.isolation == replica::Isolation::uncommitted) {
+  if (order.isolation != replica::Isolation::committed) {
     result.aborted_transactions.reset();
   } else if (result.records.size() > 0) {
     for (const storage::AbortedTransactionEntry& entry : plan.aborted) {
@@ -51,9 +117,9 @@ Result<int64_t> read_partition(replica::Partition& partition, const FetchOrder& 
     }
   }
   // Waiting would bring no more from a partition that has more already, or whose reader is lost.
-  return slice.has_more || plan.is_cut_short || plan.divergence.offset.is_set()
-             ? order.min_bytes
-             : result.records.size();
+  const bool is_enough =
+      slice.has_more || plan.is_cut_short || plan.divergence.offset.is_set() || is_sent_on;
+  return Yield{is_enough ? order.min_bytes : result.records.size(), plan.seen, plan.is_throttled};
 }
 
 /// What one response may still take.
@@ -92,44 +158,56 @@ Status make_ready(protocol::Records& records, Allowance& allowance, Wait wait,
 
 } // namespace
 
-FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& order, bool is_due,
-                            Wait wait) {
+FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& order,
+                            FetchPass pass) {
+  const Reader reader{view, order, pass, identify_follower(*view.image, order)};
   FetchReading reading;
   reading.results.reserve(order.scope.targets.size());
   const int64_t max_bytes = std::min(order.max_bytes, view.fetch_max_bytes);
   Allowance allowance{std::max<int64_t>(max_bytes, 0)};
   bool has_records = false;
   int64_t available_bytes = 0;
-  bool must_answer = is_due;
+  int64_t throttled_bytes = 0;
+  bool must_answer = pass.is_due;
+  bool needs_disk = false;
   for (const FetchTarget& target : order.scope.targets) {
     PartitionData& result = reading.results.emplace_back(PartitionData{target.partition});
     const auto hosted = order.uses_topic_ids ? view.find(target.topic_id, target.partition)
                                              : view.find(target.topic, target.partition);
     if (!hosted) {
-      // As in Kafka, a missing topic does not cut the wait short.
+      // As in Kafka, a missing topic does not cut a consumer's wait short.
       refuse(result, hosted.error());
+      must_answer |= order.follower.is_set() || hosted.code() == ErrorCode::not_leader_or_follower;
       continue;
     }
     const storage::ReadLimits limits{.max_bytes =
                                          std::clamp<int64_t>(target.max_bytes, 0, allowance.bytes),
                                      .at_least_one = !has_records};
     const auto counted = storage::until_current(
-        [&] { return read_partition(*hosted->partition, order, target, limits, wait, result); });
-    const Status ready =
-        counted ? make_ready(result.records, allowance, wait, reading.copies) : counted.error();
+        [&] { return read_partition(reader, *hosted->partition, target, limits, result); });
+    const Status ready = counted ? make_ready(result.records, allowance, pass.wait, reading.copies)
+                                 : counted.error();
     if (ready) {
-      available_bytes += *counted;
+      available_bytes += counted->bytes;
+      throttled_bytes += counted->is_throttled ? result.records.size() : 0;
       has_records |= result.records.size() > 0;
-      reading.seen.emplace_back(hosted->partition->shared_from_this(), result.high_watermark);
+      reading.seen.emplace_back(hosted->partition->shared_from_this(), counted->seen);
     } else if (would_wait(ready.error())) {
-      return {Verdict::needs_disk};
+      // The rest are still gone through, for a follower's progress in them.
+      needs_disk = true;
     } else {
       refuse(result, ready.error());
       result.aborted_transactions.reset();
       must_answer = true;
     }
   }
+  if (needs_disk) {
+    return {Verdict::needs_disk};
+  }
   must_answer |= reading.seen.empty() || available_bytes >= std::min(order.min_bytes, max_bytes);
+  if (must_answer && throttled_bytes > 0) {
+    order.rate->count(throttled_bytes, steady_clock_ms());
+  }
   reading.verdict = must_answer ? Verdict::answer : Verdict::wait;
   return reading;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/rate_limit.h"
 #include "broker/fetch_sessions.h"
 #include "replica/cluster_view.h"
 
@@ -12,10 +13,16 @@ struct FetchOrder {
   FetchScope scope;
   bool uses_topic_ids = false;
   replica::Isolation isolation = replica::Isolation::uncommitted;
-  /// It claims to come from another broker.
-  bool is_from_follower = false;
+  replica::Source source = replica::Source::leader;
   int64_t min_bytes = 0;
   int64_t max_bytes = 0;
+  /// Of a consumer that is to be sent to a replica there; otherwise empty.
+  std::string rack;
+  /// Set if it comes from another broker.
+  NodeId follower;
+  BrokerEpoch follower_epoch;
+  /// What throttled followers are held to.
+  RateLimit* rate = nullptr;
 };
 
 /// One pass over a fetch's partitions.
@@ -33,12 +40,20 @@ struct FetchReading {
   std::vector<protocol::FetchResponse::PartitionData> results;
   /// What the results' views point into.
   std::forward_list<Buffer> copies;
-  /// With `wait`: the partitions to watch, and the high watermarks that they had.
+  /// With `wait`: the partitions to watch, and how far they could be read.
   std::vector<std::pair<std::shared_ptr<replica::Partition>, Offset>> seen;
 };
 
-/// With `is_due` it answers with whatever there is.
-FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& order, bool is_due,
-                            Wait wait);
+/// Where in a fetch's life a pass comes.
+struct FetchPass {
+  /// The request has just arrived, so a follower's offsets show where it is now.
+  bool is_first = false;
+  /// It is answered with whatever there is.
+  bool is_due = false;
+  Wait wait = Wait::never;
+};
+
+FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& order,
+                            FetchPass pass);
 
 } // namespace beck::broker

@@ -31,7 +31,8 @@ std::vector<FetchTarget> targets_of(const FetchRequest& request) {
       targets.push_back({topic.topic,
                          topic.topic_id,
                          each.partition,
-                         {each.fetch_offset, each.current_leader_epoch, each.last_fetched_epoch},
+                         {each.fetch_offset, each.current_leader_epoch, each.last_fetched_epoch,
+                          each.log_start_offset},
                          each.partition_max_bytes});
     }
   }
@@ -96,7 +97,7 @@ struct FetchSession {
       entries.splice(entries.end(), entries, found->second);
     }
     return has_moved || result.records.size() > 0 || result.error_code != ErrorCode::none ||
-           result.diverging_epoch.end_offset.is_set();
+           result.diverging_epoch.end_offset.is_set() || result.preferred_read_replica.is_set();
   }
 };
 

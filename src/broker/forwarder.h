@@ -13,15 +13,19 @@ public:
   Forwarder(controller::Channel& channel, Executor& metadata_queue)
       : channel_(channel), metadata_queue_(metadata_queue) {}
 
+  int16_t kraft_version() const { return channel_.kraft_version(); }
+
   /// Any thread may call this.
   template <class Request>
-  void send(Request request, Callback<void(Result<typename Request::Response>)> done) {
+  void send(Request request, Callback<void(Result<typename Request::Response>)> done,
+            std::optional<controller::Caller> caller = std::nullopt) {
     auto requeue = [this, done = std::move(done)](auto response) mutable {
       metadata_queue_.post([done = std::move(done), response = std::move(response)]() mutable {
         done(std::move(response));
       });
     };
-    channel_.send(controller::Exchange<Request>{std::move(request), std::move(requeue)});
+    channel_.send(
+        controller::Exchange<Request>{std::move(request), std::move(requeue), std::move(caller)});
   }
 
 private:
@@ -33,9 +37,13 @@ private:
 template <class Request> void forward(Call<Request> call, auto refuse) {
   Forwarder& controller = call.services.controller;
   Request request = call.request;
-  controller.send(std::move(request), [call = std::move(call), refuse](auto response) mutable {
-    call.reply(response ? *response : refuse(call.request, response.error()));
-  });
+  controller::Caller caller{call.version(), call.header.client_id, call.peer->host.substr(1)};
+  controller.send(
+      std::move(request),
+      [call = std::move(call), refuse](auto response) mutable {
+        call.reply(response ? *response : refuse(call.request, response.error()));
+      },
+      std::move(caller));
 }
 
 /// The `refuse` of either API that alters settings.

@@ -4,6 +4,7 @@
 #include "base/logging.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace beck::broker {
 
@@ -16,10 +17,15 @@ constexpr int64_t progress_delay_ms = 1000;
 
 } // namespace
 
-void Housekeeping::start() {
+void Housekeeping::start(bool is_lone) {
   const auto view = follower_.view();
   const config::BrokerSettings& settings = view->settings;
-  repeat(metadata_queue_, &Housekeeping::catch_up, "log.flush.offset.checkpoint.interval.ms");
+  repeat(metadata_queue_, &Housekeeping::catch_up,
+         is_lone ? "log.flush.offset.checkpoint.interval.ms"
+                 : "replica.high.watermark.checkpoint.interval.ms");
+  if (!is_lone) {
+    review_followers();
+  }
   repeat(metadata_queue_, &Housekeeping::expire_producers,
          "producer.id.expiration.check.interval.ms");
   constexpr std::string_view retention_interval = "log.retention.check.interval.ms";
@@ -35,6 +41,7 @@ void Housekeeping::stop() {
   is_stopping_ = true;
   retention_thread_.finish();
   cleaner_thread_.finish();
+  checkpoint_thread_.finish();
 }
 
 void Housekeeping::repeat(Executor& executor, Chore chore, std::string_view setting,
@@ -58,23 +65,32 @@ void Housekeeping::report(const Status& outcome) {
 void Housekeeping::note_progress() {
   if (!has_progress_.exchange(true)) {
     scheduler_.after(progress_delay_ms, [this] {
-      metadata_queue_.post([this] {
-        has_progress_ = false;
-        catch_up();
-      });
+      has_progress_ = false;
+      catch_up();
     });
   }
 }
 
 void Housekeeping::write_checkpoints(Callback<void(const Status&)> done) {
-  metadata_queue_.post([this, done = std::move(done)] { done(replicas_.write_checkpoints()); });
+  checkpoint_thread_.post([this, done = std::move(done)] {
+    done(replicas_.write_checkpoints(follower_.view()->topics));
+  });
 }
 
 void Housekeeping::catch_up() {
-  if (replicas_.has_postponed_logs()) {
-    follower_.publish();
-  }
-  report(replicas_.write_checkpoints());
+  // Through the queue, because until that has made the first view there is nothing to write.
+  metadata_queue_.post([this] {
+    if (replicas_.has_postponed_logs()) {
+      follower_.publish();
+    }
+    write_checkpoints([this](const Status& written) { report(written); });
+  });
+}
+
+void Housekeeping::review_followers() {
+  constexpr int64_t interval_ms = 500;
+  replica::for_each_partition(follower_.view()->topics, std::mem_fn(&Partition::review_followers));
+  scheduler_.after(interval_ms, [this] { metadata_queue_.post([this] { review_followers(); }); });
 }
 
 void Housekeeping::expire_producers() {

@@ -3,11 +3,13 @@
 #include "base/throttle.h"
 #include "base/worker_pool.h"
 #include "broker/metadata_follower.h"
+#include "replica/local_replicas.h"
 
 namespace beck::broker {
 
 /// What the broker does to its logs unasked: checkpoints, retention, compaction, forgetting
-/// producers, and opening the logs that had to wait. Any thread may call it.
+/// producers, looking for followers that lag, and opening the logs that had to wait. Any thread may
+/// call it.
 class Housekeeping {
 public:
   /// `metadata_queue` is the follower's, which owns the replicas.
@@ -17,7 +19,7 @@ public:
         replicas_(replicas) {}
 
   /// Once the logs are loaded.
-  void start();
+  void start(bool is_lone);
   /// Cancels a compaction, and waits for that and for retention.
   void stop();
 
@@ -35,6 +37,7 @@ private:
   void report(const Status& outcome);
 
   void catch_up();
+  void review_followers();
   void expire_producers();
   void apply_retention();
   void compact();
@@ -49,6 +52,8 @@ private:
   Throttle warnings_;
   /// Apart, so that a long compaction does not keep retention from freeing space.
   WorkerPool retention_thread_{"beck-retention", 1};
+  /// A sync can take seconds on a busy disk, which the metadata queue must not wait for.
+  WorkerPool checkpoint_thread_{"beck-checkpoint", 1};
   WorkerPool cleaner_thread_{"beck-cleaner", 1};
 };
 

@@ -18,7 +18,7 @@ constexpr NodeId new_node_id{1};
 /// Formatting a directory that is in use for something else would put that at risk. What an
 /// interrupted format leaves is no obstacle.
 Status check_is_unused(FileSystem& file_system, const std::string& directory) {
-  const std::string log_directory = quorum::LoneVoter::log_directory(directory);
+  const std::string log_directory = quorum::log_directory(directory);
   BECK_ASSIGN(const auto entries, file_system.list(directory));
   for (const DirectoryEntry& entry : entries) {
     if (entry.name == "partition.metadata" ||
@@ -65,9 +65,10 @@ Status check_belong_together(const Formatted& formatted, NodeId configured_id) {
   return {};
 }
 
-Status check_metadata_log(const storage::DataDirectories& directories, const Formatted& formatted) {
+Status check_metadata_log(const storage::DataDirectories& directories, const Formatted& formatted,
+                          bool is_lone) {
   const auto has_log = [](const DataDirectory& directory) {
-    return directory.file_system().exists(quorum::LoneVoter::log_directory(directory.path()));
+    return directory.file_system().exists(quorum::log_directory(directory.path()));
   };
   const DataDirectory& home = directories.for_metadata();
   for (const auto& directory : directories.all()) {
@@ -76,6 +77,9 @@ Status check_metadata_log(const storage::DataDirectories& directories, const For
                      "metadata.log.dir",
                      directory->path(), home.path());
     }
+  }
+  if (!is_lone) {
+    return {};
   }
   // That directory is formatted first, so without it the others have lost their log.
   if (!formatted.empty() && !formatted.contains(&home)) {
@@ -112,12 +116,17 @@ Result<Identity> adopt_or_format(const config::NodeConfig& config,
     BECK_ASSIGN(const auto meta, MetaProperties::read(directory->file_system(), directory->path()));
     if (meta) {
       formatted[directory.get()] = *meta;
+    } else if (!config.is_lone()) {
+      // An empty directory may be a disk that is not mounted, whose replicas would begin again.
+      return failure("{} is not formatted; if it is new, run 'beck storage format --cluster-id ID "
+                     "--config FILE' with the cluster's id",
+                     directory->path());
     } else {
       BECK_TRY(check_is_unused(directory->file_system(), directory->path()));
     }
   }
   BECK_TRY(check_belong_together(formatted, config.node_id));
-  BECK_TRY(check_metadata_log(directories, formatted));
+  BECK_TRY(check_metadata_log(directories, formatted, config.is_lone()));
 
   const DataDirectory& home = directories.for_metadata();
   const bool is_new_cluster = formatted.empty();

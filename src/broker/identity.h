@@ -10,8 +10,8 @@ struct Identity {
   NodeId node_id;
 };
 
-/// Adopts the ids in the data directories, and formats those that are new. If all are, they become
-/// a cluster of one. Nothing is written unless they belong together.
+/// Adopts the ids in the data directories. A lone node formats those that are new, and if all are
+/// they become a cluster of one. Nothing is written unless they belong together.
 Result<Identity> adopt_or_format(const config::NodeConfig& config,
                                  const storage::DataDirectories& directories);
 

@@ -2,40 +2,43 @@
 
 namespace beck::broker {
 
-void MetadataFollower::on_snapshot(std::shared_ptr<const metadata::ClusterImage> image) {
-  queue_.post([this, image = std::move(image)] {
-    builder_ = metadata::ImageBuilder(*image);
-    publish();
-  });
-}
-
-void MetadataFollower::on_records(Offset first_offset, controller::Records records) {
-  queue_.post([this, offset = first_offset, records = std::move(records)]() mutable {
-    for (const metadata::Record& record : records) {
-      // The controller has applied the same records to the same image.
-      BECK_INVARIANT(builder_.apply(offset, record));
-      offset = offset.next();
+void MetadataFollower::on_commit(Offset end, std::shared_ptr<const metadata::ClusterImage> image) {
+  std::unique_lock lock(mutex_);
+  latest_ = {end, std::move(image)};
+  lock.unlock();
+  queue_.post([this] {
+    std::unique_lock taking(mutex_);
+    const auto [latest_end, latest_image] = latest_;
+    taking.unlock();
+    if (std::exchange(image_, latest_image) != latest_image) {
+      publish(latest_end);
     }
+    end_offset_ = latest_end;
+  });
+}
+
+void MetadataFollower::start_publishing(NodeId self, BrokerEpoch epoch) {
+  queue_.post([this, self, epoch] {
+    awaited_registration_ = {self, epoch};
     publish();
   });
 }
 
-void MetadataFollower::start_publishing(Task done) {
-  queue_.post([this, done = std::move(done)] {
-    is_publishing_ = true;
-    publish();
-    done();
-  });
-}
-
-void MetadataFollower::publish() {
+void MetadataFollower::publish(Offset end) {
+  if (!is_publishing_ && image_) {
+    const auto [self, epoch] = awaited_registration_;
+    const auto own = image_->brokers.find(self);
+    is_publishing_ = own != image_->brokers.end() && own->second.broker_epoch >= epoch;
+  }
   if (!is_publishing_) {
     return;
   }
-  auto next = replicas_.apply(builder_.publish());
-  on_view_(*view(), next);
-  const std::lock_guard lock(mutex_);
+  View next = make_view_(*view(), image_);
+  std::unique_lock lock(mutex_);
   view_.swap(next);
+  lock.unlock();
+  end_offset_ = std::max(end_offset_.load(), end);
+  after_view_();
 }
 
 std::shared_ptr<const replica::ClusterView> MetadataFollower::view() const {

@@ -2,43 +2,48 @@
 
 #include "broker/services.h"
 #include "controller/channel.h"
-#include "metadata/image_builder.h"
-#include "replica/local_replicas.h"
+#include "replica/cluster_view.h"
 
 namespace beck::broker {
 
-/// Turns the committed metadata records into views, on one worker thread, since acting on an image
+/// Turns the images of the metadata log into views, on one worker thread, since acting on an image
 /// means creating and deleting files.
 class MetadataFollower final : public controller::MetadataListener {
 public:
-  /// Hears of each view, with the one before it, before clients can see it.
-  using ViewListener = Callback<void(const replica::ClusterView&,
-                                     const std::shared_ptr<const replica::ClusterView>&)>;
+  using View = std::shared_ptr<const replica::ClusterView>;
+  /// Acts on an image, given the view before it. Clients see the result only afterwards.
+  using ViewMaker =
+      Callback<View(const replica::ClusterView&, std::shared_ptr<const metadata::ClusterImage>)>;
 
-  /// `queue` runs tasks one at a time, in order.
-  MetadataFollower(Executor& queue, replica::LocalReplicas& replicas, ViewListener on_view)
-      : queue_(queue), replicas_(replicas), on_view_(std::move(on_view)) {}
+  /// `queue` runs tasks one at a time, in order. `after_view` runs there once clients can see one.
+  MetadataFollower(Executor& queue, ViewMaker make_view, Task after_view)
+      : queue_(queue), make_view_(std::move(make_view)), after_view_(std::move(after_view)) {}
 
-  void on_snapshot(std::shared_ptr<const metadata::ClusterImage> image) override;
-  void on_records(Offset first_offset, controller::Records records) override;
+  void on_commit(Offset end, std::shared_ptr<const metadata::ClusterImage> image) override;
 
-  /// Until this is called images are only built, as they may show an earlier run as the leader.
-  /// `done` runs on the queue, once the logs are loaded.
-  void start_publishing(Task done);
+  /// There are no views until this is called and an image has the broker at `epoch`, as earlier
+  /// ones may show its last run as a leader. The first view comes once the logs are loaded.
+  void start_publishing(NodeId self, BrokerEpoch epoch);
 
+  /// How far the metadata log has been acted on, from any thread.
+  Offset end_offset() const { return end_offset_; }
   /// The latest, from any thread.
   std::shared_ptr<const replica::ClusterView> view() const;
 
-  /// On the queue: makes a view of the latest image again.
-  void publish();
+  /// On the queue: makes a view of the image again, which stands for the log up to `end`.
+  void publish(Offset end = Offset());
 
 private:
   Executor& queue_;
-  replica::LocalReplicas& replicas_;
-  const ViewListener on_view_;
-  metadata::ImageBuilder builder_;
+  const ViewMaker make_view_;
+  const Task after_view_;
+  std::shared_ptr<const metadata::ClusterImage> image_;
+  std::pair<NodeId, BrokerEpoch> awaited_registration_;
+  std::atomic<Offset> end_offset_{Offset(0)};
   bool is_publishing_ = false;
   mutable std::mutex mutex_;
+  /// The latest that was committed, which the queue may not have come to.
+  std::pair<Offset, std::shared_ptr<const metadata::ClusterImage>> latest_;
   std::shared_ptr<const replica::ClusterView> view_ = std::make_shared<replica::ClusterView>();
 };
 

@@ -1,17 +1,20 @@
 #include "broker/node.h"
 
 #include "base/logging.h"
+#include "broker/controller_reports.h"
 #include "broker/coordinators.h"
 #include "broker/fetch_sessions.h"
 #include "broker/forwarder.h"
 #include "broker/housekeeping.h"
 #include "broker/identity.h"
-#include "broker/metadata_follower.h"
+#include "broker/membership.h"
 #include "broker/producer_ids.h"
 #include "broker/server.h"
 #include "controller/embedded_controller.h"
-#include "metadata/features.h"
+#include "controller/remote_controller.h"
 #include "net/loop_thread.h"
+#include "replica/directory_moves.h"
+#include "replica/fetchers.h"
 
 #include <sys/resource.h>
 
@@ -20,6 +23,10 @@ namespace {
 
 constexpr size_t disk_threads = 4;
 constexpr size_t request_threads = 4;
+/// How long a broker that stops waits for the controller to move its leaders.
+constexpr int64_t max_hand_over_ms = 30'000;
+/// And then for its own view to show that, so that clients are told where to go.
+constexpr int64_t max_view_lag_ms = 1'000;
 
 struct DescriptorShares {
   size_t for_logs;
@@ -39,46 +46,22 @@ DescriptorShares claim_descriptors() {
   return {for_logs, limit.rlim_cur - 3 * for_logs};
 }
 
-protocol::BrokerRegistrationRequest registration_of(const Identity& identity,
-                                                    const storage::DataDirectories& directories,
-                                                    const std::vector<BoundListener>& listeners,
-                                                    const config::BrokerSettings& settings) {
-  const std::string rack = settings.text("broker.rack");
-  protocol::BrokerRegistrationRequest request{
-      .broker_id = identity.node_id,
-      .cluster_id = identity.cluster_id,
-      .incarnation_id = Uuid::random(),
-      .rack = rack.empty() ? std::nullopt : std::optional(rack),
-      .previous_broker_epoch = directories.previous_broker_epoch()};
-  for (const auto& directory : directories.for_partitions()) {
-    request.log_dirs.push_back(directory->id());
-  }
-  for (const auto& [listener, sockets] : listeners) {
-    const Address address = listener.advertised.value_or(listener.address);
-    request.listeners.push_back(
-        {listener.name, address.host.empty() ? "localhost" : address.host, address.port});
-  }
-  for (const metadata::Feature& feature : metadata::features) {
-    request.features.push_back({std::string(feature.name), feature.oldest, feature.newest});
-  }
-  return request;
-}
-
 } // namespace
 
 /// In an order in which each outlives those after it. Tasks left on a loop may hold partitions, so
 /// the directories come before the loops.
 struct Node::Parts {
+  config::NodeConfig config;
   config::BrokerSettings settings;
   const DescriptorShares descriptors = claim_descriptors();
   storage::DataDirectories directories;
   Identity identity;
-  Address address;
-  BrokerEpoch broker_epoch;
+  RateLimit leader_rate;
   bool is_stopping = false;
   std::optional<Error> fatal_error;
 
   net::EventLoop loop;
+  std::unique_ptr<replica::Fetchers> fetchers;
   net::LoopThread coordinator_thread{"beck-groups"};
   WorkerPool quorum_worker{"beck-quorum", 1};
   WorkerPool metadata_queue{"beck-metadata", 1};
@@ -89,10 +72,13 @@ struct Node::Parts {
   const Task on_progress = [this] { housekeeping->note_progress(); };
 
   std::unique_ptr<replica::LocalReplicas> replicas;
+  std::unique_ptr<replica::DirectoryMoves> moves;
   std::unique_ptr<Coordinators> coordinators;
   std::unique_ptr<MetadataFollower> follower;
   std::unique_ptr<Housekeeping> housekeeping;
-  std::unique_ptr<controller::EmbeddedController> controller;
+  std::unique_ptr<controller::Channel> controller;
+  std::unique_ptr<Membership> membership;
+  std::unique_ptr<ControllerReports> reports;
   std::unique_ptr<Forwarder> forwarder;
   std::unique_ptr<ProducerIds> producer_ids;
   std::unique_ptr<FetchSessions> fetch_sessions;
@@ -110,113 +96,214 @@ struct Node::Parts {
       housekeeping->stop();
     }
     metadata_queue.finish();
+    if (moves) {
+      moves->stop();
+      fetchers->stop();
+    }
     coordinator_thread.join();
     shard_loader.finish();
     disk_workers.finish();
     quorum_worker.finish();
   }
 
-  /// Runs the loop until `begin` has had its callback called, from any thread.
-  template <class T> Result<T> await(const auto& begin) {
-    const auto outcome = std::make_shared<std::optional<Result<T>>>();
-    begin([this, outcome](Result<T> result) {
-      loop.post([outcome, result = std::move(result)] { *outcome = result; });
-    });
-    while (!*outcome && !fatal_error) {
+  /// Runs the loop until `is_met()`, and gives false if `limit_ms` have passed first.
+  Result<bool> wait_until(const auto& is_met, int64_t limit_ms = INT64_MAX) {
+    constexpr int64_t glance_ms = 50;
+    const int64_t start_ms = steady_clock_ms();
+    net::Timer glance(loop);
+    while (!fatal_error && !is_met()) {
+      if (steady_clock_ms() - start_ms >= limit_ms) {
+        return false;
+      }
+      glance.start(glance_ms, [] {});
       loop.run_once();
     }
-    return fatal_error ? *fatal_error : **outcome;
+    return fatal_error ? Result<bool>(*fatal_error) : true;
   }
 
-  template <class Request> Result<typename Request::Response> ask(const Request& request) {
-    return await<typename Request::Response>(
-        [&](auto done) { forwarder->send(request, std::move(done)); });
+  bool is_shown_fenced() const {
+    const auto view = follower->view();
+    const auto own = view->image->brokers.find(identity.node_id);
+    return own == view->image->brokers.end() || own->second.fenced;
   }
 
-  Status start_controller(const config::NodeConfig& config) {
-    replicas = std::make_unique<replica::LocalReplicas>(
-        identity.node_id, config.settings, directories,
-        replica::Background{disk_workers, scheduler, on_progress},
-        [this](auto assignments) { report_directories(std::move(assignments)); });
+  Status connect_controller() {
+    follower = std::make_unique<MetadataFollower>(
+        metadata_queue,
+        [this](const auto& earlier, auto image) { return make_view(earlier, std::move(image)); },
+        [this] { loop.post([this] { membership->follow(*follower->view()->image); }); });
+    storage::DataDirectory& home = directories.for_metadata();
+    if (!config.is_lone()) {
+      directories.replace_missing_directories();
+      controller = std::make_unique<controller::RemoteController>(
+          loop, config, identity.cluster_id, home, *follower,
+          [this](const Error& error) { fatal_error = error; });
+      return {};
+    }
+    auto started = controller::EmbeddedController::start(
+        {identity.cluster_id, identity.node_id, config.settings,
+         [this](const Error& error) { fatal_error = error.within("the metadata log failed"); }},
+        home, {loop, quorum_worker}, *follower);
+    if (!started) {
+      return started.error().within(fmt::format("cannot use the metadata in {}", home.path()));
+    }
+    controller = *std::move(started);
+    return {};
+  }
+
+  void make_broker() {
+    forwarder = std::make_unique<Forwarder>(*controller, metadata_queue);
+    membership =
+        std::make_unique<Membership>(loop, *controller, *follower, config, identity, directories);
+    reports = std::make_unique<ControllerReports>(
+        loop, *controller, *membership,
+        [this](const auto& directory, const Error& cause) { give_up(directory, cause); });
+    const replica::Background background{disk_workers, scheduler, on_progress, reports.get(),
+                                         settings.number("replica.lag.time.max.ms")};
+    replicas = std::make_unique<replica::LocalReplicas>(identity.node_id, config.settings,
+                                                        directories, background);
+    fetchers = std::make_unique<replica::Fetchers>(identity.node_id, disk_workers);
+    moves = std::make_unique<replica::DirectoryMoves>(metadata_queue, directories, background);
+    housekeeping = std::make_unique<Housekeeping>(scheduler, metadata_queue, *follower, *replicas);
     coordinators = std::make_unique<Coordinators>(
         identity.node_id, settings,
         Coordinators::Threads{coordinator_thread.loop(), shard_loader, request_workers},
         [this] { return producer_ids->take(); });
-    follower = std::make_unique<MetadataFollower>(
-        metadata_queue, *replicas,
-        [this](const auto& earlier, const auto& view) { coordinators->follow(earlier, view); });
-    housekeeping = std::make_unique<Housekeeping>(scheduler, metadata_queue, *follower, *replicas);
-    auto started = controller::EmbeddedController::start(
-        {identity.cluster_id, identity.node_id, config.settings,
-         [this](const Error& error) { fatal_error = error.within("the metadata log failed"); }},
-        directories.for_metadata(), {loop, quorum_worker}, *follower);
-    if (!started) {
-      return started.error().within(
-          fmt::format("cannot use the metadata in {}", directories.for_metadata().path()));
-    }
-    controller = *std::move(started);
-    forwarder = std::make_unique<Forwarder>(*controller, metadata_queue);
-    return directories.mark_in_use();
   }
 
-  /// A report that fails is made again at the next start.
-  void report_directories(
-      std::vector<protocol::AssignReplicasToDirsRequest::Directory> assignments) const {
-    forwarder->send(protocol::AssignReplicasToDirsRequest{identity.node_id, broker_epoch,
-                                                          std::move(assignments)},
-                    [](const auto&) {});
+  /// On the metadata queue.
+  MetadataFollower::View make_view(const replica::ClusterView& earlier,
+                                   std::shared_ptr<const metadata::ClusterImage> image) {
+    if (earlier.image->brokers.empty()) {
+      moves->recover(*image);
+    }
+    auto view = replicas->apply(std::move(image));
+    leader_rate.set_rate(view->settings.number("leader.replication.throttled.rate"));
+    if (!config.is_lone()) {
+      fetchers->follow(*view);
+    }
+    moves->follow(*view);
+    coordinators->follow(earlier, view);
+    return view;
+  }
+
+  /// The controller moves the leaders of a failed directory once a heartbeat names it (KIP-858).
+  void give_up(const storage::DataDirectory& directory, const Error& cause) {
+    const Error error =
+        cause.within(fmt::format("the data directory {} has failed", directory.path()));
+    if (&directory == &directories.for_metadata() ||
+        std::ranges::all_of(directories.for_partitions(), &storage::DataDirectory::has_failed)) {
+      fatal_error = error;
+      return;
+    }
+    log_error("{}; its replicas are offline until the broker restarts", error.message);
+    metadata_queue.post([this, &directory, error] { replicas->fail_directory(directory, error); });
+    membership->beat_now();
   }
 
   /// Registers, loads the logs while fenced, and only then asks to lead.
-  Status join_cluster(const std::vector<BoundListener>& listeners) {
-
-    BECK_ASSIGN(const auto registered,
-                ask(registration_of(identity, directories, listeners, settings)));
-    if (registered.error_code != ErrorCode::none) {
-      return failure("the controller refused this broker with {}",
-                     error_name(registered.error_code));
+  Status join_cluster(std::vector<BoundListener> listeners,
+                      const Callback<Status()>& check_wanted) {
+    const auto wait_for = [&](const auto& is_met, int64_t limit_ms) {
+      return wait_until(
+          [&] {
+            if (config.is_lone()) {
+              fatal_error = fatal_error ? fatal_error : membership->trouble();
+            } else if (const Status wanted = check_wanted ? check_wanted() : Status(); !wanted) {
+              fatal_error = wanted.error();
+            }
+            return is_met() || fatal_error;
+          },
+          config.is_lone() ? INT64_MAX : limit_ms);
+    };
+    const int64_t limit_ms = settings.number("initial.broker.registration.timeout.ms");
+    BECK_ASSIGN(const bool is_registered,
+                wait_for([&] { return membership->epoch().is_set(); }, limit_ms));
+    if (!is_registered) {
+      return failure("cannot join the cluster within {} ms: {}", limit_ms,
+                     membership->trouble() ? membership->trouble()->message
+                                           : "no controller has answered");
     }
-    broker_epoch = registered.broker_epoch;
-    producer_ids = std::make_unique<ProducerIds>(*forwarder, identity.node_id, broker_epoch);
-    BECK_TRY(await<void>([&](auto done) { follower->start_publishing([done] { done({}); }); }));
-    BECK_ASSIGN(const auto beat, ask(heartbeat()));
-    return beat.is_fenced ? failure("the controller keeps this broker fenced") : Status();
+    BECK_TRY(directories.mark_in_use());
+    producer_ids = std::make_unique<ProducerIds>(*forwarder, identity.node_id, membership->epoch());
+    follower->start_publishing(identity.node_id, membership->epoch());
+    BECK_TRY(wait_for([&] { return !follower->view()->image->brokers.empty(); }, INT64_MAX));
+    // Other brokers come to fetch as soon as this one leads.
+    if (!config.is_lone()) {
+      BECK_TRY(serve(std::exchange(listeners, {})));
+      // So that producers can start while the controllers are away.
+      producer_ids->when_stocked([] {});
+    }
+    membership->ask_to_serve();
+    BECK_TRY(wait_for([&] { return !is_shown_fenced(); }, INT64_MAX));
+    return config.is_lone() ? serve(std::exchange(listeners, {})) : Status();
   }
 
-  protocol::BrokerHeartbeatRequest heartbeat() const {
-    return {.broker_id = identity.node_id,
-            .broker_epoch = broker_epoch,
-            .current_metadata_offset = follower->view()->image->end_offset - 1,
-            .want_shut_down = is_stopping};
-  }
-
-  void serve(std::vector<BoundListener> listeners) {
+  Status serve(std::vector<BoundListener> listeners) {
+    for (BoundListener& listener : listeners) {
+      BECK_TRY(listener.set_listening(true));
+    }
     fetch_sessions = std::make_unique<FetchSessions>(
         settings.number("max.incremental.fetch.session.cache.slots"));
-    services = std::make_unique<Services>(Services{
-        identity.node_id, identity.cluster_id, controller->kraft_version(), *follower, *forwarder,
-        coordinators->groups, coordinators->share_states, coordinators->share_delivery,
-        coordinators->transactions, coordinators->share_persister, coordinators->enroller,
-        coordinators->log_ends, coordinators->auto_creation, *producer_ids, *fetch_sessions,
-        *housekeeping, directories, request_workers});
+    services = std::make_unique<Services>(Services{identity.node_id,
+                                                   identity.cluster_id,
+                                                   *follower,
+                                                   *forwarder,
+                                                   coordinators->groups,
+                                                   coordinators->share_states,
+                                                   coordinators->share_delivery,
+                                                   coordinators->transactions,
+                                                   coordinators->share_persister,
+                                                   coordinators->enroller,
+                                                   coordinators->log_ends,
+                                                   coordinators->auto_creation,
+                                                   *producer_ids,
+                                                   *fetch_sessions,
+                                                   *housekeeping,
+                                                   directories,
+                                                   request_workers,
+                                                   scheduler,
+                                                   *moves,
+                                                   leader_rate});
     server = std::make_unique<Server>(loop, std::move(listeners), *services, settings,
                                       descriptors.for_connections);
-    housekeeping->start();
+    housekeeping->start(config.is_lone());
+    return {};
+  }
+
+  /// Being fenced also spares whoever starts here next, Kafka too, from waiting out this broker's
+  /// session.
+  void leave_cluster() {
+    if (config.is_lone()) {
+      server->stop();
+    } else if (!settings.flag("controlled.shutdown.enable")) {
+      return;
+    }
+    membership->ask_to_leave();
+    const auto is_over = [&] {
+      const auto& trouble = membership->trouble();
+      return membership->may_leave() || (trouble && trouble->code != ErrorCode::request_timed_out);
+    };
+    if (!wait_until(is_over, config.is_lone() ? INT64_MAX : max_hand_over_ms)) {
+      return;
+    }
+    if (membership->may_leave()) {
+      static_cast<void>(wait_until([&] { return is_shown_fenced(); }, max_view_lag_ms));
+    } else {
+      log_warning("stopping without the controller's consent: {}",
+                  membership->trouble() ? membership->trouble()->message : "it has not answered");
+    }
   }
 
   Status shut_down() {
-    server->stop();
-    // Being fenced spares whoever starts here next, Kafka too, from waiting out this broker's
-    // session.
-    if (const auto farewell = ask(heartbeat()); !farewell && !fatal_error) {
-      log_warning("{}", farewell.error().message);
-    }
+    leave_cluster();
     end_threads();
     const Result<bool> metadata_closed = fatal_error ? *fatal_error : controller->close();
     BECK_ASSIGN(const bool is_clean, replicas->close());
     BECK_TRY(metadata_closed);
-    return is_clean && *metadata_closed ? unless_disk_full(directories.mark_clean(broker_epoch))
-                                        : Status();
+    return is_clean && *metadata_closed
+               ? unless_disk_full(directories.mark_clean(membership->epoch()))
+               : Status();
   }
 };
 
@@ -224,33 +311,43 @@ Node::Node(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 
 Node::~Node() = default;
 
-Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config,
-                                          FileSystem& file_system) {
-
+Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config, FileSystem& file_system,
+                                          const Callback<Status()>& check_wanted) {
   auto parts = std::make_unique<Parts>();
+  parts->config = config;
   parts->settings.fixed = config.settings;
   BECK_ASSIGN(parts->directories, storage::DataDirectories::lock(
                                       file_system, config.data_directories,
                                       config.metadata_directory, parts->descriptors.for_logs));
   std::vector<BoundListener> listeners;
-  for (const config::Listener& listener : config.listeners) {
+  for (config::Listener& listener : parts->config.listeners) {
     BECK_ASSIGN(listeners.emplace_back(), BoundListener::bind(listener));
+    BoundListener& bound = listeners.back();
+    // Joining can take long, and a client that is refused goes to another broker at once.
+    if (!config.is_lone() && listener.address.port != 0) {
+      BECK_TRY(bound.set_listening(false));
+    }
+    listener = bound.config;
   }
-  parts->address = listeners.front().config.address;
   BECK_ASSIGN(parts->identity, adopt_or_format(config, parts->directories));
-  BECK_TRY(parts->start_controller(config));
-  BECK_TRY(parts->join_cluster(listeners));
-  parts->serve(std::move(listeners));
+  BECK_TRY(parts->connect_controller());
+  parts->make_broker();
+  BECK_TRY(parts->join_cluster(std::move(listeners), check_wanted));
   return std::unique_ptr<Node>(new Node(std::move(parts)));
 }
 
 const Address& Node::address() const {
-  return parts_->address;
+  return parts_->config.listeners.front().address;
 }
 
 Status Node::create_topic(const std::string& name, std::optional<int32_t> partitions) {
-  const protocol::CreateTopicsRequest request{{{name, partitions.value_or(-1), -1}}};
-  BECK_ASSIGN(const auto response, parts_->ask(request));
+  const auto answer = std::make_shared<std::optional<Result<protocol::CreateTopicsResponse>>>();
+  parts_->forwarder->send(protocol::CreateTopicsRequest{{{name, partitions.value_or(-1), -1}}},
+                          [&loop = parts_->loop, answer](const auto& response) {
+                            loop.post([answer, response] { answer->emplace(response); });
+                          });
+  BECK_TRY(parts_->wait_until([&] { return answer->has_value(); }));
+  BECK_ASSIGN(const auto response, answer->value_or(Error()));
   const auto& outcome = response.topics.front();
   if (outcome.error_code == ErrorCode::none ||
       outcome.error_code == ErrorCode::topic_already_exists) {

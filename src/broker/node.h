@@ -5,13 +5,15 @@
 
 namespace beck::broker {
 
-/// A lone node: a broker and its embedded controller, wired together. It belongs to the thread that
-/// starts it, which runs the controller's loop.
+/// A broker, wired to its embedded controller or to those of a cluster. It belongs to the thread
+/// that starts it, which runs its main loop.
 class Node {
 public:
-  /// Returns once the logs are recovered and clients can be served.
+  /// Returns once the logs are recovered and clients can be served. While it waits for a cluster it
+  /// calls `check_wanted`, if that is set, and gives up with its error.
   static Result<std::unique_ptr<Node>> start(const config::NodeConfig& config,
-                                             FileSystem& file_system);
+                                             FileSystem& file_system,
+                                             const Callback<Status()>& check_wanted = {});
   ~Node();
 
   /// Of the first listener, with the port that it got.

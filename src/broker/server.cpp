@@ -61,6 +61,15 @@ Result<BoundListener> BoundListener::bind(config::Listener listener) {
   return bound;
 }
 
+Status BoundListener::set_listening(bool listens) {
+  for (const Descriptor& socket : sockets) {
+    if (const Status set = net::set_listening(socket, listens); !set) {
+      return failure("cannot listen on {} ({})", config.address.to_string(), set.error().message);
+    }
+  }
+  return {};
+}
+
 struct Server::Lane {
   net::LoopThread thread{"beck-clients"};
   std::unordered_map<Session*, std::unique_ptr<Session>> sessions;

@@ -14,6 +14,8 @@ struct BoundListener {
   std::vector<Descriptor> sockets;
 
   static Result<BoundListener> bind(config::Listener listener);
+  /// Off, it refuses connections. It must have asked for a certain port to keep that meanwhile.
+  Status set_listening(bool listens);
 };
 
 /// Accepts connections on one loop, and deals them out to loops of its own that serve them.

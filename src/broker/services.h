@@ -5,6 +5,12 @@
 
 #include <memory>
 
+namespace beck {
+class RateLimit;
+}
+namespace beck::net {
+class Scheduler;
+}
 namespace beck::coordinator {
 class Enroller;
 class GroupCoordinator;
@@ -16,7 +22,8 @@ class TransactionCoordinator;
 } // namespace beck::coordinator
 namespace beck::replica {
 struct ClusterView;
-}
+class DirectoryMoves;
+} // namespace beck::replica
 namespace beck::storage {
 class DataDirectories;
 }
@@ -34,7 +41,6 @@ class ProducerIds;
 struct Services {
   NodeId node_id;
   std::string cluster_id;
-  int16_t kraft_version = 0;
   MetadataFollower& metadata;
   Forwarder& controller;
   coordinator::GroupCoordinator& groups;
@@ -51,6 +57,10 @@ struct Services {
   const storage::DataDirectories& directories;
   /// For the part of a request that would hold up a loop.
   Executor& workers;
+  net::Scheduler& scheduler;
+  replica::DirectoryMoves& moves;
+  /// leader.replication.throttled.rate.
+  RateLimit& leader_rate;
 
   std::shared_ptr<const replica::ClusterView> view() const;
 };

@@ -19,8 +19,12 @@ constexpr Setting table[] = {
             "reached."},
     Setting{"auto.create.topics.enable", boolean, "true",
             "Whether asking for a topic that does not exist creates it."},
+    Setting{"broker.heartbeat.interval.ms", int32, "2000",
+            "How often a broker in a cluster tells the controller that it is alive."},
     Setting{"broker.id", int32, "-1", "An older name for node.id."},
     Setting{"broker.rack", string, nullptr, "The rack that clients are told this broker is in."},
+    Setting{"broker.session.timeout.ms", int32, "9000",
+            "A heartbeat with no answer for half of this is sent again."},
     Setting{"compression.gzip.level", int32, "-1",
             "The default for the topic setting compression.gzip.level."}
         .within(-1, 9)
@@ -37,17 +41,27 @@ constexpr Setting table[] = {
             "The default for the topic setting compression.zstd.level."}
         .within(-131072, 22)
         .dynamic(),
+    Setting{"controlled.shutdown.enable", boolean, "true",
+            "Whether a broker in a cluster hands over what it leads before it stops."},
     Setting{"controller.listener.names", list, nullptr,
             "The listeners that belong to the controller. A lone node does not open them."},
     Setting{"controller.quorum.bootstrap.servers", list, "",
-            "Where the controllers are. It may name only this node's."},
+            "Where the controllers are. A lone node may name only its own."},
+    Setting{"controller.quorum.request.timeout.ms", int32, "2000",
+            "How long a controller may take to answer before another is tried."}
+        .at_least(0),
     Setting{"controller.quorum.voters", list, "",
-            "The controllers, as ID@HOST:PORT. It may name only this node."},
+            "The controllers, as ID@HOST:PORT. A lone node may name only itself."},
     Setting{"default.replication.factor", int32, "1",
             "The replicas of a topic that is created without a number."},
     Setting{"delete.topic.enable", boolean, "true", "Whether topics may be deleted."},
     Setting{"fetch.max.bytes", int32, "57671680", "The most bytes in the answer to one fetch."}
         .at_least(1024),
+    Setting{"follower.replication.throttled.rate", int64, "9223372036854775807",
+            "The bytes a second that throttled followers may fetch."}
+        .at_least(0)
+        .dynamic()
+        .hidden(),
     Setting{"group.consumer.assignment.interval.ms", int32, "1000",
             "The default for the group setting consumer.assignment.interval.ms."}
         .at_least(0)
@@ -193,8 +207,15 @@ constexpr Setting table[] = {
     Setting{"group.streams.session.timeout.ms", int32, "45000",
             "The default for the group setting streams.session.timeout.ms."}
         .at_least(1),
+    Setting{"initial.broker.registration.timeout.ms", int32, "60000",
+            "How long a broker that starts waits to be let into its cluster."},
     Setting{"inter.broker.listener.name", string, nullptr,
-            "The listener that other brokers would use."},
+            "The listener on which brokers reach each other."},
+    Setting{"leader.replication.throttled.rate", int64, "9223372036854775807",
+            "The bytes a second that throttled leaders may send to followers."}
+        .at_least(0)
+        .dynamic()
+        .hidden(),
     Setting{"listener.security.protocol.map", string,
             "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT",
             "Each listener's protocol. Those in use must be PLAINTEXT."},
@@ -324,6 +345,9 @@ constexpr Setting table[] = {
     Setting{"num.partitions", int32, "1",
             "The partitions of a topic that is created without a number."}
         .at_least(1),
+    Setting{"num.replica.fetchers", int32, "1", "The threads that fetch from each other broker."}
+        .at_least(1)
+        .dynamic(),
     Setting{"offset.metadata.max.bytes", int32, "4096",
             "The longest text that may be committed with an offset."},
     Setting{"offsets.commit.timeout.ms", int32, "5000",
@@ -344,8 +368,9 @@ constexpr Setting table[] = {
     Setting{"offsets.topic.segment.bytes", int32, "104857600",
             "The segment size of __consumer_offsets, when it is created."}
         .at_least(1048576),
-    Setting{"process.roles", list, nullptr, "It may only be broker,controller."}.one_of(
-        "broker,controller"),
+    Setting{"process.roles", list, nullptr,
+            "broker to join a cluster, or broker,controller for a lone node."}
+        .one_of("broker,controller"),
     Setting{"producer.id.expiration.check.interval.ms", int32, "600000",
             "How often stopped producers are forgotten."}
         .at_least(1)
@@ -354,6 +379,32 @@ constexpr Setting table[] = {
             "How long a partition remembers an idempotent producer that has stopped."}
         .at_least(1)
         .dynamic(),
+    Setting{"replica.alter.log.dirs.io.max.bytes.per.second", int64, "9223372036854775807",
+            "The bytes a second that may be moved between data directories."}
+        .at_least(0)
+        .dynamic()
+        .hidden(),
+    Setting{"replica.fetch.backoff.ms", int32, "1000",
+            "The longest that a follower rests after an error."}
+        .at_least(0),
+    Setting{"replica.fetch.max.bytes", int32, "1048576",
+            "The bytes that a follower asks for of each partition."}
+        .at_least(0),
+    Setting{"replica.fetch.min.bytes", int32, "1", "The bytes that a follower waits for."},
+    Setting{"replica.fetch.response.max.bytes", int32, "10485760",
+            "The bytes that a follower asks for in one fetch."}
+        .at_least(0),
+    Setting{"replica.fetch.wait.max.ms", int32, "500",
+            "How long a leader may hold a fetch of a follower."},
+    Setting{"replica.high.watermark.checkpoint.interval.ms", int64, "5000",
+            "How often a broker in a cluster writes its checkpoints."},
+    Setting{"replica.lag.time.max.ms", int64, "30000",
+            "How long a follower may be behind before it leaves the in-sync set."},
+    Setting{"replica.selector.class", string, nullptr,
+            "If set, a consumer is sent to a replica in its client.rack."}
+        .one_of("org.apache.kafka.common.replica.RackAwareReplicaSelector"),
+    Setting{"replica.socket.timeout.ms", int32, "30000",
+            "How long a follower waits for an answer."},
     Setting{"request.timeout.ms", int32, "30000", "How long another broker may take to answer."},
     Setting{"share.coordinator.snapshot.update.records.per.snapshot", int32, "500",
             "How many updates of a partition's share state follow each snapshot of it."}

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace beck::config {
@@ -49,7 +50,15 @@ LogConfig LogConfig::resolve(const BrokerSettings& settings, const Properties& o
   config.flush_messages = number("flush.messages");
   config.flush_ms = number("flush.ms");
   config.min_insync_replicas = number("min.insync.replicas");
+  config.throttled_as_leader = text("leader.replication.throttled.replicas");
+  config.throttled_as_follower = text("follower.replication.throttled.replicas");
   return config;
+}
+
+bool is_throttled(std::string_view list, int32_t partition, NodeId broker) {
+  return !list.empty() && std::ranges::any_of(split_list(list), [&](const std::string& item) {
+    return item == "*" || item == fmt::format("{}:{}", partition, broker);
+  });
 }
 
 } // namespace beck::config

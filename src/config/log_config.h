@@ -28,7 +28,14 @@ struct LogConfig {
   int64_t max_compaction_lag_ms = INT64_MAX;
   double min_dirty_ratio = 0;
 
+  /// The lists of the replicas that the rates of replication apply to.
+  std::string throttled_as_leader;
+  std::string throttled_as_follower;
+
   static LogConfig resolve(const BrokerSettings& settings, const Properties& overrides);
 };
+
+/// Whether such a list, "*" or "PARTITION:BROKER,...", names a replica.
+bool is_throttled(std::string_view list, int32_t partition, NodeId broker);
 
 } // namespace beck::config

@@ -1,6 +1,7 @@
 #include "config/node_config.h"
 
 #include "base/text.h"
+#include "config/cluster_settings.h"
 #include "config/group_config.h"
 
 #include <algorithm>
@@ -39,20 +40,16 @@ bool is_for_controller(const BrokerSettings& settings, const Listener& listener)
 }
 
 Status check_plaintext(const BrokerSettings& settings, const Listener& listener) {
-  for (const std::string& entry :
-       split_list(to_upper(settings.text("listener.security.protocol.map")))) {
-    const auto sides = split(entry, ':');
-    if (sides.size() != 2 || trim(sides[0]) != listener.name) {
-      continue;
-    }
-    if (trim(sides[1]) == "PLAINTEXT") {
-      return {};
-    }
-    return failure("listeners: {} asks for {}, and beck has neither TLS nor SASL", listener.name,
-                   trim(sides[1]));
+  const std::string protocol = protocol_of(settings, listener.name);
+  if (protocol.empty()) {
+    return failure("listener.security.protocol.map does not give the protocol of the listener {}",
+                   listener.name);
   }
-  return failure("listener.security.protocol.map does not give the protocol of the listener {}",
-                 listener.name);
+  if (protocol != "PLAINTEXT") {
+    return failure("listeners: {} asks for {}, and beck has neither TLS nor SASL", listener.name,
+                   protocol);
+  }
+  return {};
 }
 
 Status read_listeners(const BrokerSettings& settings, NodeConfig& config) {
@@ -86,29 +83,46 @@ Status read_listeners(const BrokerSettings& settings, NodeConfig& config) {
   return {};
 }
 
-Status check_lone(const BrokerSettings& settings, NodeId& node_id) {
-  if (settings.fixed.contains("zookeeper.connect")) {
-    return failure("zookeeper.connect cannot be set: beck does not use ZooKeeper");
-  }
-  if (split_list(settings.text("process.roles")).size() == 1) {
-    return failure("process.roles must be broker,controller: beck runs as a lone node");
-  }
-  if (split_list(settings.text("controller.quorum.bootstrap.servers")).size() > 1) {
-    return failure("controller.quorum.bootstrap.servers names several controllers, and beck runs "
-                   "as a lone node");
-  }
-  const int64_t old_id = settings.number("broker.id");
-  node_id = NodeId(static_cast<int32_t>(settings.number("node.id")));
-  if (old_id >= 0 && node_id.is_set() && node_id.value != old_id) {
+Result<NodeId> node_id_in(const BrokerSettings& settings) {
+  const NodeId old_id(static_cast<int32_t>(settings.number("broker.id")));
+  const NodeId node_id(static_cast<int32_t>(settings.number("node.id")));
+  if (old_id.is_set() && node_id.is_set() && node_id != old_id) {
     return failure("broker.id and node.id differ");
   }
-  node_id = std::max(node_id, NodeId(static_cast<int32_t>(old_id)));
+  return std::max(node_id, old_id);
+}
+
+void add_lone_defaults(Properties& settings, std::vector<std::string>& warnings) {
+  settings.try_emplace("group.initial.rebalance.delay.ms", "0");
+  settings.try_emplace("group.streams.initial.rebalance.delay.ms", "0");
+  const BrokerSettings given{.fixed = settings};
+  for (const char* name :
+       {"offsets.topic.replication.factor", "share.coordinator.state.topic.replication.factor",
+        "share.coordinator.state.topic.min.isr", "transaction.state.log.replication.factor",
+        "transaction.state.log.min.isr"}) {
+    if (settings.contains(name) && given.number(name) > 1) {
+      warnings.push_back(fmt::format("{} is lowered to 1 on a lone node", name));
+    }
+    settings[name] = "1";
+  }
+}
+
+Status check_lone(const BrokerSettings& settings, NodeId& node_id) {
+  constexpr std::string_view reason = "with the role of controller beck runs as a lone node; to "
+                                      "join a cluster, set process.roles=broker";
+  if (split_list(settings.text("process.roles")) == std::vector<std::string>{"controller"}) {
+    return failure("process.roles must be broker,controller for a lone node, or broker to join "
+                   "Apache Kafka's controllers");
+  }
+  if (split_list(settings.text("controller.quorum.bootstrap.servers")).size() > 1) {
+    return failure("controller.quorum.bootstrap.servers names several controllers, and {}", reason);
+  }
   for (const std::string& voter : split_list(settings.text("controller.quorum.voters"))) {
     const auto id = parse_number<int32_t>(split(voter, '@')[0]);
     if (!id || (node_id.is_set() && node_id.value != *id)) {
       return failure("controller.quorum.voters has '{}', and may name only this node, as "
-                     "ID@HOST:PORT: beck runs as a lone node",
-                     voter);
+                     "ID@HOST:PORT: {}",
+                     voter, reason);
     }
     node_id = NodeId(*id);
   }
@@ -140,27 +154,36 @@ Status read_directories(const BrokerSettings& settings, NodeConfig& config) {
 Result<NodeConfig> NodeConfig::from(Properties settings) {
   NodeConfig config;
   BECK_ASSIGN(config.warnings, check_fixed_settings(settings));
-  settings.try_emplace("group.initial.rebalance.delay.ms", "0");
-  settings.try_emplace("group.streams.initial.rebalance.delay.ms", "0");
-  const BrokerSettings given{.fixed = settings};
-  for (const char* name :
-       {"offsets.topic.replication.factor", "share.coordinator.state.topic.replication.factor",
-        "share.coordinator.state.topic.min.isr", "transaction.state.log.replication.factor",
-        "transaction.state.log.min.isr"}) {
-    if (settings.contains(name) && given.number(name) > 1) {
-      config.warnings.push_back(fmt::format("{} is lowered to 1 on a lone node", name));
-    }
-    settings[name] = "1";
+  if (settings.contains("zookeeper.connect")) {
+    return failure("zookeeper.connect cannot be set: beck does not use ZooKeeper");
   }
+  const bool joins = joins_a_cluster(settings);
+  if (!joins) {
+    add_lone_defaults(settings, config.warnings);
+  }
+  const BrokerSettings given{.fixed = settings};
   BECK_TRY(check_group_defaults(given));
   if (given.number("group.min.session.timeout.ms") > given.number("group.max.session.timeout.ms")) {
     return failure("group.min.session.timeout.ms is more than group.max.session.timeout.ms");
   }
-  BECK_TRY(check_lone(given, config.node_id));
+  BECK_ASSIGN(config.node_id, node_id_in(given));
+  BECK_TRY(joins ? Status() : check_lone(given, config.node_id));
   BECK_TRY(read_listeners(given, config));
+  BECK_TRY(joins ? read_cluster_settings(given, config) : Status());
   BECK_TRY(read_directories(given, config));
   config.settings = std::move(settings);
   return config;
+}
+
+std::string protocol_of(const BrokerSettings& settings, std::string_view listener_name) {
+  for (const std::string& entry :
+       split_list(to_upper(settings.text("listener.security.protocol.map")))) {
+    if (const auto sides = split(entry, ':');
+        sides.size() == 2 && trim(sides[0]) == listener_name) {
+      return std::string(trim(sides[1]));
+    }
+  }
+  return "";
 }
 
 std::string inter_broker_listener(const BrokerSettings& settings) {

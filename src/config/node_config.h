@@ -4,6 +4,8 @@
 #include "base/ids.h"
 #include "config/broker_settings.h"
 
+#include <map>
+
 namespace beck::config {
 
 struct Listener {
@@ -14,9 +16,9 @@ struct Listener {
   std::optional<Address> advertised;
 };
 
-/// What a lone node is started with, checked.
+/// What a node is started with, checked.
 struct NodeConfig {
-  /// The settings as given, with a lone node's defaults added.
+  /// The settings as given. A lone node has its own defaults added.
   Properties settings;
   std::vector<std::string> warnings;
 
@@ -28,12 +30,22 @@ struct NodeConfig {
   std::string metadata_directory;
   /// Those for clients; there is at least one.
   std::vector<Listener> listeners;
-  /// Only recorded, for Kafka to find should it take the directory over.
+  /// A lone node only records it, for Kafka to find should it take the directory over. A broker
+  /// in a cluster has only its name.
   Listener controller_listener;
+  /// Where a broker looks for its cluster's controllers. Empty for a lone node.
+  std::vector<Address> controllers;
+  /// Those of them whose ids are known.
+  std::map<NodeId, Address> voters;
+
+  bool is_lone() const { return controllers.empty(); }
 
   /// Fails, naming the setting, on a bad value and on one that asks for what beck cannot give.
   static Result<NodeConfig> from(Properties settings);
 };
+
+/// Empty if listener.security.protocol.map does not say.
+std::string protocol_of(const BrokerSettings& settings, std::string_view listener_name);
 
 /// The name of the listener on which brokers reach each other.
 std::string inter_broker_listener(const BrokerSettings& settings);

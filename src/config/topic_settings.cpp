@@ -45,7 +45,9 @@ constexpr Setting table[] = {
             "Sync to disk this long after a write, at the latest."}
         .at_least(0)
         .from("log.flush.interval.ms"),
-    Setting{"follower.replication.throttled.replicas", list, ""}.inert(),
+    Setting{"follower.replication.throttled.replicas", list, "",
+            "The replicas, as PARTITION:BROKER or *, that follower.replication.throttled.rate "
+            "applies to."},
     Setting{"index.interval.bytes", int32, "4096",
             "The bytes of batches between two index entries."}
         .at_least(0)
@@ -53,7 +55,9 @@ constexpr Setting table[] = {
     Setting{"internal.segment.bytes", int32, nullptr,
             "Replaces segment.bytes, with no lower limit. For tests."}
         .hidden(),
-    Setting{"leader.replication.throttled.replicas", list, ""}.inert(),
+    Setting{"leader.replication.throttled.replicas", list, "",
+            "The replicas, as PARTITION:BROKER or *, that leader.replication.throttled.rate "
+            "applies to."},
     Setting{"local.retention.bytes", int64, "-2"}
         .at_least(-2)
         .from("log.local.retention.bytes")

@@ -5,18 +5,29 @@
 
 namespace beck::controller {
 
+/// The client on whose behalf a request is made.
+struct Caller {
+  /// That of its request, whose layout and meaning depend on it.
+  protocol::Version version = 0;
+  std::optional<std::string> client_id;
+  /// A numeric address.
+  std::string host;
+};
+
 /// A request, and who waits for its answer. An error means that the controller gave none.
 template <class Request> struct Exchange {
   Request request;
   Callback<void(Result<typename Request::Response>)> done;
+  /// Nothing for the broker's own requests.
+  std::optional<Caller> caller;
 };
 
 using AnyExchange = std::variant<
-    Exchange<protocol::BrokerRegistrationRequest>, Exchange<protocol::BrokerHeartbeatRequest>,
-    Exchange<protocol::AllocateProducerIdsRequest>, Exchange<protocol::AssignReplicasToDirsRequest>,
-    Exchange<protocol::CreateTopicsRequest>, Exchange<protocol::CreatePartitionsRequest>,
-    Exchange<protocol::DeleteTopicsRequest>, Exchange<protocol::AlterConfigsRequest>,
-    Exchange<protocol::IncrementalAlterConfigsRequest>,
+    Exchange<protocol::AlterPartitionRequest>, Exchange<protocol::BrokerRegistrationRequest>,
+    Exchange<protocol::BrokerHeartbeatRequest>, Exchange<protocol::AllocateProducerIdsRequest>,
+    Exchange<protocol::AssignReplicasToDirsRequest>, Exchange<protocol::CreateTopicsRequest>,
+    Exchange<protocol::CreatePartitionsRequest>, Exchange<protocol::DeleteTopicsRequest>,
+    Exchange<protocol::AlterConfigsRequest>, Exchange<protocol::IncrementalAlterConfigsRequest>,
     Exchange<protocol::ListPartitionReassignmentsRequest>,
     Exchange<protocol::AlterPartitionReassignmentsRequest>, Exchange<protocol::ElectLeadersRequest>,
     Exchange<protocol::UnregisterBrokerRequest>, Exchange<protocol::UpdateFeaturesRequest>,
@@ -28,19 +39,22 @@ public:
   virtual ~Channel() = default;
 
   /// Any thread may call this. `done` runs on the channel's thread, once what the request did is
-  /// committed.
+  /// committed. The listener has heard of what an admin request did by then, unless it lags.
   virtual void send(AnyExchange exchange) = 0;
+  /// Any thread may call this.
+  virtual int16_t kraft_version() const = 0;
+  /// Once its loop and its workers have finished. False if its files will need recovery.
+  virtual Result<bool> close() = 0;
 };
 
-/// A broker's only way to learn of the cluster: the committed records of the metadata log.
-/// Calls come in order, on the channel's thread.
+/// A broker's only way to learn of the cluster: what the committed metadata log comes to. Calls
+/// come in order, on any thread.
 class MetadataListener {
 public:
   virtual ~MetadataListener() = default;
 
-  /// Replaces all that came before.
-  virtual void on_snapshot(std::shared_ptr<const metadata::ClusterImage> image) = 0;
-  virtual void on_records(Offset first_offset, Records records) = 0;
+  /// `image` is the cluster as of `end`. It is the same object if nothing has changed.
+  virtual void on_commit(Offset end, std::shared_ptr<const metadata::ClusterImage> image) = 0;
 };
 
 } // namespace beck::controller

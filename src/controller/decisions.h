@@ -4,6 +4,7 @@
 #include "metadata/record.h"
 #include "protocol/api/allocate_producer_ids.h"
 #include "protocol/api/alter_configs.h"
+#include "protocol/api/alter_partition.h"
 #include "protocol/api/alter_partition_reassignments.h"
 #include "protocol/api/assign_replicas_to_dirs.h"
 #include "protocol/api/broker_heartbeat.h"
@@ -93,7 +94,6 @@ Decision<protocol::UnregisterBrokerResponse>
 decide(const Situation& situation, const protocol::UnregisterBrokerRequest& request);
 Decision<protocol::AllocateProducerIdsResponse>
 decide(const Situation& situation, const protocol::AllocateProducerIdsRequest& request);
-
 Decision<protocol::AssignReplicasToDirsResponse>
 decide(const Situation& situation, const protocol::AssignReplicasToDirsRequest& request);
 

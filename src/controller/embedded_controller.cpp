@@ -75,9 +75,7 @@ EmbeddedController::start(Options options, storage::DataDirectory& directory,
                     return self.builder_.apply_encoded(offset, value);
                   },
                   [&self](const Result<Offset>& committed) { self.on_commit(committed); }));
-  const config::BrokerSettings settings{.fixed = self.options_.settings};
-  self.snapshot_limits_ = {settings.number("metadata.log.max.record.bytes.between.snapshots"),
-                           settings.number("metadata.log.max.snapshot.interval.ms")};
+  self.snapshot_limits_ = quorum::SnapshotLimits::from({.fixed = self.options_.settings});
   BECK_TRY(self.activate(directory));
   return controller;
 }
@@ -88,9 +86,12 @@ Status EmbeddedController::activate(const storage::DataDirectory& directory) {
                 return read_bootstrap(directory.file_system(), directory.path());
               }));
   BECK_TRY(write(std::move(records), WhenFull::keep_in_memory));
-  hold([this, image = builder_.publish()] { listener_.on_snapshot(image); });
-  is_active_ = true;
+  publish();
   return {};
+}
+
+void EmbeddedController::publish() {
+  hold([this, image = builder_.publish()] { listener_.on_commit(image->end_offset, image); });
 }
 
 void EmbeddedController::send(AnyExchange exchange) {
@@ -98,6 +99,11 @@ void EmbeddedController::send(AnyExchange exchange) {
     waiting_.push_back(std::move(exchange));
     handle_waiting();
   });
+}
+
+/// A lone node has no followers, so its broker proposes nothing.
+template <> void EmbeddedController::handle(Exchange<protocol::AlterPartitionRequest> exchange) {
+  exchange.done(Error{ErrorCode::invalid_request});
 }
 
 void EmbeddedController::handle_waiting() {
@@ -114,9 +120,13 @@ template <class Request> void EmbeddedController::handle(Exchange<Request> excha
   situation.quorum = {options_.node_id, voter_->epoch(), kraft_version(),
                       voters ? &*voters : nullptr, wall_clock_ms()};
   auto decision = decide(situation, exchange.request);
+  const bool changes_anything = !decision.records.empty();
   if (const Status written = write(std::move(decision.records), when_full_for<Request>); !written) {
     exchange.done(written.error());
     return;
+  }
+  if (changes_anything) {
+    publish();
   }
   hold([done = std::move(exchange.done), response = std::move(decision.response)]() mutable {
     done(std::move(response));
@@ -131,7 +141,7 @@ Status EmbeddedController::write(Records records, WhenFull when_full) {
     total_bytes += value.size();
   }
   if (total_bytes <= max_batch_bytes) {
-    return records.empty() ? Status() : write_batch(std::move(records), values, when_full);
+    return records.empty() ? Status() : write_batch(records, values, when_full);
   }
 
   // A batch is atomic by itself. Several need a transaction around them (KIP-868).
@@ -144,7 +154,7 @@ Status EmbeddedController::write(Records records, WhenFull when_full) {
     for (size_t bytes = 0; end < std::ssize(records) && bytes < max_batch_bytes; ++end) {
       bytes += values[end].size();
     }
-    Status written = write_batch({records.begin() + first, records.begin() + end},
+    Status written = write_batch(std::span(records).subspan(first, end - first),
                                  std::span(values).subspan(first, end - first), when_full);
     if (!written) {
       if (first > 0) {
@@ -156,17 +166,12 @@ Status EmbeddedController::write(Records records, WhenFull when_full) {
   return {};
 }
 
-Status EmbeddedController::write_batch(Records records, std::span<const Bytes> values,
-                                       WhenFull when_full) {
+Status EmbeddedController::write_batch(std::span<const metadata::Record> records,
+                                       std::span<const Bytes> values, WhenFull when_full) {
   const Offset first_offset = voter_->end_offset();
   BECK_TRY(voter_->append(values, when_full));
   for (size_t i = 0; i < records.size(); ++i) {
     BECK_INVARIANT(builder_.apply(first_offset + static_cast<int64_t>(i), records[i]));
-  }
-  if (is_active_) {
-    hold([this, first_offset, records = std::move(records)]() mutable {
-      listener_.on_records(first_offset, std::move(records));
-    });
   }
   return {};
 }
@@ -199,11 +204,7 @@ void EmbeddedController::snapshot_if_due() {
     return;
   }
   voter_->take_snapshot([image = builder_.publish(), foreign = builder_.foreign_records()] {
-    auto values = metadata::encode_image(*image);
-    if (values) {
-      values->insert(values->end(), foreign.begin(), foreign.end());
-    }
-    return values;
+    return metadata::encode_image(*image, foreign);
   });
 }
 

@@ -33,9 +33,8 @@ public:
 
   void send(AnyExchange exchange) override;
 
-  int16_t kraft_version() const { return voter_->kraft_version(); }
-  /// Once the loop and the worker have finished. As LoneVoter::close.
-  Result<bool> close() { return voter_->close(); }
+  int16_t kraft_version() const override { return voter_->kraft_version(); }
+  Result<bool> close() override { return voter_->close(); }
 
 private:
   struct Held {
@@ -51,8 +50,10 @@ private:
   template <class Request> void handle(Exchange<Request> exchange);
   /// Appends and applies all of the records, or none.
   Status write(Records records, quorum::WhenFull when_full);
-  Status write_batch(Records records, std::span<const Bytes> values, quorum::WhenFull when_full);
+  Status write_batch(std::span<const metadata::Record> records, std::span<const Bytes> values,
+                     quorum::WhenFull when_full);
   void hold(Task release);
+  void publish();
   void on_commit(const Result<Offset>& committed);
   void snapshot_if_due();
 
@@ -66,7 +67,6 @@ private:
   /// Requests that came during a sync.
   std::deque<AnyExchange> waiting_;
   std::deque<Held> held_;
-  bool is_active_ = false;
 };
 
 } // namespace beck::controller

@@ -119,7 +119,7 @@ Status write_voters(FileSystem& file_system, const FormatPlan& plan) {
                              {{plan.controller_listener, voter.address.host, voter.address.port}},
                              {0, dynamic_kraft_version}});
   }
-  const std::string directory = quorum::LoneVoter::log_directory(plan.directories.metadata);
+  const std::string directory = quorum::log_directory(plan.directories.metadata);
   BECK_TRY(file_system.make_directory(directory));
   return quorum::write_snapshot(
       file_system, quorum::snapshot_path(directory, {LeaderEpoch(0), Offset(0)}), LeaderEpoch(0),

@@ -26,18 +26,16 @@ struct Feature {
   int16_t oldest = 0;
   /// Also the level of a new cluster.
   int16_t newest = 0;
-  /// Others are preserved in the log, but hidden from clients, who choose protocols by them.
-  bool is_implemented = false;
 };
 
 constexpr Feature features[] = {
-    {metadata_version_feature, metadata_version::oldest, metadata_version::newest, true},
-    {kraft_version_feature, 0, 1, true},
+    {metadata_version_feature, metadata_version::oldest, metadata_version::newest},
+    {kraft_version_feature, 0, 1},
     {eligible_leaders_feature, 0, 1},
-    {"group.version", 0, 1, true},
-    {"share.version", 0, 1, true},
-    {"streams.version", 0, 1, true},
-    {transaction_version_feature, 0, 2, true},
+    {"group.version", 0, 1},
+    {"share.version", 0, 1},
+    {"streams.version", 0, 1},
+    {transaction_version_feature, 0, 2},
 };
 
 } // namespace beck::metadata

@@ -110,6 +110,9 @@ Status ImageBuilder::replay(const protocol::BrokerRegistrationChangeRecord& reco
   if (!record.log_dirs.empty()) {
     broker.log_dirs = record.log_dirs;
   }
+  if (record.cordoned_log_dirs) {
+    broker.cordoned_log_dirs = record.cordoned_log_dirs;
+  }
   return {};
 }
 

@@ -30,7 +30,8 @@ protocol::PartitionRecord record_of(const Topic& topic, int32_t index) {
 
 } // namespace
 
-Result<std::vector<Bytes>> encode_image(const ClusterImage& image) {
+Result<std::vector<Bytes>> encode_image(const ClusterImage& image,
+                                        std::span<const Bytes> foreign_records) {
   const int16_t level = image.feature_level(metadata_version_feature);
   std::vector<Bytes> values;
   const auto add = [&](const Record& record) -> Status {
@@ -73,6 +74,7 @@ Result<std::vector<Bytes>> encode_image(const ClusterImage& image) {
   if (image.next_producer_id > ProducerId(0)) {
     BECK_TRY(add(protocol::ProducerIdsRecord{NodeId(), BrokerEpoch(), image.next_producer_id}));
   }
+  values.insert(values.end(), foreign_records.begin(), foreign_records.end());
   return values;
 }
 

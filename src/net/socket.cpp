@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <arpa/inet.h>
 #include <cerrno>
 #include <memory>
 #include <netdb.h>
@@ -108,6 +109,21 @@ Result<Descriptor> listen_on(const Address& address) {
   }
   BECK_ASSIGN(const auto candidates, resolve(address));
   return listen_on_numeric(candidates.front());
+}
+
+Status set_listening(const Descriptor& listener, bool listens) {
+  const int outcome =
+      listens ? listen(listener.number(), SOMAXCONN) : shutdown(listener.number(), SHUT_RD);
+  return outcome == 0 ? Status() : network_error(errno);
+}
+
+std::string address_bytes(const std::string& host) {
+  std::string bytes(sizeof(in6_addr), '\0');
+  if (inet_pton(AF_INET6, host.c_str(), bytes.data()) != 1) {
+    bytes.assign(sizeof(in_addr), '\0');
+    inet_pton(AF_INET, host.c_str(), bytes.data());
+  }
+  return bytes;
 }
 
 Result<Descriptor> accept_from(const Descriptor& listener) {

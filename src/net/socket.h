@@ -18,6 +18,9 @@ bool is_numeric_host(const std::string& host);
 /// Binds the first of the host's addresses, IPv4 before IPv6. An empty host means every address.
 Result<Descriptor> listen_on(const Address& address);
 
+/// Has a listener on a chosen port refuse connections, or take them again. It keeps the port.
+Status set_listening(const Descriptor& listener, bool listens);
+
 /// An unset descriptor when no connection is waiting.
 Result<Descriptor> accept_from(const Descriptor& listener);
 
@@ -28,6 +31,9 @@ Status connect_outcome(const Descriptor& socket);
 /// Numeric. Empty once the connection is lost.
 Address local_address(const Descriptor& socket);
 Address peer_address(const Descriptor& socket);
+
+/// The 4 or 16 bytes of a numeric host, and zeros for any other.
+std::string address_bytes(const std::string& host);
 
 /// NETWORK_EXCEPTION for an errno.
 Error network_error(int system_code);

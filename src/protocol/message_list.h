@@ -184,7 +184,7 @@
 
 #define BECK_REPLICATION_MESSAGES(X) \
   X(AlterPartitionRequest) X(AlterPartitionResponse) \
-  X(EnvelopeRequest) X(EnvelopeResponse) \
+  X(EnvelopeRequest) X(EnvelopeResponse) X(DefaultPrincipalData) \
   X(FetchSnapshotRequest) X(FetchSnapshotResponse) \
   X(ElectLeadersRequest) X(ElectLeadersResponse) \
   X(AlterPartitionReassignmentsRequest) X(AlterPartitionReassignmentsResponse) \

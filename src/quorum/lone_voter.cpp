@@ -1,10 +1,8 @@
 #include "quorum/lone_voter.h"
 
 #include "base/logging.h"
-#include "protocol/topic_name.h"
 #include "quorum/quorum_state.h"
 #include "quorum/snapshot.h"
-#include "storage/partition_metadata.h"
 
 namespace beck::quorum {
 namespace {
@@ -12,8 +10,6 @@ namespace {
 constexpr int16_t newest_kraft_version = 1;
 /// Held for the log, so that on a full disk topics can still be deleted and retention lowered.
 constexpr int64_t reserved_bytes = mebibyte;
-/// Less than this is read in no time.
-constexpr int64_t min_bytes_between_snapshots = mebibyte;
 
 Status check_is_lone(const Membership& membership, NodeId self) {
   if (membership.kraft_version > newest_kraft_version) {
@@ -27,10 +23,6 @@ Status check_is_lone(const Membership& membership, NodeId self) {
 }
 
 } // namespace
-
-std::string LoneVoter::log_directory(const std::string& data_directory) {
-  return fmt::format("{}/{}-0", data_directory, protocol::metadata_topic);
-}
 
 Status LoneVoter::format(FileSystem& file_system, const std::string& data_directory,
                          const VoterIdentity& self) {
@@ -60,21 +52,10 @@ Result<std::unique_ptr<LoneVoter>> LoneVoter::open(storage::DataDirectory& data_
 }
 
 Status LoneVoter::load(storage::DataDirectory& data_directory, const ValueVisitor& on_value) {
-  const std::string directory = log_directory(data_directory.path());
-  BECK_TRY(file_system_.make_directory(directory));
-  BECK_ASSIGN(const Uuid topic_id, storage::read_topic_id(file_system_, directory));
-  if (!topic_id.is_set()) {
-    BECK_TRY(storage::write_topic_id(file_system_, directory, storage::metadata_topic_id));
-  }
-  // Only snapshots trim this log, and they roll it too.
-  const auto config = std::make_shared<config::LogConfig>(config::LogConfig::resolve({}, {}));
-  config->deletes = false;
-  config->segment_ms = INT64_MAX;
   // Every batch was synced before it counted, so only the very end may be cut.
-  BECK_ASSIGN(log_,
-              storage::Log::open(data_directory.files(), directory,
-                                 {data_directory.was_closed_cleanly(), Offset(INT64_MAX)}, config));
-
+  BECK_ASSIGN(log_, open_metadata_log(data_directory,
+                                      {data_directory.was_closed_cleanly(), Offset(INT64_MAX)}));
+  const std::string& directory = log_->directory();
   synced_end_ = data_directory.was_closed_cleanly() ? log_->end_offset() : Offset(0);
 
   BECK_ASSIGN(const auto snapshot,
@@ -87,20 +68,9 @@ Status LoneVoter::load(storage::DataDirectory& data_directory, const ValueVisito
                              return on_value(snapshot_.offset - 1, value);
                            }));
   }
-  Offset expected = snapshot_.offset;
-  return storage::replay_batches(
-      expected, log_->end_offset(),
-      [&](Offset offset, const storage::ReadLimits& limits) -> Result<storage::PlannedRead> {
-        return log_->plan_read(offset, limits);
-      },
-      [&](const record::Batch& batch) -> Status {
-        if (batch.base_offset() != expected) {
-          return failure("its log has no batch at offset {}", expected);
-        }
-        expected = batch.next_offset();
-        bytes_since_snapshot_ += batch.size();
-        return read_batch(batch, membership_, on_value);
-      });
+  BECK_ASSIGN(bytes_since_snapshot_,
+              replay_log(*log_, snapshot_.offset, log_->end_offset(), membership_, on_value));
+  return {};
 }
 
 Status LoneVoter::become_leader(NodeId self) {
@@ -182,15 +152,9 @@ void LoneVoter::sync() {
 bool LoneVoter::wants_snapshot(const SnapshotLimits& limits) const {
   // A segment is finished only once it is synced, since recovery cuts none but the last.
   if (is_taking_snapshot_ || is_syncing_ || !unwritten_.empty() ||
-      log_->flushed_offset() < log_->end_offset() || bytes_since_snapshot_ == 0) {
-    return false;
-  }
-  // A start then reads no more than about twice what the metadata comes to.
-  const int64_t due_bytes =
-      std::min(limits.max_bytes, std::max(min_bytes_between_snapshots, snapshot_bytes_));
-  if (bytes_since_snapshot_ < due_bytes &&
-      (limits.max_interval_ms == 0 ||
-       steady_clock_ms() - snapshot_started_ms_ < limits.max_interval_ms)) {
+      log_->flushed_offset() < log_->end_offset() ||
+      !limits.is_due(snapshot_bytes_, bytes_since_snapshot_,
+                     steady_clock_ms() - snapshot_started_ms_)) {
     return false;
   }
   const auto space = file_system_.space(log_->directory());
@@ -232,19 +196,7 @@ void LoneVoter::finish_snapshot(storage::EpochOffset snapshot, const Result<int6
     return;
   }
   snapshot_bytes_ = *size;
-  const Offset fallback = std::exchange(snapshot_, snapshot).offset;
-  log_->advance_start(fallback);
-  const auto trim = [removal = log_->expire_segments(fallback, wall_clock_ms()),
-                     fallback]() -> Status {
-    BECK_TRY(removal);
-    BECK_TRY(removal->run());
-    return remove_snapshots_before(*removal->file_system, removal->directory, fallback);
-  };
-  threads_.worker.post([trim] {
-    if (const Status trimmed = trim(); !trimmed) {
-      log_warning("cannot trim the metadata log: {}", trimmed.error().message);
-    }
-  });
+  threads_.worker.post(trim_log(*log_, std::exchange(snapshot_, snapshot).offset));
 }
 
 Result<bool> LoneVoter::close() {

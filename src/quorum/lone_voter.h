@@ -3,8 +3,7 @@
 #include "base/address.h"
 #include "base/clock.h"
 #include "base/executor.h"
-#include "quorum/batches.h"
-#include "storage/data_directory.h"
+#include "quorum/metadata_log.h"
 
 #include <deque>
 
@@ -25,13 +24,6 @@ enum class WhenFull : uint8_t {
   keep_in_memory,
 };
 
-struct SnapshotLimits {
-  /// Of the log after the latest snapshot.
-  int64_t max_bytes = 0;
-  /// 0 is none.
-  int64_t max_interval_ms = 0;
-};
-
 /// A quorum of one: it owns __cluster_metadata, always wins the election, and commits a record by
 /// syncing it. It belongs to one loop, and its syncs run on a worker.
 class LoneVoter {
@@ -42,8 +34,6 @@ public:
   };
   /// Gets the new end of what is committed, or the error after which nothing more will be.
   using CommitListener = Callback<void(Result<Offset>)>;
-
-  static std::string log_directory(const std::string& data_directory);
 
   /// Writes the first snapshot, as `kafka-storage.sh format --standalone` does.
   static Status format(FileSystem& file_system, const std::string& data_directory,

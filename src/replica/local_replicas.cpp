@@ -3,6 +3,7 @@
 #include "base/logging.h"
 #include "base/worker_pool.h"
 #include "config/node_config.h"
+#include "metadata/features.h"
 #include "protocol/constants.h"
 
 #include <algorithm>
@@ -20,8 +21,8 @@ void warn_if_failed(const Status& status) {
 }
 
 storage::Checkpoints checkpoints_of(const storage::DataDirectory& directory,
-                                    const SharedMap<std::string, HostedTopic>& topics) {
-  const storage::Checkpoints earlier = directory.checkpoints();
+                                    const SharedMap<std::string, HostedTopic>& topics,
+                                    const storage::Checkpoints& earlier) {
   storage::Checkpoints checkpoints;
   for_each_partition(topics, [&](Partition& partition) {
     if (partition.directory() != &directory) {
@@ -59,12 +60,10 @@ LocalReplicas::apply(std::shared_ptr<const metadata::ClusterImage> image) {
   const metadata::ClusterImage& now = *view->image;
 
   std::set<std::string> changed;
-  bool has_removals = false;
   now.topics.for_each_change(earlier->topics, [&](const std::string& name, const auto* before,
                                                   const metadata::Topic* after) {
     if (before != nullptr && (after == nullptr || after->id != before->id)) {
       remove_topic(name);
-      has_removals = true;
     }
     changed.insert(name);
   });
@@ -82,7 +81,7 @@ LocalReplicas::apply(std::shared_ptr<const metadata::ClusterImage> image) {
 
   if (is_first) {
     set_strays_aside(now);
-  } else if (has_removals) {
+  } else if (has_removals_) {
     // Before the name can be used again, so that the new topic inherits no offsets.
     clean_up();
   }
@@ -94,24 +93,29 @@ LocalReplicas::apply(std::shared_ptr<const metadata::ClusterImage> image) {
     }
   }
   open_all(openings);
-  report_directories(openings);
+  report_directories(now, openings);
   view->topics = topics_.share();
   view_ = view;
-  if (is_first) {
+  if (is_first || has_removals_) {
     clean_up();
   }
   return view;
 }
 
+void LocalReplicas::remove(Partition& partition) {
+  partition.retire();
+  const TopicPartition& gone = partition.name();
+  postponed_.erase(gone);
+  has_removals_ = true;
+  if (partition.directory() != nullptr) {
+    warn_if_failed(directories_.release(gone).discard(gone));
+  }
+}
+
 void LocalReplicas::remove_topic(const std::string& name) {
   for (const auto& partition : topics_.find(name)->partitions) {
     if (partition) {
-      partition->retire();
-      const TopicPartition& gone = partition->name();
-      postponed_.erase(gone);
-      if (partition->directory() != nullptr) {
-        warn_if_failed(directories_.release(gone).discard(gone));
-      }
+      remove(*partition);
     }
   }
   topics_.erase(name);
@@ -120,19 +124,32 @@ void LocalReplicas::remove_topic(const std::string& name) {
 void LocalReplicas::set_strays_aside(const metadata::ClusterImage& image) {
   for (const TopicPartition& name : directories_.partitions()) {
     const metadata::Topic* topic = image.topics.find(name.topic);
-    if (topic == nullptr || name.partition >= std::ssize(topic->partitions)) {
+    if (topic == nullptr || name.partition >= std::ssize(topic->partitions) ||
+        std::ranges::count(topic->partitions[name.partition].replicas, self_) == 0) {
       warn_if_failed(directories_.release(name).set_aside(name));
     }
   }
 }
 
+void LocalReplicas::fail_directory(const storage::DataDirectory& directory,
+                                   const Error& cause) const {
+  for_each_partition(topics_, [&](Partition& partition) {
+    if (partition.directory() == &directory) {
+      partition.fail(cause);
+    }
+  });
+}
+
 void LocalReplicas::clean_up() {
+  has_removals_ = false;
   // On a full disk they follow once the discarded logs have made room.
-  if (!write_checkpoints()) {
+  if (!write_checkpoints(topics_)) {
     background_.on_progress();
   }
   for (const auto& each : directories_.for_partitions()) {
-    background_.disk.post([&directory = *each] { warn_if_failed(directory.remove_discarded()); });
+    background_.disk.post([&directory = *each] {
+      warn_if_failed(directory.has_failed() ? Status() : directory.remove_discarded());
+    });
   }
 }
 
@@ -149,9 +166,15 @@ void LocalReplicas::update_topic(const ClusterView& view, const metadata::Topic&
     const metadata::PartitionState& state = topic.partitions[index];
     const TopicPartition name{topic.name, index};
     const auto replica = std::ranges::find(state.replicas, self_);
-    if (hosted.partitions[index] && !postponed_.contains(name)) {
-      hosted.partitions[index]->update(state, self_, hosted.config);
-    } else if (replica != state.replicas.end()) {
+    std::shared_ptr<Partition>& partition = hosted.partitions[index];
+    if (replica == state.replicas.end()) {
+      if (const auto moved_away = std::exchange(partition, nullptr)) {
+        moved_away->update(state, self_, hosted.config);
+        remove(*moved_away);
+      }
+    } else if (partition && !postponed_.contains(name)) {
+      partition->update(state, self_, hosted.config);
+    } else {
       const Uuid assigned = state.directories[replica - state.replicas.begin()];
       openings.push_back({&topic, index, &hosted, assigned, directories_.place(name, assigned)});
     }
@@ -190,41 +213,42 @@ void LocalReplicas::open(Opening& opening) const {
     }
   }
   opening.is_postponed = !log && (is_disk_full(log.error()) || is_out_of_descriptors(log.error()));
+  if (!log && directory != nullptr && is_lasting_failure(log.error())) {
+    background_.reports->give_up(*directory, log.error());
+  }
   std::shared_ptr<Partition>& partition = opening.hosted->partitions[opening.index];
   if (!partition || !opening.is_postponed) {
-    partition = std::make_shared<Partition>(name, directory, std::move(log), background_);
+    partition = std::make_shared<Partition>(name, directory, std::move(log), background_,
+                                            opening.topic->id);
   }
   partition->update(state, self_, config);
 }
 
-void LocalReplicas::report_directories(const std::vector<Opening>& openings) const {
-  std::vector<protocol::AssignReplicasToDirsRequest::Directory> report;
-  for (const auto& directory : directories_.for_partitions()) {
-    std::vector<protocol::AssignReplicasToDirsRequest::Topic> topics;
-    for (const Opening& opening : openings) {
-      if (!opening.directory || *opening.directory != directory.get() ||
-          opening.assigned_directory == directory->id()) {
-        continue;
-      }
-      if (topics.empty() || topics.back().topic_id != opening.topic->id) {
-        topics.push_back({opening.topic->id});
-      }
-      topics.back().partitions.push_back({opening.index});
-    }
-    if (!topics.empty()) {
-      report.push_back({directory->id(), std::move(topics)});
-    }
+void LocalReplicas::report_directories(const metadata::ClusterImage& image,
+                                       const std::vector<Opening>& openings) const {
+  if (image.feature_level(metadata::metadata_version_feature) <
+      metadata::metadata_version::directories) {
+    return;
   }
-  if (!report.empty()) {
-    report_directories_(std::move(report));
+  for (const Opening& opening : openings) {
+    if (opening.directory && (*opening.directory)->id() != opening.assigned_directory) {
+      background_.reports->place(opening.topic->id, opening.index, (*opening.directory)->id(), {});
+    }
   }
 }
 
-Status LocalReplicas::write_checkpoints() {
+Status LocalReplicas::write_checkpoints(const SharedMap<std::string, HostedTopic>& topics) const {
   Status outcome;
   for (const auto& directory : directories_.for_partitions()) {
-    if (Status written = directory->write_checkpoints(checkpoints_of(*directory, topics_));
-        !written) {
+    if (directory->has_failed()) {
+      continue;
+    }
+    Status written = directory->revise_checkpoints(
+        [&](const auto& earlier) { return checkpoints_of(*directory, topics, earlier); });
+    if (!written) {
+      if (is_lasting_failure(written.error())) {
+        background_.reports->give_up(*directory, written.error());
+      }
       outcome = std::move(written);
     }
   }
@@ -251,14 +275,15 @@ Result<bool> LocalReplicas::close() {
   const auto has_work = [](const auto& each) { return !each.second.files.empty(); };
   const bool syncs_at_once = std::ranges::count_if(flushes, has_work) > max_logs_synced_singly;
   for (const auto& directory : directories_.for_partitions()) {
-    BECK_TRY(syncs_at_once ? directory->file_system().sync_everything(directory->path())
-                           : Status());
+    BECK_TRY(syncs_at_once && !directory->has_failed()
+                 ? directory->file_system().sync_everything(directory->path())
+                 : Status());
   }
   for (const auto& [partition, flush] : flushes) {
     BECK_TRY(syncs_at_once ? Status() : flush.run());
     is_clean &= partition->finish_close(flush);
   }
-  const Status written = write_checkpoints();
+  const Status written = write_checkpoints(topics_);
   BECK_TRY(unless_disk_full(written));
   BECK_TRY(outcome);
   return is_clean && written;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "protocol/api/assign_replicas_to_dirs.h"
 #include "replica/cluster_view.h"
 #include "storage/data_directories.h"
 
@@ -10,14 +9,10 @@ namespace beck::replica {
 /// Every method waits for the disk, and one thread at a time may call them.
 class LocalReplicas {
 public:
-  /// Tells the controller of replicas that are not where it has them.
-  using DirectoryReporter =
-      Callback<void(std::vector<protocol::AssignReplicasToDirsRequest::Directory>)>;
-
   LocalReplicas(NodeId self, Properties fixed_settings, storage::DataDirectories& directories,
-                Background background, DirectoryReporter report_directories)
+                Background background)
       : self_(self), fixed_settings_(std::move(fixed_settings)), directories_(directories),
-        background_(background), report_directories_(std::move(report_directories)) {}
+        background_(background) {}
 
   /// The view of a newer image. The first call recovers the logs, on all cores, and sets aside the
   /// directories that the image does not know.
@@ -26,7 +21,10 @@ public:
   /// Whether apply() should be called again soon, for logs that lacked disk space or descriptors.
   bool has_postponed_logs() const { return !postponed_.empty(); }
 
-  Status write_checkpoints();
+  /// Unlike the others, any thread may call this, with the topics of a view.
+  Status write_checkpoints(const SharedMap<std::string, HostedTopic>& topics) const;
+  /// Takes the replicas in a directory offline.
+  void fail_directory(const storage::DataDirectory& directory, const Error& cause) const;
 
   /// Once nothing else uses the logs: syncs them, and says whether all can do without recovery.
   Result<bool> close();
@@ -41,25 +39,27 @@ private:
     bool is_postponed = false;
   };
 
+  void remove(Partition& partition);
   void remove_topic(const std::string& name);
   void set_strays_aside(const metadata::ClusterImage& image);
   void update_topic(const ClusterView& view, const metadata::Topic& topic,
                     std::vector<Opening>& openings);
   void open_all(std::vector<Opening>& openings);
   void open(Opening& opening) const;
-  void report_directories(const std::vector<Opening>& openings) const;
+  void report_directories(const metadata::ClusterImage& image,
+                          const std::vector<Opening>& openings) const;
   void clean_up();
 
   const NodeId self_;
   const Properties fixed_settings_;
   storage::DataDirectories& directories_;
   const Background background_;
-  const DirectoryReporter report_directories_;
   std::shared_ptr<const ClusterView> view_;
   SharedMap<std::string, HostedTopic> topics_;
   /// Shared by the topics that override nothing.
   storage::Log::Config default_config_;
   std::set<TopicPartition> postponed_;
+  bool has_removals_ = false;
 };
 
 } // namespace beck::replica

@@ -1,8 +1,11 @@
 #include "replica/partition.h"
 
+#include "base/clock.h"
 #include "base/logging.h"
 
-// Leading and writing a partition. See also partition_reading.cpp and partition_upkeep.cpp.
+#include <algorithm>
+
+// A partition's role, and writing to it. See also the other partition_*.cpp.
 
 namespace beck::replica {
 namespace {
@@ -18,55 +21,97 @@ auto retention_of(const config::LogConfig& config) {
 
 } // namespace
 
-Partition::Partition(TopicPartition name, const storage::DataDirectory* directory,
-                     Result<std::unique_ptr<storage::Log>> log, Background background)
-    : name_(std::move(name)), directory_(directory), background_(background) {
-  if (log) {
-    log_ = *std::move(log);
-  } else {
+Partition::Partition(TopicPartition name, storage::DataDirectory* directory,
+                     Result<std::unique_ptr<storage::Log>> log, Background background,
+                     Uuid topic_id)
+    : name_(std::move(name)), topic_id_(topic_id), directory_(directory), background_(background) {
+  if (!log) {
     fault_ = offline(name_, log.error());
+    return;
   }
+  log_ = *std::move(log);
+  const Offset stored =
+      directory != nullptr ? directory->checkpointed_high_watermark(name_) : Offset(0);
+  high_watermark_ = std::clamp(stored, log_->start_offset(), log_->end_offset());
 }
 
 void Partition::update(const metadata::PartitionState& state, NodeId self,
                        storage::Log::Config config) {
   Lock lock(mutex_);
-  is_leader_ = state.leader == self;
-  if (std::exchange(leader_epoch_, state.leader_epoch) != state.leader_epoch) {
+  if (state.leader_epoch != state_.leader_epoch) {
     // Another leader may write markers meanwhile.
     admissions_.expire(INT64_MAX);
+    leadership_.reset();
   }
-  replica_count_ = std::ssize(state.replicas);
-  in_sync_count_ = std::ssize(state.in_sync);
+  self_ = self;
+  state_ = state;
+  if (config != config_) {
+    is_throttled_as_leader_ =
+        config::is_throttled(config->throttled_as_leader, name_.partition, self);
+    config_ = std::move(config);
+  }
   if (!fault_) {
-    if (retention_of(*config) != retention_of(*log_->config())) {
-      background_.disk.post([self = shared_from_this()] {
-        if (const Status applied = self->apply_retention(); !applied) {
-          log_warning("{}", applied.error().message);
-        }
-      });
-    }
-    // A deadline by the old flush.ms may be hours away.
-    has_flush_deadline_ &= config->flush_ms == log_->config()->flush_ms;
-    log_->set_config(std::move(config));
-    if (is_leader_) {
-      log_->begin_epoch(leader_epoch_);
-      schedule_flushes();
-      advance_high_watermark();
-    }
+    adopt_state();
   }
   announce(lock);
+}
+
+void Partition::adopt_state() {
+  if (retention_of(*config_) != retention_of(*log_->config())) {
+    background_.disk.post([self = shared_from_this()] {
+      if (const Status applied = self->apply_retention(); !applied) {
+        log_warning("{}", applied.error().message);
+      }
+    });
+  }
+  // A deadline by the old flush.ms may be hours away.
+  has_flush_deadline_ &= config_->flush_ms == log_->config()->flush_ms;
+  log_->set_config(config_);
+  if (state_.leader != self_) {
+    leadership_.reset();
+  } else if (leadership_) {
+    leadership_->update(state_, steady_clock_ms());
+  } else {
+    leadership_.emplace(state_, log_->end_offset(), steady_clock_ms());
+  }
+  if (leadership_) {
+    log_->begin_epoch(state_.leader_epoch);
+  }
+  schedule_flushes();
+  advance_high_watermark();
 }
 
 void Partition::retire() {
   is_retired_ = true;
   const std::lock_guard upkeep(upkeep_mutex_);
   Lock lock(mutex_);
-  fault_ = failure(ErrorCode::unknown_topic_or_partition, "{} has been deleted", name_);
+  const bool has_moved = std::ranges::count(state_.replicas, self_) == 0;
+  fault_ = has_moved ? failure(ErrorCode::not_leader_or_follower, "{} has left this broker", name_)
+                     : failure(ErrorCode::unknown_topic_or_partition, "{} has been deleted", name_);
   if (log_) {
     log_->retire();
   }
   announce(lock);
+}
+
+void Partition::fail(const Error& cause) {
+  Lock lock(mutex_);
+  if (!fault_ || std::exchange(is_replacing_log_, false)) {
+    fault_ = failure(ErrorCode::kafka_storage_error, "{} is offline: {}", name_, cause.message);
+  }
+  announce(lock);
+}
+
+void Partition::report_failure(const Error& error) const {
+  storage::DataDirectory* const home = directory_;
+  if (background_.reports != nullptr && home != nullptr && is_lasting_failure(error)) {
+    background_.reports->give_up(*home, error);
+  }
+}
+
+std::pair<NodeId, LeaderEpoch> Partition::leader() {
+  const Lock lock(mutex_);
+  return {state_.leader, state_.leader_epoch};
 }
 
 bool Partition::is_leader() {
@@ -74,27 +119,39 @@ bool Partition::is_leader() {
   return static_cast<bool>(check_leader());
 }
 
-Status Partition::check_leader(LeaderEpoch current_epoch) const {
+Status Partition::check_serves(LeaderEpoch current_epoch, Source source) const {
   if (fault_) {
     return *fault_;
   }
-  if (current_epoch != LeaderEpoch() && current_epoch != leader_epoch_) {
-    return failure(current_epoch < leader_epoch_ ? ErrorCode::fenced_leader_epoch
-                                                 : ErrorCode::unknown_leader_epoch,
-                   "{} is at leader epoch {}, not {}", name_, leader_epoch_, current_epoch);
+  const LeaderEpoch epoch = state_.leader_epoch;
+  if (current_epoch != LeaderEpoch() && current_epoch != epoch) {
+    return failure(current_epoch < epoch ? ErrorCode::fenced_leader_epoch
+                                         : ErrorCode::unknown_leader_epoch,
+                   "{} is at leader epoch {}, not {}", name_, epoch, current_epoch);
   }
-  if (!is_leader_) {
+  if (!leadership_ && source == Source::leader) {
     return failure(ErrorCode::not_leader_or_follower, "this broker does not lead {}", name_);
   }
   return {};
 }
 
+Status Partition::check_leader(LeaderEpoch current_epoch) const {
+  return check_serves(current_epoch, Source::leader);
+}
+
+Status Partition::check_not_held() const {
+  return holds_writes_
+             ? failure(ErrorCode::not_leader_or_follower, "{} is moving to another disk", name_)
+             : Status();
+}
+
 Status Partition::check_writable(bool needs_all_replicas) const {
   BECK_TRY(check_leader());
-  const int64_t needed = std::min(log_->config()->min_insync_replicas, replica_count_);
-  if (needs_all_replicas && in_sync_count_ < needed) {
+  BECK_TRY(check_not_held());
+  const int64_t needed = leadership_->needed_in_sync(config_->min_insync_replicas);
+  if (needs_all_replicas && leadership_->in_sync_count() < needed) {
     return failure(ErrorCode::not_enough_replicas, "{} has {} replicas in sync, and needs {}",
-                   name_, in_sync_count_, needed);
+                   name_, leadership_->in_sync_count(), needed);
   }
   return {};
 }
@@ -125,7 +182,7 @@ Result<Written> Partition::append(MutableBytes batch, bool needs_all_replicas, i
   Lock lock(mutex_);
   BECK_TRY(check_writable(needs_all_replicas));
   BECK_TRY(admit(header, ticket));
-  BECK_ASSIGN(const storage::Appended place, log_->append(batch, now_ms));
+  BECK_ASSIGN(const storage::Appended place, reported(log_->append(batch, now_ms)));
   if (header.is_transactional()) {
     admissions_.note_batch(header.producer_id());
   }
@@ -137,7 +194,7 @@ Result<Written> Partition::append_own(MutableBytes batch, int64_t now_ms, Ticket
   Lock lock(mutex_);
   BECK_TRY(check_writable(true));
   BECK_TRY(admit(header, ticket));
-  BECK_ASSIGN(const storage::Appended place, log_->append_unsequenced(batch, now_ms));
+  BECK_ASSIGN(const storage::Appended place, reported(log_->append_unsequenced(batch, now_ms)));
   admissions_.note_batch(header.producer_id());
   return conclude(place, true, lock);
 }
@@ -145,7 +202,7 @@ Result<Written> Partition::append_own(MutableBytes batch, int64_t now_ms, Ticket
 Result<Written> Partition::append(const record::TransactionMarker& marker, int64_t now_ms) {
   Lock lock(mutex_);
   BECK_TRY(check_writable(true));
-  BECK_ASSIGN(const storage::Appended place, log_->append(marker, now_ms));
+  BECK_ASSIGN(const storage::Appended place, reported(log_->append(marker, now_ms)));
   admissions_.note_marker(marker);
   return conclude(place, true, lock);
 }
@@ -155,16 +212,22 @@ Written Partition::conclude(const storage::Appended& place, bool needs_all_repli
   advance_high_watermark();
   const bool is_done = high_watermark_ >= place.next_offset ||
                        (!needs_all_replicas && log_->flushed_offset() >= required_flush_);
-  const Written written{place, log_->start_offset(), is_done};
+  const Written written{place, log_->start_offset(), is_done, state_.leader_epoch};
   announce(lock);
   return written;
 }
 
 void Partition::await_commit(Offset end, Callback<void(Status)> done) {
+  await_commit(Written{.place = {.next_offset = end}}, std::move(done));
+}
+
+void Partition::await_commit(const Written& written, Callback<void(Status)> done) {
   Lock lock(mutex_);
-  const Status leading = check_leader();
-  if (leading && high_watermark_ < end) {
-    awaited_commits_.emplace(end, std::move(done));
+  // In between, another leader may have put other records at these offsets.
+  const bool is_over = written.epoch.is_set() && written.epoch != state_.leader_epoch;
+  const Status leading = is_over ? Error{ErrorCode::not_leader_or_follower} : check_leader();
+  if (leading && high_watermark_ < written.place.next_offset) {
+    awaited_commits_.emplace(written.place.next_offset, std::move(done));
     return;
   }
   lock.unlock();
@@ -172,32 +235,51 @@ void Partition::await_commit(Offset end, Callback<void(Status)> done) {
 }
 
 void Partition::advance_high_watermark() {
-  // The leader is the only replica, so a batch is committed once it is as durable as asked.
+  // Below the minimum nothing is committed, so that those who left last still have it all
+  // (KIP-966).
+  if (!leadership_ ||
+      leadership_->in_sync_count() < leadership_->needed_in_sync(config_->min_insync_replicas)) {
+    return;
+  }
   const bool awaits_flush = log_->flushed_offset() < required_flush_;
-  high_watermark_ =
-      std::max(high_watermark_, awaits_flush ? log_->flushed_offset() : log_->end_offset());
+  Offset end = awaits_flush ? log_->flushed_offset() : log_->end_offset();
+  if (!leadership_->followers().empty()) {
+    end = std::min(end, leadership_->replicated_end(standing()));
+  }
+  high_watermark_ = std::max(high_watermark_, end);
   log_->note_high_watermark(high_watermark_);
 }
 
 void Partition::announce(Lock& lock) {
-  if (std::exchange(announced_high_watermark_, high_watermark_) != high_watermark_ || !is_leader_ ||
-      fault_) {
-    for (Watcher* watcher : watchers_) {
-      watcher->wake();
+  const auto wake_if = [](bool has_changed, const std::unordered_set<Watcher*>& watchers) {
+    if (has_changed) {
+      std::ranges::for_each(watchers, &Watcher::wake);
     }
+  };
+  const bool is_over =
+      std::exchange(announced_epoch_, state_.leader_epoch) != state_.leader_epoch || fault_;
+  const Offset end = fault_ ? Offset() : log_->end_offset();
+  wake_if(std::exchange(announced_end_, end) != end || is_over, replica_watchers_);
+  wake_if(std::exchange(announced_high_watermark_, high_watermark_) != high_watermark_ || is_over,
+          watchers_);
+  if (fault_ || log_->flushed_offset() >= required_flush_) {
+    held_until_flushed_.reset();
   }
   if (awaited_commits_.empty()) {
     return;
   }
-  const Status leading = check_leader();
-  const auto end = leading ? awaited_commits_.upper_bound(high_watermark_) : awaited_commits_.end();
+  const Status outcome = fault_    ? *fault_
+                         : is_over ? Error{ErrorCode::not_leader_or_follower}
+                                   : Status();
+  const auto last =
+      outcome ? awaited_commits_.upper_bound(high_watermark_) : awaited_commits_.end();
   std::vector<Callback<void(Status)>> decided;
-  for (auto each = awaited_commits_.begin(); each != end; each = awaited_commits_.erase(each)) {
+  for (auto each = awaited_commits_.begin(); each != last; each = awaited_commits_.erase(each)) {
     decided.push_back(std::move(each->second));
   }
   lock.unlock();
   for (const auto& done : decided) {
-    done(leading);
+    done(outcome);
   }
 }
 
@@ -233,8 +315,10 @@ void Partition::request_flush(bool includes_active) {
 void Partition::run_flushes() {
   Lock lock(mutex_);
   if (fault_) {
+    is_flushing_ = false;
     return;
   }
+  const int64_t log_number = log_number_;
   const bool finishes_segments = log_->has_unflushed_segments();
   // Every append that arrives during one sync shares the next.
   const storage::Flush flush = log_->plan_flush(std::exchange(wants_active_flushed_, false));
@@ -245,7 +329,9 @@ void Partition::run_flushes() {
   if (fault_) {
     return;
   }
-  if (outcome) {
+  if (log_number != log_number_) {
+    request_flush(true);
+  } else if (outcome) {
     log_->finish_flush(flush);
     advance_high_watermark();
     if (finishes_segments) {
@@ -257,6 +343,7 @@ void Partition::run_flushes() {
   } else {
     // After a failed sync the kernel may have dropped the pages, so trying again proves nothing.
     fault_ = offline(name_, outcome.error());
+    report_failure(outcome.error());
   }
   announce(lock);
 }
@@ -266,7 +353,8 @@ std::optional<Partition::Progress> Partition::progress() {
   if (fault_) {
     return std::nullopt;
   }
-  return Progress{log_->start_offset(), high_watermark_, log_->recovery_point(),
+  return Progress{log_->start_offset(),       high_watermark_,
+                  log_->end_offset(),         log_->recovery_point(),
                   log_->first_dirty_offset(), log_->size_bytes()};
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "metadata/cluster_image.h"
 #include "net/scheduler.h"
 #include "protocol/constants.h"
 #include "replica/admissions.h"
+#include "replica/leadership.h"
 #include "storage/data_directory.h"
 
 #include <atomic>
@@ -11,12 +11,35 @@
 
 namespace beck::replica {
 
+class Partition;
+
+/// What a broker's replicas have to tell the controller. Any thread may call
+/// it, under a partition's lock too.
+class Reports {
+public:
+  /// The answer goes to Partition::settle().
+  virtual void propose(std::shared_ptr<Partition> partition, Proposal proposal) = 0;
+  /// A replica is in this directory. `done`, if set, runs on any thread once the controller knows,
+  /// unless a later call for the replica comes first.
+  virtual void place(Uuid topic_id, int32_t index, Uuid directory, Task done) = 0;
+  /// A write has failed, and not for lack of space or descriptors. In a cluster, other brokers
+  /// take the directory's replicas over.
+  virtual void give_up(storage::DataDirectory& directory, const Error& cause) = 0;
+
+protected:
+  ~Reports() = default;
+};
+
 /// Where partitions send work that must not run on a caller's loop. It outlives them.
 struct Background {
   Executor& disk;
   net::Scheduler& scheduler;
   /// Called, on any thread, when the checkpoints are worth writing again.
   const Task& on_progress;
+  /// It may be null where no partition has a follower.
+  Reports* reports = nullptr;
+  /// replica.lag.time.max.ms.
+  int64_t max_lag_ms = INT64_MAX;
 };
 
 /// Someone who waits for more to read.
@@ -34,10 +57,15 @@ struct Written {
   Offset log_start_offset;
   /// If not, acknowledging it must wait for await_commit().
   bool is_done = false;
+  LeaderEpoch epoch;
 };
 
-/// Whether a reader may go up to the high watermark, or only up to the last stable offset.
-enum class Isolation : uint8_t { uncommitted, committed };
+/// Whether a reader may go up to the high watermark, only up to the last stable offset, or, as a
+/// replica does, to the end of the log.
+enum class Isolation : uint8_t { uncommitted, committed, none };
+
+/// Who may serve a reader (KIP-392).
+enum class Source : uint8_t { leader, any_replica };
 
 constexpr Isolation isolation_from(int8_t level) {
   return level == protocol::isolation::read_committed ? Isolation::committed
@@ -51,6 +79,10 @@ struct FetchPosition {
   LeaderEpoch current_epoch;
   /// Of the last batch that it has. Unset skips the check.
   LeaderEpoch last_fetched_epoch;
+  /// Of a follower's own log.
+  Offset start_offset;
+
+  bool operator==(const FetchPosition&) const = default;
 };
 
 struct PlannedFetch {
@@ -64,6 +96,19 @@ struct PlannedFetch {
   bool is_cut_short = false;
   /// Set, with nothing to read, if the reader's history parts from this log's.
   storage::EpochOffset divergence;
+  /// For watch(): the high watermark or, with Isolation::none, the end of the log.
+  Offset seen;
+  /// For a follower: the leader's rate applies, and the follower may be held back by it.
+  bool is_throttled = false;
+  bool may_be_held_back = false;
+};
+
+/// What a follower has been sent.
+struct Copy {
+  /// The last may be partial.
+  ByteView batches;
+  Offset high_watermark;
+  Offset log_start_offset;
 };
 
 /// This broker's replica of a partition: its log, and who may write and read how far. Any thread
@@ -74,11 +119,13 @@ class Partition : public std::enable_shared_from_this<Partition> {
 public:
   /// Without a log the partition is offline, and answers KAFKA_STORAGE_ERROR. Only then may it
   /// lack a directory.
-  Partition(TopicPartition name, const storage::DataDirectory* directory,
-            Result<std::unique_ptr<storage::Log>> log, Background background);
+  Partition(TopicPartition name, storage::DataDirectory* directory,
+            Result<std::unique_ptr<storage::Log>> log, Background background,
+            Uuid topic_id = Uuid());
 
   const TopicPartition& name() const { return name_; }
-  const storage::DataDirectory* directory() const { return directory_; }
+  Uuid topic_id() const { return topic_id_; }
+  storage::DataDirectory* directory() const { return directory_; }
 
   /// Follows the controller's decisions.
   void update(const metadata::PartitionState& state, NodeId self, storage::Log::Config config);
@@ -86,7 +133,13 @@ public:
   /// for retention and compaction to let go of the files.
   void retire();
 
+  /// Takes the partition offline, with its directory.
+  void fail(const Error& cause);
+  bool is_retired() const { return is_retired_; }
+
   bool is_leader();
+  /// As the controller last said. The leader is unset if there is none.
+  std::pair<NodeId, LeaderEpoch> leader();
 
   /// Writes a validated batch, setting its offset and epoch in place. The first of a transaction
   /// needs a ticket.
@@ -98,21 +151,58 @@ public:
   /// As Admissions::issue and Admissions::check.
   Result<Ticket> issue_ticket(const TransactionalWrite& write, int64_t now_ms);
   Status check_ticket(const TransactionalWrite& write, Ticket ticket);
-  /// Calls `done`, on any thread, once the high watermark reaches `end` or never can.
+  /// Calls `done`, on any thread, once the high watermark reaches `end`, or the leader epoch is
+  /// over. With too few replicas in sync that can take any time, as in Kafka.
   void await_commit(Offset end, Callback<void(Status)> done);
+  /// The same, and it fails if the epoch that the write was made in is over already.
+  void await_commit(const Written& written, Callback<void(Status)> done);
 
-  /// Plans a read of committed batches. `limits.end` is ignored.
+  /// Plans a read. `limits.end` is ignored.
   Result<PlannedFetch> plan_fetch(const FetchPosition& position, storage::ReadLimits limits,
-                                  Isolation isolation);
-  /// Wakes `watcher` whenever the high watermark or the leader changes, until unwatch(); at once if
-  /// the high watermark is no longer `seen`.
-  void watch(Watcher& watcher, Offset seen);
+                                  Isolation isolation, Source source = Source::leader);
+  /// The same for a follower. If `is_news` its position counts as its progress.
+  Result<PlannedFetch> plan_fetch(const FetchPosition& position, const storage::ReadLimits& limits,
+                                  const FollowerFetch& follower, bool is_news);
+  /// Wakes `watcher` whenever there may be more to read or the leader epoch changes, until
+  /// unwatch(); at once if PlannedFetch::seen is out of date.
+  void watch(Watcher& watcher, Offset seen, Isolation isolation = Isolation::uncommitted,
+             Source source = Source::leader);
   void unwatch(Watcher& watcher);
+
+  // Leading, in partition_leading.cpp.
+
+  /// Proposes to drop the followers that lag.
+  void review_followers();
+  /// The controller's answer to a proposal. True if it is to be sent again.
+  bool settle(const Proposal& proposal, ErrorCode code, std::vector<NodeId> in_sync,
+              int32_t partition_epoch);
+  /// The followers in sync that have `offset`, the most advanced first.
+  std::vector<NodeId> followers_holding(Offset offset);
+  /// The least start of this log and those of the followers that are live in `image`.
+  Result<Offset> low_watermark(const metadata::ClusterImage& image);
+
+  // Following, in partition_following.cpp. One thread at a time may do it. Each call fails unless
+  // this is a follower in the given leader epoch.
+
+  /// Where to fetch from.
+  Result<FetchPosition> position(LeaderEpoch epoch);
+  /// Appends what was fetched from `position`, and gives the next one. It fails with
+  /// OFFSET_OUT_OF_RANGE if the log is empty and must restart_at() the first batch's offset.
+  Result<FetchPosition> append(const FetchPosition& position, const Copy& copy);
+  /// Holds `token` until the syncs that flush.messages asks for are done, and drops it on any
+  /// thread. Until then the follower must not fetch, which would acknowledge the records.
+  void hold_until_flushed(std::shared_ptr<const void> token);
+  // These wait for the disk, and the partition serves nobody meanwhile.
+  /// Cuts what the leader does not have, given where its history parts from this log's.
+  Status truncate(LeaderEpoch epoch, storage::EpochOffset divergence);
+  /// Empties the log.
+  Status restart_at(LeaderEpoch epoch, Offset start);
 
   /// `query` is a time, or one of protocol::offset_query. The offset is unset if there is none.
   /// It waits for the disk if searches_by_time().
   Result<storage::TimedOffset> find_offset(int64_t query, LeaderEpoch current_epoch,
-                                           Isolation isolation = Isolation::uncommitted);
+                                           Isolation isolation = Isolation::uncommitted,
+                                           Source source = Source::leader);
   static bool searches_by_time(int64_t query);
   Result<storage::EpochOffset> end_of_epoch(LeaderEpoch epoch, LeaderEpoch current_epoch);
   Result<std::vector<storage::ProducerSnapshotEntry>> producers();
@@ -123,6 +213,7 @@ public:
   struct Progress {
     Offset start_offset;
     Offset high_watermark;
+    Offset end_offset;
     Offset recovery_point;
     Offset first_dirty_offset;
     int64_t size_bytes = 0;
@@ -144,6 +235,12 @@ public:
   /// Compacts up to `end`, or until `stop` is set. A damaged log is not tried again.
   Status compact(Offset end, int64_t max_map_bytes, const std::atomic<bool>& stop);
 
+  /// While they are held, writes and truncations fail as if this broker had another role.
+  void hold_writes(bool holds);
+  /// With the writes held: exchanges the log for a closed copy in `target`, and discards its own.
+  /// It waits for the disk.
+  Status move_to(storage::DataDirectory& target, storage::Log& copy);
+
   /// Once the disk workers have finished: completes the files, and returns the syncs that remain.
   Result<storage::Flush> plan_close();
   /// Whether the log can be opened without recovery.
@@ -151,10 +248,28 @@ public:
 
 private:
   using Lock = std::unique_lock<std::mutex>;
+  using LogPointer = std::unique_ptr<storage::Log>;
   class SwapHost;
 
   // These need the lock.
+  void adopt_state();
+  Status check_serves(LeaderEpoch current_epoch, Source source) const;
   Status check_leader(LeaderEpoch current_epoch = LeaderEpoch()) const;
+  Status check_not_held() const;
+  Status check_follower(LeaderEpoch epoch) const;
+  /// Has the directory given up if a write has failed in a way that will not pass.
+  template <class T> Result<T> reported(Result<T> outcome) const {
+    if (!outcome) {
+      report_failure(outcome.error());
+    }
+    return outcome;
+  }
+  void report_failure(const Error& error) const;
+  Leadership::Standing standing() const;
+  Offset seen_by(Isolation isolation) const;
+  Result<PlannedFetch> plan_read(const FetchPosition& position, storage::ReadLimits limits,
+                                 Isolation isolation) const;
+  FetchPosition next_position() const;
   Status check_writable(bool needs_all_replicas) const;
   Status admit(const record::Batch& batch, Ticket ticket) const;
   Offset readable_end(Isolation isolation) const;
@@ -168,32 +283,46 @@ private:
 
   void run_flushes();
   Result<storage::TimedOffset> try_find_offset(int64_t query, LeaderEpoch current_epoch,
-                                               Isolation isolation);
+                                               Isolation isolation, Source source);
+  /// Takes the log out of service, has `replace` make another of it, and puts that in its place.
+  Status replace_log(const Callback<Status()>& check,
+                     const Callback<Result<LogPointer>(storage::Log&)>& replace);
   std::optional<storage::Compaction> plan_compaction();
   /// These need the upkeep mutex.
   Status remove_expired_segments();
   Status run_passes(Offset end, int64_t max_map_bytes, const std::atomic<bool>& stop);
 
   const TopicPartition name_;
-  const storage::DataDirectory* const directory_;
+  const Uuid topic_id_;
+  std::atomic<storage::DataDirectory*> directory_;
   const Background background_;
 
   /// Held while segments are removed or replaced, and taken before the other.
   std::mutex upkeep_mutex_;
   std::atomic<bool> wants_retention_ = false;
   std::atomic<bool> is_retired_ = false;
+  /// Someone waits for the upkeep mutex, so a compaction is to give up.
+  std::atomic<bool> wants_log_ = false;
   std::atomic<bool> is_uncleanable_ = false;
 
   std::mutex mutex_;
-  std::unique_ptr<storage::Log> log_;
-  /// Why the partition is offline, or gone.
+  LogPointer log_;
+  /// Counts the logs, so that a flush of one is not taken for the next one's.
+  int64_t log_number_ = 0;
+  /// Why the partition is offline or gone, or for the moment without its log.
   std::optional<Error> fault_;
-  bool is_leader_ = false;
-  LeaderEpoch leader_epoch_;
-  int64_t replica_count_ = 0;
-  int64_t in_sync_count_ = 0;
+  bool is_replacing_log_ = false;
+  bool holds_writes_ = false;
+  NodeId self_;
+  metadata::PartitionState state_;
+  storage::Log::Config config_;
+  /// Set while this broker leads.
+  std::optional<Leadership> leadership_;
+  bool is_throttled_as_leader_ = false;
   Offset high_watermark_{0};
   Offset announced_high_watermark_;
+  Offset announced_end_;
+  LeaderEpoch announced_epoch_;
   Admissions admissions_;
 
   /// flush.messages holds the high watermark back until this much is synced.
@@ -201,8 +330,11 @@ private:
   bool is_flushing_ = false;
   bool wants_active_flushed_ = false;
   bool has_flush_deadline_ = false;
+  std::shared_ptr<const void> held_until_flushed_;
 
   std::unordered_set<Watcher*> watchers_;
+  /// Those who read to the end of the log.
+  std::unordered_set<Watcher*> replica_watchers_;
   std::multimap<Offset, Callback<void(Status)>> awaited_commits_;
 };
 

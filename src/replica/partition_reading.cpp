@@ -5,17 +5,29 @@ namespace beck::replica {
 
 namespace query = protocol::offset_query;
 
+Offset Partition::seen_by(Isolation isolation) const {
+  return isolation == Isolation::none ? log_->end_offset() : high_watermark_;
+}
+
 Offset Partition::readable_end(Isolation isolation) const {
-  return isolation == Isolation::committed ? log_->stable_offset(high_watermark_) : high_watermark_;
+  return isolation == Isolation::committed ? log_->stable_offset(high_watermark_)
+                                           : seen_by(isolation);
 }
 
 Result<PlannedFetch> Partition::plan_fetch(const FetchPosition& position,
-                                           storage::ReadLimits limits, Isolation isolation) {
+                                           storage::ReadLimits limits, Isolation isolation,
+                                           Source source) {
   const Lock lock(mutex_);
-  BECK_TRY(check_leader(position.current_epoch));
+  BECK_TRY(check_serves(position.current_epoch, source));
+  return plan_read(position, limits, isolation);
+}
+
+Result<PlannedFetch> Partition::plan_read(const FetchPosition& position, storage::ReadLimits limits,
+                                          Isolation isolation) const {
   PlannedFetch plan{.high_watermark = high_watermark_,
                     .last_stable_offset = readable_end(Isolation::committed),
-                    .log_start_offset = log_->start_offset()};
+                    .log_start_offset = log_->start_offset(),
+                    .seen = seen_by(isolation)};
   const auto out_of_range = [&] {
     return failure(ErrorCode::offset_out_of_range, "{} holds the offsets from {} to {}, not {}",
                    name_, log_->start_offset(), log_->end_offset(), position.offset);
@@ -47,10 +59,10 @@ Result<PlannedFetch> Partition::plan_fetch(const FetchPosition& position,
   return plan;
 }
 
-void Partition::watch(Watcher& watcher, Offset seen) {
+void Partition::watch(Watcher& watcher, Offset seen, Isolation isolation, Source source) {
   const Lock lock(mutex_);
-  watchers_.insert(&watcher);
-  if (high_watermark_ != seen || !check_leader()) {
+  (isolation == Isolation::none ? replica_watchers_ : watchers_).insert(&watcher);
+  if (!check_serves(LeaderEpoch(), source) || seen_by(isolation) != seen) {
     watcher.wake();
   }
 }
@@ -58,6 +70,7 @@ void Partition::watch(Watcher& watcher, Offset seen) {
 void Partition::unwatch(Watcher& watcher) {
   const Lock lock(mutex_);
   watchers_.erase(&watcher);
+  replica_watchers_.erase(&watcher);
 }
 
 bool Partition::searches_by_time(int64_t query) {
@@ -65,18 +78,28 @@ bool Partition::searches_by_time(int64_t query) {
 }
 
 Result<storage::TimedOffset> Partition::find_offset(int64_t query, LeaderEpoch current_epoch,
-                                                    Isolation isolation) {
-  return storage::until_current([&] { return try_find_offset(query, current_epoch, isolation); });
+                                                    Isolation isolation, Source source) {
+  return storage::until_current(
+      [&] { return try_find_offset(query, current_epoch, isolation, source); });
 }
 
 Result<storage::TimedOffset> Partition::try_find_offset(int64_t query, LeaderEpoch current_epoch,
-                                                        Isolation isolation) {
+                                                        Isolation isolation, Source source) {
   Lock lock(mutex_);
-  BECK_TRY(check_leader(current_epoch));
+  BECK_TRY(check_serves(current_epoch, source));
   const Offset start = log_->start_offset();
   const Offset end = readable_end(isolation);
+  // The last leader may have shown a later end, and ends must not go backwards (KIP-207).
+  const bool is_end_unsure =
+      isolation != Isolation::none && leadership_ && high_watermark_ < leadership_->epoch_start();
+  const auto unless_unsure = [&](storage::TimedOffset found) -> Result<storage::TimedOffset> {
+    if (is_end_unsure) {
+      return Error{ErrorCode::offset_not_available};
+    }
+    return found;
+  };
   if (query == query::latest) {
-    return storage::TimedOffset{.offset = end, .epoch = leader_epoch_};
+    return unless_unsure({.offset = end, .epoch = state_.leader_epoch});
   }
   if (query == query::earliest || query == query::earliest_local) {
     return storage::TimedOffset{.offset = start, .epoch = log_->epochs().epoch_at(start)};
@@ -94,7 +117,7 @@ Result<storage::TimedOffset> Partition::try_find_offset(int64_t query, LeaderEpo
       return *found;
     }
   }
-  return storage::TimedOffset();
+  return unless_unsure({});
 }
 
 Result<storage::EpochOffset> Partition::end_of_epoch(LeaderEpoch epoch, LeaderEpoch current_epoch) {
@@ -105,7 +128,7 @@ Result<storage::EpochOffset> Partition::end_of_epoch(LeaderEpoch epoch, LeaderEp
 
 Result<std::vector<storage::ProducerSnapshotEntry>> Partition::producers() {
   const Lock lock(mutex_);
-  BECK_TRY(check_leader());
+  BECK_TRY(check_serves(LeaderEpoch(), Source::any_replica));
   return log_->producers().snapshot();
 }
 
@@ -114,11 +137,13 @@ Result<Offset> Partition::replay(const Callback<Status(const record::Batch&)>& o
   BECK_TRY(check_leader());
   const Offset start = log_->start_offset();
   const Offset end = log_->end_offset();
+  const LeaderEpoch epoch = state_.leader_epoch;
   lock.unlock();
-  const auto plan = [this](Offset offset,
-                           const storage::ReadLimits& limits) -> Result<storage::PlannedRead> {
+  const auto plan = [this,
+                     epoch](Offset offset,
+                            const storage::ReadLimits& limits) -> Result<storage::PlannedRead> {
     const Lock planning(mutex_);
-    BECK_TRY(check_leader());
+    BECK_TRY(check_leader(epoch));
     return log_->plan_read(offset, limits);
   };
   BECK_TRY(storage::replay_batches(start, end, plan, on_batch));

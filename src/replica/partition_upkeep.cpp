@@ -1,7 +1,8 @@
 #include "base/clock.h"
 #include "replica/partition.h"
 
-// Retention, DeleteRecords and compaction: planned under the partition's lock, and run outside it.
+// Retention, DeleteRecords, compaction and replacing the log: planned under the partition's lock,
+// and run outside it.
 
 namespace beck::replica {
 
@@ -10,7 +11,7 @@ public:
   SwapHost(Partition& partition, const std::atomic<bool>& stop)
       : partition_(partition), stop_(stop) {}
 
-  bool is_cancelled() override { return stop_ || partition_.is_retired_; }
+  bool is_cancelled() override { return stop_ || partition_.is_retired_ || partition_.wants_log_; }
 
   void begin_swap(const storage::Segment& cleaned, size_t replaced_count,
                   storage::AbortedTransactions::Entries aborted) override {
@@ -92,7 +93,7 @@ std::optional<storage::CleaningRange> Partition::due_compaction() {
 Status Partition::compact(Offset end, int64_t max_map_bytes, const std::atomic<bool>& stop) {
   std::unique_lock upkeep(upkeep_mutex_);
   const Status compacted = run_passes(end, max_map_bytes, stop);
-  if (stop || is_retired_) {
+  if (stop || is_retired_ || wants_log_) {
     return {};
   }
   is_uncleanable_ = compacted.code() == ErrorCode::corrupt_message;
@@ -110,6 +111,72 @@ Status Partition::run_passes(Offset end, int64_t max_map_bytes, const std::atomi
     background_.on_progress();
   }
   return {};
+}
+
+void Partition::hold_writes(bool holds) {
+  const Lock lock(mutex_);
+  holds_writes_ = holds;
+}
+
+Status Partition::move_to(storage::DataDirectory& target, storage::Log& copy) {
+  const auto check = [&]() -> Status {
+    BECK_TRY(check_serves(LeaderEpoch(), Source::any_replica));
+    return log_->end_offset() == copy.end_offset() ? Status() : failure("it has been truncated");
+  };
+  return replace_log(check, [&](storage::Log& old) -> Result<LogPointer> {
+    old.retire();
+    copy.retire();
+    // A crash between the two renames leaves the copy, which the next start takes.
+    storage::DataDirectory& origin = *directory_;
+    FileSystem& file_system = target.file_system();
+    BECK_TRY(origin.discard(name_));
+    BECK_TRY(file_system.sync_directory(origin.path()));
+    const std::string path = target.path() + '/' + to_string(name_);
+    BECK_TRY(file_system.rename(copy.directory(), path));
+    directory_ = &target;
+    BECK_TRY(file_system.sync_directory(target.path()));
+    return storage::Log::open(target.files(), path,
+                              {copy.is_closed(), copy.end_offset(), old.start_offset()},
+                              old.config());
+  });
+}
+
+Status Partition::replace_log(const Callback<Status()>& check,
+                              const Callback<Result<LogPointer>(storage::Log&)>& replace) {
+  wants_log_ = true;
+  const std::lock_guard upkeep(upkeep_mutex_);
+  wants_log_ = false;
+  Lock lock(mutex_);
+  BECK_TRY(check());
+  const LogPointer old = std::move(log_);
+  ++log_number_;
+  is_replacing_log_ = true;
+  fault_ = failure(ErrorCode::not_leader_or_follower, "the log of {} is being replaced", name_);
+  lock.unlock();
+
+  auto replaced = replace(*old);
+  storage::DataDirectory* const home = directory_;
+  // Or a crash would have recovery trust what is written next.
+  const Status lowered = !replaced         ? replaced.error()
+                         : home != nullptr ? home->lower_checkpoints(name_, **replaced)
+                                           : Status();
+  lock.lock();
+  if (!lowered) {
+    fault_ = failure(ErrorCode::kafka_storage_error, "{} is offline: {}", name_,
+                     lowered.error().message);
+    report_failure(lowered.error());
+  }
+  if (std::exchange(is_replacing_log_, false) && lowered) {
+    fault_.reset();
+    log_ = *std::move(replaced);
+    high_watermark_ = std::clamp(high_watermark_, log_->start_offset(), log_->end_offset());
+    required_flush_ = Offset(0);
+    adopt_state();
+    background_.on_progress();
+  }
+  Status outcome = fault_ ? *fault_ : Status();
+  announce(lock);
+  return outcome;
 }
 
 } // namespace beck::replica

@@ -76,23 +76,45 @@ Result<DataDirectory*> DataDirectories::place(const TopicPartition& name, Uuid a
   if (const auto found = homes_.find(name); found != homes_.end()) {
     return found->second;
   }
+  if (const auto wish = preferences_.extract(name); wish && !wish.mapped()->has_failed()) {
+    settle(name, *wish.mapped());
+    return wish.mapped();
+  }
   const List candidates = for_partitions();
   const auto count_of = [&](const auto& each) {
     const int64_t count = partition_counts_[each.get()];
     // It may be the bare mount point of the missing disk, which would hide what is put there.
-    return misses_a_directory_ && count == 0 && each.get() != for_metadata_ ? INT64_MAX : count;
+    const bool is_suspect = misses_a_directory_ && count == 0 && each.get() != for_metadata_;
+    return is_suspect || each->has_failed() ? INT64_MAX : count;
   };
-  const auto chosen = is_reserved_directory_id(assigned)
-                          ? std::ranges::min_element(candidates, {}, count_of)
-                          : std::ranges::find(candidates, assigned, &DataDirectory::id);
+  auto chosen = std::ranges::find(candidates, assigned, &DataDirectory::id);
+  if (chosen == candidates.end() ? is_reserved_directory_id(assigned) || replaces_missing_
+                                 : (*chosen)->has_failed()) {
+    chosen = std::ranges::min_element(candidates, {}, count_of);
+  }
   if (chosen == candidates.end()) {
     misses_a_directory_ = true;
     return failure("its data directory, with the id {}, is not among log.dirs; bring that back or, "
                    "to begin again with no records, create {}/{} and restart",
                    assigned.to_string(), candidates.front()->path(), name);
   }
-  ++partition_counts_[chosen->get()];
-  return homes_[name] = chosen->get();
+  settle(name, **chosen);
+  return chosen->get();
+}
+
+void DataDirectories::prefer(const TopicPartition& name, DataDirectory& directory) {
+  constexpr size_t max_preferences = 100'000;
+  if (preferences_.size() < max_preferences) {
+    preferences_[name] = &directory;
+  }
+}
+
+void DataDirectories::settle(const TopicPartition& name, DataDirectory& directory) {
+  if (homes_.contains(name)) {
+    release(name);
+  }
+  ++partition_counts_[&directory];
+  homes_[name] = &directory;
 }
 
 DataDirectory& DataDirectories::release(const TopicPartition& name) {

@@ -30,10 +30,17 @@ public:
 
   /// Those that were found or have been placed.
   std::vector<TopicPartition> partitions() const;
-  /// Where the partition is. A new one goes to the directory `assigned` by the controller or,
-  /// without one, to that with the fewest. It fails if the assigned one is not here, since a disk
-  /// that is not mounted must not turn into empty partitions.
+  /// Where the partition is. A new one goes to the directory that is preferred for it, to the one
+  /// `assigned` by the controller, or else to that with the fewest. On a lone node it fails if the
+  /// assigned one is not here, since a disk that is not mounted must not turn into empty
+  /// partitions.
   Result<DataDirectory*> place(const TopicPartition& name, Uuid assigned);
+  /// In a cluster, the replicas of a missing disk are fetched again.
+  void replace_missing_directories() { replaces_missing_ = true; }
+  /// For a partition that may come later.
+  void prefer(const TopicPartition& name, DataDirectory& directory);
+  /// Notes that a partition's directory has been put there.
+  void settle(const TopicPartition& name, DataDirectory& directory);
   /// Forgets a partition, and gives the directory that it was in.
   DataDirectory& release(const TopicPartition& name);
 
@@ -45,6 +52,8 @@ private:
   DataDirectory* for_metadata_ = nullptr;
   std::map<TopicPartition, DataDirectory*> homes_;
   std::map<const DataDirectory*, int64_t> partition_counts_;
+  std::map<TopicPartition, DataDirectory*> preferences_;
+  bool replaces_missing_ = false;
   bool misses_a_directory_ = false;
 };
 

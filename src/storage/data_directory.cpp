@@ -7,6 +7,8 @@
 #include "storage/file_names.h"
 #include "storage/partition_metadata.h"
 
+#include <filesystem>
+
 namespace beck::storage {
 namespace {
 
@@ -53,6 +55,12 @@ DataDirectory::lock(FileSystem& file_system, std::string path, size_t max_open_f
   return directory;
 }
 
+std::string DataDirectory::absolute_path() const {
+  std::error_code error;
+  const auto absolute = std::filesystem::absolute(path_, error);
+  return error ? path_ : absolute.string();
+}
+
 Status DataDirectory::read_last_run() {
   for (const auto& [name, member] : checkpoint_files) {
     BECK_ASSIGN(checkpoints_.*member, read_checkpoint(name));
@@ -91,6 +99,11 @@ Result<OffsetCheckpoint> DataDirectory::read_checkpoint(std::string_view name) {
 Checkpoints DataDirectory::checkpoints() const {
   const std::lock_guard lock(checkpoints_mutex_);
   return checkpoints_;
+}
+
+Offset DataDirectory::checkpointed_high_watermark(const TopicPartition& name) const {
+  const std::lock_guard lock(checkpoints_mutex_);
+  return offset_or_zero(checkpoints_.high_watermarks, name);
 }
 
 LogHints DataDirectory::hints_for(const TopicPartition& name) const {
@@ -144,8 +157,8 @@ Result<std::unique_ptr<Log>> DataDirectory::open_log(const TopicPartition& name,
 Status DataDirectory::set_aside(const TopicPartition& name) {
   const std::string new_path = path_of(retired_directory_name(name, "stray"));
   BECK_TRY(file_system().rename(path_of(to_string(name)), new_path));
-  log_warning("{} belongs to no topic, and is now {}; delete it if it is not needed", name,
-              new_path);
+  log_warning("{} belongs to no topic on this broker, and is now {}; delete it if it is not needed",
+              name, new_path);
   return {};
 }
 
@@ -178,13 +191,36 @@ Status DataDirectory::store(std::string_view name, OffsetCheckpoint& stored,
 }
 
 Status DataDirectory::write_checkpoints(Checkpoints checkpoints) {
+  return revise_checkpoints([&](const Checkpoints&) { return std::move(checkpoints); });
+}
+
+Status DataDirectory::revise_checkpoints(const Callback<Checkpoints(const Checkpoints&)>& revise) {
   const std::lock_guard lock(checkpoints_mutex_);
+  Checkpoints checkpoints = revise(checkpoints_);
   for (const auto& [name, member] : checkpoint_files) {
     if (checkpoints.*member != checkpoints_.*member || damaged_checkpoints_.contains(name)) {
       BECK_TRY(store(name, checkpoints_.*member, std::move(checkpoints.*member)));
     }
   }
   return {};
+}
+
+Status DataDirectory::lower_checkpoints(const TopicPartition& name, const Log& log) {
+  return revise_checkpoints([&](const Checkpoints& earlier) {
+    Checkpoints lowered = earlier;
+    const auto lower = [&](OffsetCheckpoint& offsets, Offset most) {
+      if (const auto found = offsets.find(name); found != offsets.end()) {
+        found->second = std::min(found->second, most);
+      }
+    };
+    lower(lowered.recovery_points, log.recovery_point());
+    if (log.start_offset() > Offset(0) || lowered.start_offsets.contains(name)) {
+      lowered.start_offsets[name] = log.start_offset();
+    }
+    lower(lowered.high_watermarks, log.end_offset());
+    lower(lowered.first_dirty_offsets, log.first_dirty_offset());
+    return lowered;
+  });
 }
 
 Status DataDirectory::drop_rows_of(const TopicPartition& name) {

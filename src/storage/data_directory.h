@@ -3,6 +3,7 @@
 #include "storage/checkpoint_file.h"
 #include "storage/log.h"
 
+#include <atomic>
 #include <mutex>
 #include <set>
 
@@ -27,6 +28,8 @@ public:
                                                      size_t max_open_files);
 
   const std::string& path() const { return path_; }
+  /// As clients know it.
+  std::string absolute_path() const;
   /// From its "meta.properties".
   Uuid id() const { return id_; }
   void set_id(Uuid id) { id_ = id; }
@@ -40,6 +43,13 @@ public:
   BrokerEpoch previous_broker_epoch() const { return previous_broker_epoch_; }
   /// As last read or written.
   Checkpoints checkpoints() const;
+
+  /// 0 if none was written.
+  Offset checkpointed_high_watermark(const TopicPartition& name) const;
+
+  /// Gives the directory up until the next start. True the first time.
+  bool mark_failed() { return !has_failed_.exchange(true); }
+  bool has_failed() const { return has_failed_; }
 
   /// The partitions that have a directory, apart from the metadata log.
   Result<std::vector<TopicPartition>> list_partitions() const;
@@ -59,6 +69,10 @@ public:
 
   /// Rewrites, and syncs, the files whose contents change.
   Status write_checkpoints(Checkpoints checkpoints);
+  /// The same with what `revise` makes of the last ones. Nobody else writes any meanwhile.
+  Status revise_checkpoints(const Callback<Checkpoints(const Checkpoints&)>& revise);
+  /// Sees to it that no checkpoint is ahead of a log that has been cut or moved here.
+  Status lower_checkpoints(const TopicPartition& name, const Log& log);
   /// The last step, once every log is closed and synced.
   Status mark_clean(BrokerEpoch broker_epoch);
 
@@ -80,6 +94,7 @@ private:
   FileCache files_;
   std::shared_ptr<File> lock_;
   bool was_closed_cleanly_ = false;
+  std::atomic<bool> has_failed_ = false;
   BrokerEpoch previous_broker_epoch_;
   mutable std::mutex checkpoints_mutex_;
   Checkpoints checkpoints_;

@@ -28,6 +28,11 @@ std::optional<TopicPartition> parse_partition_directory(std::string_view name) {
   return to_string(partition) == name ? std::optional(std::move(partition)) : std::nullopt;
 }
 
+std::optional<TopicPartition> parse_future_directory(std::string_view name) {
+  return name.ends_with("-future") ? parse_partition_directory(name.substr(0, name.rfind('.')))
+                                   : std::nullopt;
+}
+
 std::string retired_directory_name(const TopicPartition& partition, std::string_view fate) {
   constexpr size_t max_name_length = 255;
   const Uuid id = Uuid::random();

@@ -37,7 +37,10 @@ std::optional<Offset> offset_in_name(std::string_view name, std::string_view suf
 /// "orders-2". Nothing for any other name, those set aside by retired_directory_name included.
 std::optional<TopicPartition> parse_partition_directory(std::string_view name);
 
-/// "orders-2.RANDOM-delete", where `fate` is "delete" or "stray".
+/// "orders-2.RANDOM-future". Nothing for any other name.
+std::optional<TopicPartition> parse_future_directory(std::string_view name);
+
+/// "orders-2.RANDOM-delete", where `fate` is "delete", "stray" or "future".
 std::string retired_directory_name(const TopicPartition& partition, std::string_view fate);
 
 } // namespace beck::storage

@@ -6,8 +6,7 @@
 #include "storage/partition_metadata.h"
 #include "storage/saved_bytes.h"
 
-// Writing a log. See also log_reading.cpp, log_transactions.cpp, log_trimming.cpp and
-// log_loader.cpp.
+// Writing a log. See also the other log_*.cpp.
 
 namespace beck::storage {
 namespace {
@@ -75,6 +74,13 @@ Result<Appended> Log::append_unsequenced(MutableBytes bytes, int64_t now_ms) {
                    "the batch has {} bytes, and the topic's segment.bytes is {}", batch.size(),
                    config_->segment_bytes);
   }
+  const Offset base_offset = end_offset();
+  record::set_offset_and_epoch(bytes, base_offset, epochs_.latest());
+  BECK_TRY(write_at_end(batch, now_ms));
+  return Appended{base_offset, end_offset(), batch.max_timestamp()};
+}
+
+Status Log::write_at_end(const record::Batch& batch, int64_t now_ms) {
   mark_written();
   BECK_TRY(save_torn_tail());
   // Until the segment is finished recovery finds its epochs in it, so a full disk may put this off.
@@ -86,7 +92,6 @@ Result<Appended> Log::append_unsequenced(MutableBytes bytes, int64_t now_ms) {
 
   Segment& active = segments_.back();
   const OffsetIndexEntry start{end_offset(), static_cast<int32_t>(active.size())};
-  record::set_offset_and_epoch(bytes, start.offset, epochs_.latest());
   BECK_TRY(active.append(batch, config_->index_interval_bytes));
   if (batch.is_control()) {
     note_marker(batch);
@@ -96,7 +101,7 @@ Result<Appended> Log::append_unsequenced(MutableBytes bytes, int64_t now_ms) {
     tail_.erase(tail_.begin(), tail_.begin() + max_tail_batches / 2);
   }
   tail_.push_back(start);
-  return Appended{start.offset, end_offset(), batch.max_timestamp()};
+  return {};
 }
 
 void Log::mark_written() {
@@ -147,7 +152,7 @@ bool Log::needs_roll(const record::Batch& batch, int64_t now_ms) {
   const bool is_due = active.size() + batch.size() > config_->segment_bytes ||
                       age_ms > config_->segment_ms - jitter_ms ||
                       active.has_full_index(config_->segment_index_bytes) ||
-                      end_offset() + batch.last_offset_delta() - active.base_offset() > INT32_MAX;
+                      batch.last_offset() - active.base_offset() > INT32_MAX;
   if (is_due) {
     first_timestamp_ = batch.max_timestamp();
   }
@@ -157,11 +162,11 @@ bool Log::needs_roll(const record::Batch& batch, int64_t now_ms) {
 Status Log::roll() {
   mark_written();
   BECK_TRY(seal_active_segment());
-  return start_segment();
+  return start_segment(end_offset());
 }
 
-Status Log::start_segment() {
-  Segment next(files_, directory_, end_offset());
+Status Log::start_segment(Offset base_offset) {
+  Segment next(files_, directory_, base_offset);
   BECK_TRY(next.create());
   segments_.push_back(std::move(next));
   tail_.clear();

@@ -95,6 +95,12 @@ public:
   /// The same for a coordinator's own batch, whose sequence number means nothing.
   Result<Appended> append_unsequenced(MutableBytes batch, int64_t now_ms);
   Result<Appended> append(const record::TransactionMarker& marker, int64_t now_ms);
+  /// Writes a leader's intact batch as it is. It starts at the end or, after compaction, beyond.
+  Status append_copy(const record::Batch& batch, int64_t now_ms);
+  /// For a follower: forgets the epochs that this log began and wrote nothing in.
+  void drop_empty_epochs();
+  /// Where to truncate, given where the leader's nearest epoch to this log's last ends (KIP-279).
+  Offset common_end(EpochOffset divergence) const;
   void expire_producers(int64_t cutoff_ms) { producers_.expire(cutoff_ms); }
   /// Finishes the active segment, which must not be empty, and starts another.
   Status roll();
@@ -127,6 +133,13 @@ public:
   /// be checkpointed before it is written to. It waits for the disk.
   Result<std::unique_ptr<Log>> truncate(Offset end) &&;
 
+  /// The same for an empty log that starts at `start`.
+  Result<std::unique_ptr<Log>> restart_at(Offset start) &&;
+  /// Whichever of those two makes it end at `end`.
+  Result<std::unique_ptr<Log>> cut_back_to(Offset end) && {
+    return end > start_offset_ ? std::move(*this).truncate(end) : std::move(*this).restart_at(end);
+  }
+
   /// Whether a segment has been finished since the last flush was planned.
   bool has_unflushed_segments() const { return has_unflushed_segments_; }
   /// One flush at a time. Without `includes_active` it covers only finished segments.
@@ -155,7 +168,8 @@ private:
   void note_marker(const record::Batch& marker);
   Status recall_recent_batches();
   bool needs_roll(const record::Batch& batch, int64_t now_ms);
-  Status start_segment();
+  Status write_at_end(const record::Batch& batch, int64_t now_ms);
+  Status start_segment(Offset base_offset);
   Status save_torn_tail();
   Status seal_active_segment();
   Status store_epochs();
@@ -202,6 +216,10 @@ private:
   bool was_written_ = false;
   bool is_closed_ = false;
 };
+
+/// The intact batches at the start of what the leader of an epoch has sent, as views of `bytes`.
+/// Fails if the first is damaged.
+Result<std::vector<record::Batch>> copied_batches(ByteView bytes, LeaderEpoch leader_epoch);
 
 /// Calls `on_batch` for each batch in [offset, end), checking its CRC. `plan` is Log::plan_read,
 /// under whatever lock the log needs.

@@ -21,7 +21,7 @@ Result<Removal> Log::expire_segments(Offset high_watermark, int64_t now_ms) {
     // A full disk cannot take the files that complete the segment, and soon will not need them.
     Status rolled = roll();
     if (!rolled && is_disk_full(rolled.error())) {
-      rolled = start_segment();
+      rolled = start_segment(end_offset());
     }
     if (!rolled && --count == 0) {
       return rolled.error();
@@ -83,6 +83,22 @@ Result<std::unique_ptr<Log>> Log::truncate(Offset end) && {
                .start_offset = start_offset_,
                .first_dirty_offset = std::min(first_dirty_offset_, last.base_offset())},
               config_);
+}
+
+Result<std::unique_ptr<Log>> Log::restart_at(Offset start) && {
+  BECK_INVARIANT(!is_swapping_);
+  retire();
+  for (auto segment = segments_.rbegin(); segment != segments_.rend(); ++segment) {
+    BECK_TRY(remove_segment(file_system(), directory_, segment->base_offset()));
+  }
+  BECK_ASSIGN(const auto entries, file_system().list(directory_));
+  for (const DirectoryEntry& entry : entries) {
+    if (entry.name.ends_with(snapshot_suffix) || entry.name == leader_epochs_name) {
+      BECK_TRY(file_system().remove(directory_ + '/' + entry.name));
+    }
+  }
+  BECK_TRY(file_system().sync_directory(directory_));
+  return open(files_, directory_, {.start_offset = start}, config_);
 }
 
 } // namespace beck::storage

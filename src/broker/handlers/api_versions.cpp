@@ -1,7 +1,7 @@
 #include "protocol/api/api_versions.h"
 
 #include "broker/api_table.h"
-#include "broker/handler.h"
+#include "broker/forwarder.h"
 #include "metadata/features.h"
 #include "replica/cluster_view.h"
 
@@ -36,15 +36,12 @@ void add_features(const Envelope& caller, ApiVersionsResponse& response) {
   const auto view = caller.services.view();
   response.finalized_features_epoch = (view->image->end_offset - 1).value;
   for (const metadata::Feature& feature : metadata::features) {
-    if (!feature.is_implemented) {
-      continue;
-    }
     const std::string name(feature.name);
     if (feature.oldest > 0 || caller.version() >= accepts_level_zero_since) {
       response.supported_features.push_back({name, feature.oldest, feature.newest});
     }
     const int16_t level = name == metadata::kraft_version_feature
-                              ? caller.services.kraft_version
+                              ? caller.services.controller.kraft_version()
                               : view->image->feature_level(name);
     if (level > 0) {
       response.finalized_features.push_back({name, level, level});

@@ -50,6 +50,39 @@ void fail_all(DeleteRecordsResponse& response, ErrorCode code) {
   }
 }
 
+/// Answers once the live followers have let go of the records too.
+void await_followers(Call<DeleteRecordsRequest> call, DeleteRecordsResponse response,
+                     int64_t deadline_ms) {
+  constexpr int64_t interval_ms = 20;
+  const auto view = call.services.view();
+  DeleteRecordsResponse so_far = response;
+  bool is_waiting = false;
+  for (auto& topic : so_far.topics) {
+    for (auto& result : topic.partitions) {
+      if (result.error_code != ErrorCode::none) {
+        continue;
+      }
+      const auto hosted = view->find(topic.name, result.partition_index);
+      const auto low = hosted ? hosted->partition->low_watermark(*view->image) : hosted.error();
+      if (!low) {
+        result = {result.partition_index, -1, low.code()};
+      } else if (low->value < std::exchange(result.low_watermark, low->value)) {
+        result.error_code = ErrorCode::request_timed_out;
+        is_waiting = true;
+      }
+    }
+  }
+  if (!is_waiting || steady_clock_ms() >= deadline_ms || !call.slot.is_awaited()) {
+    call.reply(so_far);
+    return;
+  }
+  net::Scheduler& scheduler = call.services.scheduler;
+  scheduler.after(interval_ms,
+                  [call = std::move(call), response = std::move(response), deadline_ms]() mutable {
+                    await_followers(std::move(call), std::move(response), deadline_ms);
+                  });
+}
+
 } // namespace
 
 template <> void handle(Call<DeleteRecordsRequest> call) {
@@ -63,7 +96,8 @@ template <> void handle(Call<DeleteRecordsRequest> call) {
           if (!unless_disk_full(written)) {
             fail_all(response, written.code());
           }
-          call.reply(response);
+          const int64_t deadline_ms = steady_clock_ms() + call.request.timeout_ms;
+          await_followers(std::move(call), std::move(response), deadline_ms);
         });
   });
 }

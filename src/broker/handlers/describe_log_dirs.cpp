@@ -1,10 +1,9 @@
 #include "protocol/api/describe_log_dirs.h"
 
 #include "broker/handler.h"
-#include "replica/cluster_view.h"
-#include "storage/data_directories.h"
+#include "replica/directory_moves.h"
 
-#include <filesystem>
+#include <algorithm>
 
 namespace beck::broker {
 
@@ -12,47 +11,60 @@ using namespace protocol;
 
 namespace {
 
-/// The sizes of the replicas asked for in one directory; of all, if there is no list.
-std::map<TopicPartition, int64_t> sizes_of(const replica::ClusterView& view,
-                                           const storage::DataDirectory& directory,
-                                           const DescribeLogDirsRequest& request) {
-  std::map<TopicPartition, int64_t> sizes;
+using Replicas = std::map<TopicPartition, DescribeLogDirsResponse::Partition>;
+
+bool is_wanted(const DescribeLogDirsRequest& request, const TopicPartition& name) {
+  return !request.topics || std::ranges::any_of(*request.topics, [&](const auto& topic) {
+    return topic.topic == name.topic && std::ranges::count(topic.partitions, name.partition) > 0;
+  });
+}
+
+/// Those asked for in one directory; all, if there is no list.
+Replicas replicas_in(const replica::ClusterView& view, const storage::DataDirectory& directory,
+                     const Call<DescribeLogDirsRequest>& call) {
+  Replicas replicas;
+  for (const auto& [name, target, size_bytes, lag] : call.services.moves.progress()) {
+    if (target == &directory && is_wanted(call.request, name)) {
+      replicas[name] = {name.partition, size_bytes, lag, true};
+    }
+  }
   const auto measure = [&](replica::Partition& partition) {
     if (const auto progress = partition.progress();
         progress && partition.directory() == &directory) {
-      sizes[partition.name()] = progress->size_bytes;
+      replicas[partition.name()] = {partition.name().partition, progress->size_bytes};
     }
   };
-  if (!request.topics) {
+  if (!call.request.topics) {
     replica::for_each_partition(view.topics, measure);
-    return sizes;
+    return replicas;
   }
-  for (const auto& topic : *request.topics) {
+  for (const auto& topic : *call.request.topics) {
     for (const int32_t index : topic.partitions) {
       if (const auto hosted = view.find(topic.topic, index)) {
         measure(*hosted->partition);
       }
     }
   }
-  return sizes;
+  return replicas;
 }
 
 DescribeLogDirsResponse::DescribeLogDirsResult describe(const replica::ClusterView& view,
                                                         const storage::DataDirectory& directory,
-                                                        const DescribeLogDirsRequest& request) {
-  std::error_code error;
-  const auto absolute = std::filesystem::absolute(directory.path(), error);
-  DescribeLogDirsResponse::DescribeLogDirsResult result{.log_dir = error ? directory.path()
-                                                                         : absolute.string()};
+                                                        const Call<DescribeLogDirsRequest>& call) {
+  DescribeLogDirsResponse::DescribeLogDirsResult result{.log_dir = directory.absolute_path()};
+  if (directory.has_failed()) {
+    result.error_code = ErrorCode::kafka_storage_error;
+    return result;
+  }
   if (const auto space = directory.file_system().space(directory.path())) {
     result.total_bytes = space->total_bytes;
     result.usable_bytes = space->usable_bytes;
   }
-  for (const auto& [name, size] : sizes_of(view, directory, request)) {
+  for (const auto& [name, replica] : replicas_in(view, directory, call)) {
     if (result.topics.empty() || result.topics.back().name != name.topic) {
       result.topics.push_back({name.topic});
     }
-    result.topics.back().partitions.push_back({name.partition, size});
+    result.topics.back().partitions.push_back(replica);
   }
   return result;
 }
@@ -61,7 +73,7 @@ void answer(Call<DescribeLogDirsRequest>& call) {
   const auto view = call.services.view();
   DescribeLogDirsResponse response;
   for (const auto& directory : call.services.directories.for_partitions()) {
-    response.results.push_back(describe(*view, *directory, call.request));
+    response.results.push_back(describe(*view, *directory, call));
   }
   call.reply(response);
 }

@@ -1,6 +1,7 @@
 #include "protocol/api/fetch.h"
 
 #include "base/clock.h"
+#include "broker/endpoints.h"
 #include "broker/fetch_reading.h"
 #include "broker/handler.h"
 
@@ -11,7 +12,11 @@ using namespace protocol;
 namespace {
 
 constexpr Version knows_storage_error_since = 6;
+constexpr Version reads_followers_since = 11;
 constexpr Version uses_topic_ids_since = 13;
+constexpr Version names_leaders_since = 16;
+/// The replica id of a tool that may read any replica.
+constexpr NodeId debugging_consumer{-2};
 
 /// A fetch from its arrival to its answer. Its session keeps it, and only its loop touches it,
 /// apart from wake().
@@ -50,7 +55,8 @@ private:
 
   void read() {
     if (!is_on_worker_) {
-      act_on(read_for_fetch(*call_.services.view(), *order_, is_due_, Wait::never));
+      const FetchPass pass{std::exchange(is_first_pass_, false), is_due_, Wait::never};
+      act_on(read_for_fetch(*call_.services.view(), *order_, pass));
     }
   }
 
@@ -76,7 +82,24 @@ private:
         result.error_code = ErrorCode::not_leader_or_follower;
       }
     }
-    call_.reply(FetchSessions::respond(order_->scope, std::move(results)));
+    FetchResponse response = FetchSessions::respond(order_->scope, std::move(results));
+    if (call_.version() >= names_leaders_since) {
+      name_leaders(response);
+    }
+    call_.reply(response);
+  }
+
+  void name_leaders(FetchResponse& response) const {
+    for (auto& topic : response.responses) {
+      for (auto& result : topic.partitions) {
+        if (calls_for_leader(result.error_code)) {
+          const auto view = call_.services.view();
+          const auto [id, epoch] = known_leader(*view, topic.topic_id, "", result.partition_index);
+          result.current_leader = {id, epoch};
+          add_endpoint(response.node_endpoints, *view->image, id, call_);
+        }
+      }
+    }
   }
 
   void wait_for(decltype(FetchReading::seen) seen) {
@@ -86,8 +109,8 @@ private:
     }
     unwatch();
     watched_ = std::move(seen);
-    for (const auto& [partition, high_watermark] : watched_) {
-      partition->watch(*this, high_watermark);
+    for (const auto& [partition, end] : watched_) {
+      partition->watch(*this, end, order_->isolation, order_->source);
     }
     if (!deadline_) {
       deadline_.emplace(loop_);
@@ -99,7 +122,7 @@ private:
   }
 
   void unwatch() {
-    for (const auto& [partition, high_watermark] : std::exchange(watched_, {})) {
+    for (const auto& [partition, end] : std::exchange(watched_, {})) {
       partition->unwatch(*this);
     }
   }
@@ -108,7 +131,8 @@ private:
     is_on_worker_ = true;
     call_.services.workers.post([&loop = loop_, weak = weak_from_this(), order = order_,
                                  view = call_.services.view(), is_due = is_due_] {
-      loop.post([weak, reading = read_for_fetch(*view, *order, is_due, Wait::for_disk)]() mutable {
+      loop.post([weak, reading = read_for_fetch(*view, *order,
+                                                {false, is_due, Wait::for_disk})]() mutable {
         if (const auto self = weak.lock()) {
           self->is_on_worker_ = false;
           self->act_on(std::move(reading));
@@ -121,6 +145,7 @@ private:
   net::EventLoop& loop_;
   std::shared_ptr<const FetchOrder> order_;
   bool is_due_;
+  bool is_first_pass_ = true;
   bool is_on_worker_ = false;
   std::atomic<bool> is_awake_ = false;
   decltype(FetchReading::seen) watched_;
@@ -137,12 +162,25 @@ template <> void handle(Call<FetchRequest> call) {
     call.reply({.error_code = scope.code()});
     return;
   }
-  FetchOrder order{*std::move(scope),
-                   uses_topic_ids,
-                   replica::isolation_from(request.isolation_level),
-                   request.replica_id.is_set() || request.replica_state.replica_id.is_set(),
-                   request.min_bytes,
-                   request.max_bytes};
+  FetchOrder order{.scope = *std::move(scope),
+                   .uses_topic_ids = uses_topic_ids,
+                   .isolation = replica::isolation_from(request.isolation_level),
+                   .min_bytes = request.min_bytes,
+                   .max_bytes = request.max_bytes};
+  const NodeId sender =
+      request.replica_id != NodeId() ? request.replica_id : request.replica_state.replica_id;
+  if (sender.is_set()) {
+    order.isolation = replica::Isolation::none;
+    order.follower = sender;
+    order.follower_epoch = request.replica_state.replica_epoch;
+    order.rate = &call.services.leader_rate;
+  } else if (call.version() >= reads_followers_since || sender == debugging_consumer) {
+    order.source = replica::Source::any_replica;
+    if (!request.rack_id.empty() &&
+        !call.services.view()->settings.text("replica.selector.class").empty()) {
+      order.rack = request.rack_id;
+    }
+  }
   std::make_shared<Fetch>(std::move(call), std::move(order))->start();
 }
 

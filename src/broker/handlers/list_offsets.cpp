@@ -24,8 +24,19 @@ Result<storage::TimedOffset> look_up(const replica::ClusterView& view, const std
     return Error{ErrorCode::unsupported_version};
   }
   BECK_ASSIGN(const replica::Hosted hosted, view.find(topic, wanted.partition_index));
-  return hosted.partition->find_offset(wanted.timestamp, wanted.current_leader_epoch,
-                                       replica::isolation_from(call.request.isolation_level));
+  // Brokers ask by their ids, and a debugging tool, which may ask any replica, as -2.
+  const NodeId sender = call.request.replica_id;
+  auto found = hosted.partition->find_offset(
+      wanted.timestamp, wanted.current_leader_epoch,
+      sender == NodeId() ? replica::isolation_from(call.request.isolation_level)
+                         : replica::Isolation::none,
+      sender == NodeId(-2) ? replica::Source::any_replica : replica::Source::leader);
+  constexpr Version knows_offset_not_available_since = 5;
+  if (found.code() == ErrorCode::offset_not_available &&
+      call.version() < knows_offset_not_available_since) {
+    return Error{ErrorCode::leader_not_available};
+  }
+  return found;
 }
 
 void answer(Call<ListOffsetsRequest>& call) {

@@ -4,6 +4,7 @@
 #include "base/logging.h"
 #include "base/throttle.h"
 #include "broker/handler.h"
+#include "broker/produce_reply.h"
 #include "broker/transactional_writes.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
@@ -91,35 +92,17 @@ public:
     return true;
   }
 
+  /// On the connection's loop.
   void finish() && {
     if (call_.request.acks == 0) {
       // With no answer to carry an error, only a closed connection can make the client look again.
       call_.slot.finish(first_error_ ? Result<Outgoing>(*first_error_) : Outgoing());
       return;
     }
-    if (awaited_.empty()) {
-      call_.reply(response_);
-      return;
-    }
-    const auto gathering = gather(std::move(call_));
-    gathering->response = std::move(response_);
-    for (const Awaited& each : awaited_) {
-      each.outcome->error_code =
-          ErrorCode::request_timed_out; // Unless the partition says otherwise.
-      each.partition->await_commit(each.end, [gathering, outcome = each.outcome](Status committed) {
-        outcome->error_code = committed.code();
-      });
-    }
+    reply_when_committed(std::move(call_), std::move(response_), awaited_);
   }
 
 private:
-  struct Awaited {
-    replica::Partition* partition;
-    Offset end;
-    /// Stays put when the response is moved, as its vector was reserved.
-    Outcome* outcome;
-  };
-
   Result<replica::Hosted> find(const ProduceRequest::TopicProduceData& topic,
                                const ProduceRequest::PartitionProduceData& data) const {
     return call_.version() >= uses_topic_ids_since ? view_->find(topic.topic_id, data.index)
@@ -192,7 +175,7 @@ private:
     outcome.log_append_time_ms = rules.stamps_append_time ? written.place.timestamp : no_timestamp;
     outcome.log_start_offset = written.log_start_offset;
     if (!written.is_done) {
-      awaited_.push_back({hosted.partition, written.place.next_offset, &outcome});
+      awaited_.push_back({hosted.partition->shared_from_this(), written, &outcome});
     }
     return true;
   }
@@ -219,7 +202,7 @@ private:
   std::unique_ptr<TransactionalWrites> transaction_;
   ProduceResponse response_;
   size_t next_topic_ = 0;
-  std::vector<Awaited> awaited_;
+  std::vector<AwaitedWrite> awaited_;
   std::optional<Error> first_error_;
 };
 
@@ -235,7 +218,8 @@ void run(Production production) {
   workers.post([production = std::move(production)]() mutable {
     record::BatchValidator validator;
     production.advance(validator, std::nullopt);
-    std::move(production).finish();
+    net::EventLoop& loop = production.call().slot.loop();
+    loop.post([production = std::move(production)]() mutable { std::move(production).finish(); });
   });
 }
 

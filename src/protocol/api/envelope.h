@@ -6,6 +6,21 @@
 
 namespace beck::protocol {
 
+/// Who sent the request, after a two-byte version.
+struct DefaultPrincipalData {
+  static constexpr Schema schema{"DefaultPrincipalData", -1, 0, 0, 0};
+
+  std::string type;
+  std::string name;
+  bool token_authenticated = false;
+
+  static void fields(auto& m, auto& v) {
+    v(m.type, Field("Type"));
+    v(m.name, Field("Name"));
+    v(m.token_authenticated, Field("TokenAuthenticated"));
+  }
+};
+
 struct EnvelopeResponse;
 
 struct EnvelopeRequest {

@@ -105,7 +105,7 @@ TEST_CASE("two snapshots are kept, and the older stands in for a damaged newer o
   test::CrashingDisk disk(1);
   VoterScenario scenario(disk, 1);
   scenario.run();
-  const std::string directory = LoneVoter::log_directory("/data");
+  const std::string directory = quorum::log_directory("/data");
   const auto snapshots = must(list_snapshots(disk, directory));
   REQUIRE(snapshots.size() == 2);
   CHECK_FALSE(disk.exists(directory + "/00000000000000000000.log"));

@@ -1,0 +1,169 @@
+#include "broker/membership.h"
+
+#include "base/logging.h"
+#include "metadata/features.h"
+
+#include <algorithm>
+
+namespace beck::broker {
+namespace {
+
+using namespace protocol;
+
+/// While the broker waits for the controller to let it in or out.
+constexpr int64_t eager_interval_ms = 20;
+constexpr int64_t retry_delay_ms = 250;
+
+BrokerRegistrationRequest registration_of(const config::NodeConfig& config,
+                                          const Identity& identity,
+                                          const storage::DataDirectories& directories) {
+  const std::string rack = config::BrokerSettings{.fixed = config.settings}.text("broker.rack");
+  BrokerRegistrationRequest request{.broker_id = identity.node_id,
+                                    .cluster_id = identity.cluster_id,
+                                    .incarnation_id = Uuid::random(),
+                                    .rack = rack.empty() ? std::nullopt : std::optional(rack),
+                                    .previous_broker_epoch = directories.previous_broker_epoch()};
+  for (const auto& directory : directories.for_partitions()) {
+    request.log_dirs.push_back(directory->id());
+  }
+  for (const config::Listener& listener : config.listeners) {
+    const Address address = listener.advertised.value_or(listener.address);
+    request.listeners.push_back(
+        {listener.name, address.host.empty() ? "localhost" : address.host, address.port});
+  }
+  for (const metadata::Feature& feature : metadata::features) {
+    request.features.push_back({std::string(feature.name), feature.oldest, feature.newest});
+  }
+  return request;
+}
+
+Error refusal(ErrorCode code, NodeId id) {
+  switch (code) {
+  case ErrorCode::duplicate_broker_registration:
+    return failure(code,
+                   "the controller has a live broker {}: either this one's last run, until its "
+                   "broker.session.timeout.ms is over, or another with the same node.id",
+                   id);
+  case ErrorCode::stale_broker_epoch:
+  case ErrorCode::broker_id_not_registered:
+    return failure(code, "broker {} has been unregistered or replaced; restart it to join again",
+                   id);
+  case ErrorCode::invalid_registration:
+    return failure(code, "the controller refuses this broker with INVALID_REGISTRATION; one of its "
+                         "data directories may be a copy of another broker's");
+  default:
+    return failure(code, "the controller refuses this broker with {}", error_name(code));
+  }
+}
+
+template <class Response>
+std::optional<Error> trouble_in(const Result<Response>& response, NodeId id) {
+  if (!response) {
+    return response.error();
+  }
+  return response->error_code == ErrorCode::none ? std::nullopt
+                                                 : std::optional(refusal(response->error_code, id));
+}
+
+} // namespace
+
+Membership::Membership(net::EventLoop& loop, controller::Channel& channel,
+                       const MetadataFollower& metadata, const config::NodeConfig& config,
+                       const Identity& identity, const storage::DataDirectories& directories)
+    : channel_(channel), metadata_(metadata), directories_(directories),
+      registration_(registration_of(config, identity, directories)), is_lone_(config.is_lone()),
+      interval_ms_(
+          config::BrokerSettings{.fixed = config.settings}.number("broker.heartbeat.interval.ms")),
+      timer_(loop) {
+  send_next();
+}
+
+void Membership::ask_to_serve() {
+  wants_to_serve_ = true;
+  beat_now();
+}
+
+void Membership::ask_to_leave() {
+  wants_to_leave_ = true;
+  beat_now();
+}
+
+void Membership::beat_now() {
+  has_news_ = true;
+  if (!is_sending_) {
+    send_next();
+  }
+}
+
+void Membership::follow(const metadata::ClusterImage& image) {
+  const auto own = image.brokers.find(id());
+  // A registration from before the cluster knew of directories must be renewed with them.
+  wants_registration_ |= own != image.brokers.end() && own->second.broker_epoch == epoch_ &&
+                         own->second.log_dirs.empty() &&
+                         image.feature_level(metadata::metadata_version_feature) >=
+                             metadata::metadata_version::directories;
+  // A broker that is stopping is let go once all the others have reported its hand-over.
+  if (std::ranges::any_of(image.brokers, [](const auto& entry) {
+        return entry.second.in_controlled_shutdown && !entry.second.fenced;
+      })) {
+    beat_now();
+  }
+}
+
+void Membership::send_next() {
+  if (may_leave_) {
+    return;
+  }
+  timer_.cancel();
+  is_sending_ = true;
+  has_news_ = false;
+  if (wants_registration_) {
+    channel_.send(controller::Exchange<BrokerRegistrationRequest>{
+        registration_, [this](const auto& response) { on_registered(response); }});
+    return;
+  }
+  BrokerHeartbeatRequest heartbeat{.broker_id = id(),
+                                   .broker_epoch = epoch_,
+                                   .current_metadata_offset = metadata_.end_offset() - 1,
+                                   .want_fence = !wants_to_serve_,
+                                   .want_shut_down = wants_to_leave_};
+  for (const auto& directory : directories_.for_partitions()) {
+    if (directory->has_failed()) {
+      heartbeat.offline_log_dirs.push_back(directory->id());
+    }
+  }
+  channel_.send(controller::Exchange<BrokerHeartbeatRequest>{
+      std::move(heartbeat), [this](const auto& response) { on_heartbeat(response); }});
+}
+
+void Membership::on_registered(const Result<BrokerRegistrationResponse>& response) {
+  trouble_ = trouble_in(response, id());
+  if (!trouble_) {
+    epoch_ = response->broker_epoch;
+    wants_registration_ = false;
+  }
+  send_after(interval_ms_);
+}
+
+void Membership::on_heartbeat(const Result<BrokerHeartbeatResponse>& response) {
+  trouble_ = trouble_in(response, id());
+  may_leave_ = !trouble_ && response->should_shut_down;
+  const bool is_waiting = wants_to_leave_ || (wants_to_serve_ && !trouble_ && response->is_fenced);
+  send_after(is_waiting ? eager_interval_ms : interval_ms_);
+}
+
+void Membership::send_after(int64_t delay_ms) {
+  is_sending_ = false;
+  if (trouble_ && !is_lone_) {
+    if (warnings_.allows()) {
+      log_warning("{}", trouble_->message);
+    }
+    timer_.start(retry_delay_ms, [this] { send_next(); });
+  } else if (has_news_) {
+    send_next();
+  } else if (!is_lone_) { // The embedded controller keeps no sessions.
+    timer_.start(delay_ms, [this] { send_next(); });
+  }
+}
+
+} // namespace beck::broker

@@ -1,0 +1,89 @@
+#include "broker/produce_reply.h"
+
+#include "broker/endpoints.h"
+#include "replica/cluster_view.h"
+
+namespace beck::broker {
+namespace {
+
+using protocol::ProduceRequest;
+using protocol::ProduceResponse;
+
+void reply(Call<ProduceRequest>& call, ProduceResponse& response) {
+  constexpr protocol::Version names_leaders_since = 10;
+  for (auto& topic : response.responses) {
+    for (auto& outcome : topic.partition_responses) {
+      if (call.version() >= names_leaders_since && calls_for_leader(outcome.error_code)) {
+        const auto view = call.services.view();
+        const auto [id, epoch] = known_leader(*view, topic.topic_id, topic.name, outcome.index);
+        outcome.current_leader = {id, epoch};
+        add_endpoint(response.node_endpoints, *view->image, id, call);
+      }
+    }
+  }
+  call.reply(response);
+}
+
+/// What the partitions' threads fill in. The last of them wakes the loop.
+struct Verdicts {
+  std::vector<std::atomic<ErrorCode>> codes;
+  std::atomic<size_t> undecided;
+
+  explicit Verdicts(size_t count) : codes(count), undecided(count) {
+    std::ranges::for_each(codes, [](auto& code) { code = ErrorCode::request_timed_out; });
+  }
+};
+
+/// Its session keeps it, and only its loop touches it.
+struct Waiting {
+  Call<ProduceRequest> call;
+  ProduceResponse response;
+  net::Timer deadline;
+  std::vector<ProduceResponse::PartitionProduceResponse*> outcomes;
+  std::shared_ptr<const Verdicts> verdicts;
+
+  Waiting(Call<ProduceRequest> asked, ProduceResponse so_far, net::EventLoop& loop)
+      : call(std::move(asked)), response(std::move(so_far)), deadline(loop) {}
+
+  void finish() {
+    for (size_t i = 0; i < outcomes.size(); ++i) {
+      outcomes[i]->error_code = verdicts->codes[i];
+    }
+    reply(call, response);
+  }
+};
+
+} // namespace
+
+void reply_when_committed(Call<ProduceRequest> call, ProduceResponse response,
+                          const std::vector<AwaitedWrite>& writes) {
+  if (writes.empty() || !call.slot.is_awaited()) {
+    reply(call, response);
+    return;
+  }
+  net::EventLoop& loop = call.slot.loop();
+  const auto waiting = std::make_shared<Waiting>(std::move(call), std::move(response), loop);
+  waiting->call.slot.keep(waiting);
+  const auto verdicts = std::make_shared<Verdicts>(writes.size());
+  waiting->verdicts = verdicts;
+  for (const AwaitedWrite& write : writes) {
+    waiting->outcomes.push_back(write.outcome);
+  }
+  const auto finish = [weak = std::weak_ptr(waiting)] {
+    if (const auto self = weak.lock()) {
+      self->finish();
+    }
+  };
+  waiting->deadline.start(waiting->call.request.timeout_ms, finish);
+  for (size_t i = 0; i < writes.size(); ++i) {
+    writes[i].partition->await_commit(writes[i].written,
+                                      [&loop, verdicts, i, finish](const Status& committed) {
+                                        verdicts->codes[i] = committed.code();
+                                        if (--verdicts->undecided == 0) {
+                                          loop.post(finish);
+                                        }
+                                      });
+  }
+}
+
+} // namespace beck::broker

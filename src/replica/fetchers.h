@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/rate_limit.h"
+#include "replica/cluster_view.h"
+
+namespace beck::replica {
+
+/// Has each partition that this broker follows fetched from its leader, with
+/// num.replica.fetchers threads for each leader. One thread at a time may call it.
+class Fetchers {
+public:
+  Fetchers(NodeId self, Executor& disk);
+  ~Fetchers();
+
+  void follow(const ClusterView& view);
+  /// Ends the threads, for good. The object must outlive the disk workers.
+  void stop();
+
+private:
+  struct Lane;
+
+  const NodeId self_;
+  Executor& disk_;
+  RateLimit rate_;
+  /// By leader and number.
+  std::map<std::pair<NodeId, size_t>, std::unique_ptr<Lane>> lanes_;
+};
+
+} // namespace beck::replica

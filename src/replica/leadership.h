@@ -1,0 +1,93 @@
+#pragma once
+
+#include "metadata/cluster_image.h"
+
+namespace beck::replica {
+
+/// What a follower says of itself in a fetch.
+struct FollowerFetch {
+  NodeId id;
+  /// Unset from a broker too old to tell.
+  BrokerEpoch broker_epoch;
+  Offset start_offset;
+  /// The image has it unfenced, not shutting down, and with that epoch.
+  bool is_eligible = false;
+};
+
+/// A new in-sync set, for the controller to agree to.
+struct Proposal {
+  LeaderEpoch leader_epoch;
+  int32_t partition_epoch = 0;
+  /// The leader's own epoch is left unset.
+  std::vector<std::pair<NodeId, BrokerEpoch>> in_sync;
+
+  bool operator==(const Proposal&) const = default;
+};
+
+/// What a leader knows of its followers in one leader epoch, and from that the in-sync set and how
+/// much is replicated. It has no clock and no lock.
+class Leadership {
+public:
+  struct Follower {
+    FollowerFetch last_fetch;
+    /// Unset until it has fetched.
+    Offset end_offset;
+    /// When it last had all that the leader had.
+    std::optional<int64_t> caught_up_ms;
+    int64_t fetched_ms = 0;
+    Offset leader_end_at_fetch;
+  };
+
+  /// Where the leader's log stands.
+  struct Standing {
+    Offset end_offset;
+    Offset high_watermark;
+    int64_t now_ms = 0;
+    /// replica.lag.time.max.ms.
+    int64_t max_lag_ms = 0;
+  };
+
+  Leadership(const metadata::PartitionState& state, Offset epoch_start, int64_t now_ms);
+
+  /// Takes in a state of the same leader epoch, unless the controller has answered with a later.
+  void update(const metadata::PartitionState& state, int64_t now_ms);
+
+  Offset epoch_start() const { return epoch_start_; }
+  const std::vector<Follower>& followers() const { return followers_; }
+  bool has_follower(NodeId id) const;
+  /// As the controller has it.
+  bool is_in_sync(NodeId id) const;
+  int64_t in_sync_count() const { return std::ssize(in_sync_); }
+  /// min.insync.replicas, capped at the number of replicas.
+  int64_t needed_in_sync(int64_t configured) const;
+
+  /// The follower has all before `offset`.
+  void note_fetch(const FollowerFetch& fetch, Offset offset, const Standing& standing);
+  /// How far every replica that is, or is about to be, in sync has got. Unset if that is unknown.
+  Offset replicated_end(const Standing& standing) const;
+
+  // One proposal is out at a time. Until it is settled, both sets hold the high watermark back.
+
+  std::optional<Proposal> propose_joining(NodeId id, const Standing& standing);
+  std::optional<Proposal> propose_dropping_laggards(const Standing& standing);
+  bool awaits(const Proposal& proposal) const { return pending_ == proposal; }
+  /// The controller's answers to the one that is awaited.
+  void accept(std::vector<NodeId> in_sync, int32_t partition_epoch);
+  /// Only if it certainly had no effect.
+  void withdraw(int64_t now_ms);
+
+private:
+  bool is_proposed(NodeId id) const;
+  Proposal propose(const std::vector<NodeId>& in_sync);
+
+  const NodeId self_;
+  const LeaderEpoch epoch_;
+  const Offset epoch_start_;
+  int32_t partition_epoch_ = INT32_MIN;
+  std::vector<NodeId> in_sync_;
+  std::vector<Follower> followers_;
+  std::optional<Proposal> pending_;
+  int64_t next_proposal_ms_ = 0;
+};
+
+} // namespace beck::replica

@@ -1,0 +1,76 @@
+#include "base/clock.h"
+#include "replica/partition.h"
+
+// A follower's log, which is its leader's byte for byte.
+
+namespace beck::replica {
+
+Status Partition::check_follower(LeaderEpoch epoch) const {
+  BECK_TRY(check_serves(epoch, Source::any_replica));
+  return leadership_ ? failure(ErrorCode::fenced_leader_epoch, "this broker leads {}", name_)
+                     : check_not_held();
+}
+
+FetchPosition Partition::next_position() const {
+  return {log_->end_offset(), state_.leader_epoch, log_->epochs().latest(), log_->start_offset()};
+}
+
+Result<FetchPosition> Partition::position(LeaderEpoch epoch) {
+  const Lock lock(mutex_);
+  BECK_TRY(check_follower(epoch));
+  log_->drop_empty_epochs();
+  return next_position();
+}
+
+Result<FetchPosition> Partition::append(const FetchPosition& position, const Copy& copy) {
+  BECK_ASSIGN(const auto batches, storage::copied_batches(copy.batches, position.current_epoch));
+  const int64_t now_ms = wall_clock_ms();
+  Lock lock(mutex_);
+  BECK_TRY(check_follower(position.current_epoch));
+  if (position.offset != log_->end_offset()) {
+    return next_position();
+  }
+  if (!batches.empty() && batches.front().base_offset() < position.offset &&
+      log_->start_offset() == position.offset) {
+    // Records were deleted up to the middle of a batch.
+    return Error{ErrorCode::offset_out_of_range};
+  }
+  for (const record::Batch& batch : batches) {
+    BECK_TRY(reported(log_->append_copy(batch, now_ms)));
+  }
+  if (!batches.empty()) {
+    schedule_flushes();
+  }
+  high_watermark_ = std::max(high_watermark_, std::min(copy.high_watermark, log_->end_offset()));
+  log_->note_high_watermark(high_watermark_);
+  if (const Offset start = std::min(copy.log_start_offset, high_watermark_);
+      start > log_->start_offset()) {
+    log_->advance_start(start);
+    background_.on_progress();
+  }
+  const FetchPosition next = next_position();
+  announce(lock);
+  return next;
+}
+
+void Partition::hold_until_flushed(std::shared_ptr<const void> token) {
+  const Lock lock(mutex_);
+  if (!fault_ && log_->flushed_offset() < required_flush_) {
+    held_until_flushed_ = std::move(token);
+  }
+}
+
+Status Partition::truncate(LeaderEpoch epoch, storage::EpochOffset divergence) {
+  return replace_log([&] { return check_follower(epoch); },
+                     [&](storage::Log& log) {
+                       const Offset end = log.common_end(divergence);
+                       return std::move(log).cut_back_to(end);
+                     });
+}
+
+Status Partition::restart_at(LeaderEpoch epoch, Offset start) {
+  return replace_log([&] { return check_follower(epoch); },
+                     [&](storage::Log& log) { return std::move(log).restart_at(start); });
+}
+
+} // namespace beck::replica

@@ -1,0 +1,159 @@
+"""Joining a quorum of Apache Kafka's controllers, following it, and leaving it."""
+
+import shutil
+import signal
+
+import pytest
+
+from support.cluster import Cluster
+from support.command import run_beck
+from support.kafka import new_cluster_id
+from support.names import unique_name
+from support.replicas import TOPIC, configure, read, write
+from support.waiting import wait_until
+
+SOFTWARE = {"clientSoftwareName": "test", "clientSoftwareVersion": "1"}
+
+
+@pytest.fixture(scope="module")
+def shared_cluster(start_shared_cluster):
+    settings = {"metadata.log.max.record.bytes.between.snapshots": 3000}
+    often = {"metadata.log.max.record.bytes.between.snapshots": 2000}
+    return start_shared_cluster(["beck"] * 2, settings, controller_settings=often)
+
+
+@pytest.fixture
+def newcomer(cluster):
+    """A third broker, not yet started."""
+    broker = cluster.add_broker("beck")
+    yield broker
+    broker.kill()
+    del cluster.brokers[broker.node_id]
+    cluster[1].ask("UnregisterBroker", brokerId=broker.node_id)
+    shutil.rmtree(broker.folder)
+
+
+def metadata_files(node, pattern):
+    return sorted((node.data_dir / "__cluster_metadata-0").glob(pattern))
+
+
+def refusal(broker):
+    broker.launch()
+    assert broker.reap() == 1
+    return broker.log
+
+
+def test_each_listener_gives_the_addresses_of_its_own_name(cluster):
+    for listener, port in cluster[1].ports.items():
+        listed = run_beck("broker-api-versions", "--bootstrap-server", f"127.0.0.1:{port}")
+        assert f"127.0.0.1:{cluster[2].ports[listener]} (id: 2" in listed.stdout
+
+
+def test_whoever_is_answered_finds_the_change(cluster):
+    for version in range(2, 8):
+        name = unique_name()
+        topic = {"name": name, "numPartitions": 2, "replicationFactor": 2}
+        (created,) = cluster[2].ask("CreateTopics", version, topics=[topic])["topics"]
+        assert created["errorCode"] == 0
+        assert len(cluster.states(name, cluster[2])) == 2
+        doomed = {"topics": [{"name": name}], "topicNames": [name]}
+        (deleted,) = cluster[2].ask("DeleteTopics", version - 1, **doomed)["responses"]
+        assert deleted["errorCode"] == 0
+        assert cluster.states(name, cluster[2]) == {}
+
+
+def test_a_broker_starts_from_a_snapshot_and_kafka_from_its_copy(cluster, newcomer):
+    topics = [cluster.create_topic(10) for _ in range(4)]
+    wait_until(lambda: metadata_files(cluster.active_controller(), "*[1-9]*-*.checkpoint"))
+    newcomer.start()
+    assert metadata_files(newcomer, "*.log")[0].stem != "0" * 20
+    fetched = metadata_files(newcomer, "*.checkpoint")
+    topics += [cluster.create_topic(10) for _ in range(8)]
+    wait_until(lambda: not fetched[0].exists(), "snapshots of its own")
+    for kind in ("kafka", "beck"):
+        newcomer.become(kind)
+        assert all(len(cluster.states(topic, newcomer)) == 10 for topic in topics)
+
+
+def test_a_damaged_copy_of_the_metadata_is_fetched_again(cluster):
+    topic = cluster.create_topic([[2, 1]])
+    write(cluster[2], topic, b"kept")
+    cluster[2].stop()
+    for path in metadata_files(cluster[2], "0*"):
+        path.write_bytes(b"\xff" * 100)
+    cluster.restore()
+    cluster.elect_preferred_leaders(topic)
+    assert read(cluster, topic) == ["kept"]
+
+
+def test_brokers_serve_while_the_controllers_are_away(cluster):
+    topic = cluster.create_topic([[1, 2]])
+    cluster.active_controller().kill()
+    cluster.beck("produce", "--topic", topic, stdin="meanwhile")
+    assert read(cluster, topic) == ["meanwhile"]
+    wait_until(lambda: "cannot follow the controllers" in cluster[1].log)
+    cluster.restore()
+    configure(cluster[1], TOPIC, topic, {"retention.ms": 123_456_789})
+
+
+@pytest.mark.parametrize("dynamic", [False, True], ids=["voters", "bootstrap_servers"])
+def test_brokers_follow_a_change_of_controller(start_cluster, dynamic):
+    cluster = start_cluster(["beck"] * 2, controllers=3, dynamic=dynamic)
+    topic = cluster.create_topic([[1, 2]])
+    first = cluster.active_controller()
+    first.kill()
+    cluster.create_topic()
+    first.start()
+    cluster.active_controller().pause()
+    cluster[1].stop()
+    assert cluster.leader(topic).node_id == 2
+    levels = {f["name"]: f for f in cluster[2].ask("ApiVersions", **SOFTWARE)["finalizedFeatures"]}
+    assert ("kraft.version" in levels) == dynamic
+
+
+def test_an_unformatted_directory_is_refused(newcomer):
+    newcomer.data_dir.mkdir()
+    assert "is not formatted; if it is new, run 'beck storage format" in refusal(newcomer)
+    assert not (newcomer.data_dir / "meta.properties").exists()
+
+
+def test_a_directory_of_another_cluster_is_refused(newcomer):
+    newcomer.format(tool="beck")
+    identity = newcomer.data_dir / "meta.properties"
+    other = new_cluster_id()
+    identity.write_text(identity.read_text().replace(newcomer.cluster.cluster_id, other))
+    assert f"is not of the cluster {other}" in refusal(newcomer)
+
+
+def test_a_second_broker_with_the_same_id_is_kept_out(cluster, newcomer):
+    newcomer.settings |= {"node.id": 1, "initial.broker.registration.timeout.ms": 1000}
+    newcomer.format(tool="beck")
+    assert "another with the same node.id" in refusal(newcomer)
+    cluster.wait_for_brokers()
+
+
+def test_a_broker_that_finds_no_controller_gives_up_or_can_be_stopped(cluster, newcomer):
+    newcomer.settings["controller.quorum.voters"] = f"101@127.0.0.1:{cluster.new_port()}"
+    newcomer.launch()
+    wait_until(lambda: "connection refused" in newcomer.log)
+    with pytest.raises(ConnectionRefusedError):
+        newcomer.ask("ApiVersions")
+    newcomer.process.process.terminate()
+    assert newcomer.reap() == 128 + signal.SIGTERM
+    newcomer.settings["initial.broker.registration.timeout.ms"] = 300
+    assert "cannot join the cluster within 300 ms" in refusal(newcomer)
+
+
+def test_an_old_cluster_is_joined_and_upgraded(tmp_path):
+    cluster = Cluster(tmp_path, ["beck"] * 2)
+    cluster.controllers[101].format("--release-version", "3.3-IV3")
+    with cluster:
+        topic = cluster.create_topic([[1, 2]])
+        cluster[2].stop()
+        write(cluster[1], topic, b"old")
+        cluster.restore()
+        cluster.beck("features", "upgrade", "--release-version", "4.3")
+        cluster[1].stop()
+        cluster.restore()
+        cluster.create_topic([[1, 2]])
+        assert read(cluster, topic) == ["old"]

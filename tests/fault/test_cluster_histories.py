@@ -43,10 +43,12 @@ CONTROLLERS = {
     "metadata.log.max.record.bytes.between.snapshots": 20_000,
 }
 
-# A member that cannot reach its coordinator for long enough is put out of its group.
+# A member that cannot reach its coordinator for long enough is put out of its group. Kafka's
+# broker answers an acknowledgement whose state it could not write with an unknown error.
 TOLERATED = RETRIES | {
     "classic": RETRIES["classic"] | {"CommitFailedException"},
     "consumer": {"CommitFailedException", "UnknownMemberIdException"},
+    "share": RETRIES["share"] | {"UnknownServerException"},
 }
 
 

@@ -179,6 +179,9 @@ void Runtime::run(const ShardPointer& shard, const std::optional<std::string>& s
   if (!shard || shards_[shard->index()] != shard) {
     return;
   }
+  if (shard->partition->leader().second != shard->epoch) {
+    return; // The view that says so is on its way, and another leader may have written meanwhile.
+  }
   if (!shard->machine) {
     shard->waiting_for_load.emplace_back(
         [this, subject, step = std::move(step)](const ShardPointer& loaded) mutable {
@@ -200,7 +203,8 @@ void Runtime::run(const ShardPointer& shard, const std::optional<std::string>& s
       prune(*shard, start, effects);
     }
     hold(shard, effects);
-  } else if (is_starvation(written.error()) && shard->barred.size() < max_barred_subjects) {
+  } else if (written.code() == ErrorCode::not_enough_replicas &&
+             shard->barred.size() < max_barred_subjects) {
     if (!effects.is_revocable || shard->written != start) {
       shard->barred.insert(subject.value_or(""));
     }

@@ -56,11 +56,6 @@ inline bool is_move(const Error& error) {
          error.code == ErrorCode::unknown_topic_or_partition;
 }
 
-inline bool is_starvation(const Error& error) {
-  return error.code == ErrorCode::not_enough_replicas ||
-         error.code == ErrorCode::not_enough_replicas_after_append;
-}
-
 template <class Function>
 auto Runtime::while_current(const ShardPointer& shard, Function function) {
   return [weak = std::weak_ptr(shard), function = std::move(function)](auto&&... args) mutable {

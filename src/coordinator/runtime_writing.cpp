@@ -65,7 +65,7 @@ Status Runtime::write_batch(const ShardPointer& shard, std::span<const Record> r
 void Runtime::note_written(const ShardPointer& shard, const replica::Written& written) {
   shard->written = written.place.next_offset;
   shard->timer_pause_ms = 0;
-  if (written.is_done) {
+  if (written.is_done && written.epoch == shard->epoch) {
     shard->committed = shard->written;
   } else {
     await_commit(shard);
@@ -78,14 +78,12 @@ void Runtime::await_commit(const ShardPointer& shard) {
         if (outcome) {
           alive->committed = std::max(alive->committed, end);
           release(alive);
-        } else if (is_starvation(outcome.error())) {
-          // The records stay in the log, so the machine still agrees with it.
-          note_starvation(alive);
         } else {
           reload(*alive, outcome.error());
         }
       });
-  shard->partition->await_commit(shard->written, [&loop = loop_, finish](const Status& outcome) {
+  const replica::Written last{.place = {.next_offset = shard->written}, .epoch = shard->epoch};
+  shard->partition->await_commit(last, [&loop = loop_, finish](const Status& outcome) {
     loop.post([finish = finish, outcome]() mutable { finish(outcome); });
   });
 }
@@ -147,7 +145,6 @@ void Runtime::await_replicas(const ShardPointer& shard) {
       load(*alive);
     } else {
       alive->is_starved = false;
-      await_commit(alive);
     }
   };
   scheduler_.after(replica_check_interval_ms, while_current(shard, check));

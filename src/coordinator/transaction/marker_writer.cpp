@@ -21,7 +21,7 @@ void MarkerWriter::write(const replica::ClusterView& view, const TopicPartition&
   }
   const auto written = hosted ? hosted->partition->append(marker, wall_clock_ms()) : hosted.error();
   if (written && !written->is_done) {
-    hosted->partition->await_commit(written->place.next_offset, std::move(done));
+    hosted->partition->await_commit(*written, std::move(done));
   } else {
     done(written ? Status() : written.error());
   }

@@ -240,12 +240,17 @@ void Fetcher::take(Entry& entry, const FetchPosition& asked, const Answer& answe
   }
   Partition& partition = *entry.followed.partition;
   const ByteView batches = answer.records.view;
-  const auto next =
-      partition.append(asked, {batches, answer.high_watermark, answer.log_start_offset});
+  const Copy copy{batches, answer.high_watermark, answer.log_start_offset};
+  const auto next = partition.append(asked, copy);
   if (next.code() == ErrorCode::offset_out_of_range) {
-    mend_log(entry, round, [epoch, start = record::Batch(batches).base_offset()](Partition& it) {
-      return it.restart_at(epoch, start);
-    });
+    // The leader would refuse a fetch from that batch's own offset, so it is appended now.
+    mend_log(entry, round,
+             [epoch, copy, response = connection_->retain_response()](Partition& it) -> Status {
+               BECK_TRY(it.restart_at(epoch, record::Batch(copy.batches).base_offset()));
+               BECK_ASSIGN(const FetchPosition start, it.position(epoch));
+               BECK_TRY(it.append(start, copy));
+               return {};
+             });
   } else if (!next) {
     rest(entry, next.error());
   } else {

@@ -21,6 +21,7 @@ from support.routing import (
     name_coordinated_by,
     place_coordinators,
 )
+from support.streams_groups import StreamThread, counting, settle
 from support.transactions import (
     FLOWS,
     NOT_AVAILABLE,
@@ -32,7 +33,7 @@ from support.transactions import (
 from support.waiting import wait_until
 from support.wire import make_batch
 
-NOT_LEADER, INVALID_PRODUCER_EPOCH, INVALID_TXN_STATE = 6, 47, 48
+UNKNOWN_TOPIC, NOT_LEADER, INVALID_PRODUCER_EPOCH, INVALID_TXN_STATE = 3, 6, 47, 48
 UNSTABLE_OFFSET, ABORTABLE = 88, 120
 ACCEPT, RELEASE = 1, 2
 KINDS = {"beck": ["beck"] * 3, "mixed": ["beck", "kafka", "beck"]}
@@ -124,14 +125,16 @@ def test_markers_follow_a_leader_that_has_fallen_silent(cluster, router, topic):
 
 
 def test_the_next_coordinator_completes_a_decided_transaction(cluster, router):
+    """Both are beck's, since Apache's takes a partition without a leader for a deleted one."""
     cluster.elect_preferred_leaders()
-    lonely = cluster.create_topic([[3]])
-    producer = Transactor(router, name_coordinated_by(1)).start()
+    lonely = cluster.create_topic([[2]])
+    producer = Transactor(router, name_coordinated_by(3)).start()
     producer.send(lonely, b"v")
-    cluster[3].stop()
+    cluster[2].stop()
     assert producer.ask("EndTxn", committed=True)["errorCode"] == 0
-    cluster[1].stop()
-    cluster[3].start()
+    assert producer.describe() == "PrepareCommit"
+    cluster[3].stop()
+    cluster[2].start()
     producer.settle()
     assert producer.describe() == "CompleteCommit"
     assert read(router, lonely)[0] == [0]
@@ -187,6 +190,38 @@ def test_a_deleted_topic_takes_its_offsets_from_a_coordinator_without_it(cluster
     cluster[3].beck("topics", "--delete", "--topic", topic)
     everything = {"groups": [{"groupId": group, "topics": None}]}
     wait_until(lambda: not router.ask("OffsetFetch", 9, **everything)["groups"][0]["topics"])
+
+
+def partitions_by_subtopology(thread):
+    return {
+        each["subtopologyId"]: sorted(each["partitions"]) for each in thread.tasks["activeTasks"]
+    }
+
+
+def test_a_streams_group_gets_its_topics_and_outlives_its_coordinator(cluster, router, topic):
+    group = name_coordinated_by(1)
+    thread = StreamThread(router, group, "m", counting(group, topic))
+    settle(thread)
+    assert sorted(cluster.state(f"{group}-counts-changelog", 2).replicas) == [1, 2, 3]
+    tasks = {"0": [0, 1, 2], "1": [0, 1, 2]}
+    assert partitions_by_subtopology(thread) == tasks
+    cluster[1].kill()
+    settle(thread)
+    assert partitions_by_subtopology(thread) == tasks
+
+
+def test_transactions_go_on_while_the_controller_is_away(cluster, router, topic):
+    group, name = name_coordinated_by(2), name_coordinated_by(1)
+    Transactor(router, name).start()
+    cluster.active_controller().pause()
+    missing = {"topics": [{"name": f"{topic}-new"}], "allowAutoTopicCreation": True}
+    assert error_codes(cluster[1].ask("Metadata", **missing)) == {UNKNOWN_TOPIC}
+    producer = Transactor(router, name)
+    assert producer.init() == 0
+    write_everywhere(producer, topic, group, 5)
+    assert producer.end(True) == 0
+    assert_readable(router, topic, [0], 2)
+    assert committed_offset(router, group, topic) == (0, 5)
 
 
 class Jobs:

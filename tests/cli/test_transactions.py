@@ -7,7 +7,7 @@ import pytest
 
 from support.broker import BeckBroker
 from support.command import run_beck
-from support.directories import contents_of, logs_of, offline, repaired, verify
+from support.directories import contents_of, logs_of, offline, overwrite, repaired, verify
 from support.pipelines import create, write
 from support.segments import TRANSACTIONAL, batch
 from support.transactional_produce import (
@@ -190,6 +190,25 @@ def test_verify_and_repair_know_the_brokers_transaction_indexes(copy):
         path.unlink()
     assert set(repaired(copy).files) == set(indexes) != set()
     assert {path: path.read_bytes() for path in indexes} == indexes
+
+
+def test_verify_knows_the_stable_offset_that_kafkas_follower_indexes(tmp_path):
+    """It is that of the end of a fetch, where only other producers' transactions count."""
+    with BeckBroker(tmp_path / "data") as node:
+        create(node, "ledger")
+        for name, end in [("one", abort), ("one", commit), ("two", commit), ("two", abort)]:
+            end(node, "ledger", name, ["v"])
+    (index,) = node.data_dir.glob("ledger-0/*.txnindex")
+
+    def accepts(entry, stable_offset):
+        sound = index.read_bytes()
+        overwrite(index, 34 * entry + 26, stable_offset.to_bytes(8, "big"))
+        files = verify(node.data_dir, code=None).files
+        index.write_bytes(sound)
+        return index not in files
+
+    assert [offset for offset in range(10) if accepts(0, offset)] == [2, 4]
+    assert [offset for offset in range(10) if accepts(1, offset)] == [8]
 
 
 def test_disk_usage_names_the_transaction_that_blocks_compaction(history):

@@ -50,6 +50,8 @@ void check_snapshots(PartitionCheck& check) {
   }
 }
 
+constexpr std::string_view wrong_offsets = "it has the wrong offsets for an aborted transaction";
+
 /// Follows the transactions through the log, and compares the aborted ones with the indexes.
 class TransactionCheck {
 public:
@@ -77,6 +79,7 @@ private:
     const auto index = TransactionIndexFile::read(local_file_system(), path_);
     stored_ = index ? index->entries : std::vector<AbortedTransactionEntry>();
     matched_ = 0;
+    looking_ahead_.clear();
     finding_.reset();
     auto flaw = segment.flaws.begin();
     const auto pass_flaws = [&](int64_t position) {
@@ -95,9 +98,12 @@ private:
     pass_flaws(INT64_MAX);
     producers_.expire(INT64_MAX);
     // A running broker has gone on since the segment was measured.
+    if (!looking_ahead_.empty() && !check_.replica.directory->is_in_use) {
+      report(wrong_offsets, looking_ahead_.front());
+    }
     if (matched_ < stored_.size() && !(check_.replica.directory->is_in_use &&
                                        stored_[matched_].last_offset >= segment.next_offset)) {
-      report("it has a transaction whose marker is not in the segment", stored_[matched_]);
+      report("it has a transaction whose marker is not in the segment", matched_);
     }
     if (!finding_ && index && !index->faults.empty()) {
       finding_ = Finding{path_, std::ssize(stored_) * int64_t{AbortedTransactionEntry::size},
@@ -133,9 +139,9 @@ private:
       if (derived && !has_entry && batch.last_offset() >= start_ &&
           (segment.is_sealed || matched_ < stored_.size())) {
         report("it lacks an aborted transaction, whose records read_committed consumers would get",
-               *derived);
-      } else if (has_entry && !agrees(stored_[matched_], derived, segment.rules.may_have_gaps)) {
-        report("it has the wrong offsets for an aborted transaction", stored_[matched_]);
+               matched_, *derived);
+      } else if (has_entry) {
+        compare_entry(derived, segment.rules.may_have_gaps);
       }
       matched_ += has_entry ? 1 : 0;
       if (const auto interrupted = interrupted_.extract(batch.producer_id())) {
@@ -146,8 +152,36 @@ private:
             batch.producer_id(), interrupted.mapped(),
             type == record::ControlType::abort ? "abort" : "commit", batch.last_offset()));
       }
+    } else {
+      confirm_look_ahead(batch);
     }
     producers_.apply(batch);
+  }
+
+  /// Kafka's follower indexes a marker once it has taken in a whole fetch. If no transaction was
+  /// open at the marker, its last stable offset may thus be where another producer's next begins.
+  void compare_entry(const std::optional<AbortedTransactionEntry>& derived, bool may_have_gaps) {
+    AbortedTransactionEntry stored = stored_[matched_];
+    const Offset next = stored.last_offset + 1;
+    if (stored.last_stable_offset > next && (!derived || derived->last_stable_offset == next)) {
+      stored.last_stable_offset = next;
+      if (!may_have_gaps) {
+        looking_ahead_.push_back(matched_);
+      }
+    }
+    if (!agrees(stored, derived, may_have_gaps)) {
+      report(wrong_offsets, matched_);
+    }
+  }
+
+  void confirm_look_ahead(const Batch& batch) {
+    std::erase_if(looking_ahead_, [&](size_t number) {
+      const bool is_other = stored_[number].producer_id != batch.producer_id();
+      if (is_other && stored_[number].last_stable_offset != batch.base_offset()) {
+        report(wrong_offsets, number);
+      }
+      return is_other;
+    });
   }
 
   /// The first records of a transaction may have gone since it was indexed.
@@ -165,11 +199,13 @@ private:
            is_right(stored.last_stable_offset, derived->last_stable_offset);
   }
 
-  void report(std::string_view problem, const AbortedTransactionEntry& entry) {
+  void report(std::string_view problem, size_t number) { report(problem, number, stored_[number]); }
+
+  void report(std::string_view problem, size_t number, const AbortedTransactionEntry& entry) {
     if (!finding_) {
       const bool has_range = entry.first_offset.is_set() && entry.first_offset <= entry.last_offset;
       finding_ =
-          Finding{path_, static_cast<int64_t>(matched_ * AbortedTransactionEntry::size),
+          Finding{path_, static_cast<int64_t>(number * AbortedTransactionEntry::size),
                   has_range ? std::optional(OffsetRange{entry.first_offset, entry.last_offset})
                             : std::nullopt,
                   std::string(problem)};
@@ -187,6 +223,8 @@ private:
   std::string path_;
   std::vector<AbortedTransactionEntry> stored_;
   size_t matched_ = 0;
+  /// The entries whose last stable offset a later batch has yet to bear out.
+  std::vector<size_t> looking_ahead_;
   std::optional<Finding> finding_;
 };
 

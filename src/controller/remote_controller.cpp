@@ -60,7 +60,7 @@ void RemoteController::send(AnyExchange exchange) {
 
 Result<bool> RemoteController::close() {
   stop_following();
-  return true;
+  return log_.close();
 }
 
 void RemoteController::stop_following() {

@@ -97,6 +97,15 @@ Status ObservedLog::install(storage::EpochOffset snapshot, ByteView contents) {
   return replica_.publish(committed_, membership_.kraft_version);
 }
 
+Result<bool> ObservedLog::close() {
+  if (!log_) {
+    return false;
+  }
+  BECK_ASSIGN(const storage::Flush flush, log_->plan_close());
+  BECK_TRY(flush.run());
+  return log_->is_closed();
+}
+
 void ObservedLog::snapshot_if_due() {
   const int64_t now_ms = steady_clock_ms();
   if (!limits_.is_due(snapshot_bytes_, bytes_since_snapshot_, now_ms - snapshot_taken_ms_)) {

@@ -21,8 +21,8 @@ protected:
 };
 
 /// A broker's copy of the metadata log and its snapshots. The quorum has the original, so nothing
-/// is synced, and a copy that turns out to be damaged is thrown away. Every call may wait for the
-/// disk. After a failure of any but append(), the copy is of no more use.
+/// is synced until the end, and a copy that turns out to be damaged is thrown away. Every call may
+/// wait for the disk. After a failure of any but append(), the copy is of no more use.
 class ObservedLog {
 public:
   ObservedLog(storage::DataDirectory& directory, SnapshotLimits limits, Replica& replica)
@@ -41,6 +41,8 @@ public:
   Status commit(Offset high_watermark);
   /// Replaces everything with the leader's snapshot.
   Status install(storage::EpochOffset snapshot, ByteView contents);
+  /// Completes the indexes, which Kafka trusts after a clean stop. Returns whether it could.
+  Result<bool> close();
 
 private:
   Status load();

@@ -46,8 +46,8 @@ class Saboteur:
         with (self.cluster.folder / "faults.log").open("a") as log:
             print(datetime.now().time().isoformat("milliseconds"), text, file=log)
 
-    def run_round(self, faults):
-        """Returns once every broker is back and every replica is in sync."""
+    def inflict(self, faults):
+        """Returns once all are mended, though brokers may still be starting."""
         if any(fault.broker is None for fault in faults):
             # One that was killed has been starting meanwhile, and a majority has to remain.
             for controller in self.cluster.controllers.values():
@@ -64,6 +64,8 @@ class Saboteur:
         for step in steps.values():
             next(step, None)
         self.done.update(fault.kind for fault in faults)
+
+    def await_recovery(self):
         for broker in self.cluster.brokers.values():
             broker.wait_until_ready()
         self.note("every broker is up")

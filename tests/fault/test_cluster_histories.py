@@ -30,8 +30,6 @@ BROKERS = traffic.SETTINGS | {
     "replica.socket.timeout.ms": 2000,
     "request.timeout.ms": 2000,
     "controller.quorum.request.timeout.ms": 1000,
-    "controller.quorum.fetch.timeout.ms": 1500,
-    "broker.session.timeout.ms": SESSION_SECONDS * 1000,
     "replica.high.watermark.checkpoint.interval.ms": 500,
     "log.flush.offset.checkpoint.interval.ms": 3000,
 }
@@ -43,12 +41,10 @@ CONTROLLERS = {
     "metadata.log.max.record.bytes.between.snapshots": 20_000,
 }
 
-# A member that cannot reach its coordinator for long enough is put out of its group. Kafka's
-# broker answers an acknowledgement whose state it could not write with an unknown error.
+# A member that cannot reach its coordinator for long enough is put out of its group.
 TOLERATED = RETRIES | {
     "classic": RETRIES["classic"] | {"CommitFailedException"},
     "consumer": {"CommitFailedException", "UnknownMemberIdException"},
-    "share": RETRIES["share"] | {"UnknownServerException"},
 }
 
 
@@ -75,10 +71,12 @@ def test_nothing_that_a_client_was_told_is_undone(tmp_path, java, kinds, count):
     print(f"seed {SEED}, {count} faults")
     with working_cluster(tmp_path / "cluster", java, kinds, 3) as (cluster, clients, saboteur):
         for faults in draw_rounds(f"{SEED} {kinds}", count):
-            saboteur.run_round(faults)
+            saboteur.inflict(faults)
+            mended = len(clients.events)
+            saboteur.await_recovery()
+            clients.wait_for_progress(since=mended)
             # Otherwise every leader would end up on the broker that was spared the longest.
             cluster.elect_preferred_leaders()
-            clients.wait_for_progress()
         findings = clients.finish(TOLERATED)
         elections = sum(state.epoch for state in cluster.states().values())
         print(dict(saboteur.done), f"{saboteur.bytes_lost} bytes cut off, {elections} new epochs")
@@ -110,7 +108,8 @@ def test_acknowledging_before_replication_is_caught(tmp_path, java, planted):
     with working as (cluster, clients, saboteur):
         leader = cluster.leader("plain").node_id
         peers = (*(each for each in cluster.brokers if each != leader), "controllers")
-        saboteur.run_round([Fault("cut", leader, 0, 2 * SESSION_SECONDS, peers)])
+        saboteur.inflict([Fault("cut", leader, 0, 2 * SESSION_SECONDS, peers)])
+        saboteur.await_recovery()
         findings = clients.finish(TOLERATED)
         print(summary(findings))
         if planted:

@@ -37,14 +37,15 @@ SETTINGS = {
 }
 
 # What Java's client leaves its caller to retry: a commit amid a rebalance, and an acknowledgement
-# of records whose leader or session has gone, which are then delivered again.
+# of records whose leader or session has gone, which are then delivered again. It reports a
+# connection that was lost amid an acknowledgement as an unknown error.
 RETRIES = {
     "classic": {"RebalanceInProgressException"},
     "share": {
         "NotLeaderOrFollowerException",
         "FencedLeaderEpochException",
-        "DisconnectException",
         "NetworkException",
+        "UnknownServerException",
         "ShareSessionNotFoundException",
         "InvalidShareSessionEpochException",
         "InvalidRecordStateException",
@@ -90,9 +91,9 @@ class Traffic(contextlib.ExitStack):
         self._events += [history.parse_event(line)[1:] for line in lines]
         return self._events
 
-    def wait_for_progress(self):
-        """Waits until every kind of client has got something done from now on."""
-        missing, seen = set(SIGNS_OF_LIFE), len(self.events)
+    def wait_for_progress(self, since=None):
+        """Waits until every kind of client has got something done after so many events, or now."""
+        missing, seen = set(SIGNS_OF_LIFE), since or len(self.events)
 
         def none_is_missing():
             nonlocal seen

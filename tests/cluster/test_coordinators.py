@@ -124,6 +124,21 @@ def test_markers_follow_a_leader_that_has_fallen_silent(cluster, router, topic):
     assert committed_offset(router, group, topic) == (0, 5)
 
 
+def test_many_transactions_end_at_once(router, topic):
+    producers = [Transactor(router, name_coordinated_by(1)).start() for _ in range(20)]
+    for producer in producers:
+        producer.send(topic, b"v", partition=1)
+    # On connections that are open already, so that they arrive together and share requests.
+    with router.cluster[1].wire() as wire:
+        connections = [wire.connect() for _ in producers]
+        for index, (connection, producer) in enumerate(zip(connections, producers, strict=True)):
+            named = {"transactionalId": producer.name} | producer.identity
+            connection.send("EndTxn", committed=index % 2 == 0, **named)
+        assert [connection.receive()["errorCode"] for connection in connections] == [0] * 20
+    committed = list(range(0, 20, 2))
+    wait_until(lambda: read(router, topic, partition=1) == (committed, 40), "one marker each")
+
+
 def test_the_next_coordinator_completes_a_decided_transaction(cluster, router):
     """Both are beck's, since Apache's takes a partition without a leader for a deleted one."""
     cluster.elect_preferred_leaders()

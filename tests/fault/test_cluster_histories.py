@@ -41,10 +41,13 @@ CONTROLLERS = {
     "metadata.log.max.record.bytes.between.snapshots": 20_000,
 }
 
-# A member that cannot reach its coordinator for long enough is put out of its group.
+# A member that cannot reach its coordinator for long enough is put out of its group. A
+# transaction coordinator that has not heard of its successor refuses a commit by its old state, as
+# Kafka's does.
 TOLERATED = RETRIES | {
     "classic": RETRIES["classic"] | {"CommitFailedException"},
     "consumer": {"CommitFailedException", "UnknownMemberIdException"},
+    "transactional": {"ProducerFencedException", "InvalidTxnStateException"},
 }
 
 

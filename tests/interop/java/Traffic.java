@@ -225,7 +225,10 @@ public final class Traffic {
 
   /** It commits one partition at a time, so that a lost commit is not at once written over. */
   private void consume(String group, String isolation, long stayMs) {
-    try (var consumer = consumer(group, group, isolation)) {
+    // The member itself cannot ask: Java's client hangs if it has two equal OffsetFetch requests
+    // under way, its own and the caller's, when the coordinator goes.
+    try (var consumer = consumer(group, group, isolation);
+        var witness = consumer(group, "classic", isolation)) {
       consumer.subscribe(List.of(PLAIN, TRANSACTIONAL));
       long joined = System.currentTimeMillis();
       long lastCommit = joined;
@@ -236,7 +239,7 @@ public final class Traffic {
           continue;
         }
         try {
-          fetchOffsets(consumer, group, Set.copyOf(owned));
+          fetchOffsets(witness, group, Set.copyOf(owned));
           TopicPartition partition = owned.get(turn++ % owned.size());
           long offset = consumer.position(partition);
           if (isNewHighest(group, partition, offset)) {

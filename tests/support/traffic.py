@@ -44,6 +44,7 @@ RETRIES = {
     "share": {
         "NotLeaderOrFollowerException",
         "FencedLeaderEpochException",
+        "UnknownTopicOrPartitionException",  # from Kafka's broker, once it has ceased to lead
         "NetworkException",
         "UnknownServerException",
         "ShareSessionNotFoundException",

@@ -45,7 +45,8 @@ OUTPUTS = {
 def test_the_readme_and_these_tests_cover_every_example():
     names = {path.name for path in EXAMPLES.iterdir()} - {"README.md"}
     others = {"walkthrough.sh", "beck.toml", "beck.service", "Containerfile"}
-    assert names == {*OUTPUTS, *others, "outbox.sh"}  # tests/ecosystem runs the outbox
+    with_java = {"outbox.sh", "cluster.sh"}  # tests/ecosystem and tests/cluster run these
+    assert names == {*OUTPUTS, *others, *with_java}
     assert all(f"({name})" in (EXAMPLES / "README.md").read_text() for name in names)
 
 

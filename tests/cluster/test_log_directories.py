@@ -4,7 +4,7 @@ import pytest
 
 from support.process import Background
 from support.command import BECK
-from support.replicas import BROKER, configure, identical_replicas, produce, read, write
+from support.replicas import BROKER, configure, fill, identical_replicas, produce, read, write
 from support.waiting import wait_until
 
 REPLICA_NOT_AVAILABLE, STORAGE_ERROR, LOG_DIR_NOT_FOUND = 9, 56, 57
@@ -78,8 +78,7 @@ def test_a_move_that_cannot_begin_says_why(cluster, broker):
 def test_a_throttled_move_can_be_cancelled_and_outlasts_a_restart(cluster, successor):
     broker = cluster[1]
     topic = led_by(broker)
-    for _ in range(20):
-        write(broker, topic, bytes(900_000))
+    fill(cluster, topic, 20)
     origin, target = broker.replica_folder(topic).parent, other_folder(broker, topic)
     configure(broker, BROKER, 1, {RATE: 100_000})
     move(broker, topic, target)

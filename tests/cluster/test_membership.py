@@ -63,12 +63,12 @@ def test_whoever_is_answered_finds_the_change(cluster):
 
 
 def test_a_broker_starts_from_a_snapshot_and_kafka_from_its_copy(cluster, newcomer):
-    topics = [cluster.create_topic(10) for _ in range(4)]
+    topics = [cluster.create_topic([[1, 2]] * 10) for _ in range(4)]
     wait_until(lambda: metadata_files(cluster.active_controller(), "*[1-9]*-*.checkpoint"))
     newcomer.start()
     assert metadata_files(newcomer, "*.log")[0].stem != "0" * 20
     fetched = metadata_files(newcomer, "*.checkpoint")
-    topics += [cluster.create_topic(10) for _ in range(8)]
+    topics += [cluster.create_topic([[1, 2]] * 10) for _ in range(8)]
     wait_until(lambda: not fetched[0].exists(), "snapshots of its own")
     for kind in ("kafka", "beck"):
         newcomer.become(kind)

@@ -7,6 +7,7 @@ from support.replicas import (
     TOPIC,
     configure,
     fetch,
+    fill,
     identical_replicas,
     produce,
     read,
@@ -180,8 +181,7 @@ def test_a_new_replica_copies_a_compacted_log(cluster):
 @pytest.mark.parametrize("side, limited, replica", [("leader", 1, "0:1"), ("follower", 3, "0:3")])
 def test_a_throttle_holds_a_reassignment_back_until_it_is_lifted(cluster, side, limited, replica):
     topic = cluster.create_topic([[1]], config={f"{side}.replication.throttled.replicas": replica})
-    for _ in range(30):
-        write(cluster[1], topic, bytes(900_000))
+    fill(cluster, topic, 30)
     rate = f"{side}.replication.throttled.rate"
     configure(cluster[limited], BROKER, limited, {rate: 500_000})
     try:

@@ -19,6 +19,10 @@ def write(broker, topic, *values, **fields):
     return answer["baseOffset"]
 
 
+def fill(cluster, topic, megabytes):
+    cluster.beck("produce", "--topic", topic, stdin=("x" * 999 + "\n") * 1000 * megabytes)
+
+
 def read(cluster, topic):
     return cluster.beck("consume", "--topic", topic, "--from-beginning", "--exit-at-end").lines
 

@@ -1,0 +1,259 @@
+#include "base/rate_limit.h"
+#include "config/node_config.h"
+#include "replica/partition.h"
+#include "support/logs.h"
+
+#include <random>
+
+using namespace beck;
+using replica::Leadership;
+using replica::Partition;
+using test::must;
+
+namespace {
+
+constexpr NodeId one{1};
+constexpr NodeId two{2};
+constexpr NodeId three{3};
+constexpr int64_t max_lag_ms = 1000;
+
+metadata::PartitionState state_of(NodeId leader, int32_t epoch, std::vector<NodeId> in_sync) {
+  return {.replicas = {one, two, three},
+          .in_sync = std::move(in_sync),
+          .leader = leader,
+          .leader_epoch = LeaderEpoch(epoch),
+          .partition_epoch = epoch};
+}
+
+Leadership::Standing at(int64_t now_ms, int64_t end, int64_t high_watermark = 0) {
+  return {Offset(end), Offset(high_watermark), now_ms, max_lag_ms};
+}
+
+replica::FollowerFetch fetch_of(NodeId id) {
+  return {id, BrokerEpoch(7), Offset(0), true};
+}
+
+/// Three replicas of a partition, which replicate only when the test says so.
+struct Replicas {
+  test::ScratchDirectory scratch;
+  storage::FileCache files{local_file_system(), 16};
+  net::EventLoop loop;
+  net::Scheduler scheduler{loop};
+  const Task on_progress = [] {};
+  std::map<NodeId, std::shared_ptr<Partition>> by_id;
+  metadata::PartitionState state;
+  const storage::Log::Config config =
+      test::config_with({{"internal.segment.bytes", "400"}, {"min.insync.replicas", "2"}});
+
+  Replicas() {
+    for (const NodeId id : {one, two, three}) {
+      by_id[id] = std::make_shared<Partition>(
+          TopicPartition{"t", 0}, nullptr,
+          storage::Log::create(files, scratch / std::to_string(id.value), Uuid{1, 2},
+                               LeaderEpoch(0), config),
+          replica::Background{loop, scheduler, on_progress});
+    }
+    elect(one);
+  }
+
+  Partition& leader() const { return *by_id.at(state.leader); }
+
+  void elect(NodeId id, std::vector<NodeId> in_sync = {one, two, three}) {
+    state = state_of(id, state.leader_epoch.next().value, std::move(in_sync));
+    for (const auto& [self, partition] : by_id) {
+      partition->update(state, self, config);
+    }
+  }
+
+  replica::Written write(int count) const {
+    return must(leader().append(test::batch_of(count).bytes(), false, 0));
+  }
+
+  /// One fetch. False if it changed nothing.
+  bool replicate(NodeId id, int64_t max_bytes = mebibyte) const {
+    Partition& follower = *by_id.at(id);
+    const auto position = must(follower.position(state.leader_epoch));
+    const auto plan =
+        must(leader().plan_fetch(position, {.max_bytes = max_bytes}, fetch_of(id), true));
+    if (plan.divergence.offset.is_set()) {
+      must(follower.truncate(state.leader_epoch, plan.divergence));
+      return true;
+    }
+    const FileRange range = must(plan.read.run(Wait::for_disk)).range;
+    const Bytes batches = range.length > 0 ? must(range.read()) : "";
+    return must(follower.append(position, {batches, plan.high_watermark})) != position;
+  }
+
+  void catch_up(NodeId id) const {
+    while (id != state.leader && replicate(id)) {
+    }
+  }
+
+  Bytes contents(NodeId id) const {
+    Bytes all;
+    const std::string directory = scratch / std::to_string(id.value);
+    for (const DirectoryEntry& entry : must(local_file_system().list(directory))) {
+      if (entry.name.ends_with(".log")) {
+        all += must(local_file_system().read_file(directory + '/' + entry.name));
+      }
+    }
+    return all;
+  }
+};
+
+} // namespace
+
+TEST_CASE("a write is committed once every replica in sync has fetched past it") {
+  Replicas replicas;
+  std::optional<ErrorCode> verdict;
+  replicas.leader().await_commit(replicas.write(2), [&](const Status& it) { verdict = it.code(); });
+  replicas.catch_up(two);
+  replicas.replicate(three);
+  CHECK_FALSE(verdict);
+  replicas.replicate(three);
+  CHECK(verdict == ErrorCode::none);
+}
+
+TEST_CASE("a write from an earlier leader epoch is never reported committed") {
+  Replicas replicas;
+  std::vector<ErrorCode> verdicts;
+  const auto note = [&](const Status& it) { verdicts.push_back(it.code()); };
+  const replica::Written written = replicas.write(1);
+  replicas.leader().await_commit(written, note);
+  replicas.elect(one);
+  replicas.catch_up(two);
+  replicas.catch_up(three);
+  replicas.leader().await_commit(written, note);
+  CHECK(verdicts == std::vector(2, ErrorCode::not_leader_or_follower));
+}
+
+TEST_CASE("a new leader tells no latest offset until it has committed all that it began with") {
+  Replicas replicas;
+  replicas.write(3);
+  replicas.replicate(two);
+  replicas.elect(two);
+  const auto latest = [&] {
+    return replicas.leader().find_offset(protocol::offset_query::latest, LeaderEpoch());
+  };
+  CHECK(latest().code() == ErrorCode::offset_not_available);
+  replicas.catch_up(one);
+  replicas.catch_up(three);
+  CHECK(must(latest()).offset == Offset(3));
+}
+
+TEST_CASE("below the minimum in sync nothing is committed, not even with acks=1") {
+  Replicas replicas;
+  replicas.elect(one, {one});
+  CHECK(replicas.write(1).is_done);
+  CHECK(replicas.leader().progress()->high_watermark == Offset(0));
+  CHECK(replicas.leader().append(test::batch_of(1).bytes(), true, 0).code() ==
+        ErrorCode::not_enough_replicas);
+}
+
+TEST_CASE("after any run of unclean elections the replicas come to the same bytes") {
+  for (uint32_t seed = 1; seed <= 10; ++seed) {
+    CAPTURE(seed);
+    std::mt19937 random(seed);
+    Replicas replicas;
+    for (int step = 0; step < 60; ++step) {
+      const NodeId id(static_cast<int32_t>(1 + random() % 3));
+      if (random() % 4 == 0) {
+        replicas.elect(id);
+      } else if (id == replicas.state.leader) {
+        replicas.write(static_cast<int>(1 + random() % 4));
+      } else {
+        replicas.replicate(id, static_cast<int64_t>(random() % 300));
+      }
+    }
+    replicas.write(1);
+    for (const NodeId id : {one, two, three}) {
+      replicas.catch_up(id);
+      CHECK(replicas.contents(id) == replicas.contents(replicas.state.leader));
+    }
+  }
+}
+
+TEST_CASE("a follower takes neither a damaged batch nor one from a later leader") {
+  Replicas replicas;
+  Partition& follower = *replicas.by_id[two];
+  const auto position = must(follower.position(replicas.state.leader_epoch));
+  Buffer batch = test::batch_of(1);
+  record::set_offset_and_epoch(batch.bytes(), Offset(0), position.current_epoch.next());
+  CHECK(must(follower.append(position, {batch.view()})) == position);
+  record::set_offset_and_epoch(batch.bytes(), Offset(0), position.current_epoch);
+  batch.bytes().back() ^= 1;
+  CHECK(follower.append(position, {batch.view()}).code() == ErrorCode::corrupt_message);
+}
+
+TEST_CASE("a follower that keeps pace with a busy leader stays in sync, and a silent one goes") {
+  Leadership leadership(state_of(one, 0, {one, two, three}), Offset(0), 0);
+  for (int64_t now_ms = 0; now_ms <= max_lag_ms + 100; now_ms += 100) {
+    CHECK_FALSE(leadership.propose_dropping_laggards(at(now_ms - 100, now_ms)));
+    leadership.note_fetch(fetch_of(two), Offset(now_ms), at(now_ms, now_ms + 100));
+  }
+  const auto proposal = leadership.propose_dropping_laggards(at(max_lag_ms + 100, 5000));
+  REQUIRE(proposal);
+  CHECK(proposal->in_sync == std::vector{std::pair(one, BrokerEpoch()), {two, BrokerEpoch(7)}});
+  // Until the controller agrees it could still elect the third.
+  CHECK_FALSE(leadership.replicated_end(at(2000, 5000)).is_set());
+  leadership.accept({one, two}, 1);
+  CHECK(leadership.replicated_end(at(2000, 5000)) == Offset(max_lag_ms + 100));
+}
+
+TEST_CASE("a follower joins from the start of the epoch, and counts as soon as that is proposed") {
+  Leadership leadership(state_of(one, 4, {one}), Offset(10), 0);
+  leadership.note_fetch(fetch_of(two), Offset(9), at(0, 20));
+  CHECK_FALSE(leadership.propose_joining(two, at(0, 20, 5)));
+  leadership.note_fetch({two, BrokerEpoch(7), Offset(0), false}, Offset(10), at(0, 20));
+  CHECK_FALSE(leadership.propose_joining(two, at(0, 20, 5)));
+  leadership.note_fetch(fetch_of(two), Offset(10), at(0, 20));
+  const auto proposal = leadership.propose_joining(two, at(0, 20, 5));
+  REQUIRE(proposal);
+
+  leadership.update(state_of(one, 4, {one}), 0);
+  CHECK(leadership.awaits(*proposal));
+  CHECK(leadership.replicated_end(at(60'000, 20)) == Offset(10));
+  leadership.withdraw(60'000);
+  CHECK(leadership.replicated_end(at(60'000, 20)) == Offset(20));
+}
+
+TEST_CASE("a rate limit lets a second's worth through, and then has the rest waited out") {
+  RateLimit limit;
+  limit.set_rate(1000);
+  limit.count(1000, 50'000);
+  CHECK(limit.delay_ms(50'000) == 0);
+  limit.count(2500, 50'000);
+  CHECK(limit.delay_ms(50'500) == 2000);
+  limit.set_rate(INT64_MAX);
+  CHECK(limit.delay_ms(50'500) == 0);
+}
+
+TEST_CASE("a broker that joins a cluster guesses nothing, and names what is missing") {
+  const Properties sound{{"process.roles", "broker"},
+                         {"node.id", "2"},
+                         {"controller.quorum.voters", "1@c:9093"},
+                         {"controller.listener.names", "CONTROLLER"},
+                         {"listeners", "PLAINTEXT://b:9092"}};
+  const auto config = must(config::NodeConfig::from(sound));
+  CHECK(config.controllers == std::vector{Address{"c", 9093}});
+  CHECK(config.listeners[0].advertised == Address{"b", 9092});
+  CHECK_FALSE(config.settings.contains("offsets.topic.replication.factor"));
+
+  const std::array<std::string, 3> slips[] = {
+      {"controller.quorum.voters", "", "must say where the controllers are"},
+      {"controller.quorum.voters", "c:9093", "is not ID@HOST:PORT"},
+      {"node.id", "1", "gives to a controller"},
+      {"listeners", "PLAINTEXT://:9092", "advertised.listeners must say"},
+      {"listeners", "PLAINTEXT://b:1,CONTROLLER://b:2", "is for controllers"},
+      {"inter.broker.listener.name", "INTERNAL", "listeners has no INTERNAL"},
+      {"listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,CONTROLLER:SSL", "asks for SSL"},
+  };
+  for (const auto& [name, value, complaint] : slips) {
+    Properties settings = sound;
+    settings[name] = value;
+    const auto refused = config::NodeConfig::from(settings);
+    REQUIRE_FALSE(refused);
+    CHECK_MESSAGE(refused.error().message.find(complaint) != std::string::npos,
+                  refused.error().message);
+  }
+}

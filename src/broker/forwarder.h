@@ -33,27 +33,21 @@ private:
   Executor& metadata_queue_;
 };
 
+inline controller::Caller caller_of(const Envelope& call) {
+  return {call.version(), call.header.client_id, call.peer->host.substr(1)};
+}
+
 /// Answers a call with the controller's answer or, if that gives none, `refuse(request, error)`.
 template <class Request> void forward(Call<Request> call, auto refuse) {
   Forwarder& controller = call.services.controller;
   Request request = call.request;
-  controller::Caller caller{call.version(), call.header.client_id, call.peer->host.substr(1)};
+  controller::Caller caller = caller_of(call);
   controller.send(
       std::move(request),
       [call = std::move(call), refuse](auto response) mutable {
         call.reply(response ? *response : refuse(call.request, response.error()));
       },
       std::move(caller));
-}
-
-/// The `refuse` of either API that alters settings.
-template <class Request> auto refuse_resources(const Request& request, const Error& error) {
-  typename Request::Response response;
-  for (const auto& resource : request.resources) {
-    response.responses.push_back(
-        {error.code, error.message, resource.resource_type, resource.resource_name});
-  }
-  return response;
 }
 
 } // namespace beck::broker

@@ -6,24 +6,29 @@
 namespace beck::controller {
 namespace {
 
-Status check_is_runnable(const metadata::ClusterImage& image, NodeId self) {
+Status check_is_runnable(const metadata::ClusterImage& image) {
   const int16_t level = image.feature_level(metadata::metadata_version_feature);
   if (level < metadata::metadata_version::oldest) {
     return failure("its metadata.version is {}; upgrade it with Kafka to 3.3-IV3 ({}) or later",
                    level, metadata::metadata_version::oldest);
   }
+  return {};
+}
+
+} // namespace
+
+Status check_has_no_other_brokers(const metadata::ClusterImage& image, NodeId self) {
   for (const metadata::Topic* topic : image.all_topics()) {
     for (const metadata::PartitionState& state : topic->partitions) {
       if (state.replicas != std::vector{self}) {
-        return failure("the topic {} has replicas on other brokers, and beck runs as a lone node",
+        return failure("the topic {} has replicas on other brokers, and this would be a lone node; "
+                       "to join them, set process.roles=broker",
                        topic->name);
       }
     }
   }
   return {};
 }
-
-} // namespace
 
 Records new_cluster_records() {
   Records records;
@@ -37,7 +42,7 @@ Records new_cluster_records() {
 }
 
 Result<Records> activate(metadata::ImageBuilder& builder, const config::BrokerSettings& settings,
-                         NodeId self, const Callback<Result<Records>()>& bootstrap) {
+                         const Callback<Result<Records>()>& bootstrap) {
   Records records;
   if (builder.is_in_transaction()) {
     records.emplace_back(protocol::AbortTransactionRecord{"the controller restarted"});
@@ -55,7 +60,7 @@ Result<Records> activate(metadata::ImageBuilder& builder, const config::BrokerSe
           protocol::ConfigRecord{protocol::resource_type::broker, "", name, settings.text(name)});
     }
   }
-  BECK_TRY(check_is_runnable(outcome.current(), self));
+  BECK_TRY(check_is_runnable(outcome.current()));
   return records;
 }
 

@@ -74,15 +74,18 @@ EmbeddedController::start(Options options, storage::DataDirectory& directory,
                   [&self](Offset offset, ByteView value) {
                     return self.builder_.apply_encoded(offset, value);
                   },
-                  [&self](const Result<Offset>& committed) { self.on_commit(committed); }));
+                  [&self](const Result<Offset>& committed) { self.on_commit(committed); },
+                  [&] {
+                    return check_has_no_other_brokers(self.builder_.current(),
+                                                      self.options_.node_id);
+                  }));
   self.snapshot_limits_ = quorum::SnapshotLimits::from({.fixed = self.options_.settings});
   BECK_TRY(self.activate(directory));
   return controller;
 }
 
 Status EmbeddedController::activate(const storage::DataDirectory& directory) {
-  BECK_ASSIGN(Records records,
-              controller::activate(builder_, {.fixed = options_.settings}, options_.node_id, [&] {
+  BECK_ASSIGN(Records records, controller::activate(builder_, {.fixed = options_.settings}, [&] {
                 return read_bootstrap(directory.file_system(), directory.path());
               }));
   BECK_TRY(write(std::move(records), WhenFull::keep_in_memory));

@@ -15,6 +15,10 @@ Status read_control_record(const record::Record& record, Membership& membership)
     membership.kraft_version = level.kraft_version;
   } else if (type == ControlType::kraft_voters) {
     BECK_ASSIGN(membership.voters, protocol::decode<protocol::VotersRecord>(value, 0));
+  } else if (type == ControlType::leader_change) {
+    BECK_ASSIGN(const auto change, protocol::decode<protocol::LeaderChangeMessage>(
+                                       value, ByteReader(value).read<protocol::Version>()));
+    membership.last_leader = change.leader_id;
   }
   return {};
 }

@@ -29,8 +29,10 @@ struct Membership {
   int16_t kraft_version = 0;
   /// At kraft.version 0 the voters are a setting instead.
   std::optional<protocol::VotersRecord> voters;
+  /// Unset if no election has been read.
+  NodeId last_leader;
 
-  /// The records that state this.
+  /// The records that state the first two.
   std::vector<ControlRecord> records() const;
 };
 

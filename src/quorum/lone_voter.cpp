@@ -15,9 +15,11 @@ Status check_is_lone(const Membership& membership, NodeId self) {
   if (membership.kraft_version > newest_kraft_version) {
     return failure("kraft.version {} is newer than beck reads", membership.kraft_version);
   }
-  if (membership.voters &&
-      (membership.voters->voters.size() != 1 || membership.voters->voters[0].voter_id != self)) {
-    return failure("its quorum has other controllers, and beck runs as a lone node");
+  const auto& voters = membership.voters;
+  if (voters ? voters->voters.size() != 1 || voters->voters[0].voter_id != self
+             : membership.last_leader.is_set() && membership.last_leader != self) {
+    return failure("its quorum has other controllers, and this would be a lone node; to join them, "
+                   "set process.roles=broker");
   }
   return {};
 }
@@ -41,11 +43,13 @@ Status LoneVoter::format(FileSystem& file_system, const std::string& data_direct
 Result<std::unique_ptr<LoneVoter>> LoneVoter::open(storage::DataDirectory& data_directory,
                                                    NodeId self, Threads threads,
                                                    const ValueVisitor& on_value,
-                                                   CommitListener on_commit) {
+                                                   CommitListener on_commit,
+                                                   const Callback<Status()>& check_values) {
   std::unique_ptr<LoneVoter> voter(
       new LoneVoter(data_directory.file_system(), threads, std::move(on_commit)));
   BECK_TRY(voter->load(data_directory, on_value));
   BECK_TRY(check_is_lone(voter->membership_, self));
+  BECK_TRY(check_values ? check_values() : Status());
   BECK_TRY(data_directory.mark_in_use());
   BECK_TRY(voter->become_leader(self));
   return voter;

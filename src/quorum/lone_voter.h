@@ -40,11 +40,13 @@ public:
                        const VoterIdentity& self);
 
   /// Shows every value of the latest snapshot and of the log after it, and starts a new epoch.
-  /// Fails if the directory belongs to a quorum with other voters.
+  /// Fails before that if the directory belongs to a quorum with other voters, or `check_values`
+  /// does.
   static Result<std::unique_ptr<LoneVoter>> open(storage::DataDirectory& data_directory,
                                                  NodeId self, Threads threads,
                                                  const ValueVisitor& on_value,
-                                                 CommitListener on_commit);
+                                                 CommitListener on_commit,
+                                                 const Callback<Status()>& check_values = {});
 
   int16_t kraft_version() const { return membership_.kraft_version; }
   const std::optional<protocol::VotersRecord>& voters() const { return membership_.voters; }

@@ -9,9 +9,10 @@ from support.cluster import Cluster
 from support.command import run_beck
 from support.kafka import new_cluster_id
 from support.names import unique_name
-from support.replicas import TOPIC, configure, read, write
+from support.replicas import BROKER, TOPIC, configure, read, write
 from support.waiting import wait_until
 
+INVALID_REQUEST = 42
 SOFTWARE = {"clientSoftwareName": "test", "clientSoftwareVersion": "1"}
 
 
@@ -109,6 +110,30 @@ def test_brokers_follow_a_change_of_controller(start_cluster, dynamic):
     assert cluster.leader(topic).node_id == 2
     levels = {f["name"]: f for f in cluster[2].ask("ApiVersions", **SOFTWARE)["finalizedFeatures"]}
     assert ("kraft.version" in levels) == dynamic
+
+
+def test_a_brokers_directory_is_not_taken_for_a_lone_nodes(cluster):
+    cluster.create_topic([[1, 2]])
+    cluster[2].stop()
+    before = [path.read_bytes() for path in metadata_files(cluster[2], "*.log")]
+    lone = run_beck("serve", "--listen", "127.0.0.1:0", "--data-dir", cluster[2].data_dir, code=1)
+    assert "set process.roles=broker" in lone.stderr
+    assert [path.read_bytes() for path in metadata_files(cluster[2], "*.log")] == before
+
+
+def test_a_brokers_settings_are_checked_before_the_controller_gets_them(cluster):
+    def resource(resource_type, name, setting, value):
+        configs = [{"name": setting, "configOperation": 0, "value": value}]
+        return {"resourceType": resource_type, "resourceName": name, "configs": configs}
+
+    topic = cluster.create_topic([[1]])
+    resources = [
+        resource(BROKER, "1", "log.retention.ms", "soon"),
+        resource(TOPIC, topic, "retention.ms", "5000"),
+    ]
+    answers = cluster[1].ask("IncrementalAlterConfigs", resources=resources)["responses"]
+    codes = {each["resourceName"]: each["errorCode"] for each in answers}
+    assert codes == {"1": INVALID_REQUEST, topic: 0}
 
 
 def test_an_unformatted_directory_is_refused(newcomer):

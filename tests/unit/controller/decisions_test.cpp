@@ -22,7 +22,7 @@ struct Cluster {
   }
 
   Result<controller::Records> activate() {
-    return controller::activate(builder, {}, NodeId(1), new_cluster_records);
+    return controller::activate(builder, {}, new_cluster_records);
   }
   void apply(const controller::Records& records) {
     for (const metadata::Record& record : records) {
@@ -75,7 +75,8 @@ TEST_CASE("a broker that stops hands its partitions to one in sync, and the last
   }
   cluster.start_broker(replicas[0].value);
   CHECK(!cluster.partition().leader.is_set());
-  CHECK(cluster.activate().error().message.find("other brokers") != std::string::npos);
+  const Status refused = check_has_no_other_brokers(cluster.builder.current(), NodeId(1));
+  CHECK(refused.error().message.find("other brokers") != std::string::npos);
 }
 
 TEST_CASE("a partition that Kafka left with only an eligible leader gets it") {

@@ -42,6 +42,7 @@ void Housekeeping::stop() {
   retention_thread_.finish();
   cleaner_thread_.finish();
   checkpoint_thread_.finish();
+  review_thread_.finish();
 }
 
 void Housekeeping::repeat(Executor& executor, Chore chore, std::string_view setting,
@@ -90,7 +91,7 @@ void Housekeeping::catch_up() {
 void Housekeeping::review_followers() {
   constexpr int64_t interval_ms = 500;
   replica::for_each_partition(follower_.view()->topics, std::mem_fn(&Partition::review_followers));
-  scheduler_.after(interval_ms, [this] { metadata_queue_.post([this] { review_followers(); }); });
+  scheduler_.after(interval_ms, [this] { review_thread_.post([this] { review_followers(); }); });
 }
 
 void Housekeeping::expire_producers() {

@@ -54,6 +54,7 @@ private:
   WorkerPool retention_thread_{"beck-retention", 1};
   /// A sync can take seconds on a busy disk, which the metadata queue must not wait for.
   WorkerPool checkpoint_thread_{"beck-checkpoint", 1};
+  WorkerPool review_thread_{"beck-followers", 1};
   WorkerPool cleaner_thread_{"beck-cleaner", 1};
 };
 

@@ -95,10 +95,14 @@ void Membership::beat_now() {
   }
 }
 
-void Membership::follow(const metadata::ClusterImage& image) {
+Status Membership::follow(const metadata::ClusterImage& image) {
   const auto own = image.brokers.find(id());
+  if (own != image.brokers.end() && own->second.broker_epoch > epoch()) {
+    return failure("another broker has registered with the node.id {} while this one was cut off",
+                   id());
+  }
   // A registration from before the cluster knew of directories must be renewed with them.
-  wants_registration_ |= own != image.brokers.end() && own->second.broker_epoch == epoch_ &&
+  wants_registration_ |= own != image.brokers.end() && own->second.broker_epoch == epoch() &&
                          own->second.log_dirs.empty() &&
                          image.feature_level(metadata::metadata_version_feature) >=
                              metadata::metadata_version::directories;
@@ -108,6 +112,7 @@ void Membership::follow(const metadata::ClusterImage& image) {
       })) {
     beat_now();
   }
+  return {};
 }
 
 void Membership::send_next() {

@@ -15,12 +15,12 @@ public:
              const config::NodeConfig& config, const Identity& identity,
              const storage::DataDirectories& directories);
 
-  // Any thread may call these two.
+  // Any thread may call these three.
   NodeId id() const { return registration_.broker_id; }
   bool is_lone() const { return is_lone_; }
-
   /// Unset until it is registered.
   BrokerEpoch epoch() const { return epoch_; }
+
   /// Why the last request came to nothing. It is sent again.
   const std::optional<Error>& trouble() const { return trouble_; }
 
@@ -31,8 +31,8 @@ public:
 
   /// Sends a heartbeat without waiting for its time.
   void beat_now();
-  /// After each new view.
-  void follow(const metadata::ClusterImage& image);
+  /// After each new view. It fails if another broker has taken this one's id.
+  Status follow(const metadata::ClusterImage& image);
 
 private:
   void send_next();
@@ -47,7 +47,7 @@ private:
   const bool is_lone_;
   const int64_t interval_ms_;
 
-  BrokerEpoch epoch_;
+  std::atomic<BrokerEpoch> epoch_{BrokerEpoch()};
   std::optional<Error> trouble_;
   bool wants_registration_ = true;
   bool wants_to_serve_ = false;

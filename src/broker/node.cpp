@@ -131,7 +131,7 @@ struct Node::Parts {
     follower = std::make_unique<MetadataFollower>(
         metadata_queue,
         [this](const auto& earlier, auto image) { return make_view(earlier, std::move(image)); },
-        [this] { loop.post([this] { membership->follow(*follower->view()->image); }); });
+        [this] { loop.post([this] { note_view(); }); });
     storage::DataDirectory& home = directories.for_metadata();
     if (!config.is_lone()) {
       directories.replace_missing_directories();
@@ -180,11 +180,17 @@ struct Node::Parts {
     auto view = replicas->apply(std::move(image));
     leader_rate.set_rate(view->settings.number("leader.replication.throttled.rate"));
     if (!config.is_lone()) {
-      fetchers->follow(*view);
+      fetchers->follow(*view, membership->epoch());
     }
     moves->follow(*view);
     coordinators->follow(earlier, view);
     return view;
+  }
+
+  void note_view() {
+    if (const Status member = membership->follow(*follower->view()->image); !member) {
+      fatal_error = member.error();
+    }
   }
 
   /// The controller moves the leaders of a failed directory once a heartbeat names it (KIP-858).

@@ -79,9 +79,10 @@ void Runtime::load(const Shard& like) {
 
 void Runtime::on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine> machine,
                         const Result<Offset>& end) {
-  if (!end && end.error().system_code != 0) {
-    // A system call that failed may yet succeed, and requests wait for that.
-    constexpr int64_t retry_delay_ms = 1000;
+  const bool is_between_logs = !end && is_move(end.error()) && shard->partition->is_leader();
+  if (is_between_logs || (!end && end.error().system_code != 0)) {
+    // That passes, and a system call that failed may yet succeed. Requests wait for it.
+    const int64_t retry_delay_ms = is_between_logs ? min_timer_pause_ms : 1000;
     scheduler_.after(retry_delay_ms,
                      while_current(shard, [this, cause = end.error()](const ShardPointer& alive) {
                        reload(*alive, cause);

@@ -4,6 +4,13 @@
 #include "quorum/snapshot.h"
 
 namespace beck::quorum {
+namespace {
+
+/// Held for the log, so that on a full disk the broker still hears of deleted topics. An idle
+/// cluster's log takes some hours to use it up.
+constexpr int64_t reserved_bytes = 2 * mebibyte;
+
+} // namespace
 
 Status ObservedLog::open() {
   Status loaded = load();
@@ -55,6 +62,9 @@ Status ObservedLog::append(ByteView batches, LeaderEpoch leader_epoch) {
   BECK_ASSIGN(const auto intact, storage::copied_batches(batches, leader_epoch));
   for (const record::Batch& batch : intact) {
     BECK_TRY(log_->append_copy(batch, wall_clock_ms()));
+  }
+  if (!intact.empty()) {
+    log_->reserve(reserved_bytes);
   }
   return {};
 }
@@ -111,7 +121,10 @@ void ObservedLog::snapshot_if_due() {
   if (!limits_.is_due(snapshot_bytes_, bytes_since_snapshot_, now_ms - snapshot_taken_ms_)) {
     return;
   }
-  const auto values = replica_.encode();
+  const auto space = directory_.file_system().space(log_->directory());
+  const bool has_room =
+      space && space->usable_bytes > snapshot_bytes_ + bytes_since_snapshot_ + 2 * reserved_bytes;
+  const auto values = has_room ? replica_.encode() : std::nullopt;
   if (!values) {
     return;
   }

@@ -5,6 +5,7 @@
 #include "metadata/features.h"
 #include "replica/future_log.h"
 #include "storage/file_names.h"
+#include "storage/meta_properties.h"
 #include "storage/partition_metadata.h"
 
 #include <algorithm>
@@ -21,6 +22,11 @@ void remove_future(storage::DataDirectory& directory, const std::string& path) {
   }
 }
 
+bool may_be_in(const metadata::PartitionState& state, const storage::DataDirectory& directory) {
+  return std::ranges::count(state.directories, directory.id()) > 0 ||
+         std::ranges::all_of(state.directories, storage::is_reserved_directory_id);
+}
+
 } // namespace
 
 struct DirectoryMoves::Move {
@@ -28,6 +34,7 @@ struct DirectoryMoves::Move {
   storage::DataDirectory* target;
   /// It belongs to the worker until finish().
   FutureLog future;
+  bool is_placed_by_controller = false;
   bool has_asked_controller = false;
   std::atomic<bool> is_agreed = false;
   std::atomic<bool> is_cancelled = false;
@@ -62,8 +69,7 @@ void DirectoryMoves::recover(const metadata::ClusterImage& image) {
         remove_future(*directory, path);
       } else if (std::ranges::binary_search(present, *name)) {
         unfinished_.emplace_back(*name, directory.get(), path);
-      } else if (std::ranges::count(topic->partitions[name->partition].directories,
-                                    directory->id()) > 0 &&
+      } else if (may_be_in(topic->partitions[name->partition], *directory) &&
                  file_system.rename(path, directory->path() + '/' + to_string(*name))) {
         directories_.settle(*name, *directory);
       }
@@ -115,8 +121,8 @@ void DirectoryMoves::start(const ClusterView& view, const TopicPartition& name,
   const auto move =
       std::make_shared<Move>(topic.partitions[name.partition], target,
                              FutureLog(target.files(), std::move(path), topic.id, topic.config));
-  move->is_agreed = view.image->feature_level(metadata::metadata_version_feature) <
-                    metadata::metadata_version::directories;
+  move->is_placed_by_controller = view.image->feature_level(metadata::metadata_version_feature) >=
+                                  metadata::metadata_version::directories;
   const std::lock_guard lock(mutex_);
   moves_[name] = move;
   worker_.post([this, move] { step(move); });
@@ -165,7 +171,7 @@ Result<int64_t> DirectoryMoves::advance(const MovePointer& move) {
   if (!copied.is_level) {
     return copied.bytes > 0 ? 0 : retry_delay_ms;
   }
-  if (!move->is_agreed) {
+  if (move->is_placed_by_controller && !move->is_agreed) {
     if (!std::exchange(move->has_asked_controller, true)) {
       background_.reports->place(source.topic_id(), source.name().partition, move->target->id(),
                                  [move] { move->is_agreed = true; });
@@ -192,32 +198,42 @@ void DirectoryMoves::finish(const MovePointer& move) {
   source.hold_writes(false);
   if (source.directory() == move->target) {
     directories_.settle(source.name(), *move->target);
-    cancel(source.name());
-    background_.disk.post([origin] {
-      if (const Status removed = origin->remove_discarded(); !removed) {
-        log_warning("{}", removed.error().message);
-      }
-    });
-  } else {
-    worker_.post([this, move, moved] { abandon(*move, move->is_cancelled ? Status() : moved); });
   }
+  if (!moved && (move->is_cancelled || source.is_retired() || source.progress())) {
+    worker_.post([this, move, moved] { abandon(*move, move->is_cancelled ? Status() : moved); });
+    return;
+  }
+  cancel(source.name());
+  if (!moved) {
+    // The original may be gone, so the copy is left for the next start.
+    log_error("{}", moved.error().message);
+    return;
+  }
+  background_.disk.post([origin] {
+    if (const Status removed = origin->remove_discarded(); !removed) {
+      log_warning("{}", removed.error().message);
+    }
+  });
 }
 
 void DirectoryMoves::abandon(Move& move, const Status& cause) {
   Partition& source = *move.source;
-  source.hold_writes(false);
   if (!cause && cause.code() != ErrorCode::unknown_topic_or_partition) {
     log_warning("{} stays where it is, and does not move to {}: {}", source.name(),
                 move.target->path(), cause.error().message);
-  }
-  if (move.has_asked_controller) {
-    background_.reports->place(source.topic_id(), source.name().partition, source.directory()->id(),
-                               {});
   }
   remove_future(*move.target, move.future.path());
   const std::lock_guard lock(mutex_);
   if (!move.is_cancelled) {
     moves_.erase(source.name());
+  }
+  // A later move of the replica sees to these itself.
+  if (!moves_.contains(source.name())) {
+    source.hold_writes(false);
+    if (move.is_placed_by_controller) {
+      background_.reports->place(source.topic_id(), source.name().partition,
+                                 source.directory()->id(), {});
+    }
   }
 }
 

@@ -231,10 +231,9 @@ void Fetcher::take(Entry& entry, const FetchPosition& asked, const Answer& answe
     rest(entry, failure(answer.error_code, "its leader answers {}", error_name(answer.error_code)));
     return;
   }
-  const LeaderEpoch epoch = asked.current_epoch;
   if (const auto [last_epoch, end] = answer.diverging_epoch; end.is_set()) {
-    mend_log(entry, round, [epoch, divergence = storage::EpochOffset{last_epoch, end}](auto& it) {
-      return it.truncate(epoch, divergence);
+    mend_log(entry, round, [asked, divergence = storage::EpochOffset{last_epoch, end}](auto& it) {
+      return it.truncate(asked, divergence);
     });
     return;
   }
@@ -244,13 +243,15 @@ void Fetcher::take(Entry& entry, const FetchPosition& asked, const Answer& answe
   const auto next = partition.append(asked, copy);
   if (next.code() == ErrorCode::offset_out_of_range) {
     // The leader would refuse a fetch from that batch's own offset, so it is appended now.
-    mend_log(entry, round,
-             [epoch, copy, response = connection_->retain_response()](Partition& it) -> Status {
-               BECK_TRY(it.restart_at(epoch, record::Batch(copy.batches).base_offset()));
-               BECK_ASSIGN(const FetchPosition start, it.position(epoch));
-               BECK_TRY(it.append(start, copy));
-               return {};
-             });
+    mend_log(
+        entry, round,
+        [asked, copy, round, response = connection_->retain_response()](Partition& it) -> Status {
+          BECK_TRY(it.restart_at(asked, record::Batch(copy.batches).base_offset()));
+          BECK_ASSIGN(const FetchPosition start, it.position(asked.current_epoch));
+          BECK_TRY(it.append(start, copy));
+          it.hold_until_flushed(round);
+          return {};
+        });
   } else if (!next) {
     rest(entry, next.error());
   } else {
@@ -288,11 +289,11 @@ void Fetcher::realign(Entry& entry, const FetchPosition& asked, const RoundPoint
   connection_->send(
       query(offset_query::earliest),
       mend_if([own_end = asked.offset](Offset start) { return start > own_end; },
-              [epoch](Partition& it, Offset start) { return it.restart_at(epoch, start); }));
+              [asked](Partition& it, Offset start) { return it.restart_at(asked, start); }));
   connection_->send(query(offset_query::latest),
                     mend_if([own_end = asked.offset](Offset end) { return end < own_end; },
-                            [epoch](Partition& it, Offset end) {
-                              return it.truncate(epoch, {LeaderEpoch(), end});
+                            [asked](Partition& it, Offset end) {
+                              return it.truncate(asked, {LeaderEpoch(), end});
                             }));
 }
 

@@ -23,10 +23,7 @@ Fetchers::~Fetchers() {
   stop();
 }
 
-void Fetchers::follow(const ClusterView& view) {
-  const auto own = view.image->brokers.find(self_);
-  const BrokerEpoch broker_epoch =
-      own != view.image->brokers.end() ? own->second.broker_epoch : BrokerEpoch();
+void Fetchers::follow(const ClusterView& view, BrokerEpoch broker_epoch) {
   const auto count = static_cast<size_t>(
       std::min(view.settings.number("num.replica.fetchers"), max_fetchers_per_leader));
   rate_.set_rate(view.settings.number("follower.replication.throttled.rate"));

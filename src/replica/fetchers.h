@@ -12,7 +12,8 @@ public:
   Fetchers(NodeId self, Executor& disk);
   ~Fetchers();
 
-  void follow(const ClusterView& view);
+  /// `broker_epoch` is this run's own, whatever the view says (KIP-903).
+  void follow(const ClusterView& view, BrokerEpoch broker_epoch);
   /// Ends the threads, for good. The object must outlive the disk workers.
   void stop();
 

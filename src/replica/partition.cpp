@@ -104,7 +104,7 @@ void Partition::fail(const Error& cause) {
 
 void Partition::report_failure(const Error& error) const {
   storage::DataDirectory* const home = directory_;
-  if (background_.reports != nullptr && home != nullptr && is_lasting_failure(error)) {
+  if (background_.reports != nullptr && home != nullptr) {
     background_.reports->give_up(*home, error);
   }
 }
@@ -116,7 +116,7 @@ std::pair<NodeId, LeaderEpoch> Partition::leader() {
 
 bool Partition::is_leader() {
   const Lock lock(mutex_);
-  return static_cast<bool>(check_leader());
+  return self_.is_set() && state_.leader == self_ && (!fault_ || is_replacing_log_);
 }
 
 Status Partition::check_serves(LeaderEpoch current_epoch, Source source) const {

@@ -22,8 +22,8 @@ public:
   /// A replica is in this directory. `done`, if set, runs on any thread once the controller knows,
   /// unless a later call for the replica comes first.
   virtual void place(Uuid topic_id, int32_t index, Uuid directory, Task done) = 0;
-  /// A write has failed, and not for lack of space or descriptors. In a cluster, other brokers
-  /// take the directory's replicas over.
+  /// A replica is offline, or a write has failed and not for lack of space or descriptors. In a
+  /// cluster, other brokers take the directory's replicas over.
   virtual void give_up(storage::DataDirectory& directory, const Error& cause) = 0;
 
 protected:
@@ -137,6 +137,7 @@ public:
   void fail(const Error& cause);
   bool is_retired() const { return is_retired_; }
 
+  /// True too while its log is being replaced, when it answers NOT_LEADER_OR_FOLLOWER for a moment.
   bool is_leader();
   /// As the controller last said. The leader is unset if there is none.
   std::pair<NodeId, LeaderEpoch> leader();
@@ -192,11 +193,12 @@ public:
   /// Holds `token` until the syncs that flush.messages asks for are done, and drops it on any
   /// thread. Until then the follower must not fetch, which would acknowledge the records.
   void hold_until_flushed(std::shared_ptr<const void> token);
-  // These wait for the disk, and the partition serves nobody meanwhile.
+  // These wait for the disk, and the partition serves nobody meanwhile. They fail if the log is no
+  // longer at `position`, for which the leader's answer held.
   /// Cuts what the leader does not have, given where its history parts from this log's.
-  Status truncate(LeaderEpoch epoch, storage::EpochOffset divergence);
+  Status truncate(const FetchPosition& position, storage::EpochOffset divergence);
   /// Empties the log.
-  Status restart_at(LeaderEpoch epoch, Offset start);
+  Status restart_at(const FetchPosition& position, Offset start);
 
   /// `query` is a time, or one of protocol::offset_query. The offset is unset if there is none.
   /// It waits for the disk if searches_by_time().
@@ -257,9 +259,10 @@ private:
   Status check_leader(LeaderEpoch current_epoch = LeaderEpoch()) const;
   Status check_not_held() const;
   Status check_follower(LeaderEpoch epoch) const;
+  Status check_is_at(const FetchPosition& position) const;
   /// Has the directory given up if a write has failed in a way that will not pass.
   template <class T> Result<T> reported(Result<T> outcome) const {
-    if (!outcome) {
+    if (!outcome && is_lasting_failure(outcome.error())) {
       report_failure(outcome.error());
     }
     return outcome;

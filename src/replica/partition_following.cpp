@@ -15,6 +15,14 @@ FetchPosition Partition::next_position() const {
   return {log_->end_offset(), state_.leader_epoch, log_->epochs().latest(), log_->start_offset()};
 }
 
+Status Partition::check_is_at(const FetchPosition& position) const {
+  BECK_TRY(check_follower(position.current_epoch));
+  const FetchPosition now = next_position();
+  return now.offset == position.offset && now.last_fetched_epoch == position.last_fetched_epoch
+             ? Status()
+             : failure(ErrorCode::not_leader_or_follower, "{} has moved on", name_);
+}
+
 Result<FetchPosition> Partition::position(LeaderEpoch epoch) {
   const Lock lock(mutex_);
   BECK_TRY(check_follower(epoch));
@@ -60,16 +68,16 @@ void Partition::hold_until_flushed(std::shared_ptr<const void> token) {
   }
 }
 
-Status Partition::truncate(LeaderEpoch epoch, storage::EpochOffset divergence) {
-  return replace_log([&] { return check_follower(epoch); },
+Status Partition::truncate(const FetchPosition& position, storage::EpochOffset divergence) {
+  return replace_log([&] { return check_is_at(position); },
                      [&](storage::Log& log) {
                        const Offset end = log.common_end(divergence);
                        return std::move(log).cut_back_to(end);
                      });
 }
 
-Status Partition::restart_at(LeaderEpoch epoch, Offset start) {
-  return replace_log([&] { return check_follower(epoch); },
+Status Partition::restart_at(const FetchPosition& position, Offset start) {
+  return replace_log([&] { return check_is_at(position); },
                      [&](storage::Log& log) { return std::move(log).restart_at(start); });
 }
 

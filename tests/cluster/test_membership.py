@@ -157,6 +157,16 @@ def test_a_second_broker_with_the_same_id_is_kept_out(cluster, newcomer):
     cluster.wait_for_brokers()
 
 
+def test_a_broker_that_has_been_replaced_meanwhile_stops(cluster, newcomer):
+    cluster[2].pause()
+    newcomer.settings["node.id"] = 2
+    newcomer.format(tool="beck")
+    newcomer.start()
+    cluster[2].resume()
+    assert cluster[2].reap() == 1
+    assert "another broker has registered with the node.id 2" in cluster[2].log
+
+
 def test_a_broker_that_finds_no_controller_gives_up_or_can_be_stopped(cluster, newcomer):
     newcomer.settings["controller.quorum.voters"] = f"101@127.0.0.1:{cluster.new_port()}"
     newcomer.launch()

@@ -76,7 +76,7 @@ struct Replicas {
     const auto plan =
         must(leader().plan_fetch(position, {.max_bytes = max_bytes}, fetch_of(id), true));
     if (plan.divergence.offset.is_set()) {
-      must(follower.truncate(state.leader_epoch, plan.divergence));
+      must(follower.truncate(position, plan.divergence));
       return true;
     }
     const FileRange range = must(plan.read.run(Wait::for_disk)).range;

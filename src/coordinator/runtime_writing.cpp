@@ -50,7 +50,7 @@ Status Runtime::write_batch(const ShardPointer& shard, std::span<const Record> r
                                     .base_sequence = 0}
              : record::BatchOptions());
   BECK_ASSIGN(const auto written,
-              shard->partition->append_own(batch.bytes(), now_ms,
+              shard->partition->append_own(batch.bytes(), shard->epoch, now_ms,
                                            writer ? writer->ticket : replica::Ticket()));
   StateMachine& machine = *shard->machine;
   for (const Record& record : records) {

@@ -189,9 +189,13 @@ Result<Written> Partition::append(MutableBytes batch, bool needs_all_replicas, i
   return conclude(place, needs_all_replicas, lock);
 }
 
-Result<Written> Partition::append_own(MutableBytes batch, int64_t now_ms, Ticket ticket) {
+Result<Written> Partition::append_own(MutableBytes batch, LeaderEpoch epoch, int64_t now_ms,
+                                      Ticket ticket) {
   const record::Batch header(view_of(batch));
   Lock lock(mutex_);
+  if (epoch != state_.leader_epoch) {
+    return Error{ErrorCode::not_leader_or_follower};
+  }
   BECK_TRY(check_writable(true));
   BECK_TRY(admit(header, ticket));
   BECK_ASSIGN(const storage::Appended place, reported(log_->append_unsequenced(batch, now_ms)));

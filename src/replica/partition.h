@@ -1,56 +1,13 @@
 #pragma once
 
-#include "net/scheduler.h"
-#include "protocol/constants.h"
 #include "replica/admissions.h"
-#include "replica/leadership.h"
-#include "storage/data_directory.h"
+#include "replica/background.h"
+#include "replica/reading.h"
 
 #include <atomic>
 #include <unordered_set>
 
 namespace beck::replica {
-
-class Partition;
-
-/// What a broker's replicas have to tell the controller. Any thread may call
-/// it, under a partition's lock too.
-class Reports {
-public:
-  /// The answer goes to Partition::settle().
-  virtual void propose(std::shared_ptr<Partition> partition, Proposal proposal) = 0;
-  /// A replica is in this directory. `done`, if set, runs on any thread once the controller knows,
-  /// unless a later call for the replica comes first.
-  virtual void place(Uuid topic_id, int32_t index, Uuid directory, Task done) = 0;
-  /// A replica is offline, or a write has failed and not for lack of space or descriptors. In a
-  /// cluster, other brokers take the directory's replicas over.
-  virtual void give_up(storage::DataDirectory& directory, const Error& cause) = 0;
-
-protected:
-  ~Reports() = default;
-};
-
-/// Where partitions send work that must not run on a caller's loop. It outlives them.
-struct Background {
-  Executor& disk;
-  net::Scheduler& scheduler;
-  /// Called, on any thread, when the checkpoints are worth writing again.
-  const Task& on_progress;
-  /// It may be null where no partition has a follower.
-  Reports* reports = nullptr;
-  /// replica.lag.time.max.ms.
-  int64_t max_lag_ms = INT64_MAX;
-};
-
-/// Someone who waits for more to read.
-class Watcher {
-public:
-  /// Called on any thread, under the partition's lock: it may only hand work to a loop.
-  virtual void wake() = 0;
-
-protected:
-  ~Watcher() = default;
-};
 
 struct Written {
   storage::Appended place;
@@ -58,49 +15,6 @@ struct Written {
   /// If not, acknowledging it must wait for await_commit().
   bool is_done = false;
   LeaderEpoch epoch;
-};
-
-/// Whether a reader may go up to the high watermark, only up to the last stable offset, or, as a
-/// replica does, to the end of the log.
-enum class Isolation : uint8_t { uncommitted, committed, none };
-
-/// Who may serve a reader (KIP-392).
-enum class Source : uint8_t { leader, any_replica };
-
-constexpr Isolation isolation_from(int8_t level) {
-  return level == protocol::isolation::read_committed ? Isolation::committed
-                                                      : Isolation::uncommitted;
-}
-
-/// What a reader says of itself.
-struct FetchPosition {
-  Offset offset;
-  /// Unset skips the check (KIP-320).
-  LeaderEpoch current_epoch;
-  /// Of the last batch that it has. Unset skips the check.
-  LeaderEpoch last_fetched_epoch;
-  /// Of a follower's own log.
-  Offset start_offset;
-
-  bool operator==(const FetchPosition&) const = default;
-};
-
-struct PlannedFetch {
-  storage::PlannedRead read;
-  Offset high_watermark;
-  Offset last_stable_offset;
-  Offset log_start_offset;
-  /// For Isolation::committed: the aborted transactions that the read may hold records of.
-  std::vector<storage::AbortedTransactionEntry> aborted;
-  /// The read ends early, to keep that list short.
-  bool is_cut_short = false;
-  /// Set, with nothing to read, if the reader's history parts from this log's.
-  storage::EpochOffset divergence;
-  /// For watch(): the high watermark or, with Isolation::none, the end of the log.
-  Offset seen;
-  /// For a follower: the leader's rate applies, and the follower may be held back by it.
-  bool is_throttled = false;
-  bool may_be_held_back = false;
 };
 
 /// What a follower has been sent.
@@ -146,8 +60,10 @@ public:
   /// needs a ticket.
   Result<Written> append(MutableBytes batch, bool needs_all_replicas, int64_t now_ms,
                          Ticket ticket = Ticket());
-  /// The same for a coordinator's own batch, which needs all replicas and has no sequence.
-  Result<Written> append_own(MutableBytes batch, int64_t now_ms, Ticket ticket = Ticket());
+  /// The same for a coordinator's own batch, which needs all replicas and has no sequence. It
+  /// fails unless `epoch`, in which the coordinator read the log, still holds.
+  Result<Written> append_own(MutableBytes batch, LeaderEpoch epoch, int64_t now_ms,
+                             Ticket ticket = Ticket());
   Result<Written> append(const record::TransactionMarker& marker, int64_t now_ms);
   /// As Admissions::issue and Admissions::check.
   Result<Ticket> issue_ticket(const TransactionalWrite& write, int64_t now_ms);

@@ -17,10 +17,14 @@ PlannedRead Log::plan_read(Offset offset, const ReadLimits& limits) const {
   if (offset >= limits.end || segment == segments_.end()) {
     return plan;
   }
-  if (limits.end == end_offset() && !tail_.empty() && offset >= tail_.front().offset) {
+  // The high watermark is usually where one of the last batches starts.
+  const auto last = std::ranges::lower_bound(tail_, limits.end, {}, &OffsetIndexEntry::offset);
+  const bool ends_in_tail =
+      last == tail_.end() ? limits.end == end_offset() : last->offset == limits.end;
+  if (ends_in_tail && !tail_.empty() && offset >= tail_.front().offset) {
     const auto next = std::ranges::upper_bound(tail_, offset, {}, &OffsetIndexEntry::offset);
     const int64_t position = (next - 1)->position;
-    const int64_t length = segment->size() - position;
+    const int64_t length = (last == tail_.end() ? segment->size() : last->position) - position;
     if (auto file = segment->log_file()->open(); file && length <= limits.max_bytes) {
       plan.known_.range = {*std::move(file), position, length};
       return plan;

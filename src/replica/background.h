@@ -1,0 +1,40 @@
+#pragma once
+
+#include "net/scheduler.h"
+#include "replica/leadership.h"
+#include "storage/data_directory.h"
+
+namespace beck::replica {
+
+class Partition;
+
+/// What a broker's replicas have to tell the controller. Any thread may call
+/// it, under a partition's lock too.
+class Reports {
+public:
+  /// The answer goes to Partition::settle().
+  virtual void propose(std::shared_ptr<Partition> partition, Proposal proposal) = 0;
+  /// A replica is in this directory. `done`, if set, runs on any thread once the controller knows,
+  /// unless a later call for the replica comes first.
+  virtual void place(Uuid topic_id, int32_t index, Uuid directory, Task done) = 0;
+  /// A replica is offline, or a write has failed and not for lack of space or descriptors. In a
+  /// cluster, other brokers take the directory's replicas over.
+  virtual void give_up(storage::DataDirectory& directory, const Error& cause) = 0;
+
+protected:
+  ~Reports() = default;
+};
+
+/// Where partitions send work that must not run on a caller's loop. It outlives them.
+struct Background {
+  Executor& disk;
+  net::Scheduler& scheduler;
+  /// Called, on any thread, when the checkpoints are worth writing again.
+  const Task& on_progress;
+  /// It may be null where no partition has a follower.
+  Reports* reports = nullptr;
+  /// replica.lag.time.max.ms.
+  int64_t max_lag_ms = INT64_MAX;
+};
+
+} // namespace beck::replica

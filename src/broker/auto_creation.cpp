@@ -17,6 +17,16 @@ constexpr int64_t rest_ms = 1000;
 /// Those beyond are tried when their clients ask again.
 constexpr size_t max_attempted_topics = 20'000;
 
+/// What this broker has not been told is left to the controller's defaults.
+CreateTopicsRequest::CreatableTopic plain_topic(const std::string& name,
+                                                const config::BrokerSettings& settings) {
+  const auto if_set = [&](const char* setting) {
+    return settings.fixed.contains(setting) ? settings.number(setting) : -1;
+  };
+  return {name, static_cast<int32_t>(if_set("num.partitions")),
+          static_cast<int16_t>(if_set("default.replication.factor"))};
+}
+
 CreateTopicsRequest::CreatableTopic offsets_topic(const config::BrokerSettings& settings) {
   return {std::string(protocol::offsets_topic),
           static_cast<int32_t>(settings.number("offsets.topic.num.partitions")),
@@ -179,7 +189,7 @@ void create_missing_topics(Services& services, const std::vector<std::string>& n
     } else if (name == protocol::transaction_state_topic) {
       topics.push_back(transaction_state_topic(services.view()->settings));
     } else {
-      topics.push_back({name, -1, -1});
+      topics.push_back(plain_topic(name, services.view()->settings));
     }
   }
   services.auto_creation.create(services.controller, std::move(topics),

@@ -51,6 +51,8 @@ Error refusal(ErrorCode code, NodeId id) {
   case ErrorCode::invalid_registration:
     return failure(code, "the controller refuses this broker with INVALID_REGISTRATION; one of its "
                          "data directories may be a copy of another broker's");
+  case ErrorCode::request_timed_out:
+    return failure(code, "the controller is too busy to answer this broker in time");
   default:
     return failure(code, "the controller refuses this broker with {}", error_name(code));
   }

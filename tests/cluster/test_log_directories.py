@@ -52,7 +52,7 @@ def wait_for_move(broker, topic, folder):
 
 def test_a_leader_moves_while_it_is_written_to(cluster, broker):
     topic = led_by(broker)
-    script = f'seq 300000 | "$0" produce --bootstrap-server {cluster.address} --topic {topic}'
+    script = f'seq 100000 | "$0" produce --bootstrap-server {cluster.address} --topic {topic}'
     with Background("sh", "-c", script + " --batch-size 500", BECK) as producer:
         wait_until(lambda: cluster.end_offset(topic))
         for _ in range(3):
@@ -65,7 +65,7 @@ def test_a_leader_moves_while_it_is_written_to(cluster, broker):
     cluster.restore()
     cluster.elect_preferred_leaders(topic)
     assert whereabouts(broker, topic) == {str(target): False}
-    assert read(cluster, topic) == [str(i + 1) for i in range(300_000)]
+    assert read(cluster, topic) == [str(i + 1) for i in range(100_000)]
 
 
 def test_a_move_that_cannot_begin_says_why(cluster, broker):

@@ -136,6 +136,16 @@ def test_a_brokers_settings_are_checked_before_the_controller_gets_them(cluster)
     assert codes == {"1": INVALID_REQUEST, topic: 0}
 
 
+def test_a_topic_that_is_created_unasked_gets_the_brokers_own_defaults(newcomer):
+    newcomer.settings |= {"num.partitions": 4, "default.replication.factor": 1}
+    newcomer.start()
+    name = unique_name()
+    newcomer.ask("Metadata", topics=[{"name": name}], allowAutoTopicCreation=True)
+    states = wait_until(lambda: newcomer.cluster.states(name, newcomer))
+    assert [len(state.replicas) for state in states.values()] == [1] * 4
+    newcomer.ask("DeleteTopics", topics=[{"name": name}])
+
+
 def test_an_unformatted_directory_is_refused(newcomer):
     newcomer.data_dir.mkdir()
     assert "is not formatted; if it is new, run 'beck storage format" in refusal(newcomer)

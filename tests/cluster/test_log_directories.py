@@ -2,8 +2,8 @@
 
 import pytest
 
-from support.process import Background
 from support.command import BECK
+from support.process import Background
 from support.replicas import BROKER, configure, fill, identical_replicas, produce, read, write
 from support.waiting import wait_until
 

@@ -61,7 +61,8 @@ start_broker() {
   pids[$1]=$!
   echo "$!" >"$CLUSTER/$1.pid"
   until grep -q 'is listening' "$CLUSTER/$1.log"; do
-    kill -0 "${pids[$1]}" "${pids[0]}"
+    kill -0 "${pids[$1]}"
+    kill -0 "${pids[0]}"
     sleep 0.1
   done
 }
@@ -88,7 +89,7 @@ seq 1001 2000 | beck produce orders
 echo "without its leader: $(beck consume orders -e | wc -l) records"
 
 start_broker 1
-while [[ $(beck topics describe --under-replicated-partitions) ]]; do
+until behind=$(beck topics describe --under-replicated-partitions) && [[ -z $behind ]]; do
   sleep 0.1
 done
 echo "all three are in sync again"

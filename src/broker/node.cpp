@@ -294,6 +294,7 @@ struct Node::Parts {
       return;
     }
     if (membership->may_leave()) {
+      log_info("other brokers have taken over, and this one stops");
       static_cast<void>(wait_until([&] { return is_shown_fenced(); }, max_view_lag_ms));
     } else {
       log_warning("stopping without the controller's consent: {}",

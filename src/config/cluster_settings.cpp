@@ -10,7 +10,7 @@ namespace {
 Status read_controllers(const BrokerSettings& settings, NodeConfig& config) {
   for (const std::string& item : split_list(settings.text("controller.quorum.bootstrap.servers"))) {
     const auto address = Address::parse(item);
-    if (!address || address->host.empty()) {
+    if (!address || address->host.empty() || item.find('@') != std::string::npos) {
       return failure("controller.quorum.bootstrap.servers has '{}', which is not HOST:PORT", item);
     }
     config.controllers.push_back(*address);

@@ -129,6 +129,22 @@ Status check_lone(const BrokerSettings& settings, NodeId& node_id) {
   return {};
 }
 
+/// Or a forgotten process.roles would start a cluster of its own in a broker's directory.
+Status check_is_own_controller(const BrokerSettings& settings, const Listener& own) {
+  const std::string named = settings.text("controller.quorum.bootstrap.servers");
+  const auto address = Address::parse(named);
+  const bool is_listed =
+      to_upper(settings.text("listeners")).find(own.name + "://") != std::string::npos;
+  if (named.empty() || (address && is_listed &&
+                        (address->port == own.address.port ||
+                         address->port == own.advertised.value_or(own.address).port))) {
+    return {};
+  }
+  return failure("controller.quorum.bootstrap.servers is {}, which is not among this node's "
+                 "listeners; to join that controller's cluster, set process.roles=broker",
+                 named);
+}
+
 Status read_directories(const BrokerSettings& settings, NodeConfig& config) {
   const auto plain = [](std::string path) {
     path.erase(std::max<size_t>(path.find_last_not_of('/') + 1, 1));
@@ -169,7 +185,8 @@ Result<NodeConfig> NodeConfig::from(Properties settings) {
   BECK_ASSIGN(config.node_id, node_id_in(given));
   BECK_TRY(joins ? Status() : check_lone(given, config.node_id));
   BECK_TRY(read_listeners(given, config));
-  BECK_TRY(joins ? read_cluster_settings(given, config) : Status());
+  BECK_TRY(joins ? read_cluster_settings(given, config)
+                 : check_is_own_controller(given, config.controller_listener));
   BECK_TRY(read_directories(given, config));
   config.settings = std::move(settings);
   return config;

@@ -200,9 +200,8 @@ void RemoteRequests::tick() {
     const Errand& errand = entry.second;
     const bool is_over = now_ms >= errand.deadline_ms;
     if (is_over) {
-      errand.give_up(
-          failure(ErrorCode::request_timed_out, "the controllers gave no answer: {}",
-                  errand.is_sent ? "the request is still under way" : errand.last_failure));
+      errand.give_up(failure(ErrorCode::request_timed_out, "the controllers gave no answer: {}",
+                             errand.is_sent ? "the active one is silent" : errand.last_failure));
     }
     return is_over;
   });

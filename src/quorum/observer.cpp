@@ -22,6 +22,21 @@ constexpr int64_t max_backoff_ms = 200;
 /// An election takes less than this, and is no cause for a warning.
 constexpr int64_t quiet_outage_ms = 3000;
 
+std::string describe_refusal(ErrorCode code) {
+  switch (code) {
+  case ErrorCode::fenced_leader_epoch:
+  case ErrorCode::not_leader_or_follower:
+    return "is not the active controller, or has only just become that";
+  case ErrorCode::unknown_leader_epoch:
+    return "is behind this broker's copy of the metadata log; if every controller is, stop the "
+           "broker and remove its __cluster_metadata-0";
+  case ErrorCode::unknown_topic_id:
+    return "is a broker, not a controller";
+  default:
+    return fmt::format("answers {}", error_name(code));
+  }
+}
+
 } // namespace
 
 Observer::Observer(net::EventLoop& loop, Options options, ObservedLog& log)
@@ -90,15 +105,16 @@ Status Observer::on_fetched(const FetchResponse& response) {
       backoff_.reset();
     }
     turn_to(is_lead ? std::optional(named->second) : std::nullopt,
-            fmt::format("{} answers {}{}", asked.to_string(), error_name(answer.error_code),
-                        answer.error_code == ErrorCode::unknown_topic_id
-                            ? ", so it is a broker's listener"
-                            : ""));
+            fmt::format("{} {}", asked.to_string(), describe_refusal(answer.error_code)));
     return {};
   }
   if (std::exchange(leader_, asked) != asked) {
+    log_info("the active controller is at {}", asked.to_string());
     options_.on_leader(asked);
+  } else if (steady_clock_ms() - last_heard_ms_ > quiet_outage_ms) {
+    log_info("the controller at {} answers again", asked.to_string());
   }
+  last_heard_ms_ = steady_clock_ms();
   if (answer.snapshot_id.end_offset.is_set()) {
     partial_snapshot_.clear();
     fetch_snapshot({answer.snapshot_id.epoch, answer.snapshot_id.end_offset});
@@ -118,7 +134,6 @@ Status Observer::on_fetched(const FetchResponse& response) {
     note_voters();
   }
   backoff_.reset();
-  last_heard_ms_ = steady_clock_ms();
   fetch();
   return {};
 }

@@ -209,6 +209,7 @@ void DirectoryMoves::finish(const MovePointer& move) {
     log_error("{}", moved.error().message);
     return;
   }
+  log_info("{} has moved to {}", source.name(), move->target->path());
   background_.disk.post([origin] {
     if (const Status removed = origin->remove_discarded(); !removed) {
       log_warning("{}", removed.error().message);

@@ -189,7 +189,8 @@ void Fetcher::on_response(const Result<FetchResponse>& response) {
   timer_.cancel();
   if (!response || response->error_code != ErrorCode::none) {
     if (!response && warnings_.allows()) {
-      log_warning("cannot fetch from a leader: {}", response.error().message);
+      log_warning("cannot fetch {} partitions from their leader: {}", entries_.size(),
+                  response.error().message);
     }
     end_session();
     // A connection that has failed waits by itself before it dials again.

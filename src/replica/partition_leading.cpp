@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/logging.h"
 #include "replica/partition.h"
 
 #include <algorithm>
@@ -60,6 +61,7 @@ bool Partition::settle(const Proposal& proposal, ErrorCode code, std::vector<Nod
   }
   switch (code) {
   case ErrorCode::none:
+    log_info("{} now has {} in sync", name_, fmt::join(in_sync, ", "));
     leadership_->accept(std::move(in_sync), partition_epoch);
     break;
   case ErrorCode::ineligible_replica:

@@ -242,6 +242,7 @@ TEST_CASE("a broker that joins a cluster guesses nothing, and names what is miss
   const std::array<std::string, 3> slips[] = {
       {"controller.quorum.voters", "", "must say where the controllers are"},
       {"controller.quorum.voters", "c:9093", "is not ID@HOST:PORT"},
+      {"controller.quorum.bootstrap.servers", "1@c:9093", "is not HOST:PORT"},
       {"node.id", "1", "gives to a controller"},
       {"listeners", "PLAINTEXT://:9092", "advertised.listeners must say"},
       {"listeners", "PLAINTEXT://b:1,CONTROLLER://b:2", "is for controllers"},
@@ -256,4 +257,13 @@ TEST_CASE("a broker that joins a cluster guesses nothing, and names what is miss
     CHECK_MESSAGE(refused.error().message.find(complaint) != std::string::npos,
                   refused.error().message);
   }
+}
+
+TEST_CASE("a node that names another's controller is not taken for a lone one") {
+  Properties settings{{"controller.quorum.bootstrap.servers", "c:9093"},
+                      {"controller.listener.names", "CONTROLLER"},
+                      {"listeners", "PLAINTEXT://b:9092"}};
+  CHECK_FALSE(config::NodeConfig::from(settings));
+  settings["listeners"] += ",CONTROLLER://:9093";
+  CHECK(must(config::NodeConfig::from(settings)).is_lone());
 }

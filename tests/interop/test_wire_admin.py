@@ -71,6 +71,7 @@ def test_beck_advertises_no_feature_that_it_lacks(beck):
     assert {each["name"]: each["maxVersionLevel"] for each in features} == {
         "metadata.version": 30,
         "kraft.version": 1,
+        "eligible.leader.replicas.version": 1,
         "group.version": 1,
         "share.version": 1,
         "streams.version": 1,

@@ -16,8 +16,8 @@ SETTINGS = {
     "log.initial.task.delay.ms": 100,
     "metadata.log.max.record.bytes.between.snapshots": 1500,
     # So that Kafka does not wait long for a killed broker's session to end.
-    "broker.session.timeout.ms": 2000,
-    "broker.heartbeat.interval.ms": 300,
+    "broker.session.timeout.ms": 4000,
+    "broker.heartbeat.interval.ms": 1000,
 }
 COMPACTED = ["cleanup.policy=compact", "internal.segment.bytes=4000", "min.cleanable.dirty.ratio=0"]
 

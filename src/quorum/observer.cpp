@@ -122,7 +122,7 @@ Status Observer::on_fetched(const FetchResponse& response) {
   }
   if (answer.diverging_epoch.end_offset.is_set()) {
     BECK_TRY(log_.truncate({answer.diverging_epoch.epoch, answer.diverging_epoch.end_offset}));
-  } else if (const Status appended = log_.append(answer.records.view, epoch_); !appended) {
+  } else if (Status appended = log_.append(answer.records.view, epoch_); !appended) {
     // Even for a full disk: a broker that cannot hear of elections must not stay unfenced.
     if (!is_out_of_descriptors(appended.error())) {
       return appended;

@@ -267,8 +267,7 @@ private:
       return stored.error();
     }
     log_.unsynced_files_.insert(path);
-    const Status written =
-        entries == (stored ? *stored : "") ? Status() : log_.write_file(path, entries);
+    Status written = entries == (stored ? *stored : "") ? Status() : log_.write_file(path, entries);
     if (!written && &segment == &log_.segments_.back()) {
       log_.unstored_aborted_ = rebuilt.size();
       return unless_disk_full(written);

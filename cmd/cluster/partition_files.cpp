@@ -2,7 +2,7 @@
 
 #include "base/file_system.h"
 #include "base/json_writer.h"
-#include "base/text_encoding.h"
+#include "cmd/cli/versioned_json.h"
 #include "protocol/topic_name.h"
 
 #include <simdjson.h>
@@ -17,17 +17,8 @@ using EntryVisitor = Callback<Status(Entry)>;
 constexpr std::string_view any_directory = "any";
 
 Status visit_entries(ByteView contents, std::string_view key, const EntryVisitor& visit) {
-  BECK_ASSIGN(const std::string text, decode_text(contents));
   simdjson::dom::parser parser;
-  simdjson::dom::object file;
-  if (const auto error = parser.parse(text.data(), text.size()).get(file)) {
-    return failure("it is not a JSON object: {}", simdjson::error_message(error));
-  }
-  int64_t version = 1;
-  if (const auto error = file["version"].get(version);
-      version != 1 || (error != SUCCESS && error != simdjson::NO_SUCH_FIELD)) {
-    return failure(R"(its "version" is not 1)");
-  }
+  BECK_ASSIGN(const auto file, parse_versioned_json(parser, contents));
   simdjson::dom::array entries;
   if (file[key].get(entries) != SUCCESS || entries.size() == 0) {
     return failure(R"(it needs an array of "{}" that is not empty)", key);

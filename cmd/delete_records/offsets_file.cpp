@@ -1,7 +1,7 @@
 #include "cmd/delete_records/offsets_file.h"
 
 #include "base/file_system.h"
-#include "base/text_encoding.h"
+#include "cmd/cli/versioned_json.h"
 #include "protocol/topic_name.h"
 
 #include <simdjson.h>
@@ -10,17 +10,8 @@ namespace beck::cmd {
 namespace {
 
 Result<client::Offsets> parse(ByteView contents) {
-  BECK_ASSIGN(const std::string text, decode_text(contents));
   simdjson::dom::parser parser;
-  simdjson::dom::object file;
-  if (const auto error = parser.parse(text.data(), text.size()).get(file)) {
-    return failure("it is not a JSON object: {}", simdjson::error_message(error));
-  }
-  int64_t version = 1;
-  if (const auto error = file["version"].get(version);
-      version != 1 || (error != simdjson::SUCCESS && error != simdjson::NO_SUCH_FIELD)) {
-    return failure(R"(its "version" is not 1)");
-  }
+  BECK_ASSIGN(const auto file, parse_versioned_json(parser, contents));
   simdjson::dom::array entries;
   if (file["partitions"].get(entries) != simdjson::SUCCESS) {
     return failure(R"(it has no array of "partitions")");

@@ -66,8 +66,10 @@ void Housekeeping::report(const Status& outcome) {
 void Housekeeping::note_progress() {
   if (!has_progress_.exchange(true)) {
     scheduler_.after(progress_delay_ms, [this] {
-      has_progress_ = false;
-      catch_up();
+      metadata_queue_.post([this] {
+        has_progress_ = false;
+        catch_up();
+      });
     });
   }
 }
@@ -79,13 +81,12 @@ void Housekeeping::write_checkpoints(Callback<void(const Status&)> done) {
 }
 
 void Housekeeping::catch_up() {
-  // Through the queue, because until that has made the first view there is nothing to write.
-  metadata_queue_.post([this] {
-    if (replicas_.has_postponed_logs()) {
-      follower_.publish();
-    }
-    write_checkpoints([this](const Status& written) { report(written); });
-  });
+  // This runs on the metadata queue, because until that has made the first view there is nothing
+  // to write.
+  if (replicas_.has_postponed_logs()) {
+    follower_.publish();
+  }
+  write_checkpoints([this](const Status& written) { report(written); });
 }
 
 void Housekeeping::review_followers() {

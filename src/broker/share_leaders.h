@@ -19,8 +19,7 @@ void point_to_share_leaders(auto& response, const Envelope& caller) {
   std::set<NodeId> leaders;
   for (auto& [topic_id, partitions] : response.responses) {
     for (auto& partition : partitions) {
-      if (partition.error_code != ErrorCode::not_leader_or_follower &&
-          partition.error_code != ErrorCode::fenced_leader_epoch) {
+      if (!calls_for_leader(partition.error_code)) {
         continue;
       }
       const metadata::Topic* topic = image->find_topic(topic_id);
@@ -33,10 +32,7 @@ void point_to_share_leaders(auto& response, const Envelope& caller) {
     }
   }
   for (const NodeId leader : leaders) {
-    if (const auto address = live_address_of(*image, leader, caller)) {
-      response.node_endpoints.push_back(
-          {leader, address->host, address->port, image->brokers.at(leader).rack});
-    }
+    add_endpoint(response.node_endpoints, *image, leader, caller);
   }
 }
 

@@ -160,9 +160,16 @@ Result<ShareState> ShareShard::update(const ShareKey& key, const ShareUpdate& up
   BECK_ASSIGN(const Stored* const stored,
               find(key, update.leader_epoch, update.state_epoch, effects));
   const ShareState& state = stored->state;
+  // Apache's leaders have several writes under way, and one that was retried can come after a
+  // later one. Only a new state epoch takes the start back, or accepted records would come again.
+  const bool is_overtaken = update.start_offset.is_set() &&
+                            update.start_offset < state.start_offset &&
+                            update.state_epoch <= state.state_epoch;
+  const Offset start = is_overtaken ? state.start_offset : update.start_offset;
   write(key, *stored,
-        {state.snapshot_epoch, state.leader_epoch, update.start_offset,
-         update.delivery_complete_count, combine(update.state_batches, update.start_offset)},
+        {state.snapshot_epoch, state.leader_epoch, start,
+         is_overtaken ? state.delivery_complete_count : update.delivery_complete_count,
+         combine(update.state_batches, start)},
         effects);
   return summary_of(state);
 }

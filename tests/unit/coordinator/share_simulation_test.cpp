@@ -191,3 +191,21 @@ TEST_CASE("no record is locked twice, none comes again once confirmed, and all c
     simulation.drain();
   }
 }
+
+TEST_CASE("a write that a later one has overtaken does not take the start back") {
+  test::ShardBench<ShareShard> bench(
+      [] { return std::make_unique<ShareShard>(ShareShard::Limits{10, 60'000}); });
+  const ShareKey key{"group", {bench.set_topic("queue", 1), 0}};
+  const auto start_after_write = [&](int64_t start) {
+    const ShareUpdate update{.state_epoch = 1, .start_offset = Offset(start)};
+    must(bench.ask([&](Effects& effects) { return bench.shard->update(key, update, effects); }));
+    bench.reload();
+    return must(bench.ask([&](Effects& effects) { return bench.shard->summarise(key, effects); }))
+        .start_offset.value;
+  };
+  must(bench.ask(
+      [&](Effects& effects) { return bench.shard->initialize(key, 1, Offset(0), effects); }));
+  CHECK(start_after_write(300) == 300);
+  CHECK(start_after_write(100) == 300);
+  CHECK(start_after_write(301) == 301);
+}

@@ -52,14 +52,18 @@ private:
   std::thread::id loop_thread_ = std::this_thread::get_id();
 };
 
-/// A request's surroundings, before its body is decoded.
-struct Envelope {
-  Services& services;
+/// A request that has come in, before its body is decoded.
+struct Arrival {
   std::shared_ptr<const Peer> peer;
   protocol::RequestHeader header;
   ReplySlot slot;
 
   protocol::Version version() const { return header.request_api_version; }
+};
+
+/// One that has come to a broker.
+struct Envelope : Arrival {
+  Services& services;
 };
 
 /// One request, for its handler to answer now or later.

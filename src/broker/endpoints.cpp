@@ -2,7 +2,6 @@
 
 #include "broker/services.h"
 #include "replica/cluster_view.h"
-#include "storage/meta_properties.h"
 
 namespace beck::broker {
 namespace {
@@ -10,14 +9,6 @@ namespace {
 const metadata::Broker* find_live(const metadata::ClusterImage& image, NodeId id) {
   const auto found = image.brokers.find(id);
   return found != image.brokers.end() && !found->second.fenced ? &found->second : nullptr;
-}
-
-bool is_online(Uuid directory, const metadata::Broker& broker) {
-  constexpr Uuid lost_directory{0, 2};
-  if (storage::is_reserved_directory_id(directory)) {
-    return directory != lost_directory;
-  }
-  return broker.log_dirs.empty() || std::ranges::count(broker.log_dirs, directory) > 0;
 }
 
 } // namespace
@@ -45,7 +36,7 @@ std::vector<NodeId> offline_replicas(const metadata::ClusterImage& image,
   std::vector<NodeId> offline;
   for (size_t i = 0; i < partition.replicas.size(); ++i) {
     const metadata::Broker* broker = find_live(image, partition.replicas[i]);
-    if (broker == nullptr || !is_online(partition.directories[i], *broker)) {
+    if (broker == nullptr || !metadata::is_online(partition.directories[i], *broker)) {
       offline.push_back(partition.replicas[i]);
     }
   }

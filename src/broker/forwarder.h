@@ -2,7 +2,7 @@
 
 #include "base/executor.h"
 #include "broker/handler.h"
-#include "controller/channel.h"
+#include "controller/refusals.h"
 
 namespace beck::broker {
 
@@ -37,15 +37,15 @@ inline controller::Caller caller_of(const Envelope& call) {
   return {call.version(), call.header.client_id, call.peer->host.substr(1)};
 }
 
-/// Answers a call with the controller's answer or, if that gives none, `refuse(request, error)`.
-template <class Request> void forward(Call<Request> call, auto refuse) {
+/// Answers a call with the controller's answer or, if that gives none, with why.
+template <class Request> void forward(Call<Request> call) {
   Forwarder& controller = call.services.controller;
   Request request = call.request;
   controller::Caller caller = caller_of(call);
   controller.send(
       std::move(request),
-      [call = std::move(call), refuse](auto response) mutable {
-        call.reply(response ? *response : refuse(call.request, response.error()));
+      [call = std::move(call)](auto response) mutable {
+        call.reply(response ? *response : controller::refusal(call.request, response.error()));
       },
       std::move(caller));
 }

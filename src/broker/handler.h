@@ -27,7 +27,4 @@ template <class Entry> Entry or_error(Result<Entry> outcome) {
   return entry;
 }
 
-/// ApiVersions at a version from the future, which is answered so that the client can step down.
-void refuse_api_versions(Envelope envelope);
-
 } // namespace beck::broker

@@ -1,7 +1,9 @@
 #include "broker/identity.h"
 
+#include "base/clock.h"
 #include "base/logging.h"
-#include "controller/embedded_controller.h"
+#include "controller/activation.h"
+#include "quorum/snapshot.h"
 #include "storage/file_names.h"
 #include "storage/meta_properties.h"
 
@@ -97,12 +99,21 @@ Result<MetaProperties> format_new_cluster(const config::NodeConfig& config,
                                           const DataDirectory& directory) {
   MetaProperties meta{Uuid::random().to_string(),
                       config.node_id.is_set() ? config.node_id : new_node_id, Uuid::random()};
-  const config::Listener& listener = config.controller_listener;
-  Address address = listener.advertised.value_or(listener.address);
-  address.host = address.host.empty() ? "localhost" : address.host;
-  BECK_TRY(controller::EmbeddedController::format(
-      directory.file_system(), directory.path(),
-      {meta.node_id, meta.directory_id, listener.name, address}));
+  // Without a listener it has Kafka's usual one, for Kafka to find should it take over.
+  Address address{"localhost", 9093};
+  for (const config::Listener& listener : config.controller_listeners) {
+    if (listener.name == config.controller_listener_name) {
+      address = listener.advertised.value_or(Address{address.host, listener.address.port});
+    }
+  }
+  const quorum::Voter self = quorum::voter_of(
+      {meta.node_id, meta.directory_id},
+      {{config.controller_listener_name, address.host, address.port}});
+  BECK_TRY(quorum::write_first_voters(directory.file_system(), directory.path(), {0, {self}},
+                                      wall_clock_ms()));
+  BECK_TRY(controller::write_bootstrap(directory.file_system(), directory.path(),
+                                       controller::new_cluster_records(),
+                                       metadata::metadata_version::newest));
   BECK_TRY(meta.write(directory.file_system(), directory.path()));
   return meta;
 }
@@ -116,7 +127,7 @@ Result<Identity> adopt_or_format(const config::NodeConfig& config,
     BECK_ASSIGN(const auto meta, MetaProperties::read(directory->file_system(), directory->path()));
     if (meta) {
       formatted[directory.get()] = *meta;
-    } else if (!config.is_lone()) {
+    } else if (!config.is_lone) {
       // An empty directory may be a disk that is not mounted, whose replicas would begin again.
       return failure("{} is not formatted; if it is new, run 'beck storage format --cluster-id ID "
                      "--config FILE' with the cluster's id",
@@ -126,7 +137,7 @@ Result<Identity> adopt_or_format(const config::NodeConfig& config,
     }
   }
   BECK_TRY(check_belong_together(formatted, config.node_id));
-  BECK_TRY(check_metadata_log(directories, formatted, config.is_lone()));
+  BECK_TRY(check_metadata_log(directories, formatted, config.is_lone));
 
   const DataDirectory& home = directories.for_metadata();
   const bool is_new_cluster = formatted.empty();

@@ -7,13 +7,21 @@
 namespace beck::config {
 namespace {
 
+bool is_everywhere(const Address& address) {
+  return address.host.empty() || address.host == "0.0.0.0" || address.host == "::";
+}
+
+bool is_loopback(const Address& address) {
+  return address.host == "localhost" || address.host == "127.0.0.1" || address.host == "::1";
+}
+
 Status read_controllers(const BrokerSettings& settings, NodeConfig& config) {
   for (const std::string& item : split_list(settings.text("controller.quorum.bootstrap.servers"))) {
     const auto address = Address::parse(item);
     if (!address || address->host.empty() || item.find('@') != std::string::npos) {
       return failure("controller.quorum.bootstrap.servers has '{}', which is not HOST:PORT", item);
     }
-    config.controllers.push_back(*address);
+    config.bootstrap_servers.push_back(*address);
   }
   for (const std::string& item : split_list(settings.text("controller.quorum.voters"))) {
     const auto parts = split(item, '@');
@@ -22,56 +30,84 @@ Status read_controllers(const BrokerSettings& settings, NodeConfig& config) {
     if (parts.size() != 2 || !id.is_set() || !address || address->host.empty()) {
       return failure("controller.quorum.voters has '{}', which is not ID@HOST:PORT", item);
     }
-    if (id == config.node_id) {
-      return failure("node.id is {}, which controller.quorum.voters gives to a controller", id);
+    if (!config.voters.emplace(id, *address).second) {
+      return failure("controller.quorum.voters has node {} twice", id);
     }
-    config.voters[id] = *address;
-    config.controllers.push_back(*address);
-  }
-  if (config.controllers.empty()) {
-    return failure("with process.roles=broker, controller.quorum.bootstrap.servers or "
-                   "controller.quorum.voters must say where the controllers are");
   }
   return {};
 }
 
-Status read_controller_listener(const BrokerSettings& settings, NodeConfig& config) {
-  const auto names = split_list(to_upper(settings.text("controller.listener.names")));
-  if (names.empty()) {
-    return failure("with process.roles=broker, controller.listener.names must name the "
-                   "controllers' listener");
+bool may_be(const Listener& listener, const Address& named) {
+  const Address& own = listener.advertised.value_or(listener.address);
+  return (named.port == own.port || named.port == listener.address.port) &&
+         (named.host == own.host || named.host == listener.address.host || is_everywhere(own) ||
+          (is_loopback(named) && (is_loopback(own) || is_everywhere(listener.address))));
+}
+
+bool names_only_itself(const NodeConfig& config) {
+  const auto is_own = [&](const Address& named) {
+    return std::ranges::any_of(config.controller_listeners,
+                               [&](const Listener& own) { return may_be(own, named); });
+  };
+  return config.voters.size() <= 1 && config.bootstrap_servers.size() <= 1 &&
+         (config.voters.empty() || !config.node_id.is_set() ||
+          config.voters.contains(config.node_id)) &&
+         std::ranges::all_of(config.bootstrap_servers, is_own);
+}
+
+Status check_place_in_cluster(const BrokerSettings& settings, const NodeConfig& config) {
+  const std::string roles = settings.text("process.roles");
+  // Or a forgotten line would make a controller of a broker.
+  if (!settings.fixed.contains("process.roles")) {
+    return failure("controller.quorum.{} names other controllers, so process.roles must say what "
+                   "this node is: broker, controller or both",
+                   config.voters.empty() ? "bootstrap.servers" : "voters");
   }
-  for (const std::string& item : split_list(to_upper(settings.text("listeners")))) {
-    if (const auto name = split(item, ':').front(); std::ranges::count(names, name) > 0) {
-      return failure("listeners has {}, which is for controllers, and process.roles is broker",
-                     name);
-    }
+  if (!config.node_id.is_set()) {
+    return failure("with process.roles={}, node.id must be set", roles);
   }
-  config.controller_listener = {names.front(), {}, {}};
-  const std::string protocol = protocol_of(settings, names.front());
+  if (config.voters.empty() && config.bootstrap_servers.empty()) {
+    return failure("with process.roles={}, controller.quorum.bootstrap.servers or "
+                   "controller.quorum.voters must say where the controllers are",
+                   roles);
+  }
+  if (settings.text("controller.listener.names").empty()) {
+    return failure("with process.roles={}, controller.listener.names must name the controllers' "
+                   "listener",
+                   roles);
+  }
+  if (!config.is_controller && config.voters.contains(config.node_id)) {
+    return failure("node.id is {}, which controller.quorum.voters gives to a controller",
+                   config.node_id);
+  }
+  if (config.is_controller && !config.voters.empty() && !config.voters.contains(config.node_id)) {
+    return failure("controller.quorum.voters lacks this controller, whose node.id is {}",
+                   config.node_id);
+  }
+  if (!config.is_controller && !config.controller_listeners.empty()) {
+    return failure("listeners has {}, which is for controllers, and process.roles is broker",
+                   config.controller_listeners[0].name);
+  }
+  if (config.is_controller && std::ranges::count(config.controller_listeners,
+                                                 config.controller_listener_name, &Listener::name) == 0) {
+    return failure("listeners lacks {}, the first of controller.listener.names",
+                   config.controller_listener_name);
+  }
+  return {};
+}
+
+Status check_controllers_protocol(const BrokerSettings& settings, const std::string& listener) {
+  const std::string protocol = protocol_of(settings, listener);
   if (!protocol.empty() && protocol != "PLAINTEXT") {
     return failure("the controllers' listener {} asks for {}, and beck has neither TLS nor SASL",
-                   names.front(), protocol);
+                   listener, protocol);
   }
   return {};
 }
 
-} // namespace
-
-bool joins_a_cluster(const Properties& settings) {
-  const auto roles = settings.find("process.roles");
-  return roles != settings.end() && split_list(roles->second) == std::vector<std::string>{"broker"};
-}
-
-Status read_cluster_settings(const BrokerSettings& settings, NodeConfig& config) {
-  if (!config.node_id.is_set()) {
-    return failure("with process.roles=broker, node.id must be set");
-  }
-  BECK_TRY(read_controllers(settings, config));
-  BECK_TRY(read_controller_listener(settings, config));
+Status advertise_to_brokers(const BrokerSettings& settings, NodeConfig& config) {
   for (Listener& listener : config.listeners) {
-    const std::string& host = listener.address.host;
-    if (!listener.advertised && (host.empty() || host == "0.0.0.0" || host == "::")) {
+    if (!listener.advertised && is_everywhere(listener.address)) {
       return failure("the listener {} is on every address, so advertised.listeners must say at "
                      "which the rest of the cluster reaches it",
                      listener.name);
@@ -86,6 +122,47 @@ Status read_cluster_settings(const BrokerSettings& settings, NodeConfig& config)
   }
   if (settings.number("replica.fetch.wait.max.ms") > settings.number("replica.lag.time.max.ms")) {
     return failure("replica.fetch.wait.max.ms is more than replica.lag.time.max.ms");
+  }
+  return {};
+}
+
+} // namespace
+
+void read_roles(const BrokerSettings& settings, NodeConfig& config) {
+  const std::vector<std::string> roles = split_list(settings.text("process.roles"));
+  config.is_broker = roles.empty() || std::ranges::count(roles, "broker") > 0;
+  config.is_controller = roles.empty() || std::ranges::count(roles, "controller") > 0;
+}
+
+Status read_cluster_settings(const BrokerSettings& settings, NodeConfig& config) {
+  BECK_TRY(read_controllers(settings, config));
+  if (const auto names = split_list(to_upper(settings.text("controller.listener.names")));
+      !names.empty()) {
+    config.controller_listener_name = names.front();
+  }
+  config.is_lone = config.is_broker && config.is_controller && names_only_itself(config);
+  if (config.is_lone && !config.voters.empty()) {
+    config.node_id = config.voters.begin()->first;
+  }
+  if (config.is_lone) {
+    // It needs no such listener, so it does without one that it cannot secure.
+    std::erase_if(config.controller_listeners, [&](const Listener& listener) {
+      const Status plain = check_controllers_protocol(settings, listener.name);
+      if (!plain) {
+        config.warnings.push_back(plain.error().message + ", so it is not opened");
+      }
+      return !plain;
+    });
+  } else {
+    BECK_TRY(check_place_in_cluster(settings, config));
+    BECK_TRY(check_controllers_protocol(settings, config.controller_listener_name));
+    BECK_TRY(config.is_broker ? advertise_to_brokers(settings, config) : Status());
+  }
+  for (Listener& listener : config.controller_listeners) {
+    BECK_TRY(check_controllers_protocol(settings, listener.name));
+    if (!listener.advertised && !is_everywhere(listener.address)) {
+      listener.advertised = listener.address;
+    }
   }
   return {};
 }

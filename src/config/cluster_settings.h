@@ -2,15 +2,14 @@
 
 #include "config/node_config.h"
 
-// The settings with which a broker joins a cluster.
+// The settings that make a node part of a cluster.
 
 namespace beck::config {
 
-/// Whether process.roles is just "broker".
-bool joins_a_cluster(const Properties& settings);
+void read_roles(const BrokerSettings& settings, NodeConfig& config);
 
-/// Adds the controllers to a `config` that has its id and its listeners, and gives each listener
-/// an advertised address.
+/// Adds the controllers to a `config` that has its id, its roles and its listeners, and finds
+/// whether it is a lone node. Any other gets an advertised address for each of its listeners.
 Status read_cluster_settings(const BrokerSettings& settings, NodeConfig& config);
 
 } // namespace beck::config

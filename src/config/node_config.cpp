@@ -68,17 +68,18 @@ Status read_listeners(const BrokerSettings& settings, NodeConfig& config) {
       found->advertised = told.address;
     }
   }
-  config.controller_listener = {"CONTROLLER", {"localhost", 9093}, {}};
   for (const Listener& listener : listeners) {
-    if (is_for_controller(settings, listener)) {
-      config.controller_listener = listener;
-    } else {
-      BECK_TRY(check_plaintext(settings, listener));
-      config.listeners.push_back(listener);
-    }
+    const bool is_controllers = is_for_controller(settings, listener);
+    BECK_TRY(is_controllers ? Status() : check_plaintext(settings, listener));
+    (is_controllers ? config.controller_listeners : config.listeners).push_back(listener);
   }
-  if (config.listeners.empty()) {
+  if (config.is_broker && config.listeners.empty()) {
     return failure("listeners has no listener for clients");
+  }
+  if (!config.is_broker && !config.listeners.empty()) {
+    return failure("with process.roles=controller, listeners may have only those that "
+                   "controller.listener.names gives, and it has {}",
+                   config.listeners[0].name);
   }
   return {};
 }
@@ -92,57 +93,23 @@ Result<NodeId> node_id_in(const BrokerSettings& settings) {
   return std::max(node_id, old_id);
 }
 
-void add_lone_defaults(Properties& settings, std::vector<std::string>& warnings) {
+void add_lone_defaults(NodeConfig& config) {
+  Properties& settings = config.settings;
   settings.try_emplace("group.initial.rebalance.delay.ms", "0");
   settings.try_emplace("group.streams.initial.rebalance.delay.ms", "0");
+  config.settings_among_brokers = settings;
   const BrokerSettings given{.fixed = settings};
   for (const char* name :
        {"offsets.topic.replication.factor", "share.coordinator.state.topic.replication.factor",
         "share.coordinator.state.topic.min.isr", "transaction.state.log.replication.factor",
         "transaction.state.log.min.isr"}) {
     if (settings.contains(name) && given.number(name) > 1) {
-      warnings.push_back(fmt::format("{} is lowered to 1 on a lone node", name));
+      config.warnings.push_back(
+          fmt::format("{} is lowered to 1 on a lone node{}", name,
+                      config.is_closed() ? "" : ", until another broker joins"));
     }
     settings[name] = "1";
   }
-}
-
-Status check_lone(const BrokerSettings& settings, NodeId& node_id) {
-  constexpr std::string_view reason = "with the role of controller beck runs as a lone node; to "
-                                      "join a cluster, set process.roles=broker";
-  if (split_list(settings.text("process.roles")) == std::vector<std::string>{"controller"}) {
-    return failure("process.roles must be broker,controller for a lone node, or broker to join "
-                   "Apache Kafka's controllers");
-  }
-  if (split_list(settings.text("controller.quorum.bootstrap.servers")).size() > 1) {
-    return failure("controller.quorum.bootstrap.servers names several controllers, and {}", reason);
-  }
-  for (const std::string& voter : split_list(settings.text("controller.quorum.voters"))) {
-    const auto id = parse_number<int32_t>(split(voter, '@')[0]);
-    if (!id || (node_id.is_set() && node_id.value != *id)) {
-      return failure("controller.quorum.voters has '{}', and may name only this node, as "
-                     "ID@HOST:PORT: {}",
-                     voter, reason);
-    }
-    node_id = NodeId(*id);
-  }
-  return {};
-}
-
-/// Or a forgotten process.roles would start a cluster of its own in a broker's directory.
-Status check_is_own_controller(const BrokerSettings& settings, const Listener& own) {
-  const std::string named = settings.text("controller.quorum.bootstrap.servers");
-  const auto address = Address::parse(named);
-  const bool is_listed =
-      to_upper(settings.text("listeners")).find(own.name + "://") != std::string::npos;
-  if (named.empty() || (address && is_listed &&
-                        (address->port == own.address.port ||
-                         address->port == own.advertised.value_or(own.address).port))) {
-    return {};
-  }
-  return failure("controller.quorum.bootstrap.servers is {}, which is not among this node's "
-                 "listeners; to join that controller's cluster, set process.roles=broker",
-                 named);
 }
 
 Status read_directories(const BrokerSettings& settings, NodeConfig& config) {
@@ -173,22 +140,20 @@ Result<NodeConfig> NodeConfig::from(Properties settings) {
   if (settings.contains("zookeeper.connect")) {
     return failure("zookeeper.connect cannot be set: beck does not use ZooKeeper");
   }
-  const bool joins = joins_a_cluster(settings);
-  if (!joins) {
-    add_lone_defaults(settings, config.warnings);
-  }
   const BrokerSettings given{.fixed = settings};
   BECK_TRY(check_group_defaults(given));
   if (given.number("group.min.session.timeout.ms") > given.number("group.max.session.timeout.ms")) {
     return failure("group.min.session.timeout.ms is more than group.max.session.timeout.ms");
   }
   BECK_ASSIGN(config.node_id, node_id_in(given));
-  BECK_TRY(joins ? Status() : check_lone(given, config.node_id));
+  read_roles(given, config);
   BECK_TRY(read_listeners(given, config));
-  BECK_TRY(joins ? read_cluster_settings(given, config)
-                 : check_is_own_controller(given, config.controller_listener));
+  BECK_TRY(read_cluster_settings(given, config));
   BECK_TRY(read_directories(given, config));
-  config.settings = std::move(settings);
+  config.settings = config.settings_among_brokers = std::move(settings);
+  if (config.is_lone) {
+    add_lone_defaults(config);
+  }
   return config;
 }
 

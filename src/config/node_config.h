@@ -20,7 +20,15 @@ struct Listener {
 struct NodeConfig {
   /// The settings as given. A lone node has its own defaults added.
   Properties settings;
+  /// The same with the internal topics' replication as given, for once other brokers have come.
+  Properties settings_among_brokers;
   std::vector<std::string> warnings;
+
+  bool is_broker = true;
+  bool is_controller = true;
+  /// It has both roles, and its settings name no other controller. Only such a node formats itself,
+  /// lowers the internal topics' replication and guesses its advertised address.
+  bool is_lone = true;
 
   /// Unset to take the data directories'.
   NodeId node_id;
@@ -28,17 +36,20 @@ struct NodeConfig {
   std::vector<std::string> data_directories;
   /// Usually the first of them.
   std::string metadata_directory;
-  /// Those for clients; there is at least one.
+  /// Those for clients; a broker has at least one.
   std::vector<Listener> listeners;
-  /// A lone node only records it, for Kafka to find should it take the directory over. A broker
-  /// in a cluster has only its name.
-  Listener controller_listener;
-  /// Where a broker looks for its cluster's controllers. Empty for a lone node.
-  std::vector<Address> controllers;
-  /// Those of them whose ids are known.
+  /// Those of its controller, which a lone node need not have. Other nodes know one by its
+  /// advertised address, or else by the voters' record.
+  std::vector<Listener> controller_listeners;
+  /// The one on which it reaches controllers.
+  std::string controller_listener_name = "CONTROLLER";
+  /// controller.quorum.bootstrap.servers.
+  std::vector<Address> bootstrap_servers;
+  /// controller.quorum.voters.
   std::map<NodeId, Address> voters;
 
-  bool is_lone() const { return controllers.empty(); }
+  /// Whether no other node can ever reach its controller.
+  bool is_closed() const { return is_controller && controller_listeners.empty(); }
 
   /// Fails, naming the setting, on a bad value and on one that asks for what beck cannot give.
   static Result<NodeConfig> from(Properties settings);

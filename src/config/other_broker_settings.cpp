@@ -18,7 +18,6 @@ constexpr Setting table[] = {
     inert("alter.log.dirs.replication.quota.window.num", int32, "11").at_least(1),
     inert("alter.log.dirs.replication.quota.window.size.seconds", int32, "1").at_least(1),
     Setting{"authorizer.class.name", string, "", "beck has no access control"}.refused(),
-    inert("auto.leader.rebalance.enable", boolean, "true"),
     inert("background.threads", int32, "10").at_least(1).dynamic(),
     Setting{"client.quota.callback.class", class_name, nullptr, "beck loads no Java classes"}
         .refused(),
@@ -27,13 +26,6 @@ constexpr Setting table[] = {
     inert("connections.max.idle.ms", int64, "600000"),
     inert("connections.max.reauth.ms", int64, "0"),
     inert("controller.quorum.append.linger.ms", int32, "25").at_least(0),
-    inert("controller.quorum.auto.join.enable", boolean, "false"),
-    inert("controller.quorum.election.backoff.max.ms", int32, "1000").at_least(0),
-    inert("controller.quorum.election.timeout.ms", int32, "1000").at_least(0),
-    inert("controller.quorum.fetch.max.bytes", int32, "1048576").at_least(1),
-    inert("controller.quorum.fetch.snapshot.max.bytes", int32, "1048576").at_least(1),
-    inert("controller.quorum.fetch.timeout.ms", int32, "2000").at_least(0),
-    inert("controller.quorum.retry.backoff.ms", int32, "20").at_least(0),
     inert("controller.quota.window.num", int32, "11").at_least(1),
     inert("controller.quota.window.size.seconds", int32, "1").at_least(1),
     inert("controller.socket.timeout.ms", int32, "30000"),
@@ -55,7 +47,6 @@ constexpr Setting table[] = {
     inert("group.share.assignors", list, "simple"),
     inert("kafka.metrics.polling.interval.secs", int32, "10").at_least(1),
     inert("kafka.metrics.reporters", list, ""),
-    inert("leader.imbalance.check.interval.seconds", int64, "300").at_least(1),
     inert("log.cleaner.io.buffer.load.factor", real, "0.9").dynamic(),
     inert("log.cleaner.io.buffer.size", int32, "524288").at_least(0).dynamic(),
     inert("log.cleaner.io.max.bytes.per.second", real, "1.7976931348623157E308").dynamic(),
@@ -164,7 +155,6 @@ constexpr Setting table[] = {
         .at_least(1),
     inert("transaction.state.log.load.buffer.size", int32, "5242880").at_least(1),
     inert("transaction.two.phase.commit.enable", boolean, "false"),
-    inert("unclean.leader.election.enable", boolean, "false").dynamic(),
 };
 static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
 

@@ -118,9 +118,9 @@ constexpr Setting table[] = {
             "The span of timestamps at which a new segment starts."}
         .at_least(1)
         .from("log.roll.ms"),
-    Setting{"unclean.leader.election.enable", boolean, "false"}
-        .from("unclean.leader.election.enable")
-        .inert(),
+    Setting{"unclean.leader.election.enable", boolean, "false",
+"Whether a replica that may lack committed records leads when no other can."}
+        .from("unclean.leader.election.enable"),
 };
 static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
 

@@ -1,7 +1,8 @@
 #include "controller/activation.h"
 
-#include "metadata/features.h"
+#include "base/clock.h"
 #include "protocol/constants.h"
+#include "quorum/snapshot.h"
 
 namespace beck::controller {
 namespace {
@@ -15,19 +16,43 @@ Status check_is_runnable(const metadata::ClusterImage& image) {
   return {};
 }
 
+std::string bootstrap_path(const std::string& data_directory) {
+  return data_directory + "/bootstrap.checkpoint";
+}
+
 } // namespace
 
-Status check_has_no_other_brokers(const metadata::ClusterImage& image, NodeId self) {
-  for (const metadata::Topic* topic : image.all_topics()) {
-    for (const metadata::PartitionState& state : topic->partitions) {
-      if (state.replicas != std::vector{self}) {
-        return failure("the topic {} has replicas on other brokers, and this would be a lone node; "
-                       "to join them, set process.roles=broker",
-                       topic->name);
-      }
-    }
+Result<std::vector<Bytes>> encode_records(const Records& records, int16_t level) {
+  std::vector<Bytes> values;
+  for (const metadata::Record& record : records) {
+    BECK_ASSIGN(values.emplace_back(), metadata::encode_record(record, level));
   }
-  return {};
+  return values;
+}
+
+Result<Records> read_bootstrap(FileSystem& file_system, const std::string& data_directory) {
+  const std::string path = bootstrap_path(data_directory);
+  if (!file_system.exists(path)) {
+    return new_cluster_records();
+  }
+  Records records;
+  quorum::Membership unused;
+  BECK_TRY(quorum::read_snapshot(file_system, path, unused, [&](Offset, ByteView value) -> Status {
+    BECK_ASSIGN(auto record, metadata::decode_record(value));
+    if (!record) {
+      return failure("it was formatted with credentials or other records that beck cannot use");
+    }
+    records.push_back(*std::move(record));
+    return {};
+  }));
+  return records;
+}
+
+Status write_bootstrap(FileSystem& file_system, const std::string& data_directory,
+                       const Records& records, int16_t level) {
+  BECK_ASSIGN(const auto values, encode_records(records, level));
+  return quorum::write_snapshot(file_system, bootstrap_path(data_directory), LeaderEpoch(0), {},
+                                values, wall_clock_ms());
 }
 
 Records new_cluster_records() {
@@ -45,7 +70,7 @@ Result<Records> activate(metadata::ImageBuilder& builder, const config::BrokerSe
                          const Callback<Result<Records>()>& bootstrap) {
   Records records;
   if (builder.is_in_transaction()) {
-    records.emplace_back(protocol::AbortTransactionRecord{"the controller restarted"});
+    records.emplace_back(protocol::AbortTransactionRecord{"the controller has changed"});
   }
   metadata::ImageBuilder outcome(*builder.publish());
   if (outcome.current().feature_levels.empty() && outcome.current().brokers.empty()) {

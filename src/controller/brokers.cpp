@@ -1,155 +1,230 @@
-#include "controller/decisions.h"
-#include "metadata/features.h"
+#include "controller/partition_changes.h"
+#include "controller/repeats.h"
+#include "storage/meta_properties.h"
 
 #include <algorithm>
 
-// Brokers coming and going, and the elections that follow.
+// Brokers coming and going (KIP-631), and the elections that follow.
 
 namespace beck::controller {
 namespace {
 
+using metadata::Broker;
 using metadata::ClusterImage;
+using metadata::has;
 using metadata::PartitionState;
-using protocol::PartitionChangeRecord;
+using protocol::BrokerHeartbeatRequest;
+using protocol::BrokerRegistrationChangeRecord;
+using protocol::BrokerRegistrationRequest;
 
 constexpr int32_t producer_ids_per_block = 1000;
+// In a BrokerRegistrationChangeRecord.
+constexpr int8_t set_flag = 1;
+constexpr int8_t clear_flag = -1;
 
-bool has(const std::vector<NodeId>& nodes, NodeId node) {
-  return std::ranges::find(nodes, node) != nodes.end();
+void withdraw(const Situation& situation, NodeId broker, bool may_have_lost_data,
+              Records& records) {
+  PartitionChanges(situation, records)
+      .revise_all(
+          [&](const PartitionState& state) {
+            return has(state.in_sync, broker) ||
+                   (may_have_lost_data && has(state.eligible_leaders, broker));
+          },
+          {.leaving = broker, .may_have_lost_data = may_have_lost_data});
 }
 
-/// Adds a record for each partition for which `revise(state, change)` returns true.
-void revise_partitions(const ClusterImage& image, Records& records, const auto& revise) {
-  for (const metadata::Topic* topic : image.all_topics()) {
-    for (int32_t index = 0; index < std::ssize(topic->partitions); ++index) {
-      PartitionChangeRecord change{.partition_id = index, .topic_id = topic->id};
-      if (revise(topic->partitions[index], change)) {
-        records.emplace_back(std::move(change));
-      }
+bool leads_anything(const ClusterImage& image, NodeId broker) {
+  return std::ranges::any_of(image.all_topics(), [&](const metadata::Topic* topic) {
+    return std::ranges::count(topic->partitions, broker, &PartitionState::leader) > 0;
+  });
+}
+
+bool has_usable_directories(const ClusterImage& image, const BrokerRegistrationRequest& request) {
+  const auto is_taken = [&](Uuid directory) {
+    return std::ranges::any_of(image.brokers, [&](const auto& entry) {
+      return entry.first != request.broker_id &&
+             std::ranges::count(entry.second.log_dirs, directory) > 0;
+    });
+  };
+  const std::vector<Uuid>& directories = request.log_dirs;
+  return !directories.empty() && repeated_keys(directories, std::identity()).empty() &&
+         std::ranges::none_of(directories, storage::is_reserved_directory_id) &&
+         std::ranges::none_of(directories, is_taken);
+}
+
+ErrorCode check_features(const Situation& situation, const BrokerRegistrationRequest& request) {
+  auto levels = situation.image.feature_levels;
+  levels[std::string(metadata::kraft_version_feature)] = situation.quorum.kraft_version;
+  for (const auto& feature : request.features) {
+    const int16_t level = levels[feature.name];
+    if (level < feature.min_supported_version || level > feature.max_supported_version) {
+      return ErrorCode::unsupported_version;
     }
+    levels.erase(feature.name);
   }
+  if (levels.contains(metadata::metadata_version_feature)) {
+    return ErrorCode::invalid_registration;
+  }
+  return std::ranges::all_of(levels, [](const auto& entry) { return entry.second == 0; })
+             ? ErrorCode::none
+             : ErrorCode::unsupported_version;
 }
 
-/// Takes a broker out of every in-sync set, unless it is the last, and gives away what it leads.
-void withdraw(const ClusterImage& image, NodeId broker, Records& records) {
-  revise_partitions(image, records,
-                    [&](const PartitionState& state, PartitionChangeRecord& change) {
-                      std::vector<NodeId> others = state.in_sync;
-                      if (std::erase(others, broker) > 0 && !others.empty()) {
-                        change.isr = others;
-                      }
-                      if (state.leader == broker) {
-                        const auto heir = std::ranges::find_if(state.replicas, [&](NodeId id) {
-                          return has(others, id) && image.is_active(id);
-                        });
-                        change.leader = heir != state.replicas.end() ? *heir : NodeId();
-                      }
-                      return change.isr || state.leader == broker;
-                    });
+ErrorCode check_registration(const Situation& situation, const BrokerRegistrationRequest& request,
+                             const Broker* earlier) {
+  if (request.cluster_id != situation.cluster_id) {
+    return ErrorCode::inconsistent_cluster_id;
+  }
+  // The last run is known to be over if it was in this process's place, or left its epoch on the
+  // disk as it stopped. Otherwise only its session can tell.
+  const bool is_own = request.broker_id == situation.quorum.self;
+  if (earlier != nullptr && earlier->incarnation_id != request.incarnation_id && !is_own &&
+      earlier->broker_epoch != request.previous_broker_epoch &&
+      situation.sessions.is_live(request.broker_id)) {
+    return ErrorCode::duplicate_broker_registration;
+  }
+  if (request.is_migrating_zk_broker) {
+    return ErrorCode::broker_id_not_registered;
+  }
+  if (situation.metadata_version() >= metadata::metadata_version::directories &&
+      !has_usable_directories(situation.image, request)) {
+    return ErrorCode::invalid_registration;
+  }
+  // A lone node keeps the levels of features that it lacks, and does not show them.
+  return situation.quorum.is_closed ? ErrorCode::none : check_features(situation, request);
 }
 
-/// Gives a broker each leaderless partition of which it is known to have everything.
-void elect(const ClusterImage& image, NodeId broker, Records& records) {
-  revise_partitions(image, records,
-                    [&](const PartitionState& state, PartitionChangeRecord& change) {
-                      if (state.leader.is_set()) {
-                        return false;
-                      }
-                      change.leader = broker;
-                      if (!state.in_sync.empty()) {
-                        return has(state.in_sync, broker);
-                      }
-                      // Kafka's controller empties the in-sync set instead, and remembers who was
-                      // in it (KIP-966).
-                      change.isr = {broker};
-                      change.eligible_leader_replicas = state.eligible_leaders;
-                      std::erase(*change.eligible_leader_replicas, broker);
-                      change.last_known_elr.emplace();
-                      return has(state.eligible_leaders.empty() ? state.last_known_eligible
-                                                                : state.eligible_leaders,
-                                 broker);
-                    });
+/// Takes the replicas in failed directories out of service. False if no directory is newly lost.
+bool give_up_directories(const Situation& situation, const Broker& broker,
+                         const std::vector<Uuid>& offline, Records& records) {
+  const auto is_offline = [&](Uuid id) { return std::ranges::count(offline, id) > 0; };
+  std::vector<Uuid> online = broker.log_dirs;
+  if (std::erase_if(online, is_offline) == 0 || online.empty()) {
+    return false;
+  }
+  const NodeId id = broker.broker_id;
+  PartitionChanges(situation, records)
+      .revise_all(
+          [&](const PartitionState& state) {
+            return has(state.replicas, id) && is_offline(directory_of(state, id));
+          },
+          {.leaving = id});
+  records.emplace_back(BrokerRegistrationChangeRecord{
+      .broker_id = id, .broker_epoch = broker.broker_epoch, .log_dirs = std::move(online)});
+  return true;
 }
 
-const metadata::Broker* find_broker(const ClusterImage& image, NodeId id, BrokerEpoch epoch) {
-  const auto found = image.brokers.find(id);
-  return found != image.brokers.end() && found->second.broker_epoch == epoch ? &found->second
-                                                                             : nullptr;
+/// Returns whether the broker may stop now.
+bool let_go(const Situation& situation, const Broker& broker, Records& records) {
+  const ClusterImage& image = situation.image;
+  const NodeId id = broker.broker_id;
+  if (broker.fenced) {
+    return true;
+  }
+  const bool must_wait = leads_anything(image, id) ||
+                         (broker.in_controlled_shutdown &&
+                          !situation.sessions.is_handover_known(image, id));
+  if (!must_wait || !image.has_active_broker_besides(id)) {
+    records = fence(situation, broker);
+    return true;
+  }
+  if (!broker.in_controlled_shutdown) {
+    records.emplace_back(BrokerRegistrationChangeRecord{id, broker.broker_epoch, 0, set_flag});
+  }
+  withdraw(situation, id, false, records);
+  return false;
 }
 
-ErrorCode assign_directory(const ClusterImage& image, NodeId broker, Uuid topic_id, int32_t index,
-                           Uuid directory, Records& records) {
-  const metadata::Topic* topic = image.find_topic(topic_id);
-  if (topic == nullptr) {
-    return ErrorCode::unknown_topic_id;
-  }
-  if (index < 0 || index >= std::ssize(topic->partitions)) {
-    return ErrorCode::unknown_topic_or_partition;
-  }
-  const PartitionState& state = topic->partitions[index];
-  const auto replica = std::ranges::find(state.replicas, broker);
-  if (replica == state.replicas.end()) {
-    return ErrorCode::not_leader_or_follower;
-  }
-  std::vector<Uuid> directories = state.directories;
-  if (std::exchange(directories[replica - state.replicas.begin()], directory) != directory) {
-    records.emplace_back(PartitionChangeRecord{
-        .partition_id = index, .topic_id = topic_id, .directories = std::move(directories)});
-  }
-  return ErrorCode::none;
+void unfence(const Situation& situation, const Broker& broker, Records& records) {
+  const NodeId id = broker.broker_id;
+  records.emplace_back(BrokerRegistrationChangeRecord{id, broker.broker_epoch, clear_flag});
+  PartitionChanges(situation, records)
+      .revise_all(
+          [&](const PartitionState& state) {
+            return !state.leader.is_set() && has(state.replicas, id);
+          },
+          {.arriving = id});
 }
 
 } // namespace
 
-Decision<protocol::BrokerRegistrationResponse>
-decide(const Situation& situation, const protocol::BrokerRegistrationRequest& request) {
+Records fence(const Situation& situation, const Broker& broker) {
+  Records records;
+  withdraw(situation, broker.broker_id, false, records);
+  records.emplace_back(
+      BrokerRegistrationChangeRecord{broker.broker_id, broker.broker_epoch, set_flag});
+  return records;
+}
+
+Decision<protocol::BrokerRegistrationResponse> decide(const Situation& situation,
+                                                      const BrokerRegistrationRequest& request) {
+  const auto found = situation.image.brokers.find(request.broker_id);
+  const Broker* earlier = found != situation.image.brokers.end() ? &found->second : nullptr;
   Decision<protocol::BrokerRegistrationResponse> decision;
-  if (request.cluster_id != situation.cluster_id) {
-    decision.response.error_code = ErrorCode::inconsistent_cluster_id;
+  decision.response.error_code = check_registration(situation, request, earlier);
+  if (decision.response.error_code != ErrorCode::none) {
     return decision;
   }
-  // An earlier incarnation that never said goodbye is replaced at once. The new leader epochs let
-  // clients notice if a power cut took the end of a log.
-  withdraw(situation.image, request.broker_id, decision.records);
-  protocol::RegisterBrokerRecord record{
-      .broker_id = request.broker_id,
-      .incarnation_id = request.incarnation_id,
-      .broker_epoch = BrokerEpoch((situation.next_offset + std::ssize(decision.records)).value),
-      .rack = request.rack,
-      .log_dirs = request.log_dirs};
+  Broker record{.broker_id = request.broker_id,
+                .incarnation_id = request.incarnation_id,
+                .rack = request.rack,
+                .log_dirs = request.log_dirs};
   for (const auto& each : request.listeners) {
     record.end_points.push_back({each.name, each.host, each.port, each.security_protocol});
   }
   for (const auto& each : request.features) {
     record.features.push_back({each.name, each.min_supported_version, each.max_supported_version});
   }
+  if (earlier != nullptr && earlier->incarnation_id == request.incarnation_id) {
+    record.broker_epoch = earlier->broker_epoch;
+    record.fenced = earlier->fenced;
+    record.in_controlled_shutdown = earlier->in_controlled_shutdown;
+  } else {
+    // The new leader epochs also let clients notice if a power cut took the end of a log.
+    const bool was_clean =
+        earlier != nullptr && earlier->broker_epoch == request.previous_broker_epoch;
+    withdraw(situation, request.broker_id, !was_clean, decision.records);
+    record.broker_epoch = BrokerEpoch((situation.next_offset + std::ssize(decision.records)).value);
+  }
   decision.response.broker_epoch = record.broker_epoch;
   decision.records.emplace_back(std::move(record));
   return decision;
 }
 
-Decision<protocol::BrokerHeartbeatResponse>
-decide(const Situation& situation, const protocol::BrokerHeartbeatRequest& request) {
-  Decision<protocol::BrokerHeartbeatResponse> decision;
-  auto& [records, response] = decision;
-  const NodeId id = request.broker_id;
-  const metadata::Broker* broker = find_broker(situation.image, id, request.broker_epoch);
+Decision<protocol::BrokerHeartbeatResponse> decide(const Situation& situation,
+                                                   const BrokerHeartbeatRequest& request) {
+  const Broker* broker = situation.image.find_broker(request.broker_id, request.broker_epoch);
   if (broker == nullptr) {
-    response.error_code = ErrorCode::stale_broker_epoch;
-    return decision;
+    return {{}, {.error_code = ErrorCode::stale_broker_epoch}};
   }
-  response.is_caught_up = request.current_metadata_offset.value >= broker->broker_epoch.value;
-  response.should_shut_down = request.want_shut_down;
-  response.is_fenced =
-      request.want_fence || request.want_shut_down || (broker->fenced && !response.is_caught_up);
-  if (response.is_fenced && !broker->fenced) {
-    withdraw(situation.image, id, records);
-    records.emplace_back(protocol::BrokerRegistrationChangeRecord{id, broker->broker_epoch, 1});
-  } else if (!response.is_fenced && broker->fenced) {
-    records.emplace_back(protocol::BrokerRegistrationChangeRecord{id, broker->broker_epoch, -1});
-    elect(situation.image, id, records);
+  Records records;
+  protocol::BrokerHeartbeatResponse response{
+      .is_caught_up = request.current_metadata_offset.value >= broker->broker_epoch.value,
+      .is_fenced = broker->fenced};
+  // Both would revise the same partitions, so a change of state waits for the next heartbeat.
+  if (give_up_directories(situation, *broker, request.offline_log_dirs, records)) {
+    return {std::move(records), response};
   }
-  return decision;
+  if (request.want_shut_down || (broker->in_controlled_shutdown && !broker->fenced)) {
+    response.is_fenced = response.should_shut_down = let_go(situation, *broker, records);
+  } else if (request.want_fence && !broker->fenced) {
+    records = fence(situation, *broker);
+    response.is_fenced = true;
+  } else if (!request.want_fence && broker->fenced && response.is_caught_up &&
+             !broker->in_controlled_shutdown) {
+    unfence(situation, *broker, records);
+    response.is_fenced = false;
+  }
+  if (situation.metadata_version() >= metadata::metadata_version::cordoned_directories &&
+      request.cordoned_log_dirs &&
+      !(broker->cordoned_log_dirs &&
+        std::ranges::is_permutation(*request.cordoned_log_dirs, *broker->cordoned_log_dirs))) {
+    records.emplace_back(
+        BrokerRegistrationChangeRecord{.broker_id = broker->broker_id,
+                                       .broker_epoch = broker->broker_epoch,
+                                       .cordoned_log_dirs = request.cordoned_log_dirs});
+  }
+  return {std::move(records), response};
 }
 
 Decision<protocol::UnregisterBrokerResponse>
@@ -160,12 +235,13 @@ decide(const Situation& situation, const protocol::UnregisterBrokerRequest& requ
   if (found == situation.image.brokers.end()) {
     set_outcome(decision.response,
                 failure(ErrorCode::broker_id_not_registered, "broker {} is not registered", id));
-  } else if (id == situation.quorum.leader) {
+  } else if (id == situation.quorum.self &&
+             (situation.quorum.is_closed || !situation.image.has_broker_besides(id))) {
     set_outcome(decision.response,
                 failure(ErrorCode::invalid_request,
                         "broker {} is this lone node, which could serve nothing afterwards", id));
   } else {
-    withdraw(situation.image, id, decision.records);
+    withdraw(situation, id, false, decision.records);
     decision.records.emplace_back(protocol::UnregisterBrokerRecord{id, found->second.broker_epoch});
   }
   return decision;
@@ -173,39 +249,13 @@ decide(const Situation& situation, const protocol::UnregisterBrokerRequest& requ
 
 Decision<protocol::AllocateProducerIdsResponse>
 decide(const Situation& situation, const protocol::AllocateProducerIdsRequest& request) {
-  if (find_broker(situation.image, request.broker_id, request.broker_epoch) == nullptr) {
+  if (situation.image.find_broker(request.broker_id, request.broker_epoch) == nullptr) {
     return {{}, {.error_code = ErrorCode::stale_broker_epoch}};
   }
   const ProducerId first = situation.image.next_producer_id;
   return {{protocol::ProducerIdsRecord{request.broker_id, request.broker_epoch,
                                        ProducerId(first.value + producer_ids_per_block)}},
           {.producer_id_start = first, .producer_id_len = producer_ids_per_block}};
-}
-
-Decision<protocol::AssignReplicasToDirsResponse>
-decide(const Situation& situation, const protocol::AssignReplicasToDirsRequest& request) {
-  const ClusterImage& image = situation.image;
-  if (image.feature_level(metadata::metadata_version_feature) <
-      metadata::metadata_version::directories) {
-    return {{}, {.error_code = ErrorCode::unsupported_version}};
-  }
-  if (find_broker(image, request.broker_id, request.broker_epoch) == nullptr) {
-    return {{}, {.error_code = ErrorCode::stale_broker_epoch}};
-  }
-  Decision<protocol::AssignReplicasToDirsResponse> decision;
-  for (const auto& directory : request.directories) {
-    decision.response.directories.push_back({directory.id});
-    auto& topics = decision.response.directories.back().topics;
-    for (const auto& topic : directory.topics) {
-      topics.push_back({topic.topic_id});
-      for (const auto& [index] : topic.partitions) {
-        topics.back().partitions.push_back(
-            {index, assign_directory(image, request.broker_id, topic.topic_id, index, directory.id,
-                                     decision.records)});
-      }
-    }
-  }
-  return decision;
 }
 
 } // namespace beck::controller

@@ -2,6 +2,9 @@
 
 #include "base/callback.h"
 #include "controller/decisions.h"
+#include "protocol/api/add_raft_voter.h"
+#include "protocol/api/describe_quorum.h"
+#include "protocol/api/remove_raft_voter.h"
 
 namespace beck::controller {
 
@@ -31,7 +34,8 @@ using AnyExchange = std::variant<
     Exchange<protocol::ListPartitionReassignmentsRequest>,
     Exchange<protocol::AlterPartitionReassignmentsRequest>, Exchange<protocol::ElectLeadersRequest>,
     Exchange<protocol::UnregisterBrokerRequest>, Exchange<protocol::UpdateFeaturesRequest>,
-    Exchange<protocol::DescribeQuorumRequest>>;
+    Exchange<protocol::DescribeQuorumRequest>, Exchange<protocol::AddRaftVoterRequest>,
+    Exchange<protocol::RemoveRaftVoterRequest>, Exchange<protocol::ControllerRegistrationRequest>>;
 
 /// A broker's only way to the controller, wherever that is. It carries KRaft's own requests.
 class Channel {
@@ -43,8 +47,6 @@ public:
   virtual void send(AnyExchange exchange) = 0;
   /// Any thread may call this.
   virtual int16_t kraft_version() const = 0;
-  /// Once its loop and its workers have finished. False if its files will need recovery.
-  virtual Result<bool> close() = 0;
 };
 
 /// A broker's only way to learn of the cluster: what the committed metadata log comes to. Calls

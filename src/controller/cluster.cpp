@@ -1,24 +1,30 @@
-#include "base/address.h"
-#include "base/text.h"
 #include "controller/decisions.h"
 #include "metadata/releases.h"
 #include "protocol/constants.h"
-#include "protocol/topic_name.h"
 
 #include <algorithm>
 
-// The cluster as a whole: its feature levels and its quorum.
+// The cluster as a whole: its feature levels and its controllers.
 
 namespace beck::controller {
 namespace {
 
-using protocol::DescribeQuorumResponse;
 using Update = protocol::UpdateFeaturesRequest::FeatureUpdateKey;
 
 constexpr int8_t upgrade = 1;
 constexpr int8_t unsafe_downgrade = 3;
 
-Status check_is_supported(const metadata::ClusterImage& image, const Update& update) {
+bool supports(const std::vector<metadata::Broker::BrokerFeature>& features, const Update& update) {
+  const int16_t level = update.max_version_level;
+  const auto range =
+      std::ranges::find(features, update.feature, &metadata::Broker::BrokerFeature::name);
+  return range == features.end()
+             ? level == 0
+             : level >= range->min_supported_version && level <= range->max_supported_version;
+}
+
+Status check_is_supported(const Situation& situation, const Update& update) {
+  const metadata::ClusterImage& image = situation.image;
   const int16_t level = update.max_version_level;
   const auto* known =
       std::ranges::find(metadata::features, update.feature, &metadata::Feature::name);
@@ -29,12 +35,18 @@ Status check_is_supported(const metadata::ClusterImage& image, const Update& upd
     return failure("its levels are {} to {}", known->oldest, known->newest);
   }
   for (const auto& [id, broker] : image.brokers) {
-    const auto range =
-        std::ranges::find(broker.features, update.feature, &metadata::Broker::BrokerFeature::name);
-    if (range == broker.features.end()
-            ? level != 0
-            : level < range->min_supported_version || level > range->max_supported_version) {
+    if (!supports(broker.features, update)) {
       return failure("broker {} does not support that level", id);
+    }
+  }
+  if (situation.metadata_version() < metadata::metadata_version::controller_registrations) {
+    return {};
+  }
+  for (const NodeId id : situation.quorum.voters) {
+    const auto found = image.controllers.find(id);
+    if (id != situation.quorum.self &&
+        (found == image.controllers.end() || !supports(found->second.features, update))) {
+      return failure("controller {} has not registered as supporting that level", id);
     }
   }
   return {};
@@ -45,17 +57,18 @@ Status check_update(const Situation& situation, const Update& update, int16_t re
   if (update.upgrade_type < upgrade || update.upgrade_type > unsafe_downgrade) {
     return failure("{} is no type of upgrade", update.upgrade_type);
   }
-  BECK_TRY(check_is_supported(situation.image, update));
+  BECK_TRY(check_is_supported(situation, update));
   const bool is_kraft = update.feature == metadata::kraft_version_feature;
   const int16_t current =
       is_kraft ? situation.quorum.kraft_version : situation.image.feature_level(update.feature);
   const int16_t level = update.max_version_level;
-  if (level != current && (level > current) != (update.upgrade_type == upgrade)) {
+  if (level != current && (level > current) != (update.upgrade_type == upgrade && !update.allow_downgrade)) {
     return failure("it is at {}, so that is {}", current,
                    level > current ? "an upgrade" : "a downgrade");
   }
   if (is_kraft && level != current) {
-    return failure("a lone node keeps the level that it was formatted with");
+    return level > current ? situation.quorum.upgrade
+                           : failure("a dynamic quorum cannot become static again");
   }
   if (update.feature == metadata::metadata_version_feature &&
       metadata::records_change_between(level, current)) {
@@ -82,21 +95,6 @@ void unify_min_in_sync(const Situation& situation, Records& records) {
           protocol::ConfigRecord{protocol::resource_type::broker, broker, name, std::nullopt});
     }
   }
-}
-
-/// At kraft.version 0 the voter is only in the settings.
-protocol::VotersRecord::Voter lone_voter(const Situation& situation) {
-  if (const auto* voters = situation.quorum.voters; voters != nullptr && !voters->voters.empty()) {
-    return voters->voters.front();
-  }
-  protocol::VotersRecord::Voter voter{situation.quorum.leader};
-  const std::string listed = situation.settings.text("controller.quorum.voters");
-  const auto names = split_list(situation.settings.text("controller.listener.names"));
-  if (const auto address = Address::parse(listed.substr(listed.find('@') + 1));
-      address && !names.empty()) {
-    voter.endpoints.push_back({to_upper(names.front()), address->host, address->port});
-  }
-  return voter;
 }
 
 } // namespace
@@ -129,39 +127,20 @@ Decision<protocol::UpdateFeaturesResponse> decide(const Situation& situation,
     decision.records.emplace_back(protocol::FeatureLevelRecord{update->feature, level});
   }
   set_outcome(decision.response, {});
+  for (const auto& [feature, update] : updates) {
+    decision.response.results.push_back({update->feature, ErrorCode::none, std::nullopt});
+  }
   return decision;
 }
 
-Decision<DescribeQuorumResponse> decide(const Situation& situation,
-                                        const protocol::DescribeQuorumRequest& request) {
-  DescribeQuorumResponse response;
-  for (const auto& topic : request.topics) {
-    response.topics.push_back({topic.topic_name});
-    for (const auto& [index] : topic.partitions) {
-      response.topics.back().partitions.push_back(
-          {index, ErrorCode::unknown_topic_or_partition,
-           fmt::format("the quorum has only {}-0", protocol::metadata_topic)});
-    }
+Decision<protocol::ControllerRegistrationResponse>
+decide(const Situation& situation, const protocol::ControllerRegistrationRequest& request) {
+  if (situation.metadata_version() < metadata::metadata_version::controller_registrations) {
+    return {{}, {0, ErrorCode::unsupported_version, "controllers register from 3.7-IV0 on"}};
   }
-  if (request.topics.size() != 1 || request.topics[0].topic_name != protocol::metadata_topic ||
-      request.topics[0].partitions.size() != 1 ||
-      request.topics[0].partitions[0].partition_index != 0) {
-    return {{}, std::move(response)};
-  }
-  const QuorumStatus& quorum = situation.quorum;
-  const auto voter = lone_voter(situation);
-  // The answer is held until all of the log is committed.
-  response.topics[0].partitions[0] = {
-      .leader_id = quorum.leader,
-      .leader_epoch = quorum.epoch,
-      .high_watermark = situation.next_offset,
-      .current_voters = {{quorum.leader, voter.voter_directory_id, situation.next_offset,
-                          quorum.now_ms, quorum.now_ms}}};
-  response.nodes.push_back({quorum.leader});
-  for (const auto& [name, host, port] : voter.endpoints) {
-    response.nodes[0].listeners.push_back({name, host, port});
-  }
-  return {{}, std::move(response)};
+  return {{protocol::RegisterControllerRecord{request.controller_id, request.incarnation_id, false,
+                                              request.listeners, request.features}},
+          {}};
 }
 
 } // namespace beck::controller

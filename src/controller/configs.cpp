@@ -33,7 +33,7 @@ Status check_resource(const metadata::ClusterImage& image, const Resource& resou
     return {};
   case resource_type::broker:
     if (const NodeId id(parse_number<int32_t>(name).value_or(-1));
-        !name.empty() && (!image.brokers.contains(id) || std::to_string(id.value) != name)) {
+        !name.empty() && (!(image.brokers.contains(id) || image.controllers.contains(id)) || std::to_string(id.value) != name)) {
       return failure(invalid_request, "there is no broker with the id '{}'", name);
     }
     return {};
@@ -137,6 +137,12 @@ Status alter(const Situation& situation, const Resource& resource, bool replaces
     }
   }
   records.insert(records.end(), changes.begin(), changes.end());
+  // Under another minimum, records may be committed that those who are eligible lack (KIP-966).
+  if (image.feature_level(metadata::eligible_leaders_feature) > 0 &&
+      std::ranges::count(changes, "min.insync.replicas", &protocol::ConfigRecord::name) > 0) {
+    const bool is_topic = resource.resource_type == resource_type::topic;
+    records.emplace_back(protocol::ClearElrRecord{is_topic ? resource.resource_name : ""});
+  }
   return {};
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "metadata/cluster_image.h"
+#include "base/callback.h"
+#include "controller/sessions.h"
+#include "metadata/features.h"
 #include "metadata/record.h"
 #include "protocol/api/allocate_producer_ids.h"
 #include "protocol/api/alter_configs.h"
@@ -9,16 +11,15 @@
 #include "protocol/api/assign_replicas_to_dirs.h"
 #include "protocol/api/broker_heartbeat.h"
 #include "protocol/api/broker_registration.h"
+#include "protocol/api/controller_registration.h"
 #include "protocol/api/create_partitions.h"
 #include "protocol/api/create_topics.h"
 #include "protocol/api/delete_topics.h"
-#include "protocol/api/describe_quorum.h"
 #include "protocol/api/elect_leaders.h"
 #include "protocol/api/incremental_alter_configs.h"
 #include "protocol/api/list_partition_reassignments.h"
 #include "protocol/api/unregister_broker.h"
 #include "protocol/api/update_features.h"
-#include "protocol/records/control_records.h"
 
 // The controller's rules. Each function looks at the cluster and a request, changes nothing, and
 // returns the records that would carry the request out, with the answer to give once they are
@@ -29,14 +30,15 @@ namespace beck::controller {
 /// The most partitions that one request may create.
 constexpr int64_t max_partitions_per_request = 10'000;
 
-/// The quorum of one under the controller.
+/// What the controller sees of the quorum under it.
 struct QuorumStatus {
-  NodeId leader;
-  LeaderEpoch epoch;
+  NodeId self;
+  std::vector<NodeId> voters;
   int16_t kraft_version = 0;
-  /// Null at kraft.version 0.
-  const protocol::VotersRecord* voters = nullptr;
-  int64_t now_ms = 0;
+  /// Why kraft.version cannot go from 0 to 1 just now, if it cannot.
+  Status upgrade;
+  /// No broker but the one in this process can reach the controller.
+  bool is_closed = false;
 };
 
 struct Situation {
@@ -46,8 +48,13 @@ struct Situation {
   std::string_view cluster_id;
   /// Where the decision's first record will go.
   Offset next_offset;
-  Uuid (*random_id)() = Uuid::random;
+  const Sessions& sessions;
+  Callback<Uuid()> random_id = Uuid::random;
   QuorumStatus quorum;
+
+  int16_t metadata_version() const {
+    return image.feature_level(metadata::metadata_version_feature);
+  }
 };
 
 using Records = std::vector<metadata::Record>;
@@ -70,16 +77,24 @@ Decision<protocol::ListPartitionReassignmentsResponse>
 decide(const Situation& situation, const protocol::ListPartitionReassignmentsRequest& request);
 Decision<protocol::AlterPartitionReassignmentsResponse>
 decide(const Situation& situation, const protocol::AlterPartitionReassignmentsRequest& request);
+// elections.cpp
 Decision<protocol::ElectLeadersResponse> decide(const Situation& situation,
                                                 const protocol::ElectLeadersRequest& request);
-/// The answer that gives every partition of the request this error.
-protocol::ElectLeadersResponse refuse_elections(const protocol::ElectLeadersRequest& request,
-                                                const Error& error);
+/// Gives partitions back to their first replicas.
+Records balance_leaders(const Situation& situation);
+/// Of the leaderless partitions, for those whose settings allow it.
+Records elect_uncleanly(const Situation& situation);
+// leader_reports.cpp
+Decision<protocol::AlterPartitionResponse> decide(const Situation& situation,
+                                                  const protocol::AlterPartitionRequest& request);
+Decision<protocol::AssignReplicasToDirsResponse>
+decide(const Situation& situation, const protocol::AssignReplicasToDirsRequest& request);
 // cluster.cpp
+/// An upgrade of kraft.version is only checked here, as its record is the quorum's.
 Decision<protocol::UpdateFeaturesResponse> decide(const Situation& situation,
                                                   const protocol::UpdateFeaturesRequest& request);
-Decision<protocol::DescribeQuorumResponse> decide(const Situation& situation,
-                                                  const protocol::DescribeQuorumRequest& request);
+Decision<protocol::ControllerRegistrationResponse>
+decide(const Situation& situation, const protocol::ControllerRegistrationRequest& request);
 // configs.cpp
 Decision<protocol::AlterConfigsResponse> decide(const Situation& situation,
                                                 const protocol::AlterConfigsRequest& request);
@@ -94,8 +109,8 @@ Decision<protocol::UnregisterBrokerResponse>
 decide(const Situation& situation, const protocol::UnregisterBrokerRequest& request);
 Decision<protocol::AllocateProducerIdsResponse>
 decide(const Situation& situation, const protocol::AllocateProducerIdsRequest& request);
-Decision<protocol::AssignReplicasToDirsResponse>
-decide(const Situation& situation, const protocol::AssignReplicasToDirsRequest& request);
+/// For a broker whose session has run out.
+Records fence(const Situation& situation, const metadata::Broker& broker);
 
 /// Sets an entry of a response, which has an error code and a message, from an outcome.
 void set_outcome(auto& entry, const Status& outcome) {

@@ -9,13 +9,19 @@ namespace beck::controller {
 /// The replicas of each new partition, the preferred leader first.
 using Placement = std::vector<std::vector<NodeId>>;
 
-/// Spreads partitions over the active brokers in turn, from one that `seed` picks.
-Result<Placement> place_partitions(const metadata::ClusterImage& image, int64_t count,
+/// The running brokers lead in turn, from one that `seed` picks, and each partition gets as many
+/// racks as it can. As in Kafka a fenced broker may follow, if too few others can.
+Result<Placement> place_partitions(const Situation& situation, int64_t count,
                                    int64_t replication_factor, uint64_t seed);
 
-/// Checks a placement that a client chose. Fails with INVALID_REPLICA_ASSIGNMENT.
-Status check_placement(const metadata::ClusterImage& image, const Placement& placement,
+// These check what a client chose, and fail with INVALID_REPLICA_ASSIGNMENT.
+Status check_replicas(const Situation& situation, const std::vector<NodeId>& replicas);
+/// For new partitions, each of which needs a broker that can lead it.
+Status check_placement(const Situation& situation, const Placement& placement,
                        size_t replication_factor);
+
+/// Where a registered broker's new replica is until the broker says otherwise.
+Uuid first_directory(const metadata::ClusterImage& image, NodeId broker);
 
 /// Adds the records for a valid placement, numbering the partitions from `first_index`.
 void add_partition_records(const metadata::ClusterImage& image, Uuid topic_id, int32_t first_index,

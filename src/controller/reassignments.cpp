@@ -1,123 +1,89 @@
-#include "controller/decisions.h"
+#include "controller/partition_changes.h"
 #include "controller/placement.h"
 
 #include <algorithm>
 
-// A lone node holds and leads every partition, so these rules never have anything to change.
+// Moving replicas between brokers (KIP-455). A move is ended by the change that completes it.
 
 namespace beck::controller {
 
+using metadata::has;
+using metadata::PartitionState;
 using protocol::AlterPartitionReassignmentsRequest;
 using protocol::AlterPartitionReassignmentsResponse;
-using protocol::ElectLeadersRequest;
-using protocol::ElectLeadersResponse;
 using protocol::ListPartitionReassignmentsResponse;
 
 namespace {
 
-constexpr int8_t preferred_election = 0;
-constexpr int8_t unclean_election = 1;
+using Nodes = std::vector<NodeId>;
 
-Result<const metadata::PartitionState*> find_partition(const metadata::ClusterImage& image,
-                                                       const std::string& name, int32_t index) {
-  const metadata::Topic* topic = image.topics.find(name);
-  if (topic == nullptr || index < 0 || index >= std::ssize(topic->partitions)) {
-    return failure(ErrorCode::unknown_topic_or_partition, "the partition {}-{} does not exist",
-                   name, index);
-  }
-  return &topic->partitions[index];
-}
-
-Status reassign(const metadata::ClusterImage& image, const std::string& topic,
-                const AlterPartitionReassignmentsRequest::ReassignablePartition& target) {
-  BECK_ASSIGN(const auto* state, find_partition(image, topic, target.partition_index));
-  if (!target.replicas) {
+Result<Revision> cancellation(const PartitionState& state, bool allows_unclean_election) {
+  if (state.adding.empty() && state.removing.empty()) {
     return failure(ErrorCode::no_reassignment_in_progress, "the partition is not being reassigned");
   }
-  BECK_TRY(check_placement(image, {*target.replicas}, target.replicas->size()));
-  if (*target.replicas != state->replicas) {
+  const Nodes replicas = without(state.replicas, state.adding);
+  Nodes in_sync = without(state.in_sync, state.adding);
+  if (replicas.empty() || (in_sync.empty() && !allows_unclean_election)) {
     return failure(ErrorCode::invalid_replica_assignment,
-                   "a lone node has no other broker to move a partition to");
+                   "none of its former replicas is in sync, so going back could lose records");
   }
-  return {};
+  return Revision{replicas, in_sync.empty() ? Nodes{replicas[0]} : in_sync, Nodes(), Nodes()};
 }
 
-Status elect(const metadata::ClusterImage& image, const std::string& topic, int32_t index,
-             int8_t type) {
-  BECK_ASSIGN(const auto* state, find_partition(image, topic, index));
-  if (state->leader.is_set()) {
-    return failure(ErrorCode::election_not_needed, "its only replica leads it");
+/// The partition has the old and the new replicas until the new ones are in sync.
+Revision move_to(const PartitionState& state, const Nodes& target) {
+  Nodes removing = without(state.replicas, target);
+  Nodes adding = target;
+  // What an earlier move is adding has yet to catch up too.
+  std::erase_if(adding, [&](NodeId id) { return has(state.replicas, id) && !has(state.adding, id); });
+  std::ranges::sort(removing);
+  std::ranges::sort(adding);
+  Nodes replicas = target;
+  replicas.insert(replicas.end(), removing.begin(), removing.end());
+  return {.replicas = replicas, .adding = adding, .removing = removing};
+}
+
+Status reassign(const Situation& situation, const std::string& name,
+                const AlterPartitionReassignmentsRequest::ReassignablePartition& wanted,
+                bool may_change_factor, PartitionChanges& changes) {
+  const int32_t index = wanted.partition_index;
+  BECK_ASSIGN(const metadata::Topic* topic, topic_with(situation.image, name, index));
+  const PartitionState& state = topic->partitions[index];
+  if (!wanted.replicas) {
+    BECK_ASSIGN(const Revision revision,
+                cancellation(state, changes.allows_unclean_election(*topic)));
+    changes.revise(*topic, index, revision);
+    return {};
   }
-  return failure(type == preferred_election ? ErrorCode::preferred_leader_not_available
-                                            : ErrorCode::eligible_leaders_not_available,
-                 "its only replica is offline");
+  BECK_TRY(check_replicas(situation, *wanted.replicas));
+  const size_t factor = without(state.replicas, state.removing).size();
+  if (!may_change_factor && wanted.replicas->size() != factor) {
+    return failure(ErrorCode::invalid_replication_factor,
+                   "that would change the replication factor from {} to {}", factor,
+                   wanted.replicas->size());
+  }
+  changes.revise(*topic, index, move_to(state, *wanted.replicas));
+  return {};
 }
 
 } // namespace
 
 Decision<AlterPartitionReassignmentsResponse>
 decide(const Situation& situation, const AlterPartitionReassignmentsRequest& request) {
-  AlterPartitionReassignmentsResponse response{.allow_replication_factor_change =
-                                                   request.allow_replication_factor_change,
-                                               .error_message = std::nullopt};
+  const bool may_change_factor = request.allow_replication_factor_change;
+  Decision<AlterPartitionReassignmentsResponse> decision{
+      {}, {.allow_replication_factor_change = may_change_factor, .error_message = std::nullopt}};
+  PartitionChanges changes(situation, decision.records);
   for (const auto& topic : request.topics) {
-    response.responses.push_back({topic.name});
-    auto& results = response.responses.back().partitions;
+    decision.response.responses.push_back({topic.name});
+    auto& results = decision.response.responses.back().partitions;
     for (const auto& partition : topic.partitions) {
       results.push_back({partition.partition_index});
-      set_outcome(results.back(), reassign(situation.image, topic.name, partition));
+      set_outcome(results.back(),
+                  reassign(situation, topic.name, partition, may_change_factor, changes));
     }
   }
-  return {{}, std::move(response)};
-}
-
-ElectLeadersResponse refuse_elections(const ElectLeadersRequest& request, const Error& error) {
-  ElectLeadersResponse response{.error_code = error.code};
-  if (!request.topic_partitions) {
-    return response;
-  }
-  for (const auto& [topic, partitions] : *request.topic_partitions) {
-    response.replica_election_results.push_back({topic});
-    for (const int32_t index : partitions) {
-      response.replica_election_results.back().partition_result.push_back(
-          {index, error.code, error.message});
-    }
-  }
-  return response;
-}
-
-Decision<ElectLeadersResponse> decide(const Situation& situation,
-                                      const ElectLeadersRequest& request) {
-  const int8_t type = request.election_type;
-  if (type != preferred_election && type != unclean_election) {
-    return {{},
-            refuse_elections(
-                request, failure(ErrorCode::invalid_request, "{} is no type of election", type))};
-  }
-  ElectLeadersResponse response;
-  auto& results = response.replica_election_results;
-  const auto add = [&](int32_t index) {
-    const Status outcome = elect(situation.image, results.back().topic, index, type);
-    // A request for all partitions hears only of those that needed an election.
-    if (request.topic_partitions || outcome.code() != ErrorCode::election_not_needed) {
-      results.back().partition_result.push_back({index});
-      set_outcome(results.back().partition_result.back(), outcome);
-    }
-  };
-  if (request.topic_partitions) {
-    for (const auto& [topic, partitions] : *request.topic_partitions) {
-      results.push_back({topic});
-      std::ranges::for_each(partitions, add);
-    }
-    return {{}, std::move(response)};
-  }
-  for (const metadata::Topic* topic : situation.image.all_topics()) {
-    results.push_back({topic->name});
-    for (int32_t index = 0; index < std::ssize(topic->partitions); ++index) {
-      add(index);
-    }
-  }
-  return {{}, std::move(response)};
+  return decision;
 }
 
 Decision<ListPartitionReassignmentsResponse>

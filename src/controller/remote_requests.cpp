@@ -32,7 +32,7 @@ Result<EnvelopeRequest> wrap(const Request& request, const Caller& caller) {
 }
 
 template <class Request>
-void transmit(client::BrokerConnection& connection, const Exchange<Request>& exchange,
+void send_over(client::BrokerConnection& connection, const Exchange<Request>& exchange,
               client::Done<typename Request::Response> done) {
   using Response = typename Request::Response;
   if (!exchange.caller) {
@@ -74,8 +74,8 @@ std::optional<std::string> cause_to_retry(const Result<Response>& answer) {
 } // namespace
 
 RemoteRequests::RemoteRequests(net::EventLoop& loop, NodeId self,
-                               const config::BrokerSettings& settings)
-    : loop_(loop), timer_(loop) {
+                               const config::BrokerSettings& settings, Callback<void(AnyExchange)> serve_here)
+    : loop_(loop), serve_here_(std::move(serve_here)), timer_(loop) {
   settings_.fill({.client_id = std::to_string(self.value),
                   .reconnect_backoff_max_ms = max_reconnect_backoff_ms});
   settings_[membership].request_timeout_ms =
@@ -88,33 +88,46 @@ void RemoteRequests::send(AnyExchange exchange) {
 }
 
 template <class Request> void RemoteRequests::take(Exchange<Request> taken) {
-  using Answer = Result<typename Request::Response>;
   constexpr Line line = is_one_of<Request, BrokerRegistrationRequest, BrokerHeartbeatRequest>
                             ? membership
                         : is_one_of<Request, AlterPartitionRequest, AllocateProducerIdsRequest,
-                                    AssignReplicasToDirsRequest>
+                                    AssignReplicasToDirsRequest, ControllerRegistrationRequest>
                             ? partitions
                             : admin;
   const bool is_pressing =
       !taken.caller && is_one_of<Request, CreateTopicsRequest, AllocateProducerIdsRequest>;
   const uint64_t id = ++last_id_;
   const auto exchange = std::make_shared<Exchange<Request>>(std::move(taken));
-  const auto on_answer = [this, id, exchange](Answer answer) {
+  errands_.emplace(
+      id, Errand{line, steady_clock_ms() + (is_pressing ? short_patience_ms : usual_patience_ms),
+                 [this, id, exchange] { transmit(id, exchange); },
+                 [exchange](const Error& error) { exchange->done(error); }});
+}
+
+template <class Request>
+void RemoteRequests::transmit(uint64_t id, const std::shared_ptr<Exchange<Request>>& exchange) {
+  using Answer = Result<typename Request::Response>;
+  const Line line = errands_.at(id).line;
+  // This node's own controller has told the listener of a change before it answers.
+  const auto on_answer = [this, id, exchange, lags = line == admin && !leads_](Answer answer) {
     if (!conclude(id, cause_to_retry(answer))) {
       return;
     }
-    if (line == admin && answer) {
+    if (lags && answer) {
       hold([exchange, answer = std::move(answer)]() mutable { exchange->done(std::move(answer)); });
     } else {
       exchange->done(std::move(answer));
     }
   };
-  errands_.emplace(
-      id, Errand{line, steady_clock_ms() + (is_pressing ? short_patience_ms : usual_patience_ms),
-                 [exchange, on_answer](client::BrokerConnection& connection) {
-                   transmit(connection, *exchange, on_answer);
-                 },
-                 [exchange](const Error& error) { exchange->done(error); }});
+  if (!leads_) {
+    send_over(connection(line), *exchange, on_answer);
+    return;
+  }
+  serve_here_(Exchange<Request>{exchange->request, [&loop = loop_, on_answer](Answer answer) {
+                                  loop.post([on_answer, answer = std::move(answer)]() mutable {
+                                    on_answer(std::move(answer));
+                                  });
+                                }});
 }
 
 bool RemoteRequests::conclude(uint64_t id, std::optional<std::string> cause) {
@@ -148,8 +161,12 @@ void RemoteRequests::hold(Task release) {
                          });
 }
 
-void RemoteRequests::on_leader(const Address& address) {
+void RemoteRequests::on_leader(const std::optional<Address>& address) {
+  if (address == leader_ && leads_ == !address) {
+    return;
+  }
   leader_ = address;
+  leads_ = !address;
   for (auto& connection : connections_) {
     connection.reset();
   }
@@ -172,8 +189,8 @@ client::BrokerConnection& RemoteRequests::connection(Line line) {
 
 void RemoteRequests::transmit_waiting() {
   for (auto& [id, errand] : errands_) {
-    if (leader_ && !std::exchange(errand.is_sent, true)) {
-      errand.transmit(connection(errand.line));
+    if ((leader_ || leads_) && !std::exchange(errand.is_sent, true)) {
+      errand.transmit();
     }
   }
   if (!timer_.is_running() && !(errands_.empty() && held_.empty())) {
@@ -198,7 +215,8 @@ void RemoteRequests::tick() {
   const int64_t now_ms = steady_clock_ms();
   std::erase_if(errands_, [&](const auto& entry) {
     const Errand& errand = entry.second;
-    const bool is_over = now_ms >= errand.deadline_ms;
+    // This node's own controller answers, or else is deposed.
+    const bool is_over = now_ms >= errand.deadline_ms && !(leads_ && errand.is_sent);
     if (is_over) {
       errand.give_up(failure(ErrorCode::request_timed_out, "the controllers gave no answer: {}",
                              errand.is_sent ? "the active one is silent" : errand.last_failure));

@@ -12,12 +12,14 @@ namespace beck::controller {
 /// call it.
 class RemoteRequests {
 public:
-  RemoteRequests(net::EventLoop& loop, NodeId self, const config::BrokerSettings& settings);
+  /// `serve_here` takes a request to this node's own controller, which answers on any thread.
+  RemoteRequests(net::EventLoop& loop, NodeId self, const config::BrokerSettings& settings,
+                 Callback<void(AnyExchange)> serve_here);
 
   void send(AnyExchange exchange);
 
-  /// What the observer of the metadata log has found.
-  void on_leader(const Address& address);
+  /// What the quorum's member has found. Without an address, this node leads.
+  void on_leader(const std::optional<Address>& address);
   void on_commit(Offset end);
 
 private:
@@ -27,7 +29,7 @@ private:
   struct Errand {
     Line line;
     int64_t deadline_ms = 0;
-    Callback<void(client::BrokerConnection&)> transmit;
+    Task transmit;
     Callback<void(const Error&)> give_up;
     bool is_sent = false;
     std::string last_failure = "no controller is active";
@@ -41,6 +43,7 @@ private:
   };
 
   template <class Request> void take(Exchange<Request> exchange);
+  template <class Request> void transmit(uint64_t id, const std::shared_ptr<Exchange<Request>>& exchange);
   /// Whether an answer is the errand's last word. With a `cause` it is to be sent again.
   bool conclude(uint64_t id, std::optional<std::string> cause);
   void hold(Task release);
@@ -51,6 +54,8 @@ private:
 
   net::EventLoop& loop_;
   std::array<client::ClientSettings, line_count> settings_;
+  const Callback<void(AnyExchange)> serve_here_;
+  bool leads_ = false;
   std::optional<Address> leader_;
   std::array<std::optional<client::BrokerConnection>, line_count> connections_;
   uint64_t last_id_ = 0;

@@ -66,7 +66,7 @@ Result<Properties> overrides_of(const NewTopic& topic) {
   return overrides;
 }
 
-Result<Placement> chosen_placement(const metadata::ClusterImage& image, const NewTopic& topic) {
+Result<Placement> chosen_placement(const Situation& situation, const NewTopic& topic) {
   if (topic.num_partitions != use_default || topic.replication_factor != use_default) {
     return failure(ErrorCode::invalid_request,
                    "with an assignment, the numbers of partitions and replicas must be -1");
@@ -80,13 +80,13 @@ Result<Placement> chosen_placement(const metadata::ClusterImage& image, const Ne
     }
     placement[index] = assignment.broker_ids;
   }
-  BECK_TRY(check_placement(image, placement, placement[0].size()));
+  BECK_TRY(check_placement(situation, placement, placement[0].size()));
   return placement;
 }
 
 Result<Placement> placement_of(const Situation& situation, const NewTopic& topic, Uuid id) {
   if (!topic.assignments.empty()) {
-    return chosen_placement(situation.image, topic);
+    return chosen_placement(situation, topic);
   }
   const int64_t replication_factor = topic.replication_factor == use_default
                                          ? situation.settings.number("default.replication.factor")
@@ -96,7 +96,7 @@ Result<Placement> placement_of(const Situation& situation, const NewTopic& topic
     return failure(ErrorCode::invalid_partitions, "a topic needs at least 1 partition, not {}",
                    count);
   }
-  return place_partitions(situation.image, count, replication_factor, id.low);
+  return place_partitions(situation, count, replication_factor, id.low);
 }
 
 Status create_topic(const Situation& situation, const NewTopic& topic, Records& records,
@@ -130,8 +130,9 @@ Status create_topic(const Situation& situation, const NewTopic& topic, Records& 
   return {};
 }
 
-Status add_partitions(const metadata::ClusterImage& image,
+Status add_partitions(const Situation& situation,
                       const CreatePartitionsRequest::Topic& wanted, Records& records) {
+  const metadata::ClusterImage& image = situation.image;
   const metadata::Topic* topic = image.topics.find(wanted.name);
   if (topic == nullptr || topic->partitions.empty()) {
     return failure(ErrorCode::unknown_topic_or_partition, "there is no topic '{}'", wanted.name);
@@ -150,7 +151,7 @@ Status add_partitions(const metadata::ClusterImage& image,
   Placement placement;
   if (!wanted.assignments) {
     BECK_ASSIGN(placement,
-                place_partitions(image, added, replication_factor, topic->id.low + existing));
+                place_partitions(situation, added, replication_factor, topic->id.low + existing));
   } else if (std::ssize(*wanted.assignments) != added) {
     return failure(ErrorCode::invalid_replica_assignment,
                    "{} partitions are added, and the assignment has {}", added,
@@ -159,7 +160,7 @@ Status add_partitions(const metadata::ClusterImage& image,
     for (const auto& assignment : *wanted.assignments) {
       placement.push_back(assignment.broker_ids);
     }
-    BECK_TRY(check_placement(image, placement, replication_factor));
+    BECK_TRY(check_placement(situation, placement, replication_factor));
   }
   add_partition_records(image, topic->id, existing, placement, records);
   return {};
@@ -207,7 +208,7 @@ Decision<CreatePartitionsResponse> decide(const Situation& situation,
       result.name = topic.name;
       set_outcome(result, repeated.contains(topic.name)
                               ? named_twice()
-                              : add_partitions(situation.image, topic, decision.records));
+                              : add_partitions(situation, topic, decision.records));
     }
   }
   if (request.validate_only) {

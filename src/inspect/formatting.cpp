@@ -2,8 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "metadata/record.h"
-#include "quorum/lone_voter.h"
+#include "controller/activation.h"
 #include "quorum/snapshot.h"
 #include "storage/meta_properties.h"
 
@@ -112,18 +111,12 @@ Result<std::vector<protocol::FeatureLevelRecord>> choose_bootstrap(metadata::Fea
 }
 
 Status write_voters(FileSystem& file_system, const FormatPlan& plan) {
-  protocol::VotersRecord record;
+  quorum::Voters record;
   for (const auto& [id, voter] : plan.voters) {
-    record.voters.push_back({id,
-                             voter.directory_id,
-                             {{plan.controller_listener, voter.address.host, voter.address.port}},
-                             {0, dynamic_kraft_version}});
+    record.voters.push_back(quorum::voter_of(
+        {id, voter.directory_id}, {{plan.controller_listener, voter.address.host, voter.address.port}}));
   }
-  const std::string directory = quorum::log_directory(plan.directories.metadata);
-  BECK_TRY(file_system.make_directory(directory));
-  return quorum::write_snapshot(
-      file_system, quorum::snapshot_path(directory, {LeaderEpoch(0), Offset(0)}), LeaderEpoch(0),
-      {dynamic_kraft_version, record}, {}, wall_clock_ms());
+  return quorum::write_first_voters(file_system, plan.directories.metadata, record, wall_clock_ms());
 }
 
 } // namespace
@@ -205,13 +198,8 @@ Result<bool> FormatPlan::is_formatted(FileSystem& file_system, const std::string
 
 Result<Uuid> FormatPlan::format(FileSystem& file_system, const std::string& directory) const {
   BECK_TRY(file_system.make_directory(directory));
-  std::vector<Bytes> values;
-  for (const protocol::FeatureLevelRecord& record : bootstrap) {
-    BECK_ASSIGN(values.emplace_back(),
-                metadata::encode_record(record, bootstrap.front().feature_level));
-  }
-  BECK_TRY(quorum::write_snapshot(file_system, directory + "/bootstrap.checkpoint", LeaderEpoch(0),
-                                  {}, values, wall_clock_ms()));
+  BECK_TRY(controller::write_bootstrap(file_system, directory, {bootstrap.begin(), bootstrap.end()},
+                                       bootstrap.front().feature_level));
   storage::MetaProperties meta{cluster_id, node_id, Uuid::random()};
   if (directory == directories.metadata && !voters.empty()) {
     BECK_TRY(write_voters(file_system, *this));

@@ -1,10 +1,23 @@
 #include "metadata/cluster_image.h"
 
 #include "protocol/constants.h"
+#include "storage/meta_properties.h"
 
 #include <algorithm>
 
 namespace beck::metadata {
+
+bool has(const std::vector<NodeId>& nodes, NodeId node) {
+  return std::ranges::find(nodes, node) != nodes.end();
+}
+
+bool is_online(Uuid directory, const Broker& broker) {
+  constexpr Uuid lost_directory{0, 2};
+  if (storage::is_reserved_directory_id(directory)) {
+    return directory != lost_directory;
+  }
+  return broker.log_dirs.empty() || std::ranges::count(broker.log_dirs, directory) > 0;
+}
 
 int16_t ClusterImage::feature_level(std::string_view name) const {
   const auto found = feature_levels.find(name);
@@ -21,6 +34,16 @@ std::vector<const Topic*> ClusterImage::all_topics() const {
   topics.for_each([&](const std::string&, const Topic& topic) { all.push_back(&topic); });
   std::ranges::sort(all, {}, &Topic::name);
   return all;
+}
+
+const Broker* ClusterImage::find_broker(NodeId id, BrokerEpoch epoch) const {
+  const auto found = brokers.find(id);
+  return found != brokers.end() && found->second.broker_epoch == epoch ? &found->second : nullptr;
+}
+
+bool ClusterImage::has_active_broker_besides(NodeId broker) const {
+  return std::ranges::any_of(
+      brokers, [&](const auto& entry) { return entry.first != broker && is_active(entry.first); });
 }
 
 bool ClusterImage::is_active(NodeId broker) const {

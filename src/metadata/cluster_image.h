@@ -2,7 +2,7 @@
 
 #include "base/shared_map.h"
 #include "config/broker_settings.h"
-#include "protocol/records/broker_records.h"
+#include "protocol/records/controller_records.h"
 
 namespace beck::metadata {
 
@@ -26,10 +26,18 @@ struct Topic {
   std::string name;
   Uuid id;
   std::vector<PartitionState> partitions;
+
+  /// Null if there is none.
+  const PartitionState* find_partition(int32_t index) const {
+    return index >= 0 && index < std::ssize(partitions) ? &partitions[index] : nullptr;
+  }
 };
 
 /// A broker as it registered, with later changes applied.
 using Broker = protocol::RegisterBrokerRecord;
+
+/// Whether a replica that is assigned to this directory is on a working disk (KIP-858).
+bool is_online(Uuid directory, const Broker& broker);
 
 /// The cluster as of one offset of the metadata log. ImageBuilder makes them; once made, one is
 /// immutable and any thread may read it.
@@ -38,6 +46,7 @@ struct ClusterImage {
   Offset end_offset{0};
   std::map<std::string, int16_t, std::less<>> feature_levels;
   std::map<NodeId, Broker> brokers;
+  std::map<NodeId, protocol::RegisterControllerRecord> controllers;
   /// By broker id, and under "" those for all brokers.
   std::map<std::string, Properties, std::less<>> broker_configs;
   ProducerId next_producer_id{0};
@@ -55,6 +64,11 @@ struct ClusterImage {
   const Topic* find_topic(Uuid id) const;
   /// Sorted.
   std::vector<const Topic*> all_topics() const;
+  /// Null unless it is registered, with this epoch.
+  const Broker* find_broker(NodeId id, BrokerEpoch epoch) const;
+  /// Whether a broker besides this one is registered.
+  bool has_broker_besides(NodeId broker) const { return brokers.size() > brokers.count(broker); }
+  bool has_active_broker_besides(NodeId broker) const;
   /// Registered, not fenced and not shutting down.
   bool is_active(NodeId broker) const;
 
@@ -63,6 +77,8 @@ struct ClusterImage {
   /// What a broker started with `fixed` now runs with.
   config::BrokerSettings settings_of(NodeId broker, const Properties& fixed) const;
 };
+
+bool has(const std::vector<NodeId>& nodes, NodeId node);
 
 /// Kafka's metrics do not tell '.' from '_', so two topics may not differ only in those.
 /// Nothing for a name with neither.

@@ -17,6 +17,7 @@ ClusterImage copy_image(auto& image, const auto& copy_map) {
   return {image.end_offset,
           image.feature_levels,
           image.brokers,
+          image.controllers,
           image.broker_configs,
           image.next_producer_id,
           copy_map(image.topics),
@@ -113,6 +114,11 @@ Status ImageBuilder::replay(const protocol::BrokerRegistrationChangeRecord& reco
   if (record.cordoned_log_dirs) {
     broker.cordoned_log_dirs = record.cordoned_log_dirs;
   }
+  return {};
+}
+
+Status ImageBuilder::replay(const protocol::RegisterControllerRecord& record) {
+  image_.controllers[record.controller_id] = record;
   return {};
 }
 

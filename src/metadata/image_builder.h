@@ -32,6 +32,7 @@ private:
   Status replay(const protocol::FenceBrokerRecord& record);
   Status replay(const protocol::UnfenceBrokerRecord& record);
   Status replay(const protocol::BrokerRegistrationChangeRecord& record);
+  Status replay(const protocol::RegisterControllerRecord& record);
   Status replay(const protocol::ProducerIdsRecord& record);
   Status replay(const protocol::TopicRecord& record);
   Status replay(const protocol::RemoveTopicRecord& record);

@@ -55,6 +55,9 @@ Result<std::vector<Bytes>> encode_image(const ClusterImage& image,
   for (const auto& [id, broker] : image.brokers) {
     BECK_TRY(add(broker));
   }
+  for (const auto& [id, controller] : image.controllers) {
+    BECK_TRY(add(controller));
+  }
   for (const Topic* topic : image.all_topics()) {
     BECK_TRY(add(protocol::TopicRecord{topic->name, topic->id}));
     for (int32_t index = 0; index < std::ssize(topic->partitions); ++index) {

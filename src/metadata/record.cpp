@@ -23,6 +23,16 @@ protocol::Version version_at(const Record& record, int16_t level) {
       std::holds_alternative<protocol::PartitionChangeRecord>(record)) {
     return reached({directories, eligible_leaders});
   }
+  // The oldest that has the fields in use.
+  if (const auto* change = std::get_if<protocol::BrokerRegistrationChangeRecord>(&record)) {
+    if (change->cordoned_log_dirs) {
+      return 3;
+    }
+    if (!change->log_dirs.empty()) {
+      return 2;
+    }
+    return change->in_controlled_shutdown != 0 ? 1 : 0;
+  }
   return 0;
 }
 

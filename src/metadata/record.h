@@ -2,6 +2,7 @@
 
 #include "protocol/records/broker_records.h"
 #include "protocol/records/cluster_records.h"
+#include "protocol/records/controller_records.h"
 #include "protocol/records/topic_records.h"
 
 #include <variant>
@@ -18,7 +19,8 @@ using Record =
                  protocol::TopicRecord, protocol::RemoveTopicRecord, protocol::PartitionRecord,
                  protocol::PartitionChangeRecord, protocol::ClearElrRecord, protocol::ConfigRecord,
                  protocol::FeatureLevelRecord, protocol::BeginTransactionRecord,
-                 protocol::EndTransactionRecord, protocol::AbortTransactionRecord>;
+                 protocol::EndTransactionRecord, protocol::AbortTransactionRecord,
+                 protocol::RegisterControllerRecord>;
 
 /// In the version that a Kafka at this level of metadata.version reads.
 Result<Bytes> encode_record(const Record& record, int16_t level);

@@ -2,6 +2,7 @@
 
 #include "protocol/api/add_offsets_to_txn.h"
 #include "protocol/api/add_partitions_to_txn.h"
+#include "protocol/api/add_raft_voter.h"
 #include "protocol/api/allocate_producer_ids.h"
 #include "protocol/api/alter_client_quotas.h"
 #include "protocol/api/alter_configs.h"
@@ -12,11 +13,13 @@
 #include "protocol/api/alter_user_scram_credentials.h"
 #include "protocol/api/api_versions.h"
 #include "protocol/api/assign_replicas_to_dirs.h"
+#include "protocol/api/begin_quorum_epoch.h"
 #include "protocol/api/broker_heartbeat.h"
 #include "protocol/api/broker_registration.h"
 #include "protocol/api/consumer_group_describe.h"
 #include "protocol/api/consumer_group_heartbeat.h"
 #include "protocol/api/consumer_protocol.h"
+#include "protocol/api/controller_registration.h"
 #include "protocol/api/create_partitions.h"
 #include "protocol/api/create_topics.h"
 #include "protocol/api/delete_groups.h"
@@ -36,6 +39,7 @@
 #include "protocol/api/describe_transactions.h"
 #include "protocol/api/describe_user_scram_credentials.h"
 #include "protocol/api/elect_leaders.h"
+#include "protocol/api/end_quorum_epoch.h"
 #include "protocol/api/end_txn.h"
 #include "protocol/api/envelope.h"
 #include "protocol/api/fetch.h"
@@ -61,6 +65,7 @@
 #include "protocol/api/produce.h"
 #include "protocol/api/read_share_group_state.h"
 #include "protocol/api/read_share_group_state_summary.h"
+#include "protocol/api/remove_raft_voter.h"
 #include "protocol/api/share_acknowledge.h"
 #include "protocol/api/share_fetch.h"
 #include "protocol/api/share_group_describe.h"
@@ -71,6 +76,8 @@
 #include "protocol/api/txn_offset_commit.h"
 #include "protocol/api/unregister_broker.h"
 #include "protocol/api/update_features.h"
+#include "protocol/api/update_raft_voter.h"
+#include "protocol/api/vote.h"
 #include "protocol/api/write_share_group_state.h"
 #include "protocol/api/write_txn_markers.h"
 #include "protocol/records/broker_records.h"
@@ -193,6 +200,16 @@
   X(UpdateFeaturesRequest) X(UpdateFeaturesResponse) \
   X(DescribeQuorumRequest) X(DescribeQuorumResponse)
 
+#define BECK_QUORUM_MESSAGES(X) \
+  X(VoteRequest) X(VoteResponse) \
+  X(BeginQuorumEpochRequest) X(BeginQuorumEpochResponse) \
+  X(EndQuorumEpochRequest) X(EndQuorumEpochResponse) \
+  X(AddRaftVoterRequest) X(AddRaftVoterResponse) \
+  X(RemoveRaftVoterRequest) X(RemoveRaftVoterResponse) \
+  X(UpdateRaftVoterRequest) X(UpdateRaftVoterResponse) \
+  X(ControllerRegistrationRequest) X(ControllerRegistrationResponse) \
+  X(RegisterControllerRecord)
+
 #define BECK_ALL_MESSAGES(X) \
   BECK_DATA_MESSAGES(X) \
   BECK_TOPIC_MESSAGES(X) \
@@ -202,5 +219,6 @@
   BECK_TRANSACTION_MESSAGES(X) \
   BECK_CLUSTER_MESSAGES(X) \
   BECK_REPLICATION_MESSAGES(X) \
+  BECK_QUORUM_MESSAGES(X) \
   BECK_FOREIGN_RECORDS(X)
 // clang-format on

@@ -14,11 +14,18 @@ Status read_control_record(const record::Record& record, Membership& membership)
     BECK_ASSIGN(const auto level, protocol::decode<protocol::KRaftVersionRecord>(value, 0));
     membership.kraft_version = level.kraft_version;
   } else if (type == ControlType::kraft_voters) {
-    BECK_ASSIGN(membership.voters, protocol::decode<protocol::VotersRecord>(value, 0));
+    BECK_ASSIGN(Voters voters, protocol::decode<Voters>(value, 0));
+    if (voters.voters.empty()) {
+      return failure(ErrorCode::corrupt_message, "a record of the voters names none");
+    }
+    membership.voters = std::move(voters);
   } else if (type == ControlType::leader_change) {
     BECK_ASSIGN(const auto change, protocol::decode<protocol::LeaderChangeMessage>(
                                        value, ByteReader(value).read<protocol::Version>()));
-    membership.last_leader = change.leader_id;
+    membership.electorate.clear();
+    for (const auto& voter : change.voters) {
+      membership.electorate.push_back(voter.voter_id);
+    }
   }
   return {};
 }

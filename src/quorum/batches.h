@@ -2,7 +2,7 @@
 
 #include "base/callback.h"
 #include "protocol/codec.h"
-#include "protocol/records/control_records.h"
+#include "quorum/voters.h"
 #include "record/control_record.h"
 
 // The batches of the metadata log and of its snapshots. The quorum reads the control records, and
@@ -28,9 +28,9 @@ Buffer build_batch(std::span<const ControlRecord> records, int64_t now_ms);
 struct Membership {
   int16_t kraft_version = 0;
   /// At kraft.version 0 the voters are a setting instead.
-  std::optional<protocol::VotersRecord> voters;
-  /// Unset if no election has been read.
-  NodeId last_leader;
+  std::optional<Voters> voters;
+  /// The voters of the last election read.
+  std::vector<NodeId> electorate;
 
   /// The records that state the first two.
   std::vector<ControlRecord> records() const;

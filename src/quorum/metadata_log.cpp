@@ -1,79 +1,269 @@
 #include "quorum/metadata_log.h"
 
-#include "base/clock.h"
 #include "base/logging.h"
-#include "protocol/topic_name.h"
+#include "base/text.h"
 #include "quorum/snapshot.h"
+#include "storage/file_names.h"
 #include "storage/partition_metadata.h"
 
+#include <algorithm>
+
 namespace beck::quorum {
+namespace {
 
-SnapshotLimits SnapshotLimits::from(const config::BrokerSettings& settings) {
-  return {settings.number("metadata.log.max.record.bytes.between.snapshots"),
-          settings.number("metadata.log.max.snapshot.interval.ms")};
+/// Up to so many copied batches are synced one by one, which is cheaper than a note.
+constexpr size_t max_singly_synced = 4;
+
+} // namespace
+
+std::string MetadataLog::path() const {
+  return log_directory(directory_.path());
 }
 
-bool SnapshotLimits::is_due(int64_t snapshot_bytes, int64_t log_bytes, int64_t age_ms) const {
-  // Less than this is read in no time.
-  constexpr int64_t min_bytes = mebibyte;
-  // A start then reads no more than about twice what the metadata comes to.
-  const int64_t due_bytes = std::min(max_bytes, std::max(min_bytes, snapshot_bytes));
-  return log_bytes >= due_bytes ||
-         (log_bytes > 0 && max_interval_ms > 0 && age_ms >= max_interval_ms);
+/// While this file exists, the batches from the offset in it may be torn in any pattern.
+std::string MetadataLog::unsynced_note_path() const {
+  return fmt::format("{}.unsynced{}", path(), storage::saved_suffix);
 }
 
-std::string log_directory(const std::string& data_directory) {
-  return fmt::format("{}/{}-0", data_directory, protocol::metadata_topic);
+Status MetadataLog::open() {
+  snapshot_started_ms_ = world_.steady_ms();
+  Status loaded = load();
+  if (loaded || keeping_ != Keeping::cache || loaded.error().system_code != 0) {
+    return loaded;
+  }
+  log_warning("fetching the metadata log afresh, as the copy in {} cannot be used: {}",
+              directory_.path(), loaded.error().message);
+  return forget_all();
 }
 
-Result<std::unique_ptr<storage::Log>> open_metadata_log(storage::DataDirectory& data_directory,
-                                                        const storage::LogHints& hints) {
-  FileSystem& file_system = data_directory.file_system();
-  const std::string directory = log_directory(data_directory.path());
-  BECK_TRY(file_system.make_directory(directory));
-  BECK_ASSIGN(const Uuid topic_id, storage::read_topic_id(file_system, directory));
+Status MetadataLog::load() {
+  BECK_TRY(open_files());
+  BECK_TRY(finish_installing());
+  BECK_ASSIGN(const auto snapshot,
+              choose_snapshot(file_system(), path(), start(), log_->end_offset()));
+  BECK_TRY(snapshot ? load_snapshot(*snapshot) : Status());
+  return visit(committed_, log_->end_offset(),
+               [this](const record::Batch& batch) { return note_membership(batch); });
+}
+
+Status MetadataLog::open_files() {
+  BECK_TRY(file_system().make_directory(path()));
+  BECK_ASSIGN(const Uuid topic_id, storage::read_topic_id(file_system(), path()));
   if (!topic_id.is_set()) {
-    BECK_TRY(storage::write_topic_id(file_system, directory, storage::metadata_topic_id));
+    BECK_TRY(storage::write_topic_id(file_system(), path(), storage::metadata_topic_id));
+  }
+  storage::LogHints hints{.rebuilds_epochs = true};
+  const auto note = file_system().read_file(unsynced_note_path());
+  if (keeping_ != Keeping::cache) {
+    // Any other controller writes here before its broker has marked the directory as in use.
+    hints.was_closed_cleanly =
+        keeping_ == Keeping::original && directory_.was_closed_cleanly() && !note;
+    hints.recovery_point = Offset(parse_number<int64_t>(note ? *note : "").value_or(INT64_MAX));
   }
   // Only snapshots trim this log, and they roll it too.
   const auto config = std::make_shared<config::LogConfig>(config::LogConfig::resolve({}, {}));
   config->deletes = false;
   config->segment_ms = INT64_MAX;
-  return storage::Log::open(data_directory.files(), directory, hints, config);
+  BECK_ASSIGN(log_, storage::Log::open(directory_.files(), path(), hints, config));
+  if (keeping_ == Keeping::cache || hints.was_closed_cleanly) {
+    return {};
+  }
+  // What a killed process left in the page cache is about to be vouched for.
+  BECK_TRY(log_->flush());
+  BECK_TRY(file_system().sync_directory(path()));
+  BECK_TRY(note ? file_system().remove(unsynced_note_path()) : Status());
+  return file_system().sync_directory(directory_.path());
 }
 
-Result<int64_t> replay_log(const storage::Log& log, Offset start, Offset end,
-                           Membership& membership, const ValueVisitor& on_value) {
+Status MetadataLog::forget_all() {
+  log_.reset();
+  replica_.reset();
+  history_ = {Era()};
+  snapshot_ = {LeaderEpoch(0), Offset(0)};
+  committed_ = Offset(0);
+  BECK_TRY(file_system().remove_tree(path()));
+  return open_files();
+}
+
+storage::EpochOffset MetadataLog::end() const {
+  return {std::max(log_->epochs().latest(), snapshot_.epoch),
+          unwritten_.empty() ? log_->end_offset()
+                             : record::Batch(unwritten_.back().view()).next_offset()};
+}
+
+const Voters* MetadataLog::former_voters() const {
+  const auto former = std::find_if(history_.rbegin(), history_.rend(),
+                                   [&](const Era& era) { return era.voters_end != voters_end(); });
+  if (former == history_.rend()) {
+    return nullptr;
+  }
+  const std::optional<Voters>& voters = former->membership.voters;
+  return voters ? &*voters : nullptr;
+}
+
+Status MetadataLog::visit(Offset start, Offset end,
+                          const Callback<Status(const record::Batch&)>& on_batch) const {
   Offset expected = start;
-  int64_t bytes = 0;
+  const auto follow_on = [&](const record::Batch& batch) -> Status {
+    if (batch.base_offset() != expected) {
+      return failure(ErrorCode::corrupt_message, "its log has no batch at offset {}", expected);
+    }
+    expected = batch.next_offset();
+    return on_batch(batch);
+  };
   BECK_TRY(storage::replay_batches(
-      start, end,
+      start, std::min(end, log_->end_offset()),
       [&](Offset offset, const storage::ReadLimits& limits) -> Result<storage::PlannedRead> {
-        return log.plan_read(offset, limits);
+        return log_->plan_read(offset, limits);
       },
-      [&](const record::Batch& batch) -> Status {
-        if (batch.base_offset() != expected) {
-          return failure(ErrorCode::corrupt_message, "its log has no batch at offset {}", expected);
-        }
-        expected = batch.next_offset();
-        bytes += batch.size();
-        return read_batch(batch, membership, on_value);
-      }));
-  return bytes;
+      follow_on));
+  for (const Buffer& buffer : unwritten_) {
+    const record::Batch batch(buffer.view());
+    BECK_TRY(batch.base_offset() >= start && batch.base_offset() < end ? follow_on(batch)
+                                                                       : Status());
+  }
+  return {};
 }
 
-Task trim_log(storage::Log& log, Offset offset) {
-  log.advance_start(offset);
-  const auto trim = [removal = log.expire_segments(offset, wall_clock_ms()), offset]() -> Status {
-    BECK_TRY(removal);
-    BECK_TRY(removal->run());
-    return remove_snapshots_before(*removal->file_system, removal->directory, offset);
-  };
-  return [trim] {
-    if (const Status trimmed = trim(); !trimmed) {
-      log_warning("cannot trim the metadata log: {}", trimmed.error().message);
+Status MetadataLog::note_membership(const record::Batch& batch) {
+  if (!batch.is_control()) {
+    return {};
+  }
+  Era era{batch.next_offset(), batch.next_offset(), membership()};
+  era.membership.voters.reset();
+  BECK_TRY(read_batch(batch, era.membership, {}));
+  if (!era.membership.voters) {
+    era.membership.voters = membership().voters;
+    era.voters_end = voters_end();
+  }
+  history_.push_back(std::move(era));
+  return {};
+}
+
+Status MetadataLog::append(Buffer batch, WhenFull when_full) {
+  record::set_offset_and_epoch(batch.bytes(), end().offset, end().epoch);
+  Status written = write_unwritten();
+  if (written) {
+    const auto place = log_->append(batch.bytes(), world_.wall_ms());
+    written = place ? Status() : place.error();
+  }
+  log_->reserve(reserved_bytes());
+  BECK_TRY(when_full == WhenFull::fail ? written : unless_disk_full(written));
+  BECK_TRY(note_membership(record::Batch(batch.view())));
+  if (!written) {
+    unwritten_.push_back(std::move(batch));
+  }
+  return {};
+}
+
+Status MetadataLog::write_unwritten() {
+  while (!unwritten_.empty()) {
+    BECK_TRY(log_->append(unwritten_.front().bytes(), world_.wall_ms()));
+    unwritten_.pop_front();
+    BECK_TRY(sync());
+  }
+  return {};
+}
+
+Status MetadataLog::sync() {
+  return keeping_ == Keeping::cache ? Status() : log_->flush();
+}
+
+Status MetadataLog::append_copies(ByteView batches, LeaderEpoch leader_epoch) {
+  BECK_ASSIGN(const auto intact, storage::copied_batches(batches, leader_epoch));
+  const bool needs_note = keeping_ != Keeping::cache && intact.size() > max_singly_synced;
+  if (needs_note) {
+    BECK_TRY(wait_out_descriptors([&] {
+      return file_system().replace_file(unsynced_note_path(), std::to_string(end().offset.value),
+                                        Durability::synced);
+    }));
+  }
+  for (const record::Batch& batch : intact) {
+    if (batch.base_offset() != end().offset || batch.leader_epoch() < end().epoch) {
+      break;
     }
+    BECK_TRY(wait_out_descriptors([&] { return log_->append_copy(batch, world_.wall_ms()); }));
+    BECK_TRY(note_membership(batch));
+    BECK_TRY(needs_note ? Status() : sync());
+  }
+  if (!intact.empty()) {
+    log_->reserve(reserved_bytes());
+  }
+  if (!needs_note) {
+    return {};
+  }
+  BECK_TRY(sync());
+  BECK_TRY(file_system().remove(unsynced_note_path()));
+  return wait_out_descriptors([&] { return file_system().sync_directory(directory_.path()); });
+}
+
+Status MetadataLog::truncate(storage::EpochOffset divergence) {
+  const Offset end = log_->common_end(divergence);
+  if (end < committed_) {
+    return failure("the leader's log ends at offset {}, and this node has seen {} committed; if "
+                   "the controllers have been restored from a backup, remove {}",
+                   end, committed_, path());
+  }
+  BECK_ASSIGN(log_, std::move(*log_).truncate(end));
+  log_->drop_empty_epochs();
+  while (history_.back().since > log_->end_offset()) {
+    history_.pop_back();
+  }
+  return sync();
+}
+
+Status MetadataLog::commit(Offset high_watermark) {
+  const Offset until = std::min(high_watermark, end().offset);
+  if (until <= committed_) {
+    return {};
+  }
+  const ValueVisitor apply = [this](Offset offset, ByteView value) {
+    return replica_.apply(offset, value);
   };
+  BECK_TRY(wait_out_descriptors([&] {
+    return visit(committed_, until, [&](const record::Batch& batch) -> Status {
+      Membership unused;
+      BECK_TRY(batch.is_control() ? Status() : read_batch(batch, unused, apply));
+      bytes_since_snapshot_ += batch.size();
+      committed_ = batch.next_offset();
+      return {};
+    });
+  }));
+  while (history_.size() > 1 && history_[1].since <= committed_) {
+    history_.pop_front();
+  }
+  BECK_TRY(replica_.publish(committed_));
+  return snapshot_if_due();
+}
+
+MetadataLog::Sequel MetadataLog::sequel_to(storage::EpochOffset end) const {
+  if (end.offset == Offset(0)) {
+    return {.snapshot = snapshot_.offset > Offset(0) ? std::optional(snapshot_) : std::nullopt};
+  }
+  // The log cannot tell of an epoch before its first, though a snapshot that it starts from can.
+  const bool is_before_log = end.epoch < log_->epochs().epoch_at(start());
+  const bool starts_from_snapshot = start() == snapshot_.offset;
+  if (end.offset < start() ||
+      (is_before_log && (!starts_from_snapshot || end.epoch < snapshot_.epoch))) {
+    return {.snapshot = snapshot_};
+  }
+  const storage::EpochOffset own =
+      is_before_log ? snapshot_ : log_->epochs().end_of(end.epoch, log_->end_offset());
+  const bool is_part = own.epoch == end.epoch && own.offset >= end.offset;
+  return {.divergence = is_part ? std::nullopt : std::optional(own)};
+}
+
+Result<Bytes> MetadataLog::read(Offset offset, int64_t max_bytes) const {
+  BECK_ASSIGN(const storage::Slice slice,
+              log_->plan_read(offset, {log_->end_offset(), max_bytes}).run(Wait::for_disk));
+  return slice.range.length > 0 ? slice.range.read() : Bytes();
+}
+
+Result<bool> MetadataLog::close() {
+  BECK_TRY(unless_disk_full(write_unwritten()));
+  BECK_ASSIGN(const storage::Flush flush, log_->plan_close());
+  BECK_TRY(flush.run());
+  return log_->is_closed();
 }
 
 } // namespace beck::quorum

@@ -1,36 +1,153 @@
 #pragma once
 
 #include "quorum/batches.h"
+#include "quorum/world.h"
 #include "storage/data_directory.h"
 
-// The files of __cluster_metadata, as a voter and an observer both keep them.
+#include <deque>
 
 namespace beck::quorum {
 
+/// What is built from the committed values of the metadata log.
+class Replica {
+public:
+  /// Gives the values of a snapshot, on any thread.
+  using Encoder = Callback<Result<std::vector<Bytes>>()>;
+
+  /// Forgets all. A snapshot's values follow.
+  virtual void reset() = 0;
+  virtual Status apply(Offset offset, ByteView value) = 0;
+  /// Everything before `end` has been applied.
+  virtual Status publish(Offset end) = 0;
+  /// Empty if there cannot be a snapshot at this point.
+  virtual Encoder encoder() = 0;
+
+protected:
+  ~Replica() = default;
+};
+
 struct SnapshotLimits {
   /// Of the log after the latest snapshot.
-  int64_t max_bytes = 0;
+  int64_t max_bytes = INT64_MAX;
   /// 0 is none.
   int64_t max_interval_ms = 0;
-
-  static SnapshotLimits from(const config::BrokerSettings& settings);
 
   /// Whether a snapshot is due, `log_bytes` and `age_ms` after one of `snapshot_bytes`.
   bool is_due(int64_t snapshot_bytes, int64_t log_bytes, int64_t age_ms) const;
 };
 
-std::string log_directory(const std::string& data_directory);
+/// What becomes of records that a full disk has no room for.
+enum class WhenFull : uint8_t {
+  fail,
+  /// They count as synced, and are written before any others. A crash meanwhile loses them, so this
+  /// is only for what each start of a lone node decides again.
+  keep_in_memory,
+};
 
-/// Creates the log if it is missing.
-Result<std::unique_ptr<storage::Log>> open_metadata_log(storage::DataDirectory& data_directory,
-                                                        const storage::LogHints& hints);
+/// What a node's copy of the log has to be good for.
+enum class Keeping : uint8_t {
+  /// A broker's. Nothing is synced, and a copy that turns out to be damaged is fetched again.
+  cache,
+  /// A controller's.
+  voter,
+  /// That of a controller which knows of no other.
+  original,
+};
 
-/// Reads the batches from `start` to `end`, which must follow on without a gap, and returns their
-/// size.
-Result<int64_t> replay_log(const storage::Log& log, Offset start, Offset end,
-                           Membership& membership, const ValueVisitor& on_value);
+/// One node's __cluster_metadata: the log, its snapshots, and the voters that they name. Every call
+/// may wait for the disk. After a failure of any but append(), it is of no more use.
+class MetadataLog {
+public:
+  /// How a log that ends somewhere can go on to become this one. With neither set, it is a part.
+  struct Sequel {
+    std::optional<storage::EpochOffset> divergence;
+    std::optional<storage::EpochOffset> snapshot;
+  };
 
-/// Lets go of the log and the snapshots before `offset`. What it returns removes their files.
-Task trim_log(storage::Log& log, Offset offset);
+  MetadataLog(storage::DataDirectory& directory, Keeping keeping, SnapshotLimits limits,
+              Replica& replica, World& world)
+      : directory_(directory), keeping_(keeping), limits_(limits), replica_(replica),
+        world_(world) {}
+
+  /// Applies the latest snapshot. The log after it waits for commit().
+  Status open();
+
+  FileSystem& file_system() const { return directory_.file_system(); }
+  std::string path() const;
+  Offset start() const { return log_->start_offset(); }
+  /// With the epoch of the batch before it.
+  storage::EpochOffset end() const;
+  /// Without what is kept in memory.
+  Offset written_end() const { return log_->end_offset(); }
+  Offset committed() const { return committed_; }
+
+  /// As of the end: a change of voters counts from when it is written (KIP-853).
+  const Membership& membership() const { return history_.back().membership; }
+  const Membership& committed_membership() const { return history_.front().membership; }
+  /// Where the batch that names the present voters ends; 0 if only the formatter has named any.
+  Offset voters_end() const { return history_.back().voters_end; }
+  /// Those before a change that is not known to be committed; otherwise null.
+  const Voters* former_voters() const;
+
+  void begin_epoch(LeaderEpoch epoch) { log_->begin_epoch(epoch); }
+  /// A leader's batch. One sync() must come before the next: with one unsynced batch at most,
+  /// damage that a good batch follows is never a mere torn write. A failure changes nothing.
+  Status append(Buffer batch, WhenFull when_full);
+  Status sync();
+  /// A follower's: as many of them as follow on, synced.
+  Status append_copies(ByteView batches, LeaderEpoch leader_epoch);
+  Status truncate(storage::EpochOffset divergence);
+  Status commit(Offset high_watermark);
+  /// Replaces everything with the leader's snapshot.
+  Status install(storage::EpochOffset snapshot, ByteView contents);
+
+  Sequel sequel_to(storage::EpochOffset end) const;
+  /// Whole batches, and at least one if there is any.
+  Result<Bytes> read(Offset offset, int64_t max_bytes) const;
+
+  /// Completes the indexes, which are trusted after a clean stop. Returns whether it could.
+  Result<bool> close();
+
+private:
+  struct Era {
+    /// Where the batch that began it ends.
+    Offset since{0};
+    Offset voters_end{0};
+    Membership membership;
+  };
+
+  Status load();
+  Status open_files();
+  Status forget_all();
+  Status visit(Offset start, Offset end,
+               const Callback<Status(const record::Batch&)>& on_batch) const;
+  Status note_membership(const record::Batch& batch);
+  Status write_unwritten();
+  std::string unsynced_note_path() const;
+
+  // metadata_log_snapshots.cpp
+  Status finish_installing();
+  Status load_snapshot(storage::EpochOffset snapshot);
+  Status snapshot_if_due();
+  void finish_snapshot(storage::EpochOffset snapshot, const Result<int64_t>& size);
+  int64_t reserved_bytes() const;
+
+  storage::DataDirectory& directory_;
+  const Keeping keeping_;
+  const SnapshotLimits limits_;
+  Replica& replica_;
+  World& world_;
+  std::unique_ptr<storage::Log> log_;
+  std::deque<Buffer> unwritten_;
+  /// Never empty. Only the first is committed.
+  std::deque<Era> history_{Era()};
+  Offset committed_{0};
+
+  storage::EpochOffset snapshot_{LeaderEpoch(0), Offset(0)};
+  int64_t snapshot_bytes_ = 0;
+  int64_t bytes_since_snapshot_ = 0;
+  int64_t snapshot_started_ms_ = 0;
+  bool is_taking_snapshot_ = false;
+};
 
 } // namespace beck::quorum

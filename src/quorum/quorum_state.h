@@ -1,18 +1,26 @@
 #pragma once
 
 #include "base/file_system.h"
-#include "base/ids.h"
+#include "quorum/batches.h"
 
-// "quorum-state" is one line of JSON with a voter's epoch and whom it follows. It is synced before
-// the voter acts in that epoch.
+// "quorum-state" is one line of JSON with a voter's epoch, its vote in that epoch, and whom it
+// follows. It is synced before the voter acts on any of them.
 
 namespace beck::quorum {
 
-/// 0 if there is no file.
-Result<LeaderEpoch> read_quorum_epoch(FileSystem& file_system, const std::string& log_directory);
+struct QuorumState {
+  LeaderEpoch epoch{0};
+  NodeId leader;
+  ReplicaKey vote;
 
-/// Records that `leader`, the only voter, leads `epoch`, in the form for this kraft.version.
-Status write_lone_leader_state(FileSystem& file_system, const std::string& log_directory,
-                               NodeId leader, LeaderEpoch epoch, int16_t kraft_version);
+  bool operator==(const QuorumState&) const = default;
+};
+
+/// Epoch 0 if there is no file.
+Result<QuorumState> read_quorum_state(FileSystem& file_system, const std::string& log_directory);
+
+/// In the form for this kraft.version, of which the older lists the voters.
+Status write_quorum_state(FileSystem& file_system, const std::string& log_directory,
+                          const QuorumState& state, int16_t kraft_version, const Voters& voters);
 
 } // namespace beck::quorum

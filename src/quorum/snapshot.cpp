@@ -2,6 +2,7 @@
 
 #include "base/logging.h"
 #include "base/text.h"
+#include "protocol/topic_name.h"
 #include "storage/batch_scanner.h"
 #include "storage/saved_bytes.h"
 
@@ -37,6 +38,10 @@ Status read_batches(const File& file, Membership& membership, const ValueVisitor
 }
 
 } // namespace
+
+std::string log_directory(const std::string& data_directory) {
+  return fmt::format("{}/{}-0", data_directory, protocol::metadata_topic);
+}
 
 std::string snapshot_path(const std::string& log_directory, storage::EpochOffset end) {
   return fmt::format("{}/{:020}-{:010}{}", log_directory, end.offset, end.epoch, suffix);
@@ -112,6 +117,31 @@ Status read_snapshot(FileSystem& file_system, const std::string& path, Membershi
   BECK_ASSIGN(const auto file, file_system.open(path, OpenMode::read));
   const Status outcome = read_batches(*file, membership, on_value);
   return outcome ? outcome : outcome.error().within(path);
+}
+
+Result<SnapshotPart> read_snapshot_part(FileSystem& file_system, const std::string& log_directory,
+                                        storage::EpochOffset snapshot, int64_t position,
+                                        int64_t max_bytes) {
+  const auto file = file_system.open(snapshot_path(log_directory, snapshot), OpenMode::read);
+  // The formatter's is each node's own.
+  if (!file || snapshot.offset == Offset(0)) {
+    return Error{ErrorCode::snapshot_not_found};
+  }
+  BECK_ASSIGN(const int64_t size, (*file)->size());
+  if (position < 0 || position >= size) {
+    return Error{ErrorCode::position_out_of_range};
+  }
+  BECK_ASSIGN(Bytes contents,
+              (FileRange{*file, position, std::min(max_bytes, size - position)}.read()));
+  return SnapshotPart{size, std::move(contents)};
+}
+
+Status write_first_voters(FileSystem& file_system, const std::string& data_directory,
+                          const Voters& voters, int64_t now_ms) {
+  const std::string directory = log_directory(data_directory);
+  BECK_TRY(file_system.make_directory(directory));
+  return write_snapshot(file_system, snapshot_path(directory, {LeaderEpoch(0), Offset(0)}),
+                        LeaderEpoch(0), {newest_kraft_version, voters}, {}, now_ms);
 }
 
 Status write_snapshot(FileSystem& file_system, const std::string& path, LeaderEpoch epoch,

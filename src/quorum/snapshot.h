@@ -8,6 +8,7 @@
 
 namespace beck::quorum {
 
+std::string log_directory(const std::string& data_directory);
 std::string snapshot_path(const std::string& log_directory, storage::EpochOffset end);
 
 /// Oldest first.
@@ -27,6 +28,20 @@ Status remove_snapshots_before(FileSystem& file_system, const std::string& log_d
 /// Fails unless the file is whole. The offsets given to `on_value` are only places in the file.
 Status read_snapshot(FileSystem& file_system, const std::string& path, Membership& membership,
                      const ValueVisitor& on_value);
+
+struct SnapshotPart {
+  int64_t snapshot_bytes = 0;
+  Bytes contents;
+};
+
+/// For a follower. Fails with SNAPSHOT_NOT_FOUND or POSITION_OUT_OF_RANGE.
+Result<SnapshotPart> read_snapshot_part(FileSystem& file_system, const std::string& log_directory,
+                                        storage::EpochOffset snapshot, int64_t position,
+                                        int64_t max_bytes);
+
+/// The snapshot at offset 0 that names a dynamic quorum's first voters.
+Status write_first_voters(FileSystem& file_system, const std::string& data_directory,
+                          const Voters& voters, int64_t now_ms);
 
 /// Writes and syncs one.
 Status write_snapshot(FileSystem& file_system, const std::string& path, LeaderEpoch epoch,

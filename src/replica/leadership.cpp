@@ -12,9 +12,7 @@ constexpr int64_t refusal_pause_ms = 100;
 /// A follower outside the in-sync set that has not fetched for this long is not waited for.
 constexpr int64_t max_joiner_silence_ms = 1000;
 
-bool has(const std::vector<NodeId>& nodes, NodeId id) {
-  return std::ranges::find(nodes, id) != nodes.end();
-}
+using metadata::has;
 
 NodeId id_of(const Follower& follower) {
   return follower.last_fetch.id;

@@ -17,6 +17,8 @@ public:
   /// The view of a newer image. The first call recovers the logs, on all cores, and sets aside the
   /// directories that the image does not know.
   std::shared_ptr<const ClusterView> apply(std::shared_ptr<const metadata::ClusterImage> image);
+  /// For the views from now on.
+  void set_fixed_settings(Properties settings) { fixed_settings_ = std::move(settings); }
 
   /// Whether apply() should be called again soon, for logs that lacked disk space or descriptors.
   bool has_postponed_logs() const { return !postponed_.empty(); }
@@ -51,7 +53,7 @@ private:
   void clean_up();
 
   const NodeId self_;
-  const Properties fixed_settings_;
+  Properties fixed_settings_;
   storage::DataDirectories& directories_;
   const Background background_;
   std::shared_ptr<const ClusterView> view_;

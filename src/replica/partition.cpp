@@ -221,10 +221,6 @@ Written Partition::conclude(const storage::Appended& place, bool needs_all_repli
   return written;
 }
 
-void Partition::await_commit(Offset end, Callback<void(Status)> done) {
-  await_commit(Written{.place = {.next_offset = end}}, std::move(done));
-}
-
 void Partition::await_commit(const Written& written, Callback<void(Status)> done) {
   Lock lock(mutex_);
   // In between, another leader may have put other records at these offsets.

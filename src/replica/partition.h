@@ -68,10 +68,9 @@ public:
   /// As Admissions::issue and Admissions::check.
   Result<Ticket> issue_ticket(const TransactionalWrite& write, int64_t now_ms);
   Status check_ticket(const TransactionalWrite& write, Ticket ticket);
-  /// Calls `done`, on any thread, once the high watermark reaches `end`, or the leader epoch is
-  /// over. With too few replicas in sync that can take any time, as in Kafka.
-  void await_commit(Offset end, Callback<void(Status)> done);
-  /// The same, and it fails if the epoch that the write was made in is over already.
+  /// Calls `done`, on any thread, once the high watermark has passed the write, or the leader epoch
+  /// that it was made in is over. With too few replicas in sync that can take any time, as in
+  /// Kafka.
   void await_commit(const Written& written, Callback<void(Status)> done);
 
   /// Plans a read. `limits.end` is ignored.

@@ -96,11 +96,6 @@ Result<OffsetCheckpoint> DataDirectory::read_checkpoint(std::string_view name) {
   return offsets;
 }
 
-Checkpoints DataDirectory::checkpoints() const {
-  const std::lock_guard lock(checkpoints_mutex_);
-  return checkpoints_;
-}
-
 Offset DataDirectory::checkpointed_high_watermark(const TopicPartition& name) const {
   const std::lock_guard lock(checkpoints_mutex_);
   return offset_or_zero(checkpoints_.high_watermarks, name);
@@ -188,10 +183,6 @@ Status DataDirectory::store(std::string_view name, OffsetCheckpoint& stored,
   stored = std::move(offsets);
   damaged_checkpoints_.erase(name);
   return {};
-}
-
-Status DataDirectory::write_checkpoints(Checkpoints checkpoints) {
-  return revise_checkpoints([&](const Checkpoints&) { return std::move(checkpoints); });
 }
 
 Status DataDirectory::revise_checkpoints(const Callback<Checkpoints(const Checkpoints&)>& revise) {

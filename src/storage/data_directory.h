@@ -41,8 +41,6 @@ public:
   bool was_closed_cleanly() const { return was_closed_cleanly_; }
   /// The broker epoch of the last run if that stopped cleanly, and otherwise unset.
   BrokerEpoch previous_broker_epoch() const { return previous_broker_epoch_; }
-  /// As last read or written.
-  Checkpoints checkpoints() const;
 
   /// 0 if none was written.
   Offset checkpointed_high_watermark(const TopicPartition& name) const;
@@ -67,9 +65,7 @@ public:
   /// Can take long.
   Status remove_discarded() const;
 
-  /// Rewrites, and syncs, the files whose contents change.
-  Status write_checkpoints(Checkpoints checkpoints);
-  /// The same with what `revise` makes of the last ones. Nobody else writes any meanwhile.
+  /// Rewrites, and syncs, the files that `revise` changes. Nobody else writes any meanwhile.
   Status revise_checkpoints(const Callback<Checkpoints(const Checkpoints&)>& revise);
   /// Sees to it that no checkpoint is ahead of a log that has been cut or moved here.
   Status lower_checkpoints(const TopicPartition& name, const Log& log);

@@ -160,6 +160,9 @@ bool Log::needs_roll(const record::Batch& batch, int64_t now_ms) {
 }
 
 Status Log::roll() {
+  if (segments_.back().base_offset() == end_offset()) {
+    return {};
+  }
   mark_written();
   BECK_TRY(seal_active_segment());
   return start_segment(end_offset());

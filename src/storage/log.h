@@ -19,6 +19,8 @@ struct LogHints {
   Offset start_offset{0};
   /// Compaction has been through everything before this offset.
   Offset first_dirty_offset{0};
+  /// The epochs are read from the batches, since a power cut can leave their file behind those.
+  bool rebuilds_epochs = false;
 };
 
 /// A read that has been planned under the log's lock, to be run outside it on any thread. Its
@@ -102,7 +104,7 @@ public:
   /// Where to truncate, given where the leader's nearest epoch to this log's last ends (KIP-279).
   Offset common_end(EpochOffset divergence) const;
   void expire_producers(int64_t cutoff_ms) { producers_.expire(cutoff_ms); }
-  /// Finishes the active segment, which must not be empty, and starts another.
+  /// Finishes the active segment, unless it is empty, and starts another.
   Status roll();
   /// Sets disk space aside for the next `bytes` of the active segment.
   void reserve(int64_t bytes) { segments_.back().reserve(bytes); }

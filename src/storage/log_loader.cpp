@@ -121,6 +121,10 @@ private:
   }
 
   void load_epochs() {
+    if (hints_.rebuilds_epochs) {
+      needs_all_epochs_ = log_.has_unstored_epochs_ = true;
+      return;
+    }
     const auto text =
         file_system_.read_file(fmt::format("{}/{}", log_.directory_, leader_epochs_name));
     if (auto epochs = LeaderEpochs::parse(text ? *text : ""); epochs) {

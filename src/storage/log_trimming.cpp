@@ -70,6 +70,7 @@ Result<std::unique_ptr<Log>> Log::truncate(Offset end) && {
   const auto later = std::ranges::upper_bound(segments_, end, {}, &Segment::base_offset);
   const Segment& last = *(later - 1);
   BECK_ASSIGN(const int64_t position, last.position_of(end));
+  BECK_TRY(unless_disk_full(store_epochs()));
   retire();
   // Newest first, so that a crash half way leaves no hole.
   for (auto segment = segments_.end(); segment != later;) {

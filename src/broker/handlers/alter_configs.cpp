@@ -28,15 +28,12 @@ Status screen(const auto& resource) {
 
 template <class Request> void screen_and_forward(Call<Request> call) {
   using Response = typename Request::Response;
-  const auto refusal = [](const auto& resource, const Error& error) {
-    return typename decltype(Response::responses)::value_type{
-        error.code, error.message, resource.resource_type, resource.resource_name};
-  };
   Response response;
   std::erase_if(call.request.resources, [&](const auto& resource) {
     const Status screened = screen(resource);
     if (!screened) {
-      response.responses.push_back(refusal(resource, screened.error()));
+      response.responses.push_back({screened.code(), screened.error().message,
+                                    resource.resource_type, resource.resource_name});
     }
     return !screened;
   });
@@ -45,15 +42,10 @@ template <class Request> void screen_and_forward(Call<Request> call) {
   controller::Caller caller = caller_of(call);
   controller.send(
       std::move(request),
-      [call = std::move(call), response, refusal](const Result<Response>& answer) mutable {
-        auto& results = response.responses;
-        if (answer) {
-          results.insert(results.end(), answer->responses.begin(), answer->responses.end());
-        } else {
-          for (const auto& resource : call.request.resources) {
-            results.push_back(refusal(resource, answer.error()));
-          }
-        }
+      [call = std::move(call), response](const Result<Response>& answer) mutable {
+        const Response rest = answer ? *answer : controller::refusal(call.request, answer.error());
+        response.responses.insert(response.responses.end(), rest.responses.begin(),
+                                  rest.responses.end());
         call.reply(response);
       },
       std::move(caller));

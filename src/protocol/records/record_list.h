@@ -16,7 +16,7 @@
   X(AccessControlEntryRecord) X(RemoveAccessControlEntryRecord) \
   X(UserScramCredentialRecord) X(RemoveUserScramCredentialRecord) \
   X(DelegationTokenRecord) X(RemoveDelegationTokenRecord) \
-  X(ClientQuotaRecord) X(RegisterControllerRecord) \
+  X(ClientQuotaRecord) \
   X(NoOpRecord) X(ZkMigrationStateRecord)
 
 /// Each name stands for a key and a value.

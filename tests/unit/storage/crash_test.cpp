@@ -74,10 +74,11 @@ private:
   }
 
   Status checkpoint() {
-    return directory_->write_checkpoints(
-        {.recovery_points = {{name_, log_->recovery_point()}},
-         .start_offsets = {{name_, log_->start_offset()}},
-         .first_dirty_offsets = {{name_, log_->first_dirty_offset()}}});
+    return directory_->revise_checkpoints([&](const Checkpoints&) -> Checkpoints {
+      return {.recovery_points = {{name_, log_->recovery_point()}},
+              .start_offsets = {{name_, log_->start_offset()}},
+              .first_dirty_offsets = {{name_, log_->first_dirty_offset()}}};
+    });
   }
 
   void append() {

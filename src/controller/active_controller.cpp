@@ -1,0 +1,219 @@
+#include "controller/active_controller.h"
+
+#include "base/logging.h"
+#include "controller/activation.h"
+
+#include <algorithm>
+
+namespace beck::controller {
+namespace {
+
+using namespace protocol;
+using quorum::WhenFull;
+
+/// How often in a session's timeout the sessions are looked at.
+constexpr int64_t looks_per_session = 8;
+
+template <class Request, class... Kinds>
+constexpr bool is_one_of = (std::same_as<Request, Kinds> || ...);
+
+int64_t number_in(const ControllerOptions& options, std::string_view name) {
+  return config::BrokerSettings{.fixed = options.settings}.number(name);
+}
+
+bool raises_kraft_version(const UpdateFeaturesRequest& request) {
+  const auto last = std::find_if(
+      request.feature_updates.rbegin(), request.feature_updates.rend(),
+      [](const auto& update) { return update.feature == metadata::kraft_version_feature; });
+  return !request.validate_only && last != request.feature_updates.rend() &&
+         last->max_version_level > 0;
+}
+
+} // namespace
+
+Error not_controller() {
+  return failure(ErrorCode::not_controller, "this is not the active controller");
+}
+
+ActiveController::ActiveController(const ControllerOptions& options, quorum::Member& member,
+                                   quorum::World& world, metadata::ImageBuilder& committed)
+    : options_(options), member_(member), world_(world), committed_(committed),
+      epoch_(member.epoch()), session_timeout_ms_(number_in(options, "broker.session.timeout.ms")),
+      election_interval_ms_(
+          1000 *
+          std::min<int64_t>(number_in(options, "leader.imbalance.check.interval.seconds"), INT32_MAX)) {}
+
+ActiveController::~ActiveController() {
+  if (answer_) {
+    answer_(not_controller());
+  }
+  for (AnyExchange& exchange : waiting_) {
+    std::visit([](auto& each) { each.done(not_controller()); }, exchange);
+  }
+}
+
+void ActiveController::take(AnyExchange exchange) {
+  if (const auto* heartbeat = std::get_if<Exchange<BrokerHeartbeatRequest>>(&exchange)) {
+    sessions_.note_heartbeat(committed_.current(), heartbeat->request, world_.steady_ms());
+  }
+  waiting_.push_back(std::move(exchange));
+}
+
+Result<int64_t> ActiveController::poll() {
+  const quorum::MetadataLog& log = member_.log();
+  while (log.committed() == log.end().offset && !failure_) {
+    if (answer_) {
+      std::exchange(answer_, {})(Status());
+    }
+    const Offset end = log.end().offset;
+    BECK_TRY(is_in_charge_ ? keep_house() : take_charge());
+    if (log.end().offset != end) {
+      continue;
+    }
+    if (waiting_.empty()) {
+      // A node with no other broker has nothing to wake for.
+      return sessions_.has_any_besides(options_.member.self.id)
+                 ? last_look_ms_ + std::max<int64_t>(session_timeout_ms_ / looks_per_session, 1)
+                 : INT64_MAX;
+    }
+    AnyExchange next = std::move(waiting_.front());
+    waiting_.pop_front();
+    std::visit([this](auto& each) { handle(std::move(each)); }, next);
+  }
+  return failure_ ? Result<int64_t>(*failure_) : INT64_MAX;
+}
+
+Status ActiveController::take_charge() {
+  is_in_charge_ = true;
+  last_look_ms_ = world_.steady_ms();
+  next_balancing_ms_ = last_look_ms_ + election_interval_ms_;
+  sessions_.begin(*committed_.publish(), last_look_ms_);
+  const quorum::MetadataLog& log = member_.log();
+  BECK_ASSIGN(Records records, activate(committed_, {.fixed = options_.settings}, [&] {
+                return read_bootstrap(log.file_system(), parent_of(log.path()));
+              }));
+  return write(std::move(records), WhenFull::keep_in_memory);
+}
+
+/// Writes one decision at most, since the next must see what that has done.
+Status ActiveController::keep_house() {
+  const metadata::ClusterImage& image = committed_.current();
+  const int64_t now_ms = world_.steady_ms();
+  sessions_.follow(image);
+  // A controller that was paused, or waited for its quorum, has left heartbeats unanswered.
+  if (const int64_t away_ms = now_ms - std::exchange(last_look_ms_, now_ms);
+      away_ms > 2 * session_timeout_ms_ / looks_per_session) {
+    sessions_.extend(away_ms, now_ms);
+  }
+  Records records;
+  // The broker in this process lives for as long as the controller does.
+  while (const auto id = sessions_.expire(now_ms - session_timeout_ms_, options_.member.self.id)) {
+    if (const metadata::Broker& broker = image.brokers.at(*id); !broker.fenced) {
+      log_info("fencing broker {}, which has sent no heartbeat for {} ms", *id,
+               session_timeout_ms_);
+      return write(fence(situation(), broker));
+    }
+  }
+  if (options_.is_closed) {
+    return {};
+  }
+  if (std::exchange(may_elect_uncleanly_, false)) {
+    records = elect_uncleanly(situation());
+  }
+  if (records.empty() && now_ms >= next_balancing_ms_) {
+    next_balancing_ms_ = now_ms + election_interval_ms_;
+    const Situation now = situation();
+    records = now.settings.flag("auto.leader.rebalance.enable") ? balance_leaders(now) : Records();
+  }
+  // On a full disk these can wait.
+  return unless_disk_full(write(std::move(records)));
+}
+
+Situation ActiveController::situation() const {
+  const metadata::ClusterImage& image = committed_.current();
+  const NodeId self = options_.member.self.id;
+  QuorumStatus quorum{self, {}, member_.log().membership().kraft_version, {}, options_.is_closed};
+  for (const quorum::Voter& voter : member_.voters().voters) {
+    quorum.voters.push_back(voter.voter_id);
+  }
+  if (quorum.kraft_version == 0) {
+    quorum.upgrade = member_.check_upgrade();
+  }
+  return {image,
+          image.settings_of(self, options_.settings),
+          options_.member.cluster_id,
+          member_.log().end().offset,
+          sessions_,
+          [&world = world_] { return world.random_id(); },
+          std::move(quorum)};
+}
+
+template <class Request> void ActiveController::handle(Exchange<Request> exchange) {
+  if constexpr (is_one_of<Request, DescribeQuorumRequest, AddRaftVoterRequest,
+                          RemoveRaftVoterRequest>) {
+    BECK_INVARIANT(false);
+  } else {
+    const Request& request = exchange.request;
+    WhenFull when_full = WhenFull::fail;
+    if constexpr (is_one_of<Request, BrokerRegistrationRequest, BrokerHeartbeatRequest>) {
+      // A full disk must not keep a lone node from starting or stopping.
+      const bool is_own = request.broker_id == options_.member.self.id;
+      when_full = is_own ? WhenFull::keep_in_memory : WhenFull::fail;
+    }
+    if constexpr (std::same_as<Request, BrokerHeartbeatRequest>) {
+      // Its session may have run out while it waited, or its registration not have been known.
+      sessions_.note_heartbeat(committed_.current(), request, world_.steady_ms());
+    }
+    may_elect_uncleanly_ |= is_one_of<Request, AlterConfigsRequest, IncrementalAlterConfigsRequest>;
+    auto decision = decide(situation(), request);
+    Status written;
+    if constexpr (std::same_as<Request, UpdateFeaturesRequest>) {
+      if (decision.response.error_code == ErrorCode::none && raises_kraft_version(request) &&
+          member_.log().membership().kraft_version == 0) {
+        written = member_.upgrade();
+      }
+    }
+    written = written ? write(std::move(decision.records), when_full) : written;
+    if (!written) {
+      exchange.done(written.error());
+      return;
+    }
+    answer_ = [done = std::move(exchange.done),
+               response = std::move(decision.response)](const Status& outcome) mutable {
+      outcome ? done(std::move(response)) : done(outcome.error());
+    };
+  }
+}
+
+Status ActiveController::write(Records records, WhenFull when_full) {
+  const int16_t level = committed_.current().feature_level(metadata::metadata_version_feature);
+  BECK_ASSIGN(std::vector<Bytes> values, encode_records(records, level));
+  size_t total_bytes = 0;
+  for (const Bytes& value : values) {
+    total_bytes += value.size();
+  }
+  // The first records are few, and until they are applied nothing says that transactions exist.
+  if (total_bytes <= options_.max_batch_bytes || level == 0) {
+    return values.empty() ? Status() : member_.append(values, when_full);
+  }
+
+  // A batch is atomic by itself. Several need a transaction around them (KIP-868).
+  if (level >= metadata::metadata_version::transactions) {
+    records.insert(records.begin(), BeginTransactionRecord());
+    records.emplace_back(EndTransactionRecord());
+    BECK_ASSIGN(values, encode_records(records, level));
+  }
+  for (size_t first = 0, end = 0; first < values.size(); first = end) {
+    for (size_t bytes = 0; end < values.size() && bytes < options_.max_batch_bytes; ++end) {
+      bytes += values[end].size();
+    }
+    Status written = member_.append(std::span(values).subspan(first, end - first), when_full);
+    if (!written) {
+      failure_ = first > 0 ? std::optional(written.error()) : std::nullopt;
+      return written;
+    }
+  }
+  return {};
+}
+
+} // namespace beck::controller

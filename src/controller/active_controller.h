@@ -1,0 +1,68 @@
+#pragma once
+
+#include "controller/channel.h"
+#include "metadata/image_builder.h"
+#include "quorum/member.h"
+
+#include <deque>
+
+namespace beck::controller {
+
+struct ControllerOptions {
+  quorum::MemberOptions member;
+  /// The node's own, as it was started with.
+  Properties settings;
+  /// No broker but the one in this process can reach it.
+  bool is_closed = false;
+  /// A decision that is longer takes several batches. This is half of what Kafka will fetch.
+  size_t max_batch_bytes = 4 * mebibyte;
+};
+
+/// The controller for as long as its node leads one epoch. It makes one decision at a time, on the
+/// committed image, and answers once that is committed too. So it holds nothing that would have to
+/// be undone when it is deposed, which fails all that is unanswered with NOT_CONTROLLER.
+class ActiveController {
+public:
+  /// `committed` follows the member's log.
+  ActiveController(const ControllerOptions& options, quorum::Member& member, quorum::World& world,
+                   metadata::ImageBuilder& committed);
+  ActiveController(const ActiveController&) = delete;
+  ~ActiveController();
+
+  LeaderEpoch epoch() const { return epoch_; }
+
+  /// Not those that the quorum itself answers.
+  void take(AnyExchange exchange);
+  /// Does what can be done by now. Gives the time of the next call, or an error that ends the node.
+  Result<int64_t> poll();
+
+private:
+  Status take_charge();
+  Status keep_house();
+  template <class Request> void handle(Exchange<Request> exchange);
+  Situation situation() const;
+  /// All of the records, or none.
+  Status write(Records records, quorum::WhenFull when_full = quorum::WhenFull::fail);
+
+  const ControllerOptions& options_;
+  quorum::Member& member_;
+  quorum::World& world_;
+  metadata::ImageBuilder& committed_;
+  const LeaderEpoch epoch_;
+  const int64_t session_timeout_ms_;
+  const int64_t election_interval_ms_;
+
+  bool is_in_charge_ = false;
+  Sessions sessions_;
+  std::deque<AnyExchange> waiting_;
+  /// Gives the answer to the last decision, or an error in its place.
+  Callback<void(const Status&)> answer_;
+  std::optional<Error> failure_;
+  int64_t last_look_ms_ = 0;
+  int64_t next_balancing_ms_ = 0;
+  bool may_elect_uncleanly_ = true;
+};
+
+Error not_controller();
+
+} // namespace beck::controller

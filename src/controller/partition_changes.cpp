@@ -1,0 +1,216 @@
+#include "controller/partition_changes.h"
+
+#include "base/text.h"
+#include "controller/placement.h"
+#include "protocol/constants.h"
+
+#include <algorithm>
+
+namespace beck::controller {
+namespace {
+
+using metadata::ClusterImage;
+using metadata::has;
+using metadata::PartitionState;
+using Nodes = std::vector<NodeId>;
+
+bool has_all(const Nodes& nodes, const Nodes& wanted) {
+  return without(wanted, nodes).empty();
+}
+
+/// A move ends once the new replicas are in sync. One to fewer replicas waits for all that stay,
+/// or it could leave fewer in sync than it has to.
+void finish_reassignment(PartitionState& state) {
+  const Nodes staying = without(state.replicas, state.removing);
+  const Nodes in_sync = without(state.in_sync, state.removing);
+  const bool shrinks = state.adding.size() < state.removing.size();
+  if (!in_sync.empty() && has_all(in_sync, shrinks ? staying : state.adding)) {
+    state.replicas = staying;
+    state.in_sync = in_sync;
+    state.adding = state.removing = {};
+  }
+}
+
+PartitionState as_asked(const ClusterImage& image, const PartitionState& before,
+                        const Revision& revision) {
+  PartitionState state = before;
+  state.replicas = revision.replicas.value_or(before.replicas);
+  state.in_sync = without(revision.in_sync.value_or(before.in_sync), {revision.leaving});
+  state.adding = revision.adding.value_or(before.adding);
+  state.removing = revision.removing.value_or(before.removing);
+  state.leader_recovery_state = revision.recovery_state.value_or(before.leader_recovery_state);
+  finish_reassignment(state);
+  state.directories.clear();
+  for (const NodeId id : state.replicas) {
+    if (const auto told = revision.directories.find(id); told != revision.directories.end()) {
+      state.directories.push_back(told->second);
+    } else {
+      state.directories.push_back(has(before.replicas, id) ? directory_of(before, id)
+                                                           : first_directory(image, id));
+    }
+  }
+  return state;
+}
+
+/// Nothing is committed while too few are in sync, so whoever drops out then has all that is.
+Nodes eligible_after(const PartitionState& before, const PartitionState& state,
+                     const Revision& revision) {
+  Nodes eligible;
+  for (const NodeId id : state.replicas) {
+    if ((has(before.in_sync, id) || has(before.eligible_leaders, id)) && !has(state.in_sync, id) &&
+        !(id == revision.leaving && revision.may_have_lost_data)) {
+      eligible.push_back(id);
+    }
+  }
+  std::ranges::sort(eligible);
+  return eligible;
+}
+
+void elect(const ClusterImage& image, const Revision& revision, bool accepts_any,
+           PartitionState& state) {
+  const auto can_lead = [&](NodeId id) {
+    return id != revision.leaving && (id == revision.arriving || image.is_active(id)) &&
+           metadata::is_online(directory_of(state, id), image.brokers.at(id));
+  };
+  Nodes candidates = state.replicas;
+  if (has(candidates, state.leader)) {
+    candidates.insert(candidates.begin() + (revision.election == Election::preferred ? 1 : 0),
+                      state.leader);
+  }
+  std::erase_if(candidates, std::not_fn(can_lead));
+
+  const Nodes& complete = state.in_sync.empty() ? state.eligible_leaders : state.in_sync;
+  const auto heir = std::ranges::find_first_of(candidates, complete);
+  if (heir != candidates.end()) {
+    state.leader = *heir;
+    if (std::erase(state.eligible_leaders, *heir) > 0) {
+      state.in_sync = {*heir};
+    }
+    return;
+  }
+  // When every replica may have lost records, the last leader is likely to have the most.
+  const Nodes& last = state.last_known_eligible;
+  if (complete.empty() && last.size() == 1 && has(candidates, last[0])) {
+    state.leader = last[0];
+  } else {
+    state.leader = accepts_any && !candidates.empty() ? candidates[0] : NodeId();
+  }
+  if (state.leader.is_set()) {
+    state.in_sync = {state.leader};
+    state.eligible_leaders.clear();
+    state.leader_recovery_state = leader_recovering;
+  }
+}
+
+/// Nothing if they do not differ. Otherwise `state` gets its epochs.
+std::optional<protocol::PartitionChangeRecord> difference(const PartitionState& before,
+                                                          PartitionState& state, int16_t level) {
+  protocol::PartitionChangeRecord change;
+  bool differs = false;
+  const auto note = [&](auto& field, auto PartitionState::* member) {
+    if (state.*member != before.*member) {
+      field = state.*member;
+      differs = true;
+    }
+  };
+  note(change.replicas, &PartitionState::replicas);
+  note(change.isr, &PartitionState::in_sync);
+  note(change.adding_replicas, &PartitionState::adding);
+  note(change.removing_replicas, &PartitionState::removing);
+  note(change.eligible_leader_replicas, &PartitionState::eligible_leaders);
+  note(change.last_known_elr, &PartitionState::last_known_eligible);
+  note(change.leader_recovery_state, &PartitionState::leader_recovery_state);
+  if (level >= metadata::metadata_version::directories) {
+    note(change.directories, &PartitionState::directories);
+  }
+  // A new epoch also fences a replica that has gone and, for old brokers, one that is out of sync.
+  if (state.leader != before.leader || !has_all(state.replicas, before.replicas) ||
+      (level < metadata::metadata_version::steady_leader_epochs &&
+       !has_all(state.in_sync, before.in_sync))) {
+    change.leader = state.leader;
+    state.leader_epoch = state.leader_epoch.next();
+  } else if (!differs) {
+    return std::nullopt;
+  }
+  ++state.partition_epoch;
+  return change;
+}
+
+} // namespace
+
+Nodes without(Nodes nodes, const Nodes& unwanted) {
+  std::erase_if(nodes, [&](NodeId id) { return has(unwanted, id); });
+  return nodes;
+}
+
+Result<const metadata::Topic*> topic_with(const ClusterImage& image, const std::string& name,
+                                          int32_t index) {
+  const metadata::Topic* topic = image.topics.find(name);
+  if (topic == nullptr || topic->find_partition(index) == nullptr) {
+    return failure(ErrorCode::unknown_topic_or_partition, "the partition {}-{} does not exist",
+                   name, index);
+  }
+  return topic;
+}
+
+Uuid directory_of(const PartitionState& state, NodeId broker) {
+  const auto replica = std::ranges::find(state.replicas, broker);
+  return replica != state.replicas.end() ? state.directories[replica - state.replicas.begin()]
+                                         : Uuid();
+}
+
+const PartitionChanges::Rules& PartitionChanges::rules_of(const metadata::Topic& topic) {
+  if (last_rules_.topic != &topic) {
+    const Properties& own = situation_.image.configs_of(protocol::resource_type::topic, topic.name);
+    const auto value_of = [&](std::string_view name) {
+      return situation_.settings.resolve_for_topic(*config::find_topic_setting(name), own)
+          .value.value_or("");
+    };
+    last_rules_ = {&topic,
+                   std::min(parse_number<size_t>(value_of("min.insync.replicas")).value_or(1),
+                            topic.partitions[0].replicas.size()),
+                   value_of("unclean.leader.election.enable") == "true"};
+  }
+  return last_rules_;
+}
+
+PartitionState PartitionChanges::revise(const metadata::Topic& topic, int32_t index,
+                                        const Revision& revision) {
+  const ClusterImage& image = situation_.image;
+  const PartitionState& before = topic.partitions[index];
+  const Rules& rules = rules_of(topic);
+  PartitionState state = as_asked(image, before, revision);
+
+  // With one broker there is nobody to choose from, so its replicas simply stay in sync.
+  const bool is_only_choice = (situation_.quorum.is_closed || image.brokers.size() == 1) &&
+                              before.replicas.size() == 1 && !before.in_sync.empty();
+  const bool tracks_eligible =
+      image.feature_level(metadata::eligible_leaders_feature) > 0 && !is_only_choice;
+  state.eligible_leaders = tracks_eligible && state.in_sync.size() < rules.min_in_sync
+                               ? eligible_after(before, state, revision)
+                               : Nodes();
+  if (std::ranges::is_permutation(state.eligible_leaders, before.eligible_leaders)) {
+    state.eligible_leaders = before.eligible_leaders;
+  }
+  elect(image, revision,
+        revision.election == Election::unclean ||
+            (revision.election == Election::usual && rules.is_unclean),
+        state);
+  if (state.leader.is_set()) {
+    state.last_known_eligible.clear();
+  } else if (!tracks_eligible && state.in_sync.empty()) {
+    state.in_sync = before.in_sync;
+  } else if (tracks_eligible && before.leader.is_set() && state.last_known_eligible.empty()) {
+    state.last_known_eligible = {before.leader};
+  }
+
+  if (auto change = difference(before, state, situation_.metadata_version())) {
+    change->topic_id = topic.id;
+    change->partition_id = index;
+    const auto [place, is_first] = places_.try_emplace({&topic, index}, records_.size());
+    (is_first ? records_.emplace_back() : records_[place->second]) = *std::move(change);
+  }
+  return state;
+}
+
+} // namespace beck::controller

@@ -1,0 +1,144 @@
+#include "controller/quorum_node.h"
+
+#include "metadata/image_records.h"
+#include "quorum/messages.h"
+
+#include <algorithm>
+
+namespace beck::controller {
+namespace {
+
+using namespace protocol;
+using quorum::Keeping;
+
+Status check_feature(std::string_view name, int16_t level) {
+  const auto* known = std::ranges::find(metadata::features, name, &metadata::Feature::name);
+  if (known == std::end(metadata::features)) {
+    return level == 0 ? Status()
+                      : failure("the cluster has the feature {} at level {}, which beck lacks",
+                                name, level);
+  }
+  if (level < known->oldest || level > known->newest) {
+    return failure("the cluster has {} at level {}, and beck has the levels {} to {}", name, level,
+                   known->oldest, known->newest);
+  }
+  return {};
+}
+
+} // namespace
+
+QuorumNode::QuorumNode(ControllerOptions options, storage::DataDirectory& directory,
+                       quorum::World& world, MetadataListener& listener)
+    : options_(std::move(options)), world_(world), listener_(listener),
+      member_(options_.member, directory, *this, world) {}
+
+Status QuorumNode::open() {
+  BECK_TRY(member_.open());
+  return options_.member.keeping == Keeping::cache ? Status() : check_is_own_cluster();
+}
+
+Status QuorumNode::check_is_own_cluster() const {
+  const NodeId self = options_.member.self.id;
+  const quorum::Voters& voters = member_.voters();
+  const quorum::Membership& recorded = member_.log().membership();
+  const bool is_alone = voters.voters.size() == 1 && voters.voters[0].voter_id == self;
+  const bool had_others = !recorded.voters && std::ranges::any_of(recorded.electorate, [&](NodeId id) {
+                            return id != self;
+                          });
+  if (is_alone ? had_others : options_.is_closed) {
+    return failure("its quorum has other controllers, and this would be a lone node; to join "
+                   "them, name them in controller.quorum.voters or "
+                   "controller.quorum.bootstrap.servers");
+  }
+  if (!options_.is_closed) {
+    return {};
+  }
+  for (const metadata::Topic* topic : builder_.current().all_topics()) {
+    for (const metadata::PartitionState& state : topic->partitions) {
+      if (state.replicas != std::vector{self}) {
+        return failure("the topic {} has replicas on other brokers, and this would be a lone node; "
+                       "give it the settings of its cluster, with a listener for controllers",
+                       topic->name);
+      }
+    }
+  }
+  return {};
+}
+
+void QuorumNode::follow_leadership() {
+  if (active_ && (!member_.leads() || active_->epoch() != member_.epoch())) {
+    active_.reset();
+  }
+  if (!active_ && member_.leads()) {
+    active_.emplace(options_, member_, world_, builder_);
+  }
+}
+
+Result<int64_t> QuorumNode::poll() {
+  while (true) {
+    BECK_ASSIGN(const int64_t member_due_ms, member_.poll());
+    follow_leadership();
+    if (!active_) {
+      return member_due_ms;
+    }
+    const Offset end = member_.log().end().offset;
+    BECK_ASSIGN(const int64_t controller_due_ms, active_->poll());
+    if (member_.log().end().offset == end) {
+      return std::min(member_due_ms, controller_due_ms);
+    }
+  }
+}
+
+void QuorumNode::handle(AnyExchange exchange) {
+  const auto route = [&]<class Request>(Exchange<Request>& each) {
+    if (!active_) {
+      each.done(not_controller());
+    } else if constexpr (std::same_as<Request, DescribeQuorumRequest>) {
+      quorum::entry_in(each.request.topics) != nullptr
+          ? each.done(member_.describe())
+          : each.done(failure(ErrorCode::unknown_topic_or_partition, "the quorum has only {}-0",
+                              metadata_topic));
+    } else if constexpr (std::same_as<Request, AddRaftVoterRequest> ||
+                         std::same_as<Request, RemoveRaftVoterRequest>) {
+      member_.handle(quorum::Exchange<Request>{std::move(each.request), std::move(each.done)});
+    } else {
+      active_->take(std::move(exchange));
+    }
+  };
+  std::visit(route, exchange);
+}
+
+void QuorumNode::reset() {
+  builder_ = {};
+  has_unpublished_ = true;
+}
+
+Status QuorumNode::apply(Offset offset, ByteView value) {
+  has_unpublished_ |= !metadata::is_no_op(value);
+  return builder_.apply_encoded(offset, value);
+}
+
+Status QuorumNode::publish(Offset end) {
+  BECK_TRY(check_feature(metadata::kraft_version_feature,
+                         member_.log().committed_membership().kraft_version));
+  if (std::exchange(has_unpublished_, false)) {
+    image_ = builder_.publish();
+    // A lone node keeps the levels of features that it lacks, and does not show them.
+    for (const auto& [name, level] : image_->feature_levels) {
+      BECK_TRY(options_.member.keeping == Keeping::original ? Status() : check_feature(name, level));
+    }
+  }
+  listener_.on_commit(builder_.is_in_transaction() ? image_->end_offset : end, image_);
+  return {};
+}
+
+QuorumNode::Encoder QuorumNode::encoder() {
+  if (builder_.is_in_transaction() || image_->feature_levels.empty()) {
+    return {};
+  }
+  return [image = image_, foreign = builder_.foreign_records()] {
+    return metadata::encode_image(*image, foreign);
+  };
+}
+
+} // namespace beck::controller

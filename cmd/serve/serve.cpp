@@ -112,7 +112,7 @@ Status run_serve(const Arguments& arguments, Output& output) {
     settings.erase("metadata.log.dir");
   }
   BECK_ASSIGN(const auto config, config::NodeConfig::from(std::move(settings)));
-  set_log_level(config.is_lone() ? LogLevel::warning : LogLevel::info);
+  set_log_level(config.is_lone ? LogLevel::warning : LogLevel::info);
   for (const std::string& warning : config.warnings) {
     log_warning("{}", warning);
   }

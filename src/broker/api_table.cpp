@@ -19,9 +19,9 @@ template <class Request> void serve(Envelope envelope, ByteReader& body) {
   handle(std::move(call));
 }
 
-template <class Request> constexpr Api api{&Request::schema, serve<Request>};
+template <class Request> constexpr Api<Envelope> api{&Request::schema, serve<Request>};
 
-constexpr Api apis[] = {
+constexpr Api<Envelope> apis[] = {
     api<ProduceRequest>,
     api<FetchRequest>,
     api<ListOffsetsRequest>,
@@ -72,6 +72,8 @@ constexpr Api apis[] = {
     api<ShareGroupDescribeRequest>,
     api<ShareFetchRequest>,
     api<ShareAcknowledgeRequest>,
+    api<AddRaftVoterRequest>,
+    api<RemoveRaftVoterRequest>,
     api<InitializeShareGroupStateRequest>,
     api<ReadShareGroupStateRequest>,
     api<WriteShareGroupStateRequest>,
@@ -82,44 +84,13 @@ constexpr Api apis[] = {
     api<DescribeShareGroupOffsetsRequest>,
     api<AlterShareGroupOffsetsRequest>,
     api<DeleteShareGroupOffsetsRequest>,
-
 };
-
-constexpr int16_t key_of(const Api& served) {
-  return served.schema->key;
-}
-static_assert(std::ranges::is_sorted(apis, {}, key_of));
+static_assert(std::ranges::is_sorted(apis, {}, &Api<Envelope>::key));
 
 } // namespace
 
-std::span<const Api> served_apis() {
+std::span<const Api<Envelope>> served_apis() {
   return apis;
-}
-
-void dispatch(Envelope envelope, ByteView frame) {
-  // The header's own version follows from its first two fields.
-  ByteReader peek(frame);
-  const auto key = peek.read<int16_t>();
-  const auto version = peek.read<Version>();
-  const Api* served = std::ranges::lower_bound(apis, key, {}, key_of);
-  if (peek.failed() || served == std::end(apis) || key_of(*served) != key) {
-    envelope.slot.finish(failure("beck does not serve the API with the key {}", key));
-    return;
-  }
-  const Schema& schema = *served->schema;
-  ByteReader in(frame);
-  if (const Status header =
-          decode_into(envelope.header, request_header_version(schema, version), in);
-      !header) {
-    envelope.slot.finish(header.error());
-  } else if (schema.has(version)) {
-    served->serve(std::move(envelope), in);
-  } else if (key == ApiVersionsRequest::schema.key) {
-    refuse_api_versions(std::move(envelope));
-  } else {
-    envelope.slot.finish(failure("it sent {} version {}, and beck, like Kafka 4, serves {} to {}",
-                                 schema.name, version, schema.oldest, schema.newest));
-  }
 }
 
 } // namespace beck::broker

@@ -139,4 +139,28 @@ DescribeConfigsResponse describe_configs(const DescribeConfigsRequest& request,
   return response;
 }
 
+protocol::DescribeConfigsResponse describe_configs(const protocol::DescribeConfigsRequest& request,
+                                                   const metadata::ClusterImage& image,
+                                                   const config::BrokerSettings& settings,
+                                                   NodeId self) {
+  using Resource = protocol::DescribeConfigsRequest::Resource;
+  return describe_configs(request, [&](const Resource& resource) -> Result<ConfigEntries> {
+    const std::string& name = resource.resource_name;
+    if (resource.resource_type == protocol::resource_type::topic) {
+      return describe_topic_settings(image, settings, name);
+    }
+    if (resource.resource_type == protocol::resource_type::group) {
+      return describe_group_settings(image, settings, name);
+    }
+    if (resource.resource_type != protocol::resource_type::broker) {
+      return config::unsupported_resource(resource.resource_type);
+    }
+    if (!name.empty() && name != std::to_string(self.value)) {
+      return failure(ErrorCode::invalid_request, "this is node {}, and it describes only itself",
+                     self);
+    }
+    return describe_broker_settings(settings, name.empty());
+  });
+}
+
 } // namespace beck::broker

@@ -33,4 +33,10 @@ using ResourceDescriber =
 protocol::DescribeConfigsResponse describe_configs(const protocol::DescribeConfigsRequest& request,
                                                    const ResourceDescriber& describe);
 
+/// What a running node answers.
+protocol::DescribeConfigsResponse describe_configs(const protocol::DescribeConfigsRequest& request,
+                                                   const metadata::ClusterImage& image,
+                                                   const config::BrokerSettings& settings,
+                                                   NodeId self);
+
 } // namespace beck::broker

@@ -17,13 +17,13 @@ constexpr int64_t progress_delay_ms = 1000;
 
 } // namespace
 
-void Housekeeping::start(bool is_lone) {
+void Housekeeping::start(bool may_have_followers) {
   const auto view = follower_.view();
   const config::BrokerSettings& settings = view->settings;
   repeat(metadata_queue_, &Housekeeping::catch_up,
-         is_lone ? "log.flush.offset.checkpoint.interval.ms"
-                 : "replica.high.watermark.checkpoint.interval.ms");
-  if (!is_lone) {
+         may_have_followers ? "replica.high.watermark.checkpoint.interval.ms"
+                            : "log.flush.offset.checkpoint.interval.ms");
+  if (may_have_followers) {
     review_followers();
   }
   repeat(metadata_queue_, &Housekeeping::expire_producers,

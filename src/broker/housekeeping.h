@@ -19,7 +19,7 @@ public:
         replicas_(replicas) {}
 
   /// Once the logs are loaded.
-  void start(bool is_lone);
+  void start(bool may_have_followers);
   /// Cancels a compaction, and waits for that and for retention.
   void stop();
 

@@ -106,9 +106,9 @@ Result<MetaProperties> format_new_cluster(const config::NodeConfig& config,
       address = listener.advertised.value_or(Address{address.host, listener.address.port});
     }
   }
-  const quorum::Voter self = quorum::voter_of(
-      {meta.node_id, meta.directory_id},
-      {{config.controller_listener_name, address.host, address.port}});
+  const quorum::Voter self =
+      quorum::voter_of({meta.node_id, meta.directory_id},
+                       {{config.controller_listener_name, address.host, address.port}});
   BECK_TRY(quorum::write_first_voters(directory.file_system(), directory.path(), {0, {self}},
                                       wall_clock_ms()));
   BECK_TRY(controller::write_bootstrap(directory.file_system(), directory.path(),

@@ -73,7 +73,8 @@ Membership::Membership(net::EventLoop& loop, controller::Channel& channel,
                        const MetadataFollower& metadata, const config::NodeConfig& config,
                        const Identity& identity, const storage::DataDirectories& directories)
     : channel_(channel), metadata_(metadata), directories_(directories),
-      registration_(registration_of(config, identity, directories)), is_lone_(config.is_lone()),
+      registration_(registration_of(config, identity, directories)), is_closed_(config.is_closed()),
+      is_lone_(config.is_lone),
       interval_ms_(
           config::BrokerSettings{.fixed = config.settings}.number("broker.heartbeat.interval.ms")),
       timer_(loop) {
@@ -98,6 +99,7 @@ void Membership::beat_now() {
 }
 
 Status Membership::follow(const metadata::ClusterImage& image) {
+  is_lone_ = is_lone_ && (is_closed_ || !image.has_broker_besides(id()));
   const auto own = image.brokers.find(id());
   if (own != image.brokers.end() && own->second.broker_epoch > epoch()) {
     return failure("another broker has registered with the node.id {} while this one was cut off",
@@ -161,14 +163,14 @@ void Membership::on_heartbeat(const Result<BrokerHeartbeatResponse>& response) {
 
 void Membership::send_after(int64_t delay_ms) {
   is_sending_ = false;
-  if (trouble_ && !is_lone_) {
+  if (trouble_ && !is_closed_) {
     if (warnings_.allows()) {
       log_warning("{}", trouble_->message);
     }
     timer_.start(retry_delay_ms, [this] { send_next(); });
   } else if (has_news_) {
     send_next();
-  } else if (!is_lone_) { // The embedded controller keeps no sessions.
+  } else if (!is_closed_) { // A controller never gives up the broker in its own process.
     timer_.start(delay_ms, [this] { send_next(); });
   }
 }

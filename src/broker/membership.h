@@ -17,6 +17,7 @@ public:
 
   // Any thread may call these three.
   NodeId id() const { return registration_.broker_id; }
+  /// Whether it is a lone node that no other broker has joined.
   bool is_lone() const { return is_lone_; }
   /// Unset until it is registered.
   BrokerEpoch epoch() const { return epoch_; }
@@ -44,7 +45,8 @@ private:
   const MetadataFollower& metadata_;
   const storage::DataDirectories& directories_;
   const protocol::BrokerRegistrationRequest registration_;
-  const bool is_lone_;
+  const bool is_closed_;
+  std::atomic<bool> is_lone_;
   const int64_t interval_ms_;
 
   std::atomic<BrokerEpoch> epoch_{BrokerEpoch()};

@@ -5,12 +5,13 @@
 
 namespace beck::broker {
 
-/// A broker, wired to its embedded controller or to those of a cluster. It belongs to the thread
+/// A broker, a controller or both, with its part in the metadata quorum. It belongs to the thread
 /// that starts it, which runs its main loop.
 class Node {
 public:
-  /// Returns once the logs are recovered and clients can be served. While it waits for a cluster it
-  /// calls `check_wanted`, if that is set, and gives up with its error.
+  /// Returns once the logs are recovered and clients can be served; a mere controller waits for no
+  /// other. While it waits for a cluster it calls `check_wanted`, if that is set, and gives up with
+  /// its error.
   static Result<std::unique_ptr<Node>> start(const config::NodeConfig& config,
                                              FileSystem& file_system,
                                              const Callback<Status()>& check_wanted = {});

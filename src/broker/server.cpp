@@ -1,8 +1,6 @@
 #include "broker/server.h"
 
 #include "base/logging.h"
-#include "broker/session.h"
-#include "coordinator/share/share_delivery.h"
 #include "net/loop_thread.h"
 
 #include <algorithm>
@@ -12,16 +10,8 @@
 namespace beck::broker {
 namespace {
 
-constexpr int64_t max_default_loops = 8;
-constexpr int64_t max_loops = 256;
 constexpr std::string_view loopback_name = "localhost";
 constexpr std::string_view ipv6_loopback = "::1";
-
-int64_t loop_count(const config::BrokerSettings& settings) {
-  return settings.fixed.contains("num.network.threads")
-             ? std::min(settings.number("num.network.threads"), max_loops)
-             : std::clamp<int64_t>(std::thread::hardware_concurrency(), 1, max_default_loops);
-}
 
 Peer peer_of(const config::Listener& listener, const Descriptor& socket) {
   Address reached = net::local_address(socket);
@@ -71,16 +61,17 @@ Status BoundListener::set_listening(bool listens) {
 }
 
 struct Server::Lane {
-  net::LoopThread thread{"beck-clients"};
+  explicit Lane(const std::string& name) : thread(name) {}
+
+  net::LoopThread thread;
   std::unordered_map<Session*, std::unique_ptr<Session>> sessions;
 };
 
 Server::Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners,
-               Services& services, const config::BrokerSettings& settings, size_t max_connections)
-    : services_(services), max_request_bytes_(settings.number("socket.request.max.bytes")),
-      max_connections_(max_connections) {
-  for (int64_t i = loop_count(settings); i > 0; --i) {
-    lanes_.push_back(std::make_unique<Lane>());
+               Frontend frontend, Options options)
+    : frontend_(std::move(frontend)), options_(std::move(options)) {
+  for (int64_t i = options_.loops; i > 0; --i) {
+    lanes_.push_back(std::make_unique<Lane>(options_.thread_name));
   }
   for (BoundListener& listener : listeners) {
     for (Descriptor& socket : listener.sockets) {
@@ -105,11 +96,11 @@ void Server::stop() {
 }
 
 void Server::accept(const config::Listener& listener, Descriptor socket) {
-  if (connection_count_ >= max_connections_) {
+  if (connection_count_ >= options_.max_connections) {
     if (refusal_warnings_.allows()) {
       log_warning("refusing connections beyond {}, to leave file descriptors for the logs; raise "
                   "'ulimit -n' for more",
-                  max_connections_);
+                  options_.max_connections);
     }
     return;
   }
@@ -119,13 +110,13 @@ void Server::accept(const config::Listener& listener, Descriptor socket) {
   peer.connection = next_lane_;
   lane.thread.loop().post([this, &lane, peer, socket = std::move(socket)]() mutable {
     const uint64_t connection = peer.connection;
-    auto session =
-        std::make_unique<Session>(lane.thread.loop(), std::move(socket), std::move(peer), services_,
-                                  max_request_bytes_, [this, &lane, connection](Session& ended) {
-                                    services_.share_delivery.on_disconnect(connection);
-                                    lane.sessions.erase(&ended);
-                                    --connection_count_;
-                                  });
+    auto session = std::make_unique<Session>(lane.thread.loop(), std::move(socket), std::move(peer),
+                                             frontend_, options_.max_request_bytes,
+                                             [this, &lane, connection](Session& ended) {
+                                               frontend_.on_disconnect(connection);
+                                               lane.sessions.erase(&ended);
+                                               --connection_count_;
+                                             });
     lane.sessions.emplace(session.get(), std::move(session));
   });
 }

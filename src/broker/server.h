@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/throttle.h"
-#include "broker/services.h"
+#include "broker/session.h"
 #include "config/node_config.h"
 #include "net/acceptor.h"
 
@@ -21,8 +21,15 @@ struct BoundListener {
 /// Accepts connections on one loop, and deals them out to loops of its own that serve them.
 class Server {
 public:
-  Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners, Services& services,
-         const config::BrokerSettings& settings, size_t max_connections);
+  struct Options {
+    std::string thread_name;
+    int64_t loops = 1;
+    int64_t max_request_bytes = 0;
+    size_t max_connections = 0;
+  };
+
+  Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners, Frontend frontend,
+         Options options);
   ~Server();
 
   /// Closes the listeners and every connection, and waits for the loops to end. They still take
@@ -34,9 +41,8 @@ private:
 
   void accept(const config::Listener& listener, Descriptor socket);
 
-  Services& services_;
-  const int64_t max_request_bytes_;
-  const size_t max_connections_;
+  const Frontend frontend_;
+  const Options options_;
   std::atomic<size_t> connection_count_ = 0;
   Throttle refusal_warnings_;
   std::vector<std::unique_ptr<Lane>> lanes_;

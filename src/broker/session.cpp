@@ -1,7 +1,6 @@
 #include "broker/session.h"
 
 #include "base/logging.h"
-#include "broker/api_table.h"
 
 namespace beck::broker {
 namespace {
@@ -44,15 +43,15 @@ std::shared_ptr<const void> ReplySlot::retain_frame() {
   return session_->work_;
 }
 
-Session::Session(net::EventLoop& loop, Descriptor socket, Peer peer, Services& services,
+Session::Session(net::EventLoop& loop, Descriptor socket, Peer peer, const Frontend& frontend,
                  int64_t max_request_bytes, Callback<void(Session&)> on_end)
-    : loop_(loop), services_(services), peer_(std::make_shared<Peer>(std::move(peer))),
+    : loop_(loop), frontend_(frontend), peer_(std::make_shared<Peer>(std::move(peer))),
       on_end_(std::move(on_end)),
       connection_(loop, std::move(socket), *this, {max_request_bytes, max_queued_reply_bytes}) {}
 
 void Session::on_frame(MutableBytes frame) {
   connection_.pause();
-  dispatch({services_, peer_, {}, ReplySlot(*this, loop_, lifetime_.watch())}, view_of(frame));
+  frontend_.on_request({peer_, {}, ReplySlot(*this, loop_, lifetime_.watch())}, view_of(frame));
 }
 
 void Session::finish(Result<Outgoing> frame) {

@@ -5,12 +5,20 @@
 
 namespace beck::broker {
 
+/// What stands behind a server's listeners. It is called on each connection's loop.
+struct Frontend {
+  /// The frame is valid during the call.
+  Callback<void(Arrival, ByteView frame)> on_request;
+  /// With the peer's `connection`.
+  Callback<void(uint64_t)> on_disconnect = [](uint64_t) {};
+};
+
 /// One client's connection. As in Kafka its requests are handled one at a time, so that answers
 /// come in order. It belongs to its loop.
 class Session final : private net::Connection::Handler {
 public:
   /// `on_end` is to destroy the session.
-  Session(net::EventLoop& loop, Descriptor socket, Peer peer, Services& services,
+  Session(net::EventLoop& loop, Descriptor socket, Peer peer, const Frontend& frontend,
           int64_t max_request_bytes, Callback<void(Session&)> on_end);
 
 private:
@@ -21,7 +29,7 @@ private:
   void finish(Result<Outgoing> frame);
 
   net::EventLoop& loop_;
-  Services& services_;
+  const Frontend& frontend_;
   std::shared_ptr<const Peer> peer_;
   Callback<void(Session&)> on_end_;
   net::Connection connection_;

@@ -88,8 +88,9 @@ Status check_place_in_cluster(const BrokerSettings& settings, const NodeConfig& 
     return failure("listeners has {}, which is for controllers, and process.roles is broker",
                    config.controller_listeners[0].name);
   }
-  if (config.is_controller && std::ranges::count(config.controller_listeners,
-                                                 config.controller_listener_name, &Listener::name) == 0) {
+  if (config.is_controller &&
+      std::ranges::count(config.controller_listeners, config.controller_listener_name,
+                         &Listener::name) == 0) {
     return failure("listeners lacks {}, the first of controller.listener.names",
                    config.controller_listener_name);
   }

@@ -19,7 +19,8 @@ constexpr Setting table[] = {
             "reached."},
     Setting{"auto.create.topics.enable", boolean, "true",
             "Whether asking for a topic that does not exist creates it."},
-    Setting{"auto.leader.rebalance.enable", boolean, "true", "Whether a controller gives partitions back to their first replicas."},
+    Setting{"auto.leader.rebalance.enable", boolean, "true",
+            "Whether a controller gives partitions back to their first replicas."},
     Setting{"broker.heartbeat.interval.ms", int32, "2000",
             "How often a broker in a cluster tells the controller that it is alive."},
     Setting{"broker.id", int32, "-1", "An older name for node.id."},
@@ -46,18 +47,31 @@ constexpr Setting table[] = {
             "Whether a broker in a cluster hands over what it leads before it stops."},
     Setting{"controller.listener.names", list, nullptr,
             "The listeners that belong to controllers. Nodes reach them on the first."},
-    Setting{"controller.quorum.auto.join.enable", boolean, "false", "Whether a controller makes itself a voter of a dynamic quorum."},
+    Setting{"controller.quorum.auto.join.enable", boolean, "false",
+            "Whether a controller makes itself a voter of a dynamic quorum."},
     Setting{"controller.quorum.bootstrap.servers", list, "",
             "Where to look for the controllers of a dynamic quorum."},
-    Setting{"controller.quorum.election.backoff.max.ms", int32, "1000", "The longest that a voter leaves to others after its leader has resigned."}.at_least(0),
-    Setting{"controller.quorum.election.timeout.ms", int32, "1000", "How long an election may take; at random, up to twice that."}.at_least(0),
-    Setting{"controller.quorum.fetch.max.bytes", int32, "1048576", "How much of the metadata log is asked for at once."}.at_least(1),
-    Setting{"controller.quorum.fetch.snapshot.max.bytes", int32, "1048576", "How much of a snapshot of the metadata is asked for at once."}.at_least(1),
-    Setting{"controller.quorum.fetch.timeout.ms", int32, "2000", "How long a voter follows a silent leader. A leader resigns after 1.5 times that."}.at_least(0),
+    Setting{"controller.quorum.election.backoff.max.ms", int32, "1000",
+            "The longest that a voter leaves to others after its leader has resigned."}
+        .at_least(0),
+    Setting{"controller.quorum.election.timeout.ms", int32, "1000",
+            "How long an election may take; at random, up to twice that."}
+        .at_least(0),
+    Setting{"controller.quorum.fetch.max.bytes", int32, "1048576",
+            "How much of the metadata log is asked for at once."}
+        .at_least(1),
+    Setting{"controller.quorum.fetch.snapshot.max.bytes", int32, "1048576",
+            "How much of a snapshot of the metadata is asked for at once."}
+        .at_least(1),
+    Setting{"controller.quorum.fetch.timeout.ms", int32, "2000",
+            "How long a voter follows a silent leader. A leader resigns after 1.5 times that."}
+        .at_least(0),
     Setting{"controller.quorum.request.timeout.ms", int32, "2000",
             "How long a controller may take to answer before another is tried."}
         .at_least(0),
-    Setting{"controller.quorum.retry.backoff.ms", int32, "20", "The first wait before a controller is asked again."}.at_least(0),
+    Setting{"controller.quorum.retry.backoff.ms", int32, "20",
+            "The first wait before a controller is asked again."}
+        .at_least(0),
     Setting{"controller.quorum.voters", list, "",
             "The controllers of a static quorum, as ID@HOST:PORT."},
     Setting{"default.replication.factor", int32, "1",
@@ -219,7 +233,9 @@ constexpr Setting table[] = {
             "How long a broker that starts waits to be let into its cluster."},
     Setting{"inter.broker.listener.name", string, nullptr,
             "The listener on which brokers reach each other."},
-    Setting{"leader.imbalance.check.interval.seconds", int64, "300", "How often auto.leader.rebalance.enable acts."}.at_least(1),
+    Setting{"leader.imbalance.check.interval.seconds", int64, "300",
+            "How often auto.leader.rebalance.enable acts."}
+        .at_least(1),
     Setting{"leader.replication.throttled.rate", int64, "9223372036854775807",
             "The bytes a second that throttled leaders may send to followers."}
         .at_least(0)
@@ -463,7 +479,9 @@ constexpr Setting table[] = {
     Setting{"transactional.id.expiration.ms", int32, "604800000",
             "How long a transactional id is kept after its last use."}
         .at_least(1),
-    Setting{"unclean.leader.election.enable", boolean, "false", "The default for the topic setting unclean.leader.election.enable."}.dynamic(),
+    Setting{"unclean.leader.election.enable", boolean, "false",
+            "The default for the topic setting unclean.leader.election.enable."}
+        .dynamic(),
 };
 static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
 

@@ -119,7 +119,7 @@ constexpr Setting table[] = {
         .at_least(1)
         .from("log.roll.ms"),
     Setting{"unclean.leader.election.enable", boolean, "false",
-"Whether a replica that may lack committed records leads when no other can."}
+            "Whether a replica that may lack committed records leads when no other can."}
         .from("unclean.leader.election.enable"),
 };
 static_assert(std::ranges::is_sorted(table, {}, &Setting::name));

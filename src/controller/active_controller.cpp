@@ -40,8 +40,8 @@ ActiveController::ActiveController(const ControllerOptions& options, quorum::Mem
     : options_(options), member_(member), world_(world), committed_(committed),
       epoch_(member.epoch()), session_timeout_ms_(number_in(options, "broker.session.timeout.ms")),
       election_interval_ms_(
-          1000 *
-          std::min<int64_t>(number_in(options, "leader.imbalance.check.interval.seconds"), INT32_MAX)) {}
+          1000 * std::min<int64_t>(number_in(options, "leader.imbalance.check.interval.seconds"),
+                                   INT32_MAX)) {}
 
 ActiveController::~ActiveController() {
   if (answer_) {

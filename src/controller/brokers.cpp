@@ -121,9 +121,9 @@ bool let_go(const Situation& situation, const Broker& broker, Records& records) 
   if (broker.fenced) {
     return true;
   }
-  const bool must_wait = leads_anything(image, id) ||
-                         (broker.in_controlled_shutdown &&
-                          !situation.sessions.is_handover_known(image, id));
+  const bool must_wait =
+      leads_anything(image, id) ||
+      (broker.in_controlled_shutdown && !situation.sessions.is_handover_known(image, id));
   if (!must_wait || !image.has_active_broker_besides(id)) {
     records = fence(situation, broker);
     return true;

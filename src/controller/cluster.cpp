@@ -62,7 +62,8 @@ Status check_update(const Situation& situation, const Update& update, int16_t re
   const int16_t current =
       is_kraft ? situation.quorum.kraft_version : situation.image.feature_level(update.feature);
   const int16_t level = update.max_version_level;
-  if (level != current && (level > current) != (update.upgrade_type == upgrade && !update.allow_downgrade)) {
+  if (level != current &&
+      (level > current) != (update.upgrade_type == upgrade && !update.allow_downgrade)) {
     return failure("it is at {}, so that is {}", current,
                    level > current ? "an upgrade" : "a downgrade");
   }

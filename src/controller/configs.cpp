@@ -33,7 +33,8 @@ Status check_resource(const metadata::ClusterImage& image, const Resource& resou
     return {};
   case resource_type::broker:
     if (const NodeId id(parse_number<int32_t>(name).value_or(-1));
-        !name.empty() && (!(image.brokers.contains(id) || image.controllers.contains(id)) || std::to_string(id.value) != name)) {
+        !name.empty() && (!(image.brokers.contains(id) || image.controllers.contains(id)) ||
+                          std::to_string(id.value) != name)) {
       return failure(invalid_request, "there is no broker with the id '{}'", name);
     }
     return {};

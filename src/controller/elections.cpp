@@ -44,8 +44,9 @@ Decision<ElectLeadersResponse> decide(const Situation& situation,
                                       const ElectLeadersRequest& request) {
   const int8_t type = request.election_type;
   if (type != preferred_election && type != unclean_election) {
-    return {{},
-            refusal(request, failure(ErrorCode::invalid_request, "{} is no type of election", type))};
+    return {
+        {},
+        refusal(request, failure(ErrorCode::invalid_request, "{} is no type of election", type))};
   }
   Decision<ElectLeadersResponse> decision;
   PartitionChanges changes(situation, decision.records);

@@ -86,9 +86,12 @@ AlterPartitionResponse::PartitionData alter(const ClusterImage& image, NodeId br
   if (state.leader != broker) { // That has ended a move away from it.
     return {index, ErrorCode::new_leader_elected};
   }
-  return {index,         ErrorCode::none,
-          state.leader,  state.leader_epoch,
-          state.in_sync, state.leader_recovery_state,
+  return {index,
+          ErrorCode::none,
+          state.leader,
+          state.leader_epoch,
+          state.in_sync,
+          state.leader_recovery_state,
           state.partition_epoch};
 }
 

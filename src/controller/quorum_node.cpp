@@ -42,9 +42,9 @@ Status QuorumNode::check_is_own_cluster() const {
   const quorum::Voters& voters = member_.voters();
   const quorum::Membership& recorded = member_.log().membership();
   const bool is_alone = voters.voters.size() == 1 && voters.voters[0].voter_id == self;
-  const bool had_others = !recorded.voters && std::ranges::any_of(recorded.electorate, [&](NodeId id) {
-                            return id != self;
-                          });
+  const bool had_others =
+      !recorded.voters &&
+      std::ranges::any_of(recorded.electorate, [&](NodeId id) { return id != self; });
   if (is_alone ? had_others : options_.is_closed) {
     return failure("its quorum has other controllers, and this would be a lone node; to join "
                    "them, name them in controller.quorum.voters or "
@@ -125,7 +125,8 @@ Status QuorumNode::publish(Offset end) {
     image_ = builder_.publish();
     // A lone node keeps the levels of features that it lacks, and does not show them.
     for (const auto& [name, level] : image_->feature_levels) {
-      BECK_TRY(options_.member.keeping == Keeping::original ? Status() : check_feature(name, level));
+      BECK_TRY(options_.member.keeping == Keeping::original ? Status()
+                                                            : check_feature(name, level));
     }
   }
   listener_.on_commit(builder_.is_in_transaction() ? image_->end_offset : end, image_);

@@ -5,8 +5,9 @@
 namespace beck::controller {
 
 /// All that one process has to do with the metadata: its member of the quorum, the image of what is
-/// committed and, while it leads, the controller. A lone node, a controller and a broker differ only
-/// in their options. It belongs to one thread, and each call that is not const is followed by poll().
+/// committed and, while it leads, the controller. A lone node, a controller and a broker differ
+/// only in their options. It belongs to one thread, and each call that is not const is followed by
+/// poll().
 class QuorumNode final : private quorum::Replica {
 public:
   QuorumNode(ControllerOptions options, storage::DataDirectory& directory, quorum::World& world,

@@ -17,17 +17,13 @@ constexpr Version pre_votes_since = 2;
 
 quorum::Tuning tuning_of(const config::BrokerSettings& settings) {
   const auto number = [&](std::string_view name) {
-    return std::max(static_cast<int32_t>(settings.number(fmt::format("controller.quorum.{}", name))),
-                    1);
+    return std::max(
+        static_cast<int32_t>(settings.number(fmt::format("controller.quorum.{}", name))), 1);
   };
-  return {number("election.timeout.ms"),
-          number("election.backoff.max.ms"),
-          number("fetch.timeout.ms"),
-          number("request.timeout.ms"),
-          number("retry.backoff.ms"),
-          number("fetch.max.bytes"),
-          number("fetch.snapshot.max.bytes"),
-          settings.flag("controller.quorum.auto.join.enable")};
+  return {number("election.timeout.ms"),      number("election.backoff.max.ms"),
+          number("fetch.timeout.ms"),         number("request.timeout.ms"),
+          number("retry.backoff.ms"),         number("fetch.max.bytes"),
+          number("fetch.snapshot.max.bytes"), settings.flag("controller.quorum.auto.join.enable")};
 }
 
 ControllerOptions options_of(const config::NodeConfig& config, const std::string& cluster_id,
@@ -80,13 +76,13 @@ QuorumThread::QuorumThread(net::EventLoop& main_loop, const config::NodeConfig& 
       options_(options_of(config, cluster_id, {node_id, directory.id()})),
       requests_(main_loop, node_id, {.fixed = config.settings},
                 [this](AnyExchange exchange) { serve(std::move(exchange)); }),
-      connection_settings_{
-          .client_id = fmt::format("raft-client-{}", node_id),
-          .request_timeout_ms = static_cast<int32_t>(options_.member.tuning.request_timeout_ms),
-          .connection_setup_timeout_ms =
-              static_cast<int32_t>(options_.member.tuning.request_timeout_ms),
-          .reconnect_backoff_ms = first_reconnect_backoff_ms,
-          .reconnect_backoff_max_ms = max_reconnect_backoff_ms},
+      connection_settings_{.client_id = fmt::format("raft-client-{}", node_id),
+                           .request_timeout_ms =
+                               static_cast<int32_t>(options_.member.tuning.request_timeout_ms),
+                           .connection_setup_timeout_ms =
+                               static_cast<int32_t>(options_.member.tuning.request_timeout_ms),
+                           .reconnect_backoff_ms = first_reconnect_backoff_ms,
+                           .reconnect_backoff_max_ms = max_reconnect_backoff_ms},
       node_(options_, directory, *this, *this) {}
 
 void QuorumThread::start() {

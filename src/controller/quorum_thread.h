@@ -14,7 +14,8 @@ class QuorumThread final : public Channel, private quorum::World, private Metada
 public:
   /// What a controller can tell anyone without being active.
   struct Standing {
-    std::shared_ptr<const metadata::ClusterImage> image = std::make_shared<metadata::ClusterImage>();
+    std::shared_ptr<const metadata::ClusterImage> image =
+        std::make_shared<metadata::ClusterImage>();
     NodeId leader;
     int16_t kraft_version = 0;
   };

@@ -35,7 +35,8 @@ Revision move_to(const PartitionState& state, const Nodes& target) {
   Nodes removing = without(state.replicas, target);
   Nodes adding = target;
   // What an earlier move is adding has yet to catch up too.
-  std::erase_if(adding, [&](NodeId id) { return has(state.replicas, id) && !has(state.adding, id); });
+  std::erase_if(adding,
+                [&](NodeId id) { return has(state.replicas, id) && !has(state.adding, id); });
   std::ranges::sort(removing);
   std::ranges::sort(adding);
   Nodes replicas = target;

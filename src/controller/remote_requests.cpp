@@ -33,7 +33,7 @@ Result<EnvelopeRequest> wrap(const Request& request, const Caller& caller) {
 
 template <class Request>
 void send_over(client::BrokerConnection& connection, const Exchange<Request>& exchange,
-              client::Done<typename Request::Response> done) {
+               client::Done<typename Request::Response> done) {
   using Response = typename Request::Response;
   if (!exchange.caller) {
     connection.send(exchange.request, std::move(done));
@@ -74,7 +74,8 @@ std::optional<std::string> cause_to_retry(const Result<Response>& answer) {
 } // namespace
 
 RemoteRequests::RemoteRequests(net::EventLoop& loop, NodeId self,
-                               const config::BrokerSettings& settings, Callback<void(AnyExchange)> serve_here)
+                               const config::BrokerSettings& settings,
+                               Callback<void(AnyExchange)> serve_here)
     : loop_(loop), serve_here_(std::move(serve_here)), timer_(loop) {
   settings_.fill({.client_id = std::to_string(self.value),
                   .reconnect_backoff_max_ms = max_reconnect_backoff_ms});

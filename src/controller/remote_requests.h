@@ -43,7 +43,8 @@ private:
   };
 
   template <class Request> void take(Exchange<Request> exchange);
-  template <class Request> void transmit(uint64_t id, const std::shared_ptr<Exchange<Request>>& exchange);
+  template <class Request>
+  void transmit(uint64_t id, const std::shared_ptr<Exchange<Request>>& exchange);
   /// Whether an answer is the errand's last word. With a `cause` it is to be sent again.
   bool conclude(uint64_t id, std::optional<std::string> cause);
   void hold(Task release);

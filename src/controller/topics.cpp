@@ -130,8 +130,8 @@ Status create_topic(const Situation& situation, const NewTopic& topic, Records& 
   return {};
 }
 
-Status add_partitions(const Situation& situation,
-                      const CreatePartitionsRequest::Topic& wanted, Records& records) {
+Status add_partitions(const Situation& situation, const CreatePartitionsRequest::Topic& wanted,
+                      Records& records) {
   const metadata::ClusterImage& image = situation.image;
   const metadata::Topic* topic = image.topics.find(wanted.name);
   if (topic == nullptr || topic->partitions.empty()) {

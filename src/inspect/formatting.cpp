@@ -113,10 +113,12 @@ Result<std::vector<protocol::FeatureLevelRecord>> choose_bootstrap(metadata::Fea
 Status write_voters(FileSystem& file_system, const FormatPlan& plan) {
   quorum::Voters record;
   for (const auto& [id, voter] : plan.voters) {
-    record.voters.push_back(quorum::voter_of(
-        {id, voter.directory_id}, {{plan.controller_listener, voter.address.host, voter.address.port}}));
+    record.voters.push_back(
+        quorum::voter_of({id, voter.directory_id},
+                         {{plan.controller_listener, voter.address.host, voter.address.port}}));
   }
-  return quorum::write_first_voters(file_system, plan.directories.metadata, record, wall_clock_ms());
+  return quorum::write_first_voters(file_system, plan.directories.metadata, record,
+                                    wall_clock_ms());
 }
 
 } // namespace

@@ -265,5 +265,5 @@ TEST_CASE("a node that names another's controller is not taken for a lone one") 
                       {"listeners", "PLAINTEXT://b:9092"}};
   CHECK_FALSE(config::NodeConfig::from(settings));
   settings["listeners"] += ",CONTROLLER://:9093";
-  CHECK(must(config::NodeConfig::from(settings)).is_lone());
+  CHECK(must(config::NodeConfig::from(settings)).is_lone);
 }

@@ -1,4 +1,4 @@
-"""Joining a quorum of Apache Kafka's controllers, following it, and leaving it."""
+"""Joining a quorum of controllers, following it, and leaving it."""
 
 import shutil
 import signal
@@ -98,8 +98,8 @@ def test_brokers_serve_while_the_controllers_are_away(cluster):
 
 
 @pytest.mark.parametrize("dynamic", [False, True], ids=["voters", "bootstrap_servers"])
-def test_brokers_follow_a_change_of_controller(start_cluster, dynamic):
-    cluster = start_cluster(["beck"] * 2, controllers=3, dynamic=dynamic)
+def test_brokers_follow_a_change_of_controller(start_cluster, controller_kind, dynamic):
+    cluster = start_cluster(["beck"] * 2, controllers=[controller_kind] * 3, dynamic=dynamic)
     topic = cluster.create_topic([[1, 2]])
     first = cluster.active_controller()
     first.kill()
@@ -189,8 +189,8 @@ def test_a_broker_that_finds_no_controller_gives_up_or_can_be_stopped(cluster, n
     assert "cannot join the cluster within 300 ms" in refusal(newcomer)
 
 
-def test_an_old_cluster_is_joined_and_upgraded(tmp_path):
-    cluster = Cluster(tmp_path, ["beck"] * 2)
+def test_an_old_cluster_is_joined_and_upgraded(tmp_path, controller_kind):
+    cluster = Cluster(tmp_path, ["beck"] * 2, controllers=[controller_kind])
     cluster.controllers[101].format("--release-version", "3.3-IV3")
     with cluster:
         topic = cluster.create_topic([[1, 2]])

@@ -7,6 +7,7 @@ from collections import Counter
 from datetime import datetime
 
 from support.directories import batches_in, cut, logs_of
+from support.quorum import add_voter, remove_voter, voters_of
 
 
 def recovery_points(data_dir):
@@ -41,6 +42,7 @@ class Saboteur:
         self.rng = random.Random(seed)
         self.done = Counter()
         self.bytes_lost = 0
+        self.wiped_voters = []
 
     def note(self, text):
         with (self.cluster.folder / "faults.log").open("a") as log:
@@ -69,8 +71,17 @@ class Saboteur:
         for broker in self.cluster.brokers.values():
             broker.wait_until_ready()
         self.note("every broker is up")
+        while self.wiped_voters:
+            self.replace_voter(self.wiped_voters.pop())
         self.cluster.wait_for_full_isr()
         self.note("every replica is in sync")
+
+    def replace_voter(self, node):
+        former = voters_of(self.cluster)[node.node_id]
+        remove_voter(self.cluster, node.node_id)
+        add_voter(self.cluster, node)
+        assert voters_of(self.cluster)[node.node_id] != former
+        self.note(f"node {node.node_id} votes again")
 
     def kill(self, fault, damage=lambda broker: None):
         broker = self.cluster[fault.broker]
@@ -87,7 +98,13 @@ class Saboteur:
         return self.kill(fault, damage)
 
     def wiped_disk(self, fault):
-        return self.kill(fault, lambda broker: broker.wipe())
+        def damage(broker):
+            broker.wipe()
+            if broker.node_id in self.cluster.controllers:
+                broker.format("--no-initial-controllers")
+                self.wiped_voters.append(broker)
+
+        return self.kill(fault, damage)
 
     def stop(self, fault):
         """A controlled shutdown may need a controller or a link that is not yet mended."""
@@ -106,7 +123,8 @@ class Saboteur:
 
     def _block(self, fault, outward, inward):
         peers = [peer for peer in fault.peers if peer != "controllers"]
-        peers += self.cluster.controllers if "controllers" in fault.peers else []
+        if "controllers" in fault.peers:
+            peers += self.cluster.controllers.keys() - {fault.broker, *peers}
         directions = [(fault.broker, peer) for peer in peers if outward]
         directions += [(peer, fault.broker) for peer in peers if inward]
         self.links.block(directions)

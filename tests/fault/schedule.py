@@ -1,7 +1,7 @@
 """Which faults befall three brokers and their controllers, and when, all from a seed."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 BROKERS = (1, 2, 3)
 SESSION_SECONDS = 2
@@ -60,13 +60,25 @@ def may_overlap(kinds):
     return one_lossy_at_most and kinds.count("controller failover") < 2
 
 
-def draw_rounds(seed, count):
+def aimed_at(leader, faults):
+    """The same round with the brokers renumbered, so that its first fault strikes `leader`."""
+    shift = leader - faults[0].broker
+    moved = {each: BROKERS[(index + shift) % len(BROKERS)] for index, each in enumerate(BROKERS)}
+    return [
+        replace(f, broker=moved[f.broker], peers=tuple(moved.get(peer, peer) for peer in f.peers))
+        for f in faults
+    ]
+
+
+def draw_rounds(seed, count, combined=False):
     """Lists of faults that overlap, each on a broker of its own. Every replica catches up between
-    two rounds. Kinds are dealt from a deck, so that even a short history has them all."""
+    two rounds. Kinds are dealt from a deck, so that even a short history has them all.
+    `combined` brokers are the controllers too, which then have no faults of their own."""
+    weights = WEIGHTS | ({"controller failover": 0} if combined else {})
     rng = random.Random(seed)
     deck = []
     while len(deck) < count:
-        deck += rng.sample(list(WEIGHTS), sum(WEIGHTS.values()), counts=WEIGHTS.values())
+        deck += rng.sample(list(weights), sum(weights.values()), counts=weights.values())
     del deck[count:]
     rounds = []
     while deck:

@@ -1,6 +1,7 @@
 """Producers and groups of every kind work on three brokers while faults come and go.
 
-BECK_FAULT_SEED picks another schedule, and BECK_FAULT_COUNT sets how many faults there are in all.
+BECK_FAULT_SEED picks another schedule, and BECK_FAULT_COUNT sets how many faults there are under
+Kafka's controllers, and as many again on nodes that are their own.
 A failed test leaves its folder, with the history, the faults and each node's log and data.
 """
 
@@ -12,11 +13,12 @@ import struct
 import pytest
 
 from fault.saboteur import Saboteur
-from fault.schedule import SESSION_SECONDS, Fault, draw_rounds
+from fault.schedule import SESSION_SECONDS, Fault, aimed_at, draw_rounds
 from support import traffic
-from support.cluster import Cluster
+from support.cluster import COMBINED, Cluster
 from support.history import summary
 from support.links import Links
+from support.quorum import quorum_of
 from support.traffic import RETRIES, Traffic, stop_and_verify
 
 SEED = int(os.environ.get("BECK_FAULT_SEED", 1))
@@ -55,6 +57,7 @@ TOLERATED = RETRIES | {
 def working_cluster(folder, java, kinds, controllers, rewrite=None):
     print(f"The logs are in {folder}")
     options = {"controllers": controllers, "controller_settings": CONTROLLERS}
+    options["dynamic"] = controllers == COMBINED
     with (
         Links(rewrite) as links,
         Cluster(folder, kinds, BROKERS, route=links.route, **options) as cluster,
@@ -66,14 +69,21 @@ def working_cluster(folder, java, kinds, controllers, rewrite=None):
 
 
 @pytest.mark.parametrize(
-    "kinds, count",
-    [(["beck"] * 3, COUNT - MIXED_COUNT), (["beck", "kafka", "beck"], MIXED_COUNT)],
-    ids=["all_beck", "mixed"],
+    "kinds, controllers, count",
+    [
+        pytest.param(["beck"] * 3, ["kafka"] * 3, COUNT - MIXED_COUNT, id="beck_brokers"),
+        pytest.param(["beck", "kafka", "beck"], ["kafka"] * 3, MIXED_COUNT, id="mixed"),
+        pytest.param(["beck"] * 3, COMBINED, COUNT, id="combined"),
+    ],
 )
-def test_nothing_that_a_client_was_told_is_undone(tmp_path, java, kinds, count):
+def test_nothing_that_a_client_was_told_is_undone(tmp_path, java, kinds, controllers, count):
     print(f"seed {SEED}, {count} faults")
-    with working_cluster(tmp_path / "cluster", java, kinds, 3) as (cluster, clients, saboteur):
-        for faults in draw_rounds(f"{SEED} {kinds}", count):
+    combined = controllers == COMBINED
+    working = working_cluster(tmp_path / "cluster", java, kinds, controllers)
+    with working as (cluster, clients, saboteur):
+        for number, faults in enumerate(draw_rounds(f"{SEED} {kinds}", count, combined)):
+            if combined and number % 2 == 0:
+                faults = aimed_at(cluster.active_controller().node_id, faults)
             saboteur.inflict(faults)
             mended = len(clients.events)
             saboteur.await_recovery()
@@ -83,6 +93,7 @@ def test_nothing_that_a_client_was_told_is_undone(tmp_path, java, kinds, count):
         findings = clients.finish(TOLERATED)
         elections = sum(state.epoch for state in cluster.states().values())
         print(dict(saboteur.done), f"{saboteur.bytes_lost} bytes cut off, {elections} new epochs")
+        print(f"the quorum is in epoch {quorum_of(cluster)['leaderEpoch']}")
         assert not findings, summary(findings)
 
         # The faults did bite.
@@ -107,7 +118,7 @@ def without_waiting_for_replicas(request):
 def test_acknowledging_before_replication_is_caught(tmp_path, java, planted):
     """To its clients, a broker behind the rewriting proxy is one with that bug."""
     rewrite = without_waiting_for_replicas if planted else lambda request: request
-    working = working_cluster(tmp_path / "cluster", java, ["beck"] * 3, 1, rewrite)
+    working = working_cluster(tmp_path / "cluster", java, ["beck"] * 3, ["beck"], rewrite)
     with working as (cluster, clients, saboteur):
         leader = cluster.leader("plain").node_id
         peers = (*(each for each in cluster.brokers if each != leader), "controllers")

@@ -1,4 +1,4 @@
-"""A cluster on loopback: a quorum of Apache Kafka's controllers, and brokers of either kind."""
+"""A cluster on loopback: controllers and brokers, each Apache Kafka's or beck's."""
 
 import contextlib
 from concurrent.futures import ThreadPoolExecutor
@@ -9,10 +9,11 @@ from support.command import run_beck
 from support.directories import logs_of
 from support.kafka import new_cluster_id
 from support.names import reserved_port, unique_name
-from support.nodes import SMALL_JVM, ClusterBroker, Controller
+from support.nodes import SMALL_JVM, ClusterBroker, CombinedNode, Controller
 from support.waiting import PATIENCE_SECONDS, wait_until
 
 FIRST_CONTROLLER = 101
+COMBINED = ()
 SESSION_MS, LAG_MS = 3000, 4000
 
 # Failures are noticed within seconds, and leaders move only when a test moves them.
@@ -44,7 +45,7 @@ class PartitionState:
 
 def replicated_settings(brokers):
     """Replication 3 with two in sync, or as near as so many brokers allow."""
-    replicas, in_sync = min(brokers, 3), 2 if brokers >= 3 else 1
+    replicas, in_sync = min(max(brokers, 1), 3), 2 if brokers >= 3 else 1
     return {
         "default.replication.factor": replicas,
         "min.insync.replicas": in_sync,
@@ -63,6 +64,7 @@ class Cluster(contextlib.ExitStack):
     node's `settings` can be changed and it can be formatted with flags of its own. At the end every
     node is killed, and one that had crashed fails the test.
 
+    `controllers` has the kind of each, or is COMBINED to make the brokers their own controllers.
     `dynamic` makes a quorum that brokers find by controller.quorum.bootstrap.servers. `racks` has a
     name for each broker. `route(node, listener)` gives the port to advertise, that of a proxy.
     """
@@ -73,7 +75,7 @@ class Cluster(contextlib.ExitStack):
         kinds=("beck",) * 3,
         settings=None,
         *,
-        controllers=1,
+        controllers=("kafka",),
         controller_settings=None,
         dynamic=False,
         racks=None,
@@ -90,13 +92,14 @@ class Cluster(contextlib.ExitStack):
         # The controller's own value becomes the whole cluster's.
         in_sync = {"min.insync.replicas": self.settings["min.insync.replicas"]}
         of_controllers = QUICK_CONTROLLERS | replicated | in_sync | (controller_settings or {})
+        self.controller_settings = of_controllers
         self.controllers = {
-            node_id: Controller(self, node_id, of_controllers)
-            for node_id in range(FIRST_CONTROLLER, FIRST_CONTROLLER + controllers)
+            node_id: Controller(self, node_id, kind, of_controllers)
+            for node_id, kind in enumerate(controllers, FIRST_CONTROLLER)
         }
         self.brokers = {}
         for kind, rack in zip(kinds, racks or [None] * len(kinds), strict=True):
-            self.add_broker(kind, {"broker.rack": rack}, log_dirs)
+            self.add_broker(kind, {"broker.rack": rack}, log_dirs, combined=not controllers)
 
     def __getitem__(self, node_id):
         return self.brokers[node_id]
@@ -106,7 +109,7 @@ class Cluster(contextlib.ExitStack):
             with ThreadPoolExecutor() as pool:
                 list(pool.map(self._format, self.controllers.values()))
             self.start(*self.controllers.values())
-            self.start(*self.brokers.values())
+            self.start(*(broker for broker in self.brokers.values() if not broker.process))
             self.wait_for_brokers()
         except BaseException:
             self.close()
@@ -124,9 +127,10 @@ class Cluster(contextlib.ExitStack):
     def quorum_settings(self):
         voters = self.controllers.values()
         if self.dynamic:
-            quorum = {"controller.quorum.bootstrap.servers": ",".join(c.address for c in voters)}
+            listed = ",".join(c.controller_address for c in voters)
+            quorum = {"controller.quorum.bootstrap.servers": listed}
         else:
-            listed = ",".join(f"{c.node_id}@{c.address}" for c in voters)
+            listed = ",".join(f"{c.node_id}@{c.controller_address}" for c in voters)
             quorum = {"controller.quorum.voters": listed}
         return quorum | {
             "controller.listener.names": "CONTROLLER",
@@ -136,17 +140,29 @@ class Cluster(contextlib.ExitStack):
 
     def _format(self, controller):
         # Any directory id will do, so long as every controller is told the same ones.
-        voters = [f"{n}@{c.address}:{n:A>20}AA" for n, c in self.controllers.items()]
+        voters = [f"{n}@{c.controller_address}:{n:B>20}AA" for n, c in self.controllers.items()]
         flags = ["--initial-controllers", ",".join(voters)] if self.dynamic else []
         if not controller.data_dir.exists():
             controller.format(*flags)
 
-    def add_broker(self, kind, settings=None, log_dirs=1):
+    def add_broker(self, kind, settings=None, log_dirs=1, combined=False):
         """One more, with the next id. It is not yet started."""
         node_id = len(self.brokers) + 1
         own = self.settings | (settings or {})
-        self.brokers[node_id] = ClusterBroker(self, node_id, kind, own, log_dirs)
+        if combined:
+            node = CombinedNode(self, node_id, kind, self.controller_settings | own, log_dirs)
+            self.brokers[node_id] = self.controllers[node_id] = node
+        else:
+            self.brokers[node_id] = ClusterBroker(self, node_id, kind, own, log_dirs)
         return self.brokers[node_id]
+
+    def add_controller(self, kind, settings=None):
+        """The same for a controller, which is formatted to join a dynamic quorum."""
+        node_id = max(FIRST_CONTROLLER - 1, *self.controllers) + 1
+        own = self.controller_settings | (settings or {})
+        self.controllers[node_id] = Controller(self, node_id, kind, own)
+        self.controllers[node_id].format("--no-initial-controllers")
+        return self.controllers[node_id]
 
     def start(self, *nodes):
         """Starts these side by side."""
@@ -165,7 +181,7 @@ class Cluster(contextlib.ExitStack):
 
     @property
     def nodes(self):
-        return [*self.controllers.values(), *self.brokers.values()]
+        return list((self.controllers | self.brokers).values())
 
     @property
     def live(self):

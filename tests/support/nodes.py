@@ -1,8 +1,9 @@
-"""The processes of a cluster: Apache Kafka's controllers, and brokers of either kind."""
+"""The processes of a cluster: controllers, brokers and nodes with both roles, of either kind."""
 
 import contextlib
 import shutil
 import signal
+from types import SimpleNamespace
 
 from support.command import BECK, run_beck
 from support.kafka import STARTUP_SECONDS, brokers_known_at, new_cluster_id, script
@@ -21,12 +22,11 @@ class Node:
     """It keeps its ports and directories from one start to the next.
 
     `settings` may be changed between starts, and a value of None takes a setting out. The output of
-    each start stays in `folder`, as N-KIND.out and N-KIND.err.
+    each start stays in `folder`, as N-KIND.out and N-KIND.err. `kind` is "beck" or "kafka".
     """
 
-    kind = "kafka"
-
-    def __init__(self, cluster, node_id, listeners, settings, log_dirs=1):
+    def __init__(self, cluster, node_id, kind, listeners, settings, log_dirs=1):
+        self.kind = kind
         self.cluster = cluster
         self.node_id = node_id
         self.folder = cluster.folder / f"node-{node_id}"
@@ -79,10 +79,10 @@ class Node:
         lines = [f"{key}={value}\n" for key, value in settings if value is not None]
         self.properties.write_text("".join(lines))
 
-    def format(self, *flags, tool="kafka"):
-        """With kafka-storage.sh, or with `tool="beck"`, beck storage."""
+    def format(self, *flags, tool=None):
+        """With the tool of its own kind, unless `tool` names the other."""
         self.write_properties()
-        command = [script("kafka-storage")] if tool == "kafka" else [BECK, "storage"]
+        command = [script("kafka-storage")] if (tool or self.kind) == "kafka" else [BECK, "storage"]
         command += ["format", "--cluster-id", self.cluster.cluster_id, "--config", self.properties]
         with Background(*command, *flags, env=self.cluster.jvm) as formatting:
             assert formatting.wait() == 0, formatting.stdout + formatting.stderr
@@ -139,11 +139,55 @@ class Node:
             self.process.process.send_signal(signal.SIGCONT)
             self.paused = False
 
+    def become(self, kind):
+        """Stops it if it runs, and starts a node of this kind in its place."""
+        if self.process:
+            self.stop()
+        self.kind = kind
+        return self.start()
 
-class Controller(Node):
-    def __init__(self, cluster, node_id, settings):
+    def wipe(self):
+        """As if its disks were replaced while it is down."""
+        assert not self.running
+        for folder in self.log_dirs:
+            shutil.rmtree(folder)
+
+
+class Voting:
+    """What a node has that is a controller."""
+
+    @property
+    def controller_address(self):
+        return f"127.0.0.1:{self.advertised_ports['CONTROLLER']}"
+
+    @property
+    def directory_id(self):
+        lines = (self.data_dir / "meta.properties").read_text().splitlines()
+        return next(line.split("=")[1] for line in lines if line.startswith("directory.id"))
+
+    def ask_controller(self, api, version=None, **fields):
+        with contextlib.closing(Wire(SimpleNamespace(port=self.ports["CONTROLLER"]))) as wire:
+            return wire.ask(api, version, noted=False, **fields)
+
+    def quorum(self):
+        """Its answer to DescribeQuorum, which is an error unless it leads."""
+        topics = [{"topicName": "__cluster_metadata", "partitions": [{"partitionIndex": 0}]}]
+        (topic,) = self.ask_controller("DescribeQuorum", topics=topics)["topics"]
+        (partition,) = topic["partitions"]
+        return partition
+
+    def is_active(self):
+        try:
+            quorum = self.quorum()
+        except OSError:
+            return False
+        return quorum["errorCode"] == 0 and quorum["leaderId"] == self.node_id
+
+
+class Controller(Voting, Node):
+    def __init__(self, cluster, node_id, kind, settings):
         role = {"process.roles": "controller"}
-        super().__init__(cluster, node_id, ["CONTROLLER"], role | settings)
+        super().__init__(cluster, node_id, kind, ["CONTROLLER"], role | settings)
 
     def is_ready(self):
         try:
@@ -151,20 +195,16 @@ class Controller(Node):
         except OSError:
             return False
 
-    def is_active(self):
-        topics = [{"topicName": "__cluster_metadata", "partitions": [{"partitionIndex": 0}]}]
-        (topic,) = self.ask("DescribeQuorum", topics=topics)["topics"]
-        (partition,) = topic["partitions"]
-        return partition["errorCode"] == 0 and partition["leaderId"] == self.node_id
-
 
 class ClusterBroker(Node):
-    """`kind` is "beck" or "kafka". `port` and `address` are those of the listener for clients."""
+    """`port` and `address` are those of the listener for clients."""
+
+    roles = "broker"
+    listeners = ("CLIENT", "INTERNAL")
 
     def __init__(self, cluster, node_id, kind, settings, log_dirs=1):
-        role = {"process.roles": "broker", "inter.broker.listener.name": "INTERNAL"}
-        super().__init__(cluster, node_id, ["CLIENT", "INTERNAL"], role | settings, log_dirs)
-        self.kind = kind
+        role = {"process.roles": self.roles, "inter.broker.listener.name": "INTERNAL"}
+        super().__init__(cluster, node_id, kind, self.listeners, role | settings, log_dirs)
 
     def beck(self, subcommand, *arguments, **options):
         """Runs one of beck's tools against this broker. The options are those of command.run."""
@@ -186,20 +226,12 @@ class ClusterBroker(Node):
             return "beck is listening on" in self.process.stdout
         return brokers_known_at(self.port) > 0
 
-    def become(self, kind):
-        """Stops it if it runs, and starts a broker of this kind in its place."""
-        if self.process:
-            self.stop()
-        self.kind = kind
-        return self.start()
-
-    def wipe(self):
-        """As if its disks were replaced while it is down."""
-        assert not self.running
-        for folder in self.log_dirs:
-            shutil.rmtree(folder)
-
     def replica_folder(self, topic, partition=0):
         """None if no log directory has it."""
         folders = (folder / f"{topic}-{partition}" for folder in self.log_dirs)
         return next((folder for folder in folders if folder.is_dir()), None)
+
+
+class CombinedNode(Voting, ClusterBroker):
+    roles = "broker,controller"
+    listeners = ("CLIENT", "INTERNAL", "CONTROLLER")

@@ -48,7 +48,7 @@ interop: configure
 	@$(NINJA) beck codec-mirror
 	@tests/interop/run --numprocesses 2 --dist loadfile $(ARGS)
 
-# beck's brokers in a quorum of Apache Kafka's controllers, alone and beside Apache's brokers.
+# Controllers and brokers, beck's and Apache Kafka's, in every mixture.
 cluster: all
 	@tests/cluster/run $(ARGS)
 

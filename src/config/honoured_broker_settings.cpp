@@ -394,7 +394,7 @@ constexpr Setting table[] = {
             "The segment size of __consumer_offsets, when it is created."}
         .at_least(1048576),
     Setting{"process.roles", list, nullptr,
-            "broker to join a cluster, or broker,controller for a lone node."}
+            "broker, controller, or both, which is the default."}
         .one_of("broker,controller"),
     Setting{"producer.id.expiration.check.interval.ms", int32, "600000",
             "How often stopped producers are forgotten."}

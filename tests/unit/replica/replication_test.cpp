@@ -235,7 +235,7 @@ TEST_CASE("a broker that joins a cluster guesses nothing, and names what is miss
                          {"controller.listener.names", "CONTROLLER"},
                          {"listeners", "PLAINTEXT://b:9092"}};
   const auto config = must(config::NodeConfig::from(sound));
-  CHECK(config.controllers == std::vector{Address{"c", 9093}});
+  CHECK(config.voters == std::map<NodeId, Address>{{NodeId(1), {"c", 9093}}});
   CHECK(config.listeners[0].advertised == Address{"b", 9092});
   CHECK_FALSE(config.settings.contains("offsets.topic.replication.factor"));
 

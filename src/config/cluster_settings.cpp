@@ -154,6 +154,13 @@ Status read_cluster_settings(const BrokerSettings& settings, NodeConfig& config)
       }
       return !plain;
     });
+    // Whoever reaches a controller can delete topics, which --listen may be meant to prevent.
+    const bool is_private = std::ranges::all_of(config.listeners, is_loopback, &Listener::address);
+    for (Listener& listener : config.controller_listeners) {
+      if (is_private && is_everywhere(listener.address)) {
+        listener.address.host = "localhost";
+      }
+    }
   } else {
     BECK_TRY(check_place_in_cluster(settings, config));
     BECK_TRY(check_controllers_protocol(settings, config.controller_listener_name));

@@ -8,6 +8,7 @@ import socket
 import pytest
 
 from support.command import BECK, run_beck
+from support.names import free_ports
 from support.process import Background
 from support.waiting import wait_until
 
@@ -80,7 +81,7 @@ def test_topics_settings_records_and_offsets_outlast_the_broker(start_beck, end)
     ],
 )
 def test_settings_come_from_a_file_and_flags_override_them(start_beck, tmp_path, name, text):
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(text.replace(":9093", f":{free_ports(1)[0]}"))
     for settings, topic, count in [({}, "a", 4), ({"num.partitions": 2}, "b", 2)]:
         broker = start_beck(settings, arguments=["--config", tmp_path / name, "--topic", topic])
         assert broker.beck("topics", "describe", topic).stdout.count("Leader: 3") == count

@@ -42,6 +42,17 @@ TEST_CASE("TOML's tables, dotted keys and arrays come to Kafka's names") {
   CHECK(parse_toml("a = 1\nb = \n").error().message.starts_with("line 2"));
 }
 
+TEST_CASE("a lone node's controller listens no more widely than its broker") {
+  const auto host_beside = [](const std::string& listener) {
+    return must(NodeConfig::from({{"listeners", listener + ",CONTROLLER://:9093"},
+                                  {"controller.listener.names", "CONTROLLER"}}))
+        .controller_listeners.at(0)
+        .address.host;
+  };
+  CHECK(host_beside("PLAINTEXT://127.0.0.1:9092") == "localhost");
+  CHECK(host_beside("PLAINTEXT://:9092").empty());
+}
+
 TEST_CASE("the controller's listener is set apart, and the others get their advertised address") {
   const NodeConfig config = must(NodeConfig::from(
       {{"listeners", "IN://:9092,CONTROLLER://:9093,out://[::1]:29092"},

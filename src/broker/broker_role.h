@@ -33,6 +33,7 @@ public:
               const Callback<Status()>& check_wanted);
   /// Has other brokers take over, as far as they will.
   void leave();
+  void waive_handover() { hands_over_ = false; }
   void end_threads();
   /// After that: syncs the logs, and says whether all can do without recovery.
   Result<bool> close() { return replicas_->close(); }
@@ -53,6 +54,7 @@ private:
   const Identity& identity_;
   storage::DataDirectories& directories_;
   const size_t max_connections_;
+  bool hands_over_ = settings_.flag("controlled.shutdown.enable");
 
   // In an order in which each outlives those after it.
   RateLimit leader_rate_;

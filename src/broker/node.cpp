@@ -10,7 +10,7 @@ namespace beck::broker {
 namespace {
 
 /// How long a leader that stops goes on telling the other voters so.
-constexpr int64_t max_resignation_ms = 500;
+constexpr int64_t max_resignation_ms = 200;
 
 struct DescriptorShares {
   size_t for_logs;
@@ -204,6 +204,15 @@ Status Node::run() {
 
 void Node::request_stop() {
   parts_->main.loop.post([this] { parts_->is_stopping = true; });
+}
+
+void Node::request_stop_without_handover() {
+  parts_->main.loop.post([this] {
+    parts_->is_stopping = true;
+    if (parts_->broker) {
+      parts_->broker->waive_handover();
+    }
+  });
 }
 
 } // namespace beck::broker

@@ -27,6 +27,8 @@ public:
   Status run();
   /// Any thread may call this.
   void request_stop();
+  /// The same for when all nodes stop, so that none could take over. It ends a hand-over under way.
+  void request_stop_without_handover();
 
 private:
   struct Parts;

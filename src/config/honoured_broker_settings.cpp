@@ -393,8 +393,7 @@ constexpr Setting table[] = {
     Setting{"offsets.topic.segment.bytes", int32, "104857600",
             "The segment size of __consumer_offsets, when it is created."}
         .at_least(1048576),
-    Setting{"process.roles", list, nullptr,
-            "broker, controller, or both, which is the default."}
+    Setting{"process.roles", list, nullptr, "broker, controller, or both, which is the default."}
         .one_of("broker,controller"),
     Setting{"producer.id.expiration.check.interval.ms", int32, "600000",
             "How often stopped producers are forgotten."}

@@ -129,7 +129,10 @@ Status QuorumNode::publish(Offset end) {
                                                             : check_feature(name, level));
     }
   }
-  listener_.on_commit(builder_.is_in_transaction() ? image_->end_offset : end, image_);
+  // An image ends at its last metadata record, and the quorum's own may follow that.
+  published_end_ =
+      builder_.is_in_transaction() ? std::max(published_end_, image_->end_offset) : end;
+  listener_.on_commit(published_end_, image_);
   return {};
 }
 

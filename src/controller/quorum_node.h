@@ -42,6 +42,7 @@ private:
   metadata::ImageBuilder builder_;
   std::shared_ptr<const metadata::ClusterImage> image_;
   bool has_unpublished_ = true;
+  Offset published_end_{0};
   quorum::Member member_;
   std::optional<ActiveController> active_;
 };

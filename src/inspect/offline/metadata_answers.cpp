@@ -129,7 +129,7 @@ Result<DescribeTopicPartitionsResponse> respond(Holdings& holdings,
 template <>
 Result<ListPartitionReassignmentsResponse>
 respond(Holdings& holdings, const ListPartitionReassignmentsRequest& request) {
-  return controller::decide({*holdings.image}, request).response;
+  return controller::decide({.image = *holdings.image, .sessions = {}}, request).response;
 }
 
 template <>

@@ -10,6 +10,8 @@ constexpr int8_t leader_recovering = 1;
 enum class Election : uint8_t {
   /// The leader stays if it can. A replica that may lack records leads only if its topic allows.
   usual,
+  /// The same, whatever the topic allows.
+  clean,
   preferred,
   unclean,
 };

@@ -41,7 +41,8 @@ Revision move_to(const PartitionState& state, const Nodes& target) {
   std::ranges::sort(adding);
   Nodes replicas = target;
   replicas.insert(replicas.end(), removing.begin(), removing.end());
-  return {.replicas = replicas, .adding = adding, .removing = removing};
+  return {
+      .replicas = replicas, .adding = adding, .removing = removing, .election = Election::clean};
 }
 
 Status reassign(const Situation& situation, const std::string& name,

@@ -204,7 +204,7 @@ void Member::expect_election(const EndQuorumEpochRequest::PartitionData& news) {
 
 void Member::serve(Exchange<BeginQuorumEpochRequest> exchange) {
   auto response = hear<BeginQuorumEpochRequest, BeginQuorumEpochResponse>(exchange.request);
-  if (response) {
+  if (response && response->error_code == ErrorCode::none) {
     tell_address(*response, state_.leader, leader_address_on(exchange.listener));
   }
   exchange.done(std::move(response));
@@ -212,7 +212,7 @@ void Member::serve(Exchange<BeginQuorumEpochRequest> exchange) {
 
 void Member::serve(Exchange<EndQuorumEpochRequest> exchange) {
   auto response = hear<EndQuorumEpochRequest, EndQuorumEpochResponse>(exchange.request);
-  if (response) {
+  if (response && response->error_code == ErrorCode::none) {
     tell_address(*response, state_.leader, leader_address_on(exchange.listener));
   }
   exchange.done(std::move(response));

@@ -132,7 +132,9 @@ def take_a_step(both, rng):
         both("propose", topic, index, list(dict.fromkeys(leader + some)))
     elif step == "misreport":
         field = rng.choice(["leaderEpoch", "partitionEpoch", "leaderRecoveryState"])
-        both("propose", topic, index, some, **{field: max(0, state[field] + rng.choice([-1, 1]))})
+        shift = rng.choice([-1, 1])
+        wrong = 1 - state[field] if field == "leaderRecoveryState" else max(0, state[field] + shift)
+        both("propose", topic, index, some, **{field: wrong})
     elif step == "elect":
         wanted = [{"topic": topic, "partitions": [index]}]
         both("ask", "ElectLeaders", electionType=rng.randrange(2), topicPartitions=wanted)

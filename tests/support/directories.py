@@ -41,9 +41,9 @@ class StoredBatch:
         return self._field(">i", 57)
 
 
-def batches_in(path):
+def batches_in(path, position=0):
     """Those of a sound segment, by their lengths."""
-    data, position, found = Path(path).read_bytes(), 0, []
+    data, found = Path(path).read_bytes(), []
     while position + 61 <= len(data):
         size = 12 + max(struct.unpack_from(">i", data, position + 8)[0], 49)
         found.append(StoredBatch(position, data[position : position + size]))

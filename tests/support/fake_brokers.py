@@ -53,7 +53,7 @@ class FakeBrokers:
         ]
         self.epochs, self.topic_ids, self.partitions, self.brokers = {}, {}, {}, {}
         self._incarnations = 0
-        self._end = 0
+        self._positions = {}
 
     def close(self):
         self.wire.close()
@@ -98,11 +98,10 @@ class FakeBrokers:
 
     def follow_log(self):
         for path in logs_of(self.controller.data_dir / "__cluster_metadata-0"):
-            for batch in batches_in(path):
-                if batch.first >= self._end:
-                    for name, record in records_in(batch):
-                        self._apply(name, record)
-                    self._end = batch.last + 1
+            for batch in batches_in(path, self._positions.get(path, 0)):
+                for name, record in records_in(batch):
+                    self._apply(name, record)
+                self._positions[path] = batch.end
 
     def _apply(self, name, record):
         topic = next((t for t, i in self.topic_ids.items() if i == record.get("topicId")), None)

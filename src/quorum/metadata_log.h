@@ -130,6 +130,7 @@ private:
   Status load_snapshot(storage::EpochOffset snapshot);
   Status snapshot_if_due();
   void finish_snapshot(storage::EpochOffset snapshot, const Result<int64_t>& size);
+  Status remove_expired_segments();
   int64_t reserved_bytes() const;
 
   storage::DataDirectory& directory_;
@@ -148,6 +149,8 @@ private:
   int64_t bytes_since_snapshot_ = 0;
   int64_t snapshot_started_ms_ = 0;
   bool is_taking_snapshot_ = false;
+  /// Those still on the disk. They go before any later one, or the next start would find a hole.
+  std::vector<Offset> expired_segments_;
 };
 
 } // namespace beck::quorum

@@ -41,6 +41,7 @@ Status MetadataLog::install(storage::EpochOffset snapshot, ByteView contents) {
     return failure("the leader's snapshot ends at offset {}, and this node has seen {} committed",
                    snapshot.offset, committed_);
   }
+  BECK_TRY(remove_expired_segments());
   // What lies beyond a snapshot that is needed is not the leader's, and must not outlive a crash.
   if (log_->end_offset() > snapshot.offset) {
     BECK_ASSIGN(log_, std::move(*log_).cut_back_to(snapshot.offset));
@@ -118,6 +119,12 @@ Status MetadataLog::snapshot_if_due() {
   return {};
 }
 
+Status MetadataLog::remove_expired_segments() {
+  BECK_TRY((storage::Removal{&file_system(), path(), expired_segments_}.run()));
+  expired_segments_.clear();
+  return {};
+}
+
 /// The snapshot before is kept as a fallback, with the log after it.
 void MetadataLog::finish_snapshot(storage::EpochOffset snapshot, const Result<int64_t>& size) {
   is_taking_snapshot_ = false;
@@ -130,7 +137,9 @@ void MetadataLog::finish_snapshot(storage::EpochOffset snapshot, const Result<in
     const Offset kept = std::exchange(snapshot_, snapshot).offset;
     log_->advance_start(kept);
     BECK_ASSIGN(const storage::Removal removal, log_->expire_segments(kept, world_.wall_ms()));
-    BECK_TRY(removal.run());
+    expired_segments_.insert(expired_segments_.end(), removal.base_offsets.begin(),
+                             removal.base_offsets.end());
+    BECK_TRY(remove_expired_segments());
     return remove_snapshots_before(file_system(), path(), kept);
   };
   if (const Status trimmed = trim(); !trimmed) {

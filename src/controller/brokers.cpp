@@ -115,7 +115,7 @@ bool give_up_directories(const Situation& situation, const Broker& broker,
 }
 
 /// Returns whether the broker may stop now.
-bool let_go(const Situation& situation, const Broker& broker, Records& records) {
+bool let_go(const Situation& situation, const Broker& broker, bool wants_fence, Records& records) {
   const ClusterImage& image = situation.image;
   const NodeId id = broker.broker_id;
   if (broker.fenced) {
@@ -124,7 +124,8 @@ bool let_go(const Situation& situation, const Broker& broker, Records& records) 
   const bool must_wait =
       leads_anything(image, id) ||
       (broker.in_controlled_shutdown && !situation.sessions.is_handover_known(image, id));
-  if (!must_wait || !image.has_active_broker_besides(id)) {
+  const bool skips_handover = wants_fence && !broker.in_controlled_shutdown;
+  if (!must_wait || skips_handover || !image.has_active_broker_besides(id)) {
     records = fence(situation, broker);
     return true;
   }
@@ -206,7 +207,8 @@ Decision<protocol::BrokerHeartbeatResponse> decide(const Situation& situation,
     return {std::move(records), response};
   }
   if (request.want_shut_down || (broker->in_controlled_shutdown && !broker->fenced)) {
-    response.is_fenced = response.should_shut_down = let_go(situation, *broker, records);
+    response.is_fenced = response.should_shut_down =
+        let_go(situation, *broker, request.want_fence, records);
   } else if (request.want_fence && !broker->fenced) {
     records = fence(situation, *broker);
     response.is_fenced = true;

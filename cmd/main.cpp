@@ -41,6 +41,7 @@ std::vector<Subcommand> all_subcommands() {
       storage_subcommand(),
       cluster_subcommand(),
       features_subcommand(),
+      metadata_quorum_subcommand(),
       leader_election_subcommand(),
       reassign_partitions_subcommand(),
       broker_api_versions_subcommand(),

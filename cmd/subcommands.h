@@ -31,6 +31,7 @@ Subcommand log_dirs_subcommand();
 Subcommand storage_subcommand();
 Subcommand cluster_subcommand();
 Subcommand features_subcommand();
+Subcommand metadata_quorum_subcommand();
 Subcommand leader_election_subcommand();
 Subcommand reassign_partitions_subcommand();
 Subcommand broker_api_versions_subcommand();

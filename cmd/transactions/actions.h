@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cmd/cli/arguments.h"
-#include "cmd/cli/output.h"
+#include "cmd/cli/tabbed_table.h"
 
 namespace beck::cmd::transactions {
 
@@ -17,15 +17,5 @@ Status abort(const Arguments& arguments, Output& output);
 
 /// The operand or the value of a `naming` flag, if there is one. More is a usage error.
 Result<std::optional<std::string>> subject_of(const Arguments& arguments, Arguments::Names naming);
-
-using Rows = std::vector<std::vector<std::string>>;
-
-template <class Value> std::string cell(const Value& value) {
-  return fmt::format("{}", value);
-}
-
-/// As this script prints a table: each cell is padded to its column's longest, and a tab follows.
-/// The first row has the titles.
-void print_table(const Rows& rows, Output& output);
 
 } // namespace beck::cmd::transactions

@@ -1,4 +1,3 @@
-#include "base/text_encoding.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
 #include "cmd/subcommands.h"
@@ -110,21 +109,6 @@ Result<std::optional<std::string>> subject_of(const Arguments& arguments, Argume
                        names[1]);
   }
   return names.empty() ? std::nullopt : std::optional(names[0]);
-}
-
-void print_table(const Rows& rows, Output& output) {
-  std::vector<size_t> widths(rows.front().size());
-  for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      widths[i] = std::max(widths[i], utf16_size(row[i]));
-    }
-  }
-  for (const auto& row : rows) {
-    for (size_t i = 0; i < row.size(); ++i) {
-      output.print("{}{}\t", row[i], std::string(widths[i] - utf16_size(row[i]), ' '));
-    }
-    output.write("\n");
-  }
 }
 
 } // namespace transactions

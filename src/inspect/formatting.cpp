@@ -37,6 +37,14 @@ Result<bool> read_is_controller(const Properties& settings) {
   return controllers > 0;
 }
 
+Result<std::vector<std::string>> read_controller_listeners(const Properties& settings) {
+  auto listeners = split_list(to_upper(text_of(settings, "controller.listener.names")));
+  if (listeners.empty()) {
+    return failure("controller.listener.names must name the controllers' listener");
+  }
+  return listeners;
+}
+
 /// Where other nodes reach this one's listener.
 Result<Address> read_endpoint(const Properties& settings, const std::string& listener) {
   const std::string prefix = listener + "://";
@@ -56,7 +64,7 @@ Result<Address> read_endpoint(const Properties& settings, const std::string& lis
       return Address{address->host.empty() ? "localhost" : address->host, address->port};
     }
   }
-  return failure("listeners lacks {}, the first of controller.listener.names", listener);
+  return failure("listeners lacks {}, which controller.listener.names gives", listener);
 }
 
 Result<InitialVoters> choose_voters(const Properties& settings, const FormatPlan& plan,
@@ -175,10 +183,7 @@ Result<FormatPlan> FormatPlan::from(const Properties& settings, FormatChoices ch
   }
   BECK_ASSIGN(plan.node_id, read_node_id(settings));
   BECK_ASSIGN(plan.directories, NodeDirectories::from(settings));
-  const auto listeners = split_list(to_upper(text_of(settings, "controller.listener.names")));
-  if (listeners.empty()) {
-    return failure("controller.listener.names must name the controllers' listener");
-  }
+  BECK_ASSIGN(const auto listeners, read_controller_listeners(settings));
   plan.controller_listener = listeners.front();
   const bool is_dynamic = text_of(settings, "controller.quorum.voters").empty();
   BECK_ASSIGN(plan.voters, choose_voters(settings, plan, choices, is_dynamic));
@@ -211,6 +216,36 @@ Result<Uuid> FormatPlan::format(FileSystem& file_system, const std::string& dire
   }
   BECK_TRY(meta.write(file_system, directory));
   return meta.directory_id;
+}
+
+Result<ControllerIdentity> ControllerIdentity::read(FileSystem& file_system,
+                                                    const Properties& settings) {
+  ControllerIdentity identity;
+  BECK_ASSIGN(identity.id, read_node_id(settings));
+  BECK_ASSIGN(const bool is_controller, read_is_controller(settings));
+  if (!is_controller) {
+    return failure("process.roles has no controller");
+  }
+  BECK_ASSIGN(const auto listeners, read_controller_listeners(settings));
+  for (const std::string& listener : listeners) {
+    BECK_ASSIGN(const Address address, read_endpoint(settings, listener));
+    identity.endpoints.emplace_back(listener, address);
+  }
+  BECK_ASSIGN(const auto directories, NodeDirectories::from(settings));
+  BECK_ASSIGN(const auto meta, storage::MetaProperties::read(file_system, directories.metadata));
+  if (!meta) {
+    return failure("{} is not formatted; see 'beck storage format --no-initial-controllers'",
+                   directories.metadata);
+  }
+  if (meta->node_id != identity.id) {
+    return failure("{} belongs to node {}, not to {}", directories.metadata, meta->node_id,
+                   identity.id);
+  }
+  if (!meta->directory_id.is_set()) {
+    return failure("{} has no directory.id; start its controller first", directories.metadata);
+  }
+  identity.directory_id = meta->directory_id;
+  return identity;
 }
 
 } // namespace beck::inspect

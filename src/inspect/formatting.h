@@ -62,4 +62,16 @@ struct FormatPlan {
   Result<Uuid> format(FileSystem& file_system, const std::string& directory) const;
 };
 
+/// What a quorum must know of a controller, beck's or Apache's, to give it a vote.
+struct ControllerIdentity {
+  NodeId id;
+  /// Of the directory that holds its metadata log.
+  Uuid directory_id;
+  /// Where each of controller.listener.names is reached, in that order.
+  std::vector<std::pair<std::string, Address>> endpoints;
+
+  /// From its settings, and from the meta.properties that they lead to.
+  static Result<ControllerIdentity> read(FileSystem& file_system, const Properties& settings);
+};
+
 } // namespace beck::inspect

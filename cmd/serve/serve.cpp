@@ -1,67 +1,19 @@
 #include "base/logging.h"
 #include "base/unsynced_file_system.h"
 #include "broker/node.h"
-#include "cmd/cli/output.h"
+#include "cmd/serve/announcement.h"
+#include "cmd/serve/cluster_directory.h"
+#include "cmd/serve/node_processes.h"
+#include "cmd/serve/nodes.h"
 #include "cmd/serve/readiness.h"
+#include "cmd/serve/scratch_directory.h"
 #include "cmd/serve/settings.h"
 #include "cmd/serve/supervisor.h"
+#include "cmd/serve/wanted_topics.h"
 #include "cmd/subcommands.h"
-#include "protocol/topic_name.h"
-
-#include <cerrno>
 
 namespace beck::cmd {
 namespace {
-
-struct WantedTopic {
-  std::string name;
-  std::optional<int32_t> partitions;
-};
-
-Result<std::vector<WantedTopic>> wanted_topics(const Arguments& arguments) {
-  std::vector<WantedTopic> topics;
-  for (const std::string& text : arguments.values("topic")) {
-    const size_t colon = text.find(':');
-    WantedTopic& topic = topics.emplace_back(WantedTopic{text.substr(0, colon)});
-    if (const Status named = protocol::check_topic_name(topic.name); !named) {
-      return usage_error("--topic: {}", named.error().message);
-    }
-    if (colon != std::string::npos) {
-      topic.partitions = parse_number<int32_t>(text.substr(colon + 1));
-      if (topic.partitions.value_or(0) < 1) {
-        return usage_error("--topic takes NAME or NAME:PARTITIONS, not '{}'", text);
-      }
-    }
-  }
-  return topics;
-}
-
-/// The data directory of --ephemeral, which goes with this object.
-class ScratchDirectory {
-public:
-  ScratchDirectory() = default;
-  ScratchDirectory(const ScratchDirectory&) = delete;
-  ~ScratchDirectory() {
-    if (const Status gone = path_.empty() ? Status() : local_file_system().remove_tree(path_);
-        !gone) {
-      log_warning("{}", gone.error().message);
-    }
-  }
-
-  Result<std::string> create() {
-    const char* chosen = std::getenv("TMPDIR");
-    const char* parent = chosen != nullptr && chosen[0] != '\0' ? chosen : "/tmp";
-    std::string path = fmt::format("{}/beck-XXXXXX", parent);
-    if (mkdtemp(path.data()) == nullptr) {
-      return failure("cannot create a directory in {} ({}); set TMPDIR to another", parent,
-                     describe_system_code(errno));
-    }
-    return path_ = path;
-  }
-
-private:
-  std::string path_;
-};
 
 Status create_topics(broker::Node& node, const std::vector<WantedTopic>& topics) {
   for (const WantedTopic& topic : topics) {
@@ -72,50 +24,31 @@ Status create_topics(broker::Node& node, const std::vector<WantedTopic>& topics)
   return {};
 }
 
-void announce(const Arguments& arguments, const std::string& address, const std::string& directory,
-              Output& output) {
-  std::string line;
-  if (arguments.has("json")) {
-    JsonWriter json(line);
-    json.begin_object().key("address").string(address).key("data_dir").string(directory);
-    if (arguments.has("daemon")) {
-      json.key("pid").number(getpid());
-    }
-    json.end_object();
-  } else {
-    line = fmt::format("beck is listening on {} with data in {}", address, directory);
-  }
-  // Standard output is the command's, if there is one. A broker that nobody hears still serves.
-  if (arguments.command().empty()) {
-    output.line("{}", line);
-    static_cast<void>(output.flush());
-  } else {
-    std::fprintf(stderr, "%s\n", line.c_str());
-  }
-}
-
-Status run_serve(const Arguments& arguments, Output& output) {
-  if (arguments.has("daemon") && !arguments.command().empty()) {
-    return usage_error("--daemon cannot be used with a command");
-  }
+Status serve_node(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto topics, wanted_topics(arguments));
   BECK_ASSIGN(Properties settings, gather_settings(arguments));
+  const Parent parent = parent_in_environment();
   Readiness readiness;
   if (arguments.has("daemon")) {
     BECK_TRY(readiness.detach());
   }
   Supervisor supervisor;
   ScratchDirectory scratch;
-  const bool is_ephemeral = arguments.has("ephemeral");
-  if (is_ephemeral) {
+  if (arguments.has("ephemeral")) {
     BECK_ASSIGN(settings["log.dirs"], scratch.create());
     settings.erase("metadata.log.dir");
   }
   BECK_ASSIGN(const auto config, config::NodeConfig::from(std::move(settings)));
-  set_log_level(config.is_lone ? LogLevel::warning : LogLevel::info);
-  for (const std::string& warning : config.warnings) {
-    log_warning("{}", warning);
+  for (const std::string& directory : config.data_directories) {
+    BECK_TRY(ClusterDirectory::check_is_not_one(directory));
   }
+  set_log_level(config.is_lone || parent != Parent::none ? LogLevel::warning : LogLevel::info);
+  if (parent == Parent::none) { // A parent gives them once for all its nodes.
+    for (const std::string& warning : config.warnings) {
+      log_warning("{}", warning);
+    }
+  }
+  const bool is_ephemeral = arguments.has("ephemeral") || parent == Parent::ephemeral;
   BECK_ASSIGN(const auto node,
               broker::Node::start(config,
                                   is_ephemeral ? unsynced_file_system() : local_file_system(),
@@ -123,10 +56,13 @@ Status run_serve(const Arguments& arguments, Output& output) {
 
   Status started = create_topics(*node, topics);
   if (started) {
-    announce(arguments, node->address().to_string(),
-             fmt::format("{}", fmt::join(config.data_directories, ",")), output);
+    announce({node->address().to_string(), fmt::to_string(fmt::join(config.data_directories, ","))},
+             arguments, output);
     readiness.report();
-    started = supervisor.begin(arguments.command(), node->address(), [&] { node->request_stop(); });
+    started =
+        supervisor.begin(arguments.command(), variables_for({node->address()}), [&](int cause) {
+          cause == SIGQUIT ? node->request_stop_without_handover() : node->request_stop();
+        });
   }
   if (!started) {
     node->request_stop();
@@ -138,15 +74,23 @@ Status run_serve(const Arguments& arguments, Output& output) {
   return command_outcome;
 }
 
+Status run_serve(const Arguments& arguments, Output& output) {
+  if (arguments.has("daemon") && !arguments.command().empty()) {
+    return usage_error("--daemon cannot be used with a command");
+  }
+  return (arguments.has("nodes") ? serve_nodes : serve_node)(arguments, output);
+}
+
 } // namespace
 
 Subcommand serve_subcommand() {
   return {
       .name = "serve",
       .script = "kafka-server-start",
-      .summary = "Run a broker.",
+      .summary = "Run a broker or a controller, or a small cluster on this machine.",
       .usage = {"[--listen HOST:PORT] [--data-dir DIR] [--set KEY=VALUE]...", "SETTINGS_FILE",
-                "--ephemeral [--topic NAME[:PARTITIONS]]... -- COMMAND..."},
+                "--ephemeral [--topic NAME[:PARTITIONS]]... -- COMMAND...",
+                "--nodes COUNT [--data-dir DIR | --ephemeral]"},
       .flags =
           {
               {.name = "listen",
@@ -163,6 +107,10 @@ Subcommand serve_subcommand() {
                        "formatted if it is new."},
               {.name = "ephemeral",
                .help = "Keep data in a temporary directory, unsynced, and remove it at the end."},
+              {.name = "nodes",
+               .value = "COUNT",
+               .help = "Start a cluster of this many processes, each a broker and a controller, on "
+                       "the ports from that of --listen upwards."},
               {.name = "config",
                .value = "FILE",
                .help = "Settings, as TOML or as a server.properties. Flags override them."},

@@ -93,6 +93,10 @@ Result<Properties> gather_settings(const Arguments& arguments) {
   } else if (!arguments.has("ephemeral") && !settings.contains("log.dirs") &&
              !settings.contains("log.dir")) {
     BECK_ASSIGN(settings["log.dirs"], default_data_directory());
+    // Beside the lone node's, so that both can be kept.
+    if (const auto count = arguments.value("nodes")) {
+      settings["log.dirs"] += "-nodes-" + *count;
+    }
   }
   for (const char* name : {"log.dirs", "log.dir", "metadata.log.dir"}) {
     const auto found = settings.find(name);

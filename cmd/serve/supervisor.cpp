@@ -1,7 +1,6 @@
 #include "cmd/serve/supervisor.h"
 
 #include "base/descriptor.h"
-#include "cmd/cli/child_process.h"
 #include "cmd/cli/exit_status.h"
 
 #include <cerrno>
@@ -12,20 +11,23 @@
 namespace beck::cmd {
 namespace {
 
-std::vector<std::string> environment_for(Address broker) {
-  if (broker.host.empty() || broker.host == "0.0.0.0" || broker.host == "::") {
-    broker.host = "127.0.0.1";
-  }
-  return environment_with({{"BECK_BOOTSTRAP_SERVER", broker.to_string()},
-                           {"KAFKA_BOOTSTRAP_SERVERS", broker.to_string()}});
-}
-
 /// The terminal sends Ctrl-C to a whole process group, which a command such as `timeout` leaves.
 bool has_reached(pid_t command, const siginfo_t& signal) {
   return signal.si_code == SI_KERNEL && signal.si_signo != SIGHUP && getpgid(command) == getpgrp();
 }
 
 } // namespace
+
+Variables variables_for(std::vector<Address> brokers) {
+  std::string list;
+  for (Address& broker : brokers) {
+    if (broker.host.empty() || broker.host == "0.0.0.0" || broker.host == "::") {
+      broker.host = "127.0.0.1";
+    }
+    list += (list.empty() ? "" : ",") + broker.to_string();
+  }
+  return {{"BECK_BOOTSTRAP_SERVER", list}, {"KAFKA_BOOTSTRAP_SERVERS", list}};
+}
 
 Supervisor::Supervisor() {
   getrlimit(RLIMIT_NOFILE, &descriptor_limit_);
@@ -42,16 +44,13 @@ Supervisor::Supervisor() {
   pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
 }
 
-Status Supervisor::begin(const std::vector<std::string>& command, const Address& broker,
-                         Task stop) {
+Status Supervisor::begin(const std::vector<std::string>& command, const Variables& variables,
+                         Callback<void(int)> stop) {
   if (!command.empty()) {
     BECK_TRY(check_not_interrupted());
-    BECK_TRY(spawn(command, broker));
+    BECK_TRY(spawn(command, variables));
   }
-  watcher_ = std::thread([this, stop = std::move(stop)] {
-    watch();
-    stop();
-  });
+  watcher_ = std::thread([this, stop = std::move(stop)] { stop(watch()); });
   return {};
 }
 
@@ -67,11 +66,11 @@ Status Supervisor::check_not_interrupted() const {
   return {};
 }
 
-Status Supervisor::spawn(const std::vector<std::string>& command, const Address& broker) {
+Status Supervisor::spawn(const std::vector<std::string>& command, const Variables& variables) {
   std::vector<std::string> words = command;
-  std::vector<std::string> variables = environment_for(broker);
+  std::vector<std::string> environment = environment_with(variables);
   const std::vector<char*> argv = pointers_to(words);
-  const std::vector<char*> envp = pointers_to(variables);
+  const std::vector<char*> envp = pointers_to(environment);
   // The child writes an errno here if it cannot become the command.
   int ends[2] = {-1, -1};
   const bool has_pipe = pipe2(ends, O_CLOEXEC) == 0;
@@ -102,17 +101,17 @@ Status Supervisor::spawn(const std::vector<std::string>& command, const Address&
   return error;
 }
 
-void Supervisor::watch() {
+int Supervisor::watch() {
   while (true) {
     siginfo_t details{};
     const int number = sigwaitinfo(&signals_, &details);
     if (child_ == 0) {
       if (number > 0 && number != SIGCHLD && number != SIGUSR1 && number != SIGUSR2) {
-        return;
+        return number;
       }
     } else if (int status = 0; waitpid(child_, &status, WNOHANG) == child_) {
       exit_status_ = WIFEXITED(status) ? WEXITSTATUS(status) : signal_exit_status(WTERMSIG(status));
-      return;
+      return 0;
     } else if (number > 0 && number != SIGCHLD && !has_reached(child_, details)) {
       kill(child_, number);
     }

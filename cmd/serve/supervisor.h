@@ -2,6 +2,7 @@
 
 #include "base/address.h"
 #include "base/callback.h"
+#include "cmd/cli/child_process.h"
 
 #include <csignal>
 #include <sys/resource.h>
@@ -9,6 +10,9 @@
 #include <vector>
 
 namespace beck::cmd {
+
+/// What tells a command where these brokers are.
+Variables variables_for(std::vector<Address> brokers);
 
 /// Decides when the broker stops: when its command ends or, if it has none, at a signal. Signals
 /// go on to a command, which keeps its broker for as long as it takes to end.
@@ -19,8 +23,9 @@ public:
   Supervisor(const Supervisor&) = delete;
 
   /// Starts `command`, unless it is empty. A signal that came before is an exit_status.h error
-  /// instead. `stop` is called on another thread.
-  Status begin(const std::vector<std::string>& command, const Address& broker, Task stop);
+  /// instead. `stop` is called on another thread, with the signal or, after a command, with 0.
+  Status begin(const std::vector<std::string>& command, const Variables& variables,
+               Callback<void(int)> stop);
 
   /// Ends a command that still runs, and gives its exit status as an exit_status.h error.
   Status end();
@@ -29,8 +34,8 @@ public:
   Status check_not_interrupted() const;
 
 private:
-  Status spawn(const std::vector<std::string>& command, const Address& broker);
-  void watch();
+  Status spawn(const std::vector<std::string>& command, const Variables& variables);
+  int watch();
 
   sigset_t signals_{};
   /// The broker raises the limit, and a command should not inherit that.

@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import re
 import shutil
 import subprocess
+import time
 
 from bench.broker_workloads import throughput
 from bench.contenders import (
@@ -12,9 +14,11 @@ from bench.contenders import (
     java_environment,
     load,
     load_command,
+    resident_mb,
     temporary_topic,
 )
-from support.cluster import QUICK_BROKERS, Cluster
+from support.cluster import COMBINED, QUICK_BROKERS, QUICK_CONTROLLERS, Cluster
+from support.command import BECK, run_beck
 from support.nodes import Node
 from support.process import Background
 
@@ -23,6 +27,15 @@ SETTINGS = {
     **{name: None for name in QUICK_BROKERS if name != "broker.heartbeat.interval.ms"},
     **PROMPT_DELETION,
 }
+
+# Those of `beck serve --nodes` that bear on a start. Kafka's nodes get them too.
+NODES_DEFAULTS = {
+    "broker.session.timeout.ms": 3000,
+    "broker.heartbeat.interval.ms": 250,
+    "replica.fetch.backoff.ms": 50,
+}
+PROMPT_CLIENT = ["-X", "retry.backoff.ms=10", "-X", "retry.backoff.max.ms=10"]
+GLANCE_SECONDS = 0.002
 
 
 @contextlib.contextmanager
@@ -96,4 +109,43 @@ def three_brokers(bench, table):
         pause(bench, table, clusters, "pause when a leader is killed", Node.kill)
 
 
-WORKLOADS = {"cluster": three_brokers}
+@contextlib.contextmanager
+def beck_nodes(folder):
+    with Background(
+        BECK, "serve", "--nodes", 3, "--listen", "127.0.0.1:0", "--data-dir", folder, "--json"
+    ) as serve:
+        while not serve.lines:
+            assert serve.running, serve.stderr
+            time.sleep(GLANCE_SECONDS)
+        ready = json.loads(serve.stdout)
+        yield ready["address"], [serve.pid, *(node["pid"] for node in ready["nodes"])]
+        assert serve.stop() == 0, serve.stderr
+
+
+@contextlib.contextmanager
+def kafka_nodes(folder):
+    settings = dict.fromkeys(QUICK_BROKERS | QUICK_CONTROLLERS) | NODES_DEFAULTS
+    with Cluster(
+        folder, ["kafka"] * 3, settings, controllers=COMBINED, dynamic=True, jvm=java_environment()
+    ) as cluster:
+        yield cluster.address, [node.process.pid for node in cluster.nodes]
+
+
+def first_write(bench, table):
+    def measure(contender):
+        folder = bench.folder / f"{contender}-nodes"
+        start = time.perf_counter()
+        with (beck_nodes if contender == "beck" else kafka_nodes)(folder) as (address, pids):
+            at = ["--bootstrap-server", address, *PROMPT_CLIENT]
+            run_beck("topics", *at, "create", "first", "--replication-factor", 3)
+            run_beck("produce", *at, "first", "-X", "acks=all", stdin="record\n")
+            figures = {"ms": (time.perf_counter() - start) * 1e3, "MB": sum(map(resident_mb, pids))}
+            described = run_beck("topics", *at, "describe", "first").stdout
+            assert re.search(r"Isr: \d,\d,\d", described), described
+        shutil.rmtree(folder)
+        return figures
+
+    bench.alternate(table, "empty directories to a first replicated write", measure, warm_up=1)
+
+
+WORKLOADS = {"cluster": three_brokers, "nodes": first_write}

@@ -62,9 +62,13 @@ def launch(broker):
     return time.perf_counter() - start
 
 
-def memory_mb(broker, field="VmRSS"):
-    status = Path(f"/proc/{broker.process.pid}/status").read_text()
+def resident_mb(pid, field="VmRSS"):
+    status = Path(f"/proc/{pid}/status").read_text()
     return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) * 1024 / 1e6
+
+
+def memory_mb(broker, field="VmRSS"):
+    return resident_mb(broker.process.pid, field)
 
 
 def brokers_of(target):

@@ -38,6 +38,11 @@ OUTPUTS = {
     "all-or-nothing.sh": ["after the failure: 0 records", "after the second try: 3 records"],
     "replay.sh": ["with the bug: 12 7 0", "lag: 0", "replayed: 1250 799 5"],
     "backup-restore.sh": ["backed up 4 records", "the restored topic is identical"],
+    "failover.sh": [
+        "in sync: 1,2,3, led by 1",
+        "without node 1: 2000 records, led by 2",
+        "node 1 is back in sync",
+    ],
     "test-suite.sh": ["ok: an order comes back", "ok: a group does not get it twice"],
 }
 

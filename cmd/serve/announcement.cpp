@@ -1,0 +1,50 @@
+#include "cmd/serve/announcement.h"
+
+#include <unistd.h>
+
+namespace beck::cmd {
+namespace {
+
+std::string as_json(const Announcement& ready, bool is_daemon) {
+  std::string line;
+  JsonWriter json(line);
+  json.begin_object().key("address").string(ready.address).key("data_dir").string(ready.directory);
+  if (is_daemon) {
+    json.key("pid").number(getpid());
+  }
+  if (!ready.nodes.empty()) {
+    json.key("nodes").begin_array();
+    for (const Announcement::Node& node : ready.nodes) {
+      json.begin_object().key("id").number(node.id).key("address").string(node.address);
+      json.key("pid").number(node.process).key("config").string(node.settings_file).end_object();
+    }
+    json.end_array();
+  }
+  json.end_object();
+  return line;
+}
+
+std::string as_text(const Announcement& ready) {
+  std::string text =
+      fmt::format("{}{} with data in {}", ready_line_start, ready.address, ready.directory);
+  for (const Announcement::Node& node : ready.nodes) {
+    text += fmt::format("\nnode {} is on {}, as process {}", node.id, node.address, node.process);
+  }
+  return text;
+}
+
+} // namespace
+
+void announce(const Announcement& ready, const Arguments& arguments, Output& output) {
+  const std::string text =
+      arguments.has("json") ? as_json(ready, arguments.has("daemon")) : as_text(ready);
+  // Standard output is the command's, if there is one. A broker that nobody hears still serves.
+  if (arguments.command().empty()) {
+    output.line("{}", text);
+    static_cast<void>(output.flush());
+  } else {
+    std::fprintf(stderr, "%s\n", text.c_str());
+  }
+}
+
+} // namespace beck::cmd

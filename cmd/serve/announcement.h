@@ -1,0 +1,30 @@
+#pragma once
+
+#include "cmd/cli/arguments.h"
+#include "cmd/cli/output.h"
+
+#include <sys/types.h>
+
+namespace beck::cmd {
+
+constexpr std::string_view ready_line_start = "beck is listening on ";
+
+struct Announcement {
+  struct Node {
+    int32_t id = 0;
+    std::string address;
+    pid_t process = 0;
+    std::string settings_file;
+  };
+
+  /// Each of these two may be several, with commas between.
+  std::string address;
+  std::string directory;
+  /// Those of --nodes.
+  std::vector<Node> nodes;
+};
+
+/// Says that beck is ready, in one write.
+void announce(const Announcement& ready, const Arguments& arguments, Output& output);
+
+} // namespace beck::cmd

@@ -13,11 +13,12 @@ from bench.report import Table
 
 BROKER_WORKLOADS = broker_workloads.WORKLOADS
 CLUSTER_WORKLOADS = cluster_workloads.WORKLOADS
+NODE_WORKLOADS = cluster_workloads.NODE_WORKLOADS
 TOOL_WORKLOADS = tool_workloads.WORKLOADS
 
 
 def parse_options():
-    names = [*BROKER_WORKLOADS, *CLUSTER_WORKLOADS, *TOOL_WORKLOADS]
+    names = [*BROKER_WORKLOADS, *CLUSTER_WORKLOADS, *NODE_WORKLOADS, *TOOL_WORKLOADS]
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     parser.add_argument("workloads", nargs="*", help=f"any of {', '.join(names)}; by default all")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every count")
@@ -48,6 +49,7 @@ def main():
     tables = [
         (BROKER_WORKLOADS, Table("broker", ["beck", "Kafka"])),
         (CLUSTER_WORKLOADS, Table("three brokers", ["beck", "Kafka"])),
+        (NODE_WORKLOADS, Table("three nodes", ["beck", "Kafka"])),
         (TOOL_WORKLOADS, Table("tool", ["beck", "Kafka", "kcat"])),
     ]
     with (

@@ -148,4 +148,5 @@ def first_write(bench, table):
     bench.alternate(table, "empty directories to a first replicated write", measure, warm_up=1)
 
 
-WORKLOADS = {"cluster": three_brokers, "nodes": first_write}
+WORKLOADS = {"cluster": three_brokers}
+NODE_WORKLOADS = {"nodes": first_write}

@@ -222,6 +222,9 @@ Status Member::upgrade() {
 
 /// A follower sees to it that the voters have it as it is. Returns whether it has sent a request.
 bool Member::mend_own_entry(const Address& leader) {
+  if (next_mending_ms_ == INT64_MAX && log_.membership().voters) {
+    next_mending_ms_ = 0; // The quorum has become dynamic.
+  }
   if (options_.keeping == Keeping::cache || is_leaving_ || !leader_lives_ || partial_snapshot_ ||
       world_.steady_ms() < next_mending_ms_) {
     return false;

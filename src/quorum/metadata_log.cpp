@@ -104,9 +104,12 @@ const Voters* MetadataLog::former_voters() const {
 Status MetadataLog::visit(Offset start, Offset end,
                           const Callback<Status(const record::Batch&)>& on_batch) const {
   Offset expected = start;
+  const auto hole = [&] {
+    return failure(ErrorCode::corrupt_message, "its log has no batch at offset {}", expected);
+  };
   const auto follow_on = [&](const record::Batch& batch) -> Status {
     if (batch.base_offset() != expected) {
-      return failure(ErrorCode::corrupt_message, "its log has no batch at offset {}", expected);
+      return hole();
     }
     expected = batch.next_offset();
     return on_batch(batch);
@@ -117,6 +120,10 @@ Status MetadataLog::visit(Offset start, Offset end,
         return log_->plan_read(offset, limits);
       },
       follow_on));
+  // An empty segment can outlast the end of the one before it.
+  if (expected < std::min(end, log_->end_offset())) {
+    return hole();
+  }
   for (const Buffer& buffer : unwritten_) {
     const record::Batch batch(buffer.view());
     BECK_TRY(batch.base_offset() >= start && batch.base_offset() < end ? follow_on(batch)

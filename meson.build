@@ -40,7 +40,7 @@ libraries = [
 
 # Every .cpp file below these folders is built; `make` notices when the set changes.
 sources = {}
-foreach folder : ['src', 'cmd', 'tests/unit', 'tests/interop/codec']
+foreach folder : ['src', 'cmd', 'tests/unit', 'tests/simulation', 'tests/interop/codec']
   found = run_command('sh', '-c', 'find "$0" -name "*.cpp" 2>/dev/null | sort', folder, check: true)
   sources += {folder: files(found.stdout().split())}
 endforeach
@@ -70,6 +70,16 @@ executable(
   dependencies: core,
   cpp_pch: precompiled,
   override_options: ['optimization=0'],
+  build_by_default: false,
+)
+
+# Optimised, unlike the other tests, since it runs so many seeds.
+executable(
+  'quorum-simulation',
+  sources['tests/simulation'],
+  include_directories: 'tests/unit',
+  dependencies: core,
+  cpp_pch: precompiled,
   build_by_default: false,
 )
 

@@ -1,6 +1,6 @@
 #include "quorum/lone_voter.h"
 #include "quorum/snapshot.h"
-#include "support/crashing_disk.h"
+#include "support/crash_scenarios.h"
 #include "support/fixtures.h"
 
 using namespace beck;

@@ -1,5 +1,5 @@
 #include "record/control_record.h"
-#include "support/crashing_disk.h"
+#include "support/crash_scenarios.h"
 #include "support/logs.h"
 
 using namespace beck;

@@ -1,5 +1,5 @@
 #include "storage/data_directory.h"
-#include "support/crashing_disk.h"
+#include "support/crash_scenarios.h"
 #include "support/logs.h"
 
 using namespace beck;

@@ -80,6 +80,10 @@ public:
     return change_name({from, to, node});
   }
   Status remove(const std::string& path) override {
+    const auto inside = names_.lower_bound(path + '/');
+    if (inside != names_.end() && inside->first.starts_with(path + '/')) {
+      return Error{ErrorCode::kafka_storage_error, path + " is not empty", ENOTEMPTY};
+    }
     return names_.contains(path) ? change_name({path, "", names_[path]}) : Status();
   }
   Status sync_directory(const std::string& path) override {

@@ -14,8 +14,8 @@ INSTALL_ROOT = $(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))
 NINJA = ninja -C $(BUILD) -j$(JOBS)
 export BECK = $(abspath $(BUILD))/beck
 
-.PHONY: all configure run test lint format interop cluster ecosystem fault sanitize bench clean
-.PHONY: install uninstall deb dist test-from-clone
+.PHONY: all configure run test lint format interop cluster ecosystem fault simulation sanitize bench
+.PHONY: clean install uninstall deb dist test-from-clone
 
 all: configure
 	@$(NINJA) beck
@@ -34,7 +34,7 @@ run: all
 
 test: configure
 	@.ci/packages test installing deb dist
-	@$(NINJA) beck unit-tests
+	@$(NINJA) beck unit-tests quorum-simulation
 	@tests/run $(BUILD) $(ARGS)
 
 lint: configure
@@ -61,6 +61,12 @@ fault: configure
 	@$(NINJA) beck unit-tests
 	@BECK_CRASH_SEEDS=10 $(BUILD)/unit-tests --test-case='a fault at any step*'
 	@tests/fault/run $(ARGS)
+
+# The quorum and the controller through 100,000 simulated runs, and then with bugs planted in them.
+simulation: configure
+	@$(NINJA) quorum-simulation
+	@$(BUILD)/quorum-simulation $(or $(ARGS),--seeds 1:100000)
+	@tests/simulation/planted_bugs $(BUILD)
 
 # Both suites under AddressSanitizer and UBSan, and then under ThreadSanitizer.
 SANITIZED = -Doptimization=1 -Ddebug=true -Dwerror=false -Db_lundef=false

@@ -4,7 +4,7 @@ namespace beck::simulation {
 
 using DiskFault = test::CrashingDisk::Fault;
 
-Faults::Faults(Cluster& cluster, int64_t span_ms) : cluster_(cluster) {
+Faults::Faults(Cluster& cluster) : cluster_(cluster) {
   for (const Event moment :
        {Event::vote, Event::election, Event::first_commit_of_leader, Event::voters_written,
         Event::truncation, Event::snapshot_taken, Event::snapshot_installed}) {
@@ -17,7 +17,7 @@ Faults::Faults(Cluster& cluster, int64_t span_ms) : cluster_(cluster) {
     }
   };
   if (cluster_.plan.wiped.is_set()) {
-    stage_.after(chance_.between(0, span_ms / 2),
+    stage_.after(chance_.between(0, cluster_.plan.storm_ms / 2),
                  [this] { cluster_.node(cluster_.plan.wiped).wipe(some_span_ms()); });
   }
   strike_now_and_then();

@@ -8,7 +8,7 @@ namespace beck::simulation {
 class Faults {
 public:
   /// Begins at once.
-  Faults(Cluster& cluster, int64_t span_ms);
+  explicit Faults(Cluster& cluster);
 
   /// Mends everything, for good.
   void end();

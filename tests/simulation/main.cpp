@@ -17,7 +17,7 @@ Runs the quorum and the controller on a simulated network, clock and disk.
 )";
 
 /// So many seeds come to every kind of event.
-constexpr uint64_t seeds_for_all_events = 300;
+constexpr uint64_t seeds_for_all_events = 500;
 /// One seed in so many is run again, to see that it does the same.
 constexpr uint64_t replay_interval = 100;
 constexpr unsigned max_seconds_per_seed = 60;

@@ -16,10 +16,10 @@ using metadata::PartitionState;
 constexpr size_t usual_topics = 3;
 constexpr auto ignore = [](const auto&) {};
 
-/// Holds of an image that has the topic's first partition, if it holds of that.
-Checker::Condition of_first_partition(Uuid topic_id, auto holds) {
-  return [topic_id, holds](const ClusterImage& image) {
-    const metadata::Topic* topic = image.find_topic(topic_id);
+/// By the name, as in the request, since a doubled creation can give that to another topic.
+Checker::Condition of_first_partition(const std::string& name, auto holds) {
+  return [name, holds](const ClusterImage& image) {
+    const metadata::Topic* topic = image.topics.find(name);
     return topic != nullptr && holds(topic->partitions[0]);
   };
 }
@@ -47,7 +47,11 @@ void Operator::tick() {
     return;
   }
   const metadata::Topic& topic = *chance_.pick(topics);
-  switch (chance_.between(0, 4)) {
+  if (topic.partitions[0].leader != topic.partitions[0].replicas[0] && chance_.percent(40)) {
+    elect_leader(topic);
+    return;
+  }
+  switch (chance_.between(0, 3)) {
   case 0:
   case 1:
     topics.size() < usual_topics ? create_topic() : delete_topic(topic);
@@ -55,11 +59,8 @@ void Operator::tick() {
   case 2:
     change_config(topic);
     break;
-  case 3:
-    reassign(topic);
-    break;
   default:
-    elect_leader(topic);
+    reassign(topic);
   }
 }
 
@@ -131,10 +132,10 @@ void Operator::reassign(const metadata::Topic& topic) {
                                 std::equal(target.begin(), target.end(), state.replicas.begin());
   };
   ask_controller(cluster_, request,
-                 [this, is_shown, id = topic.id, since = ledger_.end()](const auto& answer) {
+                 [this, is_shown, name = topic.name, since = ledger_.end()](const auto& answer) {
                    if (answer.responses[0].partitions[0].error_code == ErrorCode::none) {
                      cluster_.checker.on_acknowledged(Event::reassignment, since,
-                                                      of_first_partition(id, is_shown));
+                                                      of_first_partition(name, is_shown));
                    }
                  });
 }
@@ -148,11 +149,11 @@ void Operator::elect_leader(const metadata::Topic& topic) {
     return is_unclean ? state.leader.is_set() : state.leader == state.replicas[0];
   };
   ask_controller(cluster_, request,
-                 [this, is_shown, id = topic.id, since = ledger_.end()](const auto& answer) {
+                 [this, is_shown, name = topic.name, since = ledger_.end()](const auto& answer) {
                    if (answer.replica_election_results[0].partition_result[0].error_code ==
                        ErrorCode::none) {
                      cluster_.checker.on_acknowledged(Event::leader_elected_on_request, since,
-                                                      of_first_partition(id, is_shown));
+                                                      of_first_partition(name, is_shown));
                    }
                  });
 }

@@ -16,6 +16,7 @@ Plan::Plan(Chance& chance) {
   tuning.election_timeout_ms = tuning.election_backoff_max_ms = chance.one_of({150, 200, 300});
   tuning.fetch_timeout_ms = 2 * beat_ms();
   tuning.request_timeout_ms = chance.between(1, 2) * beat_ms();
+  tuning.retry_backoff_ms = chance.one_of({20, 50});
   tuning.fetch_max_bytes = chance.one_of<int32_t>({1, 1, 600, mebibyte, mebibyte});
   tuning.snapshot_max_bytes = chance.one_of<int32_t>({400, mebibyte});
   tuning.joins_by_itself = kind != fixed && chance.percent(35);
@@ -29,7 +30,8 @@ Plan::Plan(Chance& chance) {
   loss_percent = chance.one_of({0, 0, 1, 5});
   delay_percent = chance.one_of({0, 1, 4});
   duplicate_percent = chance.one_of({0, 2, 10});
-  fault_interval_ms = chance.one_of({1, 2, 3, 8}) * beat_ms();
+  storm_ms = chance.one_of({6, 8, 10, 10, 20}) * beat_ms();
+  fault_interval_ms = chance.one_of({1, 1, 2, 5}) * beat_ms();
   request_interval_ms = beat_ms() / chance.one_of({1, 2, 3});
 }
 

@@ -35,6 +35,8 @@ struct Plan {
   int64_t loss_percent;
   int64_t delay_percent;
   int64_t duplicate_percent;
+  /// For how long there are faults.
+  int64_t storm_ms;
   /// The mean times between two faults, and between two requests.
   int64_t fault_interval_ms;
   int64_t request_interval_ms;

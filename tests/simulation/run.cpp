@@ -7,8 +7,7 @@
 namespace beck::simulation {
 namespace {
 
-// In election timeouts.
-constexpr int64_t storm_beats = 20;
+/// In election timeouts.
 constexpr int64_t max_recovery_beats = 40;
 
 Status check_has_recovered(Cluster& cluster, const std::deque<Broker>& brokers,
@@ -53,12 +52,14 @@ Outcome run_seed(uint64_t seed, bool is_traced) {
     brokers.emplace_back(cluster, NodeId(cluster.plan.first_broker + index));
   }
   Operator admin(cluster);
-  Faults faults(cluster, storm_beats * beat_ms);
-  stage.run_for(storm_beats * beat_ms);
+  Faults faults(cluster);
+  stage.run_for(cluster.plan.storm_ms);
 
-  faults.end();
-  admin.calm();
-  std::ranges::for_each(brokers, &Broker::calm);
+  if (stage.violation().empty()) {
+    faults.end();
+    admin.calm();
+    std::ranges::for_each(brokers, &Broker::calm);
+  }
   const int64_t deadline_ms = stage.now_ms() + max_recovery_beats * beat_ms;
   while (stage.violation().empty()) {
     stage.run_for(beat_ms / 4);

@@ -1,6 +1,7 @@
 #include "controller/placement.h"
 #include "support/controller_bench.h"
 
+#include <algorithm>
 #include <set>
 
 using namespace beck;

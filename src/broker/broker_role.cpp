@@ -205,8 +205,7 @@ void BrokerRole::leave() {
   const auto& trouble = membership_->trouble();
   const auto is_over = [&] {
     return membership_->may_leave() || (trouble && trouble->code != ErrorCode::request_timed_out) ||
-           (!is_alone &&
-            (!hands_over_ || (!has_heirs() && steady_clock_ms() - start_ms >= max_last_word_ms)));
+           (!is_alone && !has_heirs() && steady_clock_ms() - start_ms >= max_last_word_ms);
   };
   if (!main_.wait_until(is_over, config_.is_closed() ? INT64_MAX : max_hand_over_ms)) {
     return;
@@ -214,7 +213,7 @@ void BrokerRole::leave() {
   if (membership_->may_leave()) {
     log_info("other brokers have taken over, and this one stops");
     static_cast<void>(main_.wait_until([&] { return is_shown_fenced(); }, max_view_lag_ms));
-  } else if (is_alone || (hands_over_ && has_heirs())) {
+  } else if (is_alone || has_heirs()) {
     log_warning("stopping without the controller's consent: {}",
                 trouble ? trouble->message : "it has not answered");
   }

@@ -2,6 +2,7 @@
 
 #include "broker/api_listing.h"
 #include "broker/config_description.h"
+#include "broker/forwarder.h"
 #include "broker/operations.h"
 #include "controller/refusals.h"
 #include "protocol/api/describe_cluster.h"
@@ -30,7 +31,7 @@ template <class Request> void to_quorum(ControllerCall<Request> call) {
 /// For the active controller.
 template <class Request> void to_controller(ControllerCall<Request> call) {
   controller::QuorumThread& quorum = call.services.quorum;
-  controller::Exchange<Request> exchange{call.request};
+  controller::Exchange<Request> exchange{call.request, {}, caller_of(call)};
   exchange.done = [call = std::move(call)](Result<typename Request::Response> answer) mutable {
     if (answer) {
       call.reply(*answer);

@@ -33,7 +33,7 @@ private:
   Executor& metadata_queue_;
 };
 
-inline controller::Caller caller_of(const Envelope& call) {
+inline controller::Caller caller_of(const Arrival& call) {
   return {call.version(), call.header.client_id, call.peer->host.substr(1)};
 }
 

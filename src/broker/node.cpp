@@ -94,6 +94,12 @@ struct Node::Parts {
     }
   }
 
+  size_t controller_connections() const {
+    constexpr size_t share_beside_a_broker = 8;
+    const size_t all = config.controller_listeners.empty() ? 0 : descriptors.for_connections;
+    return config.is_broker ? all / share_beside_a_broker : all;
+  }
+
   Status join_quorum(std::vector<BoundListener> listeners) {
     storage::DataDirectory& home = directories.for_metadata();
     const std::string context = fmt::format("cannot use the metadata in {}", home.path());
@@ -104,6 +110,8 @@ struct Node::Parts {
     if (const Status opened = quorum->open(); !opened) {
       return opened.error().within(context);
     }
+    // Its log is trusted after a clean stop, which this is about to be no longer.
+    BECK_TRY(config.is_lone ? directories.mark_in_use() : Status());
     quorum->start();
     if (listeners.empty()) {
       return {};
@@ -118,7 +126,7 @@ struct Node::Parts {
     controller_server = std::make_unique<Server>(
         main.loop, std::move(listeners), std::move(frontend),
         Server::Options{"beck-controller", 1, settings.number("socket.request.max.bytes"),
-                        descriptors.for_connections});
+                        controller_connections()});
     return {};
   }
 
@@ -158,9 +166,9 @@ Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config, File
     if (!config.is_lone) {
       parts->directories.replace_missing_directories();
     }
-    parts->broker =
-        std::make_unique<BrokerRole>(parts->main, parts->config, parts->identity,
-                                     parts->directories, parts->descriptors.for_connections);
+    parts->broker = std::make_unique<BrokerRole>(
+        parts->main, parts->config, parts->identity, parts->directories,
+        parts->descriptors.for_connections - parts->controller_connections());
   }
   BECK_TRY(parts->join_quorum(std::move(for_controllers)));
   if (parts->broker) {

@@ -27,7 +27,7 @@ public:
   Status run();
   /// Any thread may call this.
   void request_stop();
-  /// The same for when all nodes stop, so that none could take over. It ends a hand-over under way.
+  /// The same for when all nodes stop, so that none could take over.
   void request_stop_without_handover();
 
 private:

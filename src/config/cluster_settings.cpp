@@ -171,6 +171,11 @@ Status read_cluster_settings(const BrokerSettings& settings, NodeConfig& config)
     if (!listener.advertised && !is_everywhere(listener.address)) {
       listener.advertised = listener.address;
     }
+    if (!listener.advertised && settings.flag("controller.quorum.auto.join.enable")) {
+      return failure("the listener {} is on every address, so advertised.listeners must say at "
+                     "which the voters reach it",
+                     listener.name);
+    }
   }
   return {};
 }

@@ -21,6 +21,11 @@ int64_t number_in(const ControllerOptions& options, std::string_view name) {
   return config::BrokerSettings{.fixed = options.settings}.number(name);
 }
 
+/// A lone node's broker lives for as long as its controller does.
+NodeId spared_broker(const ControllerOptions& options) {
+  return options.member.keeping == quorum::Keeping::original ? options.member.self.id : NodeId();
+}
+
 bool raises_kraft_version(const UpdateFeaturesRequest& request) {
   const auto last = std::find_if(
       request.feature_updates.rbegin(), request.feature_updates.rend(),
@@ -72,7 +77,7 @@ Result<int64_t> ActiveController::poll() {
     }
     if (waiting_.empty()) {
       // A node with no other broker has nothing to wake for.
-      return sessions_.has_any_besides(options_.member.self.id)
+      return sessions_.has_any_besides(spared_broker(options_))
                  ? last_look_ms_ + std::max<int64_t>(session_timeout_ms_ / looks_per_session, 1)
                  : INT64_MAX;
     }
@@ -106,12 +111,15 @@ Status ActiveController::keep_house() {
     sessions_.extend(away_ms, now_ms);
   }
   Records records;
-  // The broker in this process lives for as long as the controller does.
-  while (const auto id = sessions_.expire(now_ms - session_timeout_ms_, options_.member.self.id)) {
+  while (const auto id = sessions_.expire(now_ms - session_timeout_ms_, spared_broker(options_))) {
     if (const metadata::Broker& broker = image.brokers.at(*id); !broker.fenced) {
       log_info("fencing broker {}, which has sent no heartbeat for {} ms", *id,
                session_timeout_ms_);
-      return write(fence(situation(), broker));
+      const Status written = write(fence(situation(), broker));
+      if (!written) {
+        sessions_.begin(image, now_ms); // So that it is tried again.
+      }
+      return unless_disk_full(written);
     }
   }
   if (options_.is_closed) {
@@ -157,7 +165,7 @@ template <class Request> void ActiveController::handle(Exchange<Request> exchang
     WhenFull when_full = WhenFull::fail;
     if constexpr (is_one_of<Request, BrokerRegistrationRequest, BrokerHeartbeatRequest>) {
       // A full disk must not keep a lone node from starting or stopping.
-      const bool is_own = request.broker_id == options_.member.self.id;
+      const bool is_own = request.broker_id == options_.member.self.id && !exchange.caller;
       when_full = is_own ? WhenFull::keep_in_memory : WhenFull::fail;
     }
     if constexpr (std::same_as<Request, BrokerHeartbeatRequest>) {
@@ -165,7 +173,9 @@ template <class Request> void ActiveController::handle(Exchange<Request> exchang
       sessions_.note_heartbeat(committed_.current(), request, world_.steady_ms());
     }
     may_elect_uncleanly_ |= is_one_of<Request, AlterConfigsRequest, IncrementalAlterConfigsRequest>;
-    auto decision = decide(situation(), request);
+    Situation now = situation();
+    now.is_remote = exchange.caller.has_value();
+    auto decision = decide(now, request);
     Status written;
     if constexpr (std::same_as<Request, UpdateFeaturesRequest>) {
       if (decision.response.error_code == ErrorCode::none && raises_kraft_version(request) &&

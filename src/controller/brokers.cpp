@@ -77,7 +77,7 @@ ErrorCode check_registration(const Situation& situation, const BrokerRegistratio
   }
   // The last run is known to be over if it was in this process's place, or left its epoch on the
   // disk as it stopped. Otherwise only its session can tell.
-  const bool is_own = request.broker_id == situation.quorum.self;
+  const bool is_own = request.broker_id == situation.quorum.self && !situation.is_remote;
   if (earlier != nullptr && earlier->incarnation_id != request.incarnation_id && !is_own &&
       earlier->broker_epoch != request.previous_broker_epoch &&
       situation.sessions.is_live(request.broker_id)) {

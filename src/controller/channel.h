@@ -21,7 +21,7 @@ struct Caller {
 template <class Request> struct Exchange {
   Request request;
   Callback<void(Result<typename Request::Response>)> done;
-  /// Nothing for the broker's own requests.
+  /// Nothing for this node's own requests.
   std::optional<Caller> caller;
 };
 

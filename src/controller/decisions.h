@@ -51,6 +51,8 @@ struct Situation {
   const Sessions& sessions;
   Callback<Uuid()> random_id = Uuid::random;
   QuorumStatus quorum;
+  /// The request has come from another process.
+  bool is_remote = false;
 
   int16_t metadata_version() const {
     return image.feature_level(metadata::metadata_version_feature);

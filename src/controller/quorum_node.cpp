@@ -1,5 +1,6 @@
 #include "controller/quorum_node.h"
 
+#include "controller/partition_changes.h"
 #include "metadata/image_records.h"
 #include "quorum/messages.h"
 
@@ -42,15 +43,24 @@ Status QuorumNode::check_is_own_cluster() const {
   const quorum::Voters& voters = member_.voters();
   const quorum::Membership& recorded = member_.log().membership();
   const bool is_alone = voters.voters.size() == 1 && voters.voters[0].voter_id == self;
-  const bool had_others =
-      !recorded.voters &&
-      std::ranges::any_of(recorded.electorate, [&](NodeId id) { return id != self; });
-  if (is_alone ? had_others : options_.is_closed) {
+  std::vector<NodeId> former = recorded.electorate;
+  if (!recorded.voters) {
+    std::ranges::copy(quorum::read_static_voters(member_.log().file_system(), member_.log().path()),
+                      std::back_inserter(former));
+  }
+  const bool had_others = !recorded.voters && !without(former, {self}).empty();
+  // The founder of a quorum may still name only itself. A copy of its directory is elsewhere.
+  const quorum::Voter* own = quorum::find_voter(voters, self);
+  const bool is_lone = options_.member.keeping == Keeping::original;
+  const bool has_own_place =
+      !options_.is_closed &&
+      (voters.voters.empty() || (own != nullptr && quorum::are_alike(*own, member_.own_entry())));
+  if (is_alone ? had_others : is_lone && !has_own_place) {
     return failure("its quorum has other controllers, and this would be a lone node; to join "
-                   "them, name them in controller.quorum.voters or "
+                   "them, set process.roles, and name them in controller.quorum.voters or "
                    "controller.quorum.bootstrap.servers");
   }
-  if (!options_.is_closed) {
+  if (!is_lone || (!options_.is_closed && (recorded.voters || !former.empty()))) {
     return {};
   }
   for (const metadata::Topic* topic : builder_.current().all_topics()) {

@@ -46,6 +46,7 @@ Status Member::open() {
 }
 
 void Member::start() {
+  log_.start_taking_snapshots();
   last_heard_ms_ = world_.steady_ms();
   if (is_only_voter()) {
     note(sound_out());

@@ -68,7 +68,7 @@ public:
   void leave();
   /// Whether the other voters know of that, as far as they can be told.
   bool has_left() const { return role_ != Role::resigned || unnotified_.empty(); }
-  Result<bool> close() { return log_.close(); }
+  Result<bool> close() { return failure_ ? Result<bool>(*failure_) : log_.close(); }
 
   const MetadataLog& log() const { return log_; }
   const Voters& voters() const;

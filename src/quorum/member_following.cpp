@@ -26,9 +26,8 @@ Error refusal(const Address& asked, ErrorCode code) {
     return failure(code, "{} is not the active controller, or has only just become that", who);
   case ErrorCode::unknown_leader_epoch:
     return failure(code,
-                   "{} is behind this node's copy of the metadata log; if every controller is, "
-                   "stop the broker and remove its __cluster_metadata-0",
-                   who);
+                   "{} is behind this node's copy of the metadata log; if every controller is, {}",
+                   who, advice_to_start_afresh);
   case ErrorCode::unknown_topic_id:
     return failure(code, "{} is a broker, not a controller", who);
   default:
@@ -61,10 +60,13 @@ void Member::look_for_leader() {
 }
 
 void Member::fetch_from(const Address& address) {
+  // A voter that now runs as a mere broker syncs nothing, so its fetches must not count.
+  const bool was_voter = options_.keeping == Keeping::cache && is_voter(voters(), options_.self);
   const FetchRequest::Partition wanted{.current_leader_epoch = state_.epoch,
                                        .fetch_offset = log_.end().offset,
                                        .last_fetched_epoch = log_.end().epoch,
-                                       .replica_directory_id = options_.self.directory,
+                                       .replica_directory_id =
+                                           was_voter ? Uuid() : options_.self.directory,
                                        .high_watermark = log_.committed()};
   const int64_t wait_ms = leader_lives_ ? std::min(max_wait_ms, tuning_.fetch_timeout_ms / 4) : 0;
   ask(address,

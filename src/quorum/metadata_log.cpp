@@ -208,8 +208,8 @@ Status MetadataLog::truncate(storage::EpochOffset divergence) {
   const Offset end = log_->common_end(divergence);
   if (end < committed_) {
     return failure("the leader's log ends at offset {}, and this node has seen {} committed; if "
-                   "the controllers have been restored from a backup, remove {}",
-                   end, committed_, path());
+                   "the controllers have been restored from a backup, {}",
+                   end, committed_, advice_to_start_afresh);
   }
   BECK_ASSIGN(log_, std::move(*log_).truncate(end));
   log_->drop_empty_epochs();

@@ -8,6 +8,11 @@
 
 namespace beck::quorum {
 
+/// For a log that the others cannot continue. A voter that only lost its log would vote twice.
+constexpr std::string_view advice_to_start_afresh =
+    "stop this node and remove its __cluster_metadata-0, or if it is a voter, give it a new "
+    "metadata directory and replace it with 'beck metadata-quorum'";
+
 /// What is built from the committed values of the metadata log.
 class Replica {
 public:
@@ -71,6 +76,8 @@ public:
 
   /// Applies the latest snapshot. The log after it waits for commit().
   Status open();
+  /// Until now a commit has written nothing.
+  void start_taking_snapshots() { takes_snapshots_ = true; }
 
   FileSystem& file_system() const { return directory_.file_system(); }
   std::string path() const;
@@ -148,6 +155,7 @@ private:
   int64_t snapshot_bytes_ = 0;
   int64_t bytes_since_snapshot_ = 0;
   int64_t snapshot_started_ms_ = 0;
+  bool takes_snapshots_ = false;
   bool is_taking_snapshot_ = false;
   /// Those still on the disk. They go before any later one, or the next start would find a hole.
   std::vector<Offset> expired_segments_;

@@ -82,7 +82,7 @@ Status MetadataLog::finish_installing() {
 
 Status MetadataLog::snapshot_if_due() {
   const int64_t now_ms = world_.steady_ms();
-  if (is_taking_snapshot_ || !unwritten_.empty() ||
+  if (!takes_snapshots_ || is_taking_snapshot_ || !unwritten_.empty() ||
       !limits_.is_due(snapshot_bytes_, bytes_since_snapshot_, now_ms - snapshot_started_ms_)) {
     return {};
   }

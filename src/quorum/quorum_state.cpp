@@ -39,6 +39,17 @@ Result<QuorumState> read_quorum_state(FileSystem& file_system, const std::string
       LeaderEpoch(*epoch), NodeId(*leader), {NodeId(*voted), directory.value_or(Uuid())}};
 }
 
+std::vector<NodeId> read_static_voters(FileSystem& file_system, const std::string& log_directory) {
+  const auto contents = file_system.read_file(path_in(log_directory));
+  std::vector<NodeId> voters;
+  for (const std::string_view part : split(contents ? ByteView(*contents) : "", '{')) {
+    if (const auto id = parse_number<int32_t>(value_in(part, "voterId"))) {
+      voters.emplace_back(*id);
+    }
+  }
+  return voters;
+}
+
 Status write_quorum_state(FileSystem& file_system, const std::string& log_directory,
                           const QuorumState& state, int16_t kraft_version, const Voters& voters) {
   std::string text;

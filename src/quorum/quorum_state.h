@@ -19,6 +19,9 @@ struct QuorumState {
 /// Epoch 0 if there is no file.
 Result<QuorumState> read_quorum_state(FileSystem& file_system, const std::string& log_directory);
 
+/// Those that the file lists at kraft.version 0. None if it cannot be read.
+std::vector<NodeId> read_static_voters(FileSystem& file_system, const std::string& log_directory);
+
 /// In the form for this kraft.version, of which the older lists the voters.
 Status write_quorum_state(FileSystem& file_system, const std::string& log_directory,
                           const QuorumState& state, int16_t kraft_version, const Voters& voters);

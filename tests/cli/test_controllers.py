@@ -164,3 +164,33 @@ def test_a_voters_directory_is_not_taken_for_a_lone_nodes(nodes):
         node.kill()
     lone = run_beck("serve", "--listen", "127.0.0.1:0", "--data-dir", nodes.data_dir(1), code=1)
     assert "its quorum has other controllers" in lone.stderr
+    only_itself = nodes.configure(1, controller_quorum_bootstrap_servers=nodes.controllers[1])
+    assert "its quorum has other controllers" in run_beck("serve", only_itself, code=1).stderr
+
+
+def test_a_node_with_the_active_controllers_id_is_kept_out(nodes):
+    founder = {"controller_quorum_bootstrap_servers": nodes.controllers[1]}
+    nodes.configure(1, **founder)
+    nodes.start(1)
+    cluster_id = nodes.beck("cluster", "cluster-id").stdout.split()[-1]
+    twin = nodes.configure(2, node_id=1, initial_broker_registration_timeout_ms=1000, **founder)
+    run_beck("storage", "format", "-c", twin, "-t", cluster_id, "--no-initial-controllers")
+    assert "another with the same node.id" in run_beck("serve", twin, code=1).stderr
+    nodes.beck("topics", "create", "still-there")
+
+
+def test_a_founder_may_go_on_naming_only_itself_but_a_copy_of_it_may_not(nodes):
+    founder = {"controller_quorum_bootstrap_servers": nodes.controllers[1]}
+    nodes.configure(1, **founder)
+    nodes.start(1)
+    cluster_id = nodes.beck("cluster", "cluster-id").stdout.split()[-1]
+    second = nodes.configure(2, controller_quorum_auto_join_enable="true", **founder)
+    run_beck("storage", "format", "-c", second, "-t", cluster_id, "--no-initial-controllers")
+    nodes.start(2)
+    wait_until(lambda: "to the voters" in nodes.running[1].stderr)
+    assert nodes.running[1].stop() == 0
+    elsewhere = {"controller_quorum_bootstrap_servers": nodes.controllers[3]}
+    copy = nodes.configure(3, node_id=1, log_dirs=nodes.data_dir(1), **elsewhere)
+    assert "its quorum has other controllers" in run_beck("serve", copy, code=1).stderr
+    nodes.start(1)
+    nodes.beck("topics", "create", "both", "--replication-factor", "2")

@@ -117,7 +117,7 @@ def test_a_brokers_directory_is_not_taken_for_a_lone_nodes(cluster):
     cluster[2].stop()
     before = [path.read_bytes() for path in metadata_files(cluster[2], "*.log")]
     lone = run_beck("serve", "--listen", "127.0.0.1:0", "--data-dir", cluster[2].data_dir, code=1)
-    assert "set process.roles=broker" in lone.stderr
+    assert "this would be a lone node" in lone.stderr
     assert [path.read_bytes() for path in metadata_files(cluster[2], "*.log")] == before
 
 

@@ -12,6 +12,7 @@ constexpr int64_t max_default_loops = 8;
 constexpr int64_t max_loops = 256;
 /// How long a broker that stops waits for the controller to move its leaders.
 constexpr int64_t max_hand_over_ms = 30'000;
+constexpr int64_t silent_hand_over_ms = 3000;
 /// The same when no broker is left to take them, and perhaps no quorum either.
 constexpr int64_t max_last_word_ms = 500;
 /// And then for its own view to show that, so that clients are told where to go.
@@ -207,11 +208,18 @@ void BrokerRole::leave() {
     return membership_->may_leave() || (trouble && trouble->code != ErrorCode::request_timed_out) ||
            (!is_alone && !has_heirs() && steady_clock_ms() - start_ms >= max_last_word_ms);
   };
-  if (!main_.wait_until(is_over, config_.is_closed() ? INT64_MAX : max_hand_over_ms)) {
+  const Result<bool> is_prompt = main_.wait_until(is_over, silent_hand_over_ms);
+  if (is_prompt && !*is_prompt && !is_alone) {
+    log_warning("waiting up to {} s for the controller to move this broker's leaders; SIGQUIT in "
+                "place of SIGTERM does not wait",
+                max_hand_over_ms / 1000);
+  }
+  if (!main_.wait_until(is_over,
+                        config_.is_closed() ? INT64_MAX : max_hand_over_ms - silent_hand_over_ms)) {
     return;
   }
   if (membership_->may_leave()) {
-    log_info("other brokers have taken over, and this one stops");
+    log_info("the controller has let this broker go");
     static_cast<void>(main_.wait_until([&] { return is_shown_fenced(); }, max_view_lag_ms));
   } else if (is_alone || has_heirs()) {
     log_warning("stopping without the controller's consent: {}",

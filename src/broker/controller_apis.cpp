@@ -70,8 +70,8 @@ void describe_cluster(ControllerCall<DescribeClusterRequest> call) {
   if (standing.image->feature_level(metadata::metadata_version_feature) <
       metadata::metadata_version::controller_registrations) {
     call.reply({.error_code = ErrorCode::unsupported_version,
-                .error_message = "talking to controllers needs a metadata.version of 3.7 or later, "
-                                 "and a quorum that has elected a leader"});
+                .error_message = "the quorum has not yet elected a leader, for which a majority of "
+                                 "the voters must run, or its metadata.version is older than 3.7"});
     return;
   }
   if (const int8_t type = call.request.endpoint_type; type != endpoint_type::controllers) {

@@ -48,6 +48,13 @@ Result<Version> BrokerConnection::version_of(const protocol::Schema& request,
     return std::min(request.newest, options.newest);
   }
   const auto served = versions_.find(request.key);
+  constexpr int16_t broker_heartbeat_key = 63;
+  if (served == versions_.end() && versions_.contains(broker_heartbeat_key)) {
+    return failure(ErrorCode::unsupported_version,
+                   "{} is a controller's listener, which does not serve {}; use a broker's, or "
+                   "--bootstrap-controller where there is that flag",
+                   address_.to_string(), request.name);
+  }
   if (served == versions_.end()) {
     return failure(ErrorCode::unsupported_version, "the broker at {} does not serve {}",
                    address_.to_string(), request.name);

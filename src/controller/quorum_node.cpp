@@ -85,6 +85,12 @@ void QuorumNode::follow_leadership() {
 }
 
 Result<int64_t> QuorumNode::poll() {
+  // The other quorum's nodes could find this one as they look for a leader, and it has less to
+  // lose.
+  if (member_.has_rival() && builder_.current().all_topics().empty()) {
+    return failure("this node has founded a quorum beside its cluster's; empty its directory, and "
+                   "format it with --no-initial-controllers");
+  }
   while (true) {
     BECK_ASSIGN(const int64_t member_due_ms, member_.poll());
     follow_leadership();

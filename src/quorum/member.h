@@ -78,6 +78,8 @@ public:
   /// Unset unless this node leads, or has just fetched from the one that does.
   Leader leader() const;
   bool leads() const { return role_ == Role::leader; }
+  /// Whether a node has taken this only voter for one of another quorum, with the same cluster id.
+  bool has_rival() const { return has_rival_; }
 
   // For the leader.
 
@@ -147,6 +149,7 @@ private:
   ErrorCode check_leads(LeaderEpoch epoch) const;
 
   // member_elections.cpp
+  bool is_mistaken(NodeId sender, const ReplicaKey& meant);
   Status sound_out();
   Status count_votes();
   void ask_for_votes();
@@ -205,6 +208,8 @@ private:
   World& world_;
   MetadataLog log_;
   std::optional<Error> failure_;
+  bool has_rival_ = false;
+  int64_t next_mistake_warning_ms_ = 0;
 
   QuorumState state_;
   Role role_ = Role::unattached;

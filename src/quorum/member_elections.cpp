@@ -22,6 +22,26 @@ bool is_epoch(LeaderEpoch epoch) {
 
 } // namespace
 
+/// Whether the sender has other voters than this voter has. It may be of another quorum, so neither
+/// is to learn of the other's epoch, or one would give up its log for the other's.
+bool Member::is_mistaken(NodeId sender, const ReplicaKey& meant) {
+  if (meant.id != options_.self.id || meant.covers(options_.self) || !log_.membership().voters ||
+      !is_voter(voters(), options_.self)) {
+    return false;
+  }
+  constexpr int64_t warning_interval_ms = 10'000;
+  has_rival_ |= is_only_voter();
+  if (world_.steady_ms() >= next_mistake_warning_ms_) {
+    next_mistake_warning_ms_ = world_.steady_ms() + warning_interval_ms;
+    log_warning(
+        "node {} has other voters than this node, whose directory id is {} here and {} there; "
+        "unless it is merely out of date, one of the two was formatted with the wrong --standalone "
+        "or --initial-controllers, and should be formatted anew with --no-initial-controllers",
+        sender, options_.self.directory.to_string(), meant.directory.to_string());
+  }
+  return true;
+}
+
 Status Member::sound_out() {
   enter(Role::prospective, election_deadline_ms());
   granted_ = {options_.self.id};
@@ -133,6 +153,12 @@ void Member::serve(Exchange<VoteRequest> exchange) {
     exchange.done(VoteResponse{ours ? ErrorCode::invalid_request : ours.code()});
     return;
   }
+  if (is_mistaken(bid->replica_id, {request.voter_id, bid->voter_directory_id})) {
+    exchange.done(VoteResponse{
+        .topics = {
+            {topic_name, {{0, ErrorCode::invalid_voter_key, NodeId(), bid->replica_epoch}}}}});
+    return;
+  }
   VoteResponse::PartitionData verdict;
   const auto decide = [&]() -> Status {
     const LeaderEpoch latest = bid->pre_vote ? bid->replica_epoch.next() : bid->replica_epoch;
@@ -165,6 +191,13 @@ template <class Request, class Response> Result<Response> Member::hear(const Req
   const auto* entry = entry_in(news.topics);
   if (const Status ours = check_cluster(news.cluster_id); !ours || entry == nullptr) {
     return Response{ours ? ErrorCode::invalid_request : ours.code()};
+  }
+  if constexpr (requires { news.voter_id; }) {
+    if (is_mistaken(entry->leader_id, {news.voter_id, entry->voter_directory_id})) {
+      return Response{
+          .topics = {
+              {topic_name, {{0, ErrorCode::invalid_voter_key, NodeId(), entry->leader_epoch}}}}};
+    }
   }
   ErrorCode code = ErrorCode::none;
   if (entry->leader_epoch < state_.epoch) {

@@ -23,7 +23,9 @@ Error refusal(const Address& asked, ErrorCode code) {
   switch (code) {
   case ErrorCode::fenced_leader_epoch:
   case ErrorCode::not_leader_or_follower:
-    return failure(code, "{} is not the active controller, or has only just become that", who);
+    return failure(
+        code, "{} is not the active controller; to elect one, a majority of the voters must run",
+        who);
   case ErrorCode::unknown_leader_epoch:
     return failure(code,
                    "{} is behind this node's copy of the metadata log; if every controller is, {}",

@@ -77,7 +77,8 @@ void Member::watch_voter_change() {
   } else if (change && is_due(change->deadline_ms)) {
     finish_voter_change(failure(not_now, "{}",
                                 change->end.is_set()
-                                    ? "the change is written, but no majority has it yet"
+                                    ? "the change is made, but no majority of the new voters has "
+                                      "it yet; start those that are down"
                                     : "the new voter does not answer"));
   }
 }
@@ -90,8 +91,10 @@ void Member::serve(Exchange<AddRaftVoterRequest> exchange) {
     BECK_TRY(check_has_listener(request.listeners, options_.listener_name));
     BECK_TRY(check_voters_may_change(true));
     if (const Voter* voter = find_voter(voters(), request.voter_id)) {
-      return failure(ErrorCode::duplicate_voter, "node {} is a voter, with the directory id {}",
-                     voter->voter_id, voter->voter_directory_id.to_string());
+      return failure(
+          ErrorCode::duplicate_voter,
+          "node {} is a voter, with the directory id {}; to replace it, remove that first",
+          voter->voter_id, voter->voter_directory_id.to_string());
     }
     return {};
   }();

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import re
+import shutil
 
 import pytest
 
@@ -194,3 +195,21 @@ def test_a_founder_may_go_on_naming_only_itself_but_a_copy_of_it_may_not(nodes):
     assert "its quorum has other controllers" in run_beck("serve", copy, code=1).stderr
     nodes.start(1)
     nodes.beck("topics", "create", "both", "--replication-factor", "2")
+
+
+def test_a_voter_that_is_formatted_to_stand_alone_stops_and_the_others_go_on(nodes):
+    cluster_id = "A" * 21 + "Q"
+    voters = ",".join(f"{n}@{address}:{n:B>20}AA" for n, address in nodes.controllers.items())
+    for node in nodes.controllers:
+        run_beck("storage", "format", "-c", nodes.configure(node), "-t", cluster_id, "-I", voters)
+    nodes.start(1, 2, 3)
+    nodes.beck("topics", "create", "kept", "--replica-assignment", "1:3")
+    nodes.beck("produce", "kept", stdin="record")
+    assert nodes.running[2].stop() == 0
+    shutil.rmtree(nodes.data_dir(2))
+    run_beck("storage", "format", "-c", nodes.configure(2), "-t", cluster_id, "--standalone")
+    for _ in range(4):  # Each start raises its epoch, in the end beyond the others'.
+        stray = nodes.launch(2)
+        assert stray.wait() == 1 and "founded a quorum beside" in stray.stderr
+    nodes.beck("topics", "create", "later", "--replica-assignment", "1:3")
+    assert nodes.beck("consume", "kept", "-e").lines == ["record"]

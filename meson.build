@@ -36,6 +36,7 @@ libraries = [
   dependency('simdjson'),
   dependency('tomlplusplus'),
   dependency('libcrypto'),
+  dependency('libssl'),
 ]
 
 # Every .cpp file below these folders is built; `make` notices when the set changes.

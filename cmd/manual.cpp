@@ -156,7 +156,7 @@ std::string settings_section(std::string_view title, std::span<const Setting> se
 
 Page settings_page() {
   std::vector<Setting> broker;
-  for (const auto part : {config::honoured_broker_settings(), config::other_broker_settings()}) {
+  for (const auto part : config::broker_setting_tables()) {
     broker.insert(broker.end(), part.begin(), part.end());
   }
   return {.name = "beck-settings",

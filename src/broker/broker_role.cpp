@@ -27,10 +27,12 @@ int64_t loop_count(const config::BrokerSettings& settings) {
 } // namespace
 
 BrokerRole::BrokerRole(MainLoop& main, const config::NodeConfig& config, const Identity& identity,
-                       storage::DataDirectories& directories, size_t max_connections)
+                       storage::DataDirectories& directories, Defences& defences,
+                       security::ClientSecurity to_brokers, size_t max_connections)
     : main_(main), config_(config), settings_{.fixed = config.settings}, identity_(identity),
-      directories_(directories), max_connections_(max_connections),
-      disk_workers_("beck-disk", disk_threads), request_workers_("beck-requests", request_threads),
+      directories_(directories), defences_(defences), to_brokers_(std::move(to_brokers)),
+      max_connections_(max_connections), disk_workers_("beck-disk", disk_threads),
+      request_workers_("beck-requests", request_threads),
       follower_(
           metadata_queue_,
           [this](const auto& earlier, auto image) { return make_view(earlier, std::move(image)); },
@@ -53,12 +55,12 @@ void BrokerRole::wire(controller::Channel& controller) {
                                        settings_.number("replica.lag.time.max.ms")};
   replicas_ = std::make_unique<replica::LocalReplicas>(identity_.node_id, config_.settings,
                                                        directories_, background);
-  fetchers_ = std::make_unique<replica::Fetchers>(identity_.node_id, disk_workers_);
+  fetchers_ = std::make_unique<replica::Fetchers>(identity_.node_id, disk_workers_, to_brokers_);
   moves_ = std::make_unique<replica::DirectoryMoves>(metadata_queue_, directories_, background);
   housekeeping_ =
       std::make_unique<Housekeeping>(scheduler_, metadata_queue_, follower_, *replicas_);
   coordinators_ = std::make_unique<Coordinators>(
-      identity_.node_id, settings_,
+      identity_.node_id, settings_, to_brokers_,
       Coordinators::Threads{coordinator_thread_.loop(), shard_loader_, request_workers_},
       [this] { return producer_ids_->take(); });
 }
@@ -143,6 +145,8 @@ Status BrokerRole::join(controller::Channel& controller, std::vector<BoundListen
 Status BrokerRole::serve(std::vector<BoundListener> listeners) {
   for (BoundListener& listener : listeners) {
     BECK_TRY(listener.set_listening(true));
+    listener.is_for_nodes =
+        listeners.size() > 1 && listener.config.name == config::inter_broker_listener(settings_);
   }
   fetch_sessions_ = std::make_unique<FetchSessions>(
       settings_.number("max.incremental.fetch.session.cache.slots"));
@@ -167,13 +171,15 @@ Status BrokerRole::serve(std::vector<BoundListener> listeners) {
                                                   *moves_,
                                                   leader_rate_});
   Frontend frontend{
+      defences_, [this] { return follower_.view()->image; },
       [this](Arrival arrival, ByteView frame) {
         dispatch(served_apis(), Envelope{std::move(arrival), *services_}, frame);
       },
-      [this](uint64_t connection) { coordinators_->share_delivery.on_disconnect(connection); }};
+      [this](uint64_t connection) { coordinators_->share_delivery.on_disconnect(connection); },
+      true};
   server_ = std::make_unique<Server>(main_.loop, std::move(listeners), std::move(frontend),
                                      Server::Options{"beck-clients", loop_count(settings_),
-                                                     settings_.number("socket.request.max.bytes"),
+                                                     identity_.node_id, config_.settings,
                                                      max_connections_});
   housekeeping_->start(!config_.is_closed());
   return {};

@@ -20,7 +20,8 @@ class BrokerRole {
 public:
   /// `config` has its listeners' real ports.
   BrokerRole(MainLoop& main, const config::NodeConfig& config, const Identity& identity,
-             storage::DataDirectories& directories, size_t max_connections);
+             storage::DataDirectories& directories, Defences& defences,
+             security::ClientSecurity to_brokers, size_t max_connections);
   ~BrokerRole() { end_threads(); }
 
   controller::MetadataListener& metadata() { return follower_; }
@@ -53,6 +54,8 @@ private:
   const config::BrokerSettings settings_;
   const Identity& identity_;
   storage::DataDirectories& directories_;
+  Defences& defences_;
+  const security::ClientSecurity to_brokers_;
   const size_t max_connections_;
   bool hands_over_ = settings_.flag("controlled.shutdown.enable");
 

@@ -1,8 +1,11 @@
 #pragma once
 
 #include "base/address.h"
+#include "broker/bill.h"
 #include "net/event_loop.h"
+#include "protocol/first_error.h"
 #include "protocol/framing.h"
+#include "security/access.h"
 
 #include <thread>
 
@@ -20,6 +23,7 @@ struct Peer {
   std::string host;
   /// No other connection to this broker has had the same.
   uint64_t connection = 0;
+  std::shared_ptr<const security::Principal> principal;
 };
 
 /// The right to end one request, from any thread. A connection takes no other request meanwhile.
@@ -31,8 +35,9 @@ public:
   ReplySlot(ReplySlot&& other) noexcept = default;
   ~ReplySlot();
 
-  /// An error closes the connection, and is logged. An empty frame sends nothing.
-  void finish(Result<Outgoing> frame);
+  /// An error closes the connection, and is logged. An empty frame sends nothing. `code` is only
+  /// counted.
+  void finish(Result<Outgoing> frame, ErrorCode code = ErrorCode::none);
 
   net::EventLoop& loop() const { return *loop_; }
   /// Whether the connection is still there. If not, its loop may have gone too.
@@ -57,7 +62,15 @@ struct Arrival {
   std::shared_ptr<const Peer> peer;
   protocol::RequestHeader header;
   ReplySlot slot;
+  security::Access access;
+  /// Null if there are no quotas.
+  std::shared_ptr<Bill> bill;
 
+  void waive_quotas() const {
+    if (bill) {
+      bill->waive();
+    }
+  }
   protocol::Version version() const { return header.request_api_version; }
 };
 
@@ -71,9 +84,43 @@ template <class Request> struct Call : Envelope {
   using Response = typename Request::Response;
 
   Request request;
+  /// Set by a guard, to add what it has refused and take out what may not be seen.
+  Callback<void(Response&)> amend;
 
   void reply(const Response& response) {
-    slot.finish(protocol::encode_response(response, version(), header.correlation_id));
+    if (!amend && !bill) {
+      send(response);
+      return;
+    }
+    Response amended = response;
+    if (amend) {
+      amend(amended);
+    }
+    if (bill) {
+      settle(amended);
+    }
+    send(amended);
+  }
+
+private:
+  void settle(Response& response) const {
+    if constexpr (requires { response.responses[0].partitions[0].records; }) {
+      int64_t bytes = 0;
+      for (const auto& topic : response.responses) {
+        for (const auto& partition : topic.partitions) {
+          bytes += partition.records.size();
+        }
+      }
+      bill->charge_bytes(bytes);
+    }
+    if constexpr (requires { response.throttle_time_ms; }) {
+      response.throttle_time_ms = std::max(response.throttle_time_ms, bill->throttle_ms());
+    }
+  }
+
+  void send(const Response& response) {
+    slot.finish(protocol::encode_response(response, version(), header.correlation_id),
+                protocol::first_error_in(response));
   }
 };
 

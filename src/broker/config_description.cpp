@@ -18,7 +18,11 @@ void add_unknown(const Properties& layer, int8_t source, ConfigEntries& entries)
   for (const auto& [name, value] : layer) {
     if (config::find_broker_setting(name) == nullptr &&
         std::ranges::count(entries, name, &ConfigEntry::name) == 0) {
-      entries.push_back({name, std::nullopt, true, source, true, {{name, std::nullopt, source}}});
+      const config::Setting* known = config::find_prefixed_setting(name);
+      const bool is_secret = known == nullptr || known->type == config::Type::password;
+      const auto shown = is_secret ? std::nullopt : std::optional(value);
+      entries.push_back(
+          {name, shown, known == nullptr, source, is_secret, {{name, shown, source}}});
     }
   }
 }
@@ -88,7 +92,7 @@ ConfigEntries describe_broker_settings(const config::BrokerSettings& settings,
                                        bool is_cluster_wide) {
   const config::BrokerSettings cluster_wide{.cluster_wide = settings.cluster_wide};
   ConfigEntries entries;
-  for (const auto table : {config::honoured_broker_settings(), config::other_broker_settings()}) {
+  for (const auto table : config::broker_setting_tables()) {
     for (const config::Setting& setting : table) {
       config::Resolved resolved = (is_cluster_wide ? cluster_wide : settings).resolve(setting);
       if (is_cluster_wide) {
@@ -142,10 +146,12 @@ DescribeConfigsResponse describe_configs(const DescribeConfigsRequest& request,
 protocol::DescribeConfigsResponse describe_configs(const protocol::DescribeConfigsRequest& request,
                                                    const metadata::ClusterImage& image,
                                                    const config::BrokerSettings& settings,
-                                                   NodeId self) {
+                                                   NodeId self, const security::Access& access) {
   using Resource = protocol::DescribeConfigsRequest::Resource;
   return describe_configs(request, [&](const Resource& resource) -> Result<ConfigEntries> {
     const std::string& name = resource.resource_name;
+    BECK_TRY(access.check_on_settings(security::Operation::describe_configs, resource.resource_type,
+                                      name));
     if (resource.resource_type == protocol::resource_type::topic) {
       return describe_topic_settings(image, settings, name);
     }

@@ -3,6 +3,7 @@
 #include "base/callback.h"
 #include "metadata/cluster_image.h"
 #include "protocol/api/describe_configs.h"
+#include "security/access.h"
 
 // The answer to DescribeConfigs, for a running broker and for the offline tools.
 
@@ -37,6 +38,6 @@ protocol::DescribeConfigsResponse describe_configs(const protocol::DescribeConfi
 protocol::DescribeConfigsResponse describe_configs(const protocol::DescribeConfigsRequest& request,
                                                    const metadata::ClusterImage& image,
                                                    const config::BrokerSettings& settings,
-                                                   NodeId self);
+                                                   NodeId self, const security::Access& access);
 
 } // namespace beck::broker

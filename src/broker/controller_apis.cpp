@@ -3,15 +3,21 @@
 #include "broker/api_listing.h"
 #include "broker/config_description.h"
 #include "broker/forwarder.h"
-#include "broker/operations.h"
+#include "broker/sasl_refusals.h"
+#include "controller/permissions.h"
 #include "controller/refusals.h"
+#include "net/socket.h"
 #include "protocol/api/describe_cluster.h"
 #include "protocol/api/envelope.h"
+#include "security/descriptions.h"
+
+#include <netinet/in.h>
 
 namespace beck::broker {
 namespace {
 
 using namespace protocol;
+using security::Operation;
 
 namespace endpoint_type {
 constexpr int8_t brokers = 1;
@@ -20,6 +26,10 @@ constexpr int8_t controllers = 2;
 
 /// For the quorum's member, in whatever role.
 template <class Request> void to_quorum(ControllerCall<Request> call) {
+  if (const Status allowed = call.access.check_on_cluster(Operation::cluster_action); !allowed) {
+    call.reply(controller::refusal(call.request, allowed.error()));
+    return;
+  }
   controller::QuorumThread& quorum = call.services.quorum;
   quorum::Exchange<Request> exchange{std::move(call.request), {}, call.peer->listener_name};
   exchange.done = [call = std::move(call)](Result<typename Request::Response> answer) mutable {
@@ -28,7 +38,7 @@ template <class Request> void to_quorum(ControllerCall<Request> call) {
   quorum.serve(quorum::AnyExchange(std::move(exchange)));
 }
 
-/// For the active controller.
+/// For the active controller, which checks the caller's rights.
 template <class Request> void to_controller(ControllerCall<Request> call) {
   controller::QuorumThread& quorum = call.services.quorum;
   controller::Exchange<Request> exchange{call.request, {}, caller_of(call)};
@@ -38,7 +48,8 @@ template <class Request> void to_controller(ControllerCall<Request> call) {
     } else if (answer.code() == ErrorCode::not_controller && call.envelope) {
       call.refuse_envelope(ErrorCode::not_controller);
     } else if (answer.code() == ErrorCode::not_controller &&
-               std::same_as<Request, DescribeQuorumRequest>) {
+               controller::is_one_of<Request, DescribeQuorumRequest, AddRaftVoterRequest,
+                                     RemoveRaftVoterRequest>) {
       call.reply(controller::refusal(call.request,
                                      {ErrorCode::not_leader_or_follower, answer.error().message}));
     } else {
@@ -48,9 +59,16 @@ template <class Request> void to_controller(ControllerCall<Request> call) {
   quorum.serve(controller::AnyExchange(std::move(exchange)));
 }
 
-/// A broker needs NOT_CONTROLLER to look for another, where a peer is told what the quorum says.
-template <class Request> void to_either(ControllerCall<Request> call) {
-  call.envelope ? to_controller(std::move(call)) : to_quorum(std::move(call));
+template <class Request> void refuse_login(ControllerCall<Request> call) {
+  call.reply(needless_login(call.request));
+}
+
+void describe_acls(ControllerCall<DescribeAclsRequest> call) {
+  Status allowed = call.access.check_on_cluster(Operation::describe);
+  allowed = allowed && !call.services.authorizer.is_enabled() ? security::no_authorizer() : allowed;
+  call.reply(
+      allowed ? security::describe(*call.services.quorum.standing().image->policies, call.request)
+              : controller::refusal(call.request, allowed.error()));
 }
 
 void api_versions(ControllerCall<ApiVersionsRequest> call) {
@@ -62,10 +80,14 @@ void configs(ControllerCall<DescribeConfigsRequest> call) {
   const auto image = call.services.quorum.standing().image;
   const NodeId self = call.services.node_id;
   call.reply(describe_configs(call.request, *image,
-                              image->settings_of(self, call.services.settings), self));
+                              image->settings_of(self, call.services.settings), self, call.access));
 }
 
 void describe_cluster(ControllerCall<DescribeClusterRequest> call) {
+  if (const Status allowed = call.access.check_on_cluster(Operation::alter); !allowed) {
+    call.reply(controller::refusal(call.request, allowed.error()));
+    return;
+  }
   const auto standing = call.services.quorum.standing();
   if (standing.image->feature_level(metadata::metadata_version_feature) <
       metadata::metadata_version::controller_registrations) {
@@ -93,12 +115,39 @@ void describe_cluster(ControllerCall<DescribeClusterRequest> call) {
     }
   }
   if (call.request.include_cluster_authorized_operations) {
-    response.cluster_authorized_operations = operations::on_cluster;
+    response.cluster_authorized_operations = call.access.operations_on_cluster();
   }
   call.reply(response);
 }
 
+Result<security::Principal> principal_in(const EnvelopeRequest& envelope) {
+  const size_t address_bytes = envelope.client_host_address.size();
+  if (address_bytes != sizeof(in_addr) && address_bytes != sizeof(in6_addr)) {
+    return Error{ErrorCode::invalid_request};
+  }
+  const Bytes versioned = envelope.request_principal.value_or("");
+  ByteReader in(versioned);
+  const auto version = in.read<Version>();
+  DefaultPrincipalData named;
+  if (in.failed() || !decode_into(named, version, in)) {
+    return Error{ErrorCode::principal_deserialization_failure};
+  }
+  return security::Principal{named.type + ':' + named.name,
+                             net::host_as_in_java(envelope.client_host_address)};
+}
+
 void open_envelope(ControllerCall<EnvelopeRequest> call) {
+  const Status allowed = call.access.check_on_cluster(Operation::cluster_action);
+  const auto principal = allowed ? principal_in(call.request) : allowed.error();
+  if (!principal) {
+    call.reply({std::nullopt, principal.code()});
+    return;
+  }
+  auto client = std::make_shared<Peer>(*call.peer);
+  client->principal = std::make_shared<security::Principal>(*principal);
+  call.access = call.services.authorizer.access_of(client->principal,
+                                                   call.services.quorum.standing().image->policies);
+  call.peer = std::move(client);
   const ByteView frame = call.request.request_data;
   const auto* api = api_for(controller_apis(), frame);
   call.envelope = std::exchange(call.header, {});
@@ -135,16 +184,23 @@ constexpr Api<ControllerArrival> admin{&Request::schema,
 
 constexpr Api<ControllerArrival> apis[] = {
     direct<FetchRequest, to_quorum>,
+    direct<SaslHandshakeRequest, refuse_login>,
     direct<ApiVersionsRequest, api_versions>,
     admin<CreateTopicsRequest>,
     admin<DeleteTopicsRequest>,
+    direct<DescribeAclsRequest, describe_acls>,
+    admin<CreateAclsRequest>,
+    admin<DeleteAclsRequest>,
     direct<DescribeConfigsRequest, configs>,
     admin<AlterConfigsRequest>,
+    direct<SaslAuthenticateRequest, refuse_login>,
     admin<CreatePartitionsRequest>,
     admin<ElectLeadersRequest>,
     admin<IncrementalAlterConfigsRequest>,
     admin<AlterPartitionReassignmentsRequest>,
     admin<ListPartitionReassignmentsRequest>,
+    admin<AlterClientQuotasRequest>,
+    admin<AlterUserScramCredentialsRequest>,
     direct<VoteRequest, to_quorum>,
     direct<BeginQuorumEpochRequest, to_quorum>,
     direct<EndQuorumEpochRequest, to_quorum>,
@@ -160,8 +216,8 @@ constexpr Api<ControllerArrival> apis[] = {
     admin<AllocateProducerIdsRequest>,
     direct<ControllerRegistrationRequest, to_controller>,
     direct<AssignReplicasToDirsRequest, to_controller>,
-    admin<AddRaftVoterRequest, to_either>,
-    admin<RemoveRaftVoterRequest, to_either>,
+    admin<AddRaftVoterRequest>,
+    admin<RemoveRaftVoterRequest>,
     direct<UpdateRaftVoterRequest, to_quorum>,
 };
 static_assert(std::ranges::is_sorted(apis, {}, &Api<ControllerArrival>::key));

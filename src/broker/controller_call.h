@@ -12,12 +12,14 @@ struct ControllerServices {
   /// The node's own, as it was started with.
   Properties settings;
   controller::QuorumThread& quorum;
+  const security::Authorizer& authorizer;
 };
 
 /// A request that has come to a controller.
 struct ControllerArrival : Arrival {
   const ControllerServices& services;
-  /// Set if a broker has passed it on for a client (KIP-590). `header` is then the client's.
+  /// Set if a broker has passed it on for a client (KIP-590). `header`, `access` and the peer's
+  /// principal are then the client's.
   std::optional<protocol::RequestHeader> envelope;
 
   /// Answers with a whole frame, inside the envelope if there is one.

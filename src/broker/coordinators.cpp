@@ -2,9 +2,10 @@
 
 namespace beck::broker {
 
-Coordinators::Coordinators(NodeId self, const config::BrokerSettings& settings, Threads threads,
+Coordinators::Coordinators(NodeId self, const config::BrokerSettings& settings,
+                           const security::ClientSecurity& security, Threads threads,
                            Callback<Result<ProducerId>()> new_producer_id)
-    : peers(self, settings, threads.loop), log_ends(peers),
+    : peers(self, settings, threads.loop, security), log_ends(peers),
       groups(settings, threads.loop, threads.shard_loader),
       share_states(settings, threads.loop, threads.shard_loader),
       share_persister(peers, share_states),

@@ -18,7 +18,8 @@ struct Coordinators {
     Executor& workers;
   };
 
-  Coordinators(NodeId self, const config::BrokerSettings& settings, Threads threads,
+  Coordinators(NodeId self, const config::BrokerSettings& settings,
+               const security::ClientSecurity& security, Threads threads,
                Callback<Result<ProducerId>()> new_producer_id);
 
   /// To be told of every view, in order, before clients can see it. Any thread may call it.

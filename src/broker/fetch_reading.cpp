@@ -122,6 +122,24 @@ Result<Yield> read_partition(const Reader& reader, replica::Partition& partition
   return Yield{is_enough ? order.min_bytes : result.records.size(), plan.seen, plan.is_throttled};
 }
 
+/// A broker that follows needs a right on the cluster, and none on the topic.
+Status check_access(const metadata::ClusterImage& image, const FetchOrder& order,
+                    const FetchTarget& target) {
+  using enum security::Operation;
+  if (order.access.is_unlimited()) {
+    return {};
+  }
+  if (order.follower.is_set()) {
+    return order.access.check_on_cluster(cluster_action)
+               ? Status()
+               : Error{ErrorCode::topic_authorization_failed};
+  }
+  const std::string* name =
+      order.uses_topic_ids ? image.topic_names.find(target.topic_id) : &target.topic;
+  return name != nullptr ? order.access.check(read, security::ResourceType::topic, *name)
+                         : Status();
+}
+
 /// What one response may still take.
 struct Allowance {
   int64_t bytes = 0;
@@ -172,6 +190,10 @@ FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& 
   bool needs_disk = false;
   for (const FetchTarget& target : order.scope.targets) {
     PartitionData& result = reading.results.emplace_back(PartitionData{target.partition});
+    if (const Status allowed = check_access(*view.image, order, target); !allowed) {
+      refuse(result, allowed.error());
+      continue;
+    }
     const auto hosted = order.uses_topic_ids ? view.find(target.topic_id, target.partition)
                                              : view.find(target.topic, target.partition);
     if (!hosted) {

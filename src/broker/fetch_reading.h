@@ -3,6 +3,7 @@
 #include "base/rate_limit.h"
 #include "broker/fetch_sessions.h"
 #include "replica/cluster_view.h"
+#include "security/access.h"
 
 #include <forward_list>
 
@@ -23,6 +24,8 @@ struct FetchOrder {
   BrokerEpoch follower_epoch;
   /// What throttled followers are held to.
   RateLimit* rate = nullptr;
+  /// A session's partitions are not in the request, so each is checked as it is read.
+  security::Access access;
 };
 
 /// One pass over a fetch's partitions.

@@ -34,7 +34,7 @@ private:
 };
 
 inline controller::Caller caller_of(const Arrival& call) {
-  return {call.version(), call.header.client_id, call.peer->host.substr(1)};
+  return {call.version(), call.header.client_id, call.peer->principal};
 }
 
 /// Answers a call with the controller's answer or, if that gives none, with why.

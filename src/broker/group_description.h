@@ -1,7 +1,6 @@
 #pragma once
 
 #include "broker/handler.h"
-#include "broker/operations.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -26,7 +25,8 @@ template <class Request> void describe_each_group(Call<Request> call, auto descr
           group.group_id = id;
           if (group.error_code == ErrorCode::none &&
               gathering->call.request.include_authorized_operations) {
-            group.authorized_operations = operations::on_group;
+            group.authorized_operations =
+                gathering->call.access.operations_on(security::ResourceType::group, id);
           }
         });
   }

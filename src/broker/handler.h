@@ -9,11 +9,20 @@ namespace beck::broker {
 /// connection's loop, where it must not block.
 template <class Request> void handle(Call<Request> call);
 
+template <class Request> using Refusal = std::optional<typename Request::Response>;
+
+/// The files in guards/ define this for the APIs that api_table.cpp lists as guarded. It runs
+/// before the handler, unless the caller may do anything. It refuses the whole call, or takes out
+/// of the request what is not allowed and sets the call's `amend`.
+template <class Request> Refusal<Request> guard(Call<Request>& call);
+
 /// Sets the error code and message of a response, or of an entry in one.
 void set_error(auto& entry, const Error& error) {
   entry.error_code = error.code;
-  if (!error.message.empty()) {
-    entry.error_message = error.message;
+  if constexpr (requires { entry.error_message; }) {
+    if (!error.message.empty()) {
+      entry.error_message = error.message;
+    }
   }
 }
 

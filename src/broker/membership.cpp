@@ -28,8 +28,8 @@ BrokerRegistrationRequest registration_of(const config::NodeConfig& config,
   }
   for (const config::Listener& listener : config.listeners) {
     const Address address = listener.advertised.value_or(listener.address);
-    request.listeners.push_back(
-        {listener.name, address.host.empty() ? "localhost" : address.host, address.port});
+    request.listeners.push_back({listener.name, address.host.empty() ? "localhost" : address.host,
+                                 address.port, static_cast<int16_t>(listener.protocol)});
   }
   for (const metadata::Feature& feature : metadata::features) {
     request.features.push_back({std::string(feature.name), feature.oldest, feature.newest});

@@ -34,7 +34,7 @@ DescriptorShares claim_descriptors() {
 Result<std::vector<BoundListener>> bind_for_clients(config::NodeConfig& config) {
   std::vector<BoundListener> listeners;
   for (config::Listener& listener : config.listeners) {
-    BECK_ASSIGN(BoundListener bound, BoundListener::bind(listener));
+    BECK_ASSIGN(BoundListener bound, BoundListener::bind(listener, {.fixed = config.settings}));
     // Joining can take long, and a client that is refused goes to another broker at once.
     if (!config.is_lone && listener.address.port != 0) {
       BECK_TRY(bound.set_listening(false));
@@ -49,18 +49,34 @@ Result<std::vector<BoundListener>> bind_for_clients(config::NodeConfig& config) 
 Result<std::vector<BoundListener>> bind_for_controllers(config::NodeConfig& config) {
   std::vector<BoundListener> listeners;
   for (const config::Listener& listener : std::exchange(config.controller_listeners, {})) {
-    Result<BoundListener> bound = BoundListener::bind(listener);
+    Result<BoundListener> bound = BoundListener::bind(listener, {.fixed = config.settings});
     if (bound) {
+      bound->is_for_nodes = true;
       config.controller_listeners.push_back(bound->config);
       listeners.push_back(*std::move(bound));
     } else if (config.is_lone) {
-      log_warning("going on without the listener {}, as {} cannot be had; no other node can join",
-                  listener.name, listener.address.to_string());
+      log_warning("going on without the listener {}, so that no other node can join: {}",
+                  listener.name, bound.error().message);
     } else {
       return bound.error();
     }
   }
   return listeners;
+}
+
+/// A lone node may never have another to connect to, so it does not insist.
+Result<security::ClientSecurity> way_to(const config::NodeConfig& config,
+                                        const std::string& listener,
+                                        std::string_view mechanism_setting) {
+  if (config.is_closed()) {
+    return security::ClientSecurity();
+  }
+  auto way =
+      security::ClientSecurity::of_node({.fixed = config.settings}, listener, mechanism_setting);
+  if (way || config.is_lone) {
+    return way ? *std::move(way) : security::ClientSecurity{.is_nodes = true};
+  }
+  return way.error().within(fmt::format("cannot connect to other nodes on {}", listener));
 }
 
 } // namespace
@@ -74,6 +90,7 @@ struct Node::Parts {
   Identity identity;
   bool is_stopping = false;
 
+  std::unique_ptr<Defences> defences;
   MainLoop main;
   std::unique_ptr<BrokerRole> broker;
   std::unique_ptr<controller::QuorumThread> quorum;
@@ -103,8 +120,10 @@ struct Node::Parts {
   Status join_quorum(std::vector<BoundListener> listeners) {
     storage::DataDirectory& home = directories.for_metadata();
     const std::string context = fmt::format("cannot use the metadata in {}", home.path());
+    BECK_ASSIGN(const auto to_controllers, way_to(config, config.controller_listener_name,
+                                                  "sasl.mechanism.controller.protocol"));
     quorum = std::make_unique<controller::QuorumThread>(
-        main.loop, config, identity.cluster_id, identity.node_id, home,
+        main.loop, config, to_controllers, identity.cluster_id, identity.node_id, home,
         broker ? &broker->metadata() : nullptr,
         [this, context](const Error& error) { main.fail(error.within(context)); });
     if (const Status opened = quorum->open(); !opened) {
@@ -116,17 +135,18 @@ struct Node::Parts {
     if (listeners.empty()) {
       return {};
     }
-    controller_services = std::make_unique<ControllerServices>(
-        ControllerServices{identity.node_id, identity.cluster_id, config.settings, *quorum});
-    Frontend frontend{[this](Arrival arrival, ByteView frame) {
-      dispatch(controller_apis(), ControllerArrival{std::move(arrival), *controller_services},
-               frame);
-    }};
-    const config::BrokerSettings settings{.fixed = config.settings};
-    controller_server = std::make_unique<Server>(
-        main.loop, std::move(listeners), std::move(frontend),
-        Server::Options{"beck-controller", 1, settings.number("socket.request.max.bytes"),
-                        controller_connections()});
+    controller_services = std::make_unique<ControllerServices>(ControllerServices{
+        identity.node_id, identity.cluster_id, config.settings, *quorum, defences->authorizer});
+    Frontend frontend{*defences, [this] { return quorum->standing().image; },
+                      [this](Arrival arrival, ByteView frame) {
+                        dispatch(controller_apis(),
+                                 ControllerArrival{std::move(arrival), *controller_services},
+                                 frame);
+                      }};
+    controller_server =
+        std::make_unique<Server>(main.loop, std::move(listeners), std::move(frontend),
+                                 Server::Options{"beck-controller", 1, identity.node_id,
+                                                 config.settings, controller_connections()});
     return {};
   }
 
@@ -156,6 +176,8 @@ Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config, File
                                           const Callback<Status()>& check_wanted) {
   auto parts = std::make_unique<Parts>();
   parts->config = config;
+  const config::BrokerSettings settings{.fixed = config.settings};
+  parts->defences = std::make_unique<Defences>(settings);
   BECK_ASSIGN(parts->directories, storage::DataDirectories::lock(
                                       file_system, config.data_directories,
                                       config.metadata_directory, parts->descriptors.for_logs));
@@ -166,8 +188,11 @@ Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config, File
     if (!config.is_lone) {
       parts->directories.replace_missing_directories();
     }
+    BECK_ASSIGN(auto to_brokers, way_to(parts->config, config::inter_broker_listener(settings),
+                                        "sasl.mechanism.inter.broker.protocol"));
     parts->broker = std::make_unique<BrokerRole>(
-        parts->main, parts->config, parts->identity, parts->directories,
+        parts->main, parts->config, parts->identity, parts->directories, *parts->defences,
+        std::move(to_brokers),
         parts->descriptors.for_connections - parts->controller_connections());
   }
   BECK_TRY(parts->join_quorum(std::move(for_controllers)));

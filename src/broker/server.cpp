@@ -19,14 +19,16 @@ Peer peer_of(const config::Listener& listener, const Descriptor& socket) {
   if (listener.address.host == loopback_name && reached.host == ipv6_loopback) {
     reached.host = loopback_name;
   }
-  const std::string host = net::peer_address(socket).host;
-  return {listener.name, listener.advertised.value_or(reached),
-          '/' + (host == ipv6_loopback ? "0:0:0:0:0:0:0:1" : host)};
+  const std::string host = net::host_as_in_java(net::address_bytes(net::peer_address(socket).host));
+  return {listener.name, listener.advertised.value_or(reached), '/' + host, 0,
+          std::make_shared<security::Principal>(security::Principal{.host = host})};
 }
 
 } // namespace
 
-Result<BoundListener> BoundListener::bind(config::Listener listener) {
+Result<BoundListener> BoundListener::bind(config::Listener listener,
+                                          const config::BrokerSettings& settings) {
+  BECK_ASSIGN(auto policy, security::ListenerPolicy::from(settings, listener));
   Address& address = listener.address;
   const bool is_loopback_name = address.host == loopback_name;
   auto socket = net::listen_on(is_loopback_name ? Address{"127.0.0.1", address.port} : address);
@@ -40,7 +42,7 @@ Result<BoundListener> BoundListener::bind(config::Listener listener) {
   if (listener.advertised && listener.advertised->port == 0) {
     listener.advertised->port = address.port;
   }
-  BoundListener bound{listener, {}};
+  BoundListener bound{listener, {}, std::move(policy)};
   bound.sockets.push_back(*std::move(socket));
   // Some clients try the name's IPv6 address first, and complain if it refuses.
   if (is_loopback_name) {
@@ -68,12 +70,14 @@ struct Server::Lane {
 };
 
 Server::Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners,
-               Frontend frontend, Options options)
-    : frontend_(std::move(frontend)), options_(std::move(options)) {
-  for (int64_t i = options_.loops; i > 0; --i) {
-    lanes_.push_back(std::make_unique<Lane>(options_.thread_name));
+               Frontend frontend, const Options& options)
+    : frontend_(std::move(frontend)),
+      doorkeeper_(options.node_id, options.settings, options.max_connections) {
+  for (int64_t i = options.loops; i > 0; --i) {
+    lanes_.push_back(std::make_unique<Lane>(options.thread_name));
   }
   for (BoundListener& listener : listeners) {
+    doorkeeper_.add(listener.config, listener.policy, listener.is_for_nodes);
     for (Descriptor& socket : listener.sockets) {
       acceptors_.push_back(std::make_unique<net::Acceptor>(
           accepting_loop, std::move(socket), [this, config = listener.config](Descriptor accepted) {
@@ -96,27 +100,32 @@ void Server::stop() {
 }
 
 void Server::accept(const config::Listener& listener, Descriptor socket) {
-  if (connection_count_ >= options_.max_connections) {
+  Peer peer = peer_of(listener, socket);
+  auto policy = doorkeeper_.admit(listener.name, peer.principal->host, *frontend_.image());
+  Traffic* const traffic = frontend_.defences.traffic.get();
+  if (traffic != nullptr) {
+    ++(policy ? traffic->connections : traffic->refused_connections);
+  }
+  if (!policy) {
     if (refusal_warnings_.allows()) {
-      log_warning("refusing connections beyond {}, to leave file descriptors for the logs; raise "
-                  "'ulimit -n' for more",
-                  options_.max_connections);
+      log_warning("refusing connections: {}", policy.error().message);
     }
     return;
   }
-  ++connection_count_;
   Lane& lane = *lanes_[next_lane_++ % lanes_.size()];
-  Peer peer = peer_of(listener, socket);
   peer.connection = next_lane_;
-  lane.thread.loop().post([this, &lane, peer, socket = std::move(socket)]() mutable {
-    const uint64_t connection = peer.connection;
+  lane.thread.loop().post([this, &lane, peer, policy = *std::move(policy),
+                           socket = std::move(socket)]() mutable {
+    auto on_end = [this, &lane, peer](Session& ended) {
+      frontend_.on_disconnect(peer.connection);
+      doorkeeper_.release(peer.listener_name, peer.principal->host);
+      if (const auto& counts = frontend_.defences.traffic) {
+        --counts->connections;
+      }
+      lane.sessions.erase(&ended);
+    };
     auto session = std::make_unique<Session>(lane.thread.loop(), std::move(socket), std::move(peer),
-                                             frontend_, options_.max_request_bytes,
-                                             [this, &lane, connection](Session& ended) {
-                                               frontend_.on_disconnect(connection);
-                                               lane.sessions.erase(&ended);
-                                               --connection_count_;
-                                             });
+                                             frontend_, std::move(policy), std::move(on_end));
     lane.sessions.emplace(session.get(), std::move(session));
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/throttle.h"
+#include "broker/doorkeeper.h"
 #include "broker/session.h"
 #include "config/node_config.h"
 #include "net/acceptor.h"
@@ -12,8 +13,11 @@ struct BoundListener {
   /// With the port that was chosen, if it asked for 0.
   config::Listener config;
   std::vector<Descriptor> sockets;
+  Doorkeeper::Policy policy;
+  bool is_for_nodes = false;
 
-  static Result<BoundListener> bind(config::Listener listener);
+  static Result<BoundListener> bind(config::Listener listener,
+                                    const config::BrokerSettings& settings);
   /// Off, it refuses connections. It must have asked for a certain port to keep that meanwhile.
   Status set_listening(bool listens);
 };
@@ -24,12 +28,13 @@ public:
   struct Options {
     std::string thread_name;
     int64_t loops = 1;
-    int64_t max_request_bytes = 0;
+    NodeId node_id;
+    Properties settings;
     size_t max_connections = 0;
   };
 
   Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners, Frontend frontend,
-         Options options);
+         const Options& options);
   ~Server();
 
   /// Closes the listeners and every connection, and waits for the loops to end. They still take
@@ -42,8 +47,7 @@ private:
   void accept(const config::Listener& listener, Descriptor socket);
 
   const Frontend frontend_;
-  const Options options_;
-  std::atomic<size_t> connection_count_ = 0;
+  Doorkeeper doorkeeper_;
   Throttle refusal_warnings_;
   std::vector<std::unique_ptr<Lane>> lanes_;
   size_t next_lane_ = 0;

@@ -1,16 +1,23 @@
 #pragma once
 
 #include "broker/call.h"
+#include "broker/defences.h"
+#include "broker/login.h"
+#include "metadata/cluster_image.h"
 #include "net/connection.h"
 
 namespace beck::broker {
 
 /// What stands behind a server's listeners. It is called on each connection's loop.
 struct Frontend {
+  Defences& defences;
+  /// The latest, which is empty until the metadata log has been read.
+  Callback<std::shared_ptr<const metadata::ClusterImage>()> image;
   /// The frame is valid during the call.
   Callback<void(Arrival, ByteView frame)> on_request;
   /// With the peer's `connection`.
   Callback<void(uint64_t)> on_disconnect = [](uint64_t) {};
+  bool has_quotas = false;
 };
 
 /// One client's connection. As in Kafka its requests are handled one at a time, so that answers
@@ -19,20 +26,37 @@ class Session final : private net::Connection::Handler {
 public:
   /// `on_end` is to destroy the session.
   Session(net::EventLoop& loop, Descriptor socket, Peer peer, const Frontend& frontend,
-          int64_t max_request_bytes, Callback<void(Session&)> on_end);
+          std::shared_ptr<const security::ListenerPolicy> policy, Callback<void(Session&)> on_end);
 
 private:
   friend class ReplySlot;
 
   void on_frame(MutableBytes frame) override;
   void on_closed(const Error& reason) override;
-  void finish(Result<Outgoing> frame);
+  /// False if the frame has been dealt with.
+  bool authenticate(ByteView frame, const security::Policies& policies);
+  void become(const std::string& user);
+  void finish(Result<Outgoing> frame, ErrorCode code = ErrorCode::none);
+  void note_closing(const std::string& cause);
+  void watch_idleness();
+  void end(const std::string& cause, int64_t delay_ms = 0, Outgoing last_words = {});
 
   net::EventLoop& loop_;
   const Frontend& frontend_;
+  const std::shared_ptr<const security::ListenerPolicy> policy_;
   std::shared_ptr<const Peer> peer_;
   Callback<void(Session&)> on_end_;
   net::Connection connection_;
+  std::unique_ptr<Login> login_;
+  /// Whether the handshake and the login are over, as far as the listener has them.
+  bool is_identified_;
+  /// When it began or last had an answer. Nothing while a request is in progress.
+  std::optional<int64_t> idle_since_ms_;
+  net::Timer idle_timer_;
+  /// For a throttle or a refusal.
+  std::optional<net::Timer> delay_timer_;
+  std::shared_ptr<Bill> bill_;
+  Traffic::Exchange exchange_;
   std::shared_ptr<const void> work_;
   /// Last, so that the work above finds the session gone as it is dropped.
   Lifetime lifetime_;

@@ -28,6 +28,7 @@ template <class Request> void serve_share_states(Call<Request> call, auto start,
     call.reply({});
     return;
   }
+  call.waive_quotas();
   Services& services = call.services;
   with_internal_topic(
       services, protocol::share_state_topic,

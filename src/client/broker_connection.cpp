@@ -1,6 +1,8 @@
 #include "client/broker_connection.h"
 
 #include "base/clock.h"
+#include "base/logging.h"
+#include "base/throttle.h"
 #include "client/local_cluster.h"
 #include "protocol/api/api_versions.h"
 
@@ -92,22 +94,32 @@ void BrokerConnection::transmit(Call call) {
     finish_later(std::move(call), Answer());
     return;
   }
-  const Result<Version> version = version_of(*call.schema, call.options);
+  if (const Status encoded = encode(call); !encoded) {
+    finish_later(std::move(call), encoded.error());
+  } else if (settings_.local_cluster) {
+    Bytes frame = std::move(call.frame.bytes);
+    ask_locally(std::move(call), std::move(frame));
+  } else if (login_ || (next_login_ms_ != INT64_MAX && steady_clock_ms() >= next_login_ms_)) {
+    held_.push_back(std::move(call));
+    if (!login_) {
+      log_in();
+    }
+  } else {
+    write(std::move(call));
+  }
+}
+
+Status BrokerConnection::encode(Call& call) {
+  BECK_ASSIGN(call.version, version_of(*call.schema, call.options));
   call.correlation_id = next_correlation_id_;
   next_correlation_id_ = next_correlation_id_ % INT32_MAX + 1;
-  Result<Outgoing> frame = version ? std::exchange(call.encode, {})(*version, call.correlation_id)
-                                   : Result<Outgoing>(version.error());
-  if (!frame) {
-    finish_later(std::move(call), frame.error());
-    return;
-  }
-  call.version = *version;
-  if (settings_.local_cluster) {
-    ask_locally(std::move(call), std::move(frame->bytes));
-    return;
-  }
+  BECK_ASSIGN(call.frame, std::exchange(call.encode, {})(call.version, call.correlation_id));
+  return {};
+}
+
+void BrokerConnection::write(Call call) {
   call.deadline_ms = steady_clock_ms() + settings_.request_timeout_ms + call.options.extra_wait_ms;
-  connection_->send(*std::move(frame));
+  connection_->send(std::exchange(call.frame, {}));
   if (call.is_one_way) {
     unflushed_.push_back(std::move(call));
     watch_one_way_calls();
@@ -159,7 +171,9 @@ void BrokerConnection::on_dialed(Result<Descriptor> socket) {
   set_buffer_size(*socket, SO_RCVBUF, settings_.receive_buffer_bytes);
   net::Connection::Handler& handler = *this;
   connection_.emplace(loop_, *std::move(socket), handler,
-                      net::Connection::Limits{.max_frame_bytes = max_response_bytes});
+                      net::Connection::Limits{.max_frame_bytes = max_response_bytes},
+                      settings_.security.tls.get(), address_.host);
+  has_been_answered_ = false;
   state_ = State::negotiating;
   negotiate(ApiVersionsRequest::schema.newest);
 }
@@ -195,9 +209,22 @@ void BrokerConnection::on_versions(ByteView frame) {
   for (const auto& api : response->api_keys) {
     versions_[api.api_key] = {api.min_version, api.max_version};
   }
+  if (settings_.security.sasl) {
+    state_ = State::logging_in;
+    log_in();
+  } else {
+    become_ready();
+  }
+}
+
+void BrokerConnection::become_ready() {
   state_ = State::ready;
+  login_.reset();
   backoff_.reset();
-  timer_.cancel();
+  watch_deadline();
+  for (Call& call : std::exchange(held_, {})) {
+    write(std::move(call));
+  }
   for (Call& call : std::exchange(unsent_, {})) {
     transmit(std::move(call));
   }
@@ -214,6 +241,7 @@ void BrokerConnection::on_frame(MutableBytes frame) {
   }
   const Call call = std::move(sent_.front());
   sent_.pop_front();
+  has_been_answered_ = true;
   watch_deadline();
   call.done(Answer{view_of(frame), call.version, call.correlation_id});
 }
@@ -252,6 +280,8 @@ void BrokerConnection::close() {
   state_ = settings_.local_cluster ? State::ready : State::closed;
   dialer_.reset();
   connection_.reset();
+  login_.reset();
+  next_login_ms_ = INT64_MAX;
   timer_.cancel();
   flush_timer_.cancel();
 }
@@ -260,21 +290,33 @@ void BrokerConnection::abandon() {
   close();
   sent_.clear();
   unflushed_.clear();
+  held_.clear();
   unsent_.clear();
 }
 
 void BrokerConnection::fail(const Error& cause) {
-  const bool is_timeout = cause.code == ErrorCode::request_timed_out;
+  const bool is_refusal = cause.code == ErrorCode::sasl_authentication_failed;
+  const bool keeps_code =
+      cause.code == ErrorCode::request_timed_out || (is_refusal && !settings_.security.is_nodes);
+  // A listener that wants TLS or a login hangs up on a client that offers neither.
+  const bool may_be_unwelcome = connection_ && !has_been_answered_ && !is_refusal &&
+                                !settings_.security.is_nodes &&
+                                cause.code != ErrorCode::request_timed_out;
   const Result<Answer> outcome =
-      Error{is_timeout ? cause.code : ErrorCode::network_exception,
-            fmt::format("{} {} ({})", is_ready() ? "lost the connection to" : "cannot reach",
-                        address_.to_string(), cause.message)};
+      failure(keeps_code ? cause.code : ErrorCode::network_exception, "{} {} ({}{})",
+              is_ready() ? "lost the connection to" : "cannot reach", address_.to_string(),
+              cause.message, may_be_unwelcome ? "; it may need another security.protocol" : "");
+  static Throttle refusal_warnings;
+  if (is_refusal && settings_.security.is_nodes && refusal_warnings.allows()) {
+    log_warning("{}", outcome.error().message);
+  }
   close();
   last_failure_ms_ = steady_clock_ms();
   next_dial_ms_ = last_failure_ms_ + backoff_.next_ms();
 
   std::deque<Call> calls = std::exchange(sent_, {});
   std::ranges::move(std::exchange(unflushed_, {}), std::back_inserter(calls));
+  std::ranges::move(std::exchange(held_, {}), std::back_inserter(calls));
   std::ranges::move(std::exchange(unsent_, {}), std::back_inserter(calls));
   const Lifetime::Watch self = lifetime_.watch();
   for (const Call& call : calls) {

@@ -8,6 +8,10 @@
 
 #include <deque>
 
+namespace beck::security {
+class SaslClient;
+}
+
 namespace beck::client {
 
 /// Takes the outcome of an operation, once, on the loop, and never inside the call that started it.
@@ -24,11 +28,13 @@ struct SendOptions {
 };
 
 /// Requests to one address, pipelined and answered in order. It connects when there is something to
-/// send, learns the broker's versions, and after a failure waits a while before it connects again.
+/// send, learns the broker's versions, logs in, and after a failure waits a while before it
+/// connects again.
 ///
 /// A lost connection fails all that is unanswered with NETWORK_EXCEPTION, and one overdue answer
-/// fails it all with REQUEST_TIMED_OUT. Error codes inside a response are left to the caller, and
-/// so is the limit on how many requests are unanswered.
+/// fails it all with REQUEST_TIMED_OUT. A refused certificate or login, which trying again would
+/// not mend, is SASL_AUTHENTICATION_FAILED, except for a node. Error codes inside a response are
+/// left to the caller, and so is the limit on how many requests are unanswered.
 class BrokerConnection final : private net::Connection::Handler {
 public:
   /// `settings` outlives the connection.
@@ -36,7 +42,7 @@ public:
 
   const Address& address() const { return address_; }
   bool is_ready() const { return state_ == State::ready; }
-  size_t unanswered() const { return unsent_.size() + sent_.size(); }
+  size_t unanswered() const { return unsent_.size() + held_.size() + sent_.size(); }
   /// The steady time at which the connection last failed, or 0.
   int64_t last_failure_ms() const { return last_failure_ms_; }
 
@@ -79,7 +85,7 @@ public:
   void abandon();
 
 private:
-  enum class State : uint8_t { closed, connecting, negotiating, ready };
+  enum class State : uint8_t { closed, connecting, negotiating, logging_in, ready };
 
   struct Answer {
     ByteView frame;
@@ -98,6 +104,7 @@ private:
     protocol::Version version = 0;
     int32_t correlation_id = 0;
     int64_t deadline_ms = 0;
+    Outgoing frame;
   };
 
   template <class Request> Encoder encoder_for(Request request) const {
@@ -108,16 +115,24 @@ private:
 
   void submit(Call call);
   void transmit(Call call);
+  Status encode(Call& call);
+  void write(Call call);
   void ask_locally(Call call, Bytes frame);
   void finish_later(Call call, Result<Answer> outcome);
   void dial();
   void on_dialed(Result<Descriptor> socket);
   void negotiate(protocol::Version version);
   void on_versions(ByteView frame);
+  void become_ready();
   void watch_deadline();
   void watch_one_way_calls();
   void close();
   void fail(const Error& cause);
+
+  // broker_login.cpp
+  void log_in();
+  void send_token(Bytes token);
+  template <class Request, class Handle> void ask_for_login(Request request, Handle handle);
 
   void on_frame(MutableBytes frame) override;
   void on_closed(const Error& reason) override { fail(reason); }
@@ -134,7 +149,13 @@ private:
   std::map<int16_t, std::pair<protocol::Version, protocol::Version>> versions_;
   protocol::Version negotiation_version_ = 0;
   std::deque<Call> unsent_;
+  /// Encoded, and waiting for a login to be renewed (KIP-368).
+  std::deque<Call> held_;
   std::deque<Call> sent_;
+  /// Set during a login.
+  std::shared_ptr<security::SaslClient> login_;
+  int64_t next_login_ms_ = INT64_MAX;
+  bool has_been_answered_ = false;
   /// One-way calls that are still in the send queue.
   std::vector<Call> unflushed_;
   int32_t next_correlation_id_ = 1;

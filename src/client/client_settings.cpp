@@ -41,9 +41,7 @@ Result<ClientSettings> ClientSettings::parse(const Properties& properties) {
 }
 
 void ClientSettings::read_from(SettingsReader& reader) {
-  if (to_upper(reader.text("security.protocol").value_or("PLAINTEXT")) != "PLAINTEXT") {
-    reader.refuse("security.protocol", "beck speaks only PLAINTEXT");
-  }
+  security = reader.read_security();
   if (!reader.text("interceptor.classes").value_or("").empty()) {
     reader.refuse("interceptor.classes", "beck cannot load Java classes");
   }

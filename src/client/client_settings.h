@@ -2,6 +2,7 @@
 
 #include "base/address.h"
 #include "client/settings_reader.h"
+#include "security/client_security.h"
 
 #include <memory>
 
@@ -27,6 +28,7 @@ struct ClientSettings {
   /// -1, unlike in Java, leaves a socket's buffer to the system, which tunes it as it goes.
   int32_t send_buffer_bytes = -1;
   int32_t receive_buffer_bytes = -1;
+  security::ClientSecurity security;
   /// Not one of Java's. If set it answers every request, and no connection is made.
   std::shared_ptr<LocalCluster> local_cluster;
 

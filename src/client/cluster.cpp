@@ -67,6 +67,7 @@ void Cluster::on_bootstrap_metadata(const Address& server, const Status& outcome
 void Cluster::on_bootstrap_failure(const Address& address, const Error& error) {
   bootstrap_->pending.erase(address);
   bootstrap_->failures.push_back(error.message);
+  bootstrap_->is_refused |= error.code == ErrorCode::sasl_authentication_failed;
   if (bootstrap_->pending.empty()) {
     finish_bootstrap(false);
   }
@@ -77,6 +78,11 @@ void Cluster::finish_bootstrap(bool has_succeeded) {
   const Bootstrap finished = *std::exchange(bootstrap_, std::nullopt);
   if (has_succeeded) {
     finished.done({});
+    return;
+  }
+  if (finished.is_refused) {
+    finished.done(
+        failure(ErrorCode::sasl_authentication_failed, "{}", fmt::join(finished.failures, ", ")));
     return;
   }
   finished.done(failure(ErrorCode::network_exception, "{}{}", fmt::join(finished.failures, ", "),

@@ -57,6 +57,7 @@ private:
     std::set<Address> pending;
     std::vector<std::string> failures;
     bool has_metadata = false;
+    bool is_refused = false;
   };
 
   void on_bootstrap_metadata(const Address& server, const Status& outcome);

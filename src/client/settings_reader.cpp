@@ -86,6 +86,14 @@ std::optional<size_t> SettingsReader::choice(std::string_view name,
   return found - choices.begin();
 }
 
+security::ClientSecurity SettingsReader::read_security() {
+  auto read = security::ClientSecurity::from(properties_);
+  if (!read && status_) {
+    status_ = failure(ErrorCode::invalid_config, "client settings: {}", read.error().message);
+  }
+  return read ? *std::move(read) : security::ClientSecurity();
+}
+
 void SettingsReader::refuse(std::string_view name, std::string_view reason) {
   if (status_) {
     const auto given = text(name);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/properties.h"
+#include "security/client_security.h"
 
 #include <limits>
 #include <set>
@@ -33,6 +34,9 @@ public:
   /// The index of the value among `choices`, ignoring case.
   std::optional<size_t> choice(std::string_view name,
                                std::initializer_list<std::string_view> choices);
+
+  /// All the settings of TLS and SASL.
+  security::ClientSecurity read_security();
 
   /// Makes finish() fail with "client setting NAME=VALUE: REASON".
   void refuse(std::string_view name, std::string_view reason);

@@ -118,6 +118,27 @@ Resolved BrokerSettings::resolve_for_topic(const Setting& topic_setting,
   return resolved;
 }
 
+BrokerSettings BrokerSettings::within(std::string_view prefix) const {
+  Properties plain;
+  Properties prefixed;
+  for (const Properties* layer : {&own, &cluster_wide, &fixed}) {
+    for (const auto& [name, value] : *layer) {
+      name.starts_with(prefix) ? prefixed.emplace(name.substr(prefix.size()), value)
+                               : plain.emplace(name, value);
+    }
+  }
+  prefixed.merge(plain);
+  return {.fixed = std::move(prefixed)};
+}
+
+BrokerSettings BrokerSettings::of_listener(std::string_view name) const {
+  return within(listener_prefix(name));
+}
+
+std::string listener_prefix(std::string_view listener) {
+  return fmt::format("listener.name.{}.", to_lower(listener));
+}
+
 std::string BrokerSettings::text(std::string_view name) const {
   return value_of(*this, broker_setting_named(name)).value_or("");
 }
@@ -129,7 +150,7 @@ int64_t BrokerSettings::number(std::string_view name) const {
 Result<std::vector<std::string>> check_fixed_settings(const Properties& fixed) {
   std::vector<std::string> warnings;
   for (const auto& [name, value] : fixed) {
-    const Setting* setting = find_broker_setting(name);
+    const Setting* setting = find_prefixed_setting(name);
     if (setting == nullptr) {
       const Setting* of_topic = find_topic_setting(name);
       warnings.push_back(fmt::format("ignoring the unknown setting {}{}", name,
@@ -169,7 +190,7 @@ Status check_topic_overrides(const Properties& overrides) {
 }
 
 Status check_dynamic_broker_setting(std::string_view name, std::string_view value) {
-  const Setting* setting = find_broker_setting(name);
+  const Setting* setting = find_prefixed_setting(name);
   if (setting == nullptr) {
     return {};
   }

@@ -36,11 +36,21 @@ struct BrokerSettings {
   /// For a topic that has these `overrides`.
   Resolved resolve_for_topic(const Setting& topic_setting, const Properties& overrides) const;
 
+  /// All in `fixed`, where a name with this prefix takes the place of the name without it.
+  BrokerSettings within(std::string_view prefix) const;
+  BrokerSettings of_listener(std::string_view name) const;
+  bool is_set(std::string_view name) const {
+    return own.contains(name) || cluster_wide.contains(name) || fixed.contains(name);
+  }
+
   // These take a name from the table. No value reads as "", -1 or false.
   std::string text(std::string_view name) const;
   int64_t number(std::string_view name) const;
   bool flag(std::string_view name) const { return text(name) == "true"; }
 };
+
+/// "listener.name.NAME.", in lower case.
+std::string listener_prefix(std::string_view listener);
 
 /// Checks what a broker is started with, and returns a warning for each setting without effect.
 Result<std::vector<std::string>> check_fixed_settings(const Properties& fixed);

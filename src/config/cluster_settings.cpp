@@ -12,7 +12,7 @@ bool is_everywhere(const Address& address) {
 }
 
 bool is_loopback(const Address& address) {
-  return address.host == "localhost" || address.host == "127.0.0.1" || address.host == "::1";
+  return address.host == "localhost" || address.host.starts_with("127.") || address.host == "::1";
 }
 
 Status read_controllers(const BrokerSettings& settings, NodeConfig& config) {
@@ -97,15 +97,6 @@ Status check_place_in_cluster(const BrokerSettings& settings, const NodeConfig& 
   return {};
 }
 
-Status check_controllers_protocol(const BrokerSettings& settings, const std::string& listener) {
-  const std::string protocol = protocol_of(settings, listener);
-  if (!protocol.empty() && protocol != "PLAINTEXT") {
-    return failure("the controllers' listener {} asks for {}, and beck has neither TLS nor SASL",
-                   listener, protocol);
-  }
-  return {};
-}
-
 Status advertise_to_brokers(const BrokerSettings& settings, NodeConfig& config) {
   for (Listener& listener : config.listeners) {
     if (!listener.advertised && is_everywhere(listener.address)) {
@@ -127,6 +118,22 @@ Status advertise_to_brokers(const BrokerSettings& settings, NodeConfig& config) 
   return {};
 }
 
+void warn_of_open_listeners(const BrokerSettings& settings, NodeConfig& config) {
+  for (const auto* listeners : {&config.listeners, &config.controller_listeners}) {
+    for (const Listener& listener : *listeners) {
+      const bool authenticates =
+          has_sasl(listener.protocol) ||
+          (has_tls(listener.protocol) &&
+           settings.of_listener(listener.name).text("ssl.client.auth") == "required");
+      if (!authenticates && !is_loopback(listener.address)) {
+        config.warnings.push_back(fmt::format(
+            "the listener {} on {} can be reached from other machines, and authenticates nobody",
+            listener.name, listener.address.to_string()));
+      }
+    }
+  }
+}
+
 } // namespace
 
 void read_roles(const BrokerSettings& settings, NodeConfig& config) {
@@ -146,14 +153,6 @@ Status read_cluster_settings(const BrokerSettings& settings, NodeConfig& config)
     config.node_id = config.voters.begin()->first;
   }
   if (config.is_lone) {
-    // It needs no such listener, so it does without one that it cannot secure.
-    std::erase_if(config.controller_listeners, [&](const Listener& listener) {
-      const Status plain = check_controllers_protocol(settings, listener.name);
-      if (!plain) {
-        config.warnings.push_back(plain.error().message + ", so it is not opened");
-      }
-      return !plain;
-    });
     // Whoever reaches a controller can delete topics, which --listen may be meant to prevent.
     const bool is_private = std::ranges::all_of(config.listeners, is_loopback, &Listener::address);
     for (Listener& listener : config.controller_listeners) {
@@ -163,11 +162,10 @@ Status read_cluster_settings(const BrokerSettings& settings, NodeConfig& config)
     }
   } else {
     BECK_TRY(check_place_in_cluster(settings, config));
-    BECK_TRY(check_controllers_protocol(settings, config.controller_listener_name));
+    BECK_TRY(protocol_of(settings, config.controller_listener_name));
     BECK_TRY(config.is_broker ? advertise_to_brokers(settings, config) : Status());
   }
   for (Listener& listener : config.controller_listeners) {
-    BECK_TRY(check_controllers_protocol(settings, listener.name));
     if (!listener.advertised && !is_everywhere(listener.address)) {
       listener.advertised = listener.address;
     }
@@ -177,6 +175,7 @@ Status read_cluster_settings(const BrokerSettings& settings, NodeConfig& config)
                      listener.name);
     }
   }
+  warn_of_open_listeners(settings, config);
   return {};
 }
 

@@ -39,19 +39,6 @@ bool is_for_controller(const BrokerSettings& settings, const Listener& listener)
   return std::ranges::count(names, listener.name) > 0;
 }
 
-Status check_plaintext(const BrokerSettings& settings, const Listener& listener) {
-  const std::string protocol = protocol_of(settings, listener.name);
-  if (protocol.empty()) {
-    return failure("listener.security.protocol.map does not give the protocol of the listener {}",
-                   listener.name);
-  }
-  if (protocol != "PLAINTEXT") {
-    return failure("listeners: {} asks for {}, and beck has neither TLS nor SASL", listener.name,
-                   protocol);
-  }
-  return {};
-}
-
 Status read_listeners(const BrokerSettings& settings, NodeConfig& config) {
   BECK_ASSIGN(std::vector<Listener> listeners, listeners_in(settings));
   BECK_ASSIGN(const auto advertised,
@@ -68,9 +55,9 @@ Status read_listeners(const BrokerSettings& settings, NodeConfig& config) {
       found->advertised = told.address;
     }
   }
-  for (const Listener& listener : listeners) {
+  for (Listener& listener : listeners) {
     const bool is_controllers = is_for_controller(settings, listener);
-    BECK_TRY(is_controllers ? Status() : check_plaintext(settings, listener));
+    BECK_ASSIGN(listener.protocol, protocol_of(settings, listener.name));
     (is_controllers ? config.controller_listeners : config.listeners).push_back(listener);
   }
   if (config.is_broker && config.listeners.empty()) {
@@ -157,15 +144,37 @@ Result<NodeConfig> NodeConfig::from(Properties settings) {
   return config;
 }
 
-std::string protocol_of(const BrokerSettings& settings, std::string_view listener_name) {
-  for (const std::string& entry :
-       split_list(to_upper(settings.text("listener.security.protocol.map")))) {
-    if (const auto sides = split(entry, ':');
-        sides.size() == 2 && trim(sides[0]) == listener_name) {
-      return std::string(trim(sides[1]));
+std::optional<Protocol> protocol_named(std::string_view name) {
+  constexpr std::string_view names[] = {"PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL"};
+  const auto* found = std::ranges::find(names, to_upper(name));
+  return found != std::end(names) ? std::optional(static_cast<Protocol>(found - names))
+                                  : std::nullopt;
+}
+
+Result<Protocol> protocol_of(const BrokerSettings& settings, std::string_view listener_name) {
+  constexpr std::string_view map = "listener.security.protocol.map";
+  bool has_secured = false;
+  for (const std::string& entry : split_list(to_upper(settings.text(map)))) {
+    const auto sides = split(entry, ':');
+    const auto protocol = protocol_named(trim(sides.back()));
+    if (sides.size() != 2 || !protocol) {
+      return failure("{} has '{}', which is not a name, a colon and one of PLAINTEXT, SSL, "
+                     "SASL_PLAINTEXT and SASL_SSL",
+                     map, entry);
     }
+    if (trim(sides[0]) == listener_name) {
+      return *protocol;
+    }
+    has_secured |=
+        protocol != Protocol::plaintext &&
+        to_upper(settings.text("listeners")).find(fmt::format("{}://", trim(sides[0]))) !=
+            std::string::npos;
   }
-  return "";
+  // Beside listeners that are secured, nobody would expect one in the clear.
+  if (!has_secured && is_for_controller(settings, {std::string(listener_name)})) {
+    return Protocol::plaintext;
+  }
+  return failure("{} does not give the protocol of the listener {}", map, listener_name);
 }
 
 std::string inter_broker_listener(const BrokerSettings& settings) {

@@ -8,12 +8,25 @@
 
 namespace beck::config {
 
+/// The numbers are those on the wire.
+enum class Protocol : int8_t { plaintext, ssl, sasl_plaintext, sasl_ssl };
+
+/// In any case.
+std::optional<Protocol> protocol_named(std::string_view name);
+constexpr bool has_tls(Protocol protocol) {
+  return protocol == Protocol::ssl || protocol == Protocol::sasl_ssl;
+}
+constexpr bool has_sasl(Protocol protocol) {
+  return protocol == Protocol::sasl_plaintext || protocol == Protocol::sasl_ssl;
+}
+
 struct Listener {
   std::string name;
   /// An empty host means every address, and port 0 a free one.
   Address address;
   /// Without one, each client is told the address on which it reached the broker.
   std::optional<Address> advertised;
+  Protocol protocol = Protocol::plaintext;
 };
 
 /// What a node is started with, checked.
@@ -47,6 +60,8 @@ struct NodeConfig {
   std::vector<Address> bootstrap_servers;
   /// controller.quorum.voters.
   std::map<NodeId, Address> voters;
+  /// Where it serves metrics, which is not a setting.
+  std::optional<Address> metrics_address;
 
   /// Whether no other node can ever reach its controller.
   bool is_closed() const { return is_controller && controller_listeners.empty(); }
@@ -55,8 +70,8 @@ struct NodeConfig {
   static Result<NodeConfig> from(Properties settings);
 };
 
-/// Empty if listener.security.protocol.map does not say.
-std::string protocol_of(const BrokerSettings& settings, std::string_view listener_name);
+/// From listener.security.protocol.map.
+Result<Protocol> protocol_of(const BrokerSettings& settings, std::string_view listener_name);
 
 /// The name of the listener on which brokers reach each other.
 std::string inter_broker_listener(const BrokerSettings& settings);

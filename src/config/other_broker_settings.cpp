@@ -17,17 +17,11 @@ constexpr Setting table[] = {
         .refused(),
     inert("alter.log.dirs.replication.quota.window.num", int32, "11").at_least(1),
     inert("alter.log.dirs.replication.quota.window.size.seconds", int32, "1").at_least(1),
-    Setting{"authorizer.class.name", string, "", "beck has no access control"}.refused(),
     inert("background.threads", int32, "10").at_least(1).dynamic(),
     Setting{"client.quota.callback.class", class_name, nullptr, "beck loads no Java classes"}
         .refused(),
     Setting{"config.providers", list, "", "beck loads no Java classes"}.dynamic().refused(),
-    inert("connection.failed.authentication.delay.ms", int32, "100").at_least(0),
-    inert("connections.max.idle.ms", int64, "600000"),
-    inert("connections.max.reauth.ms", int64, "0"),
     inert("controller.quorum.append.linger.ms", int32, "25").at_least(0),
-    inert("controller.quota.window.num", int32, "11").at_least(1),
-    inert("controller.quota.window.size.seconds", int32, "1").at_least(1),
     inert("controller.socket.timeout.ms", int32, "30000"),
     inert("cordoned.log.dirs", list, "").dynamic(),
     Setting{"create.topic.policy.class.name", class_name, nullptr, "beck loads no Java classes"}
@@ -57,21 +51,6 @@ constexpr Setting table[] = {
     inert("log.local.retention.ms", int64, "-2").at_least(-2).dynamic(),
     inert("log.preallocate", boolean, "false").dynamic(),
     inert("log.segment.delete.delay.ms", int64, "60000").at_least(0).dynamic(),
-    Setting{"max.connection.creation.rate", int32, "2147483647", "beck does not limit connections"}
-        .at_least(0)
-        .dynamic()
-        .refused(),
-    Setting{"max.connections", int32, "2147483647", "beck does not limit connections"}
-        .at_least(0)
-        .dynamic()
-        .refused(),
-    Setting{"max.connections.per.ip", int32, "2147483647", "beck does not limit connections"}
-        .at_least(0)
-        .dynamic()
-        .refused(),
-    Setting{"max.connections.per.ip.overrides", string, "", "beck does not limit connections"}
-        .dynamic()
-        .refused(),
     inert("metadata.log.segment.bytes", int32, "1073741824").at_least(8388608),
     inert("metadata.log.segment.ms", int64, "604800000"),
     inert("metadata.max.idle.interval.ms", int32, "500").at_least(0),
@@ -92,26 +71,14 @@ constexpr Setting table[] = {
         .dynamic()
         .refused(),
     inert("producer.purgatory.purge.interval.requests", int32, "1000"),
-    Setting{"queued.max.request.bytes", int64, "-1",
-            "beck does not limit the total size of requests"}
-        .refused(),
     inert("queued.max.requests", int32, "500").at_least(1),
-    inert("quota.window.num", int32, "11").at_least(1),
-    inert("quota.window.size.seconds", int32, "1").at_least(1),
     Setting{"remote.log.storage.system.enable", boolean, "false", "beck has no tiered storage"}
         .refused(),
     inert("replica.socket.receive.buffer.bytes", int32, "65536"),
     inert("replication.quota.window.num", int32, "11").at_least(1),
     inert("replication.quota.window.size.seconds", int32, "1").at_least(1),
     inert("sasl.client.callback.handler.class", class_name),
-    inert("sasl.enabled.mechanisms", list, "GSSAPI").dynamic(),
-    inert("sasl.jaas.config", password).dynamic(),
-    inert("sasl.mechanism.controller.protocol", string, "GSSAPI"),
-    inert("sasl.mechanism.inter.broker.protocol", string, "GSSAPI").dynamic(),
-    inert("sasl.server.callback.handler.class", class_name),
-    inert("sasl.server.max.receive.size", int32, "524288"),
-    Setting{"security.inter.broker.protocol", string, "PLAINTEXT", "beck has neither TLS nor SASL"}
-        .one_of("PLAINTEXT,SSL,SASL_PLAINTEXT,SASL_SSL")
+    Setting{"sasl.server.callback.handler.class", class_name, nullptr, "beck loads no Java classes"}
         .refused(),
     inert("security.providers", string),
     inert("share.coordinator.append.linger.ms", int32, "-1").at_least(-1),
@@ -121,36 +88,19 @@ constexpr Setting table[] = {
     inert("share.coordinator.threads", int32, "1").at_least(1),
     inert("share.fetch.purgatory.purge.interval.requests", int32, "1000"),
     inert("socket.connection.setup.timeout.max.ms", int64, "30000"),
-    inert("socket.connection.setup.timeout.ms", int64, "10000"),
     inert("socket.listen.backlog.size", int32, "50").at_least(1),
     inert("socket.receive.buffer.bytes", int32, "102400"),
     inert("socket.send.buffer.bytes", int32, "102400"),
     inert("ssl.allow.dn.changes", boolean, "false"),
     inert("ssl.allow.san.changes", boolean, "false"),
-    inert("ssl.cipher.suites", list, "").dynamic(),
-    Setting{"ssl.client.auth", string, "none", "beck has no TLS"}
-        .one_of("required,requested,none")
+    Setting{"ssl.engine.factory.class", class_name, nullptr, "beck loads no Java classes"}
         .dynamic()
         .refused(),
-    inert("ssl.enabled.protocols", list, "TLSv1.2,TLSv1.3").dynamic(),
-    inert("ssl.endpoint.identification.algorithm", string, "https").dynamic(),
-    inert("ssl.engine.factory.class", class_name).dynamic(),
-    inert("ssl.key.password", password).dynamic(),
     inert("ssl.keymanager.algorithm", string, "SunX509").dynamic(),
-    inert("ssl.keystore.certificate.chain", password).dynamic(),
-    inert("ssl.keystore.key", password).dynamic(),
-    inert("ssl.keystore.location", string).dynamic(),
-    inert("ssl.keystore.password", password).dynamic(),
-    inert("ssl.keystore.type", string, "JKS").dynamic(),
-    inert("ssl.principal.mapping.rules", string, "DEFAULT"),
     inert("ssl.protocol", string, "TLSv1.3").dynamic(),
     inert("ssl.provider", string).dynamic(),
     inert("ssl.secure.random.implementation", string).dynamic(),
     inert("ssl.trustmanager.algorithm", string, "PKIX").dynamic(),
-    inert("ssl.truststore.certificates", password).dynamic(),
-    inert("ssl.truststore.location", string).dynamic(),
-    inert("ssl.truststore.password", password).dynamic(),
-    inert("ssl.truststore.type", string, "JKS").dynamic(),
     inert("transaction.abort.timed.out.transaction.cleanup.interval.ms", int32, "10000")
         .at_least(1),
     inert("transaction.state.log.load.buffer.size", int32, "5242880").at_least(1),

@@ -3,6 +3,7 @@
 #include "base/java_printing.h"
 #include "base/nearest_match.h"
 #include "base/text.h"
+#include "config/address_limits.h"
 
 #include <algorithm>
 #include <cmath>
@@ -98,8 +99,35 @@ const Setting* find_topic_setting(std::string_view name) {
 }
 
 const Setting* find_broker_setting(std::string_view name) {
-  const Setting* honoured = find_in(honoured_broker_settings(), name);
-  return honoured != nullptr ? honoured : find_in(other_broker_settings(), name);
+  for (const auto table : broker_setting_tables()) {
+    if (const Setting* found = find_in(table, name)) {
+      return found;
+    }
+  }
+  return nullptr;
+}
+
+const Setting* find_prefixed_setting(std::string_view name) {
+  constexpr std::string_view prefix = "listener.name.";
+  if (!name.starts_with(prefix)) {
+    return find_broker_setting(name);
+  }
+  name.remove_prefix(prefix.size());
+  for (int parts = 0; parts < 2; ++parts) {
+    name.remove_prefix(name.find('.') + 1);
+    if (const Setting* found = find_broker_setting(name)) {
+      const bool is_by_listener = name.starts_with("ssl.") || name.starts_with("sasl.") ||
+                                  name.starts_with("max.connection") ||
+                                  name == "connections.max.reauth.ms" ||
+                                  found->support != Support::honoured;
+      return is_by_listener ? found : nullptr;
+    }
+  }
+  return nullptr;
+}
+
+std::array<std::span<const Setting>, 3> broker_setting_tables() {
+  return {honoured_broker_settings(), security_settings(), other_broker_settings()};
 }
 
 std::string suggest_topic_setting(std::string_view name) {
@@ -107,7 +135,7 @@ std::string suggest_topic_setting(std::string_view name) {
 }
 
 std::string suggest_broker_setting(std::string_view name) {
-  return suggest(name, {honoured_broker_settings(), other_broker_settings()});
+  return suggest(name, {honoured_broker_settings(), security_settings(), other_broker_settings()});
 }
 
 Result<std::string> parse_value(const Setting& setting, std::string_view text) {
@@ -137,6 +165,9 @@ Result<std::string> parse_value(const Setting& setting, std::string_view text) {
 Status check_value(const Setting& setting, std::string_view text) {
   BECK_ASSIGN(const std::string value, parse_value(setting, text));
   const std::string_view usual = setting.default_value != nullptr ? setting.default_value : "";
+  if (setting.name == "max.connections.per.ip.overrides") {
+    BECK_TRY(parse_address_limits(value));
+  }
   if (setting.support == Support::refused && value != usual) {
     return failure(ErrorCode::invalid_config, "{} cannot be set: {}", setting.name,
                    setting.summary);

@@ -2,6 +2,7 @@
 
 #include "base/result.h"
 
+#include <array>
 #include <span>
 
 namespace beck::config {
@@ -64,13 +65,19 @@ struct Setting {
   constexpr Setting refused() const { return with(&Setting::support, Support::refused); }
 };
 
-/// The table, in three parts, each sorted by name.
+/// The table, in four parts, each sorted by name.
 std::span<const Setting> topic_settings();
 std::span<const Setting> honoured_broker_settings();
+std::span<const Setting> security_settings();
 std::span<const Setting> other_broker_settings();
+/// The last three.
+std::array<std::span<const Setting>, 3> broker_setting_tables();
 
 const Setting* find_topic_setting(std::string_view name);
 const Setting* find_broker_setting(std::string_view name);
+/// The same, and the setting behind a name that starts with listener.name.LISTENER., and perhaps a
+/// SASL mechanism after that.
+const Setting* find_prefixed_setting(std::string_view name);
 
 /// "; did you mean 'x'?" for a name that is not in the table, or nothing.
 std::string suggest_topic_setting(std::string_view name);

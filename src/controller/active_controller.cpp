@@ -2,6 +2,7 @@
 
 #include "base/logging.h"
 #include "controller/activation.h"
+#include "controller/permissions.h"
 
 #include <algorithm>
 
@@ -14,8 +15,9 @@ using quorum::WhenFull;
 /// How often in a session's timeout the sessions are looked at.
 constexpr int64_t looks_per_session = 8;
 
-template <class Request, class... Kinds>
-constexpr bool is_one_of = (std::same_as<Request, Kinds> || ...);
+template <class Request> constexpr Version refuses_mutations_since = 6;
+template <> constexpr Version refuses_mutations_since<CreatePartitionsRequest> = 3;
+template <> constexpr Version refuses_mutations_since<DeleteTopicsRequest> = 5;
 
 int64_t number_in(const ControllerOptions& options, std::string_view name) {
   return config::BrokerSettings{.fixed = options.settings}.number(name);
@@ -43,6 +45,8 @@ Error not_controller() {
 ActiveController::ActiveController(const ControllerOptions& options, quorum::Member& member,
                                    quorum::World& world, metadata::ImageBuilder& committed)
     : options_(options), member_(member), world_(world), committed_(committed),
+      authorizer_({.fixed = options.settings}),
+      mutations_(security::burst_ms_in({.fixed = options.settings}, "controller.quota")),
       epoch_(member.epoch()), session_timeout_ms_(number_in(options, "broker.session.timeout.ms")),
       election_interval_ms_(
           1000 * std::min<int64_t>(number_in(options, "leader.imbalance.check.interval.seconds"),
@@ -156,6 +160,42 @@ Situation ActiveController::situation() const {
           std::move(quorum)};
 }
 
+template <class Request>
+Decision<typename Request::Response>
+ActiveController::decide_for(const std::optional<Caller>& caller, const Request& request) {
+  Situation now = situation();
+  if (!caller) {
+    return decide(now, request);
+  }
+  now.is_remote = true;
+  now.access = authorizer_.access_of(caller->principal, now.image.policies);
+  if constexpr (is_one_of<Request, CreateTopicsRequest, CreatePartitionsRequest,
+                          DeleteTopicsRequest>) {
+    const auto quota =
+        security::find_quota(now.image.policies->quotas, security::quota_key::mutations,
+                             caller->principal->user(), caller->client_id.value_or(""));
+    // Older versions cannot be refused, and are only told to wait (KIP-599).
+    const bool can_refuse = caller->version >= refuses_mutations_since<Request>;
+    int32_t wait_ms = 0;
+    now.spend = [&](int64_t partitions) -> Status {
+      wait_ms = quota ? mutations_.charge(*quota, 0, world_.steady_ms()) : 0;
+      if (wait_ms > 0 && can_refuse) {
+        return failure(ErrorCode::throttling_quota_exceeded, "controller_mutation_rate is used up");
+      }
+      const int32_t debt_ms =
+          quota ? mutations_.charge(*quota, static_cast<double>(partitions), world_.steady_ms())
+                : 0;
+      wait_ms = can_refuse ? 0 : debt_ms;
+      return {};
+    };
+    auto decision = decide(now, request);
+    decision.response.throttle_time_ms = wait_ms;
+    return decision;
+  } else {
+    return decide(now, request);
+  }
+}
+
 template <class Request> void ActiveController::handle(Exchange<Request> exchange) {
   if constexpr (is_one_of<Request, DescribeQuorumRequest, AddRaftVoterRequest,
                           RemoveRaftVoterRequest>) {
@@ -173,9 +213,7 @@ template <class Request> void ActiveController::handle(Exchange<Request> exchang
       sessions_.note_heartbeat(committed_.current(), request, world_.steady_ms());
     }
     may_elect_uncleanly_ |= is_one_of<Request, AlterConfigsRequest, IncrementalAlterConfigsRequest>;
-    Situation now = situation();
-    now.is_remote = exchange.caller.has_value();
-    auto decision = decide(now, request);
+    auto decision = decide_for(exchange.caller, request);
     Status written;
     if constexpr (std::same_as<Request, UpdateFeaturesRequest>) {
       if (decision.response.error_code == ErrorCode::none && raises_kraft_version(request) &&

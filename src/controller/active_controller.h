@@ -3,6 +3,7 @@
 #include "controller/channel.h"
 #include "metadata/image_builder.h"
 #include "quorum/member.h"
+#include "security/quotas.h"
 
 #include <deque>
 
@@ -40,6 +41,9 @@ private:
   Status take_charge();
   Status keep_house();
   template <class Request> void handle(Exchange<Request> exchange);
+  template <class Request>
+  Decision<typename Request::Response> decide_for(const std::optional<Caller>& caller,
+                                                  const Request& request);
   Situation situation() const;
   /// All of the records, or none.
   Status write(Records records, quorum::WhenFull when_full = quorum::WhenFull::fail);
@@ -48,6 +52,8 @@ private:
   quorum::Member& member_;
   quorum::World& world_;
   metadata::ImageBuilder& committed_;
+  const security::Authorizer authorizer_;
+  security::QuotaMeters mutations_;
   const LeaderEpoch epoch_;
   const int64_t session_timeout_ms_;
   const int64_t election_interval_ms_;

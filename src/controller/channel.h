@@ -13,15 +13,14 @@ struct Caller {
   /// That of its request, whose layout and meaning depend on it.
   protocol::Version version = 0;
   std::optional<std::string> client_id;
-  /// A numeric address.
-  std::string host;
+  std::shared_ptr<const security::Principal> principal;
 };
 
 /// A request, and who waits for its answer. An error means that the controller gave none.
 template <class Request> struct Exchange {
   Request request;
   Callback<void(Result<typename Request::Response>)> done;
-  /// Nothing for this node's own requests.
+  /// Nothing for this node's own requests, which may do anything.
   std::optional<Caller> caller;
 };
 
@@ -35,7 +34,10 @@ using AnyExchange = std::variant<
     Exchange<protocol::AlterPartitionReassignmentsRequest>, Exchange<protocol::ElectLeadersRequest>,
     Exchange<protocol::UnregisterBrokerRequest>, Exchange<protocol::UpdateFeaturesRequest>,
     Exchange<protocol::DescribeQuorumRequest>, Exchange<protocol::AddRaftVoterRequest>,
-    Exchange<protocol::RemoveRaftVoterRequest>, Exchange<protocol::ControllerRegistrationRequest>>;
+    Exchange<protocol::RemoveRaftVoterRequest>, Exchange<protocol::ControllerRegistrationRequest>,
+    Exchange<protocol::CreateAclsRequest>, Exchange<protocol::DeleteAclsRequest>,
+    Exchange<protocol::AlterUserScramCredentialsRequest>,
+    Exchange<protocol::AlterClientQuotasRequest>>;
 
 /// A broker's only way to the controller, wherever that is. It carries KRaft's own requests.
 class Channel {

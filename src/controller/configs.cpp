@@ -107,6 +107,8 @@ Status check_broker_change(const metadata::ClusterImage& image,
 Status alter(const Situation& situation, const Resource& resource, bool replaces_all,
              Records& records) {
   const metadata::ClusterImage& image = situation.image;
+  BECK_TRY(situation.access.check_on_settings(security::Operation::alter_configs,
+                                              resource.resource_type, resource.resource_name));
   if (!repeated_keys(resource.configs, &Change::name).empty()) {
     return failure(invalid_request, "the request names a setting twice");
   }

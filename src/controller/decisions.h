@@ -5,21 +5,26 @@
 #include "metadata/features.h"
 #include "metadata/record.h"
 #include "protocol/api/allocate_producer_ids.h"
+#include "protocol/api/alter_client_quotas.h"
 #include "protocol/api/alter_configs.h"
 #include "protocol/api/alter_partition.h"
 #include "protocol/api/alter_partition_reassignments.h"
+#include "protocol/api/alter_user_scram_credentials.h"
 #include "protocol/api/assign_replicas_to_dirs.h"
 #include "protocol/api/broker_heartbeat.h"
 #include "protocol/api/broker_registration.h"
 #include "protocol/api/controller_registration.h"
+#include "protocol/api/create_acls.h"
 #include "protocol/api/create_partitions.h"
 #include "protocol/api/create_topics.h"
+#include "protocol/api/delete_acls.h"
 #include "protocol/api/delete_topics.h"
 #include "protocol/api/elect_leaders.h"
 #include "protocol/api/incremental_alter_configs.h"
 #include "protocol/api/list_partition_reassignments.h"
 #include "protocol/api/unregister_broker.h"
 #include "protocol/api/update_features.h"
+#include "security/access.h"
 
 // The controller's rules. Each function looks at the cluster and a request, changes nothing, and
 // returns the records that would carry the request out, with the answer to give once they are
@@ -51,8 +56,12 @@ struct Situation {
   const Sessions& sessions;
   Callback<Uuid()> random_id = Uuid::random;
   QuorumStatus quorum;
-  /// The request has come from another process.
+  /// The request is not this node's own.
   bool is_remote = false;
+  /// Of whoever asks. What needs a right on the cluster has been checked (permissions.h).
+  security::Access access;
+  /// Counts partitions that are created or deleted, and fails if the caller's quota forbids more.
+  Callback<Status(int64_t partitions)> spend = [](int64_t) { return Status(); };
 
   int16_t metadata_version() const {
     return image.feature_level(metadata::metadata_version_feature);
@@ -102,6 +111,17 @@ Decision<protocol::AlterConfigsResponse> decide(const Situation& situation,
                                                 const protocol::AlterConfigsRequest& request);
 Decision<protocol::IncrementalAlterConfigsResponse>
 decide(const Situation& situation, const protocol::IncrementalAlterConfigsRequest& request);
+// acls.cpp
+Decision<protocol::CreateAclsResponse> decide(const Situation& situation,
+                                              const protocol::CreateAclsRequest& request);
+Decision<protocol::DeleteAclsResponse> decide(const Situation& situation,
+                                              const protocol::DeleteAclsRequest& request);
+// credentials.cpp
+Decision<protocol::AlterUserScramCredentialsResponse>
+decide(const Situation& situation, const protocol::AlterUserScramCredentialsRequest& request);
+// quotas.cpp
+Decision<protocol::AlterClientQuotasResponse>
+decide(const Situation& situation, const protocol::AlterClientQuotasRequest& request);
 // brokers.cpp
 Decision<protocol::BrokerRegistrationResponse>
 decide(const Situation& situation, const protocol::BrokerRegistrationRequest& request);

@@ -1,6 +1,7 @@
 #include "controller/quorum_node.h"
 
 #include "controller/partition_changes.h"
+#include "controller/permissions.h"
 #include "metadata/image_records.h"
 #include "quorum/messages.h"
 
@@ -107,8 +108,16 @@ Result<int64_t> QuorumNode::poll() {
 
 void QuorumNode::handle(AnyExchange exchange) {
   const auto route = [&]<class Request>(Exchange<Request>& each) {
-    if (!active_) {
+    const auto needed = needed_on_cluster<Request>();
+    const bool is_checked = needed && each.caller && authorizer_.is_enabled();
+    if (!active_ || (is_checked && !image_)) {
       each.done(not_controller());
+    } else if (const Status allowed =
+                   is_checked ? authorizer_.access_of(each.caller->principal, image_->policies)
+                                    .check_on_cluster(*needed)
+                              : Status();
+               !allowed) {
+      each.done(allowed.error());
     } else if constexpr (std::same_as<Request, DescribeQuorumRequest>) {
       quorum::entry_in(each.request.topics) != nullptr
           ? each.done(member_.describe())

@@ -37,6 +37,7 @@ private:
   Encoder encoder() override;
 
   const ControllerOptions options_;
+  const security::Authorizer authorizer_{{.fixed = options_.settings}};
   quorum::World& world_;
   MetadataListener& listener_;
   metadata::ImageBuilder builder_;

@@ -69,12 +69,12 @@ template <class Request> client::SendOptions send_options_for(const Request& req
 } // namespace
 
 QuorumThread::QuorumThread(net::EventLoop& main_loop, const config::NodeConfig& config,
-                           const std::string& cluster_id, NodeId node_id,
-                           storage::DataDirectory& directory, MetadataListener* broker,
-                           Callback<void(const Error&)> on_failure)
+                           const security::ClientSecurity& security, const std::string& cluster_id,
+                           NodeId node_id, storage::DataDirectory& directory,
+                           MetadataListener* broker, Callback<void(const Error&)> on_failure)
     : main_loop_(main_loop), broker_(broker), on_failure_(std::move(on_failure)),
       options_(options_of(config, cluster_id, {node_id, directory.id()})),
-      requests_(main_loop, node_id, {.fixed = config.settings},
+      requests_(main_loop, node_id, {.fixed = config.settings}, security,
                 [this](AnyExchange exchange) { serve(std::move(exchange)); }),
       connection_settings_{.client_id = fmt::format("raft-client-{}", node_id),
                            .request_timeout_ms =
@@ -82,7 +82,8 @@ QuorumThread::QuorumThread(net::EventLoop& main_loop, const config::NodeConfig& 
                            .connection_setup_timeout_ms =
                                static_cast<int32_t>(options_.member.tuning.request_timeout_ms),
                            .reconnect_backoff_ms = first_reconnect_backoff_ms,
-                           .reconnect_backoff_max_ms = max_reconnect_backoff_ms},
+                           .reconnect_backoff_max_ms = max_reconnect_backoff_ms,
+                           .security = security},
       node_(options_, directory, *this, *this) {}
 
 void QuorumThread::start() {
@@ -179,7 +180,9 @@ void QuorumThread::register_controller() {
   }
   ControllerRegistrationRequest request{options_.member.self.id, incarnation_};
   for (const auto& [name, host, port] : node_.member().own_entry().endpoints) {
-    request.listeners.push_back({name, host, port});
+    const auto protocol = config::protocol_of({.fixed = options_.settings}, name);
+    request.listeners.push_back(
+        {name, host, port, static_cast<int16_t>(protocol ? *protocol : config::Protocol())});
   }
   for (const metadata::Feature& feature : metadata::features) {
     request.features.push_back({std::string(feature.name), feature.oldest, feature.newest});

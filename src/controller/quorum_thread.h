@@ -23,8 +23,9 @@ public:
   /// `config` has its listeners' real ports. `broker` is null for a node that is none. `on_failure`
   /// runs on the main loop, when the metadata can no longer be kept.
   QuorumThread(net::EventLoop& main_loop, const config::NodeConfig& config,
-               const std::string& cluster_id, NodeId node_id, storage::DataDirectory& directory,
-               MetadataListener* broker, Callback<void(const Error&)> on_failure);
+               const security::ClientSecurity& security, const std::string& cluster_id,
+               NodeId node_id, storage::DataDirectory& directory, MetadataListener* broker,
+               Callback<void(const Error&)> on_failure);
   ~QuorumThread() override { stop(); }
 
   Status open() { return node_.open(); }

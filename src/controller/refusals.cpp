@@ -99,4 +99,41 @@ DescribeQuorumResponse refusal(const DescribeQuorumRequest& request, const Error
   return response;
 }
 
+CreateAclsResponse refusal(const CreateAclsRequest& request, const Error& error) {
+  return {0, std::vector(request.creations.size(),
+                         CreateAclsResponse::Outcome{error.code, error.message})};
+}
+
+DeleteAclsResponse refusal(const DeleteAclsRequest& request, const Error& error) {
+  return {0, std::vector(request.filters.size(),
+                         DeleteAclsResponse::FilterResult{error.code, error.message})};
+}
+
+AlterUserScramCredentialsResponse refusal(const AlterUserScramCredentialsRequest& request,
+                                          const Error& error) {
+  std::set<std::string> users;
+  for (const auto& change : request.deletions) {
+    users.insert(change.name);
+  }
+  for (const auto& change : request.upsertions) {
+    users.insert(change.name);
+  }
+  AlterUserScramCredentialsResponse response;
+  for (const std::string& user : users) {
+    response.results.push_back({user, error.code, error.message});
+  }
+  return response;
+}
+
+AlterClientQuotasResponse refusal(const AlterClientQuotasRequest& request, const Error& error) {
+  AlterClientQuotasResponse response;
+  for (const auto& entry : request.entries) {
+    response.entries.push_back({error.code, error.message});
+    for (const auto& [type, name] : entry.entity) {
+      response.entries.back().entity.push_back({type, name});
+    }
+  }
+  return response;
+}
+
 } // namespace beck::controller

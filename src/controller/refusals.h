@@ -32,5 +32,13 @@ protocol::ElectLeadersResponse refusal(const protocol::ElectLeadersRequest& requ
                                        const Error& error);
 protocol::DescribeQuorumResponse refusal(const protocol::DescribeQuorumRequest& request,
                                          const Error& error);
+protocol::CreateAclsResponse refusal(const protocol::CreateAclsRequest& request,
+                                     const Error& error);
+protocol::DeleteAclsResponse refusal(const protocol::DeleteAclsRequest& request,
+                                     const Error& error);
+protocol::AlterUserScramCredentialsResponse
+refusal(const protocol::AlterUserScramCredentialsRequest& request, const Error& error);
+protocol::AlterClientQuotasResponse refusal(const protocol::AlterClientQuotasRequest& request,
+                                            const Error& error);
 
 } // namespace beck::controller

@@ -1,6 +1,7 @@
 #include "controller/remote_requests.h"
 
 #include "base/clock.h"
+#include "controller/permissions.h"
 #include "net/socket.h"
 #include "protocol/api/describe_quorum.h"
 #include "protocol/api/envelope.h"
@@ -19,30 +20,33 @@ constexpr int64_t short_patience_ms = 2'000;
 constexpr int64_t max_hold_ms = 1'000;
 constexpr int32_t max_reconnect_backoff_ms = 250;
 
-template <class Request, class... Kinds>
-constexpr bool is_one_of = (std::same_as<Request, Kinds> || ...);
-
 template <class Request>
 Result<EnvelopeRequest> wrap(const Request& request, const Caller& caller) {
   const RequestHeader header{Request::schema.key, caller.version, 0, caller.client_id};
   BECK_ASSIGN(Bytes start, encode(header, request_header_version(Request::schema, caller.version)));
   BECK_ASSIGN(Bytes whole, encode(request, caller.version, std::move(start)));
-  BECK_ASSIGN(Bytes principal, encode_versioned(DefaultPrincipalData{"User", "ANONYMOUS"}, 0));
-  return EnvelopeRequest{std::move(whole), std::move(principal), net::address_bytes(caller.host)};
+  const security::Principal& who = *caller.principal;
+  const DefaultPrincipalData named{who.name.substr(0, who.name.find(':')), std::string(who.user())};
+  BECK_ASSIGN(Bytes principal, encode_versioned(named, 0));
+  return EnvelopeRequest{std::move(whole), std::move(principal), net::address_bytes(who.host)};
 }
 
 template <class Request>
-void send_over(client::BrokerConnection& connection, const Exchange<Request>& exchange,
-               client::Done<typename Request::Response> done) {
+void send_over(net::EventLoop& loop, client::BrokerConnection& connection,
+               const Exchange<Request>& exchange, client::Done<typename Request::Response> done) {
   using Response = typename Request::Response;
   if (!exchange.caller) {
     connection.send(exchange.request, std::move(done));
     return;
   }
-  // It has been decoded from the wire, so it fits there again.
-  connection.send(*wrap(exchange.request, *exchange.caller), [done = std::move(done),
-                                                              version = exchange.caller->version](
-                                                                 Result<EnvelopeResponse> outer) {
+  Result<EnvelopeRequest> envelope = wrap(exchange.request, *exchange.caller);
+  if (!envelope) {
+    loop.post([done = std::move(done), error = envelope.error()] { done(error); });
+    return;
+  }
+  connection.send(*std::move(envelope), [done = std::move(done),
+                                         version = exchange.caller->version](
+                                            Result<EnvelopeResponse> outer) {
     if (!outer) {
       done(outer.error());
     } else if (outer->error_code != ErrorCode::none) {
@@ -75,10 +79,12 @@ std::optional<std::string> cause_to_retry(const Result<Response>& answer) {
 
 RemoteRequests::RemoteRequests(net::EventLoop& loop, NodeId self,
                                const config::BrokerSettings& settings,
+                               const security::ClientSecurity& security,
                                Callback<void(AnyExchange)> serve_here)
     : loop_(loop), serve_here_(std::move(serve_here)), timer_(loop) {
   settings_.fill({.client_id = std::to_string(self.value),
-                  .reconnect_backoff_max_ms = max_reconnect_backoff_ms});
+                  .reconnect_backoff_max_ms = max_reconnect_backoff_ms,
+                  .security = security});
   settings_[membership].request_timeout_ms =
       static_cast<int32_t>(settings.number("broker.session.timeout.ms") / 2);
 }
@@ -121,14 +127,16 @@ void RemoteRequests::transmit(uint64_t id, const std::shared_ptr<Exchange<Reques
     }
   };
   if (!leads_) {
-    send_over(connection(line), *exchange, on_answer);
+    send_over(loop_, connection(line), *exchange, on_answer);
     return;
   }
-  serve_here_(Exchange<Request>{exchange->request, [&loop = loop_, on_answer](Answer answer) {
+  serve_here_(Exchange<Request>{exchange->request,
+                                [&loop = loop_, on_answer](Answer answer) {
                                   loop.post([on_answer, answer = std::move(answer)]() mutable {
                                     on_answer(std::move(answer));
                                   });
-                                }});
+                                },
+                                exchange->caller});
 }
 
 bool RemoteRequests::conclude(uint64_t id, std::optional<std::string> cause) {

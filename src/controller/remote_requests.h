@@ -14,7 +14,7 @@ class RemoteRequests {
 public:
   /// `serve_here` takes a request to this node's own controller, which answers on any thread.
   RemoteRequests(net::EventLoop& loop, NodeId self, const config::BrokerSettings& settings,
-                 Callback<void(AnyExchange)> serve_here);
+                 const security::ClientSecurity& security, Callback<void(AnyExchange)> serve_here);
 
   void send(AnyExchange exchange);
 

@@ -23,6 +23,28 @@ Result<const metadata::Topic*> find_target(const metadata::ClusterImage& image,
                                target.topic_id.to_string());
 }
 
+/// Only one who may describe a topic learns whether it exists, or what an id's name is.
+Status delete_for_caller(const Situation& situation, const Target& target,
+                         const Result<const metadata::Topic*>& found,
+                         DeleteTopicsResponse::DeletableTopicResult& result) {
+  using enum security::Operation;
+  constexpr auto type = security::ResourceType::topic;
+  const security::Access access =
+      situation.access.allows_on_cluster(remove) ? security::Access() : situation.access;
+  BECK_TRY(target.name && !target.topic_id.is_set() ? access.check(describe, type, *target.name)
+                                                    : Status());
+  BECK_ASSIGN(const metadata::Topic* topic, found);
+  if (access.allows(describe, type, topic->name)) {
+    result.name = topic->name;
+  }
+  if (!access.allows(remove, type, topic->name)) {
+    return result.name ? access.check(remove, type, topic->name)
+                       : Error{ErrorCode::topic_authorization_failed};
+  }
+  result = {topic->name, topic->id};
+  return situation.spend(std::ssize(topic->partitions));
+}
+
 } // namespace
 
 Decision<DeleteTopicsResponse> decide(const Situation& situation,
@@ -55,10 +77,10 @@ Decision<DeleteTopicsResponse> decide(const Situation& situation,
     } else if (repeated_targets.contains(key_of(targets[i])) ||
                (found[i] && repeated_topics.contains((*found[i])->id))) {
       set_outcome(result, failure(ErrorCode::invalid_request, "the request names the topic twice"));
-    } else if (!found[i]) {
-      set_outcome(result, found[i].error());
+    } else if (const Status allowed = delete_for_caller(situation, targets[i], found[i], result);
+               !allowed) {
+      set_outcome(result, allowed);
     } else {
-      result = {(*found[i])->name, (*found[i])->id};
       decision.records.emplace_back(protocol::RemoveTopicRecord{result.topic_id});
     }
   }

@@ -166,6 +166,36 @@ Status add_partitions(const Situation& situation, const CreatePartitionsRequest:
   return {};
 }
 
+Status create_for_caller(const Situation& situation, const NewTopic& topic, Records& records,
+                         CreateTopicsResponse::CreatableTopicResult& result) {
+  using enum security::Operation;
+  const security::Access& access = situation.access;
+  BECK_TRY(access.check_may_create(topic.name));
+  Records own;
+  auto created = result;
+  BECK_TRY(create_topic(situation, topic, own, created));
+  BECK_TRY(situation.spend(partition_count(situation, topic)));
+  std::ranges::move(own, std::back_inserter(records));
+  if (access.allows(describe_configs, security::ResourceType::topic, topic.name)) {
+    result = std::move(created);
+  } else {
+    result.topic_id = created.topic_id;
+    result.topic_config_error_code = ErrorCode::topic_authorization_failed;
+  }
+  return {};
+}
+
+Status add_for_caller(const Situation& situation, const CreatePartitionsRequest::Topic& topic,
+                      Records& records) {
+  BECK_TRY(situation.access.check(security::Operation::alter, security::ResourceType::topic,
+                                  topic.name));
+  Records own;
+  BECK_TRY(add_partitions(situation, topic, own));
+  BECK_TRY(situation.spend(std::ssize(own)));
+  std::ranges::move(own, std::back_inserter(records));
+  return {};
+}
+
 } // namespace
 
 Decision<CreateTopicsResponse> decide(const Situation& situation,
@@ -188,7 +218,7 @@ Decision<CreateTopicsResponse> decide(const Situation& situation,
     } else if (repeated.contains(topic.name)) {
       set_outcome(result, named_twice());
     } else {
-      set_outcome(result, create_topic(situation, topic, decision.records, result));
+      set_outcome(result, create_for_caller(situation, topic, decision.records, result));
     }
   }
   if (request.validate_only) {
@@ -208,7 +238,7 @@ Decision<CreatePartitionsResponse> decide(const Situation& situation,
       result.name = topic.name;
       set_outcome(result, repeated.contains(topic.name)
                               ? named_twice()
-                              : add_partitions(situation, topic, decision.records));
+                              : add_for_caller(situation, topic, decision.records));
     }
   }
   if (request.validate_only) {

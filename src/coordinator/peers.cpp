@@ -4,8 +4,10 @@
 
 namespace beck::coordinator {
 
-Peers::Peers(NodeId self, const config::BrokerSettings& settings, net::EventLoop& loop)
+Peers::Peers(NodeId self, const config::BrokerSettings& settings, net::EventLoop& loop,
+             security::ClientSecurity security)
     : self_(self), loop_(loop), scheduler_(loop) {
+  client_settings_.security = std::move(security);
   client_settings_.client_id = fmt::format("broker-{}-coordinators", self);
   client_settings_.request_timeout_ms = static_cast<int32_t>(settings.number("request.timeout.ms"));
 }

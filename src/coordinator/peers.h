@@ -9,7 +9,8 @@ namespace beck::coordinator {
 /// belongs to the coordinators' loop, and outlives every Outbox.
 class Peers {
 public:
-  Peers(NodeId self, const config::BrokerSettings& settings, net::EventLoop& loop);
+  Peers(NodeId self, const config::BrokerSettings& settings, net::EventLoop& loop,
+        security::ClientSecurity security = {});
 
   /// To be told of every view, in order, before any coordinator is. Any thread may call it.
   void follow(std::shared_ptr<const replica::ClusterView> view);

@@ -5,7 +5,6 @@
 #include "inspect/segment_walk.h"
 #include "metadata/image_builder.h"
 #include "protocol/constants.h"
-#include "protocol/records/security_records.h"
 #include "quorum/snapshot.h"
 
 namespace beck::inspect {
@@ -24,29 +23,6 @@ void apply(StoredMetadata& stored, const ConfigRecord& record) {
   } else if (stored.other_configs[resource].erase(record.name);
              stored.other_configs[resource].empty()) {
     stored.other_configs.erase(resource);
-  }
-}
-
-void apply(StoredMetadata& stored, const ClientQuotaRecord& record) {
-  StoredMetadata::QuotaEntity entity;
-  for (const auto& part : record.entity) {
-    entity[part.entity_type] = part.entity_name;
-  }
-  if (!record.remove) {
-    stored.quotas[entity][record.key] = record.value;
-  } else if (stored.quotas[entity].erase(record.key); stored.quotas[entity].empty()) {
-    stored.quotas.erase(entity);
-  }
-}
-
-void apply(StoredMetadata& stored, const UserScramCredentialRecord& record) {
-  stored.scram_iterations[record.name][record.mechanism] = record.iterations;
-}
-
-void apply(StoredMetadata& stored, const RemoveUserScramCredentialRecord& record) {
-  auto& users = stored.scram_iterations;
-  if (users[record.name].erase(record.mechanism); users[record.name].empty()) {
-    users.erase(record.name);
   }
 }
 
@@ -100,10 +76,7 @@ private:
 
   Status take(Offset offset, ByteView value) {
     BECK_TRY(builder_.apply_encoded(offset, value));
-    BECK_TRY(apply_if<ConfigRecord>(stored_, value));
-    BECK_TRY(apply_if<ClientQuotaRecord>(stored_, value));
-    BECK_TRY(apply_if<UserScramCredentialRecord>(stored_, value));
-    return apply_if<RemoveUserScramCredentialRecord>(stored_, value);
+    return apply_if<ConfigRecord>(stored_, value);
   }
 
   Status read_segment(const SegmentFile& segment, const SegmentWalk::Rules& rules) {

@@ -6,9 +6,6 @@ namespace beck::inspect {
 
 /// What a directory of __cluster_metadata says, as far as it can be read without a gap.
 struct StoredMetadata {
-  /// Each part is a type and a name, or no name for the type's default.
-  using QuotaEntity = std::map<std::string, std::optional<std::string>>;
-
   /// Empty if there is no metadata log.
   std::string path;
   /// Why the log was not read to its end, if so.
@@ -25,9 +22,6 @@ struct StoredMetadata {
   // What a broker of beck's has no use for.
   /// By protocol::resource_type and name.
   std::map<std::pair<int8_t, std::string>, Properties> other_configs;
-  std::map<QuotaEntity, std::map<std::string, double>> quotas;
-  /// By user and mechanism.
-  std::map<std::string, std::map<int8_t, int32_t>> scram_iterations;
 
   /// Passes over a damaged snapshot if an older one, or the log, can stand in for it.
   static StoredMetadata read(const std::string& path);

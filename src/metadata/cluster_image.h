@@ -3,6 +3,7 @@
 #include "base/shared_map.h"
 #include "config/broker_settings.h"
 #include "protocol/records/controller_records.h"
+#include "security/policies.h"
 
 namespace beck::metadata {
 
@@ -58,6 +59,7 @@ struct ClusterImage {
   SharedMap<std::string, std::string> topics_by_collision_key;
 
   SharedMap<std::string, Properties> group_configs;
+  std::shared_ptr<const security::Policies> policies = std::make_shared<security::Policies>();
 
   /// 0 for a feature that is not set.
   int16_t feature_level(std::string_view name) const;

@@ -14,6 +14,7 @@ constexpr std::string_view transaction_version_feature = "transaction.version";
 namespace metadata_version {
 constexpr int16_t oldest = 7; // 3.3-IV3
 constexpr int16_t migration = 8;
+constexpr int16_t scram = 11;
 constexpr int16_t steady_leader_epochs = 12;
 constexpr int16_t transactions = 13;
 constexpr int16_t controller_registrations = 15;

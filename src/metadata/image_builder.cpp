@@ -24,7 +24,8 @@ ClusterImage copy_image(auto& image, const auto& copy_map) {
           copy_map(image.topic_names),
           copy_map(image.topic_configs),
           copy_map(image.topics_by_collision_key),
-          copy_map(image.group_configs)};
+          copy_map(image.group_configs),
+          image.policies};
 }
 
 ClusterImage fork(const ClusterImage& image) {
@@ -70,6 +71,7 @@ std::shared_ptr<const ClusterImage> ImageBuilder::publish() {
   if (before_transaction_) {
     return before_transaction_;
   }
+  unshared_policies_.reset();
   return std::make_shared<ClusterImage>(copy_image(image_, [](auto& map) { return map.share(); }));
 }
 
@@ -263,6 +265,7 @@ Status ImageBuilder::replay(const protocol::EndTransactionRecord&) {
 Status ImageBuilder::replay(const protocol::AbortTransactionRecord&) {
   if (before_transaction_) {
     image_ = fork(*before_transaction_);
+    unshared_policies_.reset();
     foreign_records_.resize(foreign_count_before_transaction_);
   }
   return replay(protocol::EndTransactionRecord());

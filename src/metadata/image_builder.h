@@ -19,7 +19,8 @@ public:
 
   /// With every record applied, those of an unfinished transaction too.
   const ClusterImage& current() const { return image_; }
-  /// The encoded records that leave no trace in an image, such as ACLs, in their order.
+  /// The encoded records that leave no trace in an image, such as delegation tokens, in their
+  /// order.
   const std::vector<Bytes>& foreign_records() const { return foreign_records_; }
   bool is_in_transaction() const { return before_transaction_ != nullptr; }
 
@@ -44,10 +45,19 @@ private:
   Status replay(const protocol::BeginTransactionRecord& record);
   Status replay(const protocol::EndTransactionRecord& record);
   Status replay(const protocol::AbortTransactionRecord& record);
+  // image_policies.cpp
+  Status replay(const protocol::AccessControlEntryRecord& record);
+  Status replay(const protocol::RemoveAccessControlEntryRecord& record);
+  Status replay(const protocol::UserScramCredentialRecord& record);
+  Status replay(const protocol::RemoveUserScramCredentialRecord& record);
+  Status replay(const protocol::ClientQuotaRecord& record);
+  security::Policies& edit_policies();
 
   Result<Topic*> edit_topic(Uuid id);
 
   ClusterImage image_;
+  /// The image's, while no published one shares them.
+  std::shared_ptr<security::Policies> unshared_policies_;
   std::vector<Bytes> foreign_records_;
   std::shared_ptr<const ClusterImage> before_transaction_;
   size_t foreign_count_before_transaction_ = 0;

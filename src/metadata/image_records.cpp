@@ -8,7 +8,7 @@ namespace beck::metadata {
 
 namespace {
 
-protocol::PartitionRecord record_of(const Topic& topic, int32_t index) {
+protocol::PartitionRecord partition_record(const Topic& topic, int32_t index) {
   const PartitionState& state = topic.partitions[index];
   const auto unless_empty = [](const std::vector<NodeId>& nodes) {
     return nodes.empty() ? std::nullopt : std::optional(nodes);
@@ -28,7 +28,48 @@ protocol::PartitionRecord record_of(const Topic& topic, int32_t index) {
           .last_known_elr = unless_empty(state.last_known_eligible)};
 }
 
+std::vector<Record> records_of(const security::Policies& policies) {
+  std::vector<Record> records;
+  for (const auto& [id, acl] : policies.acls.all()) {
+    records.emplace_back(record_of(id, acl));
+  }
+  for (const auto& [user, mechanisms] : policies.credentials) {
+    for (const auto& [mechanism, keys] : mechanisms) {
+      records.emplace_back(record_of(user, mechanism, keys));
+    }
+  }
+  for (const auto& [entity, quotas] : policies.quotas) {
+    for (const auto& [key, value] : quotas) {
+      records.emplace_back(record_of(entity, key, value));
+    }
+  }
+  return records;
+}
+
 } // namespace
+
+protocol::AccessControlEntryRecord record_of(Uuid id, const security::Acl& acl) {
+  auto record = acl.as<protocol::AccessControlEntryRecord>();
+  record.id = id;
+  return record;
+}
+
+protocol::UserScramCredentialRecord record_of(const std::string& user,
+                                              security::ScramMechanism mechanism,
+                                              const security::ScramKeys& keys) {
+  return {
+      user,           static_cast<int8_t>(mechanism), keys.salt, keys.stored_key, keys.server_key,
+      keys.iterations};
+}
+
+protocol::ClientQuotaRecord record_of(const security::QuotaEntity& entity, const std::string& key,
+                                      std::optional<double> value) {
+  protocol::ClientQuotaRecord record{{}, key, value.value_or(0), !value};
+  for (const auto& [type, name] : entity) {
+    record.entity.push_back({type, name});
+  }
+  return record;
+}
 
 Result<std::vector<Bytes>> encode_image(const ClusterImage& image,
                                         std::span<const Bytes> foreign_records) {
@@ -61,7 +102,7 @@ Result<std::vector<Bytes>> encode_image(const ClusterImage& image,
   for (const Topic* topic : image.all_topics()) {
     BECK_TRY(add(protocol::TopicRecord{topic->name, topic->id}));
     for (int32_t index = 0; index < std::ssize(topic->partitions); ++index) {
-      BECK_TRY(add(record_of(*topic, index)));
+      BECK_TRY(add(partition_record(*topic, index)));
     }
     BECK_TRY(add_configs(protocol::resource_type::topic, topic->name));
   }
@@ -76,6 +117,9 @@ Result<std::vector<Bytes>> encode_image(const ClusterImage& image,
   }
   if (image.next_producer_id > ProducerId(0)) {
     BECK_TRY(add(protocol::ProducerIdsRecord{NodeId(), BrokerEpoch(), image.next_producer_id}));
+  }
+  for (const Record& record : records_of(*image.policies)) {
+    BECK_TRY(add(record));
   }
   values.insert(values.end(), foreign_records.begin(), foreign_records.end());
   return values;

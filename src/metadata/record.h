@@ -3,6 +3,7 @@
 #include "protocol/records/broker_records.h"
 #include "protocol/records/cluster_records.h"
 #include "protocol/records/controller_records.h"
+#include "protocol/records/security_records.h"
 #include "protocol/records/topic_records.h"
 
 #include <variant>
@@ -20,7 +21,9 @@ using Record =
                  protocol::PartitionChangeRecord, protocol::ClearElrRecord, protocol::ConfigRecord,
                  protocol::FeatureLevelRecord, protocol::BeginTransactionRecord,
                  protocol::EndTransactionRecord, protocol::AbortTransactionRecord,
-                 protocol::RegisterControllerRecord>;
+                 protocol::RegisterControllerRecord, protocol::AccessControlEntryRecord,
+                 protocol::RemoveAccessControlEntryRecord, protocol::UserScramCredentialRecord,
+                 protocol::RemoveUserScramCredentialRecord, protocol::ClientQuotaRecord>;
 
 /// In the version that a Kafka at this level of metadata.version reads.
 Result<Bytes> encode_record(const Record& record, int16_t level);

@@ -1,7 +1,9 @@
 #include "net/connection.h"
 
 #include "net/socket.h"
+#include "net/tls_stream.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <sys/socket.h>
 
@@ -11,13 +13,33 @@ namespace {
 constexpr size_t length_bytes = sizeof(int32_t);
 /// How far a read may run past the frame in progress. That much may have to be moved afterwards.
 constexpr size_t read_ahead_bytes = 64 * kibibyte;
+/// So much in each direction needs no share of a budget.
+constexpr int64_t unbudgeted_bytes = 64 * kibibyte;
+/// A larger buffer, which an earlier frame may have filled, is not kept without a share either.
+constexpr size_t max_unbudgeted_capacity = 256 * kibibyte;
+constexpr int64_t max_room_backoff_ms = 50;
+/// What a connection must move in each period to keep room that others want.
+constexpr int64_t pace_period_ms = 1000;
+constexpr int64_t min_pace_bytes = 256 * kibibyte;
 
 } // namespace
 
-Connection::Connection(EventLoop& loop, Descriptor socket, Handler& handler, Limits limits)
+Connection::Connection(EventLoop& loop, Descriptor socket, Handler& handler, Limits limits,
+                       TlsContext* tls, const std::string& host)
     : loop_(loop), socket_(std::move(socket)), handler_(handler), limits_(limits),
-      watcher_(loop, socket_.number(), [this](int events) { on_ready(events); }) {
+      watcher_(loop, socket_.number(), [this](int events) { on_ready(events); }),
+      tls_(tls != nullptr ? std::make_unique<TlsStream>(*tls, socket_.number(), host) : nullptr) {
   update_watch();
+}
+
+Connection::~Connection() = default;
+
+std::optional<std::string> Connection::peer_name() const {
+  return tls_ ? tls_->peer_name() : std::nullopt;
+}
+
+bool Connection::is_shaking_hands() const {
+  return tls_ && !tls_->is_established();
 }
 
 void Connection::send(Outgoing frame) {
@@ -26,6 +48,10 @@ void Connection::send(Outgoing frame) {
   if (!delivering_ && was_idle) {
     flush();
     update_watch();
+    // A full socket would never report the failure.
+    if (failure_ && !send_queue_.empty()) {
+      shutdown(socket_.number(), SHUT_RDWR);
+    }
   }
 }
 
@@ -37,6 +63,14 @@ void Connection::resume() {
 }
 
 void Connection::on_ready(int events) {
+  if (is_shaking_hands()) {
+    if (const Status shaken = tls_->shake_hands(); !shaken) {
+      failure_ = shaken.error();
+    }
+    events = tls_->is_established() ? ReadinessWatcher::writable : 0;
+  } else if (tls_ && tls_->waits_to_write()) {
+    events |= ReadinessWatcher::readable;
+  }
   if ((events & ReadinessWatcher::writable) != 0) {
     flush();
   }
@@ -53,6 +87,13 @@ void Connection::on_ready(int events) {
 }
 
 size_t Connection::receive(MutableBytes target, int flags) {
+  if (tls_ && flags == 0) {
+    const Result<size_t> count = tls_->read(target);
+    if (!count) {
+      failure_ = count.error();
+    }
+    return count ? *count : 0;
+  }
   const ssize_t count = recv(socket_.number(), target.data(), target.size(), flags);
   if (count == 0) {
     failure_ = Error{ErrorCode::network_exception, "closed by the peer"};
@@ -70,16 +111,98 @@ void Connection::read_some() {
   for (int attempt = 0; attempt < 2 && !failure_; ++attempt) {
     const size_t frame_size = next_frame_size();
     const size_t missing = frame_size - std::min(frame_size, input_->size());
-    if (attempt > 0 && missing == 0) {
-      return;
+    if (failure_ || (attempt > 0 && missing == 0) || !find_room(frame_size)) {
+      break;
     }
     const size_t wanted = missing + read_ahead_bytes;
     const size_t count = receive(input_->spare(wanted).first(wanted), 0);
     input_->commit(count);
+    moved_bytes_ += static_cast<int64_t>(count);
     if (count < wanted) {
-      return;
+      break;
     }
   }
+  for (size_t rest = 0; tls_ && !failure_ && (rest = tls_->buffered()) > 0;) {
+    input_->commit(receive(input_->spare(rest).first(rest), 0));
+  }
+}
+
+bool Connection::find_room(size_t frame_size) {
+  const auto size = static_cast<int64_t>(frame_size);
+  if (limits_.budgets == nullptr || size <= unbudgeted_bytes ||
+      (input_share_.bytes() > 0 && !has_whole_frame_)) {
+    return true;
+  }
+  input_share_ = {};
+  input_share_ =
+      limits_.budgets->incoming.take(std::max(size, static_cast<int64_t>(input_->capacity())));
+  has_whole_frame_ = false;
+  if (input_share_.bytes() > 0) {
+    room_backoff_ms_ = 0;
+    return true;
+  }
+  waits_for_room_ = true;
+  room_backoff_ms_ = std::clamp<int64_t>(2 * room_backoff_ms_, 1, max_room_backoff_ms);
+  (room_timer_ ? *room_timer_ : room_timer_.emplace(loop_)).start(room_backoff_ms_, [this] {
+    waits_for_room_ = false;
+    update_watch();
+  });
+  return false;
+}
+
+void Connection::account_for_input() {
+  // A request's frame may be in use until the handler resumes.
+  if (has_whole_frame_ && !paused_) {
+    input_share_ = {};
+  }
+  const auto is_unaccounted = [this] {
+    return limits_.budgets != nullptr && input_ && input_share_.bytes() == 0 &&
+           input_->capacity() > max_unbudgeted_capacity;
+  };
+  if (is_unaccounted() && !paused_ && !waits_for_room_ && !failure_) {
+    find_room(next_frame_size());
+  }
+  if (is_unaccounted()) {
+    auto small = std::make_shared<Buffer>();
+    small->append(input_->view());
+    loop_.return_buffer(std::exchange(input_, std::move(small)));
+  }
+}
+
+void Connection::account_for_replies() {
+  const int64_t held = send_queue_.held_bytes();
+  if (limits_.budgets == nullptr || (held > unbudgeted_bytes && held <= output_share_.bytes())) {
+    return;
+  }
+  output_share_ = {};
+  if (held > unbudgeted_bytes) {
+    output_share_ = limits_.budgets->outgoing.take(held);
+    if (output_share_.bytes() == 0 && !failure_) {
+      failure_ = failure("it is slow to read, and no memory is left for answers that wait");
+    }
+  }
+}
+
+void Connection::watch_pace() {
+  const auto is_receiving = [this] { return input_share_.bytes() > 0 && !has_whole_frame_; };
+  if ((!is_receiving() && output_share_.bytes() == 0) ||
+      (pace_timer_ && pace_timer_->is_running())) {
+    return;
+  }
+  moved_bytes_ = 0;
+  auto look = [this, is_receiving, since_ms = steady_clock_ms()] {
+    const bool is_in_the_way =
+        (is_receiving() && limits_.budgets->incoming.is_wanted_since(since_ms)) ||
+        (output_share_.bytes() > 0 && limits_.budgets->outgoing.is_wanted_since(since_ms));
+    if (is_in_the_way && moved_bytes_ < min_pace_bytes && !failure_) {
+      failure_ = failure("it is slow to {}, and others need the memory that it holds",
+                         is_receiving() ? "send its request" : "read its answers");
+    }
+    if (!closed_) {
+      advance();
+    }
+  };
+  (pace_timer_ ? *pace_timer_ : pace_timer_.emplace(loop_)).start(pace_period_ms, look);
 }
 
 size_t Connection::next_frame_size() {
@@ -108,6 +231,7 @@ void Connection::advance() {
     flush();
   }
   drop_delivered_input();
+  account_for_input();
   if (failure_) {
     closed_ = true;
     watcher_.watch(0);
@@ -129,6 +253,7 @@ bool Connection::deliver_frames() {
     }
     const MutableBytes frame = input->bytes().subspan(delivered_, size).subspan(length_bytes);
     delivered_ += size;
+    has_whole_frame_ = true;
     handler_.on_frame(frame);
     if (self.expired()) {
       return false;
@@ -157,12 +282,17 @@ void Connection::drop_delivered_input() {
 }
 
 void Connection::flush() {
-  if (send_queue_.empty()) {
+  if (send_queue_.empty() || is_shaking_hands()) {
     return;
   }
-  if (const Status written = send_queue_.write_to(socket_.number()); !written && !failure_) {
+  moved_bytes_ += send_queue_.size();
+  const Status written =
+      tls_ ? send_queue_.write_to(*tls_) : send_queue_.write_to(socket_.number());
+  moved_bytes_ -= send_queue_.size();
+  if (!written && !failure_) {
     failure_ = written.error();
   }
+  account_for_replies();
 }
 
 void Connection::update_watch() {
@@ -170,8 +300,10 @@ void Connection::update_watch() {
     return;
   }
   // After a failed send() the socket reports itself writable, which brings the failure to light.
-  const bool wants_to_write = !send_queue_.empty() || failure_;
-  watcher_.watch((holding_input_ ? 0 : ReadinessWatcher::readable) |
+  const bool wants_to_write =
+      (!send_queue_.empty() && !is_shaking_hands()) || failure_ || (tls_ && tls_->waits_to_write());
+  watch_pace();
+  watcher_.watch((holding_input_ || waits_for_room_ ? 0 : ReadinessWatcher::readable) |
                  (wants_to_write ? ReadinessWatcher::writable : 0));
 }
 

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "base/descriptor.h"
+#include "net/memory_budget.h"
 #include "net/send_queue.h"
 #include "net/watchers.h"
 
 namespace beck::net {
+
+class TlsContext;
 
 /// A connected socket that carries frames, each a four-byte length and then that many bytes.
 class Connection {
@@ -16,8 +19,8 @@ public:
     /// `frame` has no length prefix. It may be changed in place, and lasts until the call returns
     /// unless retain_frame() is used.
     virtual void on_frame(MutableBytes frame) = 0;
-    /// The last call. The message is only the cause, as in socket.h. The code is MESSAGE_TOO_LARGE
-    /// for an impossible length, and otherwise NETWORK_EXCEPTION or KAFKA_STORAGE_ERROR.
+    /// The last call. The message is only the cause, as in socket.h. The code is NETWORK_EXCEPTION,
+    /// unless the peer, TLS or a file is at fault.
     virtual void on_closed(const Error& reason) = 0;
 
   protected:
@@ -29,9 +32,21 @@ public:
     /// No frame is delivered while more than this waits to be sent. A server sets it, so that a
     /// peer that does not read cannot pile up replies.
     int64_t max_queued_bytes = INT64_MAX;
+    /// A server's. A large frame is not read until there is room for it. A connection that holds
+    /// room which others want is closed if it is slow, and so is one whose replies find none.
+    Budgets* budgets = nullptr;
   };
 
-  Connection(EventLoop& loop, Descriptor socket, Handler& handler, Limits limits);
+  /// With `tls`, a client gives the `host` that it has dialled.
+  Connection(EventLoop& loop, Descriptor socket, Handler& handler, Limits limits,
+             TlsContext* tls = nullptr, const std::string& host = "");
+  Connection(const Connection&) = delete;
+  ~Connection();
+
+  void set_max_frame_bytes(int64_t bytes) { limits_.max_frame_bytes = bytes; }
+  bool is_shaking_hands() const;
+  /// Once a frame has come: the subject of the peer's certificate, if it showed one.
+  std::optional<std::string> peer_name() const;
 
   /// Queues a whole frame, length included. It is written at once or, from inside on_frame(),
   /// together with the replies to the other frames that came in the same read.
@@ -53,6 +68,11 @@ public:
 private:
   void on_ready(int events);
   void read_some();
+  /// False if the frame has to wait.
+  bool find_room(size_t frame_size);
+  void account_for_input();
+  void account_for_replies();
+  void watch_pace();
   size_t receive(MutableBytes target, int flags);
   /// Delivers, writes, and then waits for whatever is needed next.
   void advance();
@@ -70,6 +90,7 @@ private:
   Handler& handler_;
   Limits limits_;
   ReadinessWatcher watcher_;
+  std::unique_ptr<TlsStream> tls_;
   SendQueue send_queue_;
   std::shared_ptr<Buffer> input_;
   size_t delivered_ = 0;
@@ -79,6 +100,18 @@ private:
   /// Set when input arrives that cannot be delivered. Until then a pause needs no system call.
   bool holding_input_ = false;
   bool closed_ = false;
+
+  MemoryBudget::Share input_share_;
+  MemoryBudget::Share output_share_;
+  /// Whether the frame that has `input_share_` is all here.
+  bool has_whole_frame_ = false;
+  /// 0 unless a frame is waiting for room.
+  int64_t room_backoff_ms_ = 0;
+  bool waits_for_room_ = false;
+  /// In either direction, since the pace was last looked at.
+  int64_t moved_bytes_ = 0;
+  std::optional<Timer> room_timer_;
+  std::optional<Timer> pace_timer_;
   Lifetime lifetime_;
 };
 

@@ -9,7 +9,7 @@ namespace beck::net {
 namespace {
 
 constexpr size_t max_spare_buffers = 8;
-constexpr size_t max_spare_buffer_bytes = 16 * mebibyte;
+constexpr size_t max_spare_buffer_bytes = 4 * mebibyte;
 
 } // namespace
 

@@ -1,6 +1,7 @@
 #include "net/send_queue.h"
 
 #include "net/socket.h"
+#include "net/tls_stream.h"
 
 #include <cerrno>
 #include <sys/sendfile.h>
@@ -40,10 +41,61 @@ Status SendQueue::write_to(int socket) {
     }
     size_ -= static_cast<int64_t>(count);
   }
+  release();
+  return {};
+}
+
+Status SendQueue::write_to(TlsStream& stream) {
+  while (!empty()) {
+    BECK_TRY(next_staged_ == staged_.size() ? stage() : Status());
+    BECK_ASSIGN(const size_t count, stream.write(staged_.view().substr(next_staged_)));
+    if (count == 0) {
+      return {};
+    }
+    next_staged_ += count;
+    size_ -= static_cast<int64_t>(count);
+  }
+  release();
+  return {};
+}
+
+Status SendQueue::stage() {
+  // Four of TLS's records.
+  constexpr size_t max_staged_bytes = 64 * kibibyte;
+  staged_.clear();
+  next_staged_ = 0;
+  const size_t wanted = std::min<size_t>(size_, max_staged_bytes);
+  staged_.spare(wanted);
+  while (staged_.size() < wanted) {
+    const size_t room = wanted - staged_.size();
+    const bool has_splice = next_splice_ < queued_.splices.size();
+    const size_t bytes_end = has_splice ? queued_.splices[next_splice_].at : queued_.bytes.size();
+    if (next_byte_ < bytes_end) {
+      const size_t count = std::min(room, bytes_end - next_byte_);
+      staged_.append(ByteView(queued_.bytes).substr(next_byte_, count));
+      next_byte_ += count;
+      continue;
+    }
+    FileRange& range = queued_.splices[next_splice_].range;
+    const FileRange part{range.file, range.position,
+                         std::min(range.length, static_cast<int64_t>(room))};
+    BECK_TRY(part.read_into(staged_.spare(part.length).first(part.length)));
+    staged_.commit(part.length);
+    range.position += part.length;
+    range.length -= part.length;
+    if (range.length == 0) {
+      range.file.reset();
+      ++next_splice_;
+    }
+  }
+  return {};
+}
+
+void SendQueue::release() {
   // Moving out releases the memory, which assigning an empty string would keep.
   const Outgoing sent = std::move(queued_);
-  next_byte_ = next_splice_ = 0;
-  return {};
+  const Buffer staged = std::move(staged_);
+  next_byte_ = next_splice_ = next_staged_ = 0;
 }
 
 Result<size_t> SendQueue::write_some(int socket) {

@@ -81,6 +81,19 @@ Result<Descriptor> listen_on_numeric(const Address& address) {
 
 } // namespace
 
+std::string host_as_in_java(std::string_view bytes) {
+  constexpr std::string_view mapped_prefix("\0\0\0\0\0\0\0\0\0\0\xff\xff", 12);
+  bytes.remove_prefix(bytes.starts_with(mapped_prefix) ? mapped_prefix.size() : 0);
+  const size_t width = bytes.size() == 4 ? 1 : 2;
+  std::string host;
+  for (size_t at = 0; at + width <= bytes.size(); at += width) {
+    const auto first = static_cast<uint8_t>(bytes[at]);
+    host += width == 1 ? fmt::format(".{}", first)
+                       : fmt::format(":{:x}", first << 8 | static_cast<uint8_t>(bytes[at + 1]));
+  }
+  return host.empty() ? host : host.substr(1);
+}
+
 Error network_error(int system_code) {
   return {ErrorCode::network_exception, describe_system_code(system_code), system_code};
 }

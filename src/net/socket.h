@@ -35,6 +35,9 @@ Address peer_address(const Descriptor& socket);
 /// The 4 or 16 bytes of a numeric host, and zeros for any other.
 std::string address_bytes(const std::string& host);
 
+/// The host of such bytes, as Java prints it and ACLs have it. IPv6 has all of its eight parts.
+std::string host_as_in_java(std::string_view bytes);
+
 /// NETWORK_EXCEPTION for an errno.
 Error network_error(int system_code);
 

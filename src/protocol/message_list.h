@@ -20,13 +20,16 @@
 #include "protocol/api/consumer_group_heartbeat.h"
 #include "protocol/api/consumer_protocol.h"
 #include "protocol/api/controller_registration.h"
+#include "protocol/api/create_acls.h"
 #include "protocol/api/create_partitions.h"
 #include "protocol/api/create_topics.h"
+#include "protocol/api/delete_acls.h"
 #include "protocol/api/delete_groups.h"
 #include "protocol/api/delete_records.h"
 #include "protocol/api/delete_share_group_offsets.h"
 #include "protocol/api/delete_share_group_state.h"
 #include "protocol/api/delete_topics.h"
+#include "protocol/api/describe_acls.h"
 #include "protocol/api/describe_client_quotas.h"
 #include "protocol/api/describe_cluster.h"
 #include "protocol/api/describe_configs.h"
@@ -66,6 +69,8 @@
 #include "protocol/api/read_share_group_state.h"
 #include "protocol/api/read_share_group_state_summary.h"
 #include "protocol/api/remove_raft_voter.h"
+#include "protocol/api/sasl_authenticate.h"
+#include "protocol/api/sasl_handshake.h"
 #include "protocol/api/share_acknowledge.h"
 #include "protocol/api/share_fetch.h"
 #include "protocol/api/share_group_describe.h"
@@ -210,6 +215,16 @@
   X(ControllerRegistrationRequest) X(ControllerRegistrationResponse) \
   X(RegisterControllerRecord)
 
+#define BECK_SECURITY_MESSAGES(X) \
+  X(SaslHandshakeRequest) X(SaslHandshakeResponse) \
+  X(SaslAuthenticateRequest) X(SaslAuthenticateResponse) \
+  X(DescribeAclsRequest) X(DescribeAclsResponse) \
+  X(CreateAclsRequest) X(CreateAclsResponse) \
+  X(DeleteAclsRequest) X(DeleteAclsResponse) \
+  X(AccessControlEntryRecord) X(RemoveAccessControlEntryRecord) \
+  X(UserScramCredentialRecord) X(RemoveUserScramCredentialRecord) \
+  X(ClientQuotaRecord)
+
 #define BECK_ALL_MESSAGES(X) \
   BECK_DATA_MESSAGES(X) \
   BECK_TOPIC_MESSAGES(X) \
@@ -220,5 +235,6 @@
   BECK_CLUSTER_MESSAGES(X) \
   BECK_REPLICATION_MESSAGES(X) \
   BECK_QUORUM_MESSAGES(X) \
+  BECK_SECURITY_MESSAGES(X) \
   BECK_FOREIGN_RECORDS(X)
 // clang-format on

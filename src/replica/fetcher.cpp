@@ -63,11 +63,12 @@ struct Fetcher::Round {
 };
 
 Fetcher::Fetcher(net::EventLoop& loop, NodeId self, const config::BrokerSettings& settings,
-                 Executor& disk, RateLimit& rate)
+                 Executor& disk, RateLimit& rate, const security::ClientSecurity& security)
     : loop_(loop), self_(self), disk_(disk), rate_(rate),
       client_settings_{.client_id = fmt::format("broker-{}-fetcher", self),
                        .request_timeout_ms = number(settings, "replica.socket.timeout.ms"),
-                       .reconnect_backoff_max_ms = max_reconnect_backoff_ms},
+                       .reconnect_backoff_max_ms = max_reconnect_backoff_ms,
+                       .security = security},
       blank_request_{.replica_id = self,
                      .max_wait_ms = number(settings, "replica.fetch.wait.max.ms"),
                      .min_bytes = number(settings, "replica.fetch.min.bytes"),

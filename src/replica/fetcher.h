@@ -33,7 +33,7 @@ class Fetcher {
 public:
   /// `disk` and `rate` outlive it.
   Fetcher(net::EventLoop& loop, NodeId self, const config::BrokerSettings& settings, Executor& disk,
-          RateLimit& rate);
+          RateLimit& rate, const security::ClientSecurity& security);
 
   void assign(FetchDuty duty);
 

@@ -17,7 +17,8 @@ struct Fetchers::Lane {
   FetchDuty duty;
 };
 
-Fetchers::Fetchers(NodeId self, Executor& disk) : self_(self), disk_(disk) {}
+Fetchers::Fetchers(NodeId self, Executor& disk, security::ClientSecurity security)
+    : self_(self), disk_(disk), security_(std::move(security)) {}
 
 Fetchers::~Fetchers() {
   stop();
@@ -51,7 +52,7 @@ void Fetchers::follow(const ClusterView& view, BrokerEpoch broker_epoch) {
     if (!lane) {
       lane = std::make_unique<Lane>();
       lane->thread.loop().post([this, &made = *lane, settings = view.settings] {
-        made.fetcher.emplace(made.thread.loop(), self_, settings, disk_, rate_);
+        made.fetcher.emplace(made.thread.loop(), self_, settings, disk_, rate_, security_);
       });
     }
     if (std::exchange(lane->duty, duty) != duty) {

@@ -2,6 +2,7 @@
 
 #include "base/rate_limit.h"
 #include "replica/cluster_view.h"
+#include "security/client_security.h"
 
 namespace beck::replica {
 
@@ -9,7 +10,7 @@ namespace beck::replica {
 /// num.replica.fetchers threads for each leader. One thread at a time may call it.
 class Fetchers {
 public:
-  Fetchers(NodeId self, Executor& disk);
+  Fetchers(NodeId self, Executor& disk, security::ClientSecurity security);
   ~Fetchers();
 
   /// `broker_epoch` is this run's own, whatever the view says (KIP-903).
@@ -22,6 +23,7 @@ private:
 
   const NodeId self_;
   Executor& disk_;
+  const security::ClientSecurity security_;
   RateLimit rate_;
   /// By leader and number.
   std::map<std::pair<NodeId, size_t>, std::unique_ptr<Lane>> lanes_;

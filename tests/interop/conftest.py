@@ -13,10 +13,13 @@ from support.java import JavaPrograms, KafkaTools
 from support.kafka import KafkaBroker, KafkaCluster
 from support.names import unique_name
 from support.queues import BRISK_GROUPS
+from support.secured import Listeners
 from support.waiting import wait_until
 from support.wire import Wire, compare
 
 __all__ = ["beck", "start_beck"]
+
+BROKER_FIXTURES = ("broker", "private_broker", "group_broker", "secured")
 
 
 @pytest.fixture(scope="session")
@@ -60,7 +63,7 @@ def alike_in_groups(tmp_path_factory):
 
 
 def pytest_make_parametrize_id(val, argname):
-    return f"on_{val}" if argname in ("broker", "private_broker", "group_broker") else None
+    return f"on_{val}" if argname in BROKER_FIXTURES else None
 
 
 @pytest.fixture(scope="module")
@@ -171,3 +174,32 @@ def drivers(java, franz):
         contextlib.closing(Driver([franz])) as go,
     ):
         yield {"java": jvm, "franz": go}
+
+
+@contextlib.contextmanager
+def secured_node(tmp_path_factory, kind):
+    folder = tmp_path_factory.mktemp("secured")
+    listeners = Listeners(folder, [f"u{number}" for number in range(400)])
+    settings = listeners.settings | {"listener.name.both.connections.max.reauth.ms": 4000}
+    with kind(folder / "data", settings, listeners.ports["PLAINTEXT"]) as node:
+        node.listeners = listeners
+        listeners.add_scram_user(node)
+        yield node
+
+
+@pytest.fixture(scope="session")
+def secured_kafka(tmp_path_factory):
+    """It has `listeners`, which support/secured.py describes, and the users u0 to u399."""
+    with secured_node(tmp_path_factory, KafkaBroker) as node:
+        yield node
+
+
+@pytest.fixture(scope="session")
+def secured_beck(tmp_path_factory):
+    with secured_node(tmp_path_factory, BeckBroker) as node:
+        yield node
+
+
+@pytest.fixture(scope="session", params=["kafka", "beck"])
+def secured(request):
+    return request.getfixturevalue(f"secured_{request.param}")

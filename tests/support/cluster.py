@@ -116,6 +116,16 @@ class Cluster(contextlib.ExitStack):
             raise
         return self
 
+    @contextlib.contextmanager
+    def without_waiting(self):
+        """In place of `with cluster:`, for nodes that are formatted and take no plaintext."""
+        try:
+            for node in self.nodes:
+                node.launch()
+            yield self
+        finally:
+            self.__exit__(None, None, None)
+
     def __exit__(self, *failure):
         for node in self.nodes:
             self.callback(node.kill)

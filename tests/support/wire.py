@@ -94,9 +94,10 @@ def differences(theirs, ours, path=""):
 
 
 class Connection:
-    def __init__(self, wire):
+    def __init__(self, wire, port=None):
         self.wire = wire
-        self.socket = socket.create_connection(("127.0.0.1", wire.broker.port), PATIENCE_SECONDS)
+        address = ("127.0.0.1", port or wire.broker.port)
+        self.socket = socket.create_connection(address, PATIENCE_SECONDS)
         self.stream = self.socket.makefile("rb")
         self.unanswered = []
         self.sent = 0
@@ -142,6 +143,11 @@ class Connection:
         self.send(api, version, **fields)
         return self.receive(noted)
 
+    def log_in(self, user, password, noted=False):
+        """With PLAIN. Returns the answer."""
+        assert self.ask("SaslHandshake", noted=noted, mechanism="PLAIN")["errorCode"] == 0
+        return self.ask("SaslAuthenticate", noted=noted, authBytes=f"\0{user}\0{password}")
+
 
 class Wire(Connection):
     """A first connection to a broker, and the transcript of all its connections."""
@@ -153,8 +159,8 @@ class Wire(Connection):
         self._connections = [self]
         super().__init__(self)
 
-    def connect(self):
-        self._connections.append(Connection(self))
+    def connect(self, port=None):
+        self._connections.append(Connection(self, port))
         return self._connections[-1]
 
     def close(self):

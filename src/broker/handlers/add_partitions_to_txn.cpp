@@ -31,9 +31,11 @@ Results results_for(const std::set<TopicPartition>& partitions, const auto& verd
   return results;
 }
 
-ErrorCode check(const metadata::ClusterImage& image, const TopicPartition& name,
-                bool is_from_broker) {
-  if (is_internal_topic(name.topic) && !is_from_broker) {
+ErrorCode check(const metadata::ClusterImage& image, const security::Access& access,
+                const TopicPartition& name, bool is_from_broker) {
+  if (!is_from_broker &&
+      (is_internal_topic(name.topic) ||
+       !access.check(security::Operation::write, security::ResourceType::topic, name.topic))) {
     return ErrorCode::topic_authorization_failed;
   }
   const metadata::Topic* topic = image.topics.find(name.topic);
@@ -46,7 +48,7 @@ void enrol(const Work& work, const Request::Transaction& transaction, Results& r
   const bool is_from_broker = work->call.version() >= is_for_brokers_since;
   const auto view = work->call.services.view();
   const auto verdict = [&](const TopicPartition& name) {
-    return check(*view->image, name, is_from_broker);
+    return check(*view->image, work->call.access, name, is_from_broker);
   };
   std::set<TopicPartition> partitions;
   bool are_all_sound = true;
@@ -81,6 +83,9 @@ void enrol(const Work& work, const Request::Transaction& transaction, Results& r
 
 template <> void handle(Call<Request> call) {
   const bool is_from_broker = call.version() >= is_for_brokers_since;
+  if (is_from_broker) {
+    call.waive_quotas();
+  }
   const Work work = gather(std::move(call));
   const Request& request = work->call.request;
   if (!is_from_broker) {

@@ -2,7 +2,6 @@
 
 #include "broker/endpoints.h"
 #include "broker/handler.h"
-#include "broker/operations.h"
 #include "replica/cluster_view.h"
 
 namespace beck::broker {
@@ -30,7 +29,7 @@ template <> void handle(Call<DescribeClusterRequest> call) {
     }
   }
   if (request.include_cluster_authorized_operations) {
-    response.cluster_authorized_operations = operations::on_cluster;
+    response.cluster_authorized_operations = call.access.operations_on_cluster();
   }
   call.reply(response);
 }

@@ -6,7 +6,8 @@ namespace beck::broker {
 
 template <> void handle(Call<protocol::DescribeConfigsRequest> call) {
   const auto view = call.services.view();
-  call.reply(describe_configs(call.request, *view->image, view->settings, call.services.node_id));
+  call.reply(describe_configs(call.request, *view->image, view->settings, call.services.node_id,
+                              call.access));
 }
 
 } // namespace beck::broker

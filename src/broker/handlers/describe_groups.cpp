@@ -1,7 +1,6 @@
 #include "protocol/api/describe_groups.h"
 
 #include "broker/handler.h"
-#include "broker/operations.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -26,7 +25,7 @@ Described entry_for(const Call<DescribeGroupsRequest>& call, const std::string& 
     }
   }
   if (group.error_code == ErrorCode::none && call.request.include_authorized_operations) {
-    group.authorized_operations = operations::on_group;
+    group.authorized_operations = call.access.operations_on(security::ResourceType::group, id);
   }
   return group;
 }

@@ -2,7 +2,6 @@
 
 #include "broker/endpoints.h"
 #include "broker/handler.h"
-#include "broker/operations.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
 
@@ -53,7 +52,7 @@ template <> void handle(Call<Request> call) {
   const Request& request = call.request;
   const auto view = call.services.view();
   const metadata::ClusterImage& image = *view->image;
-  const std::set<std::string> names = names_of(request, image);
+  std::set<std::string> names = names_of(request, image);
   const Request::Cursor cursor = request.cursor.value_or(Request::Cursor());
   Response response;
   if (request.cursor && (cursor.partition_index < 0 ||
@@ -65,6 +64,14 @@ template <> void handle(Call<Request> call) {
     return;
   }
 
+  std::erase_if(names, [&](const std::string& name) {
+    const bool is_hidden =
+        !call.access.allows(security::Operation::describe, security::ResourceType::topic, name);
+    if (is_hidden && !request.topics.empty()) {
+      response.topics.push_back({ErrorCode::topic_authorization_failed, name});
+    }
+    return is_hidden;
+  });
   int64_t room = std::clamp<int64_t>(request.response_partition_limit, 1,
                                      view->settings.number("max.request.partition.size.limit"));
   for (auto name = names.begin(); name != names.end() && !response.next_cursor; ++name) {
@@ -75,7 +82,8 @@ template <> void handle(Call<Request> call) {
     Response::Topic& described = response.topics.emplace_back(
         Response::Topic{.name = *name,
                         .is_internal = is_internal_topic(*name),
-                        .topic_authorized_operations = operations::on_topic});
+                        .topic_authorized_operations =
+                            call.access.operations_on(security::ResourceType::topic, *name)});
     const metadata::Topic* topic = image.topics.find(*name);
     if (topic == nullptr) {
       described.error_code = check_topic_name(*name) ? ErrorCode::unknown_topic_or_partition

@@ -166,7 +166,8 @@ template <> void handle(Call<FetchRequest> call) {
                    .uses_topic_ids = uses_topic_ids,
                    .isolation = replica::isolation_from(request.isolation_level),
                    .min_bytes = request.min_bytes,
-                   .max_bytes = request.max_bytes};
+                   .max_bytes = request.max_bytes,
+                   .access = call.access};
   const NodeId sender =
       request.replica_id != NodeId() ? request.replica_id : request.replica_state.replica_id;
   if (sender.is_set()) {
@@ -174,6 +175,9 @@ template <> void handle(Call<FetchRequest> call) {
     order.follower = sender;
     order.follower_epoch = request.replica_state.replica_epoch;
     order.rate = &call.services.leader_rate;
+    if (call.access.allows_on_cluster(security::Operation::cluster_action)) {
+      call.waive_quotas();
+    }
   } else if (call.version() >= reads_followers_since || sender == debugging_consumer) {
     order.source = replica::Source::any_replica;
     if (!request.rack_id.empty() &&

@@ -3,7 +3,6 @@
 #include "broker/auto_creation.h"
 #include "broker/endpoints.h"
 #include "broker/handler.h"
-#include "broker/operations.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
 
@@ -16,6 +15,8 @@ using namespace protocol;
 namespace {
 
 constexpr Version takes_topic_ids_since = 12;
+constexpr auto a_topic = security::ResourceType::topic;
+constexpr ErrorCode forbidden = ErrorCode::topic_authorization_failed;
 
 MetadataResponse::Topic describe(const Call<MetadataRequest>& call,
                                  const metadata::ClusterImage& image,
@@ -46,12 +47,19 @@ void add_topics(const Call<MetadataRequest>& call, const metadata::ClusterImage&
   }
   for (const Uuid id : ids) {
     const metadata::Topic* topic = image.find_topic(id);
+    if (topic != nullptr &&
+        !call.access.check(security::Operation::describe, a_topic, topic->name)) {
+      response.topics.push_back({forbidden, std::nullopt, id});
+      continue;
+    }
     response.topics.push_back(topic != nullptr
                                   ? describe(call, image, *topic)
                                   : MetadataResponse::Topic{ErrorCode::unknown_topic_id, {}, id});
   }
   for (const std::string& name : ids.empty() ? names : std::set<std::string>()) {
-    if (const metadata::Topic* topic = image.topics.find(name)) {
+    if (!call.access.check(security::Operation::describe, a_topic, name)) {
+      response.topics.push_back({forbidden, name});
+    } else if (const metadata::Topic* topic = image.topics.find(name)) {
       response.topics.push_back(describe(call, image, *topic));
     } else {
       response.topics.push_back({check_topic_name(name) ? ErrorCode::unknown_topic_or_partition
@@ -72,7 +80,7 @@ MetadataResponse describe_cluster(const Call<MetadataRequest>& call,
     }
   }
   if (call.request.include_cluster_authorized_operations) {
-    response.cluster_authorized_operations = operations::on_cluster;
+    response.cluster_authorized_operations = call.access.operations_on_cluster();
   }
   return response;
 }
@@ -100,22 +108,32 @@ template <> void handle(Call<MetadataRequest> call) {
   // Version 0 has no null, and says "all" with an empty list.
   if (!wanted || (wanted->empty() && call.version() == 0)) {
     for (const metadata::Topic* topic : image.all_topics()) {
-      response.topics.push_back(describe(call, image, *topic));
+      if (call.access.allows(security::Operation::describe, a_topic, topic->name)) {
+        response.topics.push_back(describe(call, image, *topic));
+      }
     }
   } else {
     add_topics(call, image, *wanted, response);
   }
   std::vector<std::string> missing;
   for (auto& topic : response.topics) {
-    if (call.request.include_topic_authorized_operations && topic.name) {
-      topic.topic_authorized_operations = operations::on_topic;
+    const std::string name = topic.name.value_or("");
+    const bool is_unknown = topic.error_code == ErrorCode::unknown_topic_or_partition;
+    if ((is_unknown || topic.error_code == ErrorCode::invalid_topic_exception) &&
+        call.request.allow_auto_topic_creation &&
+        view->settings.flag("auto.create.topics.enable")) {
+      if (!call.access.check_may_create(name)) {
+        topic.error_code = forbidden;
+      } else if (is_unknown) {
+        missing.push_back(name);
+      }
     }
-    if (topic.error_code == ErrorCode::unknown_topic_or_partition) {
-      missing.push_back(topic.name.value_or(""));
+    if (call.request.include_topic_authorized_operations && topic.name &&
+        topic.error_code != forbidden) {
+      topic.topic_authorized_operations = call.access.operations_on(a_topic, name);
     }
   }
-  if (missing.empty() || !call.request.allow_auto_topic_creation ||
-      !view->settings.flag("auto.create.topics.enable")) {
+  if (missing.empty()) {
     call.reply(response);
     return;
   }

@@ -105,6 +105,13 @@ public:
 private:
   Result<replica::Hosted> find(const ProduceRequest::TopicProduceData& topic,
                                const ProduceRequest::PartitionProduceData& data) const {
+    const std::string* name =
+        call_.version() >= uses_topic_ids_since && !call_.access.is_unlimited()
+            ? view_->image->topic_names.find(topic.topic_id)
+            : &topic.name;
+    BECK_TRY(name != nullptr ? call_.access.check(security::Operation::write,
+                                                  security::ResourceType::topic, *name)
+                             : Status());
     return call_.version() >= uses_topic_ids_since ? view_->find(topic.topic_id, data.index)
                                                    : view_->find(topic.name, data.index);
   }

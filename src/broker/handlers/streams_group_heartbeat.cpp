@@ -16,18 +16,25 @@ using Outcome = StreamsGroup::Outcome;
 /// The group finds the topics at its next heartbeat, or has them tried again.
 void create_topics_and_reply(Call<StreamsGroupHeartbeatRequest> call, Outcome outcome) {
   Services& services = call.services;
-  services.auto_creation.create(
-      services.controller, std::move(outcome.missing_topics),
-      [call = std::move(call), answer = std::move(outcome.answer)](const auto& refusal) mutable {
-        // The application shows this to its user.
-        constexpr size_t max_quoted = 1000;
-        for (auto& [code, detail] : *answer.status) {
-          if (refusal && code == Condition::missing_internal_topics) {
-            detail += "; cannot create " + refusal->substr(0, max_quoted);
-          }
-        }
-        call.reply(answer);
-      });
+  std::optional<std::string> forbidden;
+  std::erase_if(outcome.missing_topics, [&](const auto& topic) {
+    const Status allowed = call.access.check_may_create(topic.name);
+    forbidden = allowed ? forbidden : "a topic: " + allowed.error().message;
+    return !allowed;
+  });
+  services.auto_creation.create(services.controller, std::move(outcome.missing_topics),
+                                [call = std::move(call), answer = std::move(outcome.answer),
+                                 forbidden](const auto& failed) mutable {
+                                  const auto& refusal = forbidden ? forbidden : failed;
+                                  // The application shows this to its user.
+                                  constexpr size_t max_quoted = 1000;
+                                  for (auto& [code, detail] : *answer.status) {
+                                    if (refusal && code == Condition::missing_internal_topics) {
+                                      detail += "; cannot create " + refusal->substr(0, max_quoted);
+                                    }
+                                  }
+                                  call.reply(answer);
+                                });
 }
 
 } // namespace

@@ -11,6 +11,7 @@ namespace beck::broker {
 using namespace protocol;
 
 template <> void handle(Call<WriteTxnMarkersRequest> call) {
+  call.waive_quotas();
   const auto view = call.services.view();
   const coordinator::MarkerWriter writer(call.services.groups);
   const auto gathering = gather(std::move(call));

@@ -4,29 +4,8 @@
 #include "protocol/api/alter_user_scram_credentials.h"
 #include "protocol/api/describe_user_scram_credentials.h"
 
-#include <openssl/evp.h>
-
 namespace beck::client {
 namespace {
-
-/// Kafka's limits. The least is also the default.
-constexpr int32_t min_iterations = 4096;
-constexpr int32_t max_iterations = 16384;
-
-/// SaltedPassword of RFC 5802.
-Result<Bytes> salt_password(const ScramCredential& credential, ByteView salt) {
-  const EVP_MD* hash =
-      credential.mechanism == ScramMechanism::sha_256 ? EVP_sha256() : EVP_sha512();
-  Bytes salted(EVP_MD_size(hash), '\0');
-  if (PKCS5_PBKDF2_HMAC(credential.password.data(), static_cast<int>(credential.password.size()),
-                        reinterpret_cast<const unsigned char*>(salt.data()),
-                        static_cast<int>(salt.size()), credential.iterations, hash,
-                        static_cast<int>(salted.size()),
-                        reinterpret_cast<unsigned char*>(salted.data())) != 1) {
-    return failure("OpenSSL cannot hash a password for {}", name_of(credential.mechanism));
-  }
-  return salted;
-}
 
 Result<CredentialsByUser> describe_at(Admin& admin, const Route& route,
                                       const std::optional<std::string>& user) {
@@ -67,25 +46,6 @@ void await_changes(Admin& admin, const std::string& user, const std::vector<Scra
 
 } // namespace
 
-std::string_view name_of(ScramMechanism mechanism) {
-  switch (mechanism) {
-  case ScramMechanism::sha_256:
-    return "SCRAM-SHA-256";
-  case ScramMechanism::sha_512:
-    return "SCRAM-SHA-512";
-  }
-  return "UNKNOWN";
-}
-
-std::optional<ScramMechanism> scram_mechanism_named(std::string_view name) {
-  for (const ScramMechanism mechanism : {ScramMechanism::sha_256, ScramMechanism::sha_512}) {
-    if (name == name_of(mechanism)) {
-      return mechanism;
-    }
-  }
-  return std::nullopt;
-}
-
 Result<ScramCredential> ScramCredential::parse(ScramMechanism mechanism, std::string_view text) {
   constexpr std::string_view iterations_key = "iterations=";
   constexpr std::string_view password_key = "password=";
@@ -98,10 +58,10 @@ Result<ScramCredential> ScramCredential::parse(ScramMechanism mechanism, std::st
     return failure("write {0}=[password=SECRET] or {0}=[iterations=N,password=SECRET]",
                    name_of(mechanism));
   }
-  const int32_t count = *iterations == -1 ? min_iterations : *iterations;
-  if (count < min_iterations || count > max_iterations) {
-    return failure("{} takes {} to {} iterations, not {}", name_of(mechanism), min_iterations,
-                   max_iterations, count);
+  const int32_t count = *iterations == -1 ? security::min_scram_iterations : *iterations;
+  if (count < security::min_scram_iterations || count > security::max_scram_iterations) {
+    return failure("{} takes {} to {} iterations, not {}", name_of(mechanism),
+                   security::min_scram_iterations, security::max_scram_iterations, count);
   }
   return ScramCredential{mechanism, count, std::string(text.substr(password_key.size()))};
 }
@@ -119,8 +79,9 @@ Status alter_scram_credentials(Admin& admin, const std::string& user,
     request.deletions.push_back({user, static_cast<int8_t>(mechanism)});
   }
   for (const ScramCredential& credential : set) {
-    const std::string salt = Uuid::random().to_string();
-    BECK_ASSIGN(const Bytes salted, salt_password(credential, salt));
+    const std::string salt = security::new_nonce();
+    const Bytes salted =
+        salt_password(credential.mechanism, credential.password, salt, credential.iterations);
     request.upsertions.push_back(
         {user, static_cast<int8_t>(credential.mechanism), credential.iterations, salt, salted});
   }

@@ -1,15 +1,12 @@
 #pragma once
 
 #include "client/admin/admin.h"
+#include "security/scram.h"
 
 namespace beck::client {
 
-/// The numbers are those on the wire.
-enum class ScramMechanism : int8_t { sha_256 = 1, sha_512 = 2 };
-
-/// "SCRAM-SHA-256", "SCRAM-SHA-512" or "UNKNOWN".
-std::string_view name_of(ScramMechanism mechanism);
-std::optional<ScramMechanism> scram_mechanism_named(std::string_view name);
+using security::scram_mechanism_named;
+using security::ScramMechanism;
 
 struct ScramCredential {
   ScramMechanism mechanism = ScramMechanism::sha_256;

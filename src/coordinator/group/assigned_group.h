@@ -4,6 +4,7 @@
 #include "coordinator/state_machine.h"
 #include "coordinator/surroundings.h"
 #include "protocol/api/offset_commit.h"
+#include "security/access.h"
 
 namespace beck::coordinator {
 
@@ -11,6 +12,7 @@ namespace beck::coordinator {
 struct Sender {
   std::string client_id;
   std::string client_host;
+  security::Access access;
 };
 
 /// A consumer, share or streams group, in which the broker assigns, in three steps.

@@ -194,6 +194,7 @@ ConsumerGroup::heartbeat(const ConsumerGroupHeartbeatRequest& request, const Sen
       request.topic_partitions ? std::optional(to_set(*request.topic_partitions)) : std::nullopt;
   BECK_TRY(check_room(members_, request.member_id, effects));
   BECK_TRY(check_sender(request, owned));
+  match_as(sender);
 
   const std::string id = request.member_id.empty() ? Uuid::random().to_string() : request.member_id;
   if (request.member_epoch == joining_epoch) {

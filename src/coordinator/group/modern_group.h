@@ -49,6 +49,8 @@ protected:
   bool admit(const std::string& member_id, Profile profile, Effects& effects);
   /// Step 1, which `is_due` forces.
   void raise_epoch(bool is_due, Effects& effects);
+  /// As in Kafka, a pattern matches what the last member to send a heartbeat may describe.
+  void match_as(const Sender& sender);
   void remove_member(const std::string& member_id, Effects& effects);
   void keep_alive(Member& member, Effects& effects);
   /// Its target, less the topics that it has dropped since that was computed.
@@ -80,6 +82,8 @@ private:
   std::map<std::string, int> pattern_counts_;
   std::map<std::string, PatternMatches> matches_;
   Offset seen_image_;
+  /// Unset from a load until the first heartbeat, when the stored matches stand.
+  std::optional<security::Access> matcher_;
 };
 
 /// Fails with INVALID_REGULAR_EXPRESSION.

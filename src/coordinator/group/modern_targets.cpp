@@ -103,13 +103,14 @@ bool ModernGroup::match_patterns(Effects& effects) {
   bool has_changed = false;
   for (const auto& [pattern, count] : pattern_counts_) {
     const auto before = matches_.find(pattern);
-    if (before != matches_.end() && seen_image_ == image.end_offset) {
+    if (before != matches_.end() && (seen_image_ == image.end_offset || !matcher_)) {
       continue;
     }
     const RE2 compiled(pattern, RE2::Quiet);
     PatternMatches matches{{}, (image.end_offset - 1).value, effects.wall_ms};
     image.topics.for_each([&](const std::string& name, const auto&) {
-      if (RE2::FullMatch(name, compiled)) {
+      if (RE2::FullMatch(name, compiled) && matcher_ &&
+          matcher_->allows(security::Operation::describe, security::ResourceType::topic, name)) {
         matches.topics.insert(name);
       }
     });
@@ -119,6 +120,12 @@ bool ModernGroup::match_patterns(Effects& effects) {
     }
   }
   return has_changed;
+}
+
+void ModernGroup::match_as(const Sender& sender) {
+  if (!std::exchange(matcher_, sender.access)) {
+    seen_image_ = Offset();
+  }
 }
 
 void ModernGroup::raise_epoch(bool is_due, Effects& effects) {

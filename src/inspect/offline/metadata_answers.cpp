@@ -10,6 +10,7 @@
 #include "protocol/api/metadata.h"
 #include "protocol/constants.h"
 #include "protocol/topic_name.h"
+#include "security/descriptions.h"
 
 #include <algorithm>
 
@@ -71,17 +72,6 @@ Result<broker::ConfigEntries> describe_settings(const Holdings& holdings, int8_t
   default:
     return failure(ErrorCode::invalid_request, "only a running broker has these");
   }
-}
-
-bool matches(const StoredMetadata::QuotaEntity& entity,
-             const DescribeClientQuotasRequest& request) {
-  constexpr int8_t match_any = 2;
-  return (!request.strict || entity.size() == request.components.size()) &&
-         std::ranges::all_of(request.components, [&](const auto& component) {
-           const auto part = entity.find(component.entity_type);
-           return part != entity.end() &&
-                  (component.match_type == match_any || part->second == component.match);
-         });
 }
 
 } // namespace
@@ -154,36 +144,13 @@ Result<ListConfigResourcesResponse> respond(Holdings& holdings,
 template <>
 Result<DescribeClientQuotasResponse> respond(Holdings& holdings,
                                              const DescribeClientQuotasRequest& request) {
-  DescribeClientQuotasResponse response;
-  for (const auto& [entity, quotas] : holdings.survey.metadata.quotas) {
-    if (matches(entity, request)) {
-      auto& entry = response.entries->emplace_back();
-      for (const auto& [type, name] : entity) {
-        entry.entity.push_back({type, name});
-      }
-      for (const auto& [key, value] : quotas) {
-        entry.values.push_back({key, value});
-      }
-    }
-  }
-  return response;
+  return security::describe(*holdings.image->policies, request);
 }
 
 template <>
 Result<DescribeUserScramCredentialsResponse>
 respond(Holdings& holdings, const DescribeUserScramCredentialsRequest& request) {
-  DescribeUserScramCredentialsResponse response;
-  for (const auto& [user, mechanisms] : holdings.survey.metadata.scram_iterations) {
-    if (!request.users || request.users->empty() ||
-        std::ranges::count(*request.users, user,
-                           &DescribeUserScramCredentialsRequest::UserName::name) > 0) {
-      response.results.push_back({user});
-      for (const auto& [mechanism, iterations] : mechanisms) {
-        response.results.back().credential_infos.push_back({mechanism, iterations});
-      }
-    }
-  }
-  return response;
+  return security::describe(*holdings.image->policies, request);
 }
 
 } // namespace beck::inspect

@@ -13,10 +13,7 @@
 
 // clang-format off
 #define BECK_FOREIGN_METADATA_RECORDS(X) \
-  X(AccessControlEntryRecord) X(RemoveAccessControlEntryRecord) \
-  X(UserScramCredentialRecord) X(RemoveUserScramCredentialRecord) \
   X(DelegationTokenRecord) X(RemoveDelegationTokenRecord) \
-  X(ClientQuotaRecord) \
   X(NoOpRecord) X(ZkMigrationStateRecord)
 
 /// Each name stands for a key and a value.

@@ -58,7 +58,7 @@ func (m *member) noted() []string {
 }
 
 func (m *member) connect(settings map[string]string, options ...kgo.Opt) {
-	client, err := kgo.NewClient(append(options,
+	client, err := kgo.NewClient(append(append(options, security(settings)...),
 		kgo.SeedBrokers(settings["bootstrap.servers"]),
 		kgo.ClientID(settings["client.id"]),
 		kgo.ConsumeTopics(settings["topic"]),

@@ -8,7 +8,8 @@ using namespace beck::config;
 using test::must;
 
 TEST_CASE("every default is valid, and every topic setting inherits the same default") {
-  for (const auto table : {topic_settings(), honoured_broker_settings(), other_broker_settings()}) {
+  for (const auto table : {topic_settings(), honoured_broker_settings(), security_settings(),
+                           other_broker_settings()}) {
     for (const Setting& setting : table) {
       if (setting.default_value != nullptr) {
         CHECK(must(parse_value(setting, setting.default_value)) == setting.default_value);

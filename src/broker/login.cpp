@@ -1,0 +1,105 @@
+#include "broker/login.h"
+
+#include "broker/dispatch.h"
+#include "protocol/api/api_versions.h"
+#include "protocol/api/sasl_authenticate.h"
+#include "protocol/api/sasl_handshake.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+namespace {
+
+template <class Request> Result<std::pair<RequestHeader, Request>> read_request(ByteView frame) {
+  ByteReader in(frame);
+  std::pair<RequestHeader, Request> read;
+  BECK_TRY(read_header(&Request::schema, in, read.first));
+  BECK_TRY(decode_into(read.second, read.first.request_api_version, in));
+  return read;
+}
+
+Result<Login::Turn> turn_of(const RequestHeader& header, const auto& response,
+                            std::optional<Error> refusal) {
+  BECK_ASSIGN(Outgoing reply,
+              encode_response(response, header.request_api_version, header.correlation_id));
+  return Login::Turn{std::move(reply), std::move(refusal)};
+}
+
+} // namespace
+
+std::optional<Login::Turn> Login::take(ByteView frame, const security::Policies& policies,
+                                       int64_t now_ms) {
+  const auto key = ByteReader(frame).read<int16_t>();
+  Result<Turn> turn = Turn();
+  if (server_ && has_bare_tokens_) {
+    const Result<Bytes> answer = respond(frame, policies, now_ms);
+    Bytes reply(sizeof(int32_t), '\0');
+    store_big_endian(reply.data(), static_cast<int32_t>(answer ? answer->size() : 0));
+    turn = answer ? Result<Turn>(Turn{{reply + *answer}}) : answer.error();
+  } else if (server_) {
+    turn = key == SaslAuthenticateRequest::schema.key
+               ? authenticate(frame, policies, now_ms)
+               : failure("it sent a request in the middle of its login");
+  } else if (key == SaslHandshakeRequest::schema.key) {
+    turn = shake_hands(frame);
+  } else if (user_ ? now_ms < expiry_ms_ : key == ApiVersionsRequest::schema.key) {
+    return std::nullopt;
+  } else {
+    turn = failure("{}", user_ ? "its login has expired" : "it sent a request without logging in");
+  }
+  return turn ? *std::move(turn) : Turn{{}, turn.error()};
+}
+
+Result<Login::Turn> Login::shake_hands(ByteView frame) {
+  BECK_ASSIGN(const auto read, read_request<SaslHandshakeRequest>(frame));
+  const auto& [header, request] = read;
+  const std::vector<std::string>& offered = policy_.sasl.mechanisms;
+  if (std::ranges::count(offered, request.mechanism) == 0) {
+    constexpr size_t max_quoted = 40;
+    return turn_of(
+        header, SaslHandshakeResponse{ErrorCode::unsupported_sasl_mechanism, offered},
+        failure("it asks for the mechanism '{}'", request.mechanism.substr(0, max_quoted)));
+  }
+  if (user_ && has_bare_tokens_) {
+    return turn_of(header, SaslHandshakeResponse{ErrorCode::illegal_sasl_state}, std::nullopt);
+  }
+  has_bare_tokens_ = header.request_api_version == 0;
+  server_.emplace(policy_.sasl, request.mechanism);
+  return turn_of(header, SaslHandshakeResponse{ErrorCode::none, offered}, std::nullopt);
+}
+
+Result<Login::Turn> Login::authenticate(ByteView frame, const security::Policies& policies,
+                                        int64_t now_ms) {
+  BECK_ASSIGN(const auto read, read_request<SaslAuthenticateRequest>(frame));
+  const Result<Bytes> answer = respond(read.second.auth_bytes, policies, now_ms);
+  if (!answer) {
+    constexpr size_t max_quoted = 100;
+    return turn_of(
+        read.first, SaslAuthenticateResponse{answer.code(), answer.error().message},
+        answer.error().within(fmt::format("as '{}'", server_->user().substr(0, max_quoted))));
+  }
+  const int64_t lifetime_ms = server_ ? 0 : std::max<int64_t>(policy_.max_login_age_ms, 0);
+  return turn_of(read.first, SaslAuthenticateResponse{ErrorCode::none, "", *answer, lifetime_ms},
+                 std::nullopt);
+}
+
+Result<Bytes> Login::respond(ByteView token, const security::Policies& policies, int64_t now_ms) {
+  BECK_INVARIANT(server_);
+  BECK_ASSIGN(Bytes answer, server_->respond(token, policies));
+  if (!server_->is_complete()) {
+    return answer;
+  }
+  if (user_ && (*user_ != server_->user() || mechanism_ != server_->mechanism())) {
+    return failure(ErrorCode::sasl_authentication_failed,
+                   "Authentication failed: a connection keeps its user and its mechanism");
+  }
+  user_ = server_->user();
+  mechanism_ = server_->mechanism();
+  const int64_t age_ms = policy_.max_login_age_ms;
+  expiry_ms_ = age_ms > 0 ? now_ms + std::min(age_ms, INT64_MAX - now_ms) : INT64_MAX;
+  server_.reset();
+  return answer;
+}
+
+} // namespace beck::broker

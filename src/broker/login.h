@@ -1,0 +1,43 @@
+#pragma once
+
+#include "base/outgoing.h"
+#include "protocol/api/headers.h"
+#include "security/listener_policy.h"
+
+namespace beck::broker {
+
+/// The SASL side of one connection: its login, and the renewals of that (KIP-368).
+class Login {
+public:
+  struct Turn {
+    /// Nothing is sent if it is empty.
+    Outgoing reply;
+    /// If set, the connection ends after the reply. It is for the log.
+    std::optional<Error> refusal;
+  };
+
+  /// `policy` outlives it.
+  explicit Login(const security::ListenerPolicy& policy) : policy_(policy) {}
+
+  /// Nothing for a frame that is to be served: ApiVersions before a login, and any other request
+  /// while that lasts.
+  std::optional<Turn> take(ByteView frame, const security::Policies& policies, int64_t now_ms);
+
+  /// Nothing until the first login is complete.
+  const std::optional<std::string>& user() const { return user_; }
+
+private:
+  Result<Turn> shake_hands(ByteView frame);
+  Result<Turn> authenticate(ByteView frame, const security::Policies& policies, int64_t now_ms);
+  Result<Bytes> respond(ByteView token, const security::Policies& policies, int64_t now_ms);
+
+  const security::ListenerPolicy& policy_;
+  /// Set from a handshake to the end of its login.
+  std::optional<security::SaslServer> server_;
+  bool has_bare_tokens_ = false;
+  std::optional<std::string> user_;
+  std::string mechanism_;
+  int64_t expiry_ms_ = INT64_MAX;
+};
+
+} // namespace beck::broker

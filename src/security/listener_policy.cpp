@@ -1,0 +1,97 @@
+#include "security/listener_policy.h"
+
+#include "base/text.h"
+#include "net/tls_context.h"
+#include "security/jaas.h"
+
+namespace beck::security {
+namespace {
+
+using config::BrokerSettings;
+
+Result<Properties> passwords_in(const BrokerSettings& own, const std::string& listener) {
+  constexpr std::string_view user_prefix = "user_";
+  const std::string setting = config::listener_prefix(listener) + "plain.sasl.jaas.config";
+  const std::string text = own.within("plain.").text("sasl.jaas.config");
+  if (text.empty()) {
+    return failure("PLAIN needs its users in {}", setting);
+  }
+  const Result<JaasEntry> entry = JaasEntry::parse(text);
+  if (!entry) {
+    return entry.error().within(setting);
+  }
+  Properties passwords;
+  for (const auto& [name, value] : entry->options) {
+    if (name.starts_with(user_prefix)) {
+      passwords[name.substr(user_prefix.size())] = value;
+    }
+  }
+  return passwords;
+}
+
+Result<SaslOffer> offer_in(const BrokerSettings& own, const std::string& listener) {
+  SaslOffer offer{split_list(own.text("sasl.enabled.mechanisms"))};
+  if (offer.mechanisms.empty()) {
+    return failure("sasl.enabled.mechanisms is empty");
+  }
+  for (const std::string& mechanism : offer.mechanisms) {
+    BECK_TRY(check_mechanism("sasl.enabled.mechanisms", mechanism));
+    if (mechanism == plain_mechanism) {
+      BECK_ASSIGN(offer.passwords, passwords_in(own, listener));
+    }
+  }
+  return offer;
+}
+
+net::TlsSettings::Peer client_check(const BrokerSettings& settings, const BrokerSettings& own,
+                                    const config::Listener& listener) {
+  using enum net::TlsSettings::Peer;
+  // Beside SASL it counts only with the listener's prefix (KIP-684).
+  const bool counts = !config::has_sasl(listener.protocol) ||
+                      settings.is_set(config::listener_prefix(listener.name) + "ssl.client.auth");
+  const std::string wish = counts ? own.text("ssl.client.auth") : "none";
+  if (wish == "none") {
+    return unchecked;
+  }
+  return wish == "required" ? checked : checked_if_shown;
+}
+
+Status fill(ListenerPolicy& policy, const BrokerSettings& settings,
+            const config::Listener& listener) {
+  const BrokerSettings own = settings.of_listener(listener.name);
+  policy.max_request_bytes = own.number("socket.request.max.bytes");
+  policy.max_login_bytes = own.number("sasl.server.max.receive.size");
+  policy.setup_timeout_ms = own.number("socket.connection.setup.timeout.ms");
+  policy.refusal_delay_ms = own.number("connection.failed.authentication.delay.ms");
+  policy.max_idle_ms = own.number("connections.max.idle.ms");
+  policy.max_login_age_ms = own.number("connections.max.reauth.ms");
+  if (config::has_sasl(listener.protocol)) {
+    BECK_ASSIGN(policy.sasl, offer_in(own, listener.name));
+  }
+  if (!config::has_tls(listener.protocol)) {
+    return {};
+  }
+  net::TlsSettings tls = net::TlsSettings::from(own.fixed);
+  tls.is_server = true;
+  tls.peer = client_check(settings, own, listener);
+  // Otherwise anyone could log in who has a certificate for a web site.
+  if (tls.peer != net::TlsSettings::Peer::unchecked && !tls.trusted.is_set()) {
+    return failure("ssl.client.auth needs ssl.truststore.location or ssl.truststore.certificates");
+  }
+  BECK_ASSIGN(policy.mapping, PrincipalMapping::parse(own.text("ssl.principal.mapping.rules")));
+  BECK_ASSIGN(policy.tls, net::TlsContext::load(std::move(tls)));
+  return {};
+}
+
+} // namespace
+
+Result<std::shared_ptr<const ListenerPolicy>>
+ListenerPolicy::from(const BrokerSettings& settings, const config::Listener& listener) {
+  auto policy = std::make_shared<ListenerPolicy>();
+  if (const Status filled = fill(*policy, settings, listener); !filled) {
+    return filled.error().within(fmt::format("the listener {}", listener.name));
+  }
+  return policy;
+}
+
+} // namespace beck::security

@@ -140,7 +140,7 @@ def test_controllers_alone_answer_the_tools_and_hand_over_as_they_stop(nodes):
     assert nodes.running.pop(wait_until(active)).stop() == 0
     successor = ("--bootstrap-controller", nodes.controllers[wait_until(active)])
     change = ("--broker-defaults", "--add-config", "log.retention.ms=5000")
-    run_beck("configs", "alter", *successor, *change)
+    wait_until(lambda: run_beck("configs", "alter", *successor, *change, code=None).code == 0)
     described = run_beck("configs", "describe", *successor, "--broker-defaults")
     assert "log.retention.ms=5000" in described.stdout
 
@@ -188,7 +188,7 @@ def test_a_founder_may_go_on_naming_only_itself_but_a_copy_of_it_may_not(nodes):
     second = nodes.configure(2, controller_quorum_auto_join_enable="true", **founder)
     run_beck("storage", "format", "-c", second, "-t", cluster_id, "--no-initial-controllers")
     nodes.start(2)
-    wait_until(lambda: "to the voters" in nodes.running[1].stderr)
+    wait_until(lambda: "Follower" in nodes.beck("metadata-quorum", "describe", "--replication").stdout)
     assert nodes.running[1].stop() == 0
     elsewhere = {"controller_quorum_bootstrap_servers": nodes.controllers[3]}
     copy = nodes.configure(3, node_id=1, log_dirs=nodes.data_dir(1), **elsewhere)

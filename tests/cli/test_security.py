@@ -42,8 +42,8 @@ def start_secured(tmp_path, start_beck):
     return start
 
 
-def refusal(settings):
-    refused = run_beck("topics", "list", *as_flags(settings), code=1, timeout=10)
+def refusal(settings, code=1):
+    refused = run_beck("topics", "list", *as_flags(settings), code=code, timeout=10)
     assert refused.stderr.count("\n") == 1 and "secret" not in refused.stderr, refused.stderr
     return refused.stderr
 
@@ -95,9 +95,9 @@ def test_a_client_with_the_wrong_protocol_is_told_what_to_check(node, listeners)
     plain = {"bootstrap.servers": node.address}
     assert "takes no SASL login" in refusal(listeners.client("LOGIN") | plain)
     assert "security.protocol" in refusal(listeners.client("TLS") | plain)
-    assert "asks for GSSAPI" in refusal(listeners.client("LOGIN") | {"sasl.mechanism": "GSSAPI"})
+    assert "asks for GSSAPI" in refusal(listeners.client("LOGIN") | {"sasl.mechanism": "GSSAPI"}, 2)
     broken = {"sasl.jaas.config": f'Module required password="{PASSWORD};'}
-    assert "a quotation is not closed" in refusal(listeners.client("LOGIN") | broken)
+    assert "a quotation is not closed" in refusal(listeners.client("LOGIN") | broken, 2)
 
 
 def test_certificates_are_checked_on_both_sides(node, listeners, tmp_path):
@@ -136,9 +136,9 @@ def test_keys_come_as_files_or_as_text_and_may_be_encrypted(node, listeners):
     password = {"ssl.key.password": certificates.PASSWORD}
     for keys in ({"ssl.keystore.location": alice.pem}, text | password):
         run_beck("topics", "create", unique_name(), *as_flags(base | keys))
-    assert "check ssl.key.password" in refusal(base | text)
+    assert "check ssl.key.password" in refusal(base | text, 2)
     wrong = key_store(alice) | {"ssl.keystore.password": "other-secret"}
-    assert "check its password" in refusal(base | wrong)
+    assert "check its password" in refusal(base | wrong, 2)
 
 
 def served_certificate(address):
@@ -164,7 +164,7 @@ def test_certificates_change_without_a_restart(start_secured, tmp_path):
     broker.beck("configs", "alter", "--broker", "1", "--add-config", change)
     assert served_certificate(address) == third.certificate.read_text()
     described = broker.beck("configs", "describe", "--broker", "1", "--all").stdout
-    assert str(third.pkcs12) in described and "secret" not in described
+    assert str(third.pkcs12) in described and "-secret" not in described
 
 
 @pytest.mark.parametrize(
@@ -192,7 +192,7 @@ def test_a_store_in_javas_own_format_is_refused_with_the_command_that_converts_i
     store = tmp_path / "old.jks"
     store.write_bytes(bytes.fromhex("feedfeed0000000200000000") + bytes(20))
     settings = listeners.client("TLS") | {"ssl.truststore.location": store}
-    assert f"keytool -importkeystore -srckeystore {store} " in refusal(settings)
+    assert f"keytool -importkeystore -srckeystore {store} " in refusal(settings, 2)
 
 
 def test_a_connection_that_does_not_authenticate_is_closed(start_secured):

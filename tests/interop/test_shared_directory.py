@@ -87,7 +87,7 @@ def test_several_directories_go_back_and_forth(tmp_path):
     assert all(any((tmp_path / folder).glob("*t*-0")) for folder in "ab")
 
 
-def test_what_beck_does_not_act_on_survives_its_snapshots(tmp_path, tools):
+def test_kafkas_acls_credentials_and_quotas_survive_becks_snapshots(tmp_path, tools):
     guarded = {"authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer"}
     kafka = KafkaBroker(tmp_path / "data", SETTINGS | guarded | {"super.users": "User:ANONYMOUS"})
     acl = {"resourceType": 2, "resourcePatternType": 3, "principal": "User:u", "host": "*"}

@@ -18,7 +18,7 @@ Member::Member(MemberOptions options, storage::DataDirectory& directory, Replica
       log_(directory, options_.keeping, options_.snapshots, replica, world) {}
 
 Status Member::open() {
-  BECK_TRY(log_.open());
+  BECK_TRY(log_.open(options_.self.id));
   const Membership& found = log_.membership();
   if (found.kraft_version > newest_kraft_version) {
     return failure("kraft.version {} is newer than beck reads", found.kraft_version);

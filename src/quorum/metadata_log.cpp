@@ -25,9 +25,9 @@ std::string MetadataLog::unsynced_note_path() const {
   return fmt::format("{}.unsynced{}", path(), storage::saved_suffix);
 }
 
-Status MetadataLog::open() {
+Status MetadataLog::open(NodeId self) {
   snapshot_started_ms_ = world_.steady_ms();
-  Status loaded = load();
+  Status loaded = load(self);
   if (loaded || keeping_ != Keeping::cache || loaded.error().system_code != 0) {
     return loaded;
   }
@@ -36,9 +36,9 @@ Status MetadataLog::open() {
   return forget_all();
 }
 
-Status MetadataLog::load() {
+Status MetadataLog::load(NodeId self) {
   BECK_TRY(open_files());
-  BECK_TRY(finish_installing());
+  BECK_TRY(finish_installing(self));
   BECK_ASSIGN(const auto snapshot,
               choose_snapshot(file_system(), path(), start(), log_->end_offset()));
   BECK_TRY(snapshot ? load_snapshot(*snapshot) : Status());

@@ -75,7 +75,7 @@ public:
         world_(world) {}
 
   /// Applies the latest snapshot. The log after it waits for commit().
-  Status open();
+  Status open(NodeId self);
   /// Until now a commit has written nothing.
   void start_taking_snapshots() { takes_snapshots_ = true; }
 
@@ -123,7 +123,7 @@ private:
     Membership membership;
   };
 
-  Status load();
+  Status load(NodeId self);
   Status open_files();
   Status forget_all();
   Status visit(Offset start, Offset end,
@@ -133,7 +133,7 @@ private:
   std::string unsynced_note_path() const;
 
   // metadata_log_snapshots.cpp
-  Status finish_installing();
+  Status finish_installing(NodeId self);
   Status load_snapshot(storage::EpochOffset snapshot);
   Status snapshot_if_due();
   void finish_snapshot(storage::EpochOffset snapshot, const Result<int64_t>& size);

@@ -55,7 +55,7 @@ Status MetadataLog::install(storage::EpochOffset snapshot, ByteView contents) {
 }
 
 /// A crash in install() leaves a log that does not lead into the latest snapshot.
-Status MetadataLog::finish_installing() {
+Status MetadataLog::finish_installing(NodeId self) {
   BECK_ASSIGN(const auto snapshots, list_snapshots(file_system(), path()));
   if (snapshots.empty()) {
     return {};
@@ -71,8 +71,9 @@ Status MetadataLog::finish_installing() {
   const Status whole = read_snapshot(file_system(), snapshot_path(path(), latest), named,
                                      [](Offset, ByteView) { return Status(); });
   // With nobody to have sent it, the snapshot is what is left of a log that has been lost.
-  const bool had_peers =
-      keeping_ != Keeping::original || (named.voters && named.voters->voters.size() > 1);
+  const auto is_peer = [self](const Voter& voter) { return voter.voter_id != self; };
+  const bool had_peers = keeping_ != Keeping::original ||
+                         (named.voters && std::ranges::any_of(named.voters->voters, is_peer));
   if (whole && had_peers) {
     BECK_ASSIGN(log_, std::move(*log_).restart_at(latest.offset));
     return remove_snapshots_before(file_system(), path(), latest.offset);

@@ -127,12 +127,13 @@ def cases(topic_id):
     yield "ListConfigResources", {"resourceTypes": [4]}, [(CLUSTER, SEE_CONFIGS)]
     yield "DescribeTopicPartitions", {"topics": topics, "cursor": None}, [seen_topic]
     yield "DescribeTopicPartitions", {"topics": [], "cursor": None}, [seen_topic]
-    sharer = {"groupId": "shared", "memberId": "B" * 21 + "A", "topics": topics}
+    beyond = [ids | {"partitions": [{"partitionIndex": 9}]}]
+    sharer = {"groupId": "shared", "memberId": "B" * 21 + "A", "topics": beyond}
     fetched = sharer | {"maxRecords": 1, "batchSize": 1}
     yield "ShareFetch", fetched, [(GROUP, READ, "shared"), of_topic]
     acknowledging = sharer | {"memberId": "C" * 21 + "A", "shareSessionEpoch": 5}
     yield "ShareAcknowledge", acknowledging, [(GROUP, READ, "shared")]
-    voter = {"clusterId": None, "voterId": 9, "voterDirectoryId": bytes([9] * 16)}
+    voter = {"clusterId": None, "voterId": -1, "voterDirectoryId": bytes([9] * 16)}
     yield "AddRaftVoter", voter, [(CLUSTER, ALTER)]
     yield "RemoveRaftVoter", voter, [(CLUSTER, ALTER)]
     state = {"groupId": "none", "topics": [{"topicId": bytes([9] * 16), "partitions": [one]}]}

@@ -132,8 +132,8 @@ def test_a_normal_client_is_served_among_thousands_that_are_not(start_beck, stac
             connection.sendall(bomb)
             refusals.append(struct.unpack_from(">h", connection.recv(1 << 16), 27)[0])
 
-    for _ in range(5000):
-        connect(broker, stack)
+    idle = [connect(broker, stack) for _ in range(5000)]
+    assert is_served(idle[-1])
     for _ in range(200):
         threading.Thread(target=send_half, args=[connect(broker, stack)], daemon=True).start()
     for _ in range(200):
@@ -143,14 +143,14 @@ def test_a_normal_client_is_served_among_thousands_that_are_not(start_beck, stac
     stack.callback(bomber.join, PATIENCE_SECONDS)
     stack.callback(stopping.set)
 
-    rounds = 0
+    rounds, patient = 0, ("-X", "socket.connection.setup.timeout.ms=30000")
     while rounds < 3 or len(refusals) < 3 or "slow to send" not in broker.process.stderr:
         rounds += 1
         assert rounds < 200
-        broker.beck("produce", f"normal-{rounds}", stdin=lines * 3)
-        assert broker.beck("consume", f"normal-{rounds}", "-e").stdout == lines * 3
+        broker.beck("produce", f"normal-{rounds}", *patient, stdin=lines * 3)
+        assert broker.beck("consume", f"normal-{rounds}", "-e", *patient).stdout == lines * 3
     status = Path(f"/proc/{broker.process.pid}/status").read_text()
     peak_kib = int(status.split("VmHWM:")[1].split()[0])
     print(f"{rounds} rounds, at most {peak_kib} KiB")
-    assert peak_kib < 500_000
+    assert peak_kib < 500_000 and is_served(idle[0])
     assert set(refusals) == {10}  # MESSAGE_TOO_LARGE

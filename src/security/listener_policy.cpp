@@ -9,6 +9,13 @@ namespace {
 
 using config::BrokerSettings;
 
+/// Such a class would decide who gets in.
+Status check_has_no_class(const BrokerSettings& settings, std::string_view name) {
+  return settings.text(name).empty()
+             ? Status()
+             : failure("{} cannot be set: beck loads no Java classes", name);
+}
+
 Result<Properties> passwords_in(const BrokerSettings& own, const std::string& listener) {
   constexpr std::string_view user_prefix = "user_";
   const std::string setting = config::listener_prefix(listener) + "plain.sasl.jaas.config";
@@ -36,6 +43,8 @@ Result<SaslOffer> offer_in(const BrokerSettings& own, const std::string& listene
   }
   for (const std::string& mechanism : offer.mechanisms) {
     BECK_TRY(check_mechanism("sasl.enabled.mechanisms", mechanism));
+    BECK_TRY(check_has_no_class(own.within(to_lower(mechanism) + '.'),
+                                "sasl.server.callback.handler.class"));
     if (mechanism == plain_mechanism) {
       BECK_ASSIGN(offer.passwords, passwords_in(own, listener));
     }
@@ -71,6 +80,7 @@ Status fill(ListenerPolicy& policy, const BrokerSettings& settings,
   if (!config::has_tls(listener.protocol)) {
     return {};
   }
+  BECK_TRY(check_has_no_class(own, "ssl.engine.factory.class"));
   net::TlsSettings tls = net::TlsSettings::from(own.fixed);
   tls.is_server = true;
   tls.peer = client_check(settings, own, listener);

@@ -24,7 +24,7 @@ TEST_CASE("bootstrap servers may be several, and may carry a listener's name") {
 
 TEST_CASE("a bad client setting is refused by name") {
   CHECK(refuses<ClientSettings>("bootstrap.servers", "no-port"));
-  CHECK(refuses<ClientSettings>("security.protocol", "SSL"));
+  CHECK(refuses<ClientSettings>("security.protocol", "TLS"));
   CHECK(refuses<ClientSettings>("request.timeout.ms", "soon"));
   CHECK(refuses<ProducerSettings>("acks", "2"));
   CHECK(refuses<ProducerSettings>("linger.ms", "-1"));

@@ -66,5 +66,7 @@ TEST_CASE("the controller's listener is set apart, and the others get their adve
   CHECK(config.listeners[1].address == Address{"::1", 29092});
   CHECK(config.listeners[1].advertised == Address{"example.org", 1});
   CHECK(config.node_id == NodeId(4));
-  CHECK(config.warnings.empty());
+  REQUIRE(config.warnings.size() == 2);
+  CHECK(config.warnings[0].starts_with("the listener IN on :9092 can be reached from other"));
+  CHECK(config.warnings[1].starts_with("the listener CONTROLLER on :9093 can be reached"));
 }

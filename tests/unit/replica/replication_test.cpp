@@ -247,7 +247,8 @@ TEST_CASE("a broker that joins a cluster guesses nothing, and names what is miss
       {"listeners", "PLAINTEXT://:9092", "advertised.listeners must say"},
       {"listeners", "PLAINTEXT://b:1,CONTROLLER://b:2", "is for controllers"},
       {"inter.broker.listener.name", "INTERNAL", "listeners has no INTERNAL"},
-      {"listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,CONTROLLER:SSL", "asks for SSL"},
+      {"listener.security.protocol.map", "PLAINTEXT:PLAINTEXT,CONTROLLER:TLS",
+       "has 'CONTROLLER:TLS'"},
   };
   for (const auto& [name, value, complaint] : slips) {
     Properties settings = sound;

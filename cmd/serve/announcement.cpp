@@ -1,5 +1,7 @@
 #include "cmd/serve/announcement.h"
 
+#include "base/log_format.h"
+
 #include <unistd.h>
 
 namespace beck::cmd {
@@ -9,6 +11,9 @@ std::string as_json(const Announcement& ready, bool is_daemon) {
   std::string line;
   JsonWriter json(line);
   json.begin_object().key("address").string(ready.address).key("data_dir").string(ready.directory);
+  if (!ready.metrics.empty()) {
+    json.key("metrics").string(ready.metrics);
+  }
   if (is_daemon) {
     json.key("pid").number(getpid());
   }
@@ -16,7 +21,11 @@ std::string as_json(const Announcement& ready, bool is_daemon) {
     json.key("nodes").begin_array();
     for (const Announcement::Node& node : ready.nodes) {
       json.begin_object().key("id").number(node.id).key("address").string(node.address);
-      json.key("pid").number(node.process).key("config").string(node.settings_file).end_object();
+      json.key("pid").number(node.process).key("config").string(node.settings_file);
+      if (!node.metrics.empty()) {
+        json.key("metrics").string(node.metrics);
+      }
+      json.end_object();
     }
     json.end_array();
   }
@@ -27,8 +36,14 @@ std::string as_json(const Announcement& ready, bool is_daemon) {
 std::string as_text(const Announcement& ready) {
   std::string text =
       fmt::format("{}{} with data in {}", ready_line_start, ready.address, ready.directory);
+  if (!ready.metrics.empty()) {
+    text += fmt::format("\nmetrics are on {}", ready.metrics);
+  }
   for (const Announcement::Node& node : ready.nodes) {
     text += fmt::format("\nnode {} is on {}, as process {}", node.id, node.address, node.process);
+    if (!node.metrics.empty()) {
+      text += fmt::format(", with metrics on {}", node.metrics);
+    }
   }
   return text;
 }
@@ -42,6 +57,10 @@ void announce(const Announcement& ready, const Arguments& arguments, Output& out
   if (arguments.command().empty()) {
     output.line("{}", text);
     static_cast<void>(output.flush());
+  } else if (log_format() == LogFormat::json && !arguments.has("json")) {
+    for (const std::string_view line : split(text, '\n')) {
+      log_notice(LogLevel::info, line);
+    }
   } else {
     std::fprintf(stderr, "%s\n", text.c_str());
   }

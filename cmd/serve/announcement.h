@@ -15,11 +15,14 @@ struct Announcement {
     std::string address;
     pid_t process = 0;
     std::string settings_file;
+    std::string metrics;
   };
 
   /// Each of these two may be several, with commas between.
   std::string address;
   std::string directory;
+  /// The address of --metrics, if there is one.
+  std::string metrics;
   /// Those of --nodes.
   std::vector<Node> nodes;
 };

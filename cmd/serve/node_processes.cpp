@@ -1,6 +1,7 @@
 #include "cmd/serve/node_processes.h"
 
 #include "base/clock.h"
+#include "base/log_format.h"
 #include "cmd/cli/child_process.h"
 #include "cmd/serve/announcement.h"
 
@@ -21,11 +22,26 @@ constexpr const char* parent_variable = "BECK_NODE_OF";
 /// Stopping waits only for the disk, so a node that takes this long is stuck.
 constexpr int max_stop_ms = 20'000;
 
-/// "beck: warning: ..." becomes "beck: node 2: warning: ...".
+bool is_json_log(std::string_view line) {
+  return log_format() == LogFormat::json && line.starts_with(R"({"time":)") && line.ends_with('}');
+}
+
+bool is_warning(std::string_view line) {
+  // Inside a message the quotes would be escaped.
+  return is_json_log(line) ? line.find(R"("level":"warning")") != std::string_view::npos
+                           : line.starts_with("beck: warning: ");
+}
+
+/// "beck: warning: ..." becomes "beck: node 2: warning: ...", and a JSON line gains "node":2.
 void pass_on(NodeId node, std::string_view line) {
+  if (is_json_log(line)) {
+    line.remove_suffix(1);
+    std::fputs(fmt::format("{},\"node\":{}}}\n", line, node).c_str(), stderr);
+    return;
+  }
   constexpr std::string_view name = "beck: ";
   line.remove_prefix(line.starts_with(name) ? name.size() : 0);
-  print_notice(fmt::format("node {}: {}", node, line));
+  log_notice(LogLevel::error, fmt::format("node {}: {}", node, line));
 }
 
 NodeProcesses::Ending reap(NodeId node, pid_t process) {
@@ -52,7 +68,7 @@ Parent parent_in_environment() {
 
 NodeProcesses::NodeProcesses(Parent kind) : kind_(kind), wakeups_(eventfd(0, EFD_CLOEXEC)) {}
 
-Status NodeProcesses::start(NodeId node, const std::string& settings_file) {
+Status NodeProcesses::start(NodeId node, const std::vector<std::string>& arguments) {
   // Not the link itself, or ps would call the node "exe".
   std::error_code unknown;
   const std::string program = std::filesystem::read_symlink("/proc/self/exe", unknown);
@@ -61,7 +77,8 @@ Status NodeProcesses::start(NodeId node, const std::string& settings_file) {
                    describe_system_code(unknown.value()));
   }
   // The name that this process was started under may be a script's.
-  std::vector<std::string> words{"beck", "serve", settings_file};
+  std::vector<std::string> words{"beck", "serve"};
+  words.insert(words.end(), arguments.begin(), arguments.end());
   std::vector<std::string> variables =
       environment_with({{parent_variable, kind_ == Parent::ephemeral ? "ephemeral" : "lasting"}});
   const std::vector<char*> argv = pointers_to(words);
@@ -99,7 +116,7 @@ bool NodeProcesses::are_ready() const {
 /// No two start or stop at the same instant, so they miss each other then.
 bool NodeProcesses::is_expected(std::string_view line) const {
   const bool misses_another = line.find("cannot reach ") != std::string_view::npos;
-  return line.starts_with("beck: warning: ") &&
+  return is_warning(line) &&
          (phase_ == Phase::stopping || (phase_ == Phase::starting && misses_another));
 }
 

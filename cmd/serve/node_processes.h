@@ -28,7 +28,8 @@ public:
   NodeProcesses(const NodeProcesses&) = delete;
   ~NodeProcesses() { kill_all(); }
 
-  Status start(NodeId node, const std::string& settings_file);
+  /// `arguments` follow `beck serve`.
+  Status start(NodeId node, const std::vector<std::string>& arguments);
 
   pid_t process_of(NodeId node) const { return running_.at(node).process; }
   bool is_empty() const { return running_.empty(); }

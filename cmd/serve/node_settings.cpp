@@ -2,6 +2,8 @@
 
 #include "cmd/cli/exit_status.h"
 
+#include <algorithm>
+
 namespace beck::cmd {
 namespace {
 
@@ -34,6 +36,19 @@ std::string text_of(const std::string& listener, const Address& address) {
   return fmt::format("{}://{}", listener, address.to_string());
 }
 
+/// `step` ports after `first`, or for port 0 a free one.
+Result<Address> hold_after(Address first, size_t step, std::string_view flag, HeldPorts& ports) {
+  if (first.port == 0) {
+    BECK_ASSIGN(first.port, ports.hold_any());
+    return first;
+  }
+  first.port += step;
+  if (const Status held = ports.hold(first); !held) {
+    return failure("{}; choose another first port with {}", held.error().message, flag);
+  }
+  return first;
+}
+
 } // namespace
 
 Result<config::NodeConfig> shared_config(Properties settings, int32_t count) {
@@ -61,14 +76,7 @@ Result<std::vector<config::Listener>> spread_listener(const config::Listener& fi
   }
   std::vector<config::Listener> listeners(count, first);
   for (uint16_t step = 0; config::Listener & listener : listeners) {
-    if (first.address.port == 0) {
-      BECK_ASSIGN(listener.address.port, ports.hold_any());
-    } else {
-      listener.address.port += step;
-      if (const Status held = ports.hold(listener.address); !held) {
-        return failure("{}; choose another first port with --listen", held.error().message);
-      }
-    }
+    BECK_ASSIGN(listener.address, hold_after(first.address, step, "--listen", ports));
     if (listener.advertised) {
       listener.advertised->port =
           advertised_port == 0 ? listener.address.port : advertised_port + step;
@@ -76,6 +84,26 @@ Result<std::vector<config::Listener>> spread_listener(const config::Listener& fi
     ++step;
   }
   return listeners;
+}
+
+Result<std::vector<Address>> spread_metrics(const std::optional<Address>& first,
+                                            const std::vector<config::Listener>& listeners,
+                                            HeldPorts& ports) {
+  std::vector<Address> addresses;
+  if (first && first->port + listeners.size() - 1 > UINT16_MAX) {
+    return usage_error("--metrics: {} nodes would need ports above {}", listeners.size(),
+                       UINT16_MAX);
+  }
+  while (first && addresses.size() < listeners.size()) {
+    BECK_ASSIGN(const Address address, hold_after(*first, addresses.size(), "--metrics", ports));
+    if (std::ranges::count(listeners, address.port,
+                           [](const auto& listener) { return listener.address.port; }) > 0) {
+      return usage_error("--listen and --metrics each take {} ports, and both would take {}",
+                         listeners.size(), address.port);
+    }
+    addresses.push_back(address);
+  }
+  return addresses;
 }
 
 std::map<NodeId, Properties> settings_of_nodes(const config::NodeConfig& shared,

@@ -1,8 +1,9 @@
 #include "cmd/serve/nodes.h"
 
-#include "base/logging.h"
+#include "base/log_format.h"
 #include "base/unsynced_file_system.h"
 #include "cmd/serve/announcement.h"
+#include "cmd/serve/monitoring_flags.h"
 #include "cmd/serve/node_processes.h"
 #include "cmd/serve/node_settings.h"
 #include "cmd/serve/readiness.h"
@@ -25,19 +26,26 @@ constexpr int stray_glance_ms = 500;
 
 std::string shell_word(const std::string& text) {
   const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("/._-").find(letter) != std::string::npos;
+    return std::isalnum(letter) != 0 || std::string_view("/._-:").find(letter) != std::string::npos;
   };
   return std::ranges::all_of(text, is_plain)
              ? text
              : fmt::format("'{}'", fmt::join(split(text, '\''), R"('\'')"));
 }
 
+/// What the nodes are told that is not a setting.
+struct NodeFlags {
+  std::vector<std::string> for_all;
+  /// One for each node, or none.
+  std::vector<Address> metrics;
+};
+
 /// A cluster from the start of its processes to their end.
 class Nodes {
 public:
   Nodes(const ClusterDirectory& directory, const std::vector<config::Listener>& listeners,
-        const Supervisor& supervisor, Parent kind)
-      : directory_(directory), supervisor_(supervisor), processes_(kind) {
+        NodeFlags flags, const Supervisor& supervisor, Parent kind)
+      : directory_(directory), flags_(std::move(flags)), supervisor_(supervisor), processes_(kind) {
     for (const config::Listener& listener : listeners) {
       addresses_.emplace(std::ssize(addresses_) + 1,
                          listener.advertised.value_or(listener.address));
@@ -46,7 +54,7 @@ public:
 
   Status start(const std::vector<WantedTopic>& topics, bool balances) {
     for (const auto& [id, address] : addresses_) {
-      BECK_TRY(processes_.start(id, directory_.settings_file(id)));
+      BECK_TRY(processes_.start(id, arguments_of(id)));
     }
     while (!processes_.are_ready()) {
       BECK_TRY(attend_start(start_glance_ms));
@@ -62,8 +70,8 @@ public:
     Announcement ready{.directory = directory_.path()};
     for (const auto& [id, address] : addresses_) {
       ready.address += (ready.address.empty() ? "" : ",") + address.to_string();
-      ready.nodes.push_back(
-          {id.value, address.to_string(), processes_.process_of(id), directory_.settings_file(id)});
+      ready.nodes.push_back({id.value, address.to_string(), processes_.process_of(id),
+                             directory_.settings_file(id), metrics_of(id)});
     }
     return ready;
   }
@@ -87,8 +95,10 @@ public:
         return failure("all the nodes have ended");
       }
       for (const auto& ending : processes_.attend(processes_.is_empty() ? stray_glance_ms : -1)) {
-        print_notice(fmt::format("node {} {}; to start it again: beck serve {}", ending.node,
-                                 ending.how, shell_word(directory_.settings_file(ending.node))));
+        std::vector<std::string> words = arguments_of(ending.node);
+        std::ranges::transform(words, words.begin(), shell_word);
+        log_notice(LogLevel::warning, fmt::format("node {} {}; to start it again: beck serve {}",
+                                                  ending.node, ending.how, fmt::join(words, " ")));
       }
     }
     return {};
@@ -109,6 +119,20 @@ public:
   }
 
 private:
+  /// Empty if it serves none.
+  std::string metrics_of(NodeId id) const {
+    return flags_.metrics.empty() ? "" : flags_.metrics[id.value - 1].to_string();
+  }
+
+  std::vector<std::string> arguments_of(NodeId id) const {
+    std::vector<std::string> words{directory_.settings_file(id)};
+    words.insert(words.end(), flags_.for_all.begin(), flags_.for_all.end());
+    if (!flags_.metrics.empty()) {
+      words.insert(words.end(), {"--metrics", metrics_of(id)});
+    }
+    return words;
+  }
+
   std::vector<Address> addresses() const {
     std::vector<Address> all;
     all.reserve(addresses_.size());
@@ -136,6 +160,7 @@ private:
   }
 
   const ClusterDirectory& directory_;
+  const NodeFlags flags_;
   const Supervisor& supervisor_;
   std::map<NodeId, Address> addresses_;
   NodeProcesses processes_;
@@ -148,6 +173,7 @@ Status serve_nodes(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto given_count, arguments.number<int32_t>("nodes", 1, max_nodes));
   const int32_t count = given_count.value_or(1);
   BECK_ASSIGN(const auto topics, wanted_topics(arguments));
+  BECK_ASSIGN(const auto first_metrics, metrics_address(arguments));
   BECK_ASSIGN(Properties settings, gather_settings(arguments));
   Readiness readiness;
   if (arguments.has("daemon")) {
@@ -166,6 +192,7 @@ Status serve_nodes(const Arguments& arguments, Output& output) {
   }
   HeldPorts ports;
   BECK_ASSIGN(const auto listeners, spread_listener(shared.listeners[0], count, ports));
+  BECK_ASSIGN(const auto metrics, spread_metrics(first_metrics, listeners, ports));
   BECK_ASSIGN(const auto directory,
               ClusterDirectory::open(is_ephemeral ? unsynced_file_system() : local_file_system(),
                                      shared.data_directories[0], count, ports));
@@ -174,7 +201,8 @@ Status serve_nodes(const Arguments& arguments, Output& output) {
   BECK_TRY(config::NodeConfig::from(of_nodes.begin()->second));
   BECK_TRY(directory.prepare(of_nodes));
 
-  Nodes nodes(directory, listeners, supervisor, is_ephemeral ? Parent::ephemeral : Parent::lasting);
+  Nodes nodes(directory, listeners, {log_flags(arguments), metrics}, supervisor,
+              is_ephemeral ? Parent::ephemeral : Parent::lasting);
   const config::BrokerSettings given{.fixed = shared.settings};
   Status served = nodes.start(topics, given.flag("auto.leader.rebalance.enable"));
   if (served) {

@@ -1,6 +1,6 @@
 #include "cmd/serve/readiness.h"
 
-#include "base/logging.h"
+#include "base/log_format.h"
 #include "cmd/cli/exit_status.h"
 
 #include <cerrno>
@@ -64,7 +64,7 @@ Status Readiness::detach() {
   }
   close(ends[1]);
   if (char ready = 0; read(from_child.number(), &ready, 1) == 1) {
-    std::fprintf(stderr, "beck: going on in the background, as process %d\n", child);
+    log_notice(LogLevel::info, fmt::format("going on in the background, as process {}", child));
     _exit(0);
   }
   waitpid(child, nullptr, 0); // It says why.

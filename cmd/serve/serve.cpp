@@ -1,8 +1,9 @@
-#include "base/logging.h"
+#include "base/log_format.h"
 #include "base/unsynced_file_system.h"
 #include "broker/node.h"
 #include "cmd/serve/announcement.h"
 #include "cmd/serve/cluster_directory.h"
+#include "cmd/serve/monitoring_flags.h"
 #include "cmd/serve/node_processes.h"
 #include "cmd/serve/nodes.h"
 #include "cmd/serve/readiness.h"
@@ -26,6 +27,7 @@ Status create_topics(broker::Node& node, const std::vector<WantedTopic>& topics)
 
 Status serve_node(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto topics, wanted_topics(arguments));
+  BECK_ASSIGN(const auto metrics, metrics_address(arguments));
   BECK_ASSIGN(Properties settings, gather_settings(arguments));
   const Parent parent = parent_in_environment();
   Readiness readiness;
@@ -38,11 +40,14 @@ Status serve_node(const Arguments& arguments, Output& output) {
     BECK_ASSIGN(settings["log.dirs"], scratch.create());
     settings.erase("metadata.log.dir");
   }
-  BECK_ASSIGN(const auto config, config::NodeConfig::from(std::move(settings)));
+  BECK_ASSIGN(auto config, config::NodeConfig::from(std::move(settings)));
+  config.metrics_address = metrics;
   for (const std::string& directory : config.data_directories) {
     BECK_TRY(ClusterDirectory::check_is_not_one(directory));
   }
-  set_log_level(config.is_lone || parent != Parent::none ? LogLevel::warning : LogLevel::info);
+  if (!arguments.has("log-level") && !config.is_lone && parent == Parent::none) {
+    set_log_level(LogLevel::info);
+  }
   if (parent == Parent::none) { // A parent gives them once for all its nodes.
     for (const std::string& warning : config.warnings) {
       log_warning("{}", warning);
@@ -56,8 +61,13 @@ Status serve_node(const Arguments& arguments, Output& output) {
 
   Status started = create_topics(*node, topics);
   if (started) {
-    announce({node->address().to_string(), fmt::to_string(fmt::join(config.data_directories, ","))},
-             arguments, output);
+    Announcement ready{node->address().to_string(),
+                       fmt::to_string(fmt::join(config.data_directories, ","))};
+    if (const auto& address = node->metrics_address(); address && parent == Parent::none) {
+      ready.metrics = address->to_string();
+    }
+    node->report_ready();
+    announce(ready, arguments, output);
     readiness.report();
     started =
         supervisor.begin(arguments.command(), variables_for({node->address()}), [&](int cause) {
@@ -74,11 +84,22 @@ Status serve_node(const Arguments& arguments, Output& output) {
   return command_outcome;
 }
 
-Status run_serve(const Arguments& arguments, Output& output) {
+Status serve(const Arguments& arguments, Output& output) {
+  BECK_TRY(apply_log_flags(arguments));
   if (arguments.has("daemon") && !arguments.command().empty()) {
     return usage_error("--daemon cannot be used with a command");
   }
   return (arguments.has("nodes") ? serve_nodes : serve_node)(arguments, output);
+}
+
+/// Why it ends is part of its log.
+Status run_serve(const Arguments& arguments, Output& output) {
+  Status served = serve(arguments, output);
+  if (served || served.error().message.empty()) {
+    return served;
+  }
+  log_notice(LogLevel::error, served.error().message);
+  return silent_exit(exit_status_of(served.error()));
 }
 
 } // namespace
@@ -132,6 +153,18 @@ Subcommand serve_subcommand() {
                .value = "NAME[:PARTITIONS]",
                .help = "Create this topic, unless it exists, before reporting ready.",
                .repeats = true},
+              {.name = "metrics",
+               .value = "HOST:PORT",
+               .help =
+                   "Serve Prometheus metrics at /metrics, and readiness at /ready. With --nodes, "
+                   "on the ports from this one upwards."},
+              {.name = "log-level",
+               .value = "LEVEL",
+               .help = "The least that is logged: info, warning or error. By default info for a "
+                       "node of a cluster, and warning for a lone node and for --nodes."},
+              {.name = "log-format",
+               .value = "FORMAT",
+               .help = "text, or json for lines with a time, a level and a message."},
               json_flag,
           },
       .max_operands = 1,

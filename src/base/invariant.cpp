@@ -1,12 +1,14 @@
 #include "base/invariant.h"
 
-#include <cstdio>
+#include "base/log_format.h"
+
 #include <cstdlib>
 
 namespace beck {
 
 void abort_on_broken_invariant(const char* condition, const char* file, int line) {
-  std::fprintf(stderr, "beck: internal error at %s:%d: expected %s\n", file, line, condition);
+  log_notice(LogLevel::error,
+             fmt::format("internal error at {}:{}: expected {}", file, line, condition));
   std::abort();
 }
 

@@ -24,9 +24,10 @@ public:
              security::ClientSecurity to_brokers, size_t max_connections);
   ~BrokerRole() { end_threads(); }
 
-  controller::MetadataListener& metadata() { return follower_; }
+  MetadataFollower& metadata() { return follower_; }
   /// After join().
   Forwarder& forwarder() { return *forwarder_; }
+  Coordinators& coordinators() { return *coordinators_; }
 
   /// Registers, loads the logs while fenced, and only then asks to lead. While it waits for a
   /// cluster it calls `check_wanted`, if that is set, and gives up with its error.

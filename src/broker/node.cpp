@@ -3,6 +3,7 @@
 #include "base/logging.h"
 #include "broker/broker_role.h"
 #include "broker/controller_apis.h"
+#include "broker/metrics/metrics.h"
 
 #include <sys/resource.h>
 
@@ -64,6 +65,20 @@ Result<std::vector<BoundListener>> bind_for_controllers(config::NodeConfig& conf
   return listeners;
 }
 
+/// The same, and unset for a node without metrics.
+Result<Descriptor> bind_for_metrics(config::NodeConfig& config) {
+  if (!config.metrics_address) {
+    return Descriptor();
+  }
+  auto socket = net::listen_on(*config.metrics_address);
+  if (!socket) {
+    return failure("cannot serve metrics on {} ({}); choose another address with --metrics",
+                   config.metrics_address->to_string(), socket.error().message);
+  }
+  config.metrics_address->port = net::local_address(*socket).port;
+  return socket;
+}
+
 /// A lone node may never have another to connect to, so it does not insist.
 Result<security::ClientSecurity> way_to(const config::NodeConfig& config,
                                         const std::string& listener,
@@ -91,13 +106,20 @@ struct Node::Parts {
   bool is_stopping = false;
 
   std::unique_ptr<Defences> defences;
+  /// Null unless it serves them. It reads those after it too, and so is stopped first.
+  std::unique_ptr<Metrics> metrics;
   MainLoop main;
   std::unique_ptr<BrokerRole> broker;
   std::unique_ptr<controller::QuorumThread> quorum;
   std::unique_ptr<ControllerServices> controller_services;
   std::unique_ptr<Server> controller_server;
 
-  ~Parts() { end_threads(); }
+  ~Parts() {
+    if (metrics) {
+      metrics->stop();
+    }
+    end_threads();
+  }
 
   void end_threads() {
     if (broker) {
@@ -126,6 +148,9 @@ struct Node::Parts {
         main.loop, config, to_controllers, identity.cluster_id, identity.node_id, home,
         broker ? &broker->metadata() : nullptr,
         [this, context](const Error& error) { main.fail(error.within(context)); });
+    if (metrics) {
+      metrics->show_quorum(*quorum);
+    }
     if (const Status opened = quorum->open(); !opened) {
       return opened.error().within(context);
     }
@@ -151,8 +176,14 @@ struct Node::Parts {
   }
 
   Status shut_down() {
+    if (metrics) {
+      metrics->set_stage(Metrics::Stage::stopping);
+    }
     if (broker) {
       broker->leave();
+      if (metrics) {
+        metrics->hide_broker();
+      }
       broker->end_threads();
     }
     const auto has_left = std::make_shared<bool>(false);
@@ -183,7 +214,14 @@ Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config, File
                                       config.metadata_directory, parts->descriptors.for_logs));
   BECK_ASSIGN(auto for_clients, bind_for_clients(parts->config));
   BECK_ASSIGN(auto for_controllers, bind_for_controllers(parts->config));
+  BECK_ASSIGN(Descriptor for_metrics, bind_for_metrics(parts->config));
   BECK_ASSIGN(parts->identity, adopt_or_format(parts->config, parts->directories));
+  if (for_metrics) {
+    parts->defences->traffic = std::make_unique<Traffic>();
+    parts->metrics =
+        std::make_unique<Metrics>(std::move(for_metrics), parts->config, parts->identity,
+                                  *parts->defences, parts->directories);
+  }
   if (config.is_broker) {
     if (!config.is_lone) {
       parts->directories.replace_missing_directories();
@@ -198,6 +236,9 @@ Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config, File
   BECK_TRY(parts->join_quorum(std::move(for_controllers)));
   if (parts->broker) {
     BECK_TRY(parts->broker->join(*parts->quorum, std::move(for_clients), check_wanted));
+    if (parts->metrics) {
+      parts->metrics->show_broker(parts->broker->metadata(), parts->broker->coordinators());
+    }
   }
   return std::unique_ptr<Node>(new Node(std::move(parts)));
 }
@@ -205,6 +246,10 @@ Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config, File
 const Address& Node::address() const {
   const config::NodeConfig& config = parts_->config;
   return (config.is_broker ? config.listeners : config.controller_listeners).front().address;
+}
+
+const std::optional<Address>& Node::metrics_address() const {
+  return parts_->config.metrics_address;
 }
 
 Status Node::create_topic(const std::string& name, std::optional<int32_t> partitions) {
@@ -226,6 +271,12 @@ Status Node::create_topic(const std::string& name, std::optional<int32_t> partit
     return {};
   }
   return Error{outcome.error_code, outcome.error_message.value_or("")};
+}
+
+void Node::report_ready() {
+  if (parts_->metrics) {
+    parts_->metrics->set_stage(Metrics::Stage::serving);
+  }
 }
 
 Status Node::run() {

@@ -19,9 +19,14 @@ public:
 
   /// Of the first listener, with the port that it got.
   const Address& address() const;
+  /// The same for its metrics, if it serves them.
+  const std::optional<Address>& metrics_address() const;
 
   /// Creates a topic unless it exists. Without a number it gets the default partitions.
   Status create_topic(const std::string& name, std::optional<int32_t> partitions);
+
+  /// Until this is called its metrics say that it is starting.
+  void report_ready();
 
   /// Serves until request_stop(), then shuts down cleanly.
   Status run();

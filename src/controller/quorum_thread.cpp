@@ -151,6 +151,10 @@ void QuorumThread::poll() {
       ? timer_->cancel()
       : timer_->start(std::max<int64_t>(*due_ms - steady_ms(), 1), [this] { poll(); });
 
+  if (const LeaderEpoch epoch = node_.member().epoch(); std::exchange(epoch_, epoch) != epoch) {
+    const std::lock_guard lock(mutex_);
+    standing_.epoch = epoch;
+  }
   const quorum::Member::Leader leader = node_.member().leader();
   if (std::exchange(leader_, leader) != leader) {
     const std::lock_guard lock(mutex_);

@@ -18,6 +18,7 @@ public:
         std::make_shared<metadata::ClusterImage>();
     NodeId leader;
     int16_t kraft_version = 0;
+    LeaderEpoch epoch{0};
   };
 
   /// `config` has its listeners' real ports. `broker` is null for a node that is none. `on_failure`
@@ -75,6 +76,7 @@ private:
   std::optional<net::Timer> timer_;
   QuorumNode node_;
   quorum::Member::Leader leader_;
+  LeaderEpoch epoch_;
   bool is_registering_ = false;
   int64_t next_registration_ms_ = 0;
   bool has_ended_ = false;

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "replica/cluster_view.h"
+#include "storage/data_directories.h"
+
+// What a node can tell at once, each as metrics in Prometheus's text format. Any thread may ask.
+
+namespace beck::broker {
+
+struct Defences;
+
+/// `defences` must have its traffic.
+std::string traffic_metrics(const Defences& defences);
+std::string process_metrics();
+std::string cluster_metrics(const metadata::ClusterImage& image);
+/// Of the partitions that `self` leads.
+std::string replication_metrics(const replica::ClusterView& view, NodeId self);
+/// It waits for the disk. `view` is null on a node that serves no partitions.
+std::string storage_metrics(storage::DataDirectories::List directories,
+                            const replica::ClusterView* view);
+
+} // namespace beck::broker

@@ -13,7 +13,9 @@ inline Result<simdjson::dom::object> parse_versioned_json(simdjson::dom::parser&
   BECK_ASSIGN(const std::string text, decode_text(contents));
   simdjson::dom::object file;
   if (const auto error = parser.parse(text.data(), text.size()).get(file)) {
-    return failure("it is not a JSON object: {}", simdjson::error_message(error));
+    return error == simdjson::DEPTH_ERROR
+               ? failure("it is nested more than {} levels deep", parser.max_depth())
+               : failure("it is not a JSON object: {}", simdjson::error_message(error));
   }
   int64_t version = 1;
   if (const auto error = file["version"].get(version);

@@ -3,6 +3,7 @@
 #include "base/nearest_match.h"
 #include "base/text.h"
 #include "base/time_text.h"
+#include "config/member_limit.h"
 
 namespace beck::config {
 
@@ -115,7 +116,7 @@ GroupConfig GroupConfig::resolve(const BrokerSettings& settings, const Propertie
   const auto membership = [&](const std::string& kind) {
     return Membership{number(kind + ".session.timeout.ms"), number(kind + ".heartbeat.interval.ms"),
                       number(kind + ".assignment.interval.ms"),
-                      settings.number("group." + kind + ".max.size")};
+                      members_allowed_by(settings.number("group." + kind + ".max.size"))};
   };
   const std::string policy = to_lower(settings.text("group.consumer.migration.policy"));
   const std::string reset = text_of(settings, overrides, reset_setting);

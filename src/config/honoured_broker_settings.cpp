@@ -104,7 +104,7 @@ constexpr Setting table[] = {
             "The greatest consumer.session.timeout.ms that a group may have."}
         .at_least(1),
     Setting{"group.consumer.max.size", int32, "2147483647",
-            "The most members in one consumer group."}
+            "The most members in one consumer group. The default stands for 20,000."}
         .at_least(1),
     Setting{"group.consumer.migration.policy", string, "bidirectional",
             "In which directions a live group may change between the classic and the consumer "
@@ -127,7 +127,9 @@ constexpr Setting table[] = {
             "How long a new group waits for more members. On a lone node the default is 0."},
     Setting{"group.max.session.timeout.ms", int32, "1800000",
             "The longest session timeout that a group member may ask for."},
-    Setting{"group.max.size", int32, "2147483647", "The most members in one group."}.at_least(1),
+    Setting{"group.max.size", int32, "2147483647",
+            "The most members in one group. The default stands for 20,000."}
+        .at_least(1),
     Setting{"group.min.session.timeout.ms", int32, "6000",
             "The shortest session timeout that a group member may ask for."},
     Setting{"group.share.assignment.interval.ms", int32, "1000",
@@ -209,7 +211,8 @@ constexpr Setting table[] = {
     Setting{"group.streams.max.session.timeout.ms", int32, "60000",
             "The greatest streams.session.timeout.ms that a group may have."}
         .at_least(1),
-    Setting{"group.streams.max.size", int32, "2147483647", "The most members in one streams group."}
+    Setting{"group.streams.max.size", int32, "2147483647",
+            "The most members in one streams group. The default stands for 20,000."}
         .at_least(1),
     Setting{"group.streams.max.standby.replicas", int32, "2",
             "The greatest streams.num.standby.replicas that a group may have."}

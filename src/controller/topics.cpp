@@ -18,6 +18,35 @@ using NewTopic = CreateTopicsRequest::CreatableTopic;
 
 /// For the number of partitions or of replicas.
 constexpr int use_default = -1;
+/// A cluster that has more keeps them, and only cannot grow.
+constexpr int64_t max_partitions_in_cluster = 1'000'000;
+
+/// How many partitions one request may still add to the cluster.
+class Room {
+public:
+  explicit Room(const Situation& situation) {
+    // Each partition took a record, so a short log needs no counting.
+    if (situation.next_offset.value + max_partitions_per_request > max_partitions_in_cluster) {
+      situation.image.topics.for_each([this](const std::string&, const metadata::Topic& topic) {
+        left_ -= std::ssize(topic.partitions);
+      });
+    }
+  }
+
+  /// It also spends the caller's quota.
+  Status take(const Situation& situation, int64_t partitions) {
+    if (partitions > left_) {
+      return failure(ErrorCode::policy_violation, "a cluster may have at most {} partitions",
+                     max_partitions_in_cluster);
+    }
+    BECK_TRY(situation.spend(partitions));
+    left_ -= partitions;
+    return {};
+  }
+
+private:
+  int64_t left_ = max_partitions_in_cluster;
+};
 
 Error named_twice() {
   return failure(ErrorCode::invalid_request, "the request names the topic twice");
@@ -166,15 +195,15 @@ Status add_partitions(const Situation& situation, const CreatePartitionsRequest:
   return {};
 }
 
-Status create_for_caller(const Situation& situation, const NewTopic& topic, Records& records,
-                         CreateTopicsResponse::CreatableTopicResult& result) {
+Status create_for_caller(const Situation& situation, const NewTopic& topic, Room& room,
+                         Records& records, CreateTopicsResponse::CreatableTopicResult& result) {
   using enum security::Operation;
   const security::Access& access = situation.access;
   BECK_TRY(access.check_may_create(topic.name));
   Records own;
   auto created = result;
   BECK_TRY(create_topic(situation, topic, own, created));
-  BECK_TRY(situation.spend(partition_count(situation, topic)));
+  BECK_TRY(room.take(situation, partition_count(situation, topic)));
   std::ranges::move(own, std::back_inserter(records));
   if (access.allows(describe_configs, security::ResourceType::topic, topic.name)) {
     result = std::move(created);
@@ -186,12 +215,12 @@ Status create_for_caller(const Situation& situation, const NewTopic& topic, Reco
 }
 
 Status add_for_caller(const Situation& situation, const CreatePartitionsRequest::Topic& topic,
-                      Records& records) {
+                      Room& room, Records& records) {
   BECK_TRY(situation.access.check(security::Operation::alter, security::ResourceType::topic,
                                   topic.name));
   Records own;
   BECK_TRY(add_partitions(situation, topic, own));
-  BECK_TRY(situation.spend(std::ssize(own)));
+  BECK_TRY(room.take(situation, std::ssize(own)));
   std::ranges::move(own, std::back_inserter(records));
   return {};
 }
@@ -205,6 +234,7 @@ Decision<CreateTopicsResponse> decide(const Situation& situation,
     total_partitions += std::max<int64_t>(partition_count(situation, topic), 0);
   }
   Decision<CreateTopicsResponse> decision;
+  Room room(situation);
   const auto repeated = repeated_keys(request.topics, &NewTopic::name);
   std::set<std::string_view> answered;
   for (const NewTopic& topic : request.topics) {
@@ -218,7 +248,7 @@ Decision<CreateTopicsResponse> decide(const Situation& situation,
     } else if (repeated.contains(topic.name)) {
       set_outcome(result, named_twice());
     } else {
-      set_outcome(result, create_for_caller(situation, topic, decision.records, result));
+      set_outcome(result, create_for_caller(situation, topic, room, decision.records, result));
     }
   }
   if (request.validate_only) {
@@ -230,6 +260,7 @@ Decision<CreateTopicsResponse> decide(const Situation& situation,
 Decision<CreatePartitionsResponse> decide(const Situation& situation,
                                           const CreatePartitionsRequest& request) {
   Decision<CreatePartitionsResponse> decision;
+  Room room(situation);
   const auto repeated = repeated_keys(request.topics, &CreatePartitionsRequest::Topic::name);
   std::set<std::string_view> answered;
   for (const auto& topic : request.topics) {
@@ -238,7 +269,7 @@ Decision<CreatePartitionsResponse> decide(const Situation& situation,
       result.name = topic.name;
       set_outcome(result, repeated.contains(topic.name)
                               ? named_twice()
-                              : add_for_caller(situation, topic, decision.records));
+                              : add_for_caller(situation, topic, room, decision.records));
     }
   }
   if (request.validate_only) {

@@ -5,6 +5,12 @@
 #include <algorithm>
 
 namespace beck::storage {
+namespace {
+
+/// Only a leader's appends are held to this. Recovery and followers take what is in the log.
+constexpr size_t max_producers = 1'000'000;
+
+} // namespace
 
 ProducerState::ProducerState(const std::vector<ProducerSnapshotEntry>& snapshot) {
   for (const ProducerSnapshotEntry& entry : snapshot) {
@@ -73,6 +79,12 @@ Result<std::optional<Appended>> ProducerState::check(const record::Batch& batch)
   const auto found = producers_.find(batch.producer_id().value);
   // A producer that is new here, or was forgotten, may start at any sequence (KIP-360).
   if (found == producers_.end()) {
+    if (producers_.size() >= max_producers) {
+      return failure(ErrorCode::policy_violation,
+                     "the partition remembers the limit of {} producer ids; reuse producers, or "
+                     "lower producer.id.expiration.ms",
+                     max_producers);
+    }
     return std::nullopt;
   }
   const Producer& producer = found->second;

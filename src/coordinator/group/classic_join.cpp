@@ -1,3 +1,4 @@
+#include "config/member_limit.h"
 #include "coordinator/group/classic_group.h"
 
 #include <algorithm>
@@ -51,8 +52,14 @@ void ClassicGroup::join(const Joiner& joiner, Responder<JoinGroupResponse> respo
 }
 
 bool ClassicGroup::has_room_for(const std::string& member_id) const {
+  const int64_t most = config::members_allowed_by(limits_.max_members);
+  // Ids that were handed out and are still to be used cost memory too.
+  if (member_id.empty() &&
+      std::ssize(promised_ids_) >= std::max(most, config::default_max_members)) {
+    return false;
+  }
   const auto found = members_.find(member_id);
-  if (state_ == State::empty || std::ssize(members_) < limits_.max_members) {
+  if (state_ == State::empty || std::ssize(members_) < most) {
     return true;
   }
   if (state_ != State::preparing) {
@@ -61,7 +68,7 @@ bool ClassicGroup::has_room_for(const std::string& member_id) const {
   // Places go to those who rejoin first, so that a group over the limit shrinks.
   const auto is_joining = [](const auto& entry) { return static_cast<bool>(entry.second.joining); };
   return (found != members_.end() && is_joining(*found)) ||
-         std::ranges::count_if(members_, is_joining) < limits_.max_members;
+         std::ranges::count_if(members_, is_joining) < most;
 }
 
 bool ClassicGroup::is_supported_by_all(std::string_view protocol_name) const {

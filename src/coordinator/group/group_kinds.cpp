@@ -1,3 +1,4 @@
+#include "coordinator/group/group_room.h"
 #include "coordinator/group/group_shard.h"
 
 // Which kind a group is, and how it becomes another.
@@ -80,6 +81,7 @@ Result<const StreamsGroup*> GroupShard::streams_group(const std::string& id) con
 
 Result<ShareGroup*> GroupShard::share_group(const std::string& id, bool makes_it) {
   if (makes_it && find(id) == nullptr) {
+    BECK_TRY(check_room_for_group(groups_.size()));
     find_or_add(id).modern = std::make_unique<ShareGroup>(id);
   }
   const Group* group = find(id);
@@ -115,6 +117,8 @@ Result<StreamsGroup::Outcome> GroupShard::heartbeat(const StreamsGroupHeartbeatR
     if (group != nullptr) {
       group->members.abandon_rebalance(effects);
       write(tombstones_of(id, *group), effects);
+    } else {
+      BECK_TRY(check_room_for_group(groups_.size()));
     }
     find_or_add(id).modern = std::make_unique<StreamsGroup>(id);
   }
@@ -141,6 +145,8 @@ Status GroupShard::upgrade(const std::string& id, Effects& effects) {
     }
     group->members.abandon_rebalance(effects);
     write(tombstones_of(id, *group), effects);
+  } else {
+    BECK_TRY(check_room_for_group(groups_.size()));
   }
   auto consumer = std::make_unique<ConsumerGroup>(id);
   if (!members.empty()) {

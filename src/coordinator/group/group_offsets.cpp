@@ -1,3 +1,4 @@
+#include "coordinator/group/group_room.h"
 #include "coordinator/group/group_shard.h"
 #include "protocol/constants.h"
 
@@ -73,6 +74,9 @@ Result<OffsetCommitResponse> GroupShard::commit_in_transaction(const OffsetCommi
 
 Result<OffsetCommitResponse> GroupShard::store_offsets(const OffsetCommitRequest& request,
                                                        Effects& effects) const {
+  if (!groups_.contains(request.group_id)) {
+    BECK_TRY(check_room_for_group(groups_.size()));
+  }
   const int64_t lifetime_ms = std::min(request.retention_time_ms, INT64_MAX / 2);
   effects.is_revocable = effects.records.empty();
   OffsetCommitResponse response;

@@ -1,6 +1,7 @@
 #include "coordinator/group/group_shard.h"
 
 #include "base/text.h"
+#include "coordinator/group/group_room.h"
 
 #include <algorithm>
 
@@ -121,6 +122,8 @@ void GroupShard::join(const Joiner& joiner, Responder<JoinGroupResponse> respond
     code = ErrorCode::inconsistent_group_protocol;
   } else if (!request.member_id.empty() && group == nullptr) {
     code = ErrorCode::unknown_member_id;
+  } else if (group == nullptr) {
+    code = check_room_for_group(groups_.size()).code();
   }
   if (code != ErrorCode::none) {
     effects.reply(responder, join_refusal(code, request.member_id));

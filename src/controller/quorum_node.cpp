@@ -54,8 +54,7 @@ Status QuorumNode::check_is_own_cluster() const {
   const quorum::Voter* own = quorum::find_voter(voters, self);
   const bool is_lone = options_.member.keeping == Keeping::original;
   const bool has_own_place =
-      !options_.is_closed &&
-      (voters.voters.empty() || (own != nullptr && quorum::are_alike(*own, member_.own_entry())));
+      !options_.is_closed && (own == nullptr || quorum::are_alike(*own, member_.own_entry()));
   if (is_alone ? had_others : is_lone && !has_own_place) {
     return failure("its quorum has other controllers, and this would be a lone node; to join "
                    "them, set process.roles, and name them in controller.quorum.voters or "

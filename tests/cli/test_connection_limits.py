@@ -54,7 +54,9 @@ def test_a_connection_past_a_limit_is_closed_until_another_ends(start_beck, stac
 
 def test_an_address_is_held_to_its_rate_of_new_connections(start_beck, stack):
     broker = start_beck({"quota.window.num": 4})
-    broker.beck("configs", "alter", "--ip", "127.0.0.1", "--add-config", "connection_creation_rate=1")
+    broker.beck(
+        "configs", "alter", "--ip", "127.0.0.1", "--add-config", "connection_creation_rate=1"
+    )
     assert sum(is_served(connect(broker, stack)) for _ in range(30)) < 15
     assert "connection_creation_rate" in broker.process.stderr
     wait_until(lambda: is_served(connect(broker, stack)))

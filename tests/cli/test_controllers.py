@@ -126,11 +126,15 @@ def formatted_as_three(nodes, **changes):
         own = {"controller_quorum_bootstrap_servers": None, "controller_quorum_voters": voters}
         if changes.get("process_roles") == "controller":
             own["listeners"] = f"CONTROLLER://{nodes.controllers[node]}"
-        run_beck("storage", "format", "-c", nodes.configure(node, **own | changes), "-t", "A" * 21 + "Q")
+        run_beck(
+            "storage", "format", "-c", nodes.configure(node, **own | changes), "-t", "A" * 21 + "Q"
+        )
 
 
 def test_controllers_alone_answer_the_tools_and_hand_over_as_they_stop(nodes):
-    formatted_as_three(nodes, process_roles="controller", controller_quorum_fetch_timeout_ms=600_000)
+    formatted_as_three(
+        nodes, process_roles="controller", controller_quorum_fetch_timeout_ms=600_000
+    )
     nodes.start(1, 2, 3)
 
     def active():
@@ -188,7 +192,9 @@ def test_a_founder_may_go_on_naming_only_itself_but_a_copy_of_it_may_not(nodes):
     second = nodes.configure(2, controller_quorum_auto_join_enable="true", **founder)
     run_beck("storage", "format", "-c", second, "-t", cluster_id, "--no-initial-controllers")
     nodes.start(2)
-    wait_until(lambda: "Follower" in nodes.beck("metadata-quorum", "describe", "--replication").stdout)
+    wait_until(
+        lambda: "Follower" in nodes.beck("metadata-quorum", "describe", "--replication").stdout
+    )
     assert nodes.running[1].stop() == 0
     elsewhere = {"controller_quorum_bootstrap_servers": nodes.controllers[3]}
     copy = nodes.configure(3, node_id=1, log_dirs=nodes.data_dir(1), **elsewhere)

@@ -172,7 +172,10 @@ def test_certificates_change_without_a_restart(start_secured, tmp_path):
     [
         ({"sasl.enabled.mechanisms": "PLAIN,OAUTHBEARER"}, "asks for OAUTHBEARER"),
         ({"listener.name.login.plain.sasl.jaas.config": ""}, "PLAIN needs its users"),
-        ({"listener.name.both.plain.sasl.jaas.config": jaas("PLAIN", a="secret")[:-1]}, "semicolon"),
+        (
+            {"listener.name.both.plain.sasl.jaas.config": jaas("PLAIN", a="secret")[:-1]},
+            "semicolon",
+        ),
         ({"ssl.keystore.location": ""}, "needs a key and its certificate"),
         ({"ssl.keystore.password": "other-secret"}, "check its password"),
         ({"ssl.truststore.location": ""}, "ssl.client.auth needs ssl.truststore"),
@@ -188,7 +191,9 @@ def test_a_listener_that_cannot_be_secured_stops_the_start(tmp_path, changes, co
     assert complaint in refused.stderr and "secret" not in refused.stderr
 
 
-def test_a_store_in_javas_own_format_is_refused_with_the_command_that_converts_it(listeners, tmp_path):
+def test_a_store_in_javas_own_format_is_refused_with_the_command_that_converts_it(
+    listeners, tmp_path
+):
     store = tmp_path / "old.jks"
     store.write_bytes(bytes.fromhex("feedfeed0000000200000000") + bytes(20))
     settings = listeners.client("TLS") | {"ssl.truststore.location": store}

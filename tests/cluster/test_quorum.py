@@ -105,10 +105,20 @@ def test_a_static_quorum_becomes_dynamic(tmp_path, leader):
 def test_apache_brokers_run_on_beck_controllers(tmp_path, tools):
     with Cluster(tmp_path, ["kafka"] * 3, controllers=["beck"] * 3, racks="abc") as cluster:
         topic = cluster.create_topic(6)
-        assert sorted(state.leader for state in cluster.states(topic).values()) == [1, 1, 2, 2, 3, 3]
+        assert sorted(state.leader for state in cluster.states(topic).values()) == [
+            1,
+            1,
+            2,
+            2,
+            3,
+            3,
+        ]
         lines = "".join(f"{number}\n" for number in range(100))
         cluster.beck("produce", topic, "--transactional-id", "t", stdin=lines)
-        assert len(cluster.beck("consume", topic, "--group", "g", "--from-beginning", "-e").lines) == 100
+        assert (
+            len(cluster.beck("consume", topic, "--group", "g", "--from-beginning", "-e").lines)
+            == 100
+        )
 
         cluster.active_controller().kill()
         cluster[3].kill()
@@ -140,4 +150,6 @@ def test_a_wiped_voter_replaces_itself_if_it_may(tmp_path):
         cluster[1].kill()
         cluster.create_topic([[2, 3]])
         assert read(cluster, topic) == ["kept"]
-        run_beck("cluster", "list-endpoints", "--bootstrap-controller", cluster[3].controller_address)
+        run_beck(
+            "cluster", "list-endpoints", "--bootstrap-controller", cluster[3].controller_address
+        )

@@ -21,7 +21,9 @@ def secured(cluster, authority):
         "sasl.mechanism.inter.broker.protocol": "SCRAM-SHA-512",
         "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-512",
         "listener.name.client.sasl.enabled.mechanisms": "PLAIN",
-        "listener.name.client.plain.sasl.jaas.config": jaas("PLAIN", user_admin=PASSWORD, user_app=PASSWORD),
+        "listener.name.client.plain.sasl.jaas.config": jaas(
+            "PLAIN", user_admin=PASSWORD, user_app=PASSWORD
+        ),
         "super.users": "User:CN=node;User:node;User:admin",
         "connections.max.reauth.ms": 5000,
     }
@@ -50,7 +52,9 @@ def test_a_mixed_cluster_with_every_listener_secured(tmp_path, voters):
         wait_until(lambda: len(beck("admin", 2, "cluster", "list-endpoints", code=None).lines) == 4)
         beck("admin", 1, "topics", "create", "orders", "--replica-assignment", "1:2:3,2:3:1")
         for broker in (1, 2):
-            assert "AUTHORIZ" in beck("app", broker, "topics", "create", "mine", code=1).stderr.upper()
+            assert (
+                "AUTHORIZ" in beck("app", broker, "topics", "create", "mine", code=1).stderr.upper()
+            )
         rights = ["--allow-principal", "User:app", "--topic", "orders", "--transactional-id", "t"]
         beck("admin", 3, "acls", "--add", *rights, "--producer", "--consumer", "--group", "g")
 

@@ -46,7 +46,9 @@ def as_user(wire, user):
 
 @pytest.mark.parametrize("listener, mechanism", WAYS)
 def test_every_client_connects_in_every_way(secured, tools, drivers, tmp_path, listener, mechanism):
-    java, kcat = (f(listener, mechanism) for f in (secured.listeners.client, secured.listeners.kcat))
+    java, kcat = (
+        f(listener, mechanism) for f in (secured.listeners.client, secured.listeners.kcat)
+    )
     topic = unique_name()
     run_beck("produce", topic, *as_flags(java), stdin="beck")
     producer = Producer(kcat)
@@ -243,13 +245,20 @@ def test_patterns_hosts_and_denials_decide_alike(alike):
         asked = {"topics": [{"name": name} for name in names], "allowAutoTopicCreation": False}
         for user in users:
             connection = as_user(wire, user)
-            answer = connection.ask("Metadata", noted=False, includeTopicAuthorizedOperations=1, **asked)
+            answer = connection.ask(
+                "Metadata", noted=False, includeTopicAuthorizedOperations=1, **asked
+            )
             wire.note(user, answer["topics"])
-            wire.note(user, connection.ask("InitProducerId", noted=False, transactionalId=None)["errorCode"])
+            wire.note(
+                user,
+                connection.ask("InitProducerId", noted=False, transactionalId=None)["errorCode"],
+            )
         for pattern, name in itertools.product((1, 2, 3, 4), ("prefix-secret", "prefix", None)):
             found = ANY_ACL | {"patternTypeFilter": pattern, "resourceNameFilter": name}
             for user in users[:2]:
-                resources = wire.ask("DescribeAcls", noted=False, **found | {"principalFilter": f"User:{user}"})
+                resources = wire.ask(
+                    "DescribeAcls", noted=False, **found | {"principalFilter": f"User:{user}"}
+                )
                 wire.note("acls", resources["resources"])
         doomed = [ANY_ACL | {"principalFilter": f"User:{user}"} for user in users]
         wire.ask("DeleteAcls", filters=[doomed[0], doomed[0], doomed[2]])
@@ -312,7 +321,9 @@ def test_credentials_and_quotas_are_checked_alike(alike):
     def scenario(wire):
         def in_order(api, key, **fields):
             answer = wire.ask(api, noted=False, **fields)
-            entries = [{k: v for k, v in e.items() if k != "errorMessage"} for e in answer[key] or []]
+            entries = [
+                {k: v for k, v in e.items() if k != "errorMessage"} for e in answer[key] or []
+            ]
             wire.note(api, [answer.get("errorCode"), sorted(map(str, entries))])
             return entries
 
@@ -321,7 +332,14 @@ def test_credentials_and_quotas_are_checked_alike(alike):
         removals = [{"name": "s6", "mechanism": 1}]
         in_order("AlterUserScramCredentials", "results", upsertions=changes, deletions=removals)
         users = [{"name": name} for name in ("s1", "s2", "alice", "alice")]
-        wait_until(lambda: 0 in codes_in(wire.ask("DescribeUserScramCredentials", noted=False, users=users)["results"]))
+        wait_until(
+            lambda: (
+                0
+                in codes_in(
+                    wire.ask("DescribeUserScramCredentials", noted=False, users=users)["results"]
+                )
+            )
+        )
         in_order("DescribeUserScramCredentials", "results", users=users)
         for entry in (
             quota({"client-id": "q"}, producer_byte_rate=1.5),

@@ -60,7 +60,9 @@ class Pair:
         placed = [{"partitionIndex": i, "brokerIds": ids} for i, ids in enumerate(assignments)]
         settings = [{"name": k.replace("_", "."), "value": str(v)} for k, v in configs.items()]
         topic = {"name": name, "numPartitions": -1, "replicationFactor": -1}
-        self("ask", "CreateTopics", 4, topics=[topic | {"assignments": placed, "configs": settings}])
+        self(
+            "ask", "CreateTopics", 4, topics=[topic | {"assignments": placed, "configs": settings}]
+        )
         return name
 
     def reset(self):
@@ -121,7 +123,9 @@ def take_a_step(both, rng):
         both.replace(broker)
     elif step in ("serve", "fence", "stop"):
         stops = step == "stop" or flags["inControlledShutdown"]
-        heirs = [each for each in BROKERS if each != broker and not any(both.brokers[each].values())]
+        heirs = [
+            each for each in BROKERS if each != broker and not any(both.brokers[each].values())
+        ]
         if stops and not heirs:
             return  # beck lets the last broker go in one step, and Kafka in two.
         for heir in heirs if stops else ():
@@ -239,11 +243,17 @@ def test_the_quorums_requests_get_the_same_errors(patient_pair):
             ("AddRaftVoter", voter | {"voterId": 101}),
             ("AddRaftVoter", voter | {"listeners": []}),
             ("RemoveRaftVoter", voter),
-            ("UpdateRaftVoter", voter | {"currentLeaderEpoch": epoch - 1, "kRaftVersionFeature": {}}),
+            (
+                "UpdateRaftVoter",
+                voter | {"currentLeaderEpoch": epoch - 1, "kRaftVersionFeature": {}},
+            ),
             ("DescribeQuorum", about(partitionIndex=1)),
             ("DescribeCluster", {"endpointType": 1}),
             ("DescribeCluster", {"endpointType": 2, "includeClusterAuthorizedOperations": True}),
-            ("Envelope", {"requestData": heartbeat, "requestPrincipal": b"\0\0\5User\2a\0\0"} | host),
+            (
+                "Envelope",
+                {"requestData": heartbeat, "requestPrincipal": b"\0\0\5User\2a\0\0"} | host,
+            ),
         ]
         side.wire.transcript.clear()
         for api, fields in asked:

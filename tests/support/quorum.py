@@ -34,7 +34,9 @@ def change_voters(cluster, api, already, **fields):
     def is_done():
         request = {"clusterId": cluster.cluster_id, "timeoutMs": 5000} | fields
         answer = cluster.active_controller().ask_controller(api, **request)
-        assert answer["errorCode"] in (0, already, REQUEST_TIMED_OUT, NOT_LEADER_OR_FOLLOWER), answer
+        assert answer["errorCode"] in (0, already, REQUEST_TIMED_OUT, NOT_LEADER_OR_FOLLOWER), (
+            answer
+        )
         return answer["errorCode"] in (0, already)
 
     wait_until(is_done, api)

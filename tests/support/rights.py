@@ -52,7 +52,11 @@ def cases(topic_id):
     yield "Metadata", {"topics": [{"name": T}]} | operations, [seen_topic]
     yield "Metadata>11", {"topics": [{"topicId": topic_id}]} | operations, [seen_topic]
     yield "Metadata>0", {"topics": None} | operations, [seen_topic]
-    yield "Metadata", {"topics": [{"name": "a b"}]}, [(TOPIC, DESCRIBE, "a b"), (TOPIC, CREATE, "a b")]
+    yield (
+        "Metadata",
+        {"topics": [{"name": "a b"}]},
+        [(TOPIC, DESCRIBE, "a b"), (TOPIC, CREATE, "a b")],
+    )
     yield "OffsetCommit", {"groupId": G, "topics": topics}, [in_group, of_topic]
     for wanted, api in ((topics, "OffsetFetch"), (None, "OffsetFetch>1")):
         asked = {"groupId": G, "topics": wanted}

@@ -53,8 +53,11 @@ Status QuorumNode::check_is_own_cluster() const {
   // The founder of a quorum may still name only itself. A copy of its directory is elsewhere.
   const quorum::Voter* own = quorum::find_voter(voters, self);
   const bool is_lone = options_.member.keeping == Keeping::original;
+  const std::string& listener = options_.member.listener_name;
   const bool has_own_place =
-      !options_.is_closed && (own == nullptr || quorum::are_alike(*own, member_.own_entry()));
+      !options_.is_closed &&
+      (own == nullptr || quorum::address_in(own->endpoints, listener) ==
+                             quorum::address_in(member_.own_entry().endpoints, listener));
   if (is_alone ? had_others : is_lone && !has_own_place) {
     return failure("its quorum has other controllers, and this would be a lone node; to join "
                    "them, set process.roles, and name them in controller.quorum.voters or "

@@ -2,6 +2,7 @@
 #include "cmd/subcommands.h"
 #include "config/settings_file.h"
 #include "inspect/formatting.h"
+#include "inspect/initial_credential.h"
 #include "storage/meta_properties.h"
 
 namespace beck::cmd {
@@ -42,7 +43,9 @@ constexpr Flag flags[] = {
     {.name = "add-scram",
      .letter = 'S',
      .value = "CREDENTIAL",
-     .help = "Refused, as beck has no SASL.",
+     .help = "A user with which a new cluster starts: SCRAM-SHA-256=[name=NAME,password=SECRET], "
+             "or SCRAM-SHA-512. It may have iterations, a salt, and a saltedpassword in place of "
+             "the password; the last two in base64.",
      .repeats = true},
     json_flag,
 };
@@ -51,9 +54,6 @@ Result<inspect::FormatChoices> read_choices(const Arguments& arguments) {
   BECK_TRY(arguments.needs_one_of("format", {"cluster-id"}));
   BECK_TRY(
       arguments.at_most_one_of({"standalone", "initial-controllers", "no-initial-controllers"}));
-  if (arguments.has("add-scram")) {
-    return usage_error("--add-scram is not supported, as beck has no SASL");
-  }
   inspect::FormatChoices choices{.cluster_id = arguments.value("cluster-id").value_or(""),
                                  .is_standalone = arguments.has("standalone"),
                                  .joins_later = arguments.has("no-initial-controllers")};
@@ -71,6 +71,14 @@ Result<inspect::FormatChoices> read_choices(const Arguments& arguments) {
     }
     choices.voters = *voters;
   }
+  for (const std::string& text : arguments.values("add-scram")) {
+    const auto credential = inspect::parse_initial_credential(text);
+    if (!credential) {
+      return usage_error("--add-scram number {}: {}", choices.credentials.size() + 1,
+                         credential.error().message);
+    }
+    choices.credentials.push_back(*credential);
+  }
   return choices;
 }
 
@@ -86,11 +94,18 @@ std::string_view kind_of(const FormatPlan& plan, const std::string& directory) {
 
 void print_bootstrap(const FormatPlan& plan, Output& output) {
   std::vector<std::string> records;
-  records.reserve(plan.bootstrap.size());
+  records.reserve(plan.bootstrap.size() + plan.credentials.size());
   for (const protocol::FeatureLevelRecord& record : plan.bootstrap) {
     records.push_back(fmt::format(
         "ApiMessageAndVersion(FeatureLevelRecord(name='{}', featureLevel={}) at version 0)",
         record.name, record.feature_level));
+  }
+  // Kafka's script prints the salt and the keys, against which passwords can be tried.
+  for (const protocol::UserScramCredentialRecord& record : plan.credentials) {
+    records.push_back(fmt::format("ApiMessageAndVersion(UserScramCredentialRecord(name='{}', "
+                                  "mechanism={}, salt=[hidden], storedKey=[hidden], "
+                                  "serverKey=[hidden], iterations={}) at version 0)",
+                                  record.name, record.mechanism, record.iterations));
   }
   output.line("Bootstrap metadata: BootstrapMetadata(records=[{}], metadataVersionLevel={}, "
               "source=format command)",

@@ -188,6 +188,12 @@ Result<FormatPlan> FormatPlan::from(const Properties& settings, FormatChoices ch
   const bool is_dynamic = text_of(settings, "controller.quorum.voters").empty();
   BECK_ASSIGN(plan.voters, choose_voters(settings, plan, choices, is_dynamic));
   BECK_ASSIGN(plan.bootstrap, choose_bootstrap(std::move(choices.features), is_dynamic));
+  plan.credentials = std::move(choices.credentials);
+  if (constexpr int16_t needed = metadata::metadata_version::scram;
+      !plan.credentials.empty() && plan.bootstrap.front().feature_level < needed) {
+    return failure("SCRAM credentials need metadata.version {} or later",
+                   metadata::release_name(needed).value_or(""));
+  }
   return plan;
 }
 
@@ -205,7 +211,9 @@ Result<bool> FormatPlan::is_formatted(FileSystem& file_system, const std::string
 
 Result<Uuid> FormatPlan::format(FileSystem& file_system, const std::string& directory) const {
   BECK_TRY(file_system.make_directory(directory));
-  BECK_TRY(controller::write_bootstrap(file_system, directory, {bootstrap.begin(), bootstrap.end()},
+  controller::Records records(bootstrap.begin(), bootstrap.end());
+  records.insert(records.end(), credentials.begin(), credentials.end());
+  BECK_TRY(controller::write_bootstrap(file_system, directory, records,
                                        bootstrap.front().feature_level));
   storage::MetaProperties meta{cluster_id, node_id, Uuid::random()};
   if (directory == directories.metadata && !voters.empty()) {

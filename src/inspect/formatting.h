@@ -7,6 +7,7 @@
 #include "config/properties.h"
 #include "metadata/releases.h"
 #include "protocol/records/cluster_records.h"
+#include "protocol/records/security_records.h"
 
 #include <set>
 
@@ -41,6 +42,7 @@ struct FormatChoices {
   bool is_standalone = false;
   bool joins_later = false;
   InitialVoters voters;
+  std::vector<protocol::UserScramCredentialRecord> credentials;
 };
 
 /// What a node's directories are formatted with, checked.
@@ -50,6 +52,8 @@ struct FormatPlan {
   NodeDirectories directories;
   /// What a controller writes first in a new cluster, metadata.version leading.
   std::vector<protocol::FeatureLevelRecord> bootstrap;
+  /// What it writes next.
+  std::vector<protocol::UserScramCredentialRecord> credentials;
   /// Empty unless this node brings a dynamic quorum (KIP-853) into being.
   InitialVoters voters;
   std::string controller_listener;

@@ -1,11 +1,15 @@
 """`beck storage`."""
 
+import base64
+import hashlib
 import json
 
 import pytest
 
 from support.command import run_beck
 from support.directories import contents_of, verify
+from support.names import free_ports
+from support.secured import as_flags, jaas, login
 
 CLUSTER = "MkU3OEVBNTcwNTJENDM2Qg"
 DIRECTORY = "JEXY6aqzQY-32P5TStzaFg"
@@ -15,6 +19,7 @@ COMBINED = {
     "listeners": "PLAINTEXT://127.0.0.1:0,CONTROLLER://127.0.0.1:19093",
     "controller.listener.names": "CONTROLLER",
 }
+STATIC = {"controller.quorum.voters": "4@127.0.0.1:19093"}
 
 
 @pytest.fixture
@@ -83,12 +88,62 @@ VOTERS = {"controller.quorum.voters": "4@127.0.0.1:19093"}
         (["-s", "-f", "group.version=2"], {}, 1, "has the levels 0 to 1"),
         (["-s", "-f", "magic=1"], {}, 1, "'magic' is not a feature"),
         (["-s", "-r", "3.9", "-f", "eligible.leader.replicas.version=1"], {}, 1, "needs metadata"),
-        (["-s", "-S", "SCRAM-SHA-256=[name=a,password=b]"], {}, 2, "--add-scram is not supported"),
+        (["-r", "3.4", "-S", "SCRAM-SHA-256=[name=a,password=b]"], STATIC, 1, "3.5-IV2 or later"),
     ],
 )
 def test_a_refusal_writes_nothing(storage, tmp_path, flags, settings, code, message):
     refused = storage("format", "-t", CLUSTER, *flags, settings=settings, code=code)
     assert (message in refused.stderr, refused.stdout) == (True, ""), refused.stderr
+    assert not (tmp_path / "data").exists()
+
+
+def test_the_first_users_can_log_in(storage, start_beck):
+    salted = base64.b64encode(hashlib.pbkdf2_hmac("sha512", b"b-secret", b"salt", 5000)).decode()
+    formatted = storage(
+        *("format", "-t", CLUSTER, "--standalone"),
+        *("-S", 'SCRAM-SHA-256=[name=a,password="a=[secret]"]'),
+        *("-S", f"SCRAM-SHA-512=[name=b,salt=c2FsdA==,iterations=5000,saltedpassword={salted}]"),
+    )
+    assert "secret" not in formatted.stdout + formatted.stderr
+    assert formatted.stdout.count("storedKey=[hidden], serverKey=[hidden]") == 2
+    plain, secured = free_ports(2)
+    settings = {
+        "listeners": f"PLAINTEXT://127.0.0.1:{plain},SASL_PLAINTEXT://127.0.0.1:{secured}",
+        "sasl.enabled.mechanisms": "SCRAM-SHA-256,SCRAM-SHA-512",
+        "listener.name.sasl_plaintext.scram-sha-256.sasl.jaas.config": jaas("SCRAM"),
+        "listener.name.sasl_plaintext.scram-sha-512.sasl.jaas.config": jaas("SCRAM"),
+    }
+    start_beck(settings, port=plain)
+    ping = ["ping", "-b", f"127.0.0.1:{secured}", "-X", "security.protocol=SASL_PLAINTEXT"]
+    run_beck(*ping, *as_flags(login("SCRAM-SHA-256", "a", "a=[secret]")))
+    run_beck(*ping, *as_flags(login("SCRAM-SHA-512", "b", "b-secret")))
+    run_beck(*ping, *as_flags(login("SCRAM-SHA-512", "a", "a=[secret]")), code=1)
+
+
+@pytest.mark.parametrize(
+    ("credential", "message"),
+    [
+        ("hunter2", "write SCRAM-SHA-256="),
+        ("SCRAM-SHA-256", "write SCRAM-SHA-256="),
+        ("SCRAM-SHA-1=[name=a,password=hunter2]", "write SCRAM-SHA-256="),
+        ("SCRAM-SHA-256=[name=a,password=hunter2", "write SCRAM-SHA-256="),
+        ("SCRAM-SHA-256=[]", "each part must start"),
+        ("SCRAM-SHA-256=[name=a,password=b,hunter2]", "no value can hold a comma"),
+        ("SCRAM-SHA-256=[name=a,password=b,hunter2=c]", "no value can hold a comma"),
+        ("SCRAM-SHA-256=[password=hunter2]", "needs a name"),
+        ("SCRAM-SHA-256=[name=a]", "needs a password"),
+        ("SCRAM-SHA-256=[name=a,password=]", "password is empty"),
+        ("SCRAM-SHA-256=[name=a,saltedpassword=hunter2A]", "with its salt"),
+        ("SCRAM-SHA-256=[name=a,salt=YQ==,saltedpassword=hunter2!]", "must be in base64"),
+        ("SCRAM-SHA-256=[name=a,password=b,salt=hunter2!]", "must be in base64"),
+        ("SCRAM-SHA-256=[name=a,password=b,iterations=hunter2]", "from 4096 to 16384"),
+        ("SCRAM-SHA-256=[name=a,password=b,iterations=16385]", "from 4096 to 16384"),
+        ("SCRAM-SHA-256=[name=a,password=b hunter2]", "lacks its quotes"),
+    ],
+)
+def test_a_bad_credential_is_not_repeated(storage, tmp_path, credential, message):
+    refused = storage("format", "-t", CLUSTER, "-s", "-S", *credential.split(), code=2)
+    assert message in refused.stderr and "hunter2" not in refused.stderr
     assert not (tmp_path / "data").exists()
 
 

@@ -14,6 +14,15 @@ DYNAMIC = "controller.quorum.bootstrap.servers=localhost:9093\n"
 STATIC = "controller.quorum.voters=1@localhost:9093\n"
 CONTROLLER = "process.roles=controller\nlisteners=CONTROLLER://:9093\n"
 BROKER = "process.roles=broker\nlisteners=PLAINTEXT://localhost:9092\n"
+CREDENTIALS = [
+    "--add-scram=SCRAM-SHA-256=[name=alice,password=é=[x],salt=c2FsdA==]",
+    '--add-scram=SCRAM-SHA-512=[name="b",salt="/+8",iterations=8192,password="x",]',
+    "--add-scram=SCRAM-SHA-256=[name=c,salt=YQ==,saltedpassword=" + "B" * 42 + "A=]",
+]
+
+
+def without_keys(text):
+    return re.sub(r"(salt|storedKey|serverKey)=\[[^]]*]", r"\1=[hidden]", text)
 
 
 def without_random_ids(text):
@@ -43,8 +52,9 @@ def written(folder):
         (CONTROLLER + DYNAMIC + "node.id=3", ["--no-initial-controllers"]),
         (CONTROLLER + STATIC + "node.id=1", ["--feature", "metadata.version=14"]),
         (BROKER + STATIC + "node.id=5", ["--release-version", "3.9-IV0"]),
+        (CONTROLLER + STATIC + "node.id=1", CREDENTIALS),
     ],
-    ids=["standalone", "voter", "not_a_voter", "joining", "static", "broker"],
+    ids=["standalone", "voter", "not_a_voter", "joining", "static", "broker", "scram"],
 )
 def test_format_and_info(tools, tmp_path, settings, flags):
     home, config = tmp_path / "home", tmp_path / "node.properties"
@@ -59,7 +69,7 @@ def test_format_and_info(tools, tmp_path, settings, flags):
     ):
         shutil.rmtree(home, ignore_errors=True)
         (home / "a").mkdir(parents=True)
-        printed = [tool(*info, code=1).stdout, sorted(tool(*formatting).lines)]
+        printed = [tool(*info, code=1).stdout, sorted(map(without_keys, tool(*formatting).lines))]
         printed += [tool(*formatting, code=1).stdout, tool(*formatting, "-g").stdout]
         results.append((printed, written(home)))
         assert run_beck("storage", *info).stdout == tools.run("kafka-storage", *info).stdout

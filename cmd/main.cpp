@@ -35,6 +35,7 @@ std::vector<Subcommand> all_subcommands() {
       groups_subcommand(),
       transactions_subcommand(),
       configs_subcommand(),
+      acls_subcommand(),
       delete_records_subcommand(),
       log_dirs_subcommand(),
 

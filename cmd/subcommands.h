@@ -25,6 +25,7 @@ Subcommand streams_groups_subcommand();
 Subcommand groups_subcommand();
 Subcommand transactions_subcommand();
 Subcommand configs_subcommand();
+Subcommand acls_subcommand();
 Subcommand delete_records_subcommand();
 Subcommand log_dirs_subcommand();
 

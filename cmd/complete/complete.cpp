@@ -3,6 +3,7 @@
 #include "base/file_system.h"
 #include "base/text.h"
 #include "client/setting_names.h"
+#include "cmd/acls/spelling.h"
 #include "cmd/cli/exit_status.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/scanner.h"
@@ -27,7 +28,9 @@ constexpr std::pair<std::string_view, std::string_view> flag_choices[] = {
     {"group-type", "classic,consumer,share,streams"},
     {"isolation-level", "read_committed,read_uncommitted"},
     {"offset", "earliest,latest"},
+    {"operation", acls::operation_choices},
     {"request-required-acks", "0,1,all"},
+    {"resource-pattern-type", "literal,prefixed,any,match"},
     {"time", "latest,earliest,max-timestamp,earliest-local,latest-tiered,earliest-pending-upload"},
 };
 
@@ -63,8 +66,8 @@ Status offer_for_placeholder(const PartialLine& line, std::string_view placehold
   if (placeholder.starts_with("GROUP")) {
     return offer_groups(line, answer);
   }
-  if (placeholder == "ID" &&
-      (line.subcommand->name == "transactions" || line.subcommand->name == "produce")) {
+  const std::string_view tool = line.subcommand->name;
+  if (placeholder == "ID" && (tool == "transactions" || tool == "produce" || tool == "acls")) {
     return offer_transactional_ids(line, answer);
   }
   if (placeholder.find("FILE") != std::string_view::npos) {

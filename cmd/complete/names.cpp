@@ -99,7 +99,7 @@ Status offer_groups(const PartialLine& line, Answer& answer) {
   const std::string_view prefix = tool.substr(0, tool.find('-'));
   const std::string_view kind = prefix == "share" || prefix == "streams" ? prefix : "consumer";
   for (const client::GroupListing& group : groups) {
-    if (group.is_of_kind(kind) ||
+    if (group.is_of_kind(kind) || tool == "acls" ||
         (tool == "configs" && (group.is_of_kind("share") || group.is_of_kind("streams")))) {
       answer.offer(group.id);
     }
@@ -142,11 +142,19 @@ void offer_settings(const PartialLine& line, Answer& answer) {
       (type != "topics" && type != "brokers")) {
     return;
   }
-  for (const config::Setting& setting :
-       type == "topics" ? config::topic_settings() : config::honoured_broker_settings()) {
-    if (!setting.is_hidden) {
-      answer.offer(std::string(setting.name) + suffix, setting.summary);
+  const auto offer_all = [&](std::span<const config::Setting> settings) {
+    for (const config::Setting& setting : settings) {
+      if (!setting.is_hidden &&
+          (type == "topics" || setting.support == config::Support::honoured)) {
+        answer.offer(std::string(setting.name) + suffix, setting.summary);
+      }
     }
+  };
+  if (type == "topics") {
+    offer_all(config::topic_settings());
+  } else {
+    offer_all(config::honoured_broker_settings());
+    offer_all(config::security_settings());
   }
 }
 

@@ -76,6 +76,12 @@ def offers(line, address):
         ("beck configs alter orders --delete-config ", "words segment.ms"),
         ("beck configs alter orders --add-config a=1,flush.ms", "words a=1,flush.ms="),
         ("beck configs alter --broker-defaults --add-config num.par", "words num.partitions="),
+        ("beck configs alter --broker-defaults --add-config ssl.client.", "words ssl.client.auth="),
+        ("beck serve --set ssl.client.auth=n", "words ssl.client.auth=none"),
+        ("beck acls add o", "words orders"),
+        ("beck acls add --group sh", "words shipping"),
+        ("beck acls add --operation Al", "words All Alter AlterConfigs"),
+        ("beck acls --resource-pattern-type p", "words prefixed"),
         ("beck topics create t --config cleanup.policy=c", "words cleanup.policy=compact"),
         ("beck serve --set delete.topic.enable=f", "words delete.topic.enable=false"),
         ("beck produce orders -X li", "words linger.ms="),
@@ -113,11 +119,14 @@ def test_the_client_settings_that_are_offered_are_those_that_the_tool_reads(nobo
         return set(offers(f"beck {tool} -X {start}", nobody).split()[1:])
 
     free_text = {"client.id=", "group.id=", "group.instance.id=", "transactional.id="}
+    # These count only with the security.protocol that uses them.
+    free_text |= {word for word in offered(tool) if re.match(r"sasl\.|ssl\.|enable\.ssl", word)}
     own = offered(tool)
     for start in (offered("produce") | offered("consume")) - free_text:
         assert (attempt(start + "?").code == 2) == (start in own), start
         for choice in offered(tool, start):
-            assert attempt(choice).stderr.startswith("beck: cannot reach"), choice
+            expected = "client settings" if "=SASL_" in choice else "cannot reach"
+            assert attempt(choice).stderr.startswith(f"beck: {expected}"), choice
 
 
 def test_the_line_chooses_the_broker(broker, nobody, tmp_path):

@@ -32,6 +32,9 @@ class OnTerminal:
             assert select.select([self.terminal], [], [], PATIENCE_SECONDS)[0], self.seen
             self.seen += os.read(self.terminal, 1000)
 
+    def type(self, text):
+        os.write(self.terminal, text)
+
     def press_ctrl_c(self):
         os.write(self.terminal, b"\x03")
 

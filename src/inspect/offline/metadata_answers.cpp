@@ -142,6 +142,11 @@ Result<ListConfigResourcesResponse> respond(Holdings& holdings,
 }
 
 template <>
+Result<DescribeAclsResponse> respond(Holdings& holdings, const DescribeAclsRequest& request) {
+  return security::describe(*holdings.image->policies, request);
+}
+
+template <>
 Result<DescribeClientQuotasResponse> respond(Holdings& holdings,
                                              const DescribeClientQuotasRequest& request) {
   return security::describe(*holdings.image->policies, request);

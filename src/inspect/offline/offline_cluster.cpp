@@ -1,5 +1,6 @@
 #include "inspect/offline/answers.h"
 #include "protocol/api/consumer_group_describe.h"
+#include "protocol/api/describe_acls.h"
 #include "protocol/api/describe_client_quotas.h"
 #include "protocol/api/describe_configs.h"
 #include "protocol/api/describe_groups.h"
@@ -48,6 +49,7 @@ constexpr Api apis[] = {
     api<ListPartitionReassignmentsRequest>,
     api<DescribeConfigsRequest>,
     api<ListConfigResourcesRequest>,
+    api<DescribeAclsRequest>,
     api<DescribeClientQuotasRequest>,
     api<DescribeUserScramCredentialsRequest>,
     // record_answers.cpp

@@ -1,5 +1,6 @@
 #include "client/admin/log_offsets.h"
 #include "client/admin/partition_filter.h"
+#include "client/admin/unlisted_topic.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
@@ -133,7 +134,7 @@ Status run(const Arguments& arguments, Output& output) {
   Failures failures(output);
   for (const std::string& name : arguments.operands()) {
     if (!topics.contains(name)) {
-      failures.add(client::missing_topic(name, topics));
+      failures.add(client::why_unlisted(*admin, name, topics));
     }
   }
   const client::Partitions partitions =

@@ -38,7 +38,8 @@ Status run(const Arguments& arguments, Output& output) {
     return attempt(*settings, wait_ms ? deadline_ms - steady_clock_ms() : max_attempt_ms);
   };
   auto cluster = try_once();
-  while (!cluster && steady_clock_ms() < deadline_ms) {
+  while (!cluster && cluster.code() != ErrorCode::sasl_authentication_failed &&
+         steady_clock_ms() < deadline_ms) {
     std::this_thread::sleep_for(std::chrono::milliseconds(pause_ms));
     cluster = try_once();
   }

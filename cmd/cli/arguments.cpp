@@ -1,6 +1,7 @@
 #include "cmd/cli/arguments.h"
 
 #include "base/nearest_match.h"
+#include "client/setting_names.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/scanner.h"
 
@@ -15,6 +16,10 @@ Result<Arguments> Arguments::parse(const Subcommand& subcommand,
   Arguments arguments(subcommand);
   for (auto& [flag, value] : scanned.flags) {
     BECK_TRY(arguments.add(*flag, std::move(value)));
+  }
+  // Before the operands, one of which is the value in `-X sasl.password SECRET`.
+  if (find_flag(subcommand, "command-property") != nullptr) {
+    BECK_TRY(arguments.properties("command-property"));
   }
   BECK_TRY(arguments.add_operands(std::move(scanned.operands), scanned.after_dashes));
   return arguments;
@@ -55,17 +60,24 @@ Status Arguments::add_operands(std::vector<std::string> words,
     BECK_TRY(add(*find_flag(*subcommand_, words[0]), ""));
     words.erase(words.begin());
   }
+  const bool has_secret = std::ranges::any_of(
+      occurrences_, [](const Occurrence& each) { return client::assigns_secret(each.value); });
+  const auto quoted = [&](const std::string& word) {
+    return has_secret ? "(not shown, as it may be part of a secret that lacks its quotes)"
+                      : fmt::format("'{}'", word);
+  };
   if (action_.empty() && !actions.empty() && !words.empty()) {
     const std::string hint = suggestion(words[0], actions);
-    return usage_error("'{}' is not an action of {}{}", words[0], subcommand_->name,
+    return usage_error("{}{} is not an action of {}{}", has_secret ? "a word " : "",
+                       quoted(words[0]), subcommand_->name,
                        hint.empty() ? fmt::format("; it has {}", fmt::join(actions, ", ")) : hint);
   }
   operands_ = std::move(words);
   auto& target = subcommand_->takes_command ? command_ : operands_;
   target.insert(target.end(), literal.begin(), literal.end());
   if (operands_.size() > subcommand_->max_operands) {
-    return usage_error("unexpected argument '{}'; see 'beck {} --help'",
-                       operands_[subcommand_->max_operands], subcommand_->name);
+    return usage_error("unexpected argument {}; see 'beck {} --help'",
+                       quoted(operands_[subcommand_->max_operands]), subcommand_->name);
   }
   return {};
 }
@@ -114,7 +126,8 @@ Result<Properties> Arguments::properties(std::string_view flag) const {
   for (const std::string& assignment : values(flag)) {
     const auto property = parse_property(assignment);
     if (!property) {
-      return usage_error("--{}: {}", flag, property.error().message);
+      // The text is not repeated, since it may be a password.
+      return usage_error("each --{} takes KEY=VALUE, as one word", flag);
     }
     found[property->first] = property->second;
   }

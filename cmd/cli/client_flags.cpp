@@ -11,7 +11,10 @@ constexpr Flag client_flags[] = {
      .value = "HOST:PORT",
      .help = "The broker to ask first, or several with commas between. The default is "
              "$BECK_BOOTSTRAP_SERVER, then localhost:9092."},
-    {.name = "command-config", .value = "FILE", .help = "A .properties file of client settings."},
+    {.name = "command-config",
+     .value = "FILE",
+     .help = "A .properties file of client settings, such as those of TLS and SASL. The default "
+             "is $BECK_CLIENT_CONFIG."},
     {.name = "command-property",
      .letter = 'X',
      .value = "KEY=VALUE",
@@ -19,9 +22,10 @@ constexpr Flag client_flags[] = {
      .repeats = true},
 };
 
-std::string default_bootstrap_server() {
-  const char* variable = std::getenv("BECK_BOOTSTRAP_SERVER");
-  return variable != nullptr && *variable != 0 ? variable : "localhost:9092";
+/// An empty one counts as unset.
+std::optional<std::string> variable_named(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value != 0 ? std::optional<std::string>(value) : std::nullopt;
 }
 
 } // namespace
@@ -31,16 +35,35 @@ std::vector<Flag> with_client_flags(std::vector<Flag> flags) {
   return flags;
 }
 
+std::optional<std::string> default_client_file() {
+  return variable_named("BECK_CLIENT_CONFIG");
+}
+
 Result<Properties> client_properties(const Arguments& arguments) {
+  return client_properties(arguments, arguments.value("command-config"));
+}
+
+Result<Properties> client_properties(const Arguments& arguments,
+                                     const std::optional<std::string>& file) {
   BECK_ASSIGN(Properties properties, arguments.properties("command-property"));
-  if (const auto path = arguments.value("command-config")) {
-    BECK_ASSIGN(Properties from_file, read_properties(*path));
+  if (file) {
+    BECK_ASSIGN(Properties from_file, read_properties(*file));
     properties.merge(from_file);
   }
   if (const auto servers = arguments.value("bootstrap-server")) {
     properties["bootstrap.servers"] = *servers;
   }
-  properties.emplace("bootstrap.servers", default_bootstrap_server());
+  if (const auto servers = variable_named("BECK_BOOTSTRAP_SERVER")) {
+    properties.emplace("bootstrap.servers", *servers);
+  }
+  if (const auto path = default_client_file(); path && !file && !arguments.local_cluster) {
+    auto from_file = read_properties(*path);
+    if (!from_file) {
+      return from_file.error().within("$BECK_CLIENT_CONFIG");
+    }
+    properties.merge(*from_file);
+  }
+  properties.emplace("bootstrap.servers", "localhost:9092");
   return properties;
 }
 

@@ -199,6 +199,10 @@ Status describe(const Arguments& arguments, Output& output) {
 Result<std::unique_ptr<client::Admin>> connect_with_controllers_file(const Arguments& arguments) {
   using Endpoint = client::Admin::Endpoint;
   BECK_ASSIGN(Properties properties, client_properties(arguments));
+  // That file is first of all a node's, and need not say how a client logs in.
+  if (!properties.contains("security.protocol") && default_client_file()) {
+    BECK_ASSIGN(properties, client_properties(arguments, std::nullopt));
+  }
   BECK_ASSIGN(const Properties flagged, arguments.properties("command-property"));
   std::erase_if(properties, [&](const auto& entry) {
     return !flagged.contains(entry.first) &&

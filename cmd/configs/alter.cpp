@@ -1,4 +1,5 @@
 #include "client/admin/scram_credentials.h"
+#include "client/setting_names.h"
 #include "cmd/configs/entity.h"
 
 #include <cmath>
@@ -61,6 +62,33 @@ std::vector<std::string> keys_of(const ConfigChanges& changes) {
   return keys;
 }
 
+bool is_secret(const Properties::value_type& setting) {
+  return client::may_hold_secret(setting.first) || client::assigns_secret(setting.second);
+}
+
+/// After a comma in a password, the rest of it is taken for a key.
+std::string quoted_key(const std::string& key, const ConfigChanges& changes) {
+  return std::ranges::any_of(changes.set, is_secret) ? "one of the keys" : fmt::format("'{}'", key);
+}
+
+/// A broker may quote a value that it refuses.
+Error without_secrets(Error error, const ConfigChanges& changes) {
+  constexpr std::string_view stand_in = "[hidden]";
+  // A shorter one is found in the message's own words, and their gaps would give it away.
+  constexpr size_t min_length = 4;
+  for (const auto& setting : changes.set) {
+    const std::string_view value = trim(setting.second);
+    if (value.size() < min_length || !is_secret(setting)) {
+      continue;
+    }
+    for (size_t at = error.message.find(value); at != std::string::npos;
+         at = error.message.find(value, at + stand_in.size())) {
+      error.message.replace(at, value.size(), stand_in);
+    }
+  }
+  return error;
+}
+
 /// A broker would make a logger of any name, so a slip would pass unnoticed.
 Status check_loggers(client::Admin& admin, const client::ConfigResource& broker,
                      const ConfigChanges& changes) {
@@ -84,7 +112,8 @@ Status change_credentials(client::Admin& admin, const Entities& entities,
   for (const std::string& key : keys_of(changes)) {
     const auto mechanism = client::scram_mechanism_named(key);
     if (!mechanism) {
-      return usage_error("'{}' cannot be changed together with SCRAM credentials", key);
+      return usage_error("{} cannot be changed together with SCRAM credentials",
+                         quoted_key(key, changes));
     }
     if (changes.remove.contains(key)) {
       remove.push_back(*mechanism);
@@ -138,7 +167,7 @@ Result<ConfigChanges> read_changes(const Arguments& arguments) {
   changes.remove.erase("");
   for (const auto& [key, value] : changes.set) {
     if (!is_legal_key(key)) {
-      return usage_error("'{}' cannot be the name of a setting", key);
+      return usage_error("{} cannot be the name of a setting", quoted_key(key, changes));
     }
     if (changes.remove.contains(key)) {
       return usage_error("{} cannot be both set and removed", key);
@@ -154,7 +183,8 @@ Status alter(client::Admin& admin, const Entities& entities, const ConfigChanges
     BECK_TRY(check_loggers(admin, resource, changes));
   }
   if (resource.type != 0) {
-    return client::alter_config(admin, resource, changes);
+    const Status altered = client::alter_config(admin, resource, changes);
+    return altered ? altered : without_secrets(altered.error(), changes);
   }
   const bool has_credentials = std::ranges::any_of(keys_of(changes), [](const std::string& key) {
     return client::scram_mechanism_named(key).has_value();

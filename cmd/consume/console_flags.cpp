@@ -45,10 +45,12 @@ Status merge_group(const Arguments& arguments, Properties& properties) {
   if (const auto group = arguments.value("group")) {
     groups.insert(*group);
   }
-  if (properties.contains("group.id")) {
+  BECK_ASSIGN(const Properties on_command_line, arguments.properties("command-property"));
+  // One from $BECK_CLIENT_CONFIG is only a default.
+  if (on_command_line.contains("group.id") ||
+      (arguments.has("command-config") && properties.contains("group.id"))) {
     groups.insert(properties["group.id"]);
   }
-  BECK_ASSIGN(const Properties on_command_line, arguments.properties("command-property"));
   if (const auto path = arguments.value("command-config");
       path && on_command_line.contains("group.id")) {
     BECK_ASSIGN(Properties in_file, read_properties(*path));

@@ -1,6 +1,7 @@
 #include "client/admin/delete_records.h"
 
 #include "client/admin/partition_filter.h"
+#include "client/admin/unlisted_topic.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
@@ -73,7 +74,7 @@ Result<Wish> read_wish(const Arguments& arguments) {
 Result<Offsets> resolve(const Wish& wish, client::Admin& admin) {
   BECK_ASSIGN(const client::Topics topics, client::list_topics(admin));
   if (!topics.contains(wish.topic)) {
-    return client::missing_topic(wish.topic, topics);
+    return client::why_unlisted(admin, wish.topic, topics);
   }
   client::Partitions partitions;
   for (const int32_t index : wish.partitions) {

@@ -226,7 +226,12 @@ Status describe(const Arguments& arguments, Output& output) {
                                                 page_size.value_or(default_page_size)));
   }
   BECK_ASSIGN(const auto configs, client::describe_topic_configs(*admin, names_of(topics)));
-  BECK_ASSIGN(const Reassignments reassignments, client::list_reassignments(*admin));
+  auto listed = client::list_reassignments(*admin);
+  // As in Kafka's script, a user needs no right on the cluster to describe a topic.
+  if (listed.code() == ErrorCode::cluster_authorization_failed) {
+    listed = Reassignments();
+  }
+  BECK_ASSIGN(const Reassignments reassignments, std::move(listed));
   for (const auto& [name, topic] : topics) {
     // A topic without settings has just been deleted.
     if (const auto config = configs.find(name); config != configs.end()) {

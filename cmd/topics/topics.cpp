@@ -1,4 +1,5 @@
 #include "client/admin/topic_filter.h"
+#include "client/admin/unlisted_topic.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
@@ -158,7 +159,7 @@ Result<client::Topics> select_topics(client::Admin& admin, const Arguments& argu
     if (must_match && !has_matched) {
       failures.add(all.contains(filter.text())
                        ? failure("--exclude-internal leaves out topic '{}'", filter.text())
-                       : client::missing_topic(filter.text(), all));
+                       : client::why_unlisted(admin, filter.text(), all));
     }
   }
   return selected;

@@ -1,5 +1,9 @@
 #include "client/setting_names.h"
 
+#include "base/text.h"
+
+#include <algorithm>
+
 namespace beck::client {
 namespace {
 
@@ -91,6 +95,19 @@ constexpr SettingName names[] = {
 
 std::span<const SettingName> setting_names() {
   return names;
+}
+
+bool may_hold_secret(std::string_view name) {
+  constexpr std::string_view signs[] = {"password",       "secret",        "jaas",
+                                        "key.pem",        "keystore.key",  "private key",
+                                        "scram-sha-256=", "scram-sha-512="};
+  const std::string lower = to_lower(name);
+  return std::ranges::any_of(
+      signs, [&](std::string_view sign) { return lower.find(sign) != std::string::npos; });
+}
+
+bool assigns_secret(std::string_view text) {
+  return text.find('=') != std::string_view::npos && may_hold_secret(text);
 }
 
 } // namespace beck::client

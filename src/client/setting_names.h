@@ -19,4 +19,10 @@ struct SettingName {
 /// In the order of the names.
 std::span<const SettingName> setting_names();
 
+/// Whether a setting's name speaks of a password or a private key. No message repeats its value.
+bool may_hold_secret(std::string_view name);
+/// Whether a text has such a setting in it, with a value. A stray backslash or a missing -X makes
+/// one a part of another setting's value.
+bool assigns_secret(std::string_view text);
+
 } // namespace beck::client

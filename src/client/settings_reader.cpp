@@ -22,6 +22,15 @@ constexpr std::string_view ineffective_prefixes[] = {
     "transaction.", "value.deserializer", "value.serializer"};
 // clang-format on
 
+/// What is not may be a line of a key that lacks its backslashes, or a name run into its value.
+bool is_like_a_name(std::string_view name) {
+  const bool has_dots = name.find('.') != std::string_view::npos;
+  return std::ranges::all_of(name, [&](unsigned char letter) {
+    return std::islower(letter) != 0 || letter == '.' || letter == '_' || letter == '-' ||
+           (has_dots && std::isalnum(letter) != 0);
+  });
+}
+
 void warn_of_unread(std::string_view name) {
   std::vector<std::string_view> honoured_names;
   for (const SettingName& setting : setting_names()) {
@@ -88,6 +97,12 @@ std::optional<size_t> SettingsReader::choice(std::string_view name,
 
 security::ClientSecurity SettingsReader::read_security() {
   auto read = security::ClientSecurity::from(properties_);
+  for (const auto& [name, value] : properties_) {
+    if (!read && assigns_secret(value) &&
+        read.error().message.find(trim(value)) != std::string::npos) {
+      refuse(name, "it cannot be used");
+    }
+  }
   if (!read && status_) {
     status_ = failure(ErrorCode::invalid_config, "client settings: {}", read.error().message);
   }
@@ -97,17 +112,27 @@ security::ClientSecurity SettingsReader::read_security() {
 void SettingsReader::refuse(std::string_view name, std::string_view reason) {
   if (status_) {
     const auto given = text(name);
-    status_ = failure(ErrorCode::invalid_config, "client setting {}{}: {}", name,
-                      given ? '=' + *given : "", reason);
+    const bool is_shown = given && !may_hold_secret(name) && !assigns_secret(*given);
+    status_ = failure(
+        ErrorCode::invalid_config, "client setting {}{}: {}", name, is_shown ? '=' + *given : "",
+        given && assigns_secret(*given) ? "another setting has run into its value" : reason);
   }
 }
 
 Status SettingsReader::finish() const {
   BECK_TRY(status_);
+  size_t malformed = 0;
   for (const auto& [name, value] : properties_) {
-    if (!read_.contains(name)) {
+    if (!is_like_a_name(name)) {
+      ++malformed;
+    } else if (!read_.contains(name)) {
       warn_of_unread(name);
     }
+  }
+  if (malformed > 0) {
+    log_warning("client settings with malformed names, which may be parts of a secret, are passed "
+                "over: {} in all",
+                malformed);
   }
   return {};
 }

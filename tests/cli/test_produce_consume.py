@@ -159,7 +159,7 @@ def test_a_mistyped_setting_gets_a_warning(broker, topic):
     [
         ("produce", "name the topic"),
         ("produce t -X acks=2", "acks=2"),
-        ("produce t -X security.protocol=SSL", "security.protocol"),
+        ("produce t -X security.protocol=TLS", "security.protocol"),
         ("produce t --line-reader com.example.Reader", "com.example.Reader"),
         ("produce t --reader-property headers.separator=:", "must differ"),
         ("consume", "name either a topic"),

@@ -13,6 +13,9 @@ Result<std::unique_ptr<Admin>> Admin::connect(ClientSettings settings, Endpoint 
   // Each attempt takes a server that has not failed yet.
   Status found = admin->find_controllers();
   for (size_t i = 1; !found && i < admin->cluster_.settings().bootstrap_servers.size(); ++i) {
+    if (found.code() == ErrorCode::sasl_authentication_failed) {
+      break;
+    }
     found = admin->find_controllers();
   }
   BECK_TRY(found);

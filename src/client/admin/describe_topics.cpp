@@ -89,8 +89,7 @@ Result<std::map<TopicPartition, Reassignment>> list_reassignments(Admin& admin) 
     }
     return check(response.error_code, "cannot list reassignments", response.error_message);
   });
-  if (!listed && listed.code() != ErrorCode::unsupported_version &&
-      listed.code() != ErrorCode::cluster_authorization_failed) {
+  if (!listed && listed.code() != ErrorCode::unsupported_version) {
     return listed.error();
   }
   return found;

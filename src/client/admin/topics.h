@@ -43,7 +43,7 @@ struct Reassignment {
   Replicas removing;
 };
 
-/// Those under way. There are none for a user who may not see them.
+/// Those under way. A broker that is too old to list them has none.
 Result<std::map<TopicPartition, Reassignment>> list_reassignments(Admin& admin);
 
 struct NewTopic {

@@ -152,6 +152,10 @@ void Sender::connect(BrokerConnection& connection, Queues queues) {
     if (!connected) {
       for (PartitionQueue* queue : queues) {
         queue->note_obstacle(connected.error());
+        const bool is_final = connected.code() == ErrorCode::sasl_authentication_failed;
+        while (const auto lost = is_final ? queue->discard(connected.error()) : std::nullopt) {
+          events_.on_undelivered(*lost);
+        }
       }
     }
     wake();

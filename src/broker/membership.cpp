@@ -150,6 +150,7 @@ void Membership::on_registered(const Result<BrokerRegistrationResponse>& respons
   if (!trouble_) {
     epoch_ = response->broker_epoch;
     wants_registration_ = false;
+    has_news_ |= wants_to_serve_ || wants_to_leave_; // Only a heartbeat tells of either.
   }
   send_after(interval_ms_);
 }

@@ -96,6 +96,7 @@ std::optional<size_t> SettingsReader::choice(std::string_view name,
 }
 
 security::ClientSecurity SettingsReader::read_security() {
+  choice("security.protocol", {"plaintext", "ssl", "sasl_plaintext", "sasl_ssl"});
   auto read = security::ClientSecurity::from(properties_);
   for (const auto& [name, value] : properties_) {
     if (!read && assigns_secret(value) &&

@@ -2,6 +2,7 @@
 
 #include "cmd/acls/spelling.h"
 #include "cmd/cli/output.h"
+#include "net/socket.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -98,6 +99,15 @@ Result<std::vector<Subject>> read_subjects(const Arguments& arguments) {
       hosts.emplace_back(security::wildcard);
     } else if (principals.empty()) {
       print_notice(fmt::format("--{0}-host has no effect without --{0}-principal", side));
+    }
+    for (const std::string& host : hosts) {
+      if (const std::string given(trim(host));
+          arguments.has("add") && given != security::wildcard &&
+          given != net::host_as_in_java(net::address_bytes(given))) {
+        print_notice(fmt::format("the host '{}' matches no client: write one IP address, with all "
+                                 "eight parts if it is IPv6",
+                                 given));
+      }
     }
     for (const std::string& principal : principals) {
       for (const std::string& host : hosts) {

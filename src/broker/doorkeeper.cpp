@@ -31,7 +31,12 @@ void Doorkeeper::add(const config::Listener& listener, Policy policy, bool for_n
                            security_settings_of({.fixed = fixed_settings_}, listener.name)};
 }
 
-void Doorkeeper::follow(const config::BrokerSettings& settings) {
+void Doorkeeper::follow(const metadata::ClusterImage& image) {
+  if (dynamic_settings_ == image.broker_configs) {
+    return;
+  }
+  dynamic_settings_ = image.broker_configs;
+  const config::BrokerSettings settings = image.settings_of(self_, fixed_settings_);
   const auto limits_in = [](const config::BrokerSettings& some) {
     return Limits{some.number("max.connections"), some.number("max.connection.creation.rate")};
   };
@@ -98,16 +103,20 @@ Status Doorkeeper::check(const Door& door, const std::string& host,
 Result<Doorkeeper::Policy> Doorkeeper::admit(const std::string& listener, const std::string& host,
                                              const metadata::ClusterImage& image) {
   const std::lock_guard lock(mutex_);
-  if (dynamic_settings_ != image.broker_configs) {
-    dynamic_settings_ = image.broker_configs;
-    follow(image.settings_of(self_, fixed_settings_));
-  }
+  follow(image);
   Door& door = doors_.at(listener);
   BECK_TRY(check(door, host, image.policies->quotas));
   ++connections_;
   ++door.connections;
   ++by_address_[host];
   return door.policy;
+}
+
+Doorkeeper::Policy Doorkeeper::policy_of(const std::string& listener,
+                                         const metadata::ClusterImage& image) {
+  const std::lock_guard lock(mutex_);
+  follow(image);
+  return doors_.at(listener).policy;
 }
 
 void Doorkeeper::release(const std::string& listener, const std::string& host) {

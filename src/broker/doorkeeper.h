@@ -21,6 +21,8 @@ public:
   /// On one thread. An error names the limit.
   Result<Policy> admit(const std::string& listener, const std::string& host,
                        const metadata::ClusterImage& image);
+  /// On any thread.
+  Policy policy_of(const std::string& listener, const metadata::ClusterImage& image);
   /// On any thread, once for each that was admitted.
   void release(const std::string& listener, const std::string& host);
 
@@ -39,7 +41,7 @@ private:
     int64_t connections = 0;
   };
 
-  void follow(const config::BrokerSettings& settings);
+  void follow(const metadata::ClusterImage& image);
   Status check(const Door& door, const std::string& host, const security::QuotaTable& quotas);
 
   const NodeId self_;

@@ -54,18 +54,19 @@ std::optional<Login::Turn> Login::take(ByteView frame, const security::Policies&
 Result<Login::Turn> Login::shake_hands(ByteView frame) {
   BECK_ASSIGN(const auto read, read_request<SaslHandshakeRequest>(frame));
   const auto& [header, request] = read;
-  const std::vector<std::string>& offered = policy_.sasl.mechanisms;
+  if (user_ && (has_bare_tokens_ || expiry_ms_ == INT64_MAX)) {
+    return turn_of(header, SaslHandshakeResponse{ErrorCode::illegal_sasl_state}, std::nullopt);
+  }
+  policy_ = latest_policy_();
+  const std::vector<std::string>& offered = policy_->sasl.mechanisms;
   if (std::ranges::count(offered, request.mechanism) == 0) {
     constexpr size_t max_quoted = 40;
     return turn_of(
         header, SaslHandshakeResponse{ErrorCode::unsupported_sasl_mechanism, offered},
         failure("it asks for the mechanism '{}'", request.mechanism.substr(0, max_quoted)));
   }
-  if (user_ && has_bare_tokens_) {
-    return turn_of(header, SaslHandshakeResponse{ErrorCode::illegal_sasl_state}, std::nullopt);
-  }
   has_bare_tokens_ = header.request_api_version == 0;
-  server_.emplace(policy_.sasl, request.mechanism);
+  server_.emplace(policy_->sasl, request.mechanism);
   return turn_of(header, SaslHandshakeResponse{ErrorCode::none, offered}, std::nullopt);
 }
 
@@ -79,13 +80,19 @@ Result<Login::Turn> Login::authenticate(ByteView frame, const security::Policies
         read.first, SaslAuthenticateResponse{answer.code(), answer.error().message},
         answer.error().within(fmt::format("as '{}'", server_->user().substr(0, max_quoted))));
   }
-  const int64_t lifetime_ms = server_ ? 0 : std::max<int64_t>(policy_.max_login_age_ms, 0);
+  const int64_t lifetime_ms =
+      server_ ? 0 : std::max<int64_t>(policy_->max_login_age_ms.at(mechanism_), 0);
   return turn_of(read.first, SaslAuthenticateResponse{ErrorCode::none, "", *answer, lifetime_ms},
                  std::nullopt);
 }
 
 Result<Bytes> Login::respond(ByteView token, const security::Policies& policies, int64_t now_ms) {
   BECK_INVARIANT(server_);
+  // A renewal comes when the connection may already send larger frames.
+  if (std::ssize(token) > policy_->max_login_bytes) {
+    return failure(ErrorCode::sasl_authentication_failed,
+                   "Authentication failed: the token is over sasl.server.max.receive.size");
+  }
   BECK_ASSIGN(Bytes answer, server_->respond(token, policies));
   if (!server_->is_complete()) {
     return answer;
@@ -96,7 +103,7 @@ Result<Bytes> Login::respond(ByteView token, const security::Policies& policies,
   }
   user_ = server_->user();
   mechanism_ = server_->mechanism();
-  const int64_t age_ms = policy_.max_login_age_ms;
+  const int64_t age_ms = policy_->max_login_age_ms.at(mechanism_);
   expiry_ms_ = age_ms > 0 ? now_ms + std::min(age_ms, INT64_MAX - now_ms) : INT64_MAX;
   server_.reset();
   return answer;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/callback.h"
 #include "base/outgoing.h"
 #include "protocol/api/headers.h"
 #include "security/listener_policy.h"
@@ -9,6 +10,8 @@ namespace beck::broker {
 /// The SASL side of one connection: its login, and the renewals of that (KIP-368).
 class Login {
 public:
+  using Policy = std::shared_ptr<const security::ListenerPolicy>;
+
   struct Turn {
     /// Nothing is sent if it is empty.
     Outgoing reply;
@@ -16,8 +19,8 @@ public:
     std::optional<Error> refusal;
   };
 
-  /// `policy` outlives it.
-  explicit Login(const security::ListenerPolicy& policy) : policy_(policy) {}
+  /// It asks at each handshake, so that a password that has been changed renews no login.
+  explicit Login(Callback<Policy()> latest_policy) : latest_policy_(std::move(latest_policy)) {}
 
   /// Nothing for a frame that is to be served: ApiVersions before a login, and any other request
   /// while that lasts.
@@ -31,7 +34,8 @@ private:
   Result<Turn> authenticate(ByteView frame, const security::Policies& policies, int64_t now_ms);
   Result<Bytes> respond(ByteView token, const security::Policies& policies, int64_t now_ms);
 
-  const security::ListenerPolicy& policy_;
+  Callback<Policy()> latest_policy_;
+  Policy policy_;
   /// Set from a handshake to the end of its login.
   std::optional<security::SaslServer> server_;
   bool has_bare_tokens_ = false;

@@ -124,8 +124,12 @@ void Server::accept(const config::Listener& listener, Descriptor socket) {
       }
       lane.sessions.erase(&ended);
     };
-    auto session = std::make_unique<Session>(lane.thread.loop(), std::move(socket), std::move(peer),
-                                             frontend_, std::move(policy), std::move(on_end));
+    auto latest_policy = [this, name = peer.listener_name] {
+      return doorkeeper_.policy_of(name, *frontend_.image());
+    };
+    auto session =
+        std::make_unique<Session>(lane.thread.loop(), std::move(socket), std::move(peer), frontend_,
+                                  std::move(policy), std::move(latest_policy), std::move(on_end));
     lane.sessions.emplace(session.get(), std::move(session));
   });
 }

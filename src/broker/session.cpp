@@ -46,7 +46,7 @@ std::shared_ptr<const void> ReplySlot::retain_frame() {
 }
 
 Session::Session(net::EventLoop& loop, Descriptor socket, Peer peer, const Frontend& frontend,
-                 std::shared_ptr<const security::ListenerPolicy> policy,
+                 Login::Policy policy, Callback<Login::Policy()> latest_policy,
                  Callback<void(Session&)> on_end)
     : loop_(loop), frontend_(frontend), policy_(std::move(policy)),
       peer_(std::make_shared<Peer>(std::move(peer))), on_end_(std::move(on_end)),
@@ -54,7 +54,7 @@ Session::Session(net::EventLoop& loop, Descriptor socket, Peer peer, const Front
                   {policy_->has_sasl() ? policy_->max_login_bytes : policy_->max_request_bytes,
                    max_queued_reply_bytes, &frontend.defences.budgets},
                   policy_->tls.get()),
-      login_(policy_->has_sasl() ? std::make_unique<Login>(*policy_) : nullptr),
+      login_(policy_->has_sasl() ? std::make_unique<Login>(std::move(latest_policy)) : nullptr),
       is_identified_(!login_ && !policy_->tls), idle_since_ms_(steady_clock_ms()),
       idle_timer_(loop) {
   if (is_identified_ || policy_->setup_timeout_ms <= 0) {
@@ -156,6 +156,7 @@ void Session::finish(Result<Outgoing> frame, ErrorCode code) {
   const int32_t throttle_ms = bill_ ? std::exchange(bill_, nullptr)->throttle_ms() : 0;
   idle_since_ms_ = steady_clock_ms() + throttle_ms;
   if (throttle_ms > 0) {
+    connection_.release_frame();
     delay_timer_.emplace(loop_).start(throttle_ms, [this] { connection_.resume(); });
   } else {
     connection_.resume();

@@ -24,9 +24,10 @@ struct Frontend {
 /// come in order. It belongs to its loop.
 class Session final : private net::Connection::Handler {
 public:
-  /// `on_end` is to destroy the session.
+  /// It keeps `policy`, but each login follows the latest. `on_end` is to destroy the session.
   Session(net::EventLoop& loop, Descriptor socket, Peer peer, const Frontend& frontend,
-          std::shared_ptr<const security::ListenerPolicy> policy, Callback<void(Session&)> on_end);
+          Login::Policy policy, Callback<Login::Policy()> latest_policy,
+          Callback<void(Session&)> on_end);
 
 private:
   friend class ReplySlot;
@@ -43,7 +44,7 @@ private:
 
   net::EventLoop& loop_;
   const Frontend& frontend_;
-  const std::shared_ptr<const security::ListenerPolicy> policy_;
+  const Login::Policy policy_;
   std::shared_ptr<const Peer> peer_;
   Callback<void(Session&)> on_end_;
   net::Connection connection_;

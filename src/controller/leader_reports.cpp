@@ -69,6 +69,7 @@ AlterPartitionResponse::PartitionData alter(const ClusterImage& image, NodeId br
     return {index, code};
   }
   std::vector<NodeId> in_sync;
+  in_sync.reserve(proposal.new_isr_with_epochs.size());
   for (const auto& replica : proposal.new_isr_with_epochs) {
     in_sync.push_back(replica.broker_id);
   }

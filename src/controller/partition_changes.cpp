@@ -5,6 +5,7 @@
 #include "protocol/constants.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace beck::controller {
 namespace {

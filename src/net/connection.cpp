@@ -21,6 +21,8 @@ constexpr int64_t max_room_backoff_ms = 50;
 /// What a connection must move in each period to keep room that others want.
 constexpr int64_t pace_period_ms = 1000;
 constexpr int64_t min_pace_bytes = 256 * kibibyte;
+/// For how many such periods a request that has come may keep that room until it is answered.
+constexpr int max_periods_in_the_way = 10;
 
 } // namespace
 
@@ -62,6 +64,16 @@ void Connection::resume() {
   }
 }
 
+void Connection::release_frame() {
+  if (!has_whole_frame_) {
+    return;
+  }
+  input_share_ = {};
+  if (!delivering_) {
+    account_for_input();
+  }
+}
+
 void Connection::on_ready(int events) {
   if (is_shaking_hands()) {
     if (const Status shaken = tls_->shake_hands(); !shaken) {
@@ -90,7 +102,7 @@ size_t Connection::receive(MutableBytes target, int flags) {
   if (tls_ && flags == 0) {
     const Result<size_t> count = tls_->read(target);
     if (!count) {
-      failure_ = count.error();
+      end_of_input_ = count.error();
     }
     return count ? *count : 0;
   }
@@ -108,7 +120,7 @@ void Connection::read_some() {
     input_ = loop_.borrow_buffer();
   }
   // The first read finds the length of a large frame, and the second can then take all of it.
-  for (int attempt = 0; attempt < 2 && !failure_; ++attempt) {
+  for (int attempt = 0; attempt < 2 && !failure_ && !end_of_input_; ++attempt) {
     const size_t frame_size = next_frame_size();
     const size_t missing = frame_size - std::min(frame_size, input_->size());
     if (failure_ || (attempt > 0 && missing == 0) || !find_room(frame_size)) {
@@ -122,7 +134,7 @@ void Connection::read_some() {
       break;
     }
   }
-  for (size_t rest = 0; tls_ && !failure_ && (rest = tls_->buffered()) > 0;) {
+  for (size_t rest = 0; tls_ && !end_of_input_ && (rest = tls_->buffered()) > 0;) {
     input_->commit(receive(input_->spare(rest).first(rest), 0));
   }
 }
@@ -184,25 +196,38 @@ void Connection::account_for_replies() {
 }
 
 void Connection::watch_pace() {
-  const auto is_receiving = [this] { return input_share_.bytes() > 0 && !has_whole_frame_; };
-  if ((!is_receiving() && output_share_.bytes() == 0) ||
+  if ((input_share_.bytes() == 0 && output_share_.bytes() == 0) ||
       (pace_timer_ && pace_timer_->is_running())) {
     return;
   }
   moved_bytes_ = 0;
-  auto look = [this, is_receiving, since_ms = steady_clock_ms()] {
-    const bool is_in_the_way =
-        (is_receiving() && limits_.budgets->incoming.is_wanted_since(since_ms)) ||
-        (output_share_.bytes() > 0 && limits_.budgets->outgoing.is_wanted_since(since_ms));
-    if (is_in_the_way && moved_bytes_ < min_pace_bytes && !failure_) {
-      failure_ = failure("it is slow to {}, and others need the memory that it holds",
-                         is_receiving() ? "send its request" : "read its answers");
+  Timer& timer = pace_timer_ ? *pace_timer_ : pace_timer_.emplace(loop_);
+  timer.start(pace_period_ms, [this, since_ms = steady_clock_ms()] {
+    if (const Status paced = check_pace(since_ms); !paced && !failure_) {
+      failure_ = paced.error();
     }
     if (!closed_) {
       advance();
     }
-  };
-  (pace_timer_ ? *pace_timer_ : pace_timer_.emplace(loop_)).start(pace_period_ms, look);
+  });
+}
+
+Status Connection::check_pace(int64_t since_ms) {
+  constexpr std::string_view others = "and others need the memory that it holds";
+  const bool is_slow = moved_bytes_ < min_pace_bytes;
+  const bool blocks_requests =
+      input_share_.bytes() > 0 && limits_.budgets->incoming.is_wanted_since(since_ms);
+  periods_in_the_way_ = blocks_requests && has_whole_frame_ ? periods_in_the_way_ + 1 : 0;
+  if (periods_in_the_way_ >= max_periods_in_the_way) {
+    return failure("its request is long in being answered, {}", others);
+  }
+  if (is_slow && blocks_requests && !has_whole_frame_) {
+    return failure("it is slow to send its request, {}", others);
+  }
+  if (is_slow && output_share_.bytes() > 0 && limits_.budgets->outgoing.is_wanted_since(since_ms)) {
+    return failure("it is slow to read its answers, {}", others);
+  }
+  return {};
 }
 
 size_t Connection::next_frame_size() {
@@ -232,6 +257,9 @@ void Connection::advance() {
   }
   drop_delivered_input();
   account_for_input();
+  if (!failure_ && !holding_input_) {
+    failure_ = end_of_input_;
+  }
   if (failure_) {
     closed_ = true;
     watcher_.watch(0);
@@ -254,6 +282,7 @@ bool Connection::deliver_frames() {
     const MutableBytes frame = input->bytes().subspan(delivered_, size).subspan(length_bytes);
     delivered_ += size;
     has_whole_frame_ = true;
+    periods_in_the_way_ = 0;
     handler_.on_frame(frame);
     if (self.expired()) {
       return false;

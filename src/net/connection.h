@@ -59,6 +59,8 @@ public:
   /// Frames that have already arrived are delivered inside this call, unless it is made from
   /// on_frame(), when they follow that.
   void resume();
+  /// Gives back the room of the last frame, for a pause that outlasts the frame's use.
+  void release_frame();
 
   /// During on_frame(): keeps the frame's bytes valid, on any thread, while the result is held.
   std::shared_ptr<const void> retain_frame() const { return input_; }
@@ -73,6 +75,7 @@ private:
   void account_for_input();
   void account_for_replies();
   void watch_pace();
+  Status check_pace(int64_t since_ms);
   size_t receive(MutableBytes target, int flags);
   /// Delivers, writes, and then waits for whatever is needed next.
   void advance();
@@ -95,6 +98,8 @@ private:
   std::shared_ptr<Buffer> input_;
   size_t delivered_ = 0;
   std::optional<Error> failure_;
+  /// TLS tells of the end together with the last frames, which are delivered first.
+  std::optional<Error> end_of_input_;
   bool paused_ = false;
   bool delivering_ = false;
   /// Set when input arrives that cannot be delivered. Until then a pause needs no system call.
@@ -110,6 +115,7 @@ private:
   bool waits_for_room_ = false;
   /// In either direction, since the pace was last looked at.
   int64_t moved_bytes_ = 0;
+  int periods_in_the_way_ = 0;
   std::optional<Timer> room_timer_;
   std::optional<Timer> pace_timer_;
   Lifetime lifetime_;

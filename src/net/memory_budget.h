@@ -4,6 +4,7 @@
 #include "base/clock.h"
 
 #include <atomic>
+#include <utility>
 
 namespace beck::net {
 

@@ -106,7 +106,7 @@ Status set_algorithms(SSL_CTX* context, const TlsSettings& settings) {
 }
 
 Result<std::shared_ptr<SSL_CTX>> build(const TlsSettings& settings) {
-  const std::shared_ptr<SSL_CTX> context(
+  std::shared_ptr<SSL_CTX> context(
       SSL_CTX_new(settings.is_server ? TLS_server_method() : TLS_client_method()), SSL_CTX_free);
   if (!context) {
     return failure("OpenSSL cannot be set up ({})", take_tls_error());

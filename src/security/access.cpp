@@ -135,6 +135,10 @@ Authorizer::Authorizer(const config::BrokerSettings& settings)
   const std::string listed = settings.text("super.users");
   for (const std::string_view name : split(listed, ';')) {
     super_users_.emplace_back(trim(name));
+    if (!trim(name).empty() &&
+        (!trim(name).starts_with("User:") || name.find(",User:") != name.npos)) {
+      log_warning("'{}' in super.users names nobody; write User:NAME;User:NAME", trim(name));
+    }
   }
 }
 

@@ -20,7 +20,7 @@ char take_escape(std::string_view& text) {
   const size_t most_digits = text[0] <= '3' ? 3 : 2;
   const size_t digits = std::min({text.find_first_not_of("01234567"), text.size(), most_digits});
   const size_t letter = letters.find(text[0]);
-  int value = letter != letters.npos ? meanings[letter] : text[0];
+  int value = static_cast<unsigned char>(letter != letters.npos ? meanings[letter] : text[0]);
   std::from_chars(text.data(), text.data() + digits, value, 8);
   text.remove_prefix(std::max<size_t>(digits, 1));
   return static_cast<char>(value);

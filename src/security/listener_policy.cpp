@@ -1,5 +1,6 @@
 #include "security/listener_policy.h"
 
+#include "base/logging.h"
 #include "base/text.h"
 #include "net/tls_context.h"
 #include "security/jaas.h"
@@ -58,6 +59,10 @@ net::TlsSettings::Peer client_check(const BrokerSettings& settings, const Broker
   // Beside SASL it counts only with the listener's prefix (KIP-684).
   const bool counts = !config::has_sasl(listener.protocol) ||
                       settings.is_set(config::listener_prefix(listener.name) + "ssl.client.auth");
+  if (!counts && own.text("ssl.client.auth") != "none") {
+    log_warning("the listener {} asks for no certificate: beside SASL that takes {}ssl.client.auth",
+                listener.name, config::listener_prefix(listener.name));
+  }
   const std::string wish = counts ? own.text("ssl.client.auth") : "none";
   if (wish == "none") {
     return unchecked;
@@ -73,9 +78,12 @@ Status fill(ListenerPolicy& policy, const BrokerSettings& settings,
   policy.setup_timeout_ms = own.number("socket.connection.setup.timeout.ms");
   policy.refusal_delay_ms = own.number("connection.failed.authentication.delay.ms");
   policy.max_idle_ms = own.number("connections.max.idle.ms");
-  policy.max_login_age_ms = own.number("connections.max.reauth.ms");
   if (config::has_sasl(listener.protocol)) {
     BECK_ASSIGN(policy.sasl, offer_in(own, listener.name));
+  }
+  for (const std::string& mechanism : policy.sasl.mechanisms) {
+    policy.max_login_age_ms[mechanism] =
+        own.within(to_lower(mechanism) + '.').number("connections.max.reauth.ms");
   }
   if (!config::has_tls(listener.protocol)) {
     return {};

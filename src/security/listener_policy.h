@@ -11,7 +11,7 @@ class TlsContext;
 namespace beck::security {
 
 /// What a listener asks of a connection. It is immutable, and a connection keeps the one that it
-/// began with.
+/// began with, except to log in again.
 struct ListenerPolicy {
   /// Null without TLS.
   std::shared_ptr<net::TlsContext> tls;
@@ -25,7 +25,8 @@ struct ListenerPolicy {
   int64_t refusal_delay_ms = 0;
   /// For these two, 0 or less is no limit.
   int64_t max_idle_ms = 0;
-  int64_t max_login_age_ms = 0;
+  /// By mechanism.
+  std::map<std::string, int64_t> max_login_age_ms;
 
   bool has_sasl() const { return !sasl.mechanisms.empty(); }
 

@@ -78,7 +78,7 @@ std::optional<std::string> PrincipalMapping::user_for(const std::string& subject
     std::vector<re2::StringPiece> groups(rule.pattern->NumberOfCapturingGroups() + 1);
     if (rule.pattern->Match(subject, 0, subject.size(), RE2::ANCHOR_BOTH, groups.data(),
                             static_cast<int>(groups.size()))) {
-      const std::string user = filled_in(rule.replacement, groups);
+      std::string user = filled_in(rule.replacement, groups);
       if (rule.letter_case == 0) {
         return user;
       }

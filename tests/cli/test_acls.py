@@ -43,6 +43,12 @@ def test_what_is_added_is_listed_until_it_is_removed(node, topic):
     assert "no ACL matched" in node.beck("acls", "remove", *rule, "--force").stderr
 
 
+@pytest.mark.parametrize("host", ["localhost", "127.0.0.0/8", "::1", "127.0.0.1"])
+def test_a_host_that_no_client_has_earns_a_notice(node, topic, host):
+    added = node.beck("acls", "add", topic, "--deny-principal", "User:q", "--deny-host", host)
+    assert ("matches no client" in added.stderr) == (host != "127.0.0.1")
+
+
 def test_json_says_what_changed(node, topic):
     rule = [topic, "--deny-principal", "User:b", "--deny-host", "::1", "--json"]
     assert json.loads(node.beck("acls", "add", *rule, "--operation", "ALTER_CONFIGS").stdout) == {

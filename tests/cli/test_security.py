@@ -191,6 +191,23 @@ def test_a_listener_that_cannot_be_secured_stops_the_start(tmp_path, changes, co
     assert complaint in refused.stderr and "secret" not in refused.stderr
 
 
+def test_settings_that_protect_less_than_they_seem_to_earn_a_warning(start_secured):
+    changes = {"ssl.client.auth": "requested", "super.users": "User:ANONYMOUS;User:a,User:b"}
+    _, broker = start_secured(
+        lambda _: changes | {"listener.name.BOTH.ssl.client.auth": "required"}
+    )
+    for warning in ("BOTH asks for no certificate", "is in lower case", "User:b' in super.users"):
+        assert warning in broker.process.stderr
+
+
+def test_a_password_may_come_from_a_file(node, listeners, tmp_path):
+    file = tmp_path / "credential.properties"
+    file.write_text(f"SCRAM-SHA-512=[password={PASSWORD}]\n")
+    node.beck("configs", "alter", "--user", "filed", "--add-config-file", file)
+    settings = listeners.client("BOTH") | login("SCRAM-SHA-512", "filed")
+    run_beck("topics", "list", *as_flags(settings))
+
+
 def test_a_store_in_javas_own_format_is_refused_with_the_command_that_converts_it(
     listeners, tmp_path
 ):

@@ -11,6 +11,7 @@ from confluent_kafka import Producer
 from support import rights
 from support.clients import DrivenMember, LibrdkafkaMember
 from support.command import run_beck
+from support.groups import ShareConsumer, configure_group
 from support.names import unique_name
 from support.rights import ALL, DENY, DESCRIBE, GROUP, PREFIXED, READ, TOPIC, WRITE, acl
 from support.schemas import definitions
@@ -99,6 +100,7 @@ def test_logins_that_succeed_and_fail(alike):
         good = fresh()
         good.log_in("alice", PASSWORD, noted=True)
         good.ask("SaslAuthenticate", authBytes=b"again")
+        good.ask("SaslHandshake", mechanism="PLAIN")
         for token in ("\0alice\0wrong", "\0none\0x", f"u1\0alice\0{PASSWORD}", "\0alice\0", "x"):
             bad = fresh()
             bad.ask("SaslHandshake", mechanism="PLAIN")
@@ -307,6 +309,24 @@ def test_a_pattern_and_a_fetch_session_get_only_what_is_allowed_now(secured, gro
         wire.produce(shown, make_batch([b"later"]))
         (topic,) = member.ask("Fetch", sessionId=session, sessionEpoch=1)["responses"]
         assert (codes_in(topic), topic["partitions"][0]["records"]) == ({29}, b"")
+
+
+def test_a_share_session_takes_nothing_once_its_right_is_gone(secured, group, topic):
+    user = next(USERS)
+    with contextlib.closing(Wire(secured)) as wire:
+        topic_id = wire.create_topic(topic)
+        assert configure_group(wire, group, share_auto_offset_reset="earliest") == 0
+        grant(wire, [acl(user, GROUP, READ, group), acl(user, TOPIC, READ, topic)])
+        other = ShareConsumer(wire, group, "a", topic, topic_id).join()
+        member = as_user(wire, user)
+        asked = {"groupId": group, "memberId": "B" * 21 + "A", "maxRecords": 9, "batchSize": 9}
+        asked |= {"maxBytes": 9999, "maxWaitMs": 500}
+        wanted = [{"topicId": topic_id, "partitions": [{}]}]
+        assert codes_in(member.ask("ShareFetch", topics=wanted, **asked)) == {0}
+        grant(wire, [acl(user, TOPIC, READ, topic[:-1], DENY, PREFIXED)])
+        wire.produce(topic, make_batch([b"later"]))
+        assert 29 in codes_in(member.ask("ShareFetch", shareSessionEpoch=1, **asked))
+        assert wait_until(other.fetch) == [(0, 0, 1)]
 
 
 def test_credentials_and_quotas_are_checked_alike(alike):

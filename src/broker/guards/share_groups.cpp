@@ -50,19 +50,6 @@ template <class Request> Refusal<Request> guard_delivery(Call<Request>& call) {
 } // namespace
 
 template <> Refusal<ShareFetchRequest> guard(Call<ShareFetchRequest>& call) {
-  // A session may have partitions from before a right was taken away.
-  amend(call,
-        [access = call.access, image = call.services.view()->image](ShareFetchResponse& response) {
-          for (auto& [topic_id, partitions] : response.responses) {
-            const Status allowed = check_topic_id(access, *image, Operation::read, topic_id);
-            for (auto& partition : partitions) {
-              if (!allowed) {
-                partition = {partition.partition_index, allowed.code(), allowed.error().message,
-                             partition.acknowledge_error_code};
-              }
-            }
-          }
-        });
   return guard_delivery(call);
 }
 

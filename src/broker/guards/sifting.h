@@ -80,11 +80,16 @@ constexpr auto refuse_topic = [](auto& response, const auto& topic, const Error&
   refuse_partitions(answer, topic.partitions, error);
 };
 
-/// An id that is unknown passes, for the handler to refuse.
+/// An id that is unknown passes, for the handler to refuse. A refusal tells the name only to one
+/// who may describe the topic.
 inline Status check_topic_id(const security::Access& access, const metadata::ClusterImage& image,
                              Operation operation, Uuid id) {
   const std::string* name = image.topic_names.find(id);
-  return name != nullptr ? access.check(operation, ResourceType::topic, *name) : Status();
+  const Status allowed =
+      name != nullptr ? access.check(operation, ResourceType::topic, *name) : Status();
+  return allowed || access.allows(Operation::describe, ResourceType::topic, *name)
+             ? allowed
+             : Error{allowed.code(), ""};
 }
 
 inline Status check_may_describe(const security::Access& access,

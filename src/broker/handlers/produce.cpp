@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/logging.h"
 #include "base/throttle.h"
+#include "broker/guards/sifting.h"
 #include "broker/handler.h"
 #include "broker/produce_reply.h"
 #include "broker/transactional_writes.h"
@@ -105,15 +106,14 @@ public:
 private:
   Result<replica::Hosted> find(const ProduceRequest::TopicProduceData& topic,
                                const ProduceRequest::PartitionProduceData& data) const {
-    const std::string* name =
-        call_.version() >= uses_topic_ids_since && !call_.access.is_unlimited()
-            ? view_->image->topic_names.find(topic.topic_id)
-            : &topic.name;
-    BECK_TRY(name != nullptr ? call_.access.check(security::Operation::write,
-                                                  security::ResourceType::topic, *name)
-                             : Status());
-    return call_.version() >= uses_topic_ids_since ? view_->find(topic.topic_id, data.index)
-                                                   : view_->find(topic.name, data.index);
+    if (call_.version() < uses_topic_ids_since) {
+      BECK_TRY(call_.access.check(Operation::write, ResourceType::topic, topic.name));
+      return view_->find(topic.name, data.index);
+    }
+    if (!call_.access.is_unlimited()) {
+      BECK_TRY(check_topic_id(call_.access, *view_->image, Operation::write, topic.topic_id));
+    }
+    return view_->find(topic.topic_id, data.index);
   }
 
   Result<replica::Ticket> ticket_for(const replica::Partition& partition) const {

@@ -1,7 +1,7 @@
 #include "protocol/api/share_fetch.h"
 
 #include "broker/auto_creation.h"
-#include "broker/handler.h"
+#include "broker/guards/sifting.h"
 #include "broker/share_leaders.h"
 #include "coordinator/share/share_delivery.h"
 #include "protocol/topic_name.h"
@@ -16,7 +16,10 @@ void fetch(Call<ShareFetchRequest> call) {
   coordinator::ShareDelivery& delivery = call.services.share_delivery;
   const uint64_t connection = call.peer->connection;
   ShareFetchRequest request = std::move(call.request);
-  delivery.fetch(std::move(request), connection,
+  auto check_topic = [access = call.access](const metadata::ClusterImage& image, Uuid topic) {
+    return check_topic_id(access, image, Operation::read, topic);
+  };
+  delivery.fetch(std::move(request), connection, std::move(check_topic),
                  [call = std::move(call)](ShareFetchResponse response) mutable {
                    point_to_share_leaders(response, call);
                    call.reply(response);

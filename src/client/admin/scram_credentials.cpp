@@ -49,6 +49,9 @@ void await_changes(Admin& admin, const std::string& user, const std::vector<Scra
 Result<ScramCredential> ScramCredential::parse(ScramMechanism mechanism, std::string_view text) {
   constexpr std::string_view iterations_key = "iterations=";
   constexpr std::string_view password_key = "password=";
+  if (text.starts_with('[') && text.ends_with(']')) { // A file's value still has them.
+    text = text.substr(1, text.size() - 2);
+  }
   std::optional<int32_t> iterations = -1;
   if (const size_t comma = text.find(','); text.starts_with(iterations_key) && comma != text.npos) {
     iterations = parse_number<int32_t>(text.substr(0, comma).substr(iterations_key.size()));

@@ -125,7 +125,10 @@ void Sender::ask_for_producer_id() {
       id_status_ = {};
       is_asking_for_id_ = false;
     } else {
-      constexpr std::string_view what = "cannot get a producer id for enable.idempotence";
+      const std::string_view what =
+          code == ErrorCode::cluster_authorization_failed
+              ? "cannot get a producer id, which takes the right to WRITE a topic"
+              : "cannot get a producer id for enable.idempotence";
       id_status_ = response ? broker_error(code, what) : response.error().within(what);
       id_timer_.start(id_backoff_.next_ms(), [this] {
         is_asking_for_id_ = false;

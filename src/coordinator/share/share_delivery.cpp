@@ -45,6 +45,8 @@ public:
   const SessionKey key{request.group_id.value_or(""), request.member_id.value_or("")};
   ShareFetchResponse response;
   std::map<PartitionId, ShareFetchResponse::Partition> partitions;
+  /// Set for a fetch.
+  TopicCheck check_topic;
   uint64_t ticket = 0;
   bool is_due = request.max_wait_ms <= 0;
 
@@ -87,11 +89,14 @@ void ShareDelivery::follow(std::shared_ptr<const replica::ClusterView> view) {
   });
 }
 
-void ShareDelivery::fetch(ShareFetchRequest request, uint64_t connection, Done done) {
-  threads_.loop.post(
-      [this, connection, request = std::move(request), done = std::move(done)]() mutable {
-        serve(std::make_shared<Exchange>(std::move(request), std::move(done)), connection);
-      });
+void ShareDelivery::fetch(ShareFetchRequest request, uint64_t connection, TopicCheck check_topic,
+                          Done done) {
+  threads_.loop.post([this, connection, request = std::move(request),
+                      check_topic = std::move(check_topic), done = std::move(done)]() mutable {
+    const auto exchange = std::make_shared<Exchange>(std::move(request), std::move(done));
+    exchange->check_topic = std::move(check_topic);
+    serve(exchange, connection);
+  });
 }
 
 void ShareDelivery::acknowledge(ShareFetchRequest request, Done done) {
@@ -277,7 +282,8 @@ void ShareDelivery::attempt(const SessionKey& key, uint64_t ticket) {
     if (known != exchange.partitions.end() && known->second.error_code != ErrorCode::none) {
       continue;
     }
-    const auto queue = queue_for(share);
+    const Status allowed = exchange.check_topic(*view_->image, id->topic);
+    const auto queue = allowed ? queue_for(share) : allowed.error();
     auto delivery = queue ? (*queue)->acquire(demand, limits) : queue.error();
     if (!delivery) {
       exchange.partitions[*id].error_code = delivery.code();

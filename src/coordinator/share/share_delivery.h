@@ -11,13 +11,16 @@ namespace beck::coordinator {
 class ShareDelivery {
 public:
   using Done = Callback<void(protocol::ShareFetchResponse)>;
+  using TopicCheck = Callback<Status(const metadata::ClusterImage&, Uuid topic)>;
 
   ShareDelivery(NodeId self, net::EventLoop& loop, Executor& workers, SharePersister& states)
       : self_(self), scheduler_(loop), threads_{loop, scheduler_, workers, states} {}
 
   /// To be told of every view, in order, before clients can see it.
   void follow(std::shared_ptr<const replica::ClusterView> view);
-  void fetch(protocol::ShareFetchRequest request, uint64_t connection, Done done);
+  /// Nothing is taken from a topic that `check_topic` refuses, though the session has it.
+  void fetch(protocol::ShareFetchRequest request, uint64_t connection, TopicCheck check_topic,
+             Done done);
   /// As a fetch that takes nothing, and leaves the session's partitions alone.
   void acknowledge(protocol::ShareFetchRequest request, Done done);
   void on_disconnect(uint64_t connection);

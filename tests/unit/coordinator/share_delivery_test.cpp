@@ -51,12 +51,14 @@ public:
 
   Answer open(const std::string& member, int32_t max_wait_ms = 0) {
     const Answer answer = std::make_shared<Answer::element_type>();
-    delivery_.fetch({.group_id = "g",
-                     .member_id = member,
-                     .max_wait_ms = max_wait_ms,
-                     .max_records = 10,
-                     .topics = {{topic_id, {{0}}}}},
-                    1, [answer](const auto& response) { *answer = response; });
+    delivery_.fetch(
+        {.group_id = "g",
+         .member_id = member,
+         .max_wait_ms = max_wait_ms,
+         .max_records = 10,
+         .topics = {{topic_id, {{0}}}}},
+        1, [](const auto&, Uuid) { return Status(); },
+        [answer](const auto& response) { *answer = response; });
     return answer;
   }
 

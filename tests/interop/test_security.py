@@ -215,12 +215,17 @@ def test_every_api_checks_what_kafka_checks(secured_kafka, secured_beck):
     theirs, ours = answers(secured_kafka), answers(secured_beck)
     found = list(differences(theirs, ours))
     assert not found, "\n".join(found)
+    unmoved = set()
     for label, answer in ours.items():
         if label.endswith("just enough") and "CreateTopics" not in label:
             assert not codes_in(answer) & FORBIDDEN, label
             for role in ("no rights", "denied right 0"):
-                other = ours[label.replace("just enough", role)]
-                assert other != answer or "InitProducerId" in label, (label, role)
+                if ours[label.replace("just enough", role)] == answer:
+                    unmoved.add((label.split()[1], role))
+    # Whoever may describe a topic is told that it is absent before the right to delete is asked.
+    # Either of two rights will do for markers, and the user is denied only one.
+    unmoved -= {(api, "denied right 0") for api in ("DeleteTopics", "WriteTxnMarkers")}
+    assert {api for api, _ in unmoved} <= {"InitProducerId"}, unmoved
 
 
 def test_patterns_hosts_and_denials_decide_alike(alike):

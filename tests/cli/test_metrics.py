@@ -199,6 +199,8 @@ def test_a_cluster_reports_each_lag_once_and_the_replicas_that_it_misses():
         victim = next(n for n, each in addresses.items() if not Scrape(each)("beck_groups"))
         coordinator = next(each for each in addresses.values() if Scrape(each)("beck_groups"))
         cluster.signal_node(victim, signal.SIGSTOP)
+        threads = list(Path(f"/proc/{cluster.nodes[victim]['pid']}/task").iterdir())
+        wait_until(lambda: all("(stopped)" in (each / "status").read_text() for each in threads))
         began = time.monotonic()
         scrape = Scrape(coordinator)
         assert time.monotonic() - began < 10

@@ -13,9 +13,7 @@ namespace {
 Properties security_settings_of(const config::BrokerSettings& settings,
                                 const std::string& listener) {
   Properties own = settings.of_listener(listener).fixed;
-  std::erase_if(own, [](const auto& entry) {
-    return !entry.first.starts_with("ssl.") && entry.first.find("sasl.") == std::string::npos;
-  });
+  std::erase_if(own, [](const auto& entry) { return !security::shapes_listeners(entry.first); });
   return own;
 }
 

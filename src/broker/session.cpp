@@ -156,6 +156,9 @@ void Session::finish(Result<Outgoing> frame, ErrorCode code) {
   const int32_t throttle_ms = bill_ ? std::exchange(bill_, nullptr)->throttle_ms() : 0;
   idle_since_ms_ = steady_clock_ms() + throttle_ms;
   if (throttle_ms > 0) {
+    if (const auto& traffic = frontend_.defences.traffic) {
+      ++traffic->throttled_requests;
+    }
     connection_.release_frame();
     delay_timer_.emplace(loop_).start(throttle_ms, [this] { connection_.resume(); });
   } else {

@@ -38,6 +38,7 @@ struct Traffic {
   /// Those that the node closed for a cause, and of them those whose login failed.
   std::atomic<int64_t> dropped_connections = 0;
   std::atomic<int64_t> failed_logins = 0;
+  std::atomic<int64_t> throttled_requests = 0;
 
 private:
   mutable std::mutex mutex_;

@@ -118,7 +118,8 @@ Status BrokerConnection::encode(Call& call) {
 }
 
 void BrokerConnection::write(Call call) {
-  call.deadline_ms = steady_clock_ms() + settings_.request_timeout_ms + call.options.extra_wait_ms;
+  call.deadline_ms = std::max(steady_clock_ms(), throttled_until_ms_) +
+                     settings_.request_timeout_ms + call.options.extra_wait_ms;
   connection_->send(std::exchange(call.frame, {}));
   if (call.is_one_way) {
     unflushed_.push_back(std::move(call));
@@ -246,6 +247,20 @@ void BrokerConnection::on_frame(MutableBytes frame) {
   call.done(Answer{view_of(frame), call.version, call.correlation_id});
 }
 
+void BrokerConnection::allow_for_throttle(int32_t throttle_ms) {
+  throttled_until_ms_ = steady_clock_ms() + throttle_ms;
+  for (Call& call : sent_) {
+    call.deadline_ms += throttle_ms;
+  }
+  watch_deadline();
+  constexpr int32_t noticeable_ms = 2000;
+  static Throttle warnings;
+  if (throttle_ms >= noticeable_ms && warnings.allows()) {
+    log_warning("{} holds this client back for {} ms, as it is over a quota", address_.to_string(),
+                throttle_ms);
+  }
+}
+
 void BrokerConnection::watch_deadline() {
   if (sent_.empty()) {
     timer_.cancel();
@@ -282,6 +297,7 @@ void BrokerConnection::close() {
   connection_.reset();
   login_.reset();
   next_login_ms_ = INT64_MAX;
+  throttled_until_ms_ = 0;
   timer_.cancel();
   flush_timer_.cancel();
 }

@@ -59,10 +59,16 @@ public:
   void send(Request request, Done<typename Request::Response> done, SendOptions options = {}) {
     using Response = typename Request::Response;
     submit({&Request::schema, options, encoder_for(std::move(request)),
-            [done = std::move(done)](const Result<Answer>& answer) {
-              done(answer ? protocol::decode_response<Response>(answer->frame, answer->version,
-                                                                answer->correlation_id)
-                          : Result<Response>(answer.error()));
+            [this, done = std::move(done)](const Result<Answer>& answer) {
+              auto response = answer ? protocol::decode_response<Response>(
+                                           answer->frame, answer->version, answer->correlation_id)
+                                     : Result<Response>(answer.error());
+              if constexpr (requires { response->throttle_time_ms; }) {
+                if (response && response->throttle_time_ms > 0) {
+                  allow_for_throttle(response->throttle_time_ms);
+                }
+              }
+              done(std::move(response));
             }});
   }
 
@@ -124,6 +130,8 @@ private:
   void negotiate(protocol::Version version);
   void on_versions(ByteView frame);
   void become_ready();
+  /// The broker reads nothing for that long (KIP-219), which is not to count as silence.
+  void allow_for_throttle(int32_t throttle_ms);
   void watch_deadline();
   void watch_one_way_calls();
   void close();
@@ -155,6 +163,7 @@ private:
   /// Set during a login.
   std::shared_ptr<security::SaslClient> login_;
   int64_t next_login_ms_ = INT64_MAX;
+  int64_t throttled_until_ms_ = 0;
   bool has_been_answered_ = false;
   /// One-way calls that are still in the send queue.
   std::vector<Call> unflushed_;

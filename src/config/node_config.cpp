@@ -71,6 +71,25 @@ Status read_listeners(const BrokerSettings& settings, NodeConfig& config) {
   return {};
 }
 
+void warn_of_stray_prefixes(const BrokerSettings& settings, NodeConfig& config) {
+  std::vector<std::string> names = split_list(settings.text("controller.listener.names"));
+  for (const Listener& listener : config.listeners) {
+    names.push_back(listener.name);
+  }
+  for (const auto& entry : settings.fixed) {
+    const std::string setting = to_lower(entry.first);
+    const auto is_its = [&](const auto& name) {
+      return setting.starts_with(listener_prefix(name));
+    };
+    // A controller often shares a file with its brokers.
+    if (config.is_broker && setting.starts_with("listener.name.") &&
+        std::ranges::none_of(names, is_its)) {
+      config.warnings.push_back(
+          fmt::format("ignoring {}: the listeners are {}", entry.first, fmt::join(names, ", ")));
+    }
+  }
+}
+
 Result<NodeId> node_id_in(const BrokerSettings& settings) {
   const NodeId old_id(static_cast<int32_t>(settings.number("broker.id")));
   const NodeId node_id(static_cast<int32_t>(settings.number("node.id")));
@@ -135,6 +154,7 @@ Result<NodeConfig> NodeConfig::from(Properties settings) {
   BECK_ASSIGN(config.node_id, node_id_in(given));
   read_roles(given, config);
   BECK_TRY(read_listeners(given, config));
+  warn_of_stray_prefixes(given, config);
   BECK_TRY(read_cluster_settings(given, config));
   BECK_TRY(read_directories(given, config));
   config.settings = config.settings_among_brokers = std::move(settings);

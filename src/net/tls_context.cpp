@@ -105,6 +105,11 @@ Status set_algorithms(SSL_CTX* context, const TlsSettings& settings) {
   return {};
 }
 
+bool has_expired(const SSL_CTX* context) {
+  const X509* own = SSL_CTX_get0_certificate(context);
+  return own != nullptr && X509_cmp_current_time(X509_get0_notAfter(own)) < 0;
+}
+
 Result<std::shared_ptr<SSL_CTX>> build(const TlsSettings& settings) {
   std::shared_ptr<SSL_CTX> context(
       SSL_CTX_new(settings.is_server ? TLS_server_method() : TLS_client_method()), SSL_CTX_free);
@@ -132,13 +137,20 @@ Result<std::shared_ptr<TlsContext>> TlsContext::load(TlsSettings settings) {
   loaded->settings_ = std::move(settings);
   loaded->stamp_ = loaded->stamp_files();
   BECK_ASSIGN(loaded->context_, build(loaded->settings_));
+  if (has_expired(loaded->context_.get())) {
+    log_warning("the certificate in {} has expired", loaded->settings_.certificates.setting);
+  }
   return loaded;
 }
 
 std::shared_ptr<SSL_CTX> TlsContext::current() {
   const std::lock_guard lock(mutex_);
   if (const std::string stamp = stamp_files(); std::exchange(stamp_, stamp) != stamp) {
-    if (auto fresh = build(settings_)) {
+    auto fresh = build(settings_);
+    if (fresh && has_expired(fresh->get())) {
+      fresh = failure("the one in {} has expired", settings_.certificates.setting);
+    }
+    if (fresh) {
       context_ = *std::move(fresh);
       log_info("read the changed certificates");
     } else {

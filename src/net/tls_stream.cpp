@@ -89,6 +89,19 @@ std::string attribute_text(const X509_NAME_ENTRY* entry) {
   return text;
 }
 
+std::string_view advice_on(long verdict) {
+  switch (verdict) {
+  case X509_V_ERR_HOSTNAME_MISMATCH:
+  case X509_V_ERR_IP_ADDRESS_MISMATCH:
+    return "use a name that is in it";
+  case X509_V_ERR_CERT_HAS_EXPIRED:
+  case X509_V_ERR_CERT_NOT_YET_VALID:
+    return "renew it, or check this machine's clock";
+  default:
+    return "check ssl.truststore.location";
+  }
+}
+
 } // namespace
 
 TlsStream::TlsStream(TlsContext& context, int socket, const std::string& host)
@@ -143,11 +156,8 @@ Status TlsStream::explain(int outcome) {
   if (!is_certificate) {
     return failure(ErrorCode::sasl_authentication_failed, "TLS failed: {}", cause);
   }
-  const bool is_name =
-      verdict == X509_V_ERR_HOSTNAME_MISMATCH || verdict == X509_V_ERR_IP_ADDRESS_MISMATCH;
   return failure(ErrorCode::sasl_authentication_failed, "its certificate is refused: {}; {}",
-                 X509_verify_cert_error_string(verdict),
-                 is_name ? "use a name that is in it" : "check ssl.truststore.location");
+                 X509_verify_cert_error_string(verdict), advice_on(verdict));
 }
 
 Status TlsStream::shake_hands() {

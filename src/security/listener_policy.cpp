@@ -112,4 +112,9 @@ ListenerPolicy::from(const BrokerSettings& settings, const config::Listener& lis
   return policy;
 }
 
+bool shapes_listeners(std::string_view setting) {
+  const std::string dotted = fmt::format(".{}", setting);
+  return dotted.find(".ssl.") != std::string::npos || dotted.find(".sasl.") != std::string::npos;
+}
+
 } // namespace beck::security

@@ -35,4 +35,7 @@ struct ListenerPolicy {
                                                             const config::Listener& listener);
 };
 
+/// Whether a setting, with or without a listener's prefix, is one of TLS or SASL.
+bool shapes_listeners(std::string_view setting);
+
 } // namespace beck::security

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from support.metrics import Scrape
 from support.segments import batch, crc32c, varint
 from support.waiting import PATIENCE_SECONDS, wait_until
 
@@ -85,6 +86,18 @@ def test_a_client_is_slowed_to_its_quota_and_others_are_not(start_beck, quota):
     broker.beck("configs", "alter", "--client", "slow", "--add-config", f"{quota}=1")
     broker.beck("produce", "u", stdin=lines, timeout=20)
     assert broker.beck("consume", "u", "-e", timeout=20).stdout == lines
+
+
+def test_a_throttle_longer_than_the_request_timeout_is_waited_out(start_beck):
+    broker = start_beck({"quota.window.num": 2}, arguments=["--metrics", "127.0.0.1:0"])
+    metrics = broker.process.lines[1].removeprefix("metrics are on ")
+    broker.beck("configs", "alter", "--client", "slow", "--add-config", "producer_byte_rate=20000")
+    settings = ["client.id=slow", "max.request.size=70000", "request.timeout.ms=1000", "retries=1"]
+    lines = "x" * 65_000 + "\n" + "y" * 9000 + "\n"
+    produced = broker.beck("produce", "t", *(f"-X{each}" for each in settings), stdin=lines)
+    assert "over a quota" in produced.stderr and "lost the connection" not in produced.stderr
+    assert broker.beck("consume", "t", "-e").stdout == lines
+    assert Scrape(metrics)("beck_throttled_requests_total") >= 1
 
 
 def framed(key, version, body):

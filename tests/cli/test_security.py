@@ -158,6 +158,9 @@ def test_certificates_change_without_a_restart(start_secured, tmp_path):
     in_use.write_text("half written")
     assert served_certificate(address) == second.certificate.read_text()
     assert "keeping the earlier certificates" in broker.process.stderr
+    shutil.copy(listeners.authority.expire(listeners.authority.issue("/CN=old")).pem, in_use)
+    assert served_certificate(address) == second.certificate.read_text()
+    assert "has expired" in broker.process.stderr
 
     change = f"listener.name.tls.ssl.keystore.location={third.pkcs12}"
     change += f",listener.name.tls.ssl.keystore.password={certificates.PASSWORD}"
@@ -198,6 +201,33 @@ def test_settings_that_protect_less_than_they_seem_to_earn_a_warning(start_secur
     )
     for warning in ("BOTH asks for no certificate", "is in lower case", "User:b' in super.users"):
         assert warning in broker.process.stderr
+
+
+def test_a_prefix_that_names_no_listener_earns_a_warning(start_beck):
+    broker = start_beck({"listener.name.clients.ssl.client.auth": "required"})
+    assert "ssl.client.auth: the listeners are PLAINTEXT" in broker.process.stderr
+
+
+def test_an_expired_certificate_is_named_at_both_ends(start_secured):
+    listeners, broker = start_secured(
+        lambda made: {"ssl.keystore.location": made.authority.expire(made.server).pem}
+    )
+    assert "ssl.keystore.location has expired" in broker.process.stderr
+    assert "has expired; renew it" in refusal(listeners.client("TLS"))
+
+
+@pytest.mark.parametrize(
+    "change, complaint",
+    [
+        ("listener.name.tls.ssl.keystore.location=/no/such.p12", "/no/such.p12"),
+        ("listener.name.tls.ssl.keystore.password=other-secret", "check its password"),
+        ("listener.name.login.plain.sasl.jaas.config=secret", "plain.sasl.jaas.config"),
+    ],
+)
+def test_a_change_that_a_listener_could_not_use_is_refused(node, change, complaint):
+    refused = node.beck("configs", "alter", "--broker", "1", "--add-config", change, code=1)
+    assert complaint in refused.stderr and "secret" not in refused.stderr
+    assert "listener.name" not in node.beck("configs", "describe", "--broker", "1").stdout
 
 
 def test_a_password_may_come_from_a_file(node, listeners, tmp_path):

@@ -47,6 +47,13 @@ class Authority:
         extensions = ["-addext", f"subjectAltName={names}", "-addext", "basicConstraints=CA:FALSE"]
         return self._make(subject, "-CA", self.certificate, "-CAkey", self._own.key, *extensions)
 
+    def expire(self, identity):
+        """Signs it again, with no time left."""
+        request = run("openssl", "x509", "-x509toreq", "-copy_extensions", "copy", "-in", identity.certificate, "-key", identity.key)
+        signer = ["-CA", self.certificate, "-CAkey", self._own.key, "-days", "0"]
+        run("openssl", "x509", "-req", *signer, "-copy_extensions", "copy", "-out", identity.certificate, stdin=request.stdout)
+        return identity
+
     def _make(self, subject, *flags):
         self._issued += 1
         stem = self.folder / f"{self.name}-{self._issued}"

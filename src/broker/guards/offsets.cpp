@@ -39,11 +39,12 @@ void hide_topics(const security::Access& access, auto& topics, bool were_named) 
   };
   std::erase_if(topics, [&](const auto& topic) { return !were_named && is_hidden(topic); });
   for (auto& topic : topics) {
+    if (!were_named || !is_hidden(topic)) {
+      continue;
+    }
     for (auto& partition : topic.partitions) {
-      if (is_hidden(topic)) {
-        partition = {
-            partition.partition_index, Offset(), {}, "", ErrorCode::topic_authorization_failed};
-      }
+      partition = {
+          partition.partition_index, Offset(), {}, "", ErrorCode::topic_authorization_failed};
     }
   }
 }
@@ -92,16 +93,12 @@ template <> Refusal<OffsetDeleteRequest> guard(Call<OffsetDeleteRequest>& call) 
   if (!allowed) {
     return refuse_unless(call, allowed);
   }
-  sift(
-      call, call.request.topics,
-      [&](const auto& topic) {
-        return call.access.check(Operation::read, ResourceType::topic, topic.name);
-      },
-      [](auto& response, const auto& topic, const Error& error) {
-        if (response.error_code == ErrorCode::none) {
-          refuse_topic(response, topic, error);
-        }
-      });
+  sift(call, call.request.topics, may(call.access, Operation::read),
+       [](auto& response, const auto& topic, const Error& error) {
+         if (response.error_code == ErrorCode::none) {
+           refuse_topic(response, topic, error);
+         }
+       });
   return std::nullopt;
 }
 

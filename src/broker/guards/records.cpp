@@ -44,56 +44,39 @@ template <> Refusal<ProduceRequest> guard(Call<ProduceRequest>& call) {
 }
 
 template <> Refusal<ListOffsetsRequest> guard(Call<ListOffsetsRequest>& call) {
-  sift(
-      call, call.request.topics,
-      [&](const auto& topic) {
-        return call.access.check(Operation::describe, ResourceType::topic, topic.name);
-      },
-      refuse_topic);
+  sift(call, call.request.topics, may(call.access, Operation::describe), refuse_topic);
   return std::nullopt;
 }
 
 template <> Refusal<OffsetForLeaderEpochRequest> guard(Call<OffsetForLeaderEpochRequest>& call) {
   if (!call.access.allows_on_cluster(Operation::cluster_action)) {
-    sift(
-        call, call.request.topics,
-        [&](const auto& topic) {
-          return call.access.check(Operation::describe, ResourceType::topic, topic.topic);
-        },
-        [](auto& response, const auto& topic, const Error& error) {
-          response.topics.push_back({topic.topic});
-          refuse_partitions(response.topics.back(), topic.partitions, error);
-        });
+    sift(call, call.request.topics, may(call.access, Operation::describe),
+         [](auto& response, const auto& topic, const Error& error) {
+           response.topics.push_back({topic.topic});
+           refuse_partitions(response.topics.back(), topic.partitions, error);
+         });
   }
   return std::nullopt;
 }
 
 template <> Refusal<DeleteRecordsRequest> guard(Call<DeleteRecordsRequest>& call) {
-  sift(
-      call, call.request.topics,
-      [&](const auto& topic) {
-        return call.access.check(Operation::remove, ResourceType::topic, topic.name);
-      },
-      [](auto& response, const auto& topic, const Error& error) {
-        refuse_topic(response, topic, error);
-        for (auto& partition : response.topics.back().partitions) {
-          partition.low_watermark = -1;
-        }
-      });
+  sift(call, call.request.topics, may(call.access, Operation::remove),
+       [](auto& response, const auto& topic, const Error& error) {
+         refuse_topic(response, topic, error);
+         for (auto& partition : response.topics.back().partitions) {
+           partition.low_watermark = -1;
+         }
+       });
   // Even an empty request has the checkpoints written.
   return call.request.topics.empty() ? Refusal<DeleteRecordsRequest>(std::in_place) : std::nullopt;
 }
 
 template <> Refusal<DescribeProducersRequest> guard(Call<DescribeProducersRequest>& call) {
-  sift(
-      call, call.request.topics,
-      [&](const auto& topic) {
-        return call.access.check(Operation::read, ResourceType::topic, topic.name);
-      },
-      [](auto& response, const auto& topic, const Error& error) {
-        response.topics.push_back({topic.name});
-        refuse_partitions(response.topics.back(), topic.partition_indexes, error);
-      });
+  sift(call, call.request.topics, may(call.access, Operation::read),
+       [](auto& response, const auto& topic, const Error& error) {
+         response.topics.push_back({topic.name});
+         refuse_partitions(response.topics.back(), topic.partition_indexes, error);
+       });
   return std::nullopt;
 }
 

@@ -99,19 +99,16 @@ Refusal<AlterShareGroupOffsetsRequest> guard(Call<AlterShareGroupOffsetsRequest>
   const Status allowed =
       call.access.check(Operation::read, ResourceType::group, call.request.group_id);
   if (allowed) {
-    sift(
-        call, call.request.topics,
-        [&](const auto& topic) {
-          return call.access.check(Operation::read, ResourceType::topic, topic.topic_name);
-        },
-        [image = call.services.view()->image](auto& response, const auto& topic,
-                                              const Error& error) {
-          if (response.error_code == ErrorCode::none) {
-            const metadata::Topic* known = image->topics.find(topic.topic_name);
-            response.responses.push_back({topic.topic_name, known != nullptr ? known->id : Uuid()});
-            refuse_partitions(response.responses.back(), topic.partitions, error);
-          }
-        });
+    sift(call, call.request.topics, may(call.access, Operation::read),
+         [image = call.services.view()->image](auto& response, const auto& topic,
+                                               const Error& error) {
+           if (response.error_code == ErrorCode::none) {
+             const metadata::Topic* known = image->topics.find(topic.topic_name);
+             response.responses.push_back(
+                 {topic.topic_name, known != nullptr ? known->id : Uuid()});
+             refuse_partitions(response.responses.back(), topic.partitions, error);
+           }
+         });
   }
   return refuse_unless(call, allowed);
 }
@@ -121,16 +118,12 @@ Refusal<DeleteShareGroupOffsetsRequest> guard(Call<DeleteShareGroupOffsetsReques
   const Status allowed =
       call.access.check(Operation::remove, ResourceType::group, call.request.group_id);
   if (allowed) {
-    sift(
-        call, call.request.topics,
-        [&](const auto& topic) {
-          return call.access.check(Operation::read, ResourceType::topic, topic.topic_name);
-        },
-        [](auto& response, const auto& topic, const Error& error) {
-          if (response.error_code == ErrorCode::none) {
-            response.responses.push_back({topic.topic_name, Uuid(), error.code, error.message});
-          }
-        });
+    sift(call, call.request.topics, may(call.access, Operation::read),
+         [](auto& response, const auto& topic, const Error& error) {
+           if (response.error_code == ErrorCode::none) {
+             response.responses.push_back({topic.topic_name, Uuid(), error.code, error.message});
+           }
+         });
   }
   return refuse_unless(call, allowed);
 }

@@ -48,6 +48,19 @@ void sift(Call<Request>& call, std::vector<Item>& items, const auto& check, auto
   }
 }
 
+/// The `check` of sift(), for topics that are given by name.
+inline auto may(const security::Access& access, Operation operation) {
+  return [&access, operation](const auto& topic) {
+    if constexpr (requires { topic.topic_name; }) {
+      return access.check(operation, ResourceType::topic, topic.topic_name);
+    } else if constexpr (requires { topic.topic; }) {
+      return access.check(operation, ResourceType::topic, topic.topic);
+    } else {
+      return access.check(operation, ResourceType::topic, topic.name);
+    }
+  };
+}
+
 inline int32_t& index_in(int32_t& index) {
   return index;
 }
@@ -84,7 +97,7 @@ constexpr auto refuse_topic = [](auto& response, const auto& topic, const Error&
 /// who may describe the topic.
 inline Status check_topic_id(const security::Access& access, const metadata::ClusterImage& image,
                              Operation operation, Uuid id) {
-  const std::string* name = image.topic_names.find(id);
+  const std::string* name = access.is_unlimited() ? nullptr : image.topic_names.find(id);
   const Status allowed =
       name != nullptr ? access.check(operation, ResourceType::topic, *name) : Status();
   return allowed || access.allows(Operation::describe, ResourceType::topic, *name)

@@ -1,5 +1,7 @@
 #include "broker/forwarder.h"
 #include "protocol/constants.h"
+#include "replica/cluster_view.h"
+#include "security/listener_policy.h"
 
 // AlterConfigs and IncrementalAlterConfigs.
 
@@ -9,6 +11,14 @@ using namespace protocol;
 
 namespace {
 
+bool sets_value(const auto& change) {
+  if constexpr (requires { change.config_operation; }) {
+    return change.value && change.config_operation == config_operation::set;
+  } else {
+    return change.value.has_value();
+  }
+}
+
 /// Kafka's controller leaves the checking of a broker's settings to the broker, and would take a
 /// logger for one of its own.
 Status screen(const auto& resource) {
@@ -16,21 +26,60 @@ Status screen(const auto& resource) {
     return config::unsupported_resource(resource.resource_type);
   }
   for (const auto& change : resource.configs) {
-    bool sets = resource.resource_type == resource_type::broker && change.value;
-    if constexpr (requires { change.config_operation; }) {
-      sets &= change.config_operation == config_operation::set;
-    }
+    const bool sets = resource.resource_type == resource_type::broker && sets_value(change);
     BECK_TRY(sets ? config::check_dynamic_broker_setting(change.name, change.value.value_or(""))
                   : Status());
   }
   return {};
 }
 
+/// Whether this broker's listeners would work with the changes. It reads their files.
+Status try_on_listeners(const auto& resource, config::BrokerSettings settings) {
+  Properties& layer = resource.resource_name.empty() ? settings.cluster_wide : settings.own;
+  constexpr bool is_incremental = requires { resource.configs[0].config_operation; };
+  if (!is_incremental) {
+    layer.clear();
+  }
+  for (const auto& change : resource.configs) {
+    if constexpr (is_incremental) {
+      if (change.config_operation == config_operation::remove) {
+        layer.erase(change.name);
+      }
+    }
+    if (sets_value(change)) {
+      layer[change.name] = change.value.value_or("");
+    }
+  }
+  BECK_ASSIGN(const auto node, config::NodeConfig::from(settings.fixed));
+  for (const auto* listeners : {&node.listeners, &node.controller_listeners}) {
+    for (const config::Listener& listener : *listeners) {
+      if (const auto policy = security::ListenerPolicy::from(settings, listener); !policy) {
+        return Error{ErrorCode::invalid_request, policy.error().message};
+      }
+    }
+  }
+  return {};
+}
+
+/// One whom the controller will refuse is not told what files there are.
+bool needs_trial(const auto& call, const auto& resource) {
+  const std::string& name = resource.resource_name;
+  return resource.resource_type == resource_type::broker &&
+         (name.empty() || name == std::to_string(call.services.node_id.value)) &&
+         std::ranges::any_of(
+             resource.configs,
+             [](const auto& change) { return security::shapes_listeners(change.name); }) &&
+         call.access.allows_on_cluster(security::Operation::alter_configs);
+}
+
 template <class Request> void screen_and_forward(Call<Request> call) {
   using Response = typename Request::Response;
   Response response;
   std::erase_if(call.request.resources, [&](const auto& resource) {
-    const Status screened = screen(resource);
+    Status screened = screen(resource);
+    if (screened && needs_trial(call, resource)) {
+      screened = try_on_listeners(resource, call.services.view()->settings);
+    }
     if (!screened) {
       response.responses.push_back({screened.code(), screened.error().message,
                                     resource.resource_type, resource.resource_name});
@@ -51,14 +100,24 @@ template <class Request> void screen_and_forward(Call<Request> call) {
       std::move(caller));
 }
 
+template <class Request> void alter(Call<Request> call) {
+  if (std::ranges::none_of(call.request.resources,
+                           [&](const auto& resource) { return needs_trial(call, resource); })) {
+    screen_and_forward(std::move(call));
+    return;
+  }
+  Executor& workers = call.services.workers;
+  workers.post([call = std::move(call)]() mutable { screen_and_forward(std::move(call)); });
+}
+
 } // namespace
 
 template <> void handle(Call<AlterConfigsRequest> call) {
-  screen_and_forward(std::move(call));
+  alter(std::move(call));
 }
 
 template <> void handle(Call<IncrementalAlterConfigsRequest> call) {
-  screen_and_forward(std::move(call));
+  alter(std::move(call));
 }
 
 } // namespace beck::broker

@@ -110,9 +110,7 @@ private:
       BECK_TRY(call_.access.check(Operation::write, ResourceType::topic, topic.name));
       return view_->find(topic.name, data.index);
     }
-    if (!call_.access.is_unlimited()) {
-      BECK_TRY(check_topic_id(call_.access, *view_->image, Operation::write, topic.topic_id));
-    }
+    BECK_TRY(check_topic_id(call_.access, *view_->image, Operation::write, topic.topic_id));
     return view_->find(topic.topic_id, data.index);
   }
 

@@ -103,7 +103,9 @@ std::string traffic_metrics(const Defences& defences) {
          counter_text("beck_dropped_connections_total", "Connections closed for a fault of theirs.",
                       traffic.dropped_connections) +
          counter_text("beck_failed_logins_total", "SASL logins that were refused.",
-                      traffic.failed_logins);
+                      traffic.failed_logins) +
+         counter_text("beck_throttled_requests_total", "Requests that were over a quota.",
+                      traffic.throttled_requests);
 }
 
 std::string process_metrics() {

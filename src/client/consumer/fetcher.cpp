@@ -287,6 +287,9 @@ void Fetcher::on_failure(AssignedPartition& partition, const Error& error) {
     return;
   }
   partition.trouble = error.within("cannot read " + to_string(partition.name));
+  if (error.code == ErrorCode::topic_authorization_failed) {
+    partition.trouble->message += "; an ACL must let this user READ the topic";
+  }
   if (is_retriable(error.code) && error.code != ErrorCode::corrupt_message) {
     partition.retry_at_ms = steady_clock_ms() + settings_.client.retry_backoff_ms;
     metadata_.refresh();

@@ -29,7 +29,9 @@ def feed(pipe, stopping):
 
 
 def leaders(witness, topic):
-    return {partition.leader for partition in witness.partitions(topic).values()}
+    """A broker that has just come back may not know the topic yet."""
+    known = wait_until(lambda: witness.partitions(topic), "a broker that knows the topic")
+    return {partition.leader for partition in known.values()}
 
 
 def group_coordinated_by(cluster, topic, node):

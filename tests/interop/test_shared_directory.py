@@ -13,7 +13,8 @@ from support.wire import Wire
 SETTINGS = {
     "offsets.topic.num.partitions": 2,
     "log.cleaner.backoff.ms": 50,
-    "log.initial.task.delay.ms": 100,
+    # Any sooner, and Kafka's retention races with its own start and logs an error.
+    "log.initial.task.delay.ms": 2000,
     "metadata.log.max.record.bytes.between.snapshots": 1500,
     # So that Kafka does not wait long for a killed broker's session to end.
     "broker.session.timeout.ms": 4000,

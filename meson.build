@@ -4,7 +4,13 @@ project(
   version: '0.1.0',
   license: 'Apache-2.0',
   meson_version: '>=1.0',
-  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2', 'werror=true'],
+  default_options: [
+    'cpp_std=c++20',
+    'optimization=2',
+    'debug=false',
+    'warning_level=2',
+    'werror=true',
+  ],
 )
 
 compiler = meson.get_compiler('cpp')
@@ -21,7 +27,11 @@ add_project_arguments(
   compiler.get_supported_arguments('-Wno-restrict', '-Wno-maybe-uninitialized'),
   language: 'cpp',
 )
-add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
+add_project_link_arguments(
+  '-Wl,--gc-sections',
+  compiler.get_supported_link_arguments('-Wl,-z,pack-relative-relocs'),
+  language: 'cpp',
+)
 
 libraries = [
   dependency('threads'),
@@ -43,25 +53,84 @@ libraries = [
 sources = {}
 foreach folder : ['src', 'cmd', 'tests/unit', 'tests/simulation', 'tests/interop/codec']
   found = run_command('sh', '-c', 'find "$0" -name "*.cpp" 2>/dev/null | sort', folder, check: true)
-  sources += {folder: files(found.stdout().split())}
+  sources += {folder: found.stdout().split()}
 endforeach
 
+# Code that handles every record or every request is optimised for speed, and the rest for size.
+# That halves the executable, whose pages are most of an idle broker's memory.
+data_path = [
+  'src/base/',
+  'src/record/',
+  'src/storage/',
+  'src/net/',
+  'src/replica/partition',
+  'src/replica/cluster_view',
+  'src/protocol/instances/data_messages',
+  'src/broker/session',
+  'src/broker/dispatch',
+  'src/broker/fetch_',
+  'src/broker/produce_reply',
+  'src/broker/handlers/produce',
+  'src/broker/handlers/fetch',
+  'src/client/producer/',
+  'src/client/consumer/',
+  'src/inspect/segment_walk',
+  'src/inspect/check/segment_check',
+  'cmd/cli/output',
+  'cmd/produce/',
+  'cmd/consume/',
+  'cmd/dump_log/',
+]
+for_size = get_option('optimization') == '2' ? ['optimization=s'] : []
+
 precompiled = 'src/base/pch/precompiled.h'
+fast_objects = {}
+small_sources = {}
+foreach folder : ['src', 'cmd']
+  fast = []
+  small = []
+  foreach path : sources[folder]
+    is_fast = false
+    foreach prefix : data_path
+      is_fast = is_fast or path.startswith(prefix)
+    endforeach
+    fast += is_fast ? [path] : []
+    small += is_fast ? [] : [path]
+  endforeach
+  compiled = static_library(
+    folder + '-data-path',
+    fast,
+    include_directories: 'src',
+    dependencies: libraries,
+    cpp_pch: precompiled,
+  )
+  fast_objects += {folder: compiled.extract_all_objects(recursive: false)}
+  small_sources += {folder: small}
+endforeach
+
 core = declare_dependency(
   include_directories: 'src',
   dependencies: libraries,
   link_with: static_library(
     'beck',
-    sources['src'],
+    small_sources['src'],
+    objects: fast_objects['src'],
     include_directories: 'src',
     dependencies: libraries,
     cpp_pch: precompiled,
+    override_options: for_size,
   ),
 )
 
-if sources['cmd'].length() > 0
-  executable('beck', sources['cmd'], dependencies: core, cpp_pch: precompiled, install: true)
-endif
+executable(
+  'beck',
+  small_sources['cmd'],
+  objects: fast_objects['cmd'],
+  dependencies: core,
+  cpp_pch: precompiled,
+  override_options: for_size,
+  install: true,
+)
 
 # Tests are compiled without optimisation, which they do not need, to keep the build short.
 executable(

@@ -14,43 +14,50 @@
 namespace beck::cmd {
 namespace {
 
+/// Describing a subcommand reads its code into memory, so a run describes only its own.
+struct Entry {
+  std::string_view name;
+  Subcommand (*describe)();
+};
+
 /// In the order of `beck --help`.
+constexpr Entry entries[] = {
+    {"serve", serve_subcommand},
+    {"ping", ping_subcommand},
+    {"topics", topics_subcommand},
+    {"produce", produce_subcommand},
+    {"consume", consume_subcommand},
+    {"share-consume", share_consume_subcommand},
+    {"get-offsets", get_offsets_subcommand},
+    {"dump-log", dump_log_subcommand},
+    {"consumer-groups", consumer_groups_subcommand},
+    {"share-groups", share_groups_subcommand},
+    {"streams-groups", streams_groups_subcommand},
+    {"groups", groups_subcommand},
+    {"transactions", transactions_subcommand},
+    {"configs", configs_subcommand},
+    {"acls", acls_subcommand},
+    {"delete-records", delete_records_subcommand},
+    {"log-dirs", log_dirs_subcommand},
+    {"storage", storage_subcommand},
+    {"cluster", cluster_subcommand},
+    {"features", features_subcommand},
+    {"metadata-quorum", metadata_quorum_subcommand},
+    {"leader-election", leader_election_subcommand},
+    {"reassign-partitions", reassign_partitions_subcommand},
+    {"broker-api-versions", broker_api_versions_subcommand},
+    {"verify", verify_subcommand},
+    {"repair", repair_subcommand},
+    {"disk-usage", disk_usage_subcommand},
+};
+
 std::vector<Subcommand> all_subcommands() {
-  return {
-      serve_subcommand(),
-      ping_subcommand(),
-
-      topics_subcommand(),
-
-      // produce, consume
-      produce_subcommand(),
-      consume_subcommand(),
-      share_consume_subcommand(),
-
-      get_offsets_subcommand(),
-      dump_log_subcommand(),
-      consumer_groups_subcommand(),
-      share_groups_subcommand(),
-      streams_groups_subcommand(),
-      groups_subcommand(),
-      transactions_subcommand(),
-      configs_subcommand(),
-      acls_subcommand(),
-      delete_records_subcommand(),
-      log_dirs_subcommand(),
-
-      storage_subcommand(),
-      cluster_subcommand(),
-      features_subcommand(),
-      metadata_quorum_subcommand(),
-      leader_election_subcommand(),
-      reassign_partitions_subcommand(),
-      broker_api_versions_subcommand(),
-
-      verify_subcommand(),
-      repair_subcommand(),
-      disk_usage_subcommand(),
-  };
+  std::vector<Subcommand> subcommands;
+  for (const Entry& entry : entries) {
+    subcommands.push_back(entry.describe());
+    BECK_INVARIANT(subcommands.back().name == entry.name);
+  }
+  return subcommands;
 }
 
 void print_version(Output& output) {
@@ -79,6 +86,12 @@ Status run(const Subcommand& subcommand, const std::vector<std::string>& words, 
 }
 
 Status dispatch(std::string_view program, std::vector<std::string> words, Output& output) {
+  if (!words.empty() && !program.starts_with("kafka-")) {
+    if (const auto* entry = std::ranges::find(entries, words[0], &Entry::name);
+        entry != std::end(entries)) {
+      return run(entry->describe(), {words.begin() + 1, words.end()}, output);
+    }
+  }
   const std::vector<Subcommand> subcommands = all_subcommands();
   std::vector<std::string_view> names;
   for (const Subcommand& subcommand : subcommands) {

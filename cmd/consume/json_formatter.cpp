@@ -11,17 +11,20 @@ void write_nullable(JsonWriter& json, std::optional<ByteView> bytes) {
   }
 }
 
+/// The names are written as they stand, since escaping them for each record would double the time.
 void write_record(const client::ConsumedRecord& record, std::string& out) {
-  JsonWriter json(out);
-  json.begin_object();
-  json.key("topic").string(record.partition->topic);
-  json.key("partition").number(record.partition->partition);
-  json.key("offset").number(record.offset.value);
-  json.key("timestamp").number(record.timestamp);
-  write_nullable(json.key("key"), record.key);
-  write_nullable(json.key("value"), record.value);
-  write_headers(json.key("headers"), record.headers());
-  json.end_object();
+  std::optional<JsonWriter> json;
+  const auto field = [&](std::string_view start) -> JsonWriter& {
+    return json.emplace(out += start);
+  };
+  field(R"({"topic":)").string(record.partition->topic);
+  field(R"(,"partition":)").number(record.partition->partition);
+  field(R"(,"offset":)").number(record.offset.value);
+  field(R"(,"timestamp":)").number(record.timestamp);
+  write_nullable(field(R"(,"key":)"), record.key);
+  write_nullable(field(R"(,"value":)"), record.value);
+  write_headers(field(R"(,"headers":)"), record.headers());
+  out += '}';
 }
 
 } // namespace

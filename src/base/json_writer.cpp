@@ -3,36 +3,63 @@
 #include "base/base64.h"
 #include "base/text.h"
 
+#include <array>
 #include <cmath>
 #include <fmt/format.h>
+#include <utility>
 
 namespace beck {
 namespace {
 
-void append_escape(std::string& out, uint8_t byte) {
+/// How a byte is written in a string. Copying a whole one and then stepping on by its size needs no
+/// branch, which matters where values are themselves JSON and every few bytes are a quote.
+struct Spelling {
+  char text[7];
+  uint8_t size;
+};
+
+constexpr std::array<Spelling, 256> spell_bytes(bool valid_utf8) {
   constexpr std::string_view special = "\"\\\b\f\n\r\t";
   constexpr std::string_view letters = "\"\\bfnrt";
-  if (const size_t i = special.find(static_cast<char>(byte)); i != std::string_view::npos) {
-    out += '\\';
-    out += letters[i];
-  } else {
-    out += fmt::format("\\u{:04x}", byte < 0x80 ? byte : 0xfffd);
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::array<Spelling, 256> spellings{};
+  for (size_t byte = 0; byte < spellings.size(); ++byte) {
+    const auto character = static_cast<char>(byte);
+    if (const size_t i = special.find(character); i != std::string_view::npos) {
+      spellings[byte] = {{'\\', letters[i]}, 2};
+    } else if (byte < 0x20) {
+      spellings[byte] = {{'\\', 'u', '0', '0', digits[byte / 16], digits[byte % 16]}, 6};
+    } else if (byte >= 0x80 && !valid_utf8) {
+      spellings[byte] = {"\\ufffd", 6};
+    } else {
+      spellings[byte] = {{character}, 1};
+    }
   }
+  return spellings;
 }
 
 void append_quoted(std::string& out, std::string_view text, bool valid_utf8) {
-  out += '"';
-  size_t plain_from = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<uint8_t>(text[i]);
-    if (byte < 0x20 || byte == '"' || byte == '\\' || (byte >= 0x80 && !valid_utf8)) {
-      out += text.substr(plain_from, i - plain_from);
-      append_escape(out, byte);
-      plain_from = i + 1;
+  static constexpr std::array spellings{spell_bytes(false), spell_bytes(true)};
+  constexpr size_t piece_bytes = 256;
+  const auto& table = spellings[valid_utf8 ? 1 : 0];
+  char staged[(piece_bytes + 1) * sizeof(Spelling)];
+  char* end = staged;
+  *end++ = '"';
+  while (true) {
+    const std::string_view piece = text.substr(0, piece_bytes);
+    for (const char character : piece) {
+      const Spelling& spelling = table[static_cast<uint8_t>(character)];
+      std::memcpy(end, &spelling, sizeof spelling);
+      end += spelling.size;
     }
+    text.remove_prefix(piece.size());
+    if (text.empty()) {
+      break;
+    }
+    out.append(staged, std::exchange(end, staged) - staged);
   }
-  out += text.substr(plain_from);
-  out += '"';
+  *end++ = '"';
+  out.append(staged, end - staged);
 }
 
 } // namespace

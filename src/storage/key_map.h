@@ -3,15 +3,15 @@
 #include "base/ids.h"
 #include "base/siphash.h"
 
-#include <cstdlib>
-#include <memory>
+#include <vector>
 
 namespace beck::storage {
 
-/// The latest offset of each key, in a fixed amount of memory. It stores a key's hash in its place.
+/// The latest offset of each key, in bounded memory. It stores a key's hash in its place.
 class KeyMap {
 public:
-  /// Takes no more than `max_keys` need, and touches only the pages that it uses.
+  /// It grows with its keys, up to what `max_keys` need or `max_bytes` allow. The last step holds a
+  /// quarter more for a moment.
   KeyMap(int64_t max_keys, int64_t max_bytes);
 
   /// False if the key is new and there is no room for it.
@@ -26,12 +26,16 @@ private:
     int64_t offset_plus_one;
   };
 
-  Slot& slot_for(const Hash128& hash) const;
+  /// The slot that has the hash, or else the empty one where it belongs.
+  size_t find_slot(const Hash128& hash) const;
+  void grow();
 
   Hash128 secret_;
-  int64_t room_;
-  size_t slot_count_;
-  std::unique_ptr<Slot[], void (*)(void*)> slots_;
+  int64_t max_keys_;
+  int64_t keys_ = 0;
+  /// How many keys the present slots may take.
+  int64_t capacity_ = 0;
+  std::vector<Slot> slots_;
 };
 
 } // namespace beck::storage

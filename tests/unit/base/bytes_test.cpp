@@ -62,6 +62,18 @@ TEST_CASE("text hashes as a Java String does") {
   CHECK(java_hash_code("😀") == 0xd83d * 31 + 0xde00);
 }
 
+TEST_CASE("a JSON string of any length is escaped throughout") {
+  std::string escaped;
+  for (size_t size = 0; size < 600; ++size, escaped += "\\u001f") {
+    std::string out;
+    append_json_string(out, std::string(size, '\x1f'));
+    CHECK(out == '"' + escaped + '"');
+  }
+  std::string out;
+  append_json_string(out, "\xff\\\t");
+  CHECK(out == R"("\ufffd\\\t")");
+}
+
 TEST_CASE("JSON keeps text as text, and other bytes as base64") {
   std::string out;
   JsonWriter(out).begin_array().bytes("a\"\n\x01é").bytes("\xc0\x80").number(-1).end_array();

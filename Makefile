@@ -76,8 +76,9 @@ sanitize:
 	TSAN_OPTIONS=halt_on_error=1 $(MAKE) test BUILD=$(BUILD)/thread \
 	  MESON_OPTIONS="$(SANITIZED) -Db_sanitize=thread" ARGS="-m 'not footprint'"
 
-bench: all
-	@tests/bench/run $(ARGS)
+bench: configure
+	@$(NINJA) beck bench-floor
+	@tests/bench/run --build $(BUILD) $(ARGS)
 
 install: all
 	@.ci/packaging/install "$$BECK" "$(INSTALL_ROOT)" $(if $(filter yes 1,$(KAFKA_LINKS)),bin)

@@ -84,6 +84,14 @@ executable(
   build_by_default: false,
 )
 
+# What the benchmark holds a broker's CPU time against. It has none of beck's code.
+executable(
+  'bench-floor',
+  'tests/bench/floor/floor.cpp',
+  dependencies: dependency('libisal'),
+  build_by_default: false,
+)
+
 if sources['tests/interop/codec'].length() > 0
   executable(
     'codec-mirror',

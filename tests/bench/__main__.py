@@ -1,36 +1,75 @@
-"""Measures beck beside Apache Kafka on this machine, and prints Markdown tables."""
+"""Measures beck beside Apache Kafka on this machine, and prints Markdown tables.
+
+Each workload's samples replace its earlier ones in bench.json in the build folder, and bench.svg
+there is a chart of them all.
+"""
 
 import argparse
 import os
 import platform
 import re
+import sys
 import tempfile
+import time
+import traceback
 from pathlib import Path
 
-from bench import broker_workloads, cluster_workloads, tool_workloads
-from bench.contenders import Bench, newest_jdk
-from bench.report import Table
+from bench import (
+    broker_workloads,
+    chart,
+    cluster_workloads,
+    compaction_workloads,
+    growth_workloads,
+    lifecycle_workloads,
+    tool_workloads,
+)
+from bench.contenders import CONTENDERS, Bench, newest_jdk
+from bench.report import Table, describe_conditions, fill_page
+from bench.samples import Archive, Rows
+from support.command import ROOT
 
-BROKER_WORKLOADS = broker_workloads.WORKLOADS
-CLUSTER_WORKLOADS = cluster_workloads.WORKLOADS
-NODE_WORKLOADS = cluster_workloads.NODE_WORKLOADS
-TOOL_WORKLOADS = tool_workloads.WORKLOADS
+PAGE = ROOT / "docs" / "performance.md"
+
+TABLES = [
+    Table(
+        "broker",
+        broker_workloads.WITH_FLOOR,
+        broker_workloads.WORKLOADS | compaction_workloads.WORKLOADS | lifecycle_workloads.WORKLOADS,
+    ),
+    Table("three brokers", CONTENDERS, cluster_workloads.WORKLOADS),
+    Table("three nodes", CONTENDERS, cluster_workloads.NODE_WORKLOADS),
+    Table("tool", tool_workloads.TOOLS, tool_workloads.WORKLOADS),
+    Table("stopped broker", tool_workloads.READERS, tool_workloads.OFFLINE_WORKLOADS),
+    Table("growth", list(growth_workloads.FACTORS), growth_workloads.WORKLOADS),
+]
+WORKLOADS = {name: workload for table in TABLES for name, workload in table.workloads.items()}
 
 
 def parse_options():
-    names = [*BROKER_WORKLOADS, *CLUSTER_WORKLOADS, *NODE_WORKLOADS, *TOOL_WORKLOADS]
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
-    parser.add_argument("workloads", nargs="*", help=f"any of {', '.join(names)}; by default all")
-    parser.add_argument("--scale", type=float, default=1, help="multiplies every count")
-    parser.add_argument("--rounds", type=int, default=3, help="rounds whose median is reported")
-    parser.add_argument("--warm-up", type=int, default=2, help="unmeasured rounds before them")
-    parser.add_argument("--folder", help="where the brokers' data goes; a full run needs 12 GB")
+    add = parser.add_argument
+    add("workloads", nargs="*", help=f"any of {', '.join(WORKLOADS)}; by default all")
+    add("--scale", type=float, default=1, help="multiplies every count")
+    add("--rounds", type=int, default=3, help="rounds whose median is reported")
+    add("--warm-up", type=int, default=2, help="unmeasured rounds before them")
+    add("--folder", help="where the brokers' data goes; a full run needs 12 GB")
+    add("--build", type=Path, default=ROOT / "build", help="the build folder, with bench-floor")
+    add(
+        "--publish",
+        action="store_true",
+        help="run only the workloads that are named, if any, and then write all saved samples to "
+        "docs/performance.md and docs/performance.svg",
+    )
     options = parser.parse_args()
-    if unknown := set(options.workloads) - set(names):
+    if unknown := set(options.workloads) - set(WORKLOADS):
         parser.error(f"no workload is called {', '.join(sorted(unknown))}")
     if options.scale <= 0 or options.rounds < 1 or options.warm_up < 0:
         parser.error("--scale and --rounds must be above 0, and --warm-up not below")
-    options.workloads = options.workloads or names
+    if options.workloads or options.publish:
+        options.workloads = [name for name in WORKLOADS if name in options.workloads]
+    else:
+        options.workloads = list(WORKLOADS)
+    options.build = options.build.absolute()
     return options
 
 
@@ -43,26 +82,60 @@ def describe_run(options):
     )
 
 
-def main():
-    options = parse_options()
-    print(describe_run(options), flush=True)
-    tables = [
-        (BROKER_WORKLOADS, Table("broker", ["beck", "Kafka"])),
-        (CLUSTER_WORKLOADS, Table("three brokers", ["beck", "Kafka"])),
-        (NODE_WORKLOADS, Table("three nodes", ["beck", "Kafka"])),
-        (TOOL_WORKLOADS, Table("tool", ["beck", "Kafka", "kcat"])),
-    ]
+def run_workloads(options, archive):
+    """Returns the names of those that failed, whose earlier samples stay."""
+    conditions, failed = describe_run(options), []
     with (
         tempfile.TemporaryDirectory(prefix="beck-bench-", dir=options.folder) as folder,
         Bench(Path(folder), options) as bench,
     ):
-        for workloads, table in tables:
+        for name in options.workloads:
+            rows, start = Rows(name), time.perf_counter()
             try:
-                for name, workload in workloads.items():
-                    if name in options.workloads:
-                        workload(bench, table)
-            finally:
-                print(table.render(), end="", flush=True)
+                WORKLOADS[name](bench, rows)
+            except Exception:
+                traceback.print_exc()
+                failed.append(name)
+                bench.forget_dead_brokers()
+            else:
+                archive.replace(rows, conditions)
+            print(f"{name} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
+    return failed
+
+
+def render(archive, workloads):
+    """The conditions and the tables of those workloads, by their names in the page."""
+    conditions = archive.conditions(workloads)
+    parts = {"conditions": describe_conditions(conditions)} if conditions else {}
+    for table in TABLES:
+        if rows := archive.rows(name for name in table.workloads if name in workloads):
+            parts[table.title] = table.render(rows)
+    return parts
+
+
+def draw(archive):
+    return chart.draw({table.title: archive.rows(table.workloads) for table in TABLES})
+
+
+def publish(archive):
+    missing = [name for name in WORKLOADS if not archive.rows([name])]
+    if missing:
+        sys.exit(f"nothing was published, as {archive.path} has no samples of {' '.join(missing)}")
+    fill_page(PAGE, render(archive, WORKLOADS))
+    PAGE.with_suffix(".svg").write_text(draw(archive))
+
+
+def main():
+    options = parse_options()
+    archive = Archive(options.build / "bench.json")
+    failed = run_workloads(options, archive)
+    if measured := [name for name in options.workloads if name not in failed]:
+        print("\n".join(render(archive, measured).values()), end="")
+        archive.path.with_suffix(".svg").write_text(draw(archive))
+    if failed:
+        sys.exit(f"these workloads failed: {' '.join(failed)}")
+    if options.publish:
+        publish(archive)
 
 
 main()

@@ -1,164 +1,177 @@
-"""What is asked of each broker. The client is franz-go: idempotent, acks=all, 6 partitions."""
+"""What is asked of each warm broker. The client is franz-go: idempotent, acks=all, 6 partitions."""
 
-import time
+import contextlib
 
+from bench import floor
 from bench.contenders import CONTENDERS, launch, load, memory_mb, temporary_topic
+from support.certificates import Authority, key_store
+from support.names import free_ports
 
-SETTLING_SECONDS = 2
+WITH_FLOOR = [*CONTENDERS, "floor"]
+
+
+def cpu_per_gb(measured, records, value_bytes):
+    return {"CPU-s/GB": measured["cpu_seconds"] / (records * value_bytes / 1e9)}
 
 
 def throughput(measured, records, value_bytes):
+    return {"records/s": records / measured["seconds"]} | cpu_per_gb(measured, records, value_bytes)
+
+
+def rate(measured, count, noun):
     return {
-        "records/s": records / measured["seconds"],
-        "CPU-s/GB": measured["cpu_seconds"] / (records * value_bytes / 1e9),
+        f"{noun}/s": count / measured["seconds"],
+        "CPU-µs each": measured["cpu_seconds"] / count * 1e6,
     }
 
 
-def producing(name, full_count, value_bytes, **flags):
-    def workload(bench, table):
-        records = bench.scaled(full_count)
+def percentiles(measured):
+    return {f"{percentile} ms": seconds * 1e3 for percentile, seconds in measured.items()}
+
+
+def describe(name, records, value_bytes):
+    return f"{name}: {records:,} records of {value_bytes:,} bytes"
+
+
+def producing(name, full_count, value_bytes, contenders=CONTENDERS, **flags):
+    def workload(bench, rows):
+        sizes = {"records": bench.scaled(full_count), "value_bytes": value_bytes}
 
         def measure(contender):
+            if contender == "floor":
+                with floor.appended(bench, **sizes) as (_, measured):
+                    return cpu_per_gb(measured, **sizes)
             broker = bench.broker(contender)
             with temporary_topic(broker) as topic:
-                sizes = {"records": records, "value_bytes": value_bytes}
                 return throughput(load(broker, "produce", topic, **sizes, **flags), **sizes)
 
-        bench.alternate(table, f"{name}: {records:,} records of {value_bytes:,} bytes", measure)
+        bench.alternate(rows, describe(name, **sizes), measure, contenders)
 
     return workload
 
 
-def one_record_requests(bench, table):
-    records = bench.scaled(100_000)
+def requesting(title, full_count, mode, noun, settings=""):
+    """Each of 16 clients waits for one reply before it asks again."""
 
-    def measure(contender):
-        broker = bench.broker(contender)
-        with temporary_topic(broker) as topic:
-            measured = load(broker, "requests", topic, records=records, value_bytes=100)
-        return {
-            "requests/s": records / measured["seconds"],
-            "CPU-µs each": measured["cpu_seconds"] / records * 1e6,
-        }
+    def workload(bench, rows):
+        count = bench.scaled(full_count)
 
-    bench.alternate(table, f"{records:,} one-record requests on 16 connections", measure)
+        def measure(contender):
+            broker = bench.broker(contender)
+            with temporary_topic(broker, settings=settings) as topic:
+                return rate(load(broker, mode, topic, records=count, value_bytes=100), count, noun)
+
+        bench.alternate(rows, f"{count:,} {title}", measure)
+
+    return workload
 
 
-def fetch(bench, table):
-    records = bench.scaled(1_000_000)
+def fetch(bench, rows):
+    sizes = {"records": bench.scaled(1_000_000), "value_bytes": 1000}
     with (
         temporary_topic(bench.broker("beck")) as ours,
         temporary_topic(bench.broker("Kafka")) as theirs,
+        floor.sending(bench, **sizes) as fetch_from_floor,
     ):
         topics = {"beck": ours, "Kafka": theirs}
         for contender, topic in topics.items():
-            load(bench.broker(contender), "produce", topic, records=records)
+            load(bench.broker(contender), "produce", topic, **sizes)
 
         def measure(contender):
+            if contender == "floor":
+                return cpu_per_gb(fetch_from_floor(), **sizes)
             broker, topic = bench.broker(contender), topics[contender]
-            return throughput(load(broker, "fetch", topic, records=records), records, 1000)
+            return throughput(load(broker, "fetch", topic, **sizes), **sizes)
 
-        bench.alternate(table, f"fetch: {records:,} records of 1,000 bytes", measure)
+        bench.alternate(rows, describe("fetch", **sizes), measure, WITH_FLOOR)
 
 
-def latency(bench, table):
+def latency(bench, rows):
     def measure(contender):
         broker = bench.broker(contender)
         with temporary_topic(broker, partitions=1) as topic:
-            measured = load(broker, "latency", topic, records=bench.scaled(10_000), value_bytes=100)
-        return {f"{percentile} ms": seconds * 1e3 for percentile, seconds in measured.items()}
+            records = bench.scaled(10_000)
+            return percentiles(load(broker, "latency", topic, records=records, value_bytes=100))
 
-    bench.alternate(table, "send to receipt at 2,000 records/s", measure)
+    bench.alternate(rows, "send to receipt at 2,000 records/s", measure)
 
 
-def share(bench, table):
-    records = bench.scaled(1_000_000)
+def share(bench, rows):
+    sizes = {"records": bench.scaled(1_000_000), "value_bytes": 100}
 
     def measure(contender):
         broker = bench.broker(contender)
         with temporary_topic(broker) as topic:
-            sizes = {"records": records, "value_bytes": 100}
             load(broker, "produce", topic, **sizes, batch_bytes=16384)
-            return throughput(load(broker, "share", topic, records=records), **sizes)
+            return throughput(load(broker, "share", topic, **sizes), **sizes)
 
-    bench.alternate(table, f"share group of 4: {records:,} records of 100 bytes", measure)
-
-
-def settle(bench, table):
-    members, partitions = bench.scaled(500), bench.scaled(5000)
-    with bench.new_broker("beck") as ours, bench.new_broker("Kafka") as theirs:
-        brokers = {"beck": ours, "Kafka": theirs}
-        for broker in brokers.values():
-            launch(broker)
-            load(broker, "create", "wide", partitions=partitions)
-
-        def measure(contender):
-            sizes = {"members": members, "partitions": partitions}
-            measured = load(brokers[contender], "settle", "wide", **sizes)
-            return {"s": measured["seconds"], "CPU-s": measured["cpu_seconds"]}
-
-        bench.alternate(table, f"{members:,} members settle on {partitions:,} partitions", measure)
+    bench.alternate(rows, describe("share group of 4", **sizes), measure)
 
 
-def peak_memory(bench, table):
+def peak_memory(bench, rows):
     """Of the workloads that ran before it."""
     for contender, broker in bench.running.items():
-        table.add("memory at its peak", contender, {"MB": memory_mb(broker, "VmHWM")})
+        rows.add("memory at its peak", contender, {"MB": memory_mb(broker, "VmHWM")})
 
 
-def start(bench, table):
-    def measure(contender):
-        with bench.new_broker(contender) as broker:
-            seconds = launch(broker)
-            time.sleep(SETTLING_SECONDS)
-            return {"ms": seconds * 1e3, "MB idle": memory_mb(broker)}
-
-    bench.alternate(table, "start to first Metadata answer", measure, warm_up=1)
-
-
-def restart(broker, topic, **expected):
-    """The seconds until every partition of the topic serves its records again."""
-    return launch(broker) + load(broker, "await", topic, **expected)["seconds"]
-
-
-def many_partitions(bench, table):
-    partitions = bench.scaled(5000)
-    for contender in CONTENDERS:
-        with bench.new_broker(contender) as broker:
-            launch(broker)
-            figures = {
-                "s to create": load(broker, "create", "wide", partitions=partitions)["seconds"]
-            }
-            broker.stop()
-            figures["s to restart"] = restart(broker, "wide", partitions=partitions)
-            time.sleep(SETTLING_SECONDS)
-            figures["MB"] = memory_mb(broker)
-        table.add(f"{partitions:,} partitions (one run)", contender, figures)
+@contextlib.contextmanager
+def broker_with_tls(bench, contender, authority):
+    """Gives the broker, and the load generator's flags for its second listener, which has TLS."""
+    ports = free_ports(3)
+    plain, secure, controller = (f"127.0.0.1:{port}" for port in ports)
+    settings = key_store(authority.issue("/CN=broker")) | {
+        "listeners": f"PLAINTEXT://{plain},SSL://{secure},CONTROLLER://{controller}",
+        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,SSL:SSL,CONTROLLER:PLAINTEXT",
+        "controller.listener.names": "CONTROLLER",
+        "controller.quorum.voters": f"1@{controller}",
+    }
+    with bench.new_broker(contender, settings, ports[0]) as broker:
+        launch(broker)
+        yield broker, {"broker": secure, "authority": authority.certificate}
 
 
-def recovery(bench, table):
-    records = bench.scaled(3_300_000)
-    for contender in CONTENDERS:
-        with bench.new_broker(contender) as broker:
-            launch(broker)
-            load(broker, "create", "killed")
-            load(broker, "produce", "killed", records=records)
-            broker.kill()
-            figures = {"s": restart(broker, "killed", records=records)}
-        table.add(f"restart after a kill with {records / 1e6:g} GB (one run)", contender, figures)
+def tls(bench, rows):
+    sizes = {"records": bench.scaled(500_000), "value_bytes": 1000}
+    authority = Authority(bench.folder)
+    with (
+        broker_with_tls(bench, "beck", authority) as ours,
+        broker_with_tls(bench, "Kafka", authority) as theirs,
+    ):
+        brokers = {"beck": ours, "Kafka": theirs}
+
+        def measure_produce(contender):
+            broker, flags = brokers[contender]
+            with temporary_topic(broker) as topic:
+                return throughput(load(broker, "produce", topic, **sizes, **flags), **sizes)
+
+        def measure_fetch(contender):
+            broker, flags = brokers[contender]
+            return throughput(load(broker, "fetch", "filled", **sizes, **flags), **sizes)
+
+        bench.alternate(rows, describe("TLS, bulk", **sizes), measure_produce, label="tls produce")
+        for broker, _ in brokers.values():
+            load(broker, "create", "filled")
+            load(broker, "produce", "filled", **sizes)
+        bench.alternate(rows, describe("TLS, fetch", **sizes), measure_fetch, label="tls fetch")
 
 
 WORKLOADS = {
-    "bulk": producing("bulk, 1 MB batches", 1_000_000, 1000),
+    "bulk": producing("bulk, 1 MB batches", 1_000_000, 1000, WITH_FLOOR),
     "small": producing("small, 16 KB batches", 3_000_000, 100, batch_bytes=16384),
     "zstd": producing("zstd", 400_000, 1000, zstd="true"),
-    "requests": one_record_requests,
+    "requests": requesting(
+        "one-record requests on 16 connections", 100_000, "requests", "requests"
+    ),
+    "flush": requesting(
+        "such requests with flush.messages=1", 5000, "requests", "requests", "flush.messages=1"
+    ),
     "fetch": fetch,
     "latency": latency,
+    "transactions": requesting(
+        "transactions on 6 partitions by 16 producers", 2000, "transactions", "transactions"
+    ),
+    "commits": requesting("commits of 6 offsets by 16 groups", 30_000, "commit", "commits"),
     "share": share,
     "peak-memory": peak_memory,
-    "start": start,
-    "partitions": many_partitions,
-    "settle": settle,
-    "recovery": recovery,
+    "tls": tls,
 }

@@ -4,19 +4,18 @@ import contextlib
 import json
 import re
 import shutil
-import subprocess
 import time
 
-from bench.broker_workloads import throughput
+from bench.broker_workloads import describe, rate, throughput
 from bench.contenders import (
     CONTENDERS,
     PROMPT_DELETION,
     java_environment,
     load,
-    load_command,
-    resident_mb,
+    loading,
     temporary_topic,
 )
+from bench.processes import resident_mb
 from support.cluster import COMBINED, QUICK_BROKERS, QUICK_CONTROLLERS, Cluster
 from support.command import BECK, run_beck
 from support.nodes import Node
@@ -55,58 +54,51 @@ def replicated_load(cluster, workload, **flags):
     return measured
 
 
-def produce(bench, table, clusters, name, full_count, value_bytes, **flags):
+def produce(bench, rows, clusters, name, batches, full_count, value_bytes, **flags):
     sizes = {"records": bench.scaled(full_count), "value_bytes": value_bytes}
 
     def measure(contender):
         measured = replicated_load(clusters[contender], "produce", **sizes, **flags)
         return throughput(measured, **sizes)
 
-    title = f"{name}: {sizes['records']:,} records of {value_bytes:,} bytes"
-    bench.alternate(table, title, measure)
+    title = describe(f"{name}, {batches} batches", **sizes)
+    bench.alternate(rows, title, measure, label=f"cluster {name}")
 
 
-def one_record_requests(bench, table, clusters):
+def one_record_requests(bench, rows, clusters):
     records = bench.scaled(20_000)
 
     def measure(contender):
         measured = replicated_load(
             clusters[contender], "requests", records=records, value_bytes=100
         )
-        return {
-            "requests/s": records / measured["seconds"],
-            "CPU-µs each": measured["cpu_seconds"] / records * 1e6,
-        }
+        return rate(measured, records, "requests")
 
-    bench.alternate(table, f"{records:,} one-record requests on 16 connections", measure)
+    title = f"{records:,} one-record requests on 16 connections"
+    bench.alternate(rows, title, measure, label="cluster requests")
 
 
-def pause(bench, table, clusters, name, end):
+def pause(bench, rows, clusters, name, end):
     def measure(contender):
         cluster = clusters[contender]
         with temporary_topic(cluster) as topic:
             assert sum(state.leader == 1 for state in cluster.states(topic).values()) == 2
-            command = load_command(cluster, "pause", topic, value_bytes=100)
-            with Background(*command, stdin=subprocess.PIPE) as client:
-                client.wait_until(lambda: "ready" in client.stderr, "the client's start")
+            with loading(cluster, "pause", topic, value_bytes=100) as measured:
                 end(cluster[1])
-                client.process.stdin.close()
-                assert client.wait() == 0, client.stderr
-                seconds = json.loads(client.stdout)["seconds"]
             cluster.restore()
-        return {"ms": seconds * 1e3}
+        return {"ms": measured["seconds"] * 1e3}
 
-    bench.alternate(table, name, measure, warm_up=1)
+    bench.alternate(rows, name, measure, warm_up=1)
 
 
-def three_brokers(bench, table):
+def three_brokers(bench, rows):
     with contextlib.ExitStack() as stack:
         clusters = {each: stack.enter_context(new_cluster(bench, each)) for each in CONTENDERS}
-        produce(bench, table, clusters, "bulk, 1 MB batches", 500_000, 1000)
-        produce(bench, table, clusters, "small, 16 KB batches", 1_000_000, 100, batch_bytes=16384)
-        one_record_requests(bench, table, clusters)
-        pause(bench, table, clusters, "pause when a leader shuts down", Node.stop)
-        pause(bench, table, clusters, "pause when a leader is killed", Node.kill)
+        produce(bench, rows, clusters, "bulk", "1 MB", 500_000, 1000)
+        produce(bench, rows, clusters, "small", "16 KB", 1_000_000, 100, batch_bytes=16384)
+        one_record_requests(bench, rows, clusters)
+        pause(bench, rows, clusters, "pause when a leader shuts down", Node.stop)
+        pause(bench, rows, clusters, "pause when a leader is killed", Node.kill)
 
 
 @contextlib.contextmanager
@@ -131,7 +123,7 @@ def kafka_nodes(folder):
         yield cluster.address, [node.process.pid for node in cluster.nodes]
 
 
-def first_write(bench, table):
+def first_write(bench, rows):
     def measure(contender):
         folder = bench.folder / f"{contender}-nodes"
         start = time.perf_counter()
@@ -145,7 +137,7 @@ def first_write(bench, table):
         shutil.rmtree(folder)
         return figures
 
-    bench.alternate(table, "empty directories to a first replicated write", measure, warm_up=1)
+    bench.alternate(rows, "empty directories to a first replicated write", measure, warm_up=1)
 
 
 WORKLOADS = {"cluster": three_brokers}

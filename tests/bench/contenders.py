@@ -4,15 +4,18 @@ import contextlib
 import json
 import re
 import shutil
+import subprocess
 import time
 from collections import namedtuple
 from pathlib import Path
 
+from bench.processes import resident_mb
 from support.broker import BeckBroker
 from support.cluster import Cluster
 from support.command import run
 from support.kafka import CACHE, STARTUP_SECONDS, KafkaBroker, brokers_known_at
 from support.names import free_ports, unique_name
+from support.process import Background
 from support.waiting import wait_until
 
 LOAD = CACHE / "beck" / "load"
@@ -62,9 +65,9 @@ def launch(broker):
     return time.perf_counter() - start
 
 
-def resident_mb(pid, field="VmRSS"):
-    status = Path(f"/proc/{pid}/status").read_text()
-    return int(re.search(rf"{field}:\s*(\d+) kB", status)[1]) * 1024 / 1e6
+def restart(broker, workload, topic, **expected):
+    """Starts a broker, and returns the seconds until that workload finds its data again."""
+    return launch(broker) + load(broker, workload, topic, **expected)["seconds"]
 
 
 def memory_mb(broker, field="VmRSS"):
@@ -77,7 +80,7 @@ def brokers_of(target):
 
 def load_command(target, workload, topic, **flags):
     pids = ",".join(str(broker.process.pid) for broker in brokers_of(target))
-    flags |= {"broker": target.address, "pid": pids, "topic": topic}
+    flags = {"broker": target.address, "pid": pids, "topic": topic} | flags
     words = [f"-{name.replace('_', '-')}={value}" for name, value in flags.items()]
     return [LOAD, *words, workload]
 
@@ -88,11 +91,26 @@ def load(target, workload, topic, **flags):
 
 
 @contextlib.contextmanager
-def temporary_topic(target, partitions=6):
+def loading(target, workload, topic, **flags):
+    """Runs a workload that lasts as long as the block. Its figures fill the dictionary after."""
+    figures = {}
+    command = load_command(target, workload, topic, **flags)
+    with Background(*command, stdin=subprocess.PIPE) as client:
+        client.wait_until(lambda: client.stderr.startswith("ready"), "the client's start")
+        yield figures
+        client.process.stdin.close()
+        assert client.wait() == 0, client.stderr
+        figures |= json.loads(client.stdout)
+
+
+@contextlib.contextmanager
+def temporary_topic(target, partitions=6, settings=""):
     topic = unique_name()
-    load(target, "create", topic, partitions=partitions)
-    yield topic
-    load(target, "delete", topic)
+    load(target, "create", topic, partitions=partitions, settings=settings)
+    try:
+        yield topic
+    finally:
+        load(target, "delete", topic)
     for folder in (broker.data_dir for broker in brokers_of(target)):
         wait_until(lambda f=folder: not any(f.glob(f"{topic}-*")), "the topic's files to go")
 
@@ -108,14 +126,15 @@ class Bench(contextlib.ExitStack):
         return max(1, round(count * self.options.scale))
 
     @contextlib.contextmanager
-    def new_broker(self, contender):
+    def new_broker(self, contender, settings=None, port=None):
         """Not yet started, though Kafka's format step is done."""
         data = self.folder / unique_name(contender)
+        settings, port = SETTINGS | (settings or {}), port or free_ports(1)[0]
         if contender == "beck":
-            broker = BeckBroker(data, SETTINGS, port=free_ports(1)[0])
+            broker = BeckBroker(data, settings, port)
         else:
-            settings = SETTINGS | {"log.initial.task.delay.ms": 1000}
-            broker = KafkaBroker(data, settings, env=java_environment())
+            settings |= {"log.initial.task.delay.ms": 1000}
+            broker = KafkaBroker(data, settings, port, env=java_environment())
             broker.format()
         try:
             yield broker
@@ -124,6 +143,17 @@ class Bench(contextlib.ExitStack):
                 broker.kill()
             shutil.rmtree(data, ignore_errors=True)
 
+    @contextlib.contextmanager
+    def own_brokers(self, settings=None):
+        """One of each kind, started, that no other workload uses."""
+        with (
+            self.new_broker("beck", settings) as ours,
+            self.new_broker("Kafka", settings) as theirs,
+        ):
+            launch(ours)
+            launch(theirs)
+            yield {"beck": ours, "Kafka": theirs}
+
     def broker(self, contender):
         """One that runs until the end, so that it stays warm from workload to workload."""
         if contender not in self.running:
@@ -131,11 +161,14 @@ class Bench(contextlib.ExitStack):
             launch(self.running[contender])
         return self.running[contender]
 
-    def alternate(self, table, workload, measure, contenders=CONTENDERS, warm_up=None):
+    def forget_dead_brokers(self):
+        self.running = {who: each for who, each in self.running.items() if each.process.running}
+
+    def alternate(self, rows, title, measure, contenders=CONTENDERS, warm_up=None, label=None):
         """Calls `measure(contender)` for each in turn, in the opposite order every other round."""
         warm_up = self.options.warm_up if warm_up is None else min(warm_up, self.options.warm_up)
         for number in range(-warm_up, self.options.rounds):
             for contender in contenders[:: -1 if number % 2 else 1]:
                 figures = measure(contender)
                 if number >= 0:
-                    table.add(workload, contender, figures)
+                    rows.add(title, contender, figures, label)

@@ -1,43 +1,61 @@
-"""Samples in, a Markdown table of medians and ratios out."""
+"""Rows in, Markdown out: tables of medians, ratios and targets, and their places in a page."""
 
-import statistics
-import sys
-from collections import defaultdict
+import re
+from dataclasses import dataclass
 
+from bench.samples import readable
+from bench.targets import targets_of
 
-def readable(number):
-    """Three significant digits, with thousands separators and no exponent."""
-    rounded = float(f"{number:.3g}")
-    return f"{rounded:,.0f}" if rounded >= 100 else f"{rounded:f}".rstrip("0").rstrip(".")
+VERDICTS = {True: "yes", False: "**no**", None: "not measured"}
 
 
+def cell(number):
+    return "" if number is None else readable(number)
+
+
+@dataclass
 class Table:
     """A row for each measure, and a column for each contender. Ratios are the first's to each."""
 
-    def __init__(self, title, contenders):
-        self.title = title
-        self.contenders = contenders
-        self._samples = defaultdict(lambda: defaultdict(list))
+    title: str
+    contenders: list
+    workloads: dict
 
-    def add(self, workload, contender, figures):
-        """`figures` maps units to numbers. They go to standard error too, to show the spread."""
-        shown = ", ".join(f"{readable(number)} {unit}" for unit, number in figures.items())
-        print(f"{workload}, {contender}: {shown}", file=sys.stderr)
-        for unit, number in figures.items():
-            self._samples[workload, unit][contender].append(number)
+    def render(self, rows):
+        first, *peers = self.contenders
+        numeric = [*self.contenders, *(f"{first} / {peer}" for peer in peers)]
+        verbal = ["target", "met"] if any(map(targets_of, rows)) else []
+        lines = [
+            [self.title, "measure", *numeric, *verbal],
+            ["---"] * 2 + ["---:"] * len(numeric) + ["---"] * len(verbal),
+        ]
+        for row in rows:
+            line = [row.title, row.unit]
+            line += [cell(row.median(contender)) for contender in self.contenders]
+            line += [cell(row.ratio(first, peer)) for peer in peers]
+            if verbal:
+                line.append(", ".join(target.describe(row) for target in targets_of(row)))
+                line.append(
+                    ", ".join(VERDICTS[each.is_met(row, first)] for each in targets_of(row))
+                )
+            lines.append(line)
+        return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
-    def render(self):
-        if not self._samples:
-            return ""
-        first, *others = self.contenders
-        header = [self.title, "measure", *self.contenders, *(f"{first} / {o}" for o in others)]
-        rows = [header, ["---", "---"] + ["---:"] * (len(header) - 2)]
-        for (workload, unit), samples in self._samples.items():
-            median = {who: statistics.median(numbers) for who, numbers in samples.items()}
-            figures = [readable(median[who]) if who in median else "" for who in self.contenders]
-            ratios = [
-                readable(median[first] / median[who]) if first in median and median.get(who) else ""
-                for who in others
-            ]
-            rows.append([workload, unit, *figures, *ratios])
-        return "\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+def describe_conditions(conditions):
+    """The commonest as it is, and the others with the workloads that they hold for."""
+    commonest, *others = sorted(conditions, key=lambda each: -len(conditions[each]))
+    exceptions = (f"\nFor {', '.join(conditions[each])}: {each}\n" for each in others)
+    return f"{commonest}\n{''.join(exceptions)}"
+
+
+def fill_page(page, parts):
+    """Puts each part between the lines `<!-- bench: NAME -->` and `<!-- /bench -->`."""
+    text = page.read_text()
+    for name, part in parts.items():
+        start, end = f"<!-- bench: {name} -->\n", "<!-- /bench -->"
+        place = re.search(rf"{re.escape(start)}((?:(?!<!-- bench).)*?){end}", text, re.DOTALL)
+        if not place:
+            raise SystemExit(f"{page} needs the lines {start.strip()} and {end}")
+        text = f"{text[: place.start(1)]}\n{part}\n{text[place.end(1) :]}"
+    page.write_text(text)

@@ -4,9 +4,12 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"strconv"
@@ -29,21 +32,38 @@ var (
 	connections = flag.Int("connections", 16, "how many clients send one-record requests")
 	members     = flag.Int("members", 4, "how many members a group has")
 	rate        = flag.Int("rate", 2000, "records per second while measuring latency")
+	keys        = flag.Int("keys", 0, "how many keys the records take in turn; 0 for none")
+	groups      = flag.Int("groups", 16, "how many groups commit offsets")
+	fetches     = flag.Int("fetches", 0, "how many single batches to fetch")
+	settings    = flag.String("settings", "", "the topic's settings, as NAME=VALUE with spaces between")
+	authority   = flag.String("authority", "", "a PEM certificate to trust; clients then use TLS")
+	folder      = flag.String("folder", "", "the broker's folder of the partition that is read cold")
 )
 
 type figures map[string]float64
 
 var workloads = map[string]func(context.Context) figures{
-	"create":   createTopic,
-	"delete":   deleteTopic,
-	"await":    awaitRecords,
-	"produce":  produce,
-	"requests": sendRequests,
-	"fetch":    fetch,
-	"latency":  measureLatency,
-	"pause":    measurePause,
-	"share":    drainQueue,
-	"settle":   settleGroup,
+	"create":           createTopic,
+	"delete":           deleteTopic,
+	"await":            awaitRecords,
+	"produce":          produce,
+	"requests":         sendRequests,
+	"fetch":            fetch,
+	"latency":          measureLatency,
+	"pause":            measurePause,
+	"share":            drainQueue,
+	"settle":           settleGroup,
+	"configure":        configureTopic,
+	"survivors":        countSurvivors,
+	"random-fetches":   fetchAtRandom,
+	"read-cold":        readCold,
+	"hold-connections": holdConnections,
+	"hold-fetches":     holdFetches,
+	"commit":           commitOffsets,
+	"await-offsets":    awaitOffsets,
+	"transactions":     commitTransactions,
+	"floor-append":     appendToFloor,
+	"floor-fetch":      fetchFromFloor,
 }
 
 func main() {
@@ -72,6 +92,13 @@ func expectCount(got int) {
 
 // connect makes a client that is idempotent and waits for all replicas, which are the defaults.
 func connect(options ...kgo.Opt) *kgo.Client {
+	if *authority != "" {
+		certificate, err := os.ReadFile(*authority)
+		check(err)
+		trusted := x509.NewCertPool()
+		trusted.AppendCertsFromPEM(certificate)
+		options = append(options, kgo.DialTLSConfig(&tls.Config{RootCAs: trusted}))
+	}
 	client, err := kgo.NewClient(append([]kgo.Opt{
 		kgo.SeedBrokers(strings.Split(*address, ",")...),
 		kgo.DefaultProduceTopic(*topic),
@@ -80,6 +107,18 @@ func connect(options ...kgo.Opt) *kgo.Client {
 	}, options...)...)
 	check(err)
 	return client
+}
+
+// announceReady prints "ready" on standard error. The context ends when standard input does.
+func announceReady() context.Context {
+	fmt.Fprintln(os.Stderr, "ready")
+	ending, end := context.WithCancel(context.Background())
+	go func() {
+		defer end()
+		_, err := io.Copy(io.Discard, os.Stdin)
+		check(err)
+	}()
+	return ending
 }
 
 // brokerCPU is the user and system time of all the brokers' threads, past and present.

@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -48,9 +45,7 @@ func measurePause(ctx context.Context) figures {
 		})
 	}
 	ready.Wait()
-	fmt.Fprintln(os.Stderr, "ready")
-	_, err := io.Copy(io.Discard, os.Stdin)
-	check(err)
+	<-announceReady().Done()
 	ending.Store(true)
 	writers.Wait()
 	return figures{"seconds": slices.Max(longest).Seconds()}

@@ -2,15 +2,12 @@ package main
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
-	"slices"
+	"strconv"
 	"sync"
-	"time"
 
 	"github.com/twmb/franz-go/pkg/kgo"
-	"golang.org/x/sys/unix"
 )
 
 // makeValues gives JSON-like values, more of them than a batch holds so that none repeats in one.
@@ -28,6 +25,14 @@ func makeValues() [][]byte {
 		values[i] = value[:*valueBytes]
 	}
 	return values
+}
+
+func recordForEachPartition(value []byte) []*kgo.Record {
+	each := make([]*kgo.Record, *partitions)
+	for index := range each {
+		each[index] = &kgo.Record{Partition: int32(index), Value: value}
+	}
+	return each
 }
 
 func checkDelivery(_ *kgo.Record, err error) { check(err) }
@@ -48,7 +53,11 @@ func produce(ctx context.Context) figures {
 	values := makeValues()
 	measured := timed(func() {
 		for i := range *records {
-			client.Produce(ctx, kgo.SliceRecord(values[i%len(values)]), checkDelivery)
+			record := kgo.SliceRecord(values[i%len(values)])
+			if *keys > 0 {
+				record.Key = strconv.AppendInt([]byte("user-"), int64(i%*keys), 10)
+			}
+			client.Produce(ctx, record, checkDelivery)
 		}
 		check(client.Flush(ctx))
 	})
@@ -81,8 +90,9 @@ func sendRequests(ctx context.Context) figures {
 	return measured
 }
 
-func connectConsumer() *kgo.Client {
-	return connect(kgo.ConsumeTopics(*topic), kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()))
+func connectConsumer(options ...kgo.Opt) *kgo.Client {
+	return connect(append(options,
+		kgo.ConsumeTopics(*topic), kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()))...)
 }
 
 func poll(ctx context.Context, consumer *kgo.Client) kgo.Fetches {
@@ -102,38 +112,16 @@ func fetch(ctx context.Context) figures {
 	})
 }
 
-// measureLatency sends at a steady rate, and times each record from send to receipt.
-func measureLatency(ctx context.Context) figures {
-	producer, consumer := connect(kgo.ProducerLinger(0)), connectConsumer()
-	defer producer.Close()
+// countSurvivors reads a compacted partition that was given `records` records, and counts those
+// that are left.
+func countSurvivors(ctx context.Context) figures {
+	consumer := connectConsumer()
 	defer consumer.Close()
-	// The first record opens the connections, and is not counted.
-	check(producer.ProduceSync(ctx, kgo.StringRecord("")).FirstErr())
-	poll(ctx, consumer)
-
-	start := time.Now()
-	go func() {
-		for i := range *records {
-			// Go's own timers round up to a millisecond, which would send records in bursts.
-			due := time.Duration(i) * time.Second / time.Duration(*rate)
-			for wait := due - time.Since(start); wait > 0; wait = due - time.Since(start) {
-				pause := unix.NsecToTimespec(wait.Nanoseconds())
-				_ = unix.Nanosleep(&pause, nil) // interrupted: sleep the rest
-			}
-			value := make([]byte, *valueBytes)
-			binary.BigEndian.PutUint64(value, uint64(time.Since(start)))
-			producer.Produce(ctx, kgo.SliceRecord(value), checkDelivery)
-		}
-	}()
-	var delays []float64
-	for len(delays) < *records {
-		fetches := poll(ctx, consumer)
-		received := time.Since(start)
-		fetches.EachRecord(func(record *kgo.Record) {
-			sent := time.Duration(binary.BigEndian.Uint64(record.Value))
-			delays = append(delays, (received - sent).Seconds())
+	count, next := 0, int64(0)
+	for next < int64(*records) {
+		poll(ctx, consumer).EachRecord(func(record *kgo.Record) {
+			count, next = count+1, record.Offset+1
 		})
 	}
-	slices.Sort(delays)
-	return figures{"p50": delays[len(delays)/2], "p99": delays[len(delays)*99/100]}
+	return figures{"records": float64(count)}
 }

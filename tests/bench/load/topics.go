@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -9,7 +10,19 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
 
-const adminTimeout = 5 * time.Minute
+const (
+	adminTimeout = 5 * time.Minute
+	// Brokers limit what one request creates, so a wider topic grows in steps.
+	partitionsPerRequest = 5000
+)
+
+func topicSettings(yield func(name string, value *string) bool) {
+	for setting := range strings.FieldsSeq(*settings) {
+		if name, value, _ := strings.Cut(setting, "="); !yield(name, &value) {
+			return
+		}
+	}
+}
 
 // createTopic ends when every partition answers, which is later than the broker's reply. Each broker
 // gets a replica of every partition.
@@ -17,7 +30,10 @@ func createTopic(ctx context.Context) figures {
 	client := connect()
 	defer client.Close()
 	wanted := kmsg.NewCreateTopicsRequestTopic()
-	wanted.Topic, wanted.NumPartitions = *topic, int32(*partitions)
+	wanted.Topic, wanted.NumPartitions = *topic, int32(min(*partitions, partitionsPerRequest))
+	for name, value := range topicSettings {
+		wanted.Configs = append(wanted.Configs, kmsg.CreateTopicsRequestTopicConfig{Name: name, Value: value})
+	}
 	wanted.ReplicationFactor = int16(len(client.SeedBrokers()))
 	request := kmsg.NewPtrCreateTopicsRequest()
 	request.Topics = append(request.Topics, wanted)
@@ -26,7 +42,39 @@ func createTopic(ctx context.Context) figures {
 		response, err := request.RequestWith(ctx, client)
 		check(err)
 		check(kerr.ErrorForCode(response.Topics[0].ErrorCode))
+		for count := partitionsPerRequest; count < *partitions; count += partitionsPerRequest {
+			growTopic(ctx, client, min(*partitions, count+partitionsPerRequest))
+		}
 		expectCount(countRecords(ctx, client))
+	})
+}
+
+func growTopic(ctx context.Context, client *kgo.Client, count int) {
+	request := kmsg.NewPtrCreatePartitionsRequest()
+	request.Topics = []kmsg.CreatePartitionsRequestTopic{{Topic: *topic, Count: int32(count)}}
+	request.TimeoutMillis = int32(adminTimeout.Milliseconds())
+	response, err := request.RequestWith(ctx, client.SeedBrokers()[0])
+	check(err)
+	check(kerr.ErrorForCode(response.Topics[0].ErrorCode))
+}
+
+func configureTopic(ctx context.Context) figures {
+	client := connect()
+	defer client.Close()
+	resource := kmsg.IncrementalAlterConfigsRequestResource{
+		ResourceType: kmsg.ConfigResourceTypeTopic,
+		ResourceName: *topic,
+	}
+	for name, value := range topicSettings {
+		resource.Configs = append(resource.Configs,
+			kmsg.IncrementalAlterConfigsRequestResourceConfig{Name: name, Value: value})
+	}
+	request := kmsg.NewPtrIncrementalAlterConfigsRequest()
+	request.Resources = append(request.Resources, resource)
+	return timed(func() {
+		response, err := request.RequestWith(ctx, client)
+		check(err)
+		check(kerr.ErrorForCode(response.Resources[0].ErrorCode))
 	})
 }
 
@@ -77,7 +125,11 @@ func countRecords(ctx context.Context, client *kgo.Client) int {
 		if answered == *partitions {
 			return total
 		}
-		// Asking must not take much of the broker's time from what is being waited for.
-		time.Sleep(min(time.Millisecond+4*time.Since(start), 200*time.Millisecond))
+		pauseAfterAsking(start)
 	}
+}
+
+// pauseAfterAsking keeps questions from taking much of the broker's time from what is waited for.
+func pauseAfterAsking(start time.Time) {
+	time.Sleep(min(time.Millisecond+4*time.Since(start), 200*time.Millisecond))
 }

@@ -11,9 +11,6 @@ from support.command import BECK
 
 FACTORS = {"10x": 10, "1x": 1}
 
-# The default is half of the limit on open files, which need not be above 20,000.
-MANY_CONNECTIONS = {"max.connections": 1_000_000}
-
 
 def compare(bench, rows, title, size, measure, warm_up=0):
     """Calls `measure(count)` in turns. `title` has a place for the two counts."""
@@ -22,8 +19,8 @@ def compare(bench, rows, title, size, measure, warm_up=0):
 
 
 @contextlib.contextmanager
-def started(bench, settings=None):
-    with bench.new_broker("beck", settings) as broker:
+def started(bench):
+    with bench.new_broker("beck") as broker:
         launch(broker)
         yield broker
 
@@ -37,8 +34,10 @@ def partitions(bench, rows):
 
 
 def connections(bench, rows):
+    """A broker takes half as many as `ulimit -Hn`, so that must be at least 20,000."""
+
     def measure(count):
-        with started(bench, MANY_CONNECTIONS) as broker:
+        with started(bench) as broker:
             load(broker, "create", "asked")
             with loading(broker, "hold-connections", "asked", connections=count) as measured:
                 memory = memory_mb(broker)
@@ -130,7 +129,7 @@ def beside(title, full_size, populate):
         with contextlib.ExitStack() as stack:
             brokers = {}
             for count in (size, 10 * size):
-                brokers[count] = stack.enter_context(started(bench, MANY_CONNECTIONS))
+                brokers[count] = stack.enter_context(started(bench))
                 populate(brokers[count], count, stack)
 
             def measure(count):
@@ -161,6 +160,6 @@ WORKLOADS = {
     "grow-segments": segments,
     "grow-lines": lines,
     "beside-partitions": beside("partitions", 5000, other_partitions),
-    "beside-fetches": beside("waiting fetches", 1000, waiting_fetches),
+    "beside-fetches": beside("waiting fetches", 500, waiting_fetches),
     "beside-groups": beside("groups", 1000, other_groups),
 }

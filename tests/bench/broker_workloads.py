@@ -110,6 +110,7 @@ def share(bench, rows):
 
 def peak_memory(bench, rows):
     """Of the workloads that ran before it."""
+    assert bench.running, "peak-memory needs another workload before it, such as bulk"
     for contender, broker in bench.running.items():
         rows.add("memory at its peak", contender, {"MB": memory_mb(broker, "VmHWM")})
 

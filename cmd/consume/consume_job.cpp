@@ -1,5 +1,6 @@
 #include "cmd/consume/consume_job.h"
 
+#include "base/heap.h"
 #include "base/logging.h"
 #include "client/consumer/consumer.h"
 #include "cmd/cli/progress.h"
@@ -226,6 +227,7 @@ void Consumption::stop(const Status& reason) {
 } // namespace
 
 Result<ConsumeSummary> run_consume_job(ConsumeJob job) {
+  keep_freed_memory();
   net::EventLoop loop;
   return Consumption(loop, std::move(job)).run();
 }

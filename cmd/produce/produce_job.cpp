@@ -1,6 +1,7 @@
 #include "cmd/produce/produce_job.h"
 
 #include "base/clock.h"
+#include "base/heap.h"
 #include "client/waiting.h"
 #include "cmd/cli/exit_status.h"
 #include "cmd/cli/output.h"
@@ -259,6 +260,7 @@ std::string Production::place(int64_t number) const {
 } // namespace
 
 Status run_produce_job(const ProduceJob& job) {
+  keep_freed_memory();
   net::EventLoop loop;
   return Production(loop, job).run();
 }

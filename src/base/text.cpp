@@ -95,7 +95,9 @@ bool is_utf8(std::string_view text) {
         continue;
       }
     }
-    if (take_code_point(text) == not_a_code_point) {
+    if (static_cast<uint8_t>(text[0]) < 0x80) {
+      text.remove_prefix(1);
+    } else if (take_code_point(text) == not_a_code_point) {
       return false;
     }
   }

@@ -15,7 +15,7 @@ NINJA = ninja -C $(BUILD) -j$(JOBS)
 export BECK = $(abspath $(BUILD))/beck
 
 .PHONY: all configure run test lint format interop cluster ecosystem fault simulation sanitize bench
-.PHONY: clean install uninstall deb dist test-from-clone
+.PHONY: fuzz clean install uninstall deb dist test-from-clone
 
 all: configure
 	@$(NINJA) beck
@@ -75,6 +75,14 @@ sanitize:
 	  MESON_OPTIONS="$(SANITIZED) -Db_sanitize=address,undefined" ARGS="-m 'not footprint'"
 	TSAN_OPTIONS=halt_on_error=1 $(MAKE) test BUILD=$(BUILD)/thread \
 	  MESON_OPTIONS="$(SANITIZED) -Db_sanitize=thread" ARGS="-m 'not footprint'"
+
+# The parsers under libFuzzer, for ten minutes a target: make fuzz ARGS='30 batches files'
+FUZZING = -Dfuzzing=true -Db_sanitize=address,undefined -Doptimization=1 -Dwerror=false -Db_lundef=false
+fuzz:
+	@.ci/packages fuzz
+	@CXX=clang++-19 $(MAKE) --no-print-directory configure BUILD=$(BUILD)/fuzz MESON_OPTIONS="$(FUZZING)"
+	@ninja -C $(BUILD)/fuzz -j$(JOBS) fuzzer
+	@tests/fuzz/run $(BUILD)/fuzz $(ARGS)
 
 bench: all
 	@tests/bench/run $(ARGS)

@@ -22,6 +22,15 @@ add_project_arguments(
   language: 'cpp',
 )
 add_project_link_arguments('-Wl,--gc-sections', language: 'cpp')
+if get_option('fuzzing')
+  add_project_arguments(
+    '-fsanitize=fuzzer-no-link',
+    '-fno-sanitize-recover=all',
+    '-gline-tables-only',
+    '-D_GLIBCXX_ASSERTIONS',
+    language: 'cpp',
+  )
+endif
 
 libraries = [
   dependency('threads'),
@@ -41,7 +50,7 @@ libraries = [
 
 # Every .cpp file below these folders is built; `make` notices when the set changes.
 sources = {}
-foreach folder : ['src', 'cmd', 'tests/unit', 'tests/simulation', 'tests/interop/codec']
+foreach folder : ['src', 'cmd', 'tests/unit', 'tests/simulation', 'tests/fuzz', 'tests/interop/codec']
   found = run_command('sh', '-c', 'find "$0" -name "*.cpp" 2>/dev/null | sort', folder, check: true)
   sources += {folder: files(found.stdout().split())}
 endforeach
@@ -93,3 +102,21 @@ if sources['tests/interop/codec'].length() > 0
     build_by_default: false,
   )
 endif
+
+# It links only in the build that `make fuzz` configures. Other builds list it for clang-tidy.
+parsers = []
+if get_option('fuzzing')
+  script = 'find $(grep -v "^#" "$0") -name "*.cpp" | sort'
+  parsers = run_command('sh', '-c', script, files('tests/fuzz/sources'), check: true).stdout().split()
+endif
+executable(
+  'fuzzer',
+  sources['tests/fuzz'],
+  files(parsers),
+  include_directories: ['src', 'tests/unit'],
+  dependencies: libraries,
+  # The coverage tables would otherwise keep unused functions, whose callees are not built.
+  link_args: ['-fsanitize=fuzzer', '-Wl,-z,start-stop-gc'],
+  cpp_pch: precompiled,
+  build_by_default: false,
+)

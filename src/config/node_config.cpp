@@ -106,6 +106,9 @@ Status read_directories(const BrokerSettings& settings, NodeConfig& config) {
   };
   const char* name = settings.fixed.contains("log.dirs") ? "log.dirs" : "log.dir";
   for (const std::string& path : split_list(settings.text(name))) {
+    if (path.empty()) {
+      continue;
+    }
     if (std::ranges::count(config.data_directories, plain(path)) > 0) {
       return failure("{} names {} twice", name, path);
     }

@@ -43,6 +43,12 @@ TEST_CASE("TOML's tables, dotted keys and arrays come to Kafka's names") {
   CHECK(parse_toml("a = 1\nb = \n").error().message.starts_with("line 2"));
 }
 
+TEST_CASE("an empty item in log.dirs names no directory") {
+  CHECK(must(NodeConfig::from({{"log.dirs", "/a,,/b/,"}})).data_directories ==
+        std::vector<std::string>{"/a", "/b"});
+  CHECK(NodeConfig::from({{"log.dirs", ","}}).error().message == "log.dirs must name a directory");
+}
+
 TEST_CASE("a lone node's controller listens no more widely than its broker") {
   const auto host_beside = [](const std::string& listener) {
     return must(NodeConfig::from({{"listeners", listener + ",CONTROLLER://:9093"},

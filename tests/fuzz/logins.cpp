@@ -20,7 +20,10 @@ constexpr const char* user = "a,b=c";
 /// Stands for the nonce, which differs in each login.
 constexpr std::string_view nonce_mark = "#";
 
-const SaslOffer offer{{"PLAIN", "SCRAM-SHA-256"}, {{user, "secret"}}};
+const SaslOffer& offer() {
+  static const SaslOffer offered{{"PLAIN", "SCRAM-SHA-256"}, {{user, "secret"}}};
+  return offered;
+}
 
 const Bytes& salted_password() {
   static const Bytes salted = salt_password(scram, "secret", "salt", min_scram_iterations);
@@ -55,7 +58,7 @@ bool read_jaas(ByteView input) {
 }
 
 bool serve_plain(ByteView token) {
-  SaslServer server(offer, "PLAIN");
+  SaslServer server(offer(), "PLAIN");
   const bool is_in = is_ok(server.respond(token, policies()));
   BECK_INVARIANT(is_in == server.is_complete());
   BECK_INVARIANT(!is_in || (server.user() == user && token.ends_with("\0secret"s)));
@@ -67,7 +70,7 @@ bool serve_plain(ByteView token) {
 bool serve_scram(ByteView input) {
   const bool knows_password = take_byte(input) % 2 == 1;
   const ByteView first = take_part(input);
-  SaslServer server(offer, std::string(name_of(scram)));
+  SaslServer server(offer(), std::string(name_of(scram)));
   const auto challenge = server.respond(first, policies());
   BECK_INVARIANT(!server.is_complete());
   if (!challenge) {
@@ -103,7 +106,7 @@ bool answer_scram(ByteView input) {
 /// Whatever a user is called, the server reads the name that the client wrote.
 bool name_user(ByteView name) {
   const SaslLogin login(std::string(name_of(scram)), std::string(name), "secret");
-  SaslServer server(offer, login.mechanism);
+  SaslServer server(offer(), login.mechanism);
   const bool is_known = is_ok(server.respond(SaslClient(login).first_token(), policies()));
   BECK_INVARIANT(server.user() == name && is_known == (name == user));
   return is_known;

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <random>
 
 // libFuzzer's entry points. $BECK_FUZZ_TARGET names the target. The working directory gets the
 // seeds, in "corpus", and "scratch".
@@ -51,6 +52,13 @@ void prepare() {
   }
 }
 
+/// libFuzzer spends its time where there is the most code, and would starve the small parsers.
+size_t start_from_seed(std::minstd_rand& random, MutableBytes room) {
+  const size_t index = random() % target().size();
+  const std::vector<Bytes>& seeds = target()[index].seeds;
+  return after_byte(index, seeds[random() % seeds.size()]).copy(room.data(), room.size());
+}
+
 } // namespace
 
 const std::string& scratch_directory() {
@@ -63,6 +71,22 @@ const std::string& scratch_directory() {
 extern "C" [[gnu::visibility("default")]] int LLVMFuzzerInitialize(int*, char***) {
   beck::fuzz::prepare();
   return 0;
+}
+
+extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
+
+extern "C" [[gnu::visibility("default")]] size_t
+LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned seed) {
+  std::minstd_rand random(seed);
+  if (random() % 10 == 0) {
+    size = beck::fuzz::start_from_seed(random, {reinterpret_cast<char*>(data), max_size});
+  }
+  // Many parsers take their options from this byte.
+  if (random() % 16 == 0 && size > 1) {
+    data[1] = static_cast<uint8_t>(random());
+    return size;
+  }
+  return LLVMFuzzerMutate(data, size, max_size);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -3,6 +3,8 @@
 #include "base/bytes.h"
 #include "base/result.h"
 
+#include <algorithm>
+#include <fmt/format.h>
 #include <functional>
 #include <vector>
 

@@ -110,6 +110,7 @@ bool read_client(const Properties& properties) {
 
 bool read_assignment(ByteView input) {
   client::assigns_secret(input);
+  suggest_topic_setting(input);
   const auto setting = parse_property(input);
   return setting && check_dynamic_broker_setting(setting->first, setting->second);
 }

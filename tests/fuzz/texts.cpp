@@ -21,18 +21,21 @@ namespace {
 using namespace cmd;
 using namespace std::string_literals;
 
-const Subcommand subcommand{
-    .name = "fuzz",
-    .flags = {{.name = "config", .value = "FILE"},
-              {.name = "property", .letter = 'X', .value = "KEY=VALUE", .repeats = true},
-              {.name = "timeout", .letter = 't', .value = "TIME"},
-              {.name = "count", .letter = 'n', .value = "N"},
-              {.name = "wait", .value = "N", .takes_if = [](auto word) { return word == "1"; }},
-              {.name = "exit", .letter = 'e'},
-              {.name = "list", .is_action = true},
-              {.name = "create", .is_action = true}},
-    .max_operands = 1,
-    .takes_command = true};
+const Subcommand& subcommand() {
+  static const Subcommand declared{
+      .name = "fuzz",
+      .flags = {{.name = "config", .value = "FILE"},
+                {.name = "property", .letter = 'X', .value = "KEY=VALUE", .repeats = true},
+                {.name = "timeout", .letter = 't', .value = "TIME"},
+                {.name = "count", .letter = 'n', .value = "N"},
+                {.name = "wait", .value = "N", .takes_if = [](auto word) { return word == "1"; }},
+                {.name = "exit", .letter = 'e'},
+                {.name = "list", .is_action = true},
+                {.name = "create", .is_action = true}},
+      .max_operands = 1,
+      .takes_command = true};
+  return declared;
+}
 
 /// A line for each, as KEY=VALUE.
 PluginProperties properties_in(ByteView lines) {
@@ -42,7 +45,7 @@ PluginProperties properties_in(ByteView lines) {
       properties.insert(*std::move(property));
     }
   }
-  return must(PluginProperties::load(must(Arguments::parse(subcommand, {})), "config",
+  return must(PluginProperties::load(must(Arguments::parse(subcommand(), {})), "config",
                                      std::move(properties), "property"));
 }
 
@@ -231,7 +234,7 @@ bool read_command_line(ByteView input) {
   while (!input.empty()) {
     words.emplace_back(take_part(input));
   }
-  const auto arguments = Arguments::parse(subcommand, words);
+  const auto arguments = Arguments::parse(subcommand(), words);
   return arguments && duration_flag(*arguments, "timeout") &&
          arguments->number<int32_t>("count", 1) && arguments->properties("property");
 }

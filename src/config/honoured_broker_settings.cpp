@@ -246,7 +246,7 @@ constexpr Setting table[] = {
         .hidden(),
     Setting{"listener.security.protocol.map", string,
             "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT",
-            "Each listener's protocol. Those in use must be PLAINTEXT."},
+            "Each listener's protocol: PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL."},
     Setting{"listeners", list, "PLAINTEXT://:9092",
             "Where to listen, as NAME://HOST:PORT. The default is port 9092 on loopback."},
     Setting{"log.cleaner.backoff.ms", int64, "15000",

@@ -105,9 +105,11 @@ Status set_algorithms(SSL_CTX* context, const TlsSettings& settings) {
   return {};
 }
 
-bool has_expired(const SSL_CTX* context) {
+Status check_date(const SSL_CTX* context, const TlsSettings& settings) {
   const X509* own = SSL_CTX_get0_certificate(context);
-  return own != nullptr && X509_cmp_current_time(X509_get0_notAfter(own)) < 0;
+  return own != nullptr && X509_cmp_current_time(X509_get0_notAfter(own)) < 0
+             ? failure("the certificate in {} has expired", settings.certificates.setting)
+             : Status();
 }
 
 Result<std::shared_ptr<SSL_CTX>> build(const TlsSettings& settings) {
@@ -137,8 +139,8 @@ Result<std::shared_ptr<TlsContext>> TlsContext::load(TlsSettings settings) {
   loaded->settings_ = std::move(settings);
   loaded->stamp_ = loaded->stamp_files();
   BECK_ASSIGN(loaded->context_, build(loaded->settings_));
-  if (has_expired(loaded->context_.get())) {
-    log_warning("the certificate in {} has expired", loaded->settings_.certificates.setting);
+  if (const Status dated = loaded->check_is_in_date(); !dated) {
+    log_warning("{}", dated.error().message);
   }
   return loaded;
 }
@@ -147,17 +149,19 @@ std::shared_ptr<SSL_CTX> TlsContext::current() {
   const std::lock_guard lock(mutex_);
   if (const std::string stamp = stamp_files(); std::exchange(stamp_, stamp) != stamp) {
     auto fresh = build(settings_);
-    if (fresh && has_expired(fresh->get())) {
-      fresh = failure("the one in {} has expired", settings_.certificates.setting);
-    }
-    if (fresh) {
+    const Status usable = fresh ? check_date(fresh->get(), settings_) : fresh.error();
+    if (usable) {
       context_ = *std::move(fresh);
       log_info("read the changed certificates");
     } else {
-      log_warning("keeping the earlier certificates: {}", fresh.error().message);
+      log_warning("keeping the earlier certificates: {}", usable.error().message);
     }
   }
   return context_;
+}
+
+Status TlsContext::check_is_in_date() {
+  return check_date(current().get(), settings_);
 }
 
 std::string TlsContext::stamp_files() const {

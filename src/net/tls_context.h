@@ -17,6 +17,8 @@ public:
   /// For a new connection. If a file has changed it is read again first, unless that fails, which
   /// is logged.
   std::shared_ptr<SSL_CTX> current();
+  /// Fails if its own certificate has expired, which load() only warns of.
+  Status check_is_in_date();
 
 private:
   /// Differs once a file has been written or replaced.

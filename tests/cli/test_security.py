@@ -230,6 +230,14 @@ def test_a_change_that_a_listener_could_not_use_is_refused(node, change, complai
     assert "listener.name" not in node.beck("configs", "describe", "--broker", "1").stdout
 
 
+def test_a_change_to_an_expired_certificate_is_refused(node, listeners):
+    expired = listeners.authority.expire(listeners.authority.issue("/CN=old"))
+    change = f"listener.name.tls.ssl.keystore.location={expired.pem}"
+    refused = node.beck("configs", "alter", "--broker", "1", "--add-config", change, code=1)
+    assert "has expired" in refused.stderr
+    run_beck("topics", "list", *as_flags(listeners.client("TLS")))
+
+
 def test_a_password_may_come_from_a_file(node, listeners, tmp_path):
     file = tmp_path / "credential.properties"
     file.write_text(f"SCRAM-SHA-512=[password={PASSWORD}]\n")

@@ -49,9 +49,10 @@ class Authority:
 
     def expire(self, identity):
         """Signs it again, with no time left."""
-        request = run("openssl", "x509", "-x509toreq", "-copy_extensions", "copy", "-in", identity.certificate, "-key", identity.key)
+        path, whole = identity.certificate, ["openssl", "x509", "-copy_extensions", "copy"]
+        request = run(*whole, "-x509toreq", "-in", path, "-key", identity.key)
         signer = ["-CA", self.certificate, "-CAkey", self._own.key, "-days", "0"]
-        run("openssl", "x509", "-req", *signer, "-copy_extensions", "copy", "-out", identity.certificate, stdin=request.stdout)
+        run(*whole, "-req", *signer, "-out", path, stdin=request.stdout)
         return identity
 
     def _make(self, subject, *flags):

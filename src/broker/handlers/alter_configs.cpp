@@ -1,4 +1,5 @@
 #include "broker/forwarder.h"
+#include "net/tls_context.h"
 #include "protocol/constants.h"
 #include "replica/cluster_view.h"
 #include "security/listener_policy.h"
@@ -33,8 +34,15 @@ Status screen(const auto& resource) {
   return {};
 }
 
-/// Whether this broker's listeners would work with the changes. It reads their files.
-Status try_on_listeners(const auto& resource, config::BrokerSettings settings) {
+/// It reads the listener's files.
+Status try_listener(const config::BrokerSettings& settings, const config::Listener& listener) {
+  BECK_ASSIGN(const auto policy, security::ListenerPolicy::from(settings, listener));
+  return policy->tls ? policy->tls->check_is_in_date() : Status();
+}
+
+/// Whether those of this broker's listeners that the changes touch would still work.
+Status try_on_listeners(const auto& resource, const config::BrokerSettings& before) {
+  config::BrokerSettings settings = before;
   Properties& layer = resource.resource_name.empty() ? settings.cluster_wide : settings.own;
   constexpr bool is_incremental = requires { resource.configs[0].config_operation; };
   if (!is_incremental) {
@@ -53,8 +61,10 @@ Status try_on_listeners(const auto& resource, config::BrokerSettings settings) {
   BECK_ASSIGN(const auto node, config::NodeConfig::from(settings.fixed));
   for (const auto* listeners : {&node.listeners, &node.controller_listeners}) {
     for (const config::Listener& listener : *listeners) {
-      if (const auto policy = security::ListenerPolicy::from(settings, listener); !policy) {
-        return Error{ErrorCode::invalid_request, policy.error().message};
+      const bool is_touched =
+          settings.of_listener(listener.name).fixed != before.of_listener(listener.name).fixed;
+      if (const Status tried = is_touched ? try_listener(settings, listener) : Status(); !tried) {
+        return Error{ErrorCode::invalid_request, tried.error().message};
       }
     }
   }

@@ -60,7 +60,8 @@ libraries = [
 
 # Every .cpp file below these folders is built; `make` notices when the set changes.
 sources = {}
-foreach folder : ['src', 'cmd', 'tests/unit', 'tests/simulation', 'tests/fuzz', 'tests/interop/codec']
+folders = ['src', 'cmd', 'tests/unit', 'tests/simulation', 'tests/fuzz', 'tests/interop/codec']
+foreach folder : folders
   found = run_command('sh', '-c', 'find "$0" -name "*.cpp" 2>/dev/null | sort', folder, check: true)
   sources += {folder: found.stdout().split()}
 endforeach
@@ -184,7 +185,8 @@ endif
 parsers = []
 if get_option('fuzzing')
   script = 'find $(grep -v "^#" "$0") -name "*.cpp" | sort'
-  parsers = run_command('sh', '-c', script, files('tests/fuzz/sources'), check: true).stdout().split()
+  found = run_command('sh', '-c', script, files('tests/fuzz/sources'), check: true)
+  parsers = found.stdout().split()
 endif
 executable(
   'fuzzer',

@@ -7,17 +7,6 @@
 #include "net/socket.h"
 
 namespace beck::broker {
-namespace {
-
-/// Those of a listener's settings that its policy can change with.
-Properties security_settings_of(const config::BrokerSettings& settings,
-                                const std::string& listener) {
-  Properties own = settings.of_listener(listener).fixed;
-  std::erase_if(own, [](const auto& entry) { return !security::shapes_listeners(entry.first); });
-  return own;
-}
-
-} // namespace
 
 Doorkeeper::Doorkeeper(NodeId self, Properties fixed_settings, size_t descriptors)
     : self_(self), fixed_settings_(std::move(fixed_settings)),
@@ -26,7 +15,7 @@ Doorkeeper::Doorkeeper(NodeId self, Properties fixed_settings, size_t descriptor
 
 void Doorkeeper::add(const config::Listener& listener, Policy policy, bool for_nodes) {
   doors_[listener.name] = {listener, std::move(policy), for_nodes,
-                           security_settings_of({.fixed = fixed_settings_}, listener.name)};
+                           security::settings_shaping({.fixed = fixed_settings_}, listener.name)};
 }
 
 void Doorkeeper::follow(const metadata::ClusterImage& image) {
@@ -55,7 +44,7 @@ void Doorkeeper::follow(const metadata::ClusterImage& image) {
       }
     }
     door.limits = limits_in(own);
-    const Properties wanted = security_settings_of(settings, name);
+    const Properties wanted = security::settings_shaping(settings, name);
     if (std::exchange(door.settings, wanted) == wanted) {
       continue;
     }

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "config/group_config.h"
+#include "controller/config_edits.h"
 #include "controller/decisions.h"
 #include "controller/repeats.h"
 #include "metadata/features.h"
@@ -45,51 +46,6 @@ Status check_resource(const metadata::ClusterImage& image, const Resource& resou
   }
 }
 
-Status edit_list(const config::Setting* setting, const Change& change, Properties& configs) {
-  if (setting == nullptr || setting->type != config::Type::list) {
-    return failure(ErrorCode::invalid_config,
-                   "{} is not a list, so items cannot be appended or subtracted", change.name);
-  }
-  const char* usual = setting->default_value != nullptr ? setting->default_value : "";
-  std::string& value = configs.try_emplace(change.name, usual).first->second;
-  std::vector<std::string> items = split_list(value);
-  for (const std::string& item : split_list(change.value.value_or(""))) {
-    if (change.config_operation == operation::subtract) {
-      std::erase(items, item);
-    } else if (std::ranges::count(items, item) == 0) {
-      items.push_back(item);
-    }
-  }
-  value = fmt::format("{}", fmt::join(items, ","));
-  if (value.size() > INT16_MAX) {
-    return failure(ErrorCode::invalid_config, "{} would be over {} bytes", change.name, INT16_MAX);
-  }
-  return {};
-}
-
-Status edit(const Resource& resource, const Change& change, Properties& configs) {
-  if (change.config_operation == operation::remove) {
-    configs.erase(change.name);
-    return {};
-  }
-  if (!change.value) {
-    return failure(invalid_request, "the setting {} has a null value", change.name);
-  }
-  switch (change.config_operation) {
-  case operation::set:
-    configs[change.name] = *change.value;
-    return {};
-  case operation::append:
-  case operation::subtract:
-    return edit_list(resource.resource_type == resource_type::topic
-                         ? config::find_topic_setting(change.name)
-                         : config::find_broker_setting(change.name),
-                     change, configs);
-  default:
-    return failure(invalid_request, "there is no operation {}", change.config_operation);
-  }
-}
-
 Status check_broker_change(const metadata::ClusterImage& image,
                            const protocol::ConfigRecord& record) {
   // Eligible leaders are only sound while all brokers agree on this (KIP-966).
@@ -116,7 +72,7 @@ Status alter(const Situation& situation, const Resource& resource, bool replaces
   const Properties& before = image.configs_of(resource.resource_type, resource.resource_name);
   Properties after = replaces_all ? Properties() : before;
   for (const Change& change : resource.configs) {
-    BECK_TRY(edit(resource, change, after));
+    BECK_TRY(edit_config(resource.resource_type, change, after));
   }
 
   std::vector<protocol::ConfigRecord> changes;

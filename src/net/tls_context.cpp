@@ -107,8 +107,12 @@ Status set_algorithms(SSL_CTX* context, const TlsSettings& settings) {
 
 Status check_date(const SSL_CTX* context, const TlsSettings& settings) {
   const X509* own = SSL_CTX_get0_certificate(context);
+  const std::string& setting = settings.certificates.setting;
+  if (own != nullptr && X509_cmp_current_time(X509_get0_notBefore(own)) > 0) {
+    return failure("the certificate in {} is not valid yet", setting);
+  }
   return own != nullptr && X509_cmp_current_time(X509_get0_notAfter(own)) < 0
-             ? failure("the certificate in {} has expired", settings.certificates.setting)
+             ? failure("the certificate in {} has expired", setting)
              : Status();
 }
 

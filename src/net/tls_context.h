@@ -17,7 +17,7 @@ public:
   /// For a new connection. If a file has changed it is read again first, unless that fails, which
   /// is logged.
   std::shared_ptr<SSL_CTX> current();
-  /// Fails if its own certificate has expired, which load() only warns of.
+  /// Fails if its own certificate has expired or is not valid yet, which load() only warns of.
   Status check_is_in_date();
 
 private:

@@ -117,4 +117,12 @@ bool shapes_listeners(std::string_view setting) {
   return dotted.find(".ssl.") != std::string::npos || dotted.find(".sasl.") != std::string::npos;
 }
 
+Properties settings_shaping(const BrokerSettings& settings, const std::string& listener) {
+  Properties own = settings.of_listener(listener).fixed;
+  std::erase_if(own, [](const auto& entry) {
+    return !shapes_listeners(entry.first) || entry.first.starts_with("listener.name.");
+  });
+  return own;
+}
+
 } // namespace beck::security

@@ -37,5 +37,7 @@ struct ListenerPolicy {
 
 /// Whether a setting, with or without a listener's prefix, is one of TLS or SASL.
 bool shapes_listeners(std::string_view setting);
+/// Those of such settings that hold for one listener, without its prefix.
+Properties settings_shaping(const config::BrokerSettings& settings, const std::string& listener);
 
 } // namespace beck::security

@@ -78,7 +78,7 @@ def describe_run(options):
     return (
         f"{len(os.sched_getaffinity(0))} cores of {model[1] if model else platform.machine()}, "
         f"shared with the client. Kafka on JDK {newest_jdk().version}. Scale {options.scale:g}; "
-        f"medians of {options.rounds} alternating rounds after {options.warm_up} to warm up."
+        f"medians of {options.rounds} alternating rounds, after up to {options.warm_up} to warm up."
     )
 
 

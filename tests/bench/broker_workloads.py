@@ -108,11 +108,19 @@ def share(bench, rows):
     bench.alternate(rows, describe("share group of 4", **sizes), measure)
 
 
+def note_peaks(rows, title, brokers, label):
+    for contender, broker in brokers.items():
+        figures = {"MB": memory_mb(broker, "VmHWM")}
+        rows.add(f"memory at its peak {title}", contender, figures, label)
+
+
 def peak_memory(bench, rows):
-    """Of the workloads that ran before it."""
-    assert bench.running, "peak-memory needs another workload before it, such as bulk"
-    for contender, broker in bench.running.items():
-        rows.add("memory at its peak", contender, {"MB": memory_mb(broker, "VmHWM")})
+    names = list(WORKLOADS)
+    lacking = [
+        name for name in names[: names.index("peak-memory")] if name not in bench.options.workloads
+    ]
+    assert not lacking, f"peak-memory needs these in the same run: {' '.join(lacking)}"
+    note_peaks(rows, "in all of the above", bench.running, "peak-memory")
 
 
 @contextlib.contextmanager
@@ -154,6 +162,7 @@ def tls(bench, rows):
             load(broker, "create", "filled")
             load(broker, "produce", "filled", **sizes)
         bench.alternate(rows, describe("TLS, fetch", **sizes), measure_fetch, label="tls fetch")
+        note_peaks(rows, "with TLS", {who: each[0] for who, each in brokers.items()}, "tls peak")
 
 
 WORKLOADS = {

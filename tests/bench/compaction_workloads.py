@@ -4,7 +4,7 @@ import contextlib
 import os
 import time
 
-from bench.broker_workloads import percentiles
+from bench.broker_workloads import note_peaks, percentiles
 from bench.contenders import load, loading, temporary_topic
 from bench.processes import bytes_read_from_disk, cpu_seconds
 
@@ -75,6 +75,7 @@ def compaction(bench, rows):
         records = bench.scaled(RECORDS)
         title = f"compact {records:,} records of 100 bytes to {records // RECORDS_A_KEY:,} keys"
         bench.alternate(rows, title, measure)
+        note_peaks(rows, "with compaction", brokers, "compaction peak")
 
 
 @contextlib.contextmanager

@@ -12,6 +12,11 @@ from support.command import BECK
 FACTORS = {"10x": 10, "1x": 1}
 
 
+def heap_mb(broker):
+    """Without the pages of its code, which are the same at every size and would hide the growth."""
+    return memory_mb(broker, "RssAnon")
+
+
 def compare(bench, rows, title, size, measure, warm_up=0):
     """Calls `measure(count)` in turns. `title` has a place for the two counts."""
     title = title.format(f"{size:,} and {10 * size:,}")
@@ -28,7 +33,7 @@ def started(bench):
 def partitions(bench, rows):
     def measure(count):
         with bench.new_broker("beck") as broker:
-            return create_and_restart(broker, count)
+            return create_and_restart(broker, count, heap_mb)
 
     compare(bench, rows, "{} partitions", bench.scaled(5000), measure)
 
@@ -40,7 +45,7 @@ def connections(bench, rows):
         with started(bench) as broker:
             load(broker, "create", "asked")
             with loading(broker, "hold-connections", "asked", connections=count) as measured:
-                memory = memory_mb(broker)
+                memory = heap_mb(broker)
             return {"s to connect": measured["seconds"], "MB": memory}
 
     compare(bench, rows, "{} connections", bench.scaled(1000), measure)
@@ -57,7 +62,7 @@ def groups(bench, rows):
             committing = commit_for_groups(broker, count)["seconds"]
             broker.stop()
             loaded = restart(broker, "await-offsets", "followed", groups=count, records=count)
-            return {"s to commit": committing, "s to restart": loaded, "MB": memory_mb(broker)}
+            return {"s to commit": committing, "s to restart": loaded, "MB": heap_mb(broker)}
 
     compare(bench, rows, "{} groups", bench.scaled(1000), measure)
 
@@ -80,7 +85,7 @@ def segments(bench, rows):
         def measure(count):
             broker = brokers[count]
             seconds = restart(broker, "await", "long", partitions=1, records=count)
-            figures = {"s to restart": seconds, "MB": memory_mb(broker)}
+            figures = {"s to restart": seconds, "MB": heap_mb(broker)}
             fetched = load(broker, "random-fetches", "long", records=count, fetches=fetches)
             broker.stop()
             return figures | {"µs a fetch": fetched["seconds"] / fetches * 1e6}

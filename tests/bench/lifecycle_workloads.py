@@ -2,11 +2,12 @@
 
 import time
 
-from bench.contenders import launch, load, memory_mb, restart
+from bench.contenders import launch, load, memory_mb, restart, temporary_topic
 from bench.processes import cpu_seconds
 
 SETTLING_SECONDS = 2
 IDLE_SECONDS = 3
+WARM_UP_PARTITIONS = 500
 
 
 def start(bench, rows):
@@ -19,13 +20,15 @@ def start(bench, rows):
     bench.alternate(rows, "start to first Metadata answer", measure, warm_up=1)
 
 
-def create_and_restart(broker, partitions):
+def create_and_restart(broker, partitions, memory=memory_mb):
     launch(broker)
+    with temporary_topic(broker, partitions=WARM_UP_PARTITIONS):
+        pass
     figures = {"s to create": load(broker, "create", "wide", partitions=partitions)["seconds"]}
     broker.stop()
     figures["s to restart"] = restart(broker, "await", "wide", partitions=partitions)
     time.sleep(SETTLING_SECONDS)
-    return figures | {"MB": memory_mb(broker)}
+    return figures | {"MB": memory(broker)}
 
 
 def many_partitions(bench, rows):

@@ -37,8 +37,8 @@ def cpu_seconds(pid):
 def time_command(command, stdin, stdout, env=None):
     """Runs a command that must succeed, and returns its seconds and its peak memory in MB.
 
-    The peak is the kernel's high-water mark at the last glance. That of wait4 would be no lower
-    than this process's own, which a child has until its exec.
+    The peak is the kernel's high-water mark at the last glance, or None without one. That of wait4
+    would be no lower than this process's own, which a child has until its exec.
     """
     with tempfile.TemporaryFile() as errors, contextlib.ExitStack() as stack:
         words, env = [str(word) for word in command], environment(env)
@@ -55,4 +55,4 @@ def time_command(command, stdin, stdout, env=None):
         if child.wait() != 0:
             errors.seek(0)
             raise RuntimeError(f"{words} exited with {child.returncode}: {errors.read()[-4000:]}")
-    return seconds, peak
+    return seconds, peak or None

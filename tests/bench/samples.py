@@ -45,6 +45,7 @@ class Rows:
 
     def add(self, title, contender, figures, label=None):
         """`figures` maps units to numbers. They go to standard error too, to show the spread."""
+        figures = {unit: number for unit, number in figures.items() if number is not None}
         shown = ", ".join(f"{readable(number)} {unit}" for unit, number in figures.items())
         print(f"{title}, {contender}: {shown}", file=sys.stderr)
         for unit, number in figures.items():

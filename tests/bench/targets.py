@@ -38,6 +38,7 @@ def at_most(figure):
 AHEAD = of(Kafka=1)
 QUESTION = {"s": of(Kafka=1 / 100, kcat=1)}
 STREAM = {"s": of(kcat=1 / 3), "MB at peak": at_most(64)}
+PEAK = {"MB": of(Kafka=0.05)}
 LATENCY = {"p50 ms": of(Kafka=0.6), "p99 ms": of(Kafka=0.6)}
 
 # Ten times the size costs ten times as much, or the same, with a fifth more for the rounds' spread.
@@ -59,7 +60,9 @@ TARGETS = {
     "tls produce": {"records/s": AHEAD, "CPU-s/GB": AHEAD},
     "tls fetch": {"records/s": AHEAD, "CPU-s/GB": AHEAD},
     "compaction": {"s": AHEAD, "CPU-s": AHEAD},
-    "peak-memory": {"MB": of(Kafka=0.05)},
+    "peak-memory": PEAK,
+    "tls peak": PEAK,
+    "compaction peak": PEAK,
     "start": {"ms": of(Kafka=0.01), "MB idle": of(Kafka=0.03)},
     "partitions": {
         "s to create": of(Kafka=0.2),

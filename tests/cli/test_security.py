@@ -222,6 +222,7 @@ def test_an_expired_certificate_is_named_at_both_ends(start_secured):
         ("listener.name.tls.ssl.keystore.location=/no/such.p12", "/no/such.p12"),
         ("listener.name.tls.ssl.keystore.password=other-secret", "check its password"),
         ("listener.name.login.plain.sasl.jaas.config=secret", "plain.sasl.jaas.config"),
+        ("listener.name.login.sasl.enabled.mechanisms=GSSAPI", "GSSAPI"),
     ],
 )
 def test_a_change_that_a_listener_could_not_use_is_refused(node, change, complaint):

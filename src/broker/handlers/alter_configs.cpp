@@ -1,4 +1,5 @@
 #include "broker/forwarder.h"
+#include "controller/config_edits.h"
 #include "net/tls_context.h"
 #include "protocol/constants.h"
 #include "replica/cluster_view.h"
@@ -12,11 +13,16 @@ using namespace protocol;
 
 namespace {
 
-bool sets_value(const auto& change) {
+constexpr bool is_incremental(const auto& resource) {
+  return requires { resource.configs[0].config_operation; };
+}
+
+controller::ConfigEdit edit_of(const auto& change) {
   if constexpr (requires { change.config_operation; }) {
-    return change.value && change.config_operation == config_operation::set;
+    return change;
   } else {
-    return change.value.has_value();
+    return {change.name, change.value ? config_operation::set : config_operation::remove,
+            change.value};
   }
 }
 
@@ -27,43 +33,44 @@ Status screen(const auto& resource) {
     return config::unsupported_resource(resource.resource_type);
   }
   for (const auto& change : resource.configs) {
-    const bool sets = resource.resource_type == resource_type::broker && sets_value(change);
+    const bool sets = resource.resource_type == resource_type::broker && change.value &&
+                      edit_of(change).config_operation == config_operation::set;
     BECK_TRY(sets ? config::check_dynamic_broker_setting(change.name, change.value.value_or(""))
                   : Status());
   }
   return {};
 }
 
-/// It reads the listener's files.
-Status try_listener(const config::BrokerSettings& settings, const config::Listener& listener) {
-  BECK_ASSIGN(const auto policy, security::ListenerPolicy::from(settings, listener));
-  return policy->tls ? policy->tls->check_is_in_date() : Status();
+/// It reads the listener's files, if the change is to its settings.
+Status try_listener(const config::Listener& listener, const config::BrokerSettings& before,
+                    const config::BrokerSettings& after) {
+  Properties old = security::settings_shaping(before, listener.name);
+  Properties wanted = security::settings_shaping(after, listener.name);
+  if (old == wanted) {
+    return {};
+  }
+  BECK_ASSIGN(const auto policy, security::ListenerPolicy::from(after, listener));
+  // A certificate that has run out in use is no reason to keep a user from being removed.
+  const bool has_other_certificate =
+      old["ssl.keystore.location"] != wanted["ssl.keystore.location"] ||
+      old["ssl.keystore.certificate.chain"] != wanted["ssl.keystore.certificate.chain"];
+  return policy->tls && has_other_certificate ? policy->tls->check_is_in_date() : Status();
 }
 
-/// Whether those of this broker's listeners that the changes touch would still work.
+/// Whether this broker's listeners would still work.
 Status try_on_listeners(const auto& resource, const config::BrokerSettings& before) {
-  config::BrokerSettings settings = before;
-  Properties& layer = resource.resource_name.empty() ? settings.cluster_wide : settings.own;
-  constexpr bool is_incremental = requires { resource.configs[0].config_operation; };
-  if (!is_incremental) {
+  config::BrokerSettings after = before;
+  Properties& layer = resource.resource_name.empty() ? after.cluster_wide : after.own;
+  if (!is_incremental(resource)) {
     layer.clear();
   }
   for (const auto& change : resource.configs) {
-    if constexpr (is_incremental) {
-      if (change.config_operation == config_operation::remove) {
-        layer.erase(change.name);
-      }
-    }
-    if (sets_value(change)) {
-      layer[change.name] = change.value.value_or("");
-    }
+    BECK_TRY(controller::edit_config(resource.resource_type, edit_of(change), layer));
   }
-  BECK_ASSIGN(const auto node, config::NodeConfig::from(settings.fixed));
+  BECK_ASSIGN(const auto node, config::NodeConfig::from(before.fixed));
   for (const auto* listeners : {&node.listeners, &node.controller_listeners}) {
     for (const config::Listener& listener : *listeners) {
-      const bool is_touched =
-          settings.of_listener(listener.name).fixed != before.of_listener(listener.name).fixed;
-      if (const Status tried = is_touched ? try_listener(settings, listener) : Status(); !tried) {
+      if (const Status tried = try_listener(listener, before, after); !tried) {
         return Error{ErrorCode::invalid_request, tried.error().message};
       }
     }
@@ -74,11 +81,12 @@ Status try_on_listeners(const auto& resource, const config::BrokerSettings& befo
 /// One whom the controller will refuse is not told what files there are.
 bool needs_trial(const auto& call, const auto& resource) {
   const std::string& name = resource.resource_name;
+  const auto is_of_security = [](const auto& each) {
+    return security::shapes_listeners(each.name);
+  };
   return resource.resource_type == resource_type::broker &&
          (name.empty() || name == std::to_string(call.services.node_id.value)) &&
-         std::ranges::any_of(
-             resource.configs,
-             [](const auto& change) { return security::shapes_listeners(change.name); }) &&
+         (!is_incremental(resource) || std::ranges::any_of(resource.configs, is_of_security)) &&
          call.access.allows_on_cluster(security::Operation::alter_configs);
 }
 

@@ -21,6 +21,9 @@ Route route_for(const ConfigResource& resource) {
 }
 
 std::string name_of(const ConfigResource& resource) {
+  if (resource.type == resource_type::broker && !resource.name.empty()) {
+    return fmt::format("the settings of broker {}", resource.name);
+  }
   return resource.name.empty() ? "the default settings"
                                : fmt::format("the settings of '{}'", resource.name);
 }

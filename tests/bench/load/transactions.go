@@ -44,10 +44,13 @@ func commitTransactions(ctx context.Context) figures {
 	})
 	consumer := connectConsumer(kgo.FetchIsolationLevel(kgo.ReadCommitted()))
 	defer consumer.Close()
-	count := 0
-	for count < (*records+len(clients))**partitions {
+	wanted := (*records + len(clients)) * *partitions
+	for count := 0; count < wanted; {
 		count += poll(ctx, consumer).NumRecords()
 	}
-	expectCount(count / *partitions - len(clients))
+	// Each record has a marker after it, and anything more would be a duplicate.
+	if offsets := countRecords(ctx, consumer); offsets != 2*wanted {
+		check(fmt.Errorf("%d offsets are taken by %d records and their markers", offsets, wanted))
+	}
 	return measured
 }

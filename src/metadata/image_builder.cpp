@@ -40,6 +40,22 @@ void set_or_erase(Properties& configs, const protocol::ConfigRecord& record) {
   }
 }
 
+/// A record that skips partitions takes memory for them. A sound snapshot fills one topic's gaps
+/// before the next topic, and a sound log leaves none.
+constexpr size_t max_missing_partitions = 1'000'000;
+/// Counting takes a pass over the image, which a gap up to this size is not worth.
+constexpr size_t small_gap = 1000;
+
+size_t count_missing_partitions(const ClusterImage& image) {
+  size_t count = 0;
+  for (const Topic* topic : image.all_topics()) {
+    for (const PartitionState& state : topic->partitions) {
+      count += state.replicas.empty() ? 1 : 0;
+    }
+  }
+  return count;
+}
+
 } // namespace
 
 ImageBuilder::ImageBuilder(const ClusterImage& start) : image_(fork(start)) {}
@@ -162,6 +178,11 @@ Status ImageBuilder::replay(const protocol::PartitionRecord& record) {
   }
   // A snapshot lists partitions in any order.
   const auto index = static_cast<size_t>(record.partition_id);
+  const size_t gap = index - std::min(index, topic->partitions.size());
+  if (gap > small_gap && gap + count_missing_partitions(image_) > max_missing_partitions) {
+    return failure("partition {} of {} comes with over {} partitions missing", index, topic->name,
+                   max_missing_partitions);
+  }
   topic->partitions.resize(std::max(topic->partitions.size(), index + 1));
   topic->partitions[index] = {record.replicas,
                               record.isr,

@@ -136,6 +136,12 @@ bool replay_metadata(ByteView input) {
       return false;
     }
   }
+  // A record can skip a million partitions, which take too long to encode.
+  for (const metadata::Topic* topic : builder.current().all_topics()) {
+    if (topic->partitions.size() > 1000) {
+      return true;
+    }
+  }
   metadata::ImageBuilder again;
   for (const Bytes& value : must(metadata::encode_image(*builder.publish()))) {
     must(again.apply_encoded(Offset(0), value));

@@ -41,19 +41,14 @@ Input::Input(Executor& loop, int descriptor, bool is_text, Splitter& splitter, T
 }
 
 std::optional<InputItem> Input::next() {
-  while (!has_ended_) {
-    if (auto item = splitter_.next(rest_, is_exhausted_ && status_)) {
-      return item;
-    }
-    if (is_exhausted_) {
-      has_ended_ = true;
-    } else if (is_ahead_ready_) {
-      take_block();
-    } else {
-      break;
-    }
+  // One variable on every path, so that it is built in the caller's place.
+  auto item = has_ended_ ? std::nullopt : splitter_.next(rest_, is_exhausted_ && status_);
+  while (!item && !is_exhausted_ && is_ahead_ready_) {
+    take_block();
+    item = splitter_.next(rest_, is_exhausted_ && status_);
   }
-  return std::nullopt;
+  has_ended_ = !item && is_exhausted_;
+  return item;
 }
 
 void Input::read_ahead() {

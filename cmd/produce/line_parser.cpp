@@ -15,6 +15,14 @@ private:
   std::optional<ByteView> unless_null(std::string_view text) const {
     return null_marker_ && text == *null_marker_ ? std::nullopt : std::optional(text);
   }
+  /// As `field = unless_null(text)`, whose copy of a fresh optional stalls the processor.
+  void assign(std::optional<ByteView>& field, std::string_view text) const {
+    if (null_marker_ && text == *null_marker_) {
+      field.reset();
+    } else {
+      field = text;
+    }
+  }
   Status parse_headers(std::string_view text, std::vector<record::Header>& headers);
   void split_pairs(std::string_view text);
 
@@ -31,8 +39,9 @@ private:
 };
 
 /// Removes what comes before `separator`, and the separator, from the front of `line`.
-std::optional<std::string_view> take_field(std::string_view& line, std::string_view separator) {
-  const size_t end = line.find(separator);
+inline std::optional<std::string_view> take_field(std::string_view& line,
+                                                  std::string_view separator) {
+  const size_t end = separator.size() == 1 ? line.find(separator[0]) : line.find(separator);
   if (end == line.npos) {
     return std::nullopt;
   }
@@ -83,13 +92,13 @@ Status LineParser::parse(std::string_view line, client::ProducerRecord& record,
   }
   if (parses_key_) {
     if (const auto key = take_field(line, key_separator_)) {
-      record.contents.key = unless_null(*key);
+      assign(record.contents.key, *key);
     } else if (!ignores_errors_) {
       return failure("it {}has no key separator '{}'", trim(line).empty() ? "is blank, and " : "",
                      key_separator_);
     }
   }
-  record.contents.value = unless_null(line);
+  assign(record.contents.value, line);
   return {};
 }
 

@@ -128,7 +128,12 @@ Result<bool> Production::read_record() {
     return false;
   }
   ++read_count_;
-  record_ = {job_.topic, job_.partition, {.timestamp = now_ms_}, item->number};
+  record_.topic = job_.topic;
+  record_.partition = job_.partition;
+  record_.contents.timestamp = now_ms_;
+  record_.contents.key.reset();
+  record_.contents.value.reset();
+  record_.tag = item->number;
   BECK_TRY(item->status);
   headers_.clear();
   for (const auto& [key, value] : job_.headers) {

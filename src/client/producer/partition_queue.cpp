@@ -7,7 +7,12 @@ PartitionQueue::PartitionQueue(TopicPartition name, const ProducerSettings& sett
       backoff_(settings.client.retry_backoff_ms, settings.client.retry_backoff_max_ms) {}
 
 void PartitionQueue::append(const record::NewRecord& record, int64_t tag, int64_t now_ms) {
-  if (open_ && open_->size() + open_->size_of(record) > max_batch_bytes_) {
+  // The exact size is worked out only near the batch's end.
+  constexpr size_t max_overhead_bytes = 5 * max_varint_bytes;
+  const size_t bound = (record.key ? record.key->size() : 0) +
+                       (record.value ? record.value->size() : 0) + max_overhead_bytes;
+  if (open_ && (!record.headers.empty() || open_->size() + bound > max_batch_bytes_) &&
+      open_->size() + open_->size_of(record) > max_batch_bytes_) {
     seal_open_batch();
   }
   if (!open_) {

@@ -120,17 +120,17 @@ void read_control(const Batch& batch) {
   control_type_of(batch);
   coordinator_epoch_of(batch);
   quorum::Membership membership;
-  is_ok(quorum::read_batch(batch, membership, [](Offset, ByteView) { return Status(); }));
+  std::ignore = quorum::read_batch(batch, membership, [](Offset, ByteView) { return Status(); });
   Buffer scratch;
   auto reader = RecordReader::open(batch, scratch);
   for (Record record; reader && reader->next(record);) {
-    is_ok(inspect::ControlContents::decode(record));
+    std::ignore = inspect::ControlContents::decode(record);
   }
 }
 
 bool read_stored(ByteView input) {
   const Bytes bytes = sealed_batches(input);
-  is_ok(storage::copied_batches(bytes, LeaderEpoch(5)));
+  std::ignore = storage::copied_batches(bytes, LeaderEpoch(5));
   inspect::LogSummary summary;
   bool is_sound = !bytes.empty();
   ByteView rest = bytes;
@@ -150,7 +150,7 @@ bool read_stored(ByteView input) {
 
 bool read_fetched(ByteView input) {
   const Bytes bytes = sealed_batches(input);
-  is_ok(client::position_after(bytes, {Offset(1)}));
+  std::ignore = client::position_after(bytes, {Offset(1)});
   Buffer scratch;
   client::RecordCursor cursor(bytes, {Offset(1)}, {{ProducerId(7), Offset(0)}}, true, scratch);
   for (Record record; cursor.next(record);) {

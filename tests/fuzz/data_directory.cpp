@@ -147,7 +147,7 @@ void compact(Log& log) {
   } host(log);
   if (const auto plan = log.plan_compaction(log.end_offset())) {
     if (const Offset end = plan->find_range(now_ms).end; end > plan->first_dirty) {
-      is_ok(plan->run(end, 4 * kibibyte, now_ms, host));
+      std::ignore = plan->run(end, 4 * kibibyte, now_ms, host);
     }
   }
 }
@@ -163,17 +163,17 @@ bool use(Log& log) {
         return log.plan_read(offset, limits);
       },
       [](const record::Batch&) { return Status(); });
-  is_ok(log.plan_read(start + (end - start) / 3, {end, 100}).run(Wait::for_disk));
+  std::ignore = log.plan_read(start + (end - start) / 3, {end, 100}).run(Wait::for_disk);
   log.aborted().list(start, log.stable_offset(end));
   log.epochs().end_of(LeaderEpoch(0), end);
   for (const Segment& segment : log.segments_reaching(now_ms + 2)) {
-    is_ok(segment.find_time(now_ms + 2, start));
+    std::ignore = segment.find_time(now_ms + 2, start);
   }
-  is_ok(log.append(sample_batch(2, now_ms).bytes(), now_ms));
-  is_ok(log.append({ProducerId(7), ProducerEpoch(0), true, 1}, now_ms));
-  is_ok(log.flush());
+  std::ignore = log.append(sample_batch(2, now_ms).bytes(), now_ms);
+  std::ignore = log.append({ProducerId(7), ProducerEpoch(0), true, 1}, now_ms);
+  std::ignore = log.flush();
   compact(log);
-  is_ok(log.expire_segments(log.end_offset(), now_ms));
+  std::ignore = log.expire_segments(log.end_offset(), now_ms);
   return is_ok(replayed);
 }
 
@@ -224,11 +224,11 @@ bool open_partition(const std::string& name, ByteView input) {
 
 void read_offline(const inspect::Survey& survey, const inspect::Replica& replica) {
   if (auto log = inspect::StoredLog::open(survey, replica)) {
-    is_ok(log->visit(log->start_offset(), [](const record::Batch&) { return true; }));
-    is_ok(log->summarise());
-    is_ok(log->find_time(now_ms + 2));
-    is_ok(log->stable_offset());
-    is_ok(log->aborted_between(log->start_offset(), log->end_offset()));
+    std::ignore = log->visit(log->start_offset(), [](const record::Batch&) { return true; });
+    std::ignore = log->summarise();
+    std::ignore = log->find_time(now_ms + 2);
+    std::ignore = log->stable_offset();
+    std::ignore = log->aborted_between(log->start_offset(), log->end_offset());
   }
 }
 
@@ -257,7 +257,7 @@ bool examine(const std::string& name, ByteView input) {
   }
   // A repair writes where the metadata's names lead, and a mutated name can lead anywhere.
   if ((bits & 4) != 0 && !(name.starts_with("__cluster_metadata") && holds_batches(name))) {
-    is_ok(inspect::repair(*examination, disk, [](const std::string&) {}));
+    std::ignore = inspect::repair(*examination, disk, [](const std::string&) {});
   }
   start_broker(root);
   return examination->finding_count() == 0;

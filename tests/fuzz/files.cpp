@@ -180,7 +180,7 @@ bool print_coordinator_record(ByteView key, std::optional<ByteView> value) {
 
 void describe_groups(const coordinator::GroupShard& shard) {
   for (const auto& group : shard.list({})) {
-    is_ok(shard.describe(group.group_id));
+    std::ignore = shard.describe(group.group_id);
     shard.fetch({.group_id = group.group_id, .topics = std::nullopt});
     if (const auto streams = shard.streams_group(group.group_id)) {
       (*streams)->describe();
@@ -209,7 +209,7 @@ bool replay_coordinators(ByteView input) {
   for (const auto& listed : transactions.list({})) {
     transactions.describe(listed.transactional_id);
   }
-  return is_known;
+  return is_known && !shards.empty();
 }
 
 Parser coordinator_parser() {
@@ -252,7 +252,7 @@ Parser stored_message_parser() {
 }
 
 bool read_csv(ByteView text) {
-  is_ok(client::parse_offsets_csv(text, std::nullopt));
+  std::ignore = client::parse_offsets_csv(text, std::nullopt);
   const auto offsets = client::parse_offsets_csv(text, "group");
   BECK_INVARIANT(!offsets || must(client::parse_offsets_csv(
                                  client::format_offsets_csv(*offsets, true), {})) == *offsets);
@@ -262,9 +262,9 @@ bool read_csv(ByteView text) {
 bool read_tool_json(ByteView text) {
   const std::string path = scratch_directory() + "/input.json";
   put(local_file_system(), path, text);
-  is_ok(cmd::read_offsets_file(path));
-  is_ok(cmd::read_topics_file(path));
-  is_ok(cmd::read_partitions_file(path));
+  std::ignore = cmd::read_offsets_file(path);
+  std::ignore = cmd::read_topics_file(path);
+  std::ignore = cmd::read_partitions_file(path);
   const auto plan = cmd::ReassignmentFile::read(path);
   if (plan) {
     put(local_file_system(), path, plan->to_json());

@@ -53,7 +53,8 @@ bool read_jaas(ByteView input) {
                               {"sasl.jaas.config", text}}));
   const config::BrokerSettings broker{.fixed = {{"sasl.enabled.mechanisms", "PLAIN"},
                                                 {"listener.name.l.plain.sasl.jaas.config", text}}};
-  is_ok(ListenerPolicy::from(broker, {.name = "L", .protocol = config::Protocol::sasl_plaintext}));
+  std::ignore =
+      ListenerPolicy::from(broker, {.name = "L", .protocol = config::Protocol::sasl_plaintext});
   return is_ok(JaasEntry::parse(input));
 }
 

@@ -77,7 +77,9 @@ Parser MessageKind::parser() const {
                 return kind.round_trips(input, version);
               }};
   for (const Version version : versions()) {
-    made.seeds.push_back(after_byte(version - schema->oldest, sample(version)));
+    const Bytes whole = sample(version);
+    BECK_INVARIANT(must(recode(whole, version)) == whole);
+    made.seeds.push_back(after_byte(version - schema->oldest, whole));
   }
   return made;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <functional>
+#include <tuple>
 #include <vector>
 
 // A target is a list of parsers. An input's first byte chooses one, which gets the rest. A property

@@ -77,7 +77,7 @@ bool read_node(const Properties& properties) {
     LogConfig::resolve(settings, {});
     GroupConfig::resolve(settings, {});
     inter_broker_listener(settings);
-    is_ok(override_listener(node->settings, "listeners", {"localhost", 1}));
+    std::ignore = override_listener(node->settings, "listeners", {"localhost", 1});
   }
   return is_ok(node);
 }
@@ -102,9 +102,9 @@ bool read_client(const Properties& properties) {
   if (protocol != properties.end() && to_lower(protocol->second).find("ssl") != std::string::npos) {
     return false;
   }
-  is_ok(client::ProducerSettings::parse(properties));
-  is_ok(client::ConsumerSettings::parse(properties));
-  is_ok(client::ShareSettings::parse(properties));
+  std::ignore = client::ProducerSettings::parse(properties);
+  std::ignore = client::ConsumerSettings::parse(properties);
+  std::ignore = client::ShareSettings::parse(properties);
   return is_ok(client::ClientSettings::parse(properties));
 }
 

@@ -174,7 +174,8 @@ bool decode_encoding(ByteView input) {
   const auto in_blocks = decode_stream(input, block_bytes);
   const auto at_once = decode_stream(input, mebibyte);
   // Only the first block is judged for whether it looks like UTF-16 without a mark.
-  BECK_INVARIANT(!in_blocks || !at_once || in_blocks == at_once);
+  const bool has_mark = input.starts_with("\xff\xfe") || input.starts_with("\xfe\xff");
+  BECK_INVARIANT(in_blocks == at_once || (!has_mark && (!in_blocks || !at_once)));
   std::string mended;
   append_as_utf8(mended, input);
   BECK_INVARIANT(is_utf8(mended) && is_utf8(input) == (mended == input));
@@ -222,7 +223,7 @@ bool read_base64(ByteView input) {
 }
 
 bool read_partitions(ByteView input) {
-  is_ok(client::parse_partition_list(input));
+  std::ignore = client::parse_partition_list(input);
   const auto ranges = client::parse_partition_ranges(input);
   return ranges && std::ranges::any_of(*ranges, [](const client::PartitionRange& range) {
            return range.contains({"orders", 1});

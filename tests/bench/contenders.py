@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import mmap
 import re
 import shutil
 import subprocess
@@ -87,6 +88,8 @@ def load_command(target, workload, topic, **flags):
 
 def load(target, workload, topic, **flags):
     """Runs one workload of the load generator on a broker or a cluster, and returns its figures."""
+    if workload in ("produce", "floor-append"):
+        touch_free_memory()
     return json.loads(run(*load_command(target, workload, topic, **flags), timeout=660).stdout)
 
 
@@ -113,6 +116,12 @@ def temporary_topic(target, partitions=6, settings=""):
         load(target, "delete", topic)
     for folder in (broker.data_dir for broker in brokers_of(target)):
         wait_until(lambda f=folder: not any(f.glob(f"{topic}-*")), "the topic's files to go")
+
+
+def touch_free_memory():
+    """A virtual machine may give free pages back to its host, and pays to have them again. That
+    would fall on whichever contender fills the page cache after the longest pause."""
+    mmap.mmap(-1, 3 << 29, flags=mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | mmap.MAP_POPULATE).close()
 
 
 class Bench(contextlib.ExitStack):

@@ -7,7 +7,7 @@ import random
 import statistics
 import time
 
-from bench.contenders import java_environment, launch, load, temporary_topic
+from bench.contenders import java_environment, launch, load, temporary_topic, touch_free_memory
 from bench.processes import time_command
 from support.command import BECK, run_beck
 from support.kafka import script
@@ -18,6 +18,7 @@ KEYED = ["--reader-property", "parse.key=true", "--reader-property", "key.separa
 
 # A run of some milliseconds varies too much to stand for a round, and is repeated.
 QUICK_RUNS = 15
+MANY_LINES = 1000
 
 
 def keyed_lines(bench):
@@ -38,6 +39,8 @@ def keyed_lines(bench):
 def run_tool(bench, command, stdin=os.devnull, least=0, counted=b"\n"):
     """Its output goes to a file, and must hold `counted` at least so often."""
     output = bench.folder / "output"
+    if stdin != os.devnull or least > MANY_LINES:
+        touch_free_memory()
     with open(stdin, "rb") as source, output.open("wb") as sink:
         seconds, peak = time_command(command, source, sink, java_environment())
     with output.open("rb") as written:

@@ -100,7 +100,9 @@ def test_while_a_broker_is_down(kafka_cluster, tools, pair):
     try:
         # The leader and the coordinator have both moved.
         assert pair("get-offsets").same("--topic", copied) == f"{copied}:0:1\n{copied}:1:2\n"
-        # A new coordinator shows the last commits only once its high watermark has caught up.
+        # A new coordinator shows the last commits only once it sees its high watermark move.
+        again = ["reset-offsets", group, "--topic", copied, "--to-offset=1", "--execute"]
+        kafka_cluster.beck("consumer-groups", *again)
         wait_until(lambda: lone in kafka_cluster.beck("consumer-groups", "describe", group).stdout)
         rows = pair("consumer-groups").same_rows("--describe", "--group", group)
         assert [lone, "1", "1", "-", "-"] in [row.split()[1:6] for row in rows]

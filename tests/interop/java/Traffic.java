@@ -18,6 +18,7 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -223,6 +224,18 @@ public final class Traffic {
     return highestCommits.merge(key, offset, Math::max) == offset;
   }
 
+  /**
+   * Or -1. A partition that is being revoked before it has a position never gets one, and the
+   * revocation goes on only in the next poll.
+   */
+  private static long positionOf(KafkaConsumer<?, ?> consumer, TopicPartition partition) {
+    try {
+      return consumer.position(partition, POLL);
+    } catch (TimeoutException unknown) {
+      return -1;
+    }
+  }
+
   /** It commits one partition at a time, so that a lost commit is not at once written over. */
   private void consume(String group, String isolation, long stayMs) {
     // The member itself cannot ask: Java's client hangs if it has two equal OffsetFetch requests
@@ -241,8 +254,8 @@ public final class Traffic {
         try {
           fetchOffsets(witness, group, Set.copyOf(owned));
           TopicPartition partition = owned.get(turn++ % owned.size());
-          long offset = consumer.position(partition);
-          if (isNewHighest(group, partition, offset)) {
+          long offset = positionOf(consumer, partition);
+          if (offset >= 0 && isNewHighest(group, partition, offset)) {
             consumer.commitSync(Map.of(partition, new OffsetAndMetadata(offset)));
             note("offset_committed", group, partition.topic(), partition.partition(), offset);
           }

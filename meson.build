@@ -67,7 +67,7 @@ foreach folder : folders
 endforeach
 
 # Code that handles every record or every request is optimised for speed, and the rest for size.
-# That halves the executable, whose pages are most of an idle broker's memory.
+# That shrinks the executable, whose pages are most of an idle broker's memory.
 data_path = [
   'src/base/',
   'src/record/',

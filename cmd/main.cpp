@@ -86,24 +86,17 @@ Status run(const Subcommand& subcommand, const std::vector<std::string>& words, 
 }
 
 Status dispatch(std::string_view program, std::vector<std::string> words, Output& output) {
-  if (!words.empty() && !program.starts_with("kafka-")) {
-    if (const auto* entry = std::ranges::find(entries, words[0], &Entry::name);
-        entry != std::end(entries)) {
-      return run(entry->describe(), {words.begin() + 1, words.end()}, output);
+  if (program.starts_with("kafka-")) {
+    for (const Subcommand& subcommand : all_subcommands()) {
+      const std::string script(subcommand.script);
+      if (program == script || program == script + ".sh") {
+        return run(subcommand, words, output);
+      }
     }
-  }
-  const std::vector<Subcommand> subcommands = all_subcommands();
-  std::vector<std::string_view> names;
-  for (const Subcommand& subcommand : subcommands) {
-    const std::string script(subcommand.script);
-    if (!script.empty() && (program == script || program == script + ".sh")) {
-      return run(subcommand, words, output);
-    }
-    names.push_back(subcommand.name);
   }
 
   if (words.empty()) {
-    std::fputs(overview(subcommands).c_str(), stderr);
+    std::fputs(overview(all_subcommands()).c_str(), stderr);
     return silent_exit(exit_usage);
   }
   if (words.size() == 2 && words[0] == "help") {
@@ -111,7 +104,7 @@ Status dispatch(std::string_view program, std::vector<std::string> words, Output
   }
   const std::string& name = words[0];
   if (name == "help" || name == "--help" || name == "-h") {
-    output.write(overview(subcommands));
+    output.write(overview(all_subcommands()));
     return {};
   }
   if (name == "--version") {
@@ -120,22 +113,24 @@ Status dispatch(std::string_view program, std::vector<std::string> words, Output
   }
   // These three serve the completions and the installation, and help leaves them out.
   if (name == "__complete") {
-    return complete(subcommands, std::span(words).subspan(1), output);
+    return complete(all_subcommands(), std::span(words).subspan(1), output);
   }
   if (name == "__manual") {
-    return print_manual(subcommands, std::span(words).subspan(1), output);
+    return print_manual(all_subcommands(), std::span(words).subspan(1), output);
   }
   if (name == "__scripts") {
-    print_scripts(subcommands, output);
+    print_scripts(all_subcommands(), output);
     return {};
   }
-  const auto found = std::ranges::find(subcommands, name, &Subcommand::name);
-  if (found == subcommands.end()) {
+  const auto* found = std::ranges::find(entries, name, &Entry::name);
+  if (found == std::end(entries)) {
+    std::vector<std::string_view> names;
+    std::ranges::transform(entries, std::back_inserter(names), &Entry::name);
     const std::string hint = suggestion(name, names);
     return usage_error("'{}' is not a subcommand{}", name,
                        hint.empty() ? "; see 'beck --help'" : hint);
   }
-  return run(*found, {words.begin() + 1, words.end()}, output);
+  return run(found->describe(), {words.begin() + 1, words.end()}, output);
 }
 
 /// If a standard stream is closed, the next file or socket would take its number and get its

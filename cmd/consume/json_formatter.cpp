@@ -11,7 +11,7 @@ void write_nullable(JsonWriter& json, std::optional<ByteView> bytes) {
   }
 }
 
-/// The names are written as they stand, since escaping them for each record would double the time.
+/// The names are written as they stand, so that they are not escaped again for each record.
 void write_record(const client::ConsumedRecord& record, std::string& out) {
   std::optional<JsonWriter> json;
   const auto field = [&](std::string_view start) -> JsonWriter& {

@@ -12,12 +12,13 @@ public:
                std::vector<record::Header>& headers) override;
 
 private:
+  bool is_null(std::string_view text) const { return null_marker_ && text == *null_marker_; }
   std::optional<ByteView> unless_null(std::string_view text) const {
-    return null_marker_ && text == *null_marker_ ? std::nullopt : std::optional(text);
+    return is_null(text) ? std::nullopt : std::optional(text);
   }
   /// As `field = unless_null(text)`, whose copy of a fresh optional stalls the processor.
   void assign(std::optional<ByteView>& field, std::string_view text) const {
-    if (null_marker_ && text == *null_marker_) {
+    if (is_null(text)) {
       field.reset();
     } else {
       field = text;

@@ -77,6 +77,10 @@ Result<Properties> gather_settings(const Arguments& arguments) {
     settings[name] = value;
   }
 
+  // Nothing is synced there, so nothing need wait for a thread that would do it.
+  if (arguments.has("ephemeral")) {
+    settings.try_emplace("acks.all.fsync", "false");
+  }
   // A command is told where the broker is, so any free port will do, and many can run at once.
   if (!arguments.command().empty()) {
     settings.try_emplace("listeners", "PLAINTEXT://127.0.0.1:0");

@@ -12,5 +12,7 @@ int64_t wall_clock_ms();
 
 /// Milliseconds since some fixed moment.
 int64_t steady_clock_ms();
+/// Nanoseconds since the same.
+int64_t steady_clock_ns();
 
 } // namespace beck

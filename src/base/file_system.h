@@ -34,6 +34,9 @@ public:
   virtual void reserve(int64_t /*size*/) {}
   /// The contents survive a power cut only after this; the name, after sync_directory().
   virtual Status sync() = 0;
+  /// After FileSystem::sync_everything(), which does not report every failure: fails if the disk
+  /// has refused some of this file's writes.
+  virtual Status check_writeback() { return {}; }
   /// Takes the fcntl lock that Java's FileChannel.tryLock takes, until the file is closed.
   /// False if another process holds it.
   virtual Result<bool> try_lock() = 0;
@@ -59,7 +62,8 @@ struct FileRange {
 
 enum class OpenMode : uint8_t {
   read,
-  write,   ///< and read; the file is created if it is missing
+  update,  ///< reads and writes a file that must exist
+  write,   ///< as update, and the file is created if it is missing
   replace, ///< as write, and the file is emptied
 };
 
@@ -81,6 +85,7 @@ struct DiskSpace {
 
 enum class Durability : uint8_t { cached, synced };
 
+/// The files and directories that it creates are for their owner alone.
 class FileSystem {
 public:
   virtual ~FileSystem() = default;
@@ -96,6 +101,7 @@ public:
   virtual Status remove(const std::string& path) = 0;
   virtual Status sync_directory(const std::string& path) = 0;
   /// Syncs the whole file system that holds `path`, which beats syncing thousands of files.
+  /// It fails on a file system that cannot do that.
   virtual Status sync_everything(const std::string& path) = 0;
   virtual Result<DiskSpace> space(const std::string& path) = 0;
 

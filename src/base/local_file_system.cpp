@@ -6,7 +6,9 @@
 #include <cstdio>
 #include <dirent.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <sys/uio.h>
 
@@ -40,6 +42,11 @@ public:
       }
       if (count < 0 && errno == ESPIPE) {
         count = ::read(descriptor(), rest.data(), rest.size());
+      }
+      // Linux 5.9 and 5.10 can give 0 before the end of the file. A read that waits will tell.
+      if (count == 0 && wait == Wait::never) {
+        errno = EAGAIN;
+        return last_error("read", path_);
       }
       if (count == 0) {
         break;
@@ -85,6 +92,11 @@ public:
 
   Status sync() override { return check(syncs_ ? ::fdatasync(descriptor()) : 0, "sync", path_); }
 
+  Status check_writeback() override {
+    return check(syncs_ ? ::sync_file_range(descriptor(), 0, 0, SYNC_FILE_RANGE_WAIT_BEFORE) : 0,
+                 "sync", path_);
+  }
+
   Result<bool> try_lock() override {
     struct flock whole_file{};
     whole_file.l_type = F_WRLCK;
@@ -120,7 +132,8 @@ private:
   bool is_byte_cached(int64_t position) const {
     char byte = 0;
     const iovec target{&byte, 1};
-    return ::preadv2(descriptor(), &target, 1, position, RWF_NOWAIT) >= 0 || errno != EAGAIN;
+    const ssize_t count = ::preadv2(descriptor(), &target, 1, position, RWF_NOWAIT);
+    return count > 0 || (count < 0 && errno != EAGAIN);
   }
 
   Descriptor descriptor_;
@@ -133,9 +146,10 @@ public:
   explicit LocalFileSystem(bool syncs) : syncs_(syncs) {}
 
   Result<std::shared_ptr<File>> open(const std::string& path, OpenMode mode) override {
-    int flags = O_CLOEXEC | (mode == OpenMode::read ? O_RDONLY : O_RDWR | O_CREAT);
+    int flags = O_CLOEXEC | (mode == OpenMode::read ? O_RDONLY : O_RDWR);
+    flags |= mode == OpenMode::write || mode == OpenMode::replace ? O_CREAT : 0;
     flags |= mode == OpenMode::replace ? O_TRUNC : 0;
-    Descriptor descriptor(::open(path.c_str(), flags, 0666));
+    Descriptor descriptor(::open(path.c_str(), flags, S_IRUSR | S_IWUSR));
     if (!descriptor) {
       return last_error("open", path);
     }
@@ -172,10 +186,10 @@ public:
   }
 
   Status make_directory(const std::string& path) override {
-    int outcome = ::mkdir(path.c_str(), 0777);
+    int outcome = ::mkdir(path.c_str(), S_IRWXU);
     if (outcome != 0 && errno == ENOENT && parent_of(path) != path) {
       BECK_TRY(make_directory(parent_of(path)));
-      outcome = ::mkdir(path.c_str(), 0777);
+      outcome = ::mkdir(path.c_str(), S_IRWXU);
     }
     return check(outcome != 0 && errno == EEXIST ? 0 : outcome, "create the directory", path);
   }
@@ -196,7 +210,16 @@ public:
 
   Status sync_everything(const std::string& path) override {
     const Descriptor anything(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-    return syncs_ ? check(anything ? ::syncfs(anything.number()) : -1, "sync", path) : Status();
+    if (!syncs_) {
+      return {};
+    }
+    // FUSE reports success without asking its server to sync.
+    if (struct statfs details{}; anything && ::fstatfs(anything.number(), &details) == 0 &&
+                                 details.f_type == FUSE_SUPER_MAGIC) {
+      errno = EOPNOTSUPP;
+      return last_error("sync the file system of", path);
+    }
+    return check(anything ? ::syncfs(anything.number()) : -1, "sync", path);
   }
 
   Result<DiskSpace> space(const std::string& path) override {

@@ -51,14 +51,22 @@ void BrokerRole::wire(controller::Channel& controller) {
   reports_ = std::make_unique<ControllerReports>(
       main_.loop, controller, *membership_,
       [this](const auto& directory, const Error& cause) { give_up(directory, cause); });
-  const replica::Background background{disk_workers_, scheduler_, on_progress_, reports_.get(),
-                                       settings_.number("replica.lag.time.max.ms")};
+  const replica::Background background{.disk = disk_workers_,
+                                       .flusher = flusher_,
+                                       .scheduler = scheduler_,
+                                       .on_progress = on_progress_,
+                                       .reports = reports_.get(),
+                                       .max_lag_ms = settings_.number("replica.lag.time.max.ms"),
+                                       .syncs_acks_all = settings_.flag("acks.all.fsync"),
+                                       .retention_delay_ms = retention_delay_ms(settings_),
+                                       .first_retention_delay_ms =
+                                           first_retention_delay_ms(settings_)};
   replicas_ = std::make_unique<replica::LocalReplicas>(identity_.node_id, config_.settings,
                                                        directories_, background);
   fetchers_ = std::make_unique<replica::Fetchers>(identity_.node_id, disk_workers_, to_brokers_);
   moves_ = std::make_unique<replica::DirectoryMoves>(metadata_queue_, directories_, background);
   housekeeping_ =
-      std::make_unique<Housekeeping>(scheduler_, metadata_queue_, follower_, *replicas_);
+      std::make_unique<Housekeeping>(scheduler_, metadata_queue_, follower_, *replicas_, flusher_);
   coordinators_ = std::make_unique<Coordinators>(
       identity_.node_id, settings_, to_brokers_,
       Coordinators::Threads{coordinator_thread_.loop(), shard_loader_, request_workers_},
@@ -249,6 +257,7 @@ void BrokerRole::end_threads() {
   coordinator_thread_.join();
   shard_loader_.finish();
   disk_workers_.finish();
+  flush_threads_.finish();
 }
 
 } // namespace beck::broker

@@ -12,6 +12,7 @@
 #include "net/loop_thread.h"
 #include "replica/directory_moves.h"
 #include "replica/fetchers.h"
+#include "replica/flusher.h"
 
 namespace beck::broker {
 
@@ -66,6 +67,8 @@ private:
   net::LoopThread coordinator_thread_{"beck-groups"};
   WorkerPool metadata_queue_{"beck-metadata", 1};
   WorkerPool disk_workers_;
+  WorkerPool flush_threads_{"beck-flush", storage::max_separate_flushes};
+  replica::Flusher flusher_{flush_threads_};
   WorkerPool shard_loader_{"beck-loader", 1};
   WorkerPool request_workers_;
   net::Scheduler scheduler_{main_.loop};

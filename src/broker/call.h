@@ -12,6 +12,7 @@
 namespace beck::broker {
 
 class Session;
+struct RequestInProgress;
 struct Services;
 
 /// What is known of a connection's other end.
@@ -26,12 +27,14 @@ struct Peer {
   std::shared_ptr<const security::Principal> principal;
 };
 
-/// The right to end one request, from any thread. A connection takes no other request meanwhile.
-/// Dropping it unused closes the connection; using it after the connection has gone does nothing.
+/// The right to end one request, from any thread. A connection takes no other request meanwhile,
+/// but for allow_next_produce(). Dropping it unused closes the connection; using it after the
+/// connection has gone does nothing.
 class ReplySlot {
 public:
-  ReplySlot(Session& session, net::EventLoop& loop, Lifetime::Watch watch)
-      : session_(&session), loop_(&loop), watch_(std::move(watch)) {}
+  ReplySlot(Session& session, RequestInProgress& request, net::EventLoop& loop,
+            Lifetime::Watch watch)
+      : session_(&session), request_(&request), loop_(&loop), watch_(std::move(watch)) {}
   ReplySlot(ReplySlot&& other) noexcept = default;
   ~ReplySlot();
 
@@ -48,9 +51,14 @@ public:
   void keep(std::shared_ptr<const void> work);
   /// While the handler first runs: keeps the request's batches valid while the result is held.
   std::shared_ptr<const void> retain_frame();
+  /// On the loop, for a Produce that has written its batches and only waits, holding so much
+  /// memory: the connection goes on with the Produce requests behind it. Their answers follow this
+  /// one's. Those may be handled, and the connection be closed, inside this call.
+  void allow_next_produce(int64_t held_bytes);
 
 private:
   Session* session_;
+  RequestInProgress* request_;
   net::EventLoop* loop_;
   /// Empty once used.
   Lifetime::Watch watch_;
@@ -65,6 +73,9 @@ struct Arrival {
   security::Access access;
   /// Null if there are no quotas.
   std::shared_ptr<Bill> bill;
+  /// When the connection's last request was answered, on the steady clock, if that was of the same
+  /// API. Otherwise 0.
+  int64_t sent_after_ns = 0;
 
   void waive_quotas() const {
     if (bill) {

@@ -79,6 +79,7 @@ Result<replica::PlannedFetch> plan_read(const Reader& reader, replica::Partition
   BECK_TRY(reader.follower);
   replica::FollowerFetch follower = *reader.follower;
   follower.start_offset = target.position.start_offset;
+  follower.sent_after_ns = order.sent_after_ns;
   BECK_ASSIGN(auto plan,
               partition.plan_fetch(target.position, limits, follower, reader.pass.is_first));
   if (plan.may_be_held_back && order.rate->delay_ms(steady_clock_ms()) > 0) {
@@ -93,6 +94,7 @@ struct Yield {
   int64_t bytes = 0;
   Offset seen;
   bool is_throttled = false;
+  bool is_due = false;
 };
 
 Result<Yield> read_partition(const Reader& reader, replica::Partition& partition,
@@ -119,7 +121,8 @@ Result<Yield> read_partition(const Reader& reader, replica::Partition& partition
   // Waiting would bring no more from a partition that has more already, or whose reader is lost.
   const bool is_enough =
       slice.has_more || plan.is_cut_short || plan.divergence.offset.is_set() || is_sent_on;
-  return Yield{is_enough ? order.min_bytes : result.records.size(), plan.seen, plan.is_throttled};
+  return Yield{is_enough ? order.min_bytes : result.records.size(), plan.seen, plan.is_throttled,
+               plan.is_due};
 }
 
 /// A broker that follows needs a right on the cluster, and none on the topic.
@@ -212,6 +215,7 @@ FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& 
     if (ready) {
       available_bytes += counted->bytes;
       throttled_bytes += counted->is_throttled ? result.records.size() : 0;
+      must_answer |= counted->is_due;
       has_records |= result.records.size() > 0;
       reading.seen.emplace_back(hosted->partition->shared_from_this(), counted->seen);
     } else if (would_wait(ready.error())) {

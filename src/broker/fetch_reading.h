@@ -22,6 +22,8 @@ struct FetchOrder {
   /// Set if it comes from another broker.
   NodeId follower;
   BrokerEpoch follower_epoch;
+  /// As in replica::FollowerFetch.
+  int64_t sent_after_ns = INT64_MAX;
   /// What throttled followers are held to.
   RateLimit* rate = nullptr;
   /// A session's partitions are not in the request, so each is checked as it is read.

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/logging.h"
+#include "replica/flusher.h"
 
 #include <algorithm>
 #include <functional>
@@ -14,24 +15,35 @@ using replica::Partition;
 
 constexpr int64_t min_interval_ms = 10;
 constexpr int64_t progress_delay_ms = 1000;
+constexpr std::string_view retention_interval = "log.retention.check.interval.ms";
 
 } // namespace
+
+int64_t retention_delay_ms(const config::BrokerSettings& settings) {
+  return std::min(settings.number(retention_interval), INT64_MAX / 2);
+}
+
+int64_t first_retention_delay_ms(const config::BrokerSettings& settings) {
+  constexpr std::string_view name = "log.initial.task.delay.ms";
+  return std::min(settings.is_set(name) ? settings.number(name) : INT64_MAX,
+                  retention_delay_ms(settings));
+}
 
 void Housekeeping::start(bool may_have_followers) {
   const auto view = follower_.view();
   const config::BrokerSettings& settings = view->settings;
-  repeat(metadata_queue_, &Housekeeping::catch_up,
-         may_have_followers ? "replica.high.watermark.checkpoint.interval.ms"
-                            : "log.flush.offset.checkpoint.interval.ms");
+  constexpr std::string_view checkpoint_interval = "replica.high.watermark.checkpoint.interval.ms";
   if (may_have_followers) {
+    repeat(metadata_queue_, &Housekeeping::catch_up, checkpoint_interval);
     review_followers();
+  } else {
+    repeat(metadata_queue_, &Housekeeping::catch_up_if_written, checkpoint_interval);
+    repeat(metadata_queue_, &Housekeeping::catch_up, "log.flush.offset.checkpoint.interval.ms");
   }
   repeat(metadata_queue_, &Housekeeping::expire_producers,
          "producer.id.expiration.check.interval.ms");
-  constexpr std::string_view retention_interval = "log.retention.check.interval.ms";
-  repeat(
-      retention_thread_, &Housekeeping::apply_retention, retention_interval,
-      std::min(settings.number("log.initial.task.delay.ms"), settings.number(retention_interval)));
+  repeat(retention_thread_, &Housekeeping::apply_retention, retention_interval,
+         first_retention_delay_ms(settings));
   if (settings.flag("log.cleaner.enable")) {
     repeat(cleaner_thread_, &Housekeeping::compact, "log.cleaner.backoff.ms");
   }
@@ -87,6 +99,14 @@ void Housekeeping::catch_up() {
     follower_.publish();
   }
   write_checkpoints([this](const Status& written) { report(written); });
+}
+
+/// A lone node whose partitions are idle need not go through them.
+void Housekeeping::catch_up_if_written() {
+  if (const int64_t count = flusher_.request_count();
+      std::exchange(seen_flushes_, count) != count) {
+    catch_up();
+  }
 }
 
 void Housekeeping::review_followers() {

@@ -7,6 +7,11 @@
 
 namespace beck::broker {
 
+/// One check interval: how long retention waits after its settings have become stricter.
+int64_t retention_delay_ms(const config::BrokerSettings& settings);
+/// The same after a start, unless log.initial.task.delay.ms is set to less.
+int64_t first_retention_delay_ms(const config::BrokerSettings& settings);
+
 /// What the broker does to its logs unasked: checkpoints, retention, compaction, forgetting
 /// producers, looking for followers that lag, and opening the logs that had to wait. Any thread may
 /// call it.
@@ -14,9 +19,9 @@ class Housekeeping {
 public:
   /// `metadata_queue` is the follower's, which owns the replicas.
   Housekeeping(net::Scheduler& scheduler, Executor& metadata_queue, MetadataFollower& follower,
-               replica::LocalReplicas& replicas)
+               replica::LocalReplicas& replicas, const replica::Flusher& flusher)
       : scheduler_(scheduler), metadata_queue_(metadata_queue), follower_(follower),
-        replicas_(replicas) {}
+        replicas_(replicas), flusher_(flusher) {}
 
   /// Once the logs are loaded.
   void start(bool may_have_followers);
@@ -37,6 +42,7 @@ private:
   void report(const Status& outcome);
 
   void catch_up();
+  void catch_up_if_written();
   void review_followers();
   void expire_producers();
   void apply_retention();
@@ -46,9 +52,12 @@ private:
   Executor& metadata_queue_;
   MetadataFollower& follower_;
   replica::LocalReplicas& replicas_;
+  const replica::Flusher& flusher_;
 
   std::atomic<bool> has_progress_ = false;
   std::atomic<bool> is_stopping_ = false;
+  /// How many flushes there had been when catch_up_if_written() last looked.
+  int64_t seen_flushes_ = 0;
   Throttle warnings_;
   /// Apart, so that a long compaction does not keep retention from freeing space.
   WorkerPool retention_thread_{"beck-retention", 1};

@@ -10,9 +10,14 @@ using protocol::ProduceRequest;
 using protocol::ProduceResponse;
 
 void reply(Call<ProduceRequest>& call, ProduceResponse& response) {
+  constexpr protocol::Version knows_storage_error_since = 4;
   constexpr protocol::Version names_leaders_since = 10;
   for (auto& topic : response.responses) {
     for (auto& outcome : topic.partition_responses) {
+      if (outcome.error_code == ErrorCode::kafka_storage_error &&
+          call.version() < knows_storage_error_since) {
+        outcome.error_code = ErrorCode::not_leader_or_follower;
+      }
       if (call.version() >= names_leaders_since && calls_for_leader(outcome.error_code)) {
         const auto view = call.services.view();
         const auto [id, epoch] = known_leader(*view, topic.topic_id, topic.name, outcome.index);
@@ -22,6 +27,16 @@ void reply(Call<ProduceRequest>& call, ProduceResponse& response) {
     }
   }
   call.reply(response);
+}
+
+/// About what a request and its response take while they wait.
+int64_t held_bytes_of(const ProduceRequest& request) {
+  constexpr int64_t entry_bytes = 256;
+  int64_t bytes = kibibyte;
+  for (const auto& topic : request.topic_data) {
+    bytes += (1 + std::ssize(topic.partition_data)) * entry_bytes + 2 * std::ssize(topic.name);
+  }
+  return bytes + (request.transactional_id ? std::ssize(*request.transactional_id) : 0);
 }
 
 /// What the partitions' threads fill in. The last of them wakes the loop.
@@ -83,6 +98,10 @@ void reply_when_committed(Call<ProduceRequest> call, ProduceResponse response,
                                           loop.post(finish);
                                         }
                                       });
+  }
+  // Errors carry messages, which have no bound here.
+  if (protocol::first_error_in(waiting->response) == ErrorCode::none) {
+    waiting->call.slot.allow_next_produce(held_bytes_of(waiting->call.request));
   }
 }
 

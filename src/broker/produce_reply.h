@@ -15,7 +15,8 @@ struct AwaitedWrite {
 };
 
 /// Sends the response once the writes are committed or have failed, or at the request's timeout.
-/// It must be called on the connection's loop.
+/// Meanwhile the connection's next Produce requests are handled. It must be called on the
+/// connection's loop.
 void reply_when_committed(Call<protocol::ProduceRequest> call, protocol::ProduceResponse response,
                           const std::vector<AwaitedWrite>& writes);
 

@@ -1,6 +1,7 @@
 #include "broker/session.h"
 
 #include "base/logging.h"
+#include "protocol/api/produce.h"
 
 #include <chrono>
 
@@ -9,6 +10,8 @@ namespace {
 
 /// A client that leaves this much unread gets no more requests handled until it catches up.
 constexpr int64_t max_queued_reply_bytes = 256 * kibibyte;
+/// The same for the memory of a connection's requests that wait for their answers.
+constexpr int64_t max_held_bytes = mebibyte;
 
 } // namespace
 
@@ -24,25 +27,33 @@ void ReplySlot::finish(Result<Outgoing> frame, ErrorCode code) {
     return;
   }
   if (std::this_thread::get_id() == loop_thread_) {
-    session_->finish(std::move(frame), code);
+    session_->finish(*request_, std::move(frame), code);
     return;
   }
-  loop_->post([session = session_, watch, code, frame = std::move(frame)]() mutable {
-    if (!watch.expired()) {
-      session->finish(std::move(frame), code);
-    }
-  });
+  loop_->post(
+      [session = session_, request = request_, watch, code, frame = std::move(frame)]() mutable {
+        if (!watch.expired()) {
+          session->finish(*request, std::move(frame), code);
+        }
+      });
 }
 
 void ReplySlot::keep(std::shared_ptr<const void> work) {
-  session_->work_ = std::move(work);
+  request_->work = std::move(work);
 }
 
 std::shared_ptr<const void> ReplySlot::retain_frame() {
   // The session holds it too, so that the connection never reuses a buffer that another thread
   // has only just let go of.
   keep(session_->connection_.retain_frame());
-  return session_->work_;
+  return request_->work;
+}
+
+void ReplySlot::allow_next_produce(int64_t held_bytes) {
+  if (is_awaited() && !(request_->bill && request_->bill->throttle_ms() > 0)) {
+    session_->allow_next(*request_, held_bytes);
+    session_->advance();
+  }
 }
 
 Session::Session(net::EventLoop& loop, Descriptor socket, Peer peer, const Frontend& frontend,
@@ -71,18 +82,26 @@ Session::Session(net::EventLoop& loop, Descriptor socket, Peer peer, const Front
 }
 
 void Session::on_frame(MutableBytes bytes) {
+  const ByteView frame = view_of(bytes);
+  const auto api_key = ByteReader(frame).read<int16_t>();
+  if (!requests_.empty() && api_key != protocol::ProduceRequest::schema.key) {
+    awaits_answers_ = true;
+    connection_.put_back(bytes);
+    return;
+  }
   connection_.pause();
   idle_since_ms_.reset();
-  const ByteView frame = view_of(bytes);
+  RequestInProgress& request = requests_.emplace_back(RequestInProgress{api_key});
   const auto image = frontend_.image();
   if (!authenticate(frame, *image->policies)) {
     return;
   }
   Defences& defences = frontend_.defences;
   if (defences.traffic) {
-    exchange_ = Traffic::begin(ByteReader(frame).read<int16_t>(), std::ssize(frame));
+    request.exchange = Traffic::begin(api_key, std::ssize(frame));
   }
-  Arrival arrival{peer_, {}, ReplySlot(*this, loop_, lifetime_.watch())};
+  Arrival arrival{peer_, {}, ReplySlot(*this, request, loop_, lifetime_.watch())};
+  arrival.sent_after_ns = api_key == last_api_key_ ? last_answer_ns_ : 0;
   if (defences.authorizer.is_enabled()) {
     arrival.access = defences.authorizer.access_of(
         peer_->principal, image->feature_levels.empty() ? nullptr : image->policies);
@@ -94,7 +113,7 @@ void Session::on_frame(MutableBytes bytes) {
   using namespace std::chrono;
   const auto bill =
       std::make_shared<Bill>(defences.meters, *image->policies, *peer_->principal, frame);
-  arrival.bill = bill_ = bill;
+  arrival.bill = request.bill = bill;
   const auto start = steady_clock::now();
   frontend_.on_request(std::move(arrival), frame);
   bill->charge_time(duration_cast<microseconds>(steady_clock::now() - start).count());
@@ -116,7 +135,7 @@ bool Session::authenticate(ByteView frame, const security::Policies& policies) {
     if (const auto& user = login_->user(); user && !is_identified_) {
       become(*user);
     }
-    finish(std::move(turn->reply));
+    finish(requests_.back(), std::move(turn->reply), ErrorCode::none);
     return false;
   }
   if (!is_identified_) {
@@ -141,22 +160,58 @@ void Session::become(const std::string& user) {
   watch_idleness();
 }
 
-void Session::finish(Result<Outgoing> frame, ErrorCode code) {
-  work_.reset();
-  if (!frame) {
-    end(frame.error().message);
+void Session::finish(RequestInProgress& request, Result<Outgoing> frame, ErrorCode code) {
+  request.work.reset();
+  // An answer that waits behind earlier ones holds up no further request.
+  if (frame && &request != &requests_.front() &&
+      !(request.bill && request.bill->throttle_ms() > 0)) {
+    allow_next(request, frame->size());
+  }
+  request.answer = std::move(frame);
+  request.code = code;
+  advance();
+}
+
+void Session::allow_next(RequestInProgress& request, int64_t held_bytes) {
+  held_bytes += sizeof request;
+  held_bytes_ += held_bytes - std::exchange(request.held_bytes, held_bytes).value_or(0);
+}
+
+void Session::advance() {
+  const auto& traffic = frontend_.defences.traffic;
+  int32_t throttle_ms = 0;
+  while (!is_ending_ && !requests_.empty() && requests_.front().answer) {
+    RequestInProgress request = std::move(requests_.front());
+    requests_.pop_front();
+    Result<Outgoing>& frame = *request.answer;
+    if (!frame) {
+      end(frame.error().message);
+      return;
+    }
+    if (traffic) {
+      traffic->finish(request.exchange, frame->size(), request.code);
+    }
+    held_bytes_ -= request.held_bytes.value_or(0);
+    throttle_ms = request.bill ? request.bill->throttle_ms() : 0;
+    last_api_key_ = request.api_key;
+    last_answer_ns_ = steady_clock_ns();
+    if (!frame->bytes.empty()) {
+      connection_.send(*std::move(frame));
+    }
+  }
+  if (is_ending_) {
     return;
   }
-  if (const auto& traffic = frontend_.defences.traffic) {
-    traffic->finish(std::exchange(exchange_, {}), frame->size(), code);
+  if (!requests_.empty()) {
+    if (requests_.back().held_bytes && held_bytes_ < max_held_bytes && !awaits_answers_) {
+      connection_.resume();
+    }
+    return;
   }
-  if (!frame->bytes.empty()) {
-    connection_.send(*std::move(frame));
-  }
-  const int32_t throttle_ms = bill_ ? std::exchange(bill_, nullptr)->throttle_ms() : 0;
-  idle_since_ms_ = steady_clock_ms() + throttle_ms;
+  awaits_answers_ = false;
+  idle_since_ms_ = last_answer_ns_ / 1'000'000 + throttle_ms;
   if (throttle_ms > 0) {
-    if (const auto& traffic = frontend_.defences.traffic) {
+    if (traffic) {
       ++traffic->throttled_requests;
     }
     connection_.release_frame();
@@ -183,6 +238,7 @@ void Session::end(const std::string& cause, int64_t delay_ms, Outgoing last_word
   if (!cause.empty()) {
     note_closing(cause);
   }
+  is_ending_ = true;
   connection_.pause();
   idle_timer_.cancel();
   delay_timer_.emplace(loop_).start(delay_ms, [this, words = std::move(last_words)]() mutable {

@@ -6,6 +6,8 @@
 #include "metadata/cluster_image.h"
 #include "net/connection.h"
 
+#include <list>
+
 namespace beck::broker {
 
 /// What stands behind a server's listeners. It is called on each connection's loop.
@@ -20,8 +22,22 @@ struct Frontend {
   bool has_quotas = false;
 };
 
-/// One client's connection. As in Kafka its requests are handled one at a time, so that answers
-/// come in order. It belongs to its loop.
+/// A request that has been handled, and whose answer has not been sent.
+struct RequestInProgress {
+  int16_t api_key = 0;
+  Traffic::Exchange exchange;
+  std::shared_ptr<Bill> bill;
+  /// What ReplySlot::keep() was given.
+  std::shared_ptr<const void> work;
+  /// Set once the next request need not wait for this one.
+  std::optional<int64_t> held_bytes;
+  std::optional<Result<Outgoing>> answer;
+  ErrorCode code = ErrorCode::none;
+};
+
+/// One client's connection. As in Kafka its requests take effect one at a time, and are answered in
+/// order. Only Produce requests overlap, while they wait for the disk and for other replicas. It
+/// belongs to its loop.
 class Session final : private net::Connection::Handler {
 public:
   /// It keeps `policy`, but each login follows the latest. `on_end` is to destroy the session.
@@ -37,7 +53,10 @@ private:
   /// False if the frame has been dealt with.
   bool authenticate(ByteView frame, const security::Policies& policies);
   void become(const std::string& user);
-  void finish(Result<Outgoing> frame, ErrorCode code = ErrorCode::none);
+  void finish(RequestInProgress& request, Result<Outgoing> frame, ErrorCode code);
+  void allow_next(RequestInProgress& request, int64_t held_bytes);
+  /// Sends the answers that are next in order, and takes more requests if there is room.
+  void advance();
   void note_closing(const std::string& cause);
   void watch_idleness();
   void end(const std::string& cause, int64_t delay_ms = 0, Outgoing last_words = {});
@@ -56,9 +75,15 @@ private:
   net::Timer idle_timer_;
   /// For a throttle or a refusal.
   std::optional<net::Timer> delay_timer_;
-  std::shared_ptr<Bill> bill_;
-  Traffic::Exchange exchange_;
-  std::shared_ptr<const void> work_;
+  /// In the order of their arrival.
+  std::list<RequestInProgress> requests_;
+  /// The sum of theirs.
+  int64_t held_bytes_ = 0;
+  /// A frame has been put back, and waits until all of them are answered.
+  bool awaits_answers_ = false;
+  bool is_ending_ = false;
+  int16_t last_api_key_ = -1;
+  int64_t last_answer_ns_ = 0;
   /// Last, so that the work above finds the session gone as it is dropped.
   Lifetime lifetime_;
 };

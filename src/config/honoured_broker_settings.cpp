@@ -8,6 +8,11 @@ namespace {
 using enum Type;
 
 constexpr Setting table[] = {
+    Setting{
+        "acks.all.fsync", boolean, "true",
+        "Whether acks=all, offset commits and transactions are fsynced before they are answered "
+        "or read, and other writes within a second. With false, as in Kafka, a power cut loses "
+        "acknowledged records."},
     Setting{"add.partitions.to.txn.retry.backoff.max.ms", int32, "100",
             "How long a request waits for the markers of a transaction that is ending."}
         .at_least(0),
@@ -301,7 +306,7 @@ constexpr Setting table[] = {
         .at_least(4)
         .dynamic(),
     Setting{"log.initial.task.delay.ms", int64, "30000",
-            "The longest that retention waits after a start."}
+            "If set, retention first runs this long after a start, and not a check interval."}
         .at_least(0)
         .hidden(),
     Setting{"log.message.timestamp.after.max.ms", int64, "3600000",

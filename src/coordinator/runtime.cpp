@@ -55,12 +55,13 @@ void Runtime::update_shards(const replica::ClusterView& view) {
       load({partition, state.leader_epoch});
     }
     shard->has_enough_replicas = has_enough_replicas(state, *hosted.config);
+    shard->is_replicated = state.replicas.size() > 1;
   }
 }
 
 void Runtime::load(const Shard& like) {
-  const auto shard =
-      std::make_shared<Shard>(Shard{like.partition, like.epoch, like.has_enough_replicas});
+  const auto shard = std::make_shared<Shard>(
+      Shard{like.partition, like.epoch, like.has_enough_replicas, like.is_replicated});
   shards_[shard->index()] = shard;
   auto finish = while_current(shard, [this](const ShardPointer& alive, auto machine, auto end) {
     on_loaded(alive, std::move(machine), end);

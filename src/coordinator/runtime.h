@@ -89,8 +89,12 @@ private:
   Status write(const ShardPointer& shard, const Effects& effects);
   Status write_batch(const ShardPointer& shard, std::span<const Record> records, int64_t now_ms);
   void note_written(const ShardPointer& shard, const replica::Written& written);
+  /// For the partition to call once: runs `note` and release() on the loop, or reloads the shard.
+  Callback<void(Status)> on_loop(const ShardPointer& shard,
+                                 Callback<void(const ShardPointer&)> note);
   void await_commit(const ShardPointer& shard);
   void hold(const ShardPointer& shard, Effects& effects);
+  void confirm_leadership(const ShardPointer& shard);
   /// Runs what is committed, and gives up the replies that have waited enough.
   void release(const ShardPointer& shard);
   void note_starvation(const ShardPointer& shard);

@@ -14,12 +14,15 @@ struct Runtime::Shard {
     Offset end;
     Task task;
     int64_t deadline_ms = 0;
+    /// And for so many confirmations of the leadership to have come.
+    int64_t confirmations = 0;
   };
 
   std::shared_ptr<replica::Partition> partition;
   LeaderEpoch epoch;
   /// By the latest view.
   bool has_enough_replicas = true;
+  bool is_replicated = false;
   /// Null while it loads.
   std::unique_ptr<StateMachine> machine;
   /// A connection has one request in progress, which bounds both lists.
@@ -28,6 +31,10 @@ struct Runtime::Shard {
   /// A few for each subject at most.
   std::deque<Held> sequels;
   bool watches_replies = false;
+  /// One confirmation is asked for at a time, and serves all the replies that were held before.
+  int64_t wanted_confirmations = 0;
+  int64_t asked_confirmations = 0;
+  int64_t confirmations = 0;
   Offset written{0};
   Offset committed{0};
   /// Where the records that last superseded the log start.

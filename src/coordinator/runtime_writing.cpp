@@ -72,36 +72,66 @@ void Runtime::note_written(const ShardPointer& shard, const replica::Written& wr
   }
 }
 
-void Runtime::await_commit(const ShardPointer& shard) {
-  auto finish =
-      while_current(shard, [this, end = shard->written](const ShardPointer& alive, Status outcome) {
+Callback<void(Status)> Runtime::on_loop(const ShardPointer& shard,
+                                        Callback<void(const ShardPointer&)> note) {
+  auto finish = while_current(
+      shard, [this, note = std::move(note)](const ShardPointer& alive, const Status& outcome) {
         if (outcome) {
-          alive->committed = std::max(alive->committed, end);
+          note(alive);
           release(alive);
         } else {
           reload(*alive, outcome.error());
         }
       });
+  return [&loop = loop_, finish = std::move(finish)](const Status& outcome) mutable {
+    loop.post([finish = std::move(finish), outcome]() mutable { finish(outcome); });
+  };
+}
+
+void Runtime::await_commit(const ShardPointer& shard) {
   const replica::Written last{.place = {.next_offset = shard->written}, .epoch = shard->epoch};
-  shard->partition->await_commit(last, [&loop = loop_, finish](const Status& outcome) {
-    loop.post([finish = finish, outcome]() mutable { finish(outcome); });
-  });
+  shard->partition->await_commit(last,
+                                 on_loop(shard, [end = shard->written](const ShardPointer& alive) {
+                                   alive->committed = std::max(alive->committed, end);
+                                 }));
 }
 
 void Runtime::hold(const ShardPointer& shard, Effects& effects) {
   for (Task& sequel : effects.sequels) {
     shard->sequels.push_back({shard->written, std::move(sequel)});
   }
+  const bool confirms =
+      effects.confirms_leadership && effects.records.empty() && shard->is_replicated;
+  if (confirms) {
+    shard->wanted_confirmations = shard->asked_confirmations + 1;
+    confirm_leadership(shard);
+  }
   for (Task& reply : effects.replies) {
-    shard->replies.push_back(
-        {shard->written, std::move(reply), effects.steady_ms + write_timeout_ms_});
+    shard->replies.push_back({.end = shard->written,
+                              .task = std::move(reply),
+                              .deadline_ms = effects.steady_ms + write_timeout_ms_,
+                              .confirmations = confirms ? shard->wanted_confirmations : 0});
   }
   release(shard);
 }
 
+void Runtime::confirm_leadership(const ShardPointer& shard) {
+  if (shard->confirmations < shard->asked_confirmations ||
+      shard->confirmations == shard->wanted_confirmations) {
+    return;
+  }
+  ++shard->asked_confirmations;
+  shard->partition->confirm_leadership(shard->epoch,
+                                       on_loop(shard, [this](const ShardPointer& alive) {
+                                         ++alive->confirmations;
+                                         confirm_leadership(alive);
+                                       }));
+}
+
 void Runtime::release(const ShardPointer& shard) {
   for (auto* held : {&shard->sequels, &shard->replies}) {
-    while (!held->empty() && held->front().end <= shard->committed) {
+    while (!held->empty() && held->front().end <= shard->committed &&
+           held->front().confirmations <= shard->confirmations) {
       take_first (*held)();
     }
   }
@@ -110,7 +140,8 @@ void Runtime::release(const ShardPointer& shard) {
     return;
   }
   const int64_t now_ms = steady_clock_ms();
-  while (!replies.empty() && (shard->is_starved || replies.front().deadline_ms <= now_ms)) {
+  while (!replies.empty() && ((shard->is_starved && replies.front().end > shard->committed) ||
+                              replies.front().deadline_ms <= now_ms)) {
     const Refusal refusal(ErrorCode::coordinator_not_available);
     take_first(replies);
   }

@@ -97,6 +97,9 @@ struct Effects {
   bool supersedes_log = false;
   /// If the records are refused, the machine is as good as before: it has not acted on them.
   bool is_revocable = false;
+  /// The replies would mislead if they came from a coordinator that has been replaced. With no
+  /// record whose commit shows that it still leads, they wait until the partition has confirmed it.
+  bool confirms_leadership = false;
 
   /// Uses up `responder`. An empty one is no error.
   template <class Response>

@@ -217,15 +217,4 @@ std::string SegmentWalk::fault_in_records(const Batch& batch) {
   return finished ? "" : finished.error().message;
 }
 
-Bytes empty_batch(Offset first, Offset last, LeaderEpoch epoch, int64_t timestamp) {
-  Bytes batch(record::header_bytes, '\0');
-  batch[layout::magic] = record::current_magic;
-  store_big_endian(&batch[layout::last_offset_delta], static_cast<int32_t>(last - first));
-  store_big_endian(&batch[layout::base_timestamp], int64_t{-1});
-  store_big_endian(&batch[layout::max_timestamp], timestamp);
-  record::set_offset_and_epoch(batch, first, epoch);
-  record::set_producer(batch, ProducerId(), ProducerEpoch(), record::no_sequence);
-  return batch;
-}
-
 } // namespace beck::inspect

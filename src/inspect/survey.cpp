@@ -7,6 +7,7 @@
 #include "storage/clean_marker.h"
 #include "storage/file_names.h"
 #include "storage/partition_metadata.h"
+#include "storage/start_offset.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -39,6 +40,7 @@ Checkpoint read_checkpoint(const std::string& directory, std::string_view name) 
       checkpoint.fault_position = lines[i].data() - text->data();
     }
   }
+  checkpoint.is_whole = !text->empty() && checkpoint.fault.empty();
   return checkpoint;
 }
 
@@ -61,6 +63,19 @@ Result<Directory> read_directory(const std::string& path, bool is_locked) {
   directory.first_dirty_offsets = read_checkpoint(path, storage::first_dirty_offsets_name);
   BECK_ASSIGN(directory.entries, files.list(path));
   return directory;
+}
+
+/// As a broker does for a log whose row among the start offsets is lost.
+void recall_start(Directory& directory, const Replica& replica) {
+  Checkpoint& starts = directory.start_offsets;
+  const bool is_known = starts.is_whole && directory.recovery_points.find(replica.name).is_set();
+  if (is_known || starts.find(replica.name).is_set() || replica.is_metadata_log()) {
+    return;
+  }
+  if (const Offset start = storage::read_start_offset(local_file_system(), replica.path);
+      start > Offset(0)) {
+    starts.offsets[replica.name] = start;
+  }
 }
 
 /// Ids are random, so one that nearly matches is a damaged copy and not an earlier topic's.
@@ -144,11 +159,12 @@ Result<Survey> Survey::take(const std::vector<std::string>& paths, bool is_locke
     survey.directories.push_back(std::move(directory));
   }
   BECK_TRY(check_one_cluster(survey.directories));
-  for (const Directory& directory : survey.directories) {
+  for (Directory& directory : survey.directories) {
     for (const DirectoryEntry& entry : directory.entries) {
       if (const auto name = storage::parse_partition_directory(entry.name);
           name && entry.is_directory) {
         survey.replicas.push_back({&directory, *name, directory.path + '/' + entry.name});
+        recall_start(directory, survey.replicas.back());
       }
     }
   }

@@ -16,6 +16,8 @@ struct Checkpoint {
   /// Empty unless it is damaged, and then the first byte that is.
   std::string fault;
   int64_t fault_position = 0;
+  /// Neither damaged, empty nor missing.
+  bool is_whole = false;
 
   /// Unset if it has no row.
   Offset find(const TopicPartition& name) const;

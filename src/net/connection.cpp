@@ -54,6 +54,11 @@ void Connection::resume() {
   }
 }
 
+void Connection::put_back(MutableBytes frame) {
+  delivered_ -= length_bytes + frame.size();
+  pause();
+}
+
 void Connection::release_frame() {
   if (!has_whole_frame_) {
     return;

@@ -59,6 +59,8 @@ public:
   /// Frames that have already arrived are delivered inside this call, unless it is made from
   /// on_frame(), when they follow that.
   void resume();
+  /// During on_frame(): pauses, and delivers this frame again after resume().
+  void put_back(MutableBytes frame);
   /// Gives back the room of the last frame, for a pause that outlasts the frame's use.
   void release_frame();
 

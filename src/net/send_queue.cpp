@@ -8,6 +8,18 @@
 #include <sys/socket.h>
 
 namespace beck::net {
+namespace {
+
+/// The count written, which is 0 when the socket is full.
+Result<size_t> send_some(int socket, ByteView bytes, int flags) {
+  const ssize_t count = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL | flags);
+  if (count < 0 && errno != EAGAIN && errno != EINTR) {
+    return network_error(errno);
+  }
+  return std::max<ssize_t>(count, 0);
+}
+
+} // namespace
 
 void SendQueue::push(Outgoing outgoing) {
   const bool was_empty = empty();
@@ -33,6 +45,13 @@ void SendQueue::push(Outgoing outgoing) {
   queued_.bytes += outgoing.bytes;
 }
 
+template <class Write> Result<size_t> SendQueue::write_copy(const Write& write) {
+  BECK_TRY(next_staged_ == staged_.size() ? stage() : Status());
+  BECK_ASSIGN(const size_t count, write(staged_.view().substr(next_staged_)));
+  next_staged_ += count;
+  return count;
+}
+
 Status SendQueue::write_to(int socket) {
   while (!empty()) {
     BECK_ASSIGN(const size_t count, write_some(socket));
@@ -47,12 +66,11 @@ Status SendQueue::write_to(int socket) {
 
 Status SendQueue::write_to(TlsStream& stream) {
   while (!empty()) {
-    BECK_TRY(next_staged_ == staged_.size() ? stage() : Status());
-    BECK_ASSIGN(const size_t count, stream.write(staged_.view().substr(next_staged_)));
+    BECK_ASSIGN(const size_t count,
+                write_copy([&](ByteView bytes) { return stream.write(bytes); }));
     if (count == 0) {
       return {};
     }
-    next_staged_ += count;
     size_ -= static_cast<int64_t>(count);
   }
   release();
@@ -99,27 +117,31 @@ void SendQueue::release() {
 }
 
 Result<size_t> SendQueue::write_some(int socket) {
+  if (lacks_sendfile_) {
+    return write_copy([&](ByteView bytes) { return send_some(socket, bytes, 0); });
+  }
   const bool has_splice = next_splice_ < queued_.splices.size();
   const size_t bytes_end = has_splice ? queued_.splices[next_splice_].at : queued_.bytes.size();
-  ssize_t count = 0;
   if (next_byte_ < bytes_end) {
-    count = send(socket, queued_.bytes.data() + next_byte_, bytes_end - next_byte_,
-                 MSG_NOSIGNAL | (has_splice ? MSG_MORE : 0));
-    next_byte_ += std::max<ssize_t>(count, 0);
-  } else {
-    FileRange& range = queued_.splices[next_splice_].range;
-    count = sendfile(socket, range.file->descriptor(), &range.position, range.length);
-    if (count == 0) {
-      return failure(ErrorCode::kafka_storage_error, "a segment was cut while it was being sent");
-    }
-    range.length -= std::max<ssize_t>(count, 0);
-    if (range.length == 0) {
-      range.file.reset();
-      ++next_splice_;
-    }
+    const ByteView bytes = ByteView(queued_.bytes).substr(next_byte_, bytes_end - next_byte_);
+    BECK_ASSIGN(const size_t count, send_some(socket, bytes, has_splice ? MSG_MORE : 0));
+    next_byte_ += count;
+    return count;
+  }
+  FileRange& range = queued_.splices[next_splice_].range;
+  const ssize_t count = sendfile(socket, range.file->descriptor(), &range.position, range.length);
+  if (count == 0) {
+    return failure(ErrorCode::kafka_storage_error, "a segment was cut while it was being sent");
   }
   if (count < 0 && errno != EAGAIN && errno != EINTR) {
-    return network_error(errno);
+    // The copy either works, or tells a failure of the file from one of the socket.
+    lacks_sendfile_ = true;
+    return write_some(socket);
+  }
+  range.length -= std::max<ssize_t>(count, 0);
+  if (range.length == 0) {
+    range.file.reset();
+    ++next_splice_;
   }
   return std::max<ssize_t>(count, 0);
 }

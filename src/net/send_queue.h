@@ -7,7 +7,8 @@ namespace beck::net {
 
 class TlsStream;
 
-/// What waits to be written to one socket: bytes by send(), file ranges by sendfile().
+/// What waits to be written to one socket: bytes by send(), file ranges by sendfile(). They
+/// are copied instead for TLS, and from a file system that has no sendfile().
 class SendQueue {
 public:
   void push(Outgoing outgoing);
@@ -28,6 +29,8 @@ public:
 private:
   /// The count written, which is 0 when the socket is full.
   Result<size_t> write_some(int socket);
+  /// The same through a copy, which `write` takes as much of as it can.
+  template <class Write> Result<size_t> write_copy(const Write& write);
   Status stage();
   void release();
 
@@ -35,10 +38,11 @@ private:
   Outgoing queued_;
   size_t next_byte_ = 0;
   size_t next_splice_ = 0;
-  /// For TLS: taken from the queue, and written as far as `next_staged_`.
+  /// Copied from the queue, and written as far as `next_staged_`.
   Buffer staged_;
   size_t next_staged_ = 0;
   int64_t size_ = 0;
+  bool lacks_sendfile_ = false;
 };
 
 } // namespace beck::net

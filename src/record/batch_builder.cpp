@@ -85,4 +85,15 @@ Buffer BatchBuilder::finish(const BatchOptions& options) && {
   return std::move(bytes_);
 }
 
+Bytes empty_batch(Offset first, Offset last, LeaderEpoch epoch, int64_t timestamp) {
+  Bytes batch(header_bytes, '\0');
+  batch[layout::magic] = current_magic;
+  store_big_endian(&batch[layout::last_offset_delta], static_cast<int32_t>(last - first));
+  store_big_endian(&batch[layout::base_timestamp], int64_t{-1});
+  store_big_endian(&batch[layout::max_timestamp], timestamp);
+  set_offset_and_epoch(batch, first, epoch);
+  set_producer(batch, ProducerId(), ProducerEpoch(), no_sequence);
+  return batch;
+}
+
 } // namespace beck::record

@@ -48,4 +48,8 @@ private:
   int64_t max_timestamp_ = 0;
 };
 
+/// A batch with no records that takes up these offsets, as compaction leaves some. There are at
+/// most INT32_MAX of them.
+Bytes empty_batch(Offset first, Offset last, LeaderEpoch epoch, int64_t timestamp);
+
 } // namespace beck::record

@@ -6,6 +6,7 @@
 
 namespace beck::replica {
 
+class Flusher;
 class Partition;
 
 /// What a broker's replicas have to tell the controller. Any thread may call
@@ -28,6 +29,7 @@ protected:
 /// Where partitions send work that must not run on a caller's loop. It outlives them.
 struct Background {
   Executor& disk;
+  Flusher& flusher;
   net::Scheduler& scheduler;
   /// Called, on any thread, when the checkpoints are worth writing again.
   const Task& on_progress;
@@ -35,6 +37,12 @@ struct Background {
   Reports* reports = nullptr;
   /// replica.lag.time.max.ms.
   int64_t max_lag_ms = INT64_MAX;
+  /// acks.all.fsync.
+  bool syncs_acks_all = false;
+  /// How long retention and compaction wait after their settings have become stricter, and after a
+  /// log has been opened.
+  int64_t retention_delay_ms = 0;
+  int64_t first_retention_delay_ms = 0;
 };
 
 } // namespace beck::replica

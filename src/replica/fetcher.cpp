@@ -251,7 +251,7 @@ void Fetcher::take(Entry& entry, const FetchPosition& asked, const Answer& answe
           BECK_TRY(it.restart_at(asked, record::Batch(copy.batches).base_offset()));
           BECK_ASSIGN(const FetchPosition start, it.position(asked.current_epoch));
           BECK_TRY(it.append(start, copy));
-          it.hold_until_flushed(round);
+          it.await_flush([round] {});
           return {};
         });
   } else if (!next) {
@@ -264,7 +264,7 @@ void Fetcher::take(Entry& entry, const FetchPosition& asked, const Answer& answe
       rate_.count(std::ssize(batches), steady_clock_ms());
     }
     if (!batches.empty()) {
-      partition.hold_until_flushed(round);
+      partition.await_flush([round] {});
     }
   }
 }

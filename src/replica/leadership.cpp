@@ -88,6 +88,17 @@ Offset Leadership::replicated_end(const Standing& standing) const {
   return end;
 }
 
+bool Leadership::is_followed_since(int64_t time_ns) const {
+  return std::ranges::all_of(followers_, [&](const Follower& follower) {
+    return follower.last_fetch.sent_after_ns > time_ns ||
+           !(is_in_sync(id_of(follower)) || is_proposed(id_of(follower)));
+  });
+}
+
+std::optional<Proposal> Leadership::propose_no_change() {
+  return pending_ ? std::nullopt : std::optional(propose(in_sync_));
+}
+
 std::optional<Proposal> Leadership::propose_joining(NodeId id, const Standing& standing) {
   if (pending_ || is_in_sync(id) || standing.now_ms < next_proposal_ms_) {
     return std::nullopt;

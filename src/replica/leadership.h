@@ -12,6 +12,8 @@ struct FollowerFetch {
   Offset start_offset;
   /// The image has it unfenced, not shutting down, and with that epoch.
   bool is_eligible = false;
+  /// When its last fetch was answered, on the steady clock. It sent this one after that.
+  int64_t sent_after_ns = 0;
 };
 
 /// A new in-sync set, for the controller to agree to.
@@ -66,10 +68,15 @@ public:
   /// How far every replica that is, or is about to be, in sync has got. Unset if that is unknown.
   Offset replicated_end(const Standing& standing) const;
 
+  /// Whether every replica that could be elected has fetched in this epoch since that time.
+  bool is_followed_since(int64_t time_ns) const;
+
   // One proposal is out at a time. Until it is settled, both sets hold the high watermark back.
 
   std::optional<Proposal> propose_joining(NodeId id, const Standing& standing);
   std::optional<Proposal> propose_dropping_laggards(const Standing& standing);
+  /// The controller accepts this only from the leader, and writes nothing.
+  std::optional<Proposal> propose_no_change();
   bool awaits(const Proposal& proposal) const { return pending_ == proposal; }
   /// The controller's answers to the one that is awaited.
   void accept(std::vector<NodeId> in_sync, int32_t partition_epoch);

@@ -11,9 +11,6 @@
 namespace beck::replica {
 namespace {
 
-/// With more written logs than this, one sync of the whole file system is quicker at shutdown.
-constexpr ptrdiff_t max_logs_synced_singly = 64;
-
 void warn_if_failed(const Status& status) {
   if (!status) {
     log_warning("{}", status.error().message);
@@ -32,6 +29,11 @@ storage::Checkpoints checkpoints_of(const storage::DataDirectory& directory,
     const auto progress = partition.progress();
     if (!progress) {
       checkpoints.copy_from(earlier, name);
+      // So that the offsets which it gave out before it went offline are not used again.
+      if (const Offset committed = partition.high_watermark();
+          committed > Offset(0) && !partition.is_retired()) {
+        checkpoints.high_watermarks[name] = committed;
+      }
       return;
     }
     checkpoints.recovery_points[name] = progress->recovery_point;
@@ -184,44 +186,69 @@ void LocalReplicas::update_topic(const ClusterView& view, const metadata::Topic&
 void LocalReplicas::open_all(std::vector<Opening>& openings) {
   WorkerPool workers("beck-open", std::max(1U, std::thread::hardware_concurrency()));
   for (Opening& opening : openings) {
-    workers.post([this, &opening] { open(opening); });
+    workers.post([&opening] { open(opening); });
   }
   workers.finish();
+  flush_recovered(openings);
   postponed_.clear();
-  for (const Opening& opening : openings) {
-    if (opening.is_postponed) {
-      postponed_.insert({opening.topic->name, opening.index});
-    }
+  for (Opening& opening : openings) {
+    adopt(opening);
   }
   if (has_postponed_logs()) {
     background_.on_progress();
   }
 }
 
-void LocalReplicas::open(Opening& opening) const {
+void LocalReplicas::open(Opening& opening) {
   const metadata::PartitionState& state = opening.topic->partitions[opening.index];
-  const TopicPartition name{opening.topic->name, opening.index};
-  const storage::Log::Config& config = opening.hosted->config;
-  storage::DataDirectory* directory = opening.directory ? *opening.directory : nullptr;
-  auto log = directory != nullptr
-                 ? directory->open_log(name, opening.topic->id, state.leader_epoch, config)
-                 : opening.directory.error();
-  // What was recovered may have been acknowledged as durable, so it must be before it is served.
-  if (log && config->flush_messages != INT64_MAX) {
-    if (const Status flushed = (*log)->flush(); !flushed) {
-      log = flushed.error();
+  opening.log =
+      opening.directory
+          ? (*opening.directory)
+                ->open_log({opening.topic->name, opening.index}, opening.topic->id,
+                           state.leader_epoch, opening.hosted->config, state.replicas.size() == 1)
+          : opening.directory.error();
+}
+
+/// What a kill has left in the page cache is acknowledged and read from now on, as if synced.
+void LocalReplicas::flush_recovered(std::vector<Opening>& openings) const {
+  std::vector<Opening*> recovered;
+  std::vector<storage::Flush> flushes;
+  for (Opening& opening : openings) {
+    storage::Log* log = opening.log ? opening.log->get() : nullptr;
+    if (log != nullptr && log->flushed_offset() < log->end_offset() &&
+        (background_.syncs_acks_all || log->config()->flush_messages != INT64_MAX)) {
+      recovered.push_back(&opening);
+      flushes.push_back(log->plan_flush(true));
     }
   }
-  opening.is_postponed = !log && (is_disk_full(log.error()) || is_out_of_descriptors(log.error()));
+  const std::vector<Status> outcomes = storage::run_flushes(flushes);
+  for (size_t i = 0; i < recovered.size(); ++i) {
+    if (outcomes[i]) {
+      (*recovered[i]->log)->finish_flush(flushes[i]);
+    } else {
+      recovered[i]->log = outcomes[i].error();
+    }
+  }
+}
+
+void LocalReplicas::adopt(Opening& opening) {
+  const TopicPartition name{opening.topic->name, opening.index};
+  storage::DataDirectory* directory = opening.directory ? *opening.directory : nullptr;
+  auto& log = opening.log;
+  const bool is_postponed =
+      !log && (is_disk_full(log.error()) || is_out_of_descriptors(log.error()));
+  if (is_postponed) {
+    postponed_.insert(name);
+  }
   if (!log && directory != nullptr && is_lasting_failure(log.error())) {
     background_.reports->give_up(*directory, log.error());
   }
   std::shared_ptr<Partition>& partition = opening.hosted->partitions[opening.index];
-  if (!partition || !opening.is_postponed) {
+  if (!partition || !is_postponed) {
     partition = std::make_shared<Partition>(name, directory, std::move(log), background_,
                                             opening.topic->id);
   }
-  partition->update(state, self_, config);
+  partition->update(opening.topic->partitions[opening.index], self_, opening.hosted->config);
 }
 
 void LocalReplicas::report_directories(const metadata::ClusterImage& image,
@@ -261,27 +288,30 @@ Result<bool> LocalReplicas::close() {
   }
   Status outcome;
   bool is_clean = true;
-  std::vector<std::pair<Partition*, storage::Flush>> flushes;
+  const auto note_failure = [&](const Partition& partition, const Error& cause) {
+    log_error("cannot close {}: {}", partition.name(), cause.message);
+    outcome = failure("not all logs could be synced, so the next start recovers them");
+  };
+  std::vector<Partition*> partitions;
+  std::vector<storage::Flush> flushes;
   for_each_partition(topics_, [&](Partition& partition) {
     if (!partition.progress()) {
       is_clean &= partition.directory() == nullptr;
     } else if (auto flush = partition.plan_close()) {
-      flushes.emplace_back(&partition, *std::move(flush));
+      partitions.push_back(&partition);
+      flushes.push_back(*std::move(flush));
     } else {
-      outcome = flush.error();
+      note_failure(partition, flush.error());
     }
   });
-
-  const auto has_work = [](const auto& each) { return !each.second.files.empty(); };
-  const bool syncs_at_once = std::ranges::count_if(flushes, has_work) > max_logs_synced_singly;
-  for (const auto& directory : directories_.for_partitions()) {
-    BECK_TRY(syncs_at_once && !directory->has_failed()
-                 ? directory->file_system().sync_everything(directory->path())
-                 : Status());
-  }
-  for (const auto& [partition, flush] : flushes) {
-    BECK_TRY(syncs_at_once ? Status() : flush.run());
-    is_clean &= partition->finish_close(flush);
+  const std::vector<Status> outcomes = storage::run_flushes(flushes);
+  for (size_t i = 0; i < partitions.size(); ++i) {
+    if (outcomes[i]) {
+      is_clean &= partitions[i]->finish_close(flushes[i]);
+    } else {
+      partitions[i]->fail(outcomes[i].error());
+      note_failure(*partitions[i], outcomes[i].error());
+    }
   }
   const Status written = write_checkpoints(topics_);
   BECK_TRY(unless_disk_full(written));

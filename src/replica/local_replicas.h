@@ -38,7 +38,7 @@ private:
     HostedTopic* hosted;
     Uuid assigned_directory;
     Result<storage::DataDirectory*> directory;
-    bool is_postponed = false;
+    Result<std::unique_ptr<storage::Log>> log = Error();
   };
 
   void remove(Partition& partition);
@@ -47,7 +47,9 @@ private:
   void update_topic(const ClusterView& view, const metadata::Topic& topic,
                     std::vector<Opening>& openings);
   void open_all(std::vector<Opening>& openings);
-  void open(Opening& opening) const;
+  static void open(Opening& opening);
+  void flush_recovered(std::vector<Opening>& openings) const;
+  void adopt(Opening& opening);
   void report_directories(const metadata::ClusterImage& image,
                           const std::vector<Opening>& openings) const;
   void clean_up();

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/logging.h"
+#include "protocol/topic_name.h"
 #include "replica/offline.h"
 
 #include <algorithm>
@@ -11,8 +12,14 @@
 namespace beck::replica {
 namespace {
 
-auto retention_of(const config::LogConfig& config) {
-  return std::tuple(config.deletes, config.retention_ms, config.retention_bytes);
+/// Takes out those that wait for `end` or less.
+template <class Done>
+std::vector<Done> take_until(std::multimap<Offset, Done>& awaited, Offset end) {
+  std::vector<Done> taken;
+  while (!awaited.empty() && awaited.begin()->first <= end) {
+    taken.push_back(std::move(awaited.extract(awaited.begin()).mapped()));
+  }
+  return taken;
 }
 
 } // namespace
@@ -29,6 +36,12 @@ Partition::Partition(TopicPartition name, storage::DataDirectory* directory,
   const Offset stored =
       directory != nullptr ? directory->checkpointed_high_watermark(name_) : Offset(0);
   high_watermark_ = std::clamp(stored, log_->start_offset(), log_->end_offset());
+  if (directory != nullptr && !directory->was_closed_cleanly()) {
+    unconfirmed_end_ = log_->end_offset();
+  }
+  if (log_->end_offset() > log_->start_offset() && !protocol::is_internal_topic(name_.topic)) {
+    retention_.begin(*log_, steady_clock_ms() + background_.first_retention_delay_ms);
+  }
 }
 
 void Partition::update(const metadata::PartitionState& state, NodeId self,
@@ -53,16 +66,9 @@ void Partition::update(const metadata::PartitionState& state, NodeId self,
 }
 
 void Partition::adopt_state() {
-  if (retention_of(*config_) != retention_of(*log_->config())) {
-    background_.disk.post([self = shared_from_this()] {
-      if (const Status applied = self->apply_retention(); !applied) {
-        log_warning("{}", applied.error().message);
-      }
-    });
-  }
   // A deadline by the old flush.ms may be hours away.
-  has_flush_deadline_ &= config_->flush_ms == log_->config()->flush_ms;
-  log_->set_config(config_);
+  flushing_.has_deadline &= config_->flush_ms == log_->config()->flush_ms;
+  follow_config();
   if (state_.leader != self_) {
     leadership_.reset();
   } else if (leadership_) {
@@ -72,6 +78,8 @@ void Partition::adopt_state() {
   }
   if (leadership_) {
     log_->begin_epoch(state_.leader_epoch);
+  } else if (background_.syncs_acks_all) {
+    require_flush(); // It cannot tell which of its records somebody waits for.
   }
   schedule_flushes();
   advance_high_watermark();
@@ -141,13 +149,18 @@ Status Partition::check_not_held() const {
              : Status();
 }
 
+bool Partition::has_enough_in_sync() const {
+  return leadership_ &&
+         leadership_->in_sync_count() >= leadership_->needed_in_sync(config_->min_insync_replicas);
+}
+
 Status Partition::check_writable(bool needs_all_replicas) const {
   BECK_TRY(check_leader());
   BECK_TRY(check_not_held());
-  const int64_t needed = leadership_->needed_in_sync(config_->min_insync_replicas);
-  if (needs_all_replicas && leadership_->in_sync_count() < needed) {
+  if (needs_all_replicas && !has_enough_in_sync()) {
     return failure(ErrorCode::not_enough_replicas, "{} has {} replicas in sync, and needs {}",
-                   name_, leadership_->in_sync_count(), needed);
+                   name_, leadership_->in_sync_count(),
+                   leadership_->needed_in_sync(config_->min_insync_replicas));
   }
   return {};
 }
@@ -208,10 +221,12 @@ Result<Written> Partition::append(const record::TransactionMarker& marker, int64
 }
 
 Written Partition::conclude(const storage::Appended& place, bool needs_all_replicas, Lock& lock) {
-  schedule_flushes();
+  if (needs_all_replicas && background_.syncs_acks_all) {
+    require_flush();
+  }
+  const bool must_wait = schedule_flushes() || needs_all_replicas;
   advance_high_watermark();
-  const bool is_done = high_watermark_ >= place.next_offset ||
-                       (!needs_all_replicas && log_->flushed_offset() >= required_flush_);
+  const bool is_done = !must_wait || high_watermark_ >= place.next_offset;
   const Written written{place, log_->start_offset(), is_done, state_.leader_epoch};
   announce(lock);
   return written;
@@ -233,12 +248,10 @@ void Partition::await_commit(const Written& written, Callback<void(Status)> done
 void Partition::advance_high_watermark() {
   // Below the minimum nothing is committed, so that those who left last still have it all
   // (KIP-966).
-  if (!leadership_ ||
-      leadership_->in_sync_count() < leadership_->needed_in_sync(config_->min_insync_replicas)) {
+  if (!has_enough_in_sync()) {
     return;
   }
-  const bool awaits_flush = log_->flushed_offset() < required_flush_;
-  Offset end = awaits_flush ? log_->flushed_offset() : log_->end_offset();
+  Offset end = awaits_flush() ? log_->flushed_offset() : log_->end_offset();
   if (!leadership_->followers().empty()) {
     end = std::min(end, leadership_->replicated_end(standing()));
   }
@@ -258,25 +271,31 @@ void Partition::announce(Lock& lock) {
   wake_if(std::exchange(announced_end_, end) != end || is_over, replica_watchers_);
   wake_if(std::exchange(announced_high_watermark_, high_watermark_) != high_watermark_ || is_over,
           watchers_);
-  if (fault_ || log_->flushed_offset() >= required_flush_) {
-    held_until_flushed_.reset();
-  }
-  if (awaited_commits_.empty()) {
+  if (awaited_commits_.empty() && flushing_.awaited.empty() && !confirmation_) {
     return;
   }
   const Status outcome = fault_    ? *fault_
                          : is_over ? Error{ErrorCode::not_leader_or_follower}
                                    : Status();
-  const auto last =
-      outcome ? awaited_commits_.upper_bound(high_watermark_) : awaited_commits_.end();
-  std::vector<Callback<void(Status)>> decided;
-  for (auto each = awaited_commits_.begin(); each != last; each = awaited_commits_.erase(each)) {
-    decided.push_back(std::move(each->second));
+  constexpr Offset all(INT64_MAX);
+  const auto flushed = take_until(flushing_.awaited, fault_ ? all : log_->flushed_offset());
+  auto decided = take_until(awaited_commits_, outcome ? high_watermark_ : all);
+  if (confirmation_ && (!outcome || is_confirmed())) {
+    decided.push_back(std::move(confirmation_->done));
+    confirmation_.reset();
   }
   lock.unlock();
+  for (const Task& done : flushed) {
+    done();
+  }
   for (const auto& done : decided) {
     done(outcome);
   }
+}
+
+Offset Partition::high_watermark() {
+  const Lock lock(mutex_);
+  return high_watermark_;
 }
 
 std::optional<Partition::Progress> Partition::progress() {

@@ -3,6 +3,7 @@
 #include "replica/admissions.h"
 #include "replica/background.h"
 #include "replica/reading.h"
+#include "replica/retention_delay.h"
 
 #include <atomic>
 #include <unordered_set>
@@ -23,6 +24,12 @@ struct Copy {
   ByteView batches;
   Offset high_watermark;
   Offset log_start_offset;
+};
+
+struct PlannedFlush {
+  storage::Flush flush;
+  /// By how long the last one took; INT64_MAX if this one has much more to do.
+  int64_t expected_ns = 0;
 };
 
 /// This broker's replica of a partition: its log, and who may write and read how far. Any thread
@@ -73,6 +80,26 @@ public:
   /// Kafka.
   void await_commit(const Written& written, Callback<void(Status)> done);
 
+  /// Calls `done`, on any thread, once it is certain that this broker led in `epoch` at some moment
+  /// after this call, or that the epoch is over. A later call drops an earlier one's `done`.
+  void confirm_leadership(LeaderEpoch epoch, Callback<void(Status)> done);
+
+  // Syncing, in partition_flushing.cpp.
+
+  /// With acks.all.fsync, has the records before `end` synced at once. False if they are already,
+  /// or this log does not have them.
+  bool require_flush(Offset end);
+  /// Calls `done`, on any thread, once the syncs that are required so far are over, or the
+  /// partition is offline. A follower must not fetch before, as that acknowledges its records.
+  void await_flush(Task done);
+  /// For the Flusher, which runs the flush in between. Nothing if the partition is offline.
+  std::optional<PlannedFlush> begin_flush();
+  void end_flush(const storage::Flush& flush, const Status& outcome);
+  /// Once the Flusher has finished: completes the files, and returns the syncs that remain.
+  Result<storage::Flush> plan_close();
+  /// Whether the log can be opened without recovery.
+  bool finish_close(const storage::Flush& flush);
+
   /// Plans a read. `limits.end` is ignored.
   Result<PlannedFetch> plan_fetch(const FetchPosition& position, storage::ReadLimits limits,
                                   Isolation isolation, Source source = Source::leader);
@@ -100,17 +127,16 @@ public:
   // Following, in partition_following.cpp. One thread at a time may do it. Each call fails unless
   // this is a follower in the given leader epoch.
 
-  /// Where to fetch from.
+  /// Where to fetch from. It fails while a required sync is under way.
   Result<FetchPosition> position(LeaderEpoch epoch);
   /// Appends what was fetched from `position`, and gives the next one. It fails with
   /// OFFSET_OUT_OF_RANGE if the log is empty and must restart_at() the first batch's offset.
   Result<FetchPosition> append(const FetchPosition& position, const Copy& copy);
-  /// Holds `token` until the syncs that flush.messages asks for are done, and drops it on any
-  /// thread. Until then the follower must not fetch, which would acknowledge the records.
-  void hold_until_flushed(std::shared_ptr<const void> token);
+
   // These wait for the disk, and the partition serves nobody meanwhile. They fail if the log is no
   // longer at `position`, for which the leader's answer held.
-  /// Cuts what the leader does not have, given where its history parts from this log's.
+  /// Cuts what the leader does not have, given where its history parts from this log's. Records
+  /// that may have been committed are saved first.
   Status truncate(const FetchPosition& position, storage::EpochOffset divergence);
   /// Empties the log.
   Status restart_at(const FetchPosition& position, Offset start);
@@ -137,6 +163,8 @@ public:
   };
   /// Nothing if the partition is offline.
   std::optional<Progress> progress();
+  /// It is known even then.
+  Offset high_watermark();
   void expire_producers(int64_t cutoff_ms);
 
   // These four wait for the disk. Producers and consumers go on meanwhile.
@@ -158,15 +186,33 @@ public:
   /// It waits for the disk.
   Status move_to(storage::DataDirectory& target, storage::Log& copy);
 
-  /// Once the disk workers have finished: completes the files, and returns the syncs that remain.
-  Result<storage::Flush> plan_close();
-  /// Whether the log can be opened without recovery.
-  bool finish_close(const storage::Flush& flush);
-
 private:
   using Lock = std::unique_lock<std::mutex>;
   using LogPointer = std::unique_ptr<storage::Log>;
   class SwapHost;
+
+  /// One flush is requested or running at a time.
+  struct Flushing {
+    /// The high watermark, or a follower's next fetch, waits until this much is synced.
+    Offset required{0};
+    bool is_requested = false;
+    bool includes_active = false;
+    bool has_deadline = false;
+    /// How often a sync has been required since the last flush began, and for that one.
+    int new_requirements = 0;
+    int last_requirements = 0;
+    /// Of the flush that is running.
+    int64_t log_number = 0;
+    int64_t began_ns = 0;
+    bool finishes_segments = false;
+    /// How long the last flush of the active segment alone took.
+    int64_t last_ns = 0;
+    std::multimap<Offset, Task> awaited;
+  };
+  struct Confirmation {
+    int64_t asked_ns = 0;
+    Callback<void(Status)> done;
+  };
 
   // These need the lock.
   void adopt_state();
@@ -188,18 +234,28 @@ private:
   Result<PlannedFetch> plan_read(const FetchPosition& position, storage::ReadLimits limits,
                                  Isolation isolation) const;
   FetchPosition next_position() const;
+  bool has_enough_in_sync() const;
   Status check_writable(bool needs_all_replicas) const;
   Status admit(const record::Batch& batch, Ticket ticket) const;
   Offset readable_end(Isolation isolation) const;
   /// Moves the high watermark on after an append, and announces that.
   Written conclude(const storage::Appended& place, bool needs_all_replicas, Lock& lock);
-  void schedule_flushes();
+  /// After a write. True if flush.messages requires a sync of it.
+  bool schedule_flushes();
+  /// Of all that has been written.
+  void require_flush();
   void request_flush(bool includes_active);
+  bool awaits_flush() const { return log_->flushed_offset() < flushing_.required; }
+  void submit(std::optional<Proposal> proposal);
+  bool is_confirmed() const;
+  /// Asks the controller, if the followers cannot confirm the leadership.
+  void seek_confirmation();
+  std::optional<storage::Cut> cut_at(Offset end) const;
+  void follow_config();
   void advance_high_watermark();
-  /// Wakes the watchers, then unlocks and answers the awaited commits that are decided.
+  /// Wakes the watchers, then unlocks and answers those whose wait is over.
   void announce(Lock& lock);
 
-  void run_flushes();
   Result<storage::TimedOffset> try_find_offset(int64_t query, LeaderEpoch current_epoch,
                                                Isolation isolation, Source source);
   /// Takes the log out of service, has `replace` make another of it, and puts that in its place.
@@ -243,12 +299,16 @@ private:
   LeaderEpoch announced_epoch_;
   Admissions admissions_;
 
-  /// flush.messages holds the high watermark back until this much is synced.
-  Offset required_flush_{0};
-  bool is_flushing_ = false;
-  bool wants_active_flushed_ = false;
-  bool has_flush_deadline_ = false;
-  std::shared_ptr<const void> held_until_flushed_;
+  /// After a crash the stored high watermark is out of date, so records up to here may have been
+  /// committed, until a leader tells.
+  Offset unconfirmed_end_{0};
+  Flushing flushing_;
+  RetentionDelay retention_;
+
+  std::optional<Confirmation> confirmation_;
+  /// When the last proposal was made, and the last that the controller has accepted.
+  int64_t proposed_ns_ = 0;
+  int64_t accepted_proposal_ns_ = 0;
 
   std::unordered_set<Watcher*> watchers_;
   /// Those who read to the end of the log.

@@ -1,25 +1,51 @@
+#include "base/clock.h"
+#include "replica/flusher.h"
 #include "replica/offline.h"
 #include "replica/partition.h"
 
-#include <algorithm>
-
-// When a partition's log is synced: by its flush settings, after a roll, and at the end.
+// When a partition's log is synced: for acks=all, by its flush settings, after a roll, and at the
+// end.
 
 namespace beck::replica {
+namespace {
 
-void Partition::schedule_flushes() {
+/// With acks.all.fsync, writes that nobody waits for are synced at the next multiple of this. All
+/// partitions then ask together, and can share a sync.
+constexpr int64_t flush_period_ms = 500;
+/// A flush of more than this does not take the time of a small one.
+constexpr int64_t max_small_flush_bytes = 256 * kibibyte;
+
+/// A producer sends its next requests as it gets the answers to the last. On a slow disk it is
+/// worth a fifth of a sync to wait for them, or the first would have a sync to itself.
+int64_t gathering_delay_ns(int64_t sync_ns) {
+  constexpr int64_t min_slow_sync_ns = 2'000'000;
+  constexpr int64_t max_delay_ns = 2'000'000;
+  return sync_ns < min_slow_sync_ns ? 0 : std::min(sync_ns / 5, max_delay_ns);
+}
+
+bool is_of_one_file(const storage::Flush& flush) {
+  return flush.files.empty() && !flush.syncs_names;
+}
+
+} // namespace
+
+bool Partition::schedule_flushes() {
   const config::LogConfig& config = *log_->config();
-  const Offset end = log_->end_offset();
-  const int64_t unflushed = end - std::max(log_->flushed_offset(), required_flush_);
-  if (unflushed >= config.flush_messages) {
-    required_flush_ = end;
-    request_flush(true);
-  } else if (unflushed > 0 && config.flush_ms != INT64_MAX && !has_flush_deadline_) {
-    has_flush_deadline_ = true;
-    background_.scheduler.after(config.flush_ms, [weak = weak_from_this()] {
+  const int64_t unflushed =
+      log_->end_offset() - std::max(log_->flushed_offset(), flushing_.required);
+  const bool is_due = unflushed >= config.flush_messages;
+  if (is_due) {
+    require_flush();
+  } else if (unflushed > 0 && !flushing_.has_deadline &&
+             (config.flush_ms != INT64_MAX || background_.syncs_acks_all)) {
+    flushing_.has_deadline = true;
+    const int64_t period_ms = background_.syncs_acks_all
+                                  ? flush_period_ms - steady_clock_ms() % flush_period_ms
+                                  : INT64_MAX;
+    background_.scheduler.after(std::min(config.flush_ms, period_ms), [weak = weak_from_this()] {
       if (const auto self = weak.lock()) {
         const Lock lock(self->mutex_);
-        self->has_flush_deadline_ = false;
+        self->flushing_.has_deadline = false;
         self->request_flush(true);
       }
     });
@@ -27,41 +53,81 @@ void Partition::schedule_flushes() {
   if (log_->has_unflushed_segments()) {
     request_flush(false);
   }
+  return is_due;
+}
+
+void Partition::require_flush() {
+  const Offset end = log_->end_offset();
+  if (end > std::max(log_->flushed_offset(), flushing_.required)) {
+    flushing_.required = end;
+    ++flushing_.new_requirements;
+    request_flush(true);
+  }
+}
+
+bool Partition::require_flush(Offset end) {
+  const Lock lock(mutex_);
+  if (fault_ || !background_.syncs_acks_all || end <= log_->flushed_offset() ||
+      end > log_->end_offset()) {
+    return false;
+  }
+  require_flush();
+  return true;
+}
+
+void Partition::await_flush(Task done) {
+  Lock lock(mutex_);
+  if (!fault_ && awaits_flush()) {
+    flushing_.awaited.emplace(flushing_.required, std::move(done));
+    return;
+  }
+  lock.unlock();
+  done();
 }
 
 void Partition::request_flush(bool includes_active) {
-  wants_active_flushed_ |= includes_active;
-  if (!std::exchange(is_flushing_, true)) {
-    background_.disk.post([self = shared_from_this()] { self->run_flushes(); });
+  flushing_.includes_active |= includes_active;
+  if (!std::exchange(flushing_.is_requested, true)) {
+    const bool is_busy = flushing_.last_requirements + flushing_.new_requirements > 2 ||
+                         (flushing_.began_ns > 0 && flushing_.new_requirements > 0);
+    background_.flusher.request(shared_from_this(),
+                                is_busy ? gathering_delay_ns(flushing_.last_ns) : 0);
   }
 }
 
-void Partition::run_flushes() {
+std::optional<PlannedFlush> Partition::begin_flush() {
+  const Lock lock(mutex_);
+  if (fault_) {
+    flushing_.is_requested = false;
+    return std::nullopt;
+  }
+  flushing_.log_number = log_number_;
+  flushing_.began_ns = steady_clock_ns();
+  flushing_.finishes_segments = log_->has_unflushed_segments();
+  flushing_.last_requirements = std::exchange(flushing_.new_requirements, 0);
+  storage::Flush flush = log_->plan_flush(std::exchange(flushing_.includes_active, false));
+  const bool is_small = is_of_one_file(flush) && flush.new_bytes <= max_small_flush_bytes;
+  return PlannedFlush{std::move(flush), is_small ? flushing_.last_ns : INT64_MAX};
+}
+
+void Partition::end_flush(const storage::Flush& flush, const Status& outcome) {
   Lock lock(mutex_);
-  if (fault_) {
-    is_flushing_ = false;
-    return;
-  }
-  const int64_t log_number = log_number_;
-  const bool finishes_segments = log_->has_unflushed_segments();
-  // Every append that arrives during one sync shares the next.
-  const storage::Flush flush = log_->plan_flush(std::exchange(wants_active_flushed_, false));
-  lock.unlock();
-  const Status outcome = flush.run();
-  lock.lock();
-  is_flushing_ = false;
+  flushing_.is_requested = false;
   if (fault_) {
     return;
   }
-  if (log_number != log_number_) {
+  if (flushing_.log_number != log_number_) {
     request_flush(true);
   } else if (outcome) {
+    if (flush.active && is_of_one_file(flush)) {
+      flushing_.last_ns = steady_clock_ns() - flushing_.began_ns;
+    }
     log_->finish_flush(flush);
     advance_high_watermark();
-    if (finishes_segments) {
+    if (flushing_.finishes_segments) {
       background_.on_progress();
     }
-    if (wants_active_flushed_ || log_->has_unflushed_segments()) {
+    if (flushing_.includes_active || log_->has_unflushed_segments()) {
       request_flush(false);
     }
   } else {
@@ -69,6 +135,7 @@ void Partition::run_flushes() {
     fault_ = offline(name_, outcome.error());
     report_failure(outcome.error());
   }
+  flushing_.began_ns = 0;
   announce(lock);
 }
 

@@ -26,6 +26,9 @@ Status Partition::check_is_at(const FetchPosition& position) const {
 Result<FetchPosition> Partition::position(LeaderEpoch epoch) {
   const Lock lock(mutex_);
   BECK_TRY(check_follower(epoch));
+  if (awaits_flush()) {
+    return failure(ErrorCode::not_leader_or_follower, "{} is being synced", name_);
+  }
   log_->drop_empty_epochs();
   return next_position();
 }
@@ -47,13 +50,18 @@ Result<FetchPosition> Partition::append(const FetchPosition& position, const Cop
     BECK_TRY(reported(log_->append_copy(batch, now_ms)));
   }
   if (!batches.empty()) {
+    if (background_.syncs_acks_all) {
+      require_flush();
+    }
     schedule_flushes();
   }
+  unconfirmed_end_ = Offset(0);
   high_watermark_ = std::max(high_watermark_, std::min(copy.high_watermark, log_->end_offset()));
   log_->note_high_watermark(high_watermark_);
   if (const Offset start = std::min(copy.log_start_offset, high_watermark_);
       start > log_->start_offset()) {
     log_->advance_start(start);
+    BECK_TRY(reported(log_->store_start()));
     background_.on_progress();
   }
   const FetchPosition next = next_position();
@@ -61,19 +69,24 @@ Result<FetchPosition> Partition::append(const FetchPosition& position, const Cop
   return next;
 }
 
-void Partition::hold_until_flushed(std::shared_ptr<const void> token) {
-  const Lock lock(mutex_);
-  if (!fault_ && log_->flushed_offset() < required_flush_) {
-    held_until_flushed_ = std::move(token);
+std::optional<storage::Cut> Partition::cut_at(Offset end) const {
+  // A follower's high watermark is a fetch behind, and an unclean leader may lack any record.
+  if (end < high_watermark_ || state_.leader_recovery_state != 0) {
+    return storage::Cut::committed;
   }
+  return end < unconfirmed_end_ ? std::optional(storage::Cut::unconfirmed) : std::nullopt;
 }
 
 Status Partition::truncate(const FetchPosition& position, storage::EpochOffset divergence) {
-  return replace_log([&] { return check_is_at(position); },
-                     [&](storage::Log& log) {
-                       const Offset end = log.common_end(divergence);
-                       return std::move(log).cut_back_to(end);
-                     });
+  Offset end;
+  std::optional<storage::Cut> cut;
+  const auto plan = [&]() -> Status {
+    BECK_TRY(check_is_at(position));
+    end = log_->common_end(divergence);
+    cut = cut_at(end);
+    return {};
+  };
+  return replace_log(plan, [&](storage::Log& log) { return std::move(log).cut_replica(end, cut); });
 }
 
 Status Partition::restart_at(const FetchPosition& position, Offset start) {

@@ -25,15 +25,13 @@ Result<PlannedFetch> Partition::plan_fetch(const FetchPosition& position,
   BECK_ASSIGN(PlannedFetch plan, plan_read(position, limits, Isolation::none));
   plan.is_throttled = is_throttled_as_leader_;
   plan.may_be_held_back = is_throttled_as_leader_ && !leadership_->is_in_sync(follower.id);
+  plan.is_due = confirmation_ && follower.sent_after_ns <= confirmation_->asked_ns;
   if (!is_news || plan.divergence.offset.is_set()) {
     return plan;
   }
   const Leadership::Standing now = standing();
   leadership_->note_fetch(follower, position.offset, now);
-  if (auto proposal = leadership_->propose_joining(follower.id, now);
-      proposal && background_.reports != nullptr) {
-    background_.reports->propose(shared_from_this(), *std::move(proposal));
-  }
+  submit(leadership_->propose_joining(follower.id, now));
   advance_high_watermark();
   plan.high_watermark = high_watermark_;
   plan.last_stable_offset = readable_end(Isolation::committed);
@@ -41,14 +39,47 @@ Result<PlannedFetch> Partition::plan_fetch(const FetchPosition& position,
   return plan;
 }
 
+void Partition::submit(std::optional<Proposal> proposal) {
+  if (proposal && background_.reports != nullptr) {
+    proposed_ns_ = steady_clock_ns();
+    background_.reports->propose(shared_from_this(), *std::move(proposal));
+  }
+}
+
+void Partition::confirm_leadership(LeaderEpoch epoch, Callback<void(Status)> done) {
+  Lock lock(mutex_);
+  if (const Status leading = check_leader(epoch); !leading) {
+    lock.unlock();
+    done(leading);
+    return;
+  }
+  confirmation_ = {steady_clock_ns(), std::move(done)};
+  std::ranges::for_each(replica_watchers_, &Watcher::wake);
+  seek_confirmation();
+  announce(lock);
+}
+
+/// The next leader is one of those in sync, and no longer fetches from this one. While those are
+/// too few, it may be an eligible replica that is not in sync (KIP-966), of which only the
+/// controller knows.
+bool Partition::is_confirmed() const {
+  return accepted_proposal_ns_ > confirmation_->asked_ns ||
+         (has_enough_in_sync() && leadership_->is_followed_since(confirmation_->asked_ns));
+}
+
+void Partition::seek_confirmation() {
+  if (confirmation_ && !has_enough_in_sync() && !is_confirmed()) {
+    submit(leadership_->propose_no_change());
+  }
+}
+
 void Partition::review_followers() {
   Lock lock(mutex_);
   if (fault_ || !leadership_) {
     return;
   }
-  if (auto proposal = leadership_->propose_dropping_laggards(standing())) {
-    background_.reports->propose(shared_from_this(), *std::move(proposal));
-  }
+  submit(leadership_->propose_dropping_laggards(standing()));
+  seek_confirmation();
   advance_high_watermark();
   announce(lock);
 }
@@ -61,7 +92,10 @@ bool Partition::settle(const Proposal& proposal, ErrorCode code, std::vector<Nod
   }
   switch (code) {
   case ErrorCode::none:
-    log_info("{} now has {} in sync", name_, fmt::join(in_sync, ", "));
+    if (partition_epoch != proposal.partition_epoch) {
+      log_info("{} now has {} in sync", name_, fmt::join(in_sync, ", "));
+    }
+    accepted_proposal_ns_ = proposed_ns_;
     leadership_->accept(std::move(in_sync), partition_epoch);
     break;
   case ErrorCode::ineligible_replica:
@@ -80,6 +114,9 @@ bool Partition::settle(const Proposal& proposal, ErrorCode code, std::vector<Nod
     return true;
   }
   if (!fault_) {
+    if (code == ErrorCode::none) {
+      seek_confirmation();
+    }
     advance_high_watermark();
     announce(lock);
   }

@@ -62,7 +62,8 @@ Result<PlannedFetch> Partition::plan_read(const FetchPosition& position, storage
 void Partition::watch(Watcher& watcher, Offset seen, Isolation isolation, Source source) {
   const Lock lock(mutex_);
   (isolation == Isolation::none ? replica_watchers_ : watchers_).insert(&watcher);
-  if (!check_serves(LeaderEpoch(), source) || seen_by(isolation) != seen) {
+  if (!check_serves(LeaderEpoch(), source) || seen_by(isolation) != seen ||
+      (confirmation_ && watcher.sent_after_ns() <= confirmation_->asked_ns)) {
     watcher.wake();
   }
 }

@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/logging.h"
 #include "replica/partition.h"
 
 // Retention, DeleteRecords, compaction and replacing the log: planned under the partition's lock,
@@ -29,6 +30,23 @@ private:
   const std::atomic<bool>& stop_;
 };
 
+void Partition::follow_config() {
+  const int64_t now_ms = steady_clock_ms();
+  const int64_t delay_ms = background_.retention_delay_ms;
+  retention_.in_force(now_ms); // A wait that is over does not begin again.
+  if (retention_.update(config_, now_ms + delay_ms)) {
+    background_.scheduler.after(delay_ms, [weak = weak_from_this(), &disk = background_.disk] {
+      disk.post([weak] {
+        const auto self = weak.lock();
+        if (const Status applied = self ? self->apply_retention() : Status(); !applied) {
+          log_warning("{}", applied.error().message);
+        }
+      });
+    });
+  }
+  log_->set_config(retention_.in_force(now_ms));
+}
+
 Status Partition::apply_retention() {
   wants_retention_ = true;
   while (wants_retention_) {
@@ -47,6 +65,7 @@ Status Partition::remove_expired_segments() {
   if (fault_) {
     return {};
   }
+  follow_config();
   BECK_ASSIGN(const storage::Removal removal,
               log_->expire_segments(high_watermark_, wall_clock_ms()));
   if (removal.base_offsets.empty()) {
@@ -61,7 +80,7 @@ Status Partition::remove_expired_segments() {
 Result<Offset> Partition::delete_records(Offset offset) {
   Lock lock(mutex_);
   BECK_TRY(check_leader());
-  if (log_->config()->compacts && !log_->config()->deletes) {
+  if (config_->compacts && !config_->deletes) {
     return failure(ErrorCode::policy_violation, "the cleanup.policy of {} lacks delete", name_);
   }
   const Offset start = offset == Offset() ? high_watermark_ : offset;
@@ -73,12 +92,20 @@ Result<Offset> Partition::delete_records(Offset offset) {
   const Offset new_start = log_->start_offset();
   lock.unlock();
   BECK_TRY(apply_retention());
+  lock.lock();
+  // After the segments have gone, which may have made room for it.
+  BECK_TRY(fault_ ? Status() : reported(log_->store_start()));
+  request_flush(false);
   return new_start;
 }
 
 std::optional<storage::Compaction> Partition::plan_compaction() {
   const Lock lock(mutex_);
-  return fault_ || is_uncleanable_ ? std::nullopt : log_->plan_compaction(high_watermark_);
+  if (fault_ || is_uncleanable_) {
+    return std::nullopt;
+  }
+  follow_config();
+  return log_->plan_compaction(high_watermark_);
 }
 
 std::optional<storage::CleaningRange> Partition::due_compaction() {
@@ -150,11 +177,15 @@ Status Partition::replace_log(const Callback<Status()>& check,
   BECK_TRY(check());
   const LogPointer old = std::move(log_);
   ++log_number_;
+  const auto no_longer_awaited = std::exchange(flushing_.awaited, {});
   is_replacing_log_ = true;
   fault_ = failure(ErrorCode::not_leader_or_follower, "the log of {} is being replaced", name_);
   lock.unlock();
 
   auto replaced = replace(*old);
+  if (const Status flushed = replaced ? (*replaced)->flush() : Status(); !flushed) {
+    replaced = flushed.error();
+  }
   storage::DataDirectory* const home = directory_;
   // Or a crash would have recovery trust what is written next.
   const Status lowered = !replaced         ? replaced.error()
@@ -170,12 +201,16 @@ Status Partition::replace_log(const Callback<Status()>& check,
     fault_.reset();
     log_ = *std::move(replaced);
     high_watermark_ = std::clamp(high_watermark_, log_->start_offset(), log_->end_offset());
-    required_flush_ = Offset(0);
+    unconfirmed_end_ = std::min(unconfirmed_end_, log_->end_offset());
+    flushing_.required = Offset(0);
     adopt_state();
     background_.on_progress();
   }
   Status outcome = fault_ ? *fault_ : Status();
   announce(lock);
+  for (const auto& [offset, done] : no_longer_awaited) {
+    done();
+  }
   return outcome;
 }
 

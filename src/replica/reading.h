@@ -12,6 +12,8 @@ class Watcher {
 public:
   /// Called on any thread, under the partition's lock: it may only hand work to a loop.
   virtual void wake() = 0;
+  /// For a follower's fetch: as in FollowerFetch.
+  virtual int64_t sent_after_ns() const { return INT64_MAX; }
 
 protected:
   ~Watcher() = default;
@@ -58,6 +60,8 @@ struct PlannedFetch {
   /// For a follower: the leader's rate applies, and the follower may be held back by it.
   bool is_throttled = false;
   bool may_be_held_back = false;
+  /// For a follower: the leader waits for its next fetch, so this one is to be answered now.
+  bool is_due = false;
 };
 
 } // namespace beck::replica

@@ -6,6 +6,7 @@
 #include "storage/clean_marker.h"
 #include "storage/file_names.h"
 #include "storage/partition_metadata.h"
+#include "storage/start_offset.h"
 
 #include <filesystem>
 
@@ -65,6 +66,7 @@ Status DataDirectory::read_last_run() {
   for (const auto& [name, member] : checkpoint_files) {
     BECK_ASSIGN(checkpoints_.*member, read_checkpoint(name));
   }
+  knows_start_offsets_ = !lost_checkpoints_.contains(start_offsets_name);
   const auto marker = file_system().read_file(path_of(clean_marker_name));
   if (!marker) {
     return is_missing_file(marker.error()) ? Status() : marker.error();
@@ -87,10 +89,14 @@ Result<OffsetCheckpoint> DataDirectory::read_checkpoint(std::string_view name) {
   if (!text && !is_missing_file(text.error())) {
     return text.error();
   }
+  // That file is always written, so that one which lacks a row differs from one that is lost.
+  if (name == start_offsets_name && (!text || text->empty())) {
+    lost_checkpoints_.insert(name);
+  }
   auto offsets = parse_offset_checkpoint(text ? *text : "");
   if (!offsets) {
     log_warning("rebuilding {}: {}", path_of(name), offsets.error().message);
-    damaged_checkpoints_.insert(name);
+    lost_checkpoints_.insert(name);
     return OffsetCheckpoint();
   }
   return offsets;
@@ -101,11 +107,25 @@ Offset DataDirectory::checkpointed_high_watermark(const TopicPartition& name) co
   return offset_or_zero(checkpoints_.high_watermarks, name);
 }
 
-LogHints DataDirectory::hints_for(const TopicPartition& name) const {
-  const std::lock_guard lock(checkpoints_mutex_);
-  return {was_closed_cleanly_, offset_or_zero(checkpoints_.recovery_points, name),
-          offset_or_zero(checkpoints_.start_offsets, name),
-          offset_or_zero(checkpoints_.first_dirty_offsets, name)};
+LogHints DataDirectory::hints_for(const TopicPartition& name, bool is_only_replica) const {
+  std::unique_lock lock(checkpoints_mutex_);
+  LogHints hints{.was_closed_cleanly = was_closed_cleanly_,
+                 .recovery_point = offset_or_zero(checkpoints_.recovery_points, name),
+                 .start_offset = offset_or_zero(checkpoints_.start_offsets, name),
+                 .first_dirty_offset = offset_or_zero(checkpoints_.first_dirty_offsets, name)};
+  const bool has_rows = checkpoints_.recovery_points.contains(name);
+  if (is_only_replica) {
+    const Offset committed = offset_or_zero(checkpoints_.high_watermarks, name);
+    // A clean stop writes the same into both, so one that is alone in being higher is damaged.
+    hints.used_end = was_closed_cleanly_ && has_rows && checkpoints_.high_watermarks.contains(name)
+                         ? std::min(hints.recovery_point, committed)
+                         : std::max(hints.recovery_point, committed);
+  }
+  lock.unlock();
+  if (hints.start_offset == Offset(0) && !(has_rows && knows_start_offsets_)) {
+    hints.start_offset = read_start_offset(file_system(), path_of(to_string(name)));
+  }
+  return hints;
 }
 
 Result<std::vector<TopicPartition>> DataDirectory::list_partitions() const {
@@ -121,19 +141,30 @@ Result<std::vector<TopicPartition>> DataDirectory::list_partitions() const {
 }
 
 Result<std::unique_ptr<Log>> DataDirectory::open_log(const TopicPartition& name, Uuid topic_id,
-                                                     LeaderEpoch epoch, Log::Config config) {
+                                                     LeaderEpoch epoch, Log::Config config,
+                                                     bool is_only_replica) {
   const std::string directory = path_of(to_string(name));
-  if (const auto status = file_system().status(directory); status) {
+  const LogHints hints = hints_for(name, is_only_replica);
+  auto status = file_system().status(directory);
+  if (!status && is_missing_file(status.error()) &&
+      std::max(hints.used_end, hints.recovery_point) > Offset(0)) {
+    log_warning("{} had records up to offset {}, and is missing", directory,
+                std::max(hints.used_end, hints.recovery_point));
+    if (hints.used_end > Offset(0)) {
+      BECK_TRY(file_system().make_directory(directory));
+      status = FileStatus();
+    }
+  }
+  if (status) {
     BECK_ASSIGN(const Uuid owner, read_topic_id(file_system(), directory));
     if (!owner.is_set()) {
       BECK_TRY(write_topic_id(file_system(), directory, topic_id));
     }
     if (!owner.is_set() || owner == topic_id) {
-      const LogHints hints = hints_for(name);
       BECK_ASSIGN(auto log, Log::open(files_, directory, hints, std::move(config)));
-      if (log->end_offset() < hints.recovery_point) {
-        log_warning("{} had been synced up to offset {}, and now ends at {}; the records between "
-                    "are lost, and new ones will get their offsets",
+      if (log->end_offset() < hints.recovery_point && !is_only_replica) {
+        log_warning("{} had been synced up to offset {}, and now ends at {}; it is to fetch the "
+                    "rest from another replica",
                     directory, hints.recovery_point, log->end_offset());
       }
       return log;
@@ -141,23 +172,23 @@ Result<std::unique_ptr<Log>> DataDirectory::open_log(const TopicPartition& name,
     BECK_TRY(set_aside(name));
   } else if (!is_missing_file(status.error())) {
     return status.error();
-  } else if (const Offset synced = hints_for(name).recovery_point; synced > Offset(0)) {
-    log_warning("{} had records up to offset {}, and is missing; it begins again, empty", directory,
-                synced);
   }
-  BECK_TRY(drop_rows_of(name));
+  forget_rows_of(name);
+  BECK_TRY(store_forgotten_rows());
   return Log::create(files_, directory, topic_id, epoch, std::move(config));
 }
 
 Status DataDirectory::set_aside(const TopicPartition& name) {
   const std::string new_path = path_of(retired_directory_name(name, "stray"));
   BECK_TRY(file_system().rename(path_of(to_string(name)), new_path));
+  forget_rows_of(name);
   log_warning("{} belongs to no topic on this broker, and is now {}; delete it if it is not needed",
               name, new_path);
   return {};
 }
 
 Status DataDirectory::discard(const TopicPartition& name) {
+  forget_rows_of(name);
   return file_system().rename(path_of(to_string(name)),
                               path_of(retired_directory_name(name, "delete")));
 }
@@ -181,7 +212,8 @@ Status DataDirectory::store(std::string_view name, OffsetCheckpoint& stored,
   BECK_TRY(file_system().replace_file(path_of(name), format_offset_checkpoint(offsets),
                                       Durability::synced));
   stored = std::move(offsets);
-  damaged_checkpoints_.erase(name);
+  lost_checkpoints_.erase(name);
+  outdated_checkpoints_.erase(name);
   return {};
 }
 
@@ -189,7 +221,8 @@ Status DataDirectory::revise_checkpoints(const Callback<Checkpoints(const Checkp
   const std::lock_guard lock(checkpoints_mutex_);
   Checkpoints checkpoints = revise(checkpoints_);
   for (const auto& [name, member] : checkpoint_files) {
-    if (checkpoints.*member != checkpoints_.*member || damaged_checkpoints_.contains(name)) {
+    if (checkpoints.*member != checkpoints_.*member || lost_checkpoints_.contains(name) ||
+        outdated_checkpoints_.contains(name)) {
       BECK_TRY(store(name, checkpoints_.*member, std::move(checkpoints.*member)));
     }
   }
@@ -214,13 +247,21 @@ Status DataDirectory::lower_checkpoints(const TopicPartition& name, const Log& l
   });
 }
 
-Status DataDirectory::drop_rows_of(const TopicPartition& name) {
+void DataDirectory::forget_rows_of(const TopicPartition& name) {
   const std::lock_guard lock(checkpoints_mutex_);
   for (const auto& [file_name, member] : checkpoint_files) {
     if (offset_or_zero(checkpoints_.*member, name) > Offset(0)) {
-      OffsetCheckpoint offsets = checkpoints_.*member;
-      offsets.erase(name);
-      BECK_TRY(store(file_name, checkpoints_.*member, std::move(offsets)));
+      (checkpoints_.*member).erase(name);
+      outdated_checkpoints_.insert(file_name);
+    }
+  }
+}
+
+Status DataDirectory::store_forgotten_rows() {
+  const std::lock_guard lock(checkpoints_mutex_);
+  for (const auto& [file_name, member] : checkpoint_files) {
+    if (outdated_checkpoints_.contains(file_name)) {
+      BECK_TRY(store(file_name, checkpoints_.*member, checkpoints_.*member));
     }
   }
   return {};

@@ -53,9 +53,11 @@ public:
   Result<std::vector<TopicPartition>> list_partitions() const;
 
   /// Opens the partition's log, or creates it. A directory of that name which belongs to an earlier
-  /// topic is set aside.
+  /// topic is set aside. The only replica of a partition goes on from the greatest offset that it
+  /// is known to have used, whatever it has lost.
   Result<std::unique_ptr<Log>> open_log(const TopicPartition& name, Uuid topic_id,
-                                        LeaderEpoch epoch, Log::Config config);
+                                        LeaderEpoch epoch, Log::Config config,
+                                        bool is_only_replica = false);
 
   /// Renames a directory that the metadata log does not account for, and says so. It is not
   /// deleted.
@@ -79,9 +81,12 @@ private:
   std::string path_of(std::string_view name) const { return fmt::format("{}/{}", path_, name); }
   Status read_last_run();
   Result<OffsetCheckpoint> read_checkpoint(std::string_view name);
-  LogHints hints_for(const TopicPartition& name) const;
-  /// So that a new log inherits nothing from an earlier one of its name.
-  Status drop_rows_of(const TopicPartition& name);
+  LogHints hints_for(const TopicPartition& name, bool is_only_replica) const;
+  /// So that a new log inherits nothing from an earlier one of its name. The files follow at the
+  /// next write.
+  void forget_rows_of(const TopicPartition& name);
+  /// Writes the files that still have such rows.
+  Status store_forgotten_rows();
   /// Needs the mutex.
   Status store(std::string_view name, OffsetCheckpoint& stored, OffsetCheckpoint offsets);
 
@@ -94,7 +99,11 @@ private:
   BrokerEpoch previous_broker_epoch_;
   mutable std::mutex checkpoints_mutex_;
   Checkpoints checkpoints_;
-  std::set<std::string_view> damaged_checkpoints_;
+  /// The files that are damaged or missing, and those that hold rows of a log that is gone.
+  std::set<std::string_view> lost_checkpoints_;
+  std::set<std::string_view> outdated_checkpoints_;
+  /// Whether the last run's "log-start-offset-checkpoint" was found whole.
+  bool knows_start_offsets_ = false;
 };
 
 } // namespace beck::storage

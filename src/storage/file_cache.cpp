@@ -121,7 +121,7 @@ Result<std::shared_ptr<File>> CachedFile::try_open() {
     return Error{ErrorCode::not_leader_or_follower, path_ + " has been removed", EIDRM};
   }
   // Shedding takes this file's lock, so that is left to open().
-  BECK_ASSIGN(auto opened, cache_.file_system_.open(path_, OpenMode::write));
+  BECK_ASSIGN(auto opened, cache_.file_system_.open(path_, OpenMode::update));
   lock.unlock();
   cache_.admit(*this, opened);
   return opened;

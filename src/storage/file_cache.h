@@ -35,7 +35,7 @@ private:
   std::list<CachedFile*> open_files_;
 };
 
-/// A file that is opened, for reading and writing, whenever it is needed.
+/// A file that is opened, for reading and writing, whenever it is needed. It is never created.
 class CachedFile {
 public:
   CachedFile(FileCache& cache, std::string path) : cache_(cache), path_(std::move(path)) {}

@@ -13,7 +13,10 @@ Result<LeaderEpochs> LeaderEpochs::parse(std::string_view checkpoint) {
   for (const auto& row : rows) {
     const auto epoch = parse_number<int32_t>(row[0]);
     const auto offset = parse_number<int64_t>(row[1]);
-    if (!epoch || !offset || !epochs.begin(LeaderEpoch(*epoch), Offset(*offset))) {
+    if (epoch && offset && epochs.starts_.size() == 1 && LeaderEpoch(*epoch) > epochs.latest() &&
+        Offset(*offset) == epochs.first().offset) {
+      epochs.starts_.push_back({LeaderEpoch(*epoch), Offset(*offset)}); // See truncate_before().
+    } else if (!epoch || !offset || !epochs.begin(LeaderEpoch(*epoch), Offset(*offset))) {
       return failure("its epochs are not numbers in order");
     }
   }
@@ -49,7 +52,7 @@ bool LeaderEpochs::truncate_before(Offset start) {
     return false;
   }
   starts_.erase(starts_.begin(),
-                std::ranges::upper_bound(starts_, start, {}, &EpochOffset::offset) - 1);
+                std::ranges::lower_bound(starts_, start, {}, &EpochOffset::offset) - 1);
   starts_.front().offset = start;
   return true;
 }

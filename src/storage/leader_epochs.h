@@ -20,7 +20,8 @@ public:
   static Result<LeaderEpochs> parse(std::string_view checkpoint);
   std::string format() const;
 
-  /// Unset if there is none.
+  /// Both are unset if there is none.
+  EpochOffset first() const { return starts_.empty() ? EpochOffset() : starts_.front(); }
   LeaderEpoch latest() const { return starts_.empty() ? LeaderEpoch() : starts_.back().epoch; }
 
   /// Starts an epoch later than the latest, dropping those that wrote nothing. False for any other.
@@ -28,7 +29,8 @@ public:
   /// Forgets the epochs that start after `end`, and says whether there were any.
   bool truncate_after(Offset end);
 
-  /// Forgets what lies before `start`, and says whether there was any.
+  /// Forgets what lies before `start`, and says whether there was any. The first epoch is then that
+  /// of the last record before `start`, even if another begins there.
   bool truncate_before(Offset start);
 
   LeaderEpoch epoch_at(Offset offset) const;

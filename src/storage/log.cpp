@@ -97,6 +97,7 @@ Status Log::write_at_end(const record::Batch& batch, int64_t now_ms) {
     note_marker(batch);
   }
   producers_.apply(batch);
+  unflushed_bytes_ += batch.size();
   if (tail_.size() == max_tail_batches) {
     tail_.erase(tail_.begin(), tail_.begin() + max_tail_batches / 2);
   }
@@ -229,18 +230,20 @@ Status Log::write_file(const std::string& path, ByteView contents) {
 
 Flush Log::plan_flush(bool includes_active) {
   const Segment& active = segments_.back();
-  Flush flush{.file_system = &file_system(),
-              .end = includes_active ? end_offset() : active.base_offset(),
-              .sealed_end = active.base_offset(),
-              .files = std::exchange(unsynced_files_, {})};
-  if (includes_active && flushed_offset_ < end_offset()) {
-    flush.active = active.log_file();
-  }
-  if (std::exchange(has_unsynced_names_, false)) {
-    flush.directories = {directory_, parent_of(directory_)};
+  const bool syncs_active = includes_active && flushed_offset_ < end_offset();
+  if (syncs_active && !unsynced_files_.empty()) {
+    unsynced_files_.erase(active.log_file()->path());
   }
   has_unflushed_segments_ = false;
-  return flush;
+  return {.file_system = &file_system(),
+          .directory = directory_,
+          .end = includes_active ? end_offset() : active.base_offset(),
+          .sealed_end = active.base_offset(),
+          .active = syncs_active ? active.log_file() : nullptr,
+          .active_bytes = active.size(),
+          .new_bytes = std::exchange(unflushed_bytes_, 0),
+          .files = std::exchange(unsynced_files_, {}),
+          .syncs_names = std::exchange(has_unsynced_names_, false)};
 }
 
 void Log::finish_flush(const Flush& flush) {
@@ -249,7 +252,7 @@ void Log::finish_flush(const Flush& flush) {
 }
 
 Status Log::sync_active_segment() const {
-  return Flush{.active = segments_.back().log_file()}.run();
+  return Flush{.file_system = &file_system(), .active = segments_.back().log_file()}.run();
 }
 
 Status Log::flush() {
@@ -261,40 +264,20 @@ Status Log::flush() {
 
 Result<Flush> Log::plan_close() {
   if (!was_written_) {
-    return Flush{.file_system = &file_system(), .end = end_offset()};
+    return Flush{.file_system = &file_system(), .directory = directory_, .end = end_offset()};
   }
   if (const Status sealed = seal_active_segment(); !sealed) {
     BECK_TRY(unless_disk_full(sealed));
     return plan_flush(true);
   }
   is_closed_ = true;
-  Flush flush = plan_flush(true);
-  flush.active.reset(); // It is among the files.
-  return flush;
+  return plan_flush(true);
 }
 
 void Log::retire() {
   for (const Segment& segment : segments_) {
     segment.retire();
   }
-}
-
-Status Flush::run() const {
-  return wait_out_descriptors([this] { return try_once(); });
-}
-
-Status Flush::try_once() const {
-  for (const std::string& path : files) {
-    BECK_TRY(file_system->sync_file(path));
-  }
-  if (active) {
-    const auto file = active->open();
-    BECK_TRY(file ? (*file)->sync() : is_retired(file.error()) ? Status() : file.error());
-  }
-  for (const std::string& path : directories) {
-    BECK_TRY(file_system->sync_directory(path));
-  }
-  return {};
 }
 
 } // namespace beck::storage

@@ -3,8 +3,10 @@
 #include "base/uuid.h"
 #include "config/log_config.h"
 #include "storage/compaction.h"
+#include "storage/flush.h"
 #include "storage/leader_epochs.h"
 #include "storage/producer_state.h"
+#include "storage/saved_bytes.h"
 #include "storage/segment_files.h"
 
 #include <set>
@@ -21,6 +23,9 @@ struct LogHints {
   Offset first_dirty_offset{0};
   /// The epochs are read from the batches, since a power cut can leave their file behind those.
   bool rebuilds_epochs = false;
+  /// Set if no other replica can bring lost records back: the offsets before this have been given
+  /// out. A log that ends earlier, or before its last producer snapshot, skips to there.
+  Offset used_end;
 };
 
 /// A read that has been planned under the log's lock, to be run outside it on any thread. Its
@@ -37,23 +42,6 @@ private:
   Slice known_;
   Offset offset_;
   ReadLimits limits_;
-};
-
-/// The syncs that make a log durable up to `end`, to be run outside its lock.
-struct Flush {
-  FileSystem* file_system = nullptr;
-  Offset end;
-  /// The segments below this are synced with their indexes.
-  Offset sealed_end;
-  std::shared_ptr<CachedFile> active;
-  std::set<std::string> files;
-  std::set<std::string> directories;
-
-  /// Waits out a shortage of file descriptors. After any other failure the data may be lost.
-  Status run() const;
-
-private:
-  Status try_once() const;
 };
 
 /// The batches of one partition, in a directory of segments. One thread at a time may use it.
@@ -118,6 +106,9 @@ public:
   /// Hides the records before `start`. That lasts once it is checkpointed, or their segments are
   /// removed.
   void advance_start(Offset start);
+  /// Writes the start into "leader-epoch-checkpoint" too, if it has moved into a segment. That file
+  /// stays with the log wherever it goes: see read_start_offset().
+  Status store_start();
   /// Lets go of the segments that count_expired() names, the active one too. It needs no disk
   /// space.
   Result<Removal> expire_segments(Offset high_watermark, int64_t now_ms);
@@ -141,6 +132,11 @@ public:
   Result<std::unique_ptr<Log>> cut_back_to(Offset end) && {
     return end > start_offset_ ? std::move(*this).truncate(end) : std::move(*this).restart_at(end);
   }
+
+  /// cut_back_to() for a log that others have been reading. No file that is cut is written again,
+  /// so a range that waits to be sent never gets other batches. With a `cut`, the batches are
+  /// first saved beside the directory, and a warning names them.
+  Result<std::unique_ptr<Log>> cut_replica(Offset end, std::optional<Cut> cut) &&;
 
   /// Whether a segment has been finished since the last flush was planned.
   bool has_unflushed_segments() const { return has_unflushed_segments_; }
@@ -212,6 +208,7 @@ private:
   Offset flushed_offset_{0};
   Offset flushed_sealed_end_{0};
   std::set<std::string> unsynced_files_;
+  int64_t unflushed_bytes_ = 0;
   bool has_unsynced_names_ = false;
   bool has_unflushed_segments_ = false;
   /// Since it was created or cleanly opened.

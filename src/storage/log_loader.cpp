@@ -1,4 +1,6 @@
+#include "base/clock.h"
 #include "base/logging.h"
+#include "record/batch_builder.h"
 #include "storage/batch_scanner.h"
 #include "storage/file_names.h"
 #include "storage/log.h"
@@ -29,6 +31,7 @@ public:
     const Offset end = log_.end_offset();
     log_.has_unstored_epochs_ |= log_.epochs_.truncate_after(end);
     log_.advance_start(std::max(hints_.start_offset, log_.segments_[0].base_offset()));
+    BECK_TRY(log_.store_start());
     log_.first_dirty_offset_ =
         hints_.first_dirty_offset <= end ? hints_.first_dirty_offset : Offset(0);
     log_.flushed_offset_ = log_.was_written_ ? std::min(log_.flushed_offset_, end) : end;
@@ -36,7 +39,7 @@ public:
     if (!log_.has_unflushed_segments_) {
       log_.flushed_sealed_end_ = log_.segments_.back().base_offset();
     }
-    return {};
+    return hints_.used_end.is_set() ? skip_lost_offsets() : Status();
   }
 
 private:
@@ -105,6 +108,26 @@ private:
     log_.mark_written();
     log_.has_torn_tail_ = false;
     return {};
+  }
+
+  /// A consumer that has read the lost records would pass over new ones that got their offsets.
+  Status skip_lost_offsets() {
+    const Offset end = log_.end_offset();
+    const Offset used_end = std::max(hints_.used_end, snapshots_.empty() ? end : snapshots_.back());
+    if (used_end <= end) {
+      return {};
+    }
+    // An empty batch, unlike a gap, takes consumers to the end.
+    const int64_t now_ms = wall_clock_ms();
+    const Bytes batch =
+        record::empty_batch(std::max(end, used_end - INT32_MAX), used_end - 1,
+                            std::max(log_.epochs_.latest(), LeaderEpoch(0)),
+                            log_.max_timestamp() >= 0 ? log_.max_timestamp() : now_ms);
+    BECK_TRY(log_.append_copy(record::Batch(batch), now_ms));
+    log_warning("{} has lost the offsets {} to {}, and no other replica has them; new records "
+                "begin at offset {}",
+                log_.directory_, end, used_end - 1, used_end);
+    return log_.flush();
   }
 
   /// Compaction and repairs leave gaps too, and mark them as compacted.

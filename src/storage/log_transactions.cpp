@@ -32,7 +32,7 @@ Status Log::store_aborted() {
       static_cast<int64_t>((entries.size() - unstored_aborted_) * AbortedTransactionEntry::size);
   const std::string path = offset_file_path(directory_, base_offset, transaction_index_suffix);
   BECK_ASSIGN(const auto file,
-              file_system().open(path, position == 0 ? OpenMode::replace : OpenMode::write));
+              file_system().open(path, position == 0 ? OpenMode::replace : OpenMode::update));
   unsynced_files_.insert(path);
   has_unsynced_names_ |= position == 0;
   BECK_TRY(file->write_at(position, encode_aborted_transactions(entries.last(unstored_aborted_))));

@@ -1,7 +1,9 @@
+#include "base/logging.h"
 #include "storage/file_names.h"
 #include "storage/log.h"
 
 #include <algorithm>
+#include <ranges>
 
 // Taking records out of a log: from its start, from its middle and from its end.
 
@@ -10,6 +12,14 @@ namespace beck::storage {
 void Log::advance_start(Offset start) {
   start_offset_ = std::max(start_offset_, start);
   has_unstored_epochs_ |= epochs_.truncate_before(start_offset_);
+}
+
+Status Log::store_start() {
+  if (!has_unstored_epochs_ || start_offset_ <= segments_.front().base_offset()) {
+    return {};
+  }
+  mark_written();
+  return unless_disk_full(store_epochs());
 }
 
 Result<Removal> Log::expire_segments(Offset high_watermark, int64_t now_ms) {
@@ -84,6 +94,36 @@ Result<std::unique_ptr<Log>> Log::truncate(Offset end) && {
                .start_offset = start_offset_,
                .first_dirty_offset = std::min(first_dirty_offset_, last.base_offset())},
               config_);
+}
+
+Result<std::unique_ptr<Log>> Log::cut_replica(Offset end, std::optional<Cut> cut) && {
+  const Offset from = std::max(end, start_offset_);
+  // Newest first, so that a crash half way leaves no hole.
+  for (const Segment& segment : segments_ | std::views::reverse) {
+    if (segment.size() == 0 || segment.next_offset() <= from) {
+      continue;
+    }
+    const Offset first = std::max(from, segment.base_offset());
+    const Offset last = segment.next_offset() - 1;
+    BECK_ASSIGN(const int64_t position, segment.position_of(from));
+    if (position == 0) {
+      end = std::min(end, segment.base_offset());
+      segment.retire();
+    }
+    if (cut) {
+      BECK_ASSIGN(const std::string path,
+                  save_cut(file_system(), segment.log_file()->path(), position, first, last, *cut));
+      log_warning("cutting the offsets {} to {} from {}, as its leader lacks them; they {} "
+                  "committed, and are kept in {}; see 'beck verify'",
+                  first, last, directory_, cut == Cut::committed ? "were" : "may have been", path);
+    } else if (position == 0) {
+      BECK_TRY(remove_segment(file_system(), directory_, segment.base_offset()));
+    }
+  }
+  const bool cuts_batches = from < end_offset();
+  BECK_ASSIGN(auto log, std::move(*this).cut_back_to(end));
+  BECK_TRY(cuts_batches ? log->roll() : Status());
+  return log;
 }
 
 Result<std::unique_ptr<Log>> Log::restart_at(Offset start) && {

@@ -1,11 +1,30 @@
 #pragma once
 
 #include "base/file_system.h"
+#include "base/ids.h"
 
 // Nothing is cut from a log without being kept, in a new "*.beck-saved" file at the top of the data
-// directory. Both functions take a file in a log's directory, and return the new, durable path.
+// directory. The functions take a file in a log's directory, and return the new, durable path.
 
 namespace beck::storage {
+
+/// What a follower knows of the batches that it cuts because its leader lacks them.
+enum class Cut : uint8_t {
+  committed,
+  /// They may have been committed: the follower has crashed since, and forgotten.
+  unconfirmed,
+};
+
+/// The name of a file of such batches: "orders-2.700-999.committed.beck-saved".
+struct CutName {
+  std::string partition;
+  Offset first;
+  Offset last;
+  Cut cut = Cut::committed;
+
+  /// Nothing for any other name.
+  static std::optional<CutName> parse(std::string_view name);
+};
 
 /// Copies the file from `position` on.
 Result<std::string> save_tail(FileSystem& file_system, const std::string& segment_path,
@@ -13,5 +32,9 @@ Result<std::string> save_tail(FileSystem& file_system, const std::string& segmen
 
 /// Moves the whole file, which takes no space.
 Result<std::string> save_whole(FileSystem& file_system, const std::string& path);
+
+/// One of those two, by `position`, for the batches with these offsets.
+Result<std::string> save_cut(FileSystem& file_system, const std::string& segment_path,
+                             int64_t position, Offset first, Offset last, Cut cut);
 
 } // namespace beck::storage

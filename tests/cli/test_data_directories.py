@@ -43,7 +43,7 @@ def test_partitions_are_spread_and_may_be_moved_by_hand(spread, folders):
     assert len(list(b.glob("new-?"))) == 4
 
 
-def test_a_moved_partition_has_epochs_for_the_records_that_come_back(spread, folders):
+def test_a_moved_partition_keeps_its_start_and_its_epochs(spread, folders):
     a, b = folders
     spread.start()
     spread.beck("produce", "t", "-p", 1, stdin="later\n")
@@ -51,7 +51,7 @@ def test_a_moved_partition_has_epochs_for_the_records_that_come_back(spread, fol
     spread.stop()
     shutil.move(b / "t-1", a)
     spread.start()
-    assert spread.beck("consume", "t", "-p", 1, "-e").lines == ["1", "later"]
+    assert spread.beck("consume", "t", "-p", 1, "-e").lines == ["later"]
     spread.stop()
     run_beck("verify", a, b)
 

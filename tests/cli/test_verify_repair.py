@@ -28,13 +28,15 @@ from support.stopped_broker import COUNT, fill, served
 
 
 def replace_log(data, contents):
-    """Makes these batches all of orders-0, with the files that go with them."""
-    for path in (data / "orders-0").glob("0*"):
+    """Makes these batches all of orders-0, with the files that go with them and no group."""
+    for path in [*(data / "orders-0").glob("0*"), *data.glob("__consumer_offsets-*/0*")]:
         path.unlink()
     for path in data.glob("*-offset-checkpoint"):
         path.unlink()
     log = data / "orders-0" / f"{0:020}.log"
     log.write_bytes(contents)
+    for epochs in data.glob("__consumer_offsets-*/leader-epoch-checkpoint"):
+        epochs.unlink()
     assert repaired(data).lost == []
     return log
 

@@ -110,3 +110,20 @@ def test_it_starts_even_when_the_metadata_log_has_no_room(disk, broker):
     broker.kill()
     broker.start()
     assert broker.beck("consume", "t", "-e").lines == ["kept", "later"]
+
+
+def test_a_topic_that_is_made_again_is_not_said_to_have_lost_records(disk, broker):
+    broker.beck("produce", "t", stdin="record\n")
+    broker.stop()
+    broker.start()
+    # These hold the room that the deletion would free.
+    for number, path in enumerate((broker.data_dir / "t-0").iterdir()):
+        (disk / f"link-{number}").hardlink_to(path)
+    fill(disk / "ballast")
+    broker.beck("topics", "delete", "t")
+    broker.beck("topics", "create", "t")
+    broker.process.wait_until(lambda: "t-0 is offline" in broker.process.stderr, "a full disk")
+    (disk / "ballast").unlink()
+    broker.beck("produce", "t", stdin="new\n")
+    assert broker.beck("consume", "t", "-e", "-f", r"%o %s\n").lines == ["0 new"]
+    assert "missing" not in broker.process.stderr

@@ -45,16 +45,17 @@ class Broker:
 class BeckBroker(Broker):
     kind = "beck"
 
-    def __init__(self, data_dir, settings=None, port=0, arguments=()):
+    def __init__(self, data_dir, settings=None, port=0, arguments=(), env=None):
         super().__init__(data_dir, settings, port)
         self.arguments = list(arguments)
+        self.env = env
 
     def launch(self):
         """Starts the process without waiting for it."""
         command = [BECK, "serve", "--listen", self.address, "--data-dir", self.data_dir]
         for key, value in self.settings.items():
             command += ["--set", f"{key}={value}"]
-        self.process = Background(*command, *self.arguments)
+        self.process = Background(*command, *self.arguments, env=self.env)
 
     def start(self):
         self.launch()

@@ -53,6 +53,8 @@ private:
     }
   }
 
+  int64_t sent_after_ns() const override { return order_->sent_after_ns; }
+
   void read() {
     if (!is_on_worker_) {
       const FetchPass pass{std::exchange(is_first_pass_, false), is_due_, Wait::never};
@@ -174,6 +176,7 @@ template <> void handle(Call<FetchRequest> call) {
     order.isolation = replica::Isolation::none;
     order.follower = sender;
     order.follower_epoch = request.replica_state.replica_epoch;
+    order.sent_after_ns = call.sent_after_ns;
     order.rate = &call.services.leader_rate;
     if (call.access.allows_on_cluster(security::Operation::cluster_action)) {
       call.waive_quotas();

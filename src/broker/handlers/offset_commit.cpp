@@ -1,5 +1,6 @@
 #include "protocol/api/offset_commit.h"
 
+#include "broker/consumed_records.h"
 #include "broker/handler.h"
 #include "broker/offset_topics.h"
 #include "coordinator/group/group_coordinator.h"
@@ -17,23 +18,27 @@ constexpr Version uses_topic_ids_since = 10;
 template <> void handle(Call<OffsetCommitRequest> call) {
   const auto view = call.services.view();
   const Version version = call.version();
-  OffsetCommitRequest request = std::move(call.request);
+  const auto request = std::make_shared<OffsetCommitRequest>(std::move(call.request));
   OffsetCommitResponse response;
-  sift_partitions(request, response, [&](OffsetCommitRequest::Topic& topic) {
+  sift_partitions(*request, response, [&](OffsetCommitRequest::Topic& topic) {
     response.topics.back().topic_id = topic.topic_id;
     return identify_topic(*view->image, version >= uses_topic_ids_since, topic);
   });
   coordinator::GroupCoordinator& groups = call.services.groups;
-  const std::string group_id = request.group_id;
-  groups.run<OffsetCommitResponse>(
-      group_id,
-      [request = std::move(request), version](coordinator::GroupShard& shard, auto& effects) {
-        return shard.commit(request, version, effects);
-      },
-      [call = std::move(call), response = std::move(response)](const auto& decided) mutable {
-        merge_outcomes(response, decided);
-        call.reply(response);
-      });
+  auto answer = [call = std::move(call),
+                 response = std::move(response)](const auto& decided) mutable {
+    merge_outcomes(response, decided);
+    call.reply(response);
+  };
+  after_syncing_consumed(*view, *request,
+                         [&groups, request, version, answer = std::move(answer)]() mutable {
+                           groups.run<OffsetCommitResponse>(
+                               request->group_id,
+                               [request, version](coordinator::GroupShard& shard, auto& effects) {
+                                 return shard.commit(*request, version, effects);
+                               },
+                               std::move(answer));
+                         });
 }
 
 } // namespace beck::broker

@@ -97,7 +97,8 @@ template <> void handle(Call<OffsetFetchRequest> call) {
     gathering->call.services.groups.run<Fetched>(
         answer.group_id,
         [group = std::move(group), requires_stable](coordinator::GroupShard& shard,
-                                                    auto&) -> Result<Fetched> {
+                                                    auto& effects) -> Result<Fetched> {
+          effects.confirms_leadership = true;
           if (const ErrorCode code = shard.admit_fetch(group); code != ErrorCode::none) {
             return Error{code};
           }

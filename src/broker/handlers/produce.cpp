@@ -20,7 +20,6 @@ namespace {
 
 using Outcome = ProduceResponse::PartitionProduceResponse;
 
-constexpr Version knows_storage_error_since = 4;
 constexpr Version allows_zstd_since = 7;
 constexpr Version knows_abortable_since = 11;
 constexpr Version enrols_since = 12;
@@ -186,9 +185,7 @@ private:
   }
 
   void refuse(Outcome& outcome, const Error& error) {
-    const bool is_too_new =
-        error.code == ErrorCode::kafka_storage_error && call_.version() < knows_storage_error_since;
-    outcome.error_code = is_too_new ? ErrorCode::not_leader_or_follower : error.code;
+    outcome.error_code = error.code;
     if (!error.message.empty()) {
       outcome.error_message = error.message;
     }

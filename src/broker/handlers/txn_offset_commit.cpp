@@ -1,5 +1,6 @@
 #include "protocol/api/txn_offset_commit.h"
 
+#include "broker/consumed_records.h"
 #include "broker/handler.h"
 #include "broker/offset_topics.h"
 #include "broker/transactional_writes.h"
@@ -86,10 +87,12 @@ void store(const std::shared_ptr<Commit>& commit, const replica::Partition& shar
     commit->answer(ticket.error());
     return;
   }
-  const TxnOffsetCommitRequest& request = commit->call.request;
-  commit->call.services.groups.commit_in_transaction(
-      {request.producer_id, request.producer_epoch, *ticket}, std::move(commit->offsets),
-      [commit](const Result<OffsetCommitResponse>& decided) { commit->answer(decided); });
+  after_syncing_consumed(*commit->view, commit->offsets, [commit, ticket = *ticket] {
+    const TxnOffsetCommitRequest& request = commit->call.request;
+    commit->call.services.groups.commit_in_transaction(
+        {request.producer_id, request.producer_epoch, ticket}, std::move(commit->offsets),
+        [commit](const Result<OffsetCommitResponse>& decided) { commit->answer(decided); });
+  });
 }
 
 } // namespace

@@ -41,7 +41,7 @@ void ShareCoordinator::run(const ShareKey& key, Done done, Method method, Args..
   runtime_.submit(key.to_string(), [key, method, ... args = std::move(args),
                                     responder = Responder<ShareState>(std::move(done))](
                                        StateMachine& shard, Effects& effects) mutable {
-    effects.is_revocable = true;
+    effects.is_revocable = effects.confirms_leadership = true;
     effects.reply(responder, (static_cast<ShareShard&>(shard).*method)(key, args..., effects));
   });
 }

@@ -53,6 +53,7 @@ void TransactionCoordinator::run(const std::string& id, Callback<void(Result<Res
   auto act = [id, operate = std::move(operate),
               answer = std::make_shared<Answer<Response>>(std::move(done))](
                  TransactionShard& shard, Effects& effects) mutable {
+    effects.confirms_leadership = true;
     effects.replies.emplace_back([answer, outcome = operate(shard, effects)]() mutable {
       answer->outcome = std::move(outcome);
     });

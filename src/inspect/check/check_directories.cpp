@@ -1,6 +1,7 @@
 #include "inspect/check/examination.h"
 #include "storage/clean_marker.h"
 #include "storage/file_names.h"
+#include "storage/saved_bytes.h"
 
 #include <algorithm>
 
@@ -57,6 +58,25 @@ void check_clean_marker(Examination& examination, const Directory& directory) {
                                     "set it aside; the next start is then as after a crash"});
     examination.damaged_clean_markers.push_back(path);
   }
+}
+
+void report_cut(Examination& examination, const std::string& path, const storage::CutName& name) {
+  const OffsetRange offsets{name.first, name.last};
+  if (name.cut == storage::Cut::unconfirmed) {
+    examination.remarks.push_back(
+        fmt::format("{} holds {} of {}, which this broker cut after a crash as the leader lacked "
+                    "them; they were acknowledged only if that leader had lost records",
+                    path, to_string(offsets), name.partition));
+    return;
+  }
+  examination.findings.push_back(
+      {.file = path,
+       .offsets = offsets,
+       .problem = fmt::format("it holds committed records that were cut from {}, as its leader "
+                              "lacked them",
+                              name.partition),
+       .remedy = "produce them again, as 'man beck-verify' shows, and then delete the file",
+       .outcome = Finding::Outcome::left});
 }
 
 bool is_known_to_kafka(std::string_view name) {
@@ -135,12 +155,11 @@ void check_directories(Examination& examination) {
                                         "write it anew with the rows that can be read"});
       }
     }
-    if (!directory.start_offsets.fault.empty()) {
-      examination.consequences.emplace_back(
-          "records that delete-records had deleted, and that are still on disk, may reappear");
-    }
     check_clean_marker(examination, directory);
     for (const DirectoryEntry& entry : directory.entries) {
+      if (const auto cut = storage::CutName::parse(entry.name)) {
+        report_cut(examination, directory.path + '/' + entry.name, *cut);
+      }
       if (entry.is_directory && !is_known_to_kafka(entry.name)) {
         examination.remarks.push_back(fmt::format(
             "{}/{} is no partition's directory, and Apache Kafka does not start with it there",

@@ -80,6 +80,7 @@ Result<Examination> examine(const std::vector<std::string>& paths,
     examination.partitions.erase(rest.begin(), rest.end());
   }
   check_partitions(examination, first, options);
+  check_group_offsets(examination);
   return examination;
 }
 

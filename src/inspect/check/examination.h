@@ -40,5 +40,7 @@ struct Examination {
 void check_directories(Examination& examination);
 /// Compares the partitions' directories with the metadata, adding those that are missing.
 void check_assignments(Examination& examination);
+/// Finds the groups whose offsets are beyond the ends of the logs, once those have been checked.
+void check_group_offsets(Examination& examination);
 
 } // namespace beck::inspect

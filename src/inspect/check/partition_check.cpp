@@ -1,6 +1,7 @@
 #include "inspect/check/partition_check.h"
 
 #include "protocol/topic_name.h"
+#include "record/batch_builder.h"
 #include "storage/file_names.h"
 #include "storage/partition_metadata.h"
 
@@ -75,8 +76,8 @@ void fill_holes(PartitionCheck& check) {
     for (Flaw& flaw : segment.flaws) {
       pass_runs(flaw.position);
       if (flaw.is_hole() && !flaw.offsets->is_open()) {
-        flaw.replacement = empty_batch(flaw.offsets->first, flaw.offsets->last, epoch,
-                                       flaw.timestamp < 0 ? timestamp : flaw.timestamp);
+        flaw.replacement = record::empty_batch(flaw.offsets->first, flaw.offsets->last, epoch,
+                                               flaw.timestamp < 0 ? timestamp : flaw.timestamp);
       }
     }
     pass_runs(INT64_MAX);

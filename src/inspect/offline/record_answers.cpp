@@ -3,6 +3,7 @@
 #include "protocol/api/fetch.h"
 #include "protocol/api/list_offsets.h"
 #include "protocol/constants.h"
+#include "record/batch_builder.h"
 
 #include <algorithm>
 
@@ -70,7 +71,7 @@ Status read(StoredLog& log, Offset from, int64_t max_bytes, int8_t isolation_lev
   }));
   // A reader must get past offsets at the end that hold nothing.
   if (batches.empty()) {
-    batches = empty_batch(end - 1, end - 1, log.last_epoch(), -1);
+    batches = record::empty_batch(end - 1, end - 1, log.last_epoch(), -1);
   }
   data.records.view = batches;
   if (has_transactions && isolation_level == isolation::read_committed) {

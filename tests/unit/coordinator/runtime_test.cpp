@@ -1,5 +1,6 @@
 #include "coordinator/runtime.h"
 #include "metadata/image_builder.h"
+#include "replica/flusher.h"
 #include "support/logs.h"
 #include "support/turning.h"
 
@@ -111,11 +112,12 @@ private:
   const Task on_progress_ = [] {};
   net::EventLoop loop_;
   net::Scheduler scheduler_{loop_};
+  replica::Flusher flusher_{loop_};
   const storage::Log::Config config_ = test::config_with({{"min.insync.replicas", "2"}});
   const std::shared_ptr<replica::Partition> partition_ = std::make_shared<replica::Partition>(
       TopicPartition{"t", 0}, nullptr,
       storage::Log::create(files_, scratch_ / "t-0", topic_id, LeaderEpoch(0), config_),
-      replica::Background{loop_, scheduler_, on_progress_});
+      replica::Background{loop_, flusher_, scheduler_, on_progress_});
   metadata::ImageBuilder image_;
   Runtime runtime_;
 };

@@ -2,6 +2,7 @@
 #include "coordinator/share/share_delivery.h"
 #include "metadata/image_builder.h"
 #include "protocol/topic_name.h"
+#include "replica/flusher.h"
 #include "support/logs.h"
 
 using namespace beck;
@@ -104,7 +105,7 @@ private:
     const auto partition = std::make_shared<replica::Partition>(
         TopicPartition{name, 0}, nullptr,
         storage::Log::create(files_, scratch_ / (name + "-0"), id, LeaderEpoch(0), config),
-        replica::Background{loop_, scheduler_, on_progress_});
+        replica::Background{loop_, flusher_, scheduler_, on_progress_});
     partition->update(
         {.replicas = {self}, .in_sync = {self}, .leader = self, .leader_epoch = LeaderEpoch(0)},
         self, config);
@@ -129,6 +130,7 @@ private:
   const Task on_progress_ = [] {};
   net::EventLoop loop_;
   net::Scheduler scheduler_{loop_};
+  replica::Flusher flusher_{loop_};
   metadata::ImageBuilder image_;
   replica::ClusterView view_;
   ShareCoordinator states_{view_.settings, loop_, loop_};

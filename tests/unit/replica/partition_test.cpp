@@ -1,3 +1,4 @@
+#include "replica/flusher.h"
 #include "replica/partition.h"
 #include "support/faulty_disk.h"
 #include "support/logs.h"
@@ -16,12 +17,13 @@ struct Leader {
   storage::FileCache files{disk, 4};
   net::EventLoop loop;
   net::Scheduler scheduler{loop};
+  replica::Flusher flusher{loop};
   const Task on_progress = [] {};
   const std::shared_ptr<replica::Partition> partition = std::make_shared<replica::Partition>(
       TopicPartition{"t", 0}, nullptr,
       storage::Log::create(files, scratch / "t-0", Uuid{1, 2}, LeaderEpoch(0),
                            test::config_with({})),
-      replica::Background{loop, scheduler, on_progress});
+      replica::Background{loop, flusher, scheduler, on_progress});
 
   void configure(Properties overrides) const {
     constexpr NodeId self{1};

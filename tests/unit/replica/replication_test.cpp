@@ -1,6 +1,9 @@
+#include "base/clock.h"
 #include "base/rate_limit.h"
 #include "config/node_config.h"
+#include "replica/flusher.h"
 #include "replica/partition.h"
+#include "storage/saved_bytes.h"
 #include "support/logs.h"
 
 #include <random>
@@ -29,8 +32,8 @@ Leadership::Standing at(int64_t now_ms, int64_t end, int64_t high_watermark = 0)
   return {Offset(end), Offset(high_watermark), now_ms, max_lag_ms};
 }
 
-replica::FollowerFetch fetch_of(NodeId id) {
-  return {id, BrokerEpoch(7), Offset(0), true};
+replica::FollowerFetch fetch_of(NodeId id, int64_t sent_after_ns = 0) {
+  return {id, BrokerEpoch(7), Offset(0), true, sent_after_ns};
 }
 
 /// Three replicas of a partition, which replicate only when the test says so.
@@ -39,6 +42,7 @@ struct Replicas {
   storage::FileCache files{local_file_system(), 16};
   net::EventLoop loop;
   net::Scheduler scheduler{loop};
+  replica::Flusher flusher{loop};
   const Task on_progress = [] {};
   std::map<NodeId, std::shared_ptr<Partition>> by_id;
   metadata::PartitionState state;
@@ -51,7 +55,7 @@ struct Replicas {
           TopicPartition{"t", 0}, nullptr,
           storage::Log::create(files, scratch / std::to_string(id.value), Uuid{1, 2},
                                LeaderEpoch(0), config),
-          replica::Background{loop, scheduler, on_progress});
+          replica::Background{loop, flusher, scheduler, on_progress});
     }
     elect(one);
   }
@@ -171,6 +175,90 @@ TEST_CASE("after any run of unclean elections the replicas come to the same byte
       CHECK(replicas.contents(id) == replicas.contents(replicas.state.leader));
     }
   }
+}
+
+TEST_CASE("a range that waits to be sent never gets the batches that follow a truncation") {
+  for (const int kept : {0, 1}) {
+    CAPTURE(kept);
+    Replicas replicas;
+    for (int i = 0; i < kept; ++i) {
+      replicas.write(1);
+      replicas.catch_up(two);
+    }
+    replicas.write(1);
+    const auto plan = must(replicas.leader().plan_fetch({Offset(kept)}, {.max_bytes = mebibyte},
+                                                        replica::Isolation::none));
+    const FileRange queued = must(plan.read.run(Wait::for_disk)).range;
+    const Bytes planned = must(queued.read());
+    replicas.elect(two);
+    replicas.write(3);
+    replicas.catch_up(one);
+    const auto sent = queued.read();
+    CHECK((!sent || *sent == planned));
+  }
+}
+
+TEST_CASE("a follower saves the committed records that it cuts, and no others") {
+  Replicas replicas;
+  const auto saved = [&] {
+    std::vector<std::string> names;
+    for (const DirectoryEntry& entry : must(local_file_system().list(replicas.scratch.path()))) {
+      if (storage::CutName::parse(entry.name)) {
+        names.push_back(entry.name);
+      }
+    }
+    return names;
+  };
+  replicas.elect(one, {one, two});
+  replicas.write(2);
+  replicas.catch_up(two);
+  const Bytes committed = replicas.contents(two);
+  replicas.write(1);
+  replicas.elect(two);
+  replicas.catch_up(one);
+  CHECK(saved().empty());
+
+  replicas.elect(three);
+  replicas.catch_up(two);
+  REQUIRE(saved() == std::vector<std::string>{"2.0-1.committed.beck-saved"});
+  CHECK(must(local_file_system().read_file(replicas.scratch / saved()[0])) == committed);
+  CHECK(replicas.contents(two).empty());
+}
+
+TEST_CASE("the name of saved records is read whatever the topic is called") {
+  const auto name = storage::CutName::parse("a.1-2.committed-0.5-9.unconfirmed.2.beck-saved");
+  REQUIRE(name);
+  CHECK(name->partition == "a.1-2.committed-0");
+  CHECK((name->first == Offset(5) && name->last == Offset(9)));
+  CHECK(name->cut == storage::Cut::unconfirmed);
+  CHECK_FALSE(storage::CutName::parse("a.1-2.committed-0.00000000000000000000.log.0.beck-saved"));
+  CHECK_FALSE(storage::CutName::parse(".beck-saved"));
+}
+
+TEST_CASE("only fetches that were sent after the question confirm a leader") {
+  Replicas replicas;
+  const LeaderEpoch epoch = replicas.state.leader_epoch;
+  const auto is_answered_at_once = [&](NodeId id, int64_t sent_after_ns) {
+    return must(replicas.leader().plan_fetch({Offset(0), epoch}, {}, fetch_of(id, sent_after_ns),
+                                             true))
+        .is_due;
+  };
+  std::optional<ErrorCode> verdict;
+  const auto note = [&](const Status& it) { verdict = it.code(); };
+  const int64_t before_ns = steady_clock_ns();
+  replicas.leader().confirm_leadership(epoch, note);
+  CHECK(is_answered_at_once(two, before_ns));
+  CHECK(is_answered_at_once(three, before_ns));
+  CHECK_FALSE(is_answered_at_once(two, INT64_MAX));
+  CHECK_FALSE(verdict);
+  CHECK_FALSE(is_answered_at_once(three, INT64_MAX));
+  CHECK(verdict == ErrorCode::none);
+
+  replicas.elect(one, {one});
+  replicas.leader().confirm_leadership(replicas.state.leader_epoch, note);
+  verdict.reset();
+  replicas.elect(two);
+  CHECK(verdict == ErrorCode::not_leader_or_follower);
 }
 
 TEST_CASE("a follower takes neither a damaged batch nor one from a later leader") {

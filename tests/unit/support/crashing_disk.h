@@ -48,7 +48,7 @@ public:
   }
 
   Result<std::shared_ptr<File>> open(const std::string& path, OpenMode mode) override {
-    if (mode != OpenMode::read && !names_.contains(path)) {
+    if ((mode == OpenMode::write || mode == OpenMode::replace) && !names_.contains(path)) {
       BECK_TRY(change_name({"", path, std::make_shared<Node>()}));
     }
     BECK_ASSIGN(auto node, find(path));

@@ -1,0 +1,33 @@
+#include "broker/consumed_records.h"
+
+#include "replica/cluster_view.h"
+
+namespace beck::broker {
+
+void after_syncing_consumed(const replica::ClusterView& view,
+                            const protocol::OffsetCommitRequest& offsets, Task commit) {
+  std::vector<replica::Partition*> unsynced;
+  for (const auto& topic : offsets.topics) {
+    for (const auto& partition : topic.partitions) {
+      const auto hosted = view.find(topic.name, partition.partition_index);
+      if (hosted && hosted->partition->require_flush(partition.committed_offset)) {
+        unsynced.push_back(hosted->partition);
+      }
+    }
+  }
+  if (unsynced.empty()) {
+    commit();
+    return;
+  }
+  const auto left = std::make_shared<std::atomic<size_t>>(unsynced.size());
+  const auto shared_commit = std::make_shared<Task>(std::move(commit));
+  for (replica::Partition* partition : unsynced) {
+    partition->await_flush([left, shared_commit] {
+      if (--*left == 0) {
+        (*shared_commit)();
+      }
+    });
+  }
+}
+
+} // namespace beck::broker

@@ -19,11 +19,12 @@ from bench import (
     chart,
     cluster_workloads,
     compaction_workloads,
+    durable_workloads,
     growth_workloads,
     lifecycle_workloads,
     tool_workloads,
 )
-from bench.contenders import CONTENDERS, Bench, newest_jdk
+from bench.contenders import CONTENDERS, WITH_SYNCED, Bench, newest_jdk
 from bench.report import Table, describe_conditions, fill_page
 from bench.samples import Archive, Rows
 from support.command import ROOT
@@ -31,10 +32,18 @@ from support.command import ROOT
 PAGE = ROOT / "docs" / "performance.md"
 
 TABLES = [
+    Table("one node", durable_workloads.COLUMNS, durable_workloads.ONE_NODE),
     Table(
         "broker",
         broker_workloads.WITH_FLOOR,
         broker_workloads.WORKLOADS | compaction_workloads.WORKLOADS | lifecycle_workloads.WORKLOADS,
+    ),
+    Table("three replicas", WITH_SYNCED, {"replicated": durable_workloads.three_replicas}),
+    Table("one node, slow disk", WITH_SYNCED, {"slow": durable_workloads.slow_node}),
+    Table(
+        "three replicas, slow disk",
+        WITH_SYNCED,
+        {"slow-replicated": durable_workloads.slow_replicas},
     ),
     Table("three brokers", CONTENDERS, cluster_workloads.WORKLOADS),
     Table("three nodes", CONTENDERS, cluster_workloads.NODE_WORKLOADS),

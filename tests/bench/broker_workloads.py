@@ -3,7 +3,7 @@
 import contextlib
 
 from bench import floor
-from bench.contenders import CONTENDERS, launch, load, memory_mb, temporary_topic
+from bench.contenders import CONTENDERS, launch, load, memory_mb, temporary_topic, topic_for
 from support.certificates import Authority, key_store
 from support.names import free_ports
 
@@ -33,32 +33,24 @@ def describe(name, records, value_bytes):
     return f"{name}: {records:,} records of {value_bytes:,} bytes"
 
 
-def producing(name, full_count, value_bytes, contenders=CONTENDERS, **flags):
-    def workload(bench, rows):
-        sizes = {"records": bench.scaled(full_count), "value_bytes": value_bytes}
+def zstd(bench, rows):
+    sizes = {"records": bench.scaled(400_000), "value_bytes": 1000}
 
-        def measure(contender):
-            if contender == "floor":
-                with floor.appended(bench, **sizes) as (_, measured):
-                    return cpu_per_gb(measured, **sizes)
-            broker = bench.broker(contender)
-            with temporary_topic(broker) as topic:
-                return throughput(load(broker, "produce", topic, **sizes, **flags), **sizes)
+    def measure(contender):
+        with topic_for(contender, bench.broker) as (broker, topic):
+            return throughput(load(broker, "produce", topic, **sizes, zstd="true"), **sizes)
 
-        bench.alternate(rows, describe(name, **sizes), measure, contenders)
-
-    return workload
+    bench.alternate(rows, describe("zstd", **sizes), measure)
 
 
-def requesting(title, full_count, mode, noun, settings=""):
+def requesting(title, full_count, mode, noun):
     """Each of 16 clients waits for one reply before it asks again."""
 
     def workload(bench, rows):
         count = bench.scaled(full_count)
 
         def measure(contender):
-            broker = bench.broker(contender)
-            with temporary_topic(broker, settings=settings) as topic:
+            with topic_for(contender, bench.broker) as (broker, topic):
                 return rate(load(broker, mode, topic, records=count, value_bytes=100), count, noun)
 
         bench.alternate(rows, f"{count:,} {title}", measure)
@@ -84,16 +76,6 @@ def fetch(bench, rows):
             return throughput(load(broker, "fetch", topic, **sizes), **sizes)
 
         bench.alternate(rows, describe("fetch", **sizes), measure, WITH_FLOOR)
-
-
-def latency(bench, rows):
-    def measure(contender):
-        broker = bench.broker(contender)
-        with temporary_topic(broker, partitions=1) as topic:
-            records = bench.scaled(10_000)
-            return percentiles(load(broker, "latency", topic, records=records, value_bytes=100))
-
-    bench.alternate(rows, "send to receipt at 2,000 records/s", measure)
 
 
 def share(bench, rows):
@@ -166,17 +148,8 @@ def tls(bench, rows):
 
 
 WORKLOADS = {
-    "bulk": producing("bulk, 1 MB batches", 1_000_000, 1000, WITH_FLOOR),
-    "small": producing("small, 16 KB batches", 3_000_000, 100, batch_bytes=16384),
-    "zstd": producing("zstd", 400_000, 1000, zstd="true"),
-    "requests": requesting(
-        "one-record requests on 16 connections", 100_000, "requests", "requests"
-    ),
-    "flush": requesting(
-        "such requests with flush.messages=1", 5000, "requests", "requests", "flush.messages=1"
-    ),
+    "zstd": zstd,
     "fetch": fetch,
-    "latency": latency,
     "transactions": requesting(
         "transactions on 6 partitions by 16 producers", 2000, "transactions", "transactions"
     ),

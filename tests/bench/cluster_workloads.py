@@ -6,12 +6,10 @@ import re
 import shutil
 import time
 
-from bench.broker_workloads import describe, rate, throughput
 from bench.contenders import (
     CONTENDERS,
     PROMPT_DELETION,
     java_environment,
-    load,
     loading,
     temporary_topic,
 )
@@ -38,44 +36,12 @@ GLANCE_SECONDS = 0.002
 
 
 @contextlib.contextmanager
-def new_cluster(bench, contender):
+def new_cluster(bench, contender, env=None):
     folder, kind = bench.folder / f"{contender}-cluster", contender.lower()
     settings = SETTINGS | ({"log.initial.task.delay.ms": 1000} if kind == "kafka" else {})
-    with Cluster(folder, [kind] * 3, settings, jvm=java_environment()) as cluster:
+    with Cluster(folder, [kind] * 3, settings, jvm=java_environment() | (env or {})) as cluster:
         yield cluster
     shutil.rmtree(folder)
-
-
-def replicated_load(cluster, workload, **flags):
-    with temporary_topic(cluster) as topic:
-        measured = load(cluster, workload, topic, **flags)
-        # A leader that had dropped a follower would have had less to do.
-        assert not cluster.under_replicated(topic)
-    return measured
-
-
-def produce(bench, rows, clusters, name, batches, full_count, value_bytes, **flags):
-    sizes = {"records": bench.scaled(full_count), "value_bytes": value_bytes}
-
-    def measure(contender):
-        measured = replicated_load(clusters[contender], "produce", **sizes, **flags)
-        return throughput(measured, **sizes)
-
-    title = describe(f"{name}, {batches} batches", **sizes)
-    bench.alternate(rows, title, measure, label=f"cluster {name}")
-
-
-def one_record_requests(bench, rows, clusters):
-    records = bench.scaled(20_000)
-
-    def measure(contender):
-        measured = replicated_load(
-            clusters[contender], "requests", records=records, value_bytes=100
-        )
-        return rate(measured, records, "requests")
-
-    title = f"{records:,} one-record requests on 16 connections"
-    bench.alternate(rows, title, measure, label="cluster requests")
 
 
 def pause(bench, rows, clusters, name, end):
@@ -94,9 +60,6 @@ def pause(bench, rows, clusters, name, end):
 def three_brokers(bench, rows):
     with contextlib.ExitStack() as stack:
         clusters = {each: stack.enter_context(new_cluster(bench, each)) for each in CONTENDERS}
-        produce(bench, rows, clusters, "bulk", "1 MB", 500_000, 1000)
-        produce(bench, rows, clusters, "small", "16 KB", 1_000_000, 100, batch_bytes=16384)
-        one_record_requests(bench, rows, clusters)
         pause(bench, rows, clusters, "pause when a leader shuts down", Node.stop)
         pause(bench, rows, clusters, "pause when a leader is killed", Node.kill)
 

@@ -8,8 +8,9 @@ from bench.broker_workloads import note_peaks, percentiles
 from bench.contenders import load, loading, temporary_topic
 from bench.processes import bytes_read_from_disk, cpu_seconds
 
-# By default the cleaner looks for work every 15 seconds, which would be all that is measured.
-PROMPT_CLEANER = {"log.cleaner.backoff.ms": 20}
+# By default the cleaner looks for work every 15 seconds, and beck's waits a check interval after
+# the policy has changed. That would be all that is measured.
+PROMPT_CLEANER = {"log.cleaner.backoff.ms": 20, "log.retention.check.interval.ms": 20}
 RECORDS = 3_000_000
 RECORDS_A_KEY = 30
 SEGMENT_BYTES = 32 << 20

@@ -21,6 +21,9 @@ from support.waiting import wait_until
 
 LOAD = CACHE / "beck" / "load"
 CONTENDERS = ["beck", "Kafka"]
+# The same Kafka brokers, with a topic that has flush.messages=1.
+SYNCED = "synced Kafka"
+WITH_SYNCED = [*CONTENDERS, SYNCED]
 
 # By default a deleted topic's files stay for a minute. They would fill the disk, and their
 # write-back would slow the next round.
@@ -118,6 +121,16 @@ def temporary_topic(target, partitions=6, settings=""):
         wait_until(lambda f=folder: not any(f.glob(f"{topic}-*")), "the topic's files to go")
 
 
+@contextlib.contextmanager
+def topic_for(contender, targets, partitions=6):
+    """Gives the contender's broker or cluster, from `targets(kind)`, and a topic there."""
+    kind, settings = ("Kafka", "flush.messages=1") if contender == SYNCED else (contender, "")
+    with temporary_topic(targets(kind), partitions, settings) as topic:
+        yield targets(kind), topic
+        # A leader that had dropped a follower would have had less to do.
+        assert not (isinstance(targets(kind), Cluster) and targets(kind).under_replicated(topic))
+
+
 def touch_free_memory():
     """A virtual machine may give free pages back to its host, and pays to have them again. That
     would fall on whichever contender fills the page cache after the longest pause."""
@@ -135,15 +148,15 @@ class Bench(contextlib.ExitStack):
         return max(1, round(count * self.options.scale))
 
     @contextlib.contextmanager
-    def new_broker(self, contender, settings=None, port=None):
+    def new_broker(self, contender, settings=None, port=None, env=None):
         """Not yet started, though Kafka's format step is done."""
         data = self.folder / unique_name(contender)
         settings, port = SETTINGS | (settings or {}), port or free_ports(1)[0]
         if contender == "beck":
-            broker = BeckBroker(data, settings, port)
+            broker = BeckBroker(data, settings, port, env=env)
         else:
             settings |= {"log.initial.task.delay.ms": 1000}
-            broker = KafkaBroker(data, settings, port, env=java_environment())
+            broker = KafkaBroker(data, settings, port, env=java_environment() | (env or {}))
             broker.format()
         try:
             yield broker
@@ -153,11 +166,11 @@ class Bench(contextlib.ExitStack):
             shutil.rmtree(data, ignore_errors=True)
 
     @contextlib.contextmanager
-    def own_brokers(self, settings=None):
+    def own_brokers(self, settings=None, env=None):
         """One of each kind, started, that no other workload uses."""
         with (
-            self.new_broker("beck", settings) as ours,
-            self.new_broker("Kafka", settings) as theirs,
+            self.new_broker("beck", settings, env=env) as ours,
+            self.new_broker("Kafka", settings, env=env) as theirs,
         ):
             launch(ours)
             launch(theirs)

@@ -19,7 +19,8 @@ RecordReader::RecordReader(const Batch& batch, ByteView records)
   }
 }
 
-Result<RecordReader> RecordReader::open(const Batch& batch, Buffer& scratch, size_t max_bytes) {
+Result<RecordReader> RecordReader::open(const Batch& batch, Buffer& scratch, size_t max_bytes,
+                                        Framing* framing) {
   if (batch.is_legacy()) {
     return failure(ErrorCode::unsupported_for_message_format,
                    "the records at offset {} are in message format {}, from before Kafka 0.11, "
@@ -31,7 +32,7 @@ Result<RecordReader> RecordReader::open(const Batch& batch, Buffer& scratch, siz
     return RecordReader(batch, batch.payload());
   }
   scratch.clear();
-  BECK_TRY(decompress(batch.compression(), batch.payload(), scratch, max_bytes));
+  BECK_TRY(decompress(batch.compression(), batch.payload(), scratch, max_bytes, framing));
   return RecordReader(batch, scratch.view());
 }
 

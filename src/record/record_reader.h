@@ -29,8 +29,10 @@ struct Record {
 class RecordReader {
 public:
   /// Decompresses into `scratch` if it must, replacing what that held. The CRC is not checked.
+  /// `framing` is as for decompress().
   static Result<RecordReader> open(const Batch& batch, Buffer& scratch,
-                                   size_t max_bytes = max_decompressed_bytes);
+                                   size_t max_bytes = max_decompressed_bytes,
+                                   Framing* framing = nullptr);
 
   /// False after the last record or at a malformed one; finish() tells which.
   bool next(Record& record) {

@@ -91,14 +91,21 @@ Result<std::optional<MutableBytes>> BatchValidator::validate(MutableBytes batch,
   const Batch view(view_of(batch));
   BECK_TRY(check_header(view, rules));
   const bool may_defer = effort_bytes < max_decompressed_bytes;
-  const auto reader = RecordReader::open(view, decompressed_, effort_bytes);
+  Framing framing;
+  const auto reader = RecordReader::open(view, decompressed_, effort_bytes, &framing);
   if (may_defer && reader.code() == ErrorCode::message_too_large) {
     return std::nullopt;
   }
   BECK_TRY(reader);
+  if (!framing.unreadable_in_java.empty()) {
+    return failure(invalid,
+                   "Java's consumers could not read the batch, whose {} data has {}; compress it "
+                   "with the codec's defaults",
+                   name_of(view.compression()), framing.unreadable_in_java);
+  }
   BECK_ASSIGN(const Survey survey, survey_records(view, *reader, rules, now_ms));
 
-  if (!survey.has_dense_offsets ||
+  if (!survey.has_dense_offsets || framing.is_irregular ||
       rules.compression.value_or(view.compression()) != view.compression()) {
     if (may_defer && reader->rest().size() > effort_bytes / compression_effort) {
       return std::nullopt;

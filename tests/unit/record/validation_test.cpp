@@ -3,6 +3,7 @@
 
 #include <random>
 #include <snappy.h>
+#include <zstd.h>
 
 using namespace beck;
 using namespace beck::record;
@@ -33,6 +34,32 @@ TEST_CASE("each codec gives back what it took, within a limit, and notices a cut
     CHECK(decompress(codec, packed.view().substr(0, packed.size() - 1), out).code() ==
           ErrorCode::invalid_record);
   }
+}
+
+TEST_CASE("a zstd frame that refers to bytes before its window is one that Java cannot read") {
+  std::mt19937 random(1);
+  Bytes half(600 * kibibyte, '\0');
+  std::ranges::generate(half, [&] { return static_cast<char>(random()); });
+  const Bytes input = half + half;
+  const std::shared_ptr<ZSTD_CCtx> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_contentSizeFlag, 0);
+  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_enableLongDistanceMatching, 1);
+  Bytes frame(ZSTD_compressBound(input.size()), '\0');
+  frame.resize(
+      ZSTD_compress2(context.get(), frame.data(), frame.size(), input.data(), input.size()));
+  REQUIRE(frame.size() < input.size());
+
+  const auto is_readable_with = [&](int window_log) {
+    constexpr size_t window_position = 5;
+    frame[window_position] = static_cast<char>((window_log - 10) << 3);
+    Buffer out;
+    Framing framing;
+    must(decompress(Compression::zstd, frame, out, max_decompressed_bytes, &framing));
+    CHECK((out.view() == input && !framing.is_irregular));
+    return framing.unreadable_in_java.empty();
+  };
+  CHECK(is_readable_with(20));
+  CHECK_FALSE(is_readable_with(17));
 }
 
 TEST_CASE("snappy is written in Java's framing, and read without it too") {

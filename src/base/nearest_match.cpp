@@ -6,9 +6,7 @@
 #include <vector>
 
 namespace beck {
-namespace {
 
-/// How many insertions, deletions, replacements and swaps of neighbours turn one into the other.
 size_t edit_distance(std::string_view left, std::string_view right) {
   std::vector<size_t> two_above(right.size() + 1);
   std::vector<size_t> above(right.size() + 1);
@@ -28,8 +26,6 @@ size_t edit_distance(std::string_view left, std::string_view right) {
   }
   return row.back();
 }
-
-} // namespace
 
 std::optional<std::string_view> nearest_match(std::string_view word,
                                               std::span<const std::string_view> candidates) {

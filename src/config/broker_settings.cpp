@@ -160,9 +160,7 @@ Result<std::vector<std::string>> check_fixed_settings(const Properties& fixed) {
       continue;
     }
     BECK_TRY(check_value(*setting, value));
-    if (name != to_lower(name)) {
-      warnings.push_back(fmt::format("ignoring {}: a listener's prefix is in lower case", name));
-    } else if (setting->support == Support::inert) {
+    if (setting->support == Support::inert) {
       warnings.push_back(fmt::format("the setting {} has no effect in beck", name));
     }
   }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "config/cluster_settings.h"
 #include "config/group_config.h"
+#include "config/near_misses.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -145,6 +146,7 @@ Status read_directories(const BrokerSettings& settings, NodeConfig& config) {
 
 Result<NodeConfig> NodeConfig::from(Properties settings) {
   NodeConfig config;
+  BECK_TRY(check_has_no_near_miss(settings));
   BECK_ASSIGN(config.warnings, check_fixed_settings(settings));
   if (settings.contains("zookeeper.connect")) {
     return failure("zookeeper.connect cannot be set: beck does not use ZooKeeper");

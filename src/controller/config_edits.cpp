@@ -1,6 +1,7 @@
 #include "controller/config_edits.h"
 
 #include "base/text.h"
+#include "config/near_misses.h"
 #include "config/setting.h"
 #include "protocol/constants.h"
 
@@ -57,6 +58,31 @@ Status edit_config(int8_t resource_type, const ConfigEdit& change, Properties& c
   default:
     return failure(ErrorCode::invalid_request, "there is no operation {}", change.config_operation);
   }
+}
+
+Status check_broker_setting_name(const metadata::ClusterImage& image,
+                                 const config::BrokerSettings& own, std::string_view node,
+                                 const std::string& name) {
+  // Every node connects to the controllers, with the settings of their listener.
+  config::ListenerNames listeners;
+  for (const std::string& listener : split_list(own.text("controller.listener.names"))) {
+    listeners.insert(to_lower(listener));
+  }
+  const auto add_those_of = [&](const auto& registration) {
+    for (const auto& endpoint : registration.end_points) {
+      listeners.insert(to_lower(endpoint.name));
+    }
+  };
+  for (const auto& [id, controller] : image.controllers) {
+    add_those_of(controller);
+  }
+  for (const auto& [id, broker] : image.brokers) {
+    if (node.empty() || node == std::to_string(id.value)) {
+      add_those_of(broker);
+    }
+  }
+  const Status checked = config::check_is_no_near_miss(name, listeners);
+  return checked ? checked : Error{ErrorCode::invalid_request, checked.error().message};
 }
 
 } // namespace beck::controller

@@ -46,8 +46,8 @@ Status check_resource(const metadata::ClusterImage& image, const Resource& resou
   }
 }
 
-Status check_broker_change(const metadata::ClusterImage& image,
-                           const protocol::ConfigRecord& record) {
+Status check_broker_change(const Situation& situation, const protocol::ConfigRecord& record) {
+  const metadata::ClusterImage& image = situation.image;
   // Eligible leaders are only sound while all brokers agree on this (KIP-966).
   if (record.name == "min.insync.replicas" &&
       image.feature_level(metadata::eligible_leaders_feature) > 0 &&
@@ -56,7 +56,11 @@ Status check_broker_change(const metadata::ClusterImage& image,
                    "min.insync.replicas can be set for a topic or for all brokers, and the "
                    "latter cannot be removed");
   }
-  return record.value ? config::check_dynamic_broker_setting(record.name, *record.value) : Status();
+  if (!record.value) {
+    return {};
+  }
+  BECK_TRY(check_broker_setting_name(image, situation.settings, record.resource_name, record.name));
+  return config::check_dynamic_broker_setting(record.name, *record.value);
 }
 
 /// `replaces_all` starts from no settings, as the older API does.
@@ -92,7 +96,7 @@ Status alter(const Situation& situation, const Resource& resource, bool replaces
     BECK_TRY(config::check_group_overrides(situation.settings, after));
   } else {
     for (const protocol::ConfigRecord& change : changes) {
-      BECK_TRY(check_broker_change(image, change));
+      BECK_TRY(check_broker_change(situation, change));
     }
   }
   records.insert(records.end(), changes.begin(), changes.end());

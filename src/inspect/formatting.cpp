@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "config/near_misses.h"
 #include "controller/activation.h"
 #include "quorum/snapshot.h"
 #include "storage/meta_properties.h"
@@ -175,6 +176,7 @@ Result<InitialVoters> parse_initial_voters(std::string_view text) {
 }
 
 Result<FormatPlan> FormatPlan::from(const Properties& settings, FormatChoices choices) {
+  BECK_TRY(config::check_has_no_near_miss(settings));
   FormatPlan plan{.cluster_id = choices.cluster_id};
   const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~' && letter != '\\'; };
   if (plan.cluster_id.empty() || !std::ranges::all_of(plan.cluster_id, is_plain)) {

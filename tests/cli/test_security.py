@@ -196,16 +196,9 @@ def test_a_listener_that_cannot_be_secured_stops_the_start(tmp_path, changes, co
 
 def test_settings_that_protect_less_than_they_seem_to_earn_a_warning(start_secured):
     changes = {"ssl.client.auth": "requested", "super.users": "User:ANONYMOUS;User:a,User:b"}
-    _, broker = start_secured(
-        lambda _: changes | {"listener.name.BOTH.ssl.client.auth": "required"}
-    )
-    for warning in ("BOTH asks for no certificate", "is in lower case", "User:b' in super.users"):
+    _, broker = start_secured(lambda _: changes)
+    for warning in ("BOTH asks for no certificate", "User:b' in super.users"):
         assert warning in broker.process.stderr
-
-
-def test_a_prefix_that_names_no_listener_earns_a_warning(start_beck):
-    broker = start_beck({"listener.name.clients.ssl.client.auth": "required"})
-    assert "ssl.client.auth: the listeners are PLAINTEXT" in broker.process.stderr
 
 
 def test_an_expired_certificate_is_named_at_both_ends(start_secured):

@@ -142,8 +142,8 @@ Parser node_parser() {
                                   {"node.id", "4"},
                                   {"controller.listener.names", "CONTROLLER"},
                                   {"controller.quorum.bootstrap.servers", "a:9093,b:9093"}};
-  Properties usual = {{"listener.name.in.ssl.client.auth", "required"},
-                      {"listener.name.in.plain.connections.max.reauth.ms", "1"}};
+  Properties usual = {{"listener.name.plaintext.ssl.client.auth", "required"},
+                      {"listener.name.plaintext.plain.connections.max.reauth.ms", "1"}};
   for (const auto table : broker_setting_tables()) {
     usual.merge(defaults_of(table));
   }

@@ -1,5 +1,7 @@
 """`beck configs` beside kafka-configs.sh."""
 
+import re
+
 import pytest
 from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient
@@ -97,6 +99,18 @@ def test_a_missing_topic_or_broker_fails_where_the_script_only_says_so(configs):
     for entity in ["--topic", "missing"], ["--broker", "7"]:
         assert "doesn't exist" in configs.theirs("--describe", *entity).stdout
         assert entity[1] in configs.ours("--describe", *entity, code=1).stderr
+
+
+def test_no_setting_of_kafkas_is_taken_for_a_near_miss(kafka, beck):
+    def names_on(broker):
+        described = broker.beck("configs", "describe", "--broker", "1", "--all").stdout
+        return set(re.findall(r"^ +([\w.]+)=", described, re.MULTILINE))
+
+    unknown = names_on(kafka) - names_on(beck)
+    assert {"sasl.kerberos.service.name", "sasl.login.callback.handler.class"} <= unknown
+    prefixes = ("", "listener.name.plaintext.", "listener.name.plaintext.oauthbearer.")
+    flags = [f"--set={prefix}{name}=1" for name in unknown for prefix in prefixes]
+    run_beck("serve", "--ephemeral", *flags, "--", "true")
 
 
 def test_a_secret_is_shown_as_null(on_kafka):

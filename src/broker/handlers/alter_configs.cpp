@@ -28,7 +28,7 @@ controller::ConfigEdit edit_of(const auto& change) {
 
 /// Kafka's controller leaves the checking of a broker's settings to the broker, and would take a
 /// logger for one of its own.
-Status screen(const auto& resource) {
+Status screen(const Envelope& call, const auto& resource) {
   if (resource.resource_type == resource_type::broker_logger) {
     return config::unsupported_resource(resource.resource_type);
   }
@@ -37,6 +37,12 @@ Status screen(const auto& resource) {
                       edit_of(change).config_operation == config_operation::set;
     BECK_TRY(sets ? config::check_dynamic_broker_setting(change.name, change.value.value_or(""))
                   : Status());
+    // One whom the controller will refuse is not told what listeners there are.
+    if (sets && call.access.allows_on_cluster(security::Operation::alter_configs)) {
+      const auto view = call.services.view();
+      BECK_TRY(controller::check_broker_setting_name(*view->image, view->settings,
+                                                     resource.resource_name, change.name));
+    }
   }
   return {};
 }
@@ -94,7 +100,7 @@ template <class Request> void screen_and_forward(Call<Request> call) {
   using Response = typename Request::Response;
   Response response;
   std::erase_if(call.request.resources, [&](const auto& resource) {
-    Status screened = screen(resource);
+    Status screened = screen(call, resource);
     if (screened && needs_trial(call, resource)) {
       screened = try_on_listeners(resource, call.services.view()->settings);
     }

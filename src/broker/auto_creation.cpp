@@ -64,6 +64,15 @@ transaction_state_topic(const config::BrokerSettings& settings) {
            {"unclean.leader.election.enable", "false"}}};
 }
 
+CreateTopicsRequest::CreatableTopic internal_topic(std::string_view name,
+                                                   const config::BrokerSettings& settings) {
+  if (name == protocol::offsets_topic) {
+    return offsets_topic(settings);
+  }
+  return name == protocol::share_state_topic ? share_state_topic(settings)
+                                             : transaction_state_topic(settings);
+}
+
 } // namespace
 
 struct AutoCreation::Waiter {
@@ -100,13 +109,22 @@ struct AutoCreation::Attempt {
   }
 };
 
-void AutoCreation::create(Forwarder& controller, Topics topics, Done done) {
-  loop_.post([this, &controller, topics = std::move(topics), done = std::move(done)]() mutable {
-    start(controller, std::move(topics), std::move(done));
-  });
+void AutoCreation::create(Forwarder& controller, const Arrival* client, Topics topics, Done done) {
+  Caller caller;
+  if (client != nullptr) {
+    // In the newest version a request past the quota is refused, and not only told to wait.
+    caller = {.version = CreateTopicsRequest::schema.newest,
+              .client_id = client->header.client_id,
+              .principal = client->peer->principal,
+              .is_auto_creation = true};
+  }
+  loop_.post(
+      [this, &controller, caller, topics = std::move(topics), done = std::move(done)]() mutable {
+        start(controller, caller, std::move(topics), std::move(done));
+      });
 }
 
-void AutoCreation::start(Forwarder& controller, Topics topics, Done done) {
+void AutoCreation::start(Forwarder& controller, const Caller& caller, Topics topics, Done done) {
   const auto waiter = std::make_shared<Waiter>(Waiter{std::move(done)});
   const auto fresh = std::make_shared<Attempt>();
   Topics untried;
@@ -128,21 +146,23 @@ void AutoCreation::start(Forwarder& controller, Topics topics, Done done) {
   }
   waiter->count_down();
   if (!untried.empty()) {
-    send(controller, std::move(untried), fresh);
+    send(controller, caller, std::move(untried), fresh);
   }
 }
 
-void AutoCreation::send(Forwarder& controller, Topics topics,
+void AutoCreation::send(Forwarder& controller, const Caller& caller, Topics topics,
                         const std::shared_ptr<Attempt>& attempt) {
   scheduler_.after(max_wait_ms, [weak = std::weak_ptr(attempt)] {
     if (const auto overdue = weak.lock()) {
       overdue->end_waiting();
     }
   });
-  controller.send(CreateTopicsRequest{std::move(topics)},
-                  [this, attempt](const Result<protocol::CreateTopicsResponse>& response) {
-                    loop_.post([this, attempt, response] { conclude(*attempt, response); });
-                  });
+  controller.send(
+      CreateTopicsRequest{std::move(topics)},
+      [this, attempt](const Result<protocol::CreateTopicsResponse>& response) {
+        loop_.post([this, attempt, response] { conclude(*attempt, response); });
+      },
+      caller);
 }
 
 void AutoCreation::conclude(Attempt& attempt,
@@ -175,25 +195,30 @@ void with_internal_topic(Services& services, std::string_view name, Task then) {
   if (services.view()->image->topics.find(name) != nullptr) {
     then();
   } else {
-    create_missing_topics(services, {std::string(name)}, std::move(then));
+    services.auto_creation.create(services.controller, nullptr,
+                                  {internal_topic(name, services.view()->settings)},
+                                  [then = std::move(then)](const auto&) { then(); });
   }
 }
 
-void create_missing_topics(Services& services, const std::vector<std::string>& names, Task done) {
-  AutoCreation::Topics topics;
+void create_missing_topics(const Envelope& call, const std::vector<std::string>& names, Task done) {
+  Services& services = call.services;
+  const auto view = services.view();
+  AutoCreation::Topics internal;
+  AutoCreation::Topics plain;
   for (const std::string& name : names) {
-    if (name == protocol::offsets_topic) {
-      topics.push_back(offsets_topic(services.view()->settings));
-    } else if (name == protocol::share_state_topic) {
-      topics.push_back(share_state_topic(services.view()->settings));
-    } else if (name == protocol::transaction_state_topic) {
-      topics.push_back(transaction_state_topic(services.view()->settings));
-    } else {
-      topics.push_back(plain_topic(name, services.view()->settings));
-    }
+    protocol::is_internal_topic(name) ? internal.push_back(internal_topic(name, view->settings))
+                                      : plain.push_back(plain_topic(name, view->settings));
   }
-  services.auto_creation.create(services.controller, std::move(topics),
-                                [done = std::move(done)](const auto&) { done(); });
+  auto count_down = [left = std::make_shared<int>(2),
+                     done = std::make_shared<Task>(std::move(done))](const auto&) {
+    if (--*left == 0) {
+      (*done)();
+    }
+  };
+  // All clients need the internal topics, so those do not wait for the quota of one.
+  services.auto_creation.create(services.controller, nullptr, std::move(internal), count_down);
+  services.auto_creation.create(services.controller, &call, std::move(plain), count_down);
 }
 
 } // namespace beck::broker

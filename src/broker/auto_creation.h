@@ -5,7 +5,14 @@
 #include "net/scheduler.h"
 #include "protocol/api/create_topics.h"
 
+namespace beck::controller {
+struct Caller;
+}
+
 namespace beck::broker {
+
+struct Arrival;
+struct Envelope;
 
 /// Has the controller create topics that nobody has asked for in so many words. Clients ask again
 /// and again meanwhile, so a topic is tried once at a time, and rests after a failure. Any thread
@@ -20,15 +27,19 @@ public:
       : loop_(loop), scheduler_(scheduler) {}
 
   /// `done` runs on its loop, once the controller has answered or has been silent for too long.
-  void create(Forwarder& controller, Topics topics, Done done);
+  /// The topics count against the controller_mutation_rate of `client`, unless that is null.
+  void create(Forwarder& controller, const Arrival* client, Topics topics, Done done);
 
 private:
   struct Waiter;
   /// One request to the controller.
   struct Attempt;
 
-  void start(Forwarder& controller, Topics topics, Done done);
-  void send(Forwarder& controller, Topics topics, const std::shared_ptr<Attempt>& attempt);
+  using Caller = std::optional<controller::Caller>;
+
+  void start(Forwarder& controller, const Caller& caller, Topics topics, Done done);
+  void send(Forwarder& controller, const Caller& caller, Topics topics,
+            const std::shared_ptr<Attempt>& attempt);
   void conclude(Attempt& attempt, const Result<protocol::CreateTopicsResponse>& response);
 
   net::EventLoop& loop_;
@@ -38,9 +49,9 @@ private:
 };
 
 /// Creates topics because a client has asked about them: internal ones in their own shape, and the
-/// rest with the defaults. `done` runs on another thread. By then the view has those that could be
-/// made, unless this broker is behind the controller.
-void create_missing_topics(Services& services, const std::vector<std::string>& names, Task done);
+/// rest with the defaults, and against its quota. `done` runs on another thread. By then the view
+/// has those that could be made, unless this broker is behind the controller.
+void create_missing_topics(const Envelope& call, const std::vector<std::string>& names, Task done);
 
 /// Runs `then` at once if a coordinator's topic exists, and otherwise after trying to create it.
 void with_internal_topic(Services& services, std::string_view name, Task then);

@@ -19,6 +19,11 @@ void Doorkeeper::add(const config::Listener& listener, Policy policy, bool for_n
 }
 
 void Doorkeeper::follow(const metadata::ClusterImage& image) {
+  // Every request after a login comes here, and another thread may have come with a newer image.
+  if (image.end_offset <= followed_end_) {
+    return;
+  }
+  followed_end_ = image.end_offset;
   if (dynamic_settings_ == image.broker_configs) {
     return;
   }

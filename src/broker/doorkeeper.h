@@ -47,6 +47,8 @@ private:
   const NodeId self_;
   const Properties fixed_settings_;
   const int64_t descriptors_;
+  /// Where the latest image that it has seen ends.
+  Offset followed_end_;
   std::optional<decltype(metadata::ClusterImage::broker_configs)> dynamic_settings_;
   security::QuotaMeters rates_;
   Limits limits_;

@@ -11,6 +11,8 @@ using namespace protocol;
 
 namespace {
 
+constexpr size_t max_quoted_user = 100;
+
 template <class Request> Result<std::pair<RequestHeader, Request>> read_request(ByteView frame) {
   ByteReader in(frame);
   std::pair<RequestHeader, Request> read;
@@ -43,12 +45,32 @@ std::optional<Login::Turn> Login::take(ByteView frame, const security::Policies&
                : failure("it sent a request in the middle of its login");
   } else if (key == SaslHandshakeRequest::schema.key) {
     turn = shake_hands(frame);
-  } else if (user_ ? now_ms < expiry_ms_ : key == ApiVersionsRequest::schema.key) {
+  } else if (user_) {
+    const Status holds = check_still_holds(policies, now_ms);
+    if (holds) {
+      return std::nullopt;
+    }
+    turn = holds.error();
+  } else if (key == ApiVersionsRequest::schema.key) {
     return std::nullopt;
   } else {
-    turn = failure("{}", user_ ? "its login has expired" : "it sent a request without logging in");
+    turn = failure("it sent a request without logging in");
   }
   return turn ? *std::move(turn) : Turn{{}, turn.error()};
+}
+
+Status Login::check_still_holds(const security::Policies& policies, int64_t now_ms) const {
+  BECK_INVARIANT(user_);
+  if (now_ms >= expiry_ms_) {
+    return failure("its login has expired");
+  }
+  const Policy latest = latest_policy_();
+  const auto credential = security::credential_of(*user_, mechanism_, latest->sasl, policies);
+  if (credential != credential_) {
+    return failure("the {} credential of '{}' has been {} since it logged in", mechanism_,
+                   user_->substr(0, max_quoted_user), credential ? "changed" : "removed");
+  }
+  return {};
 }
 
 Result<Login::Turn> Login::shake_hands(ByteView frame) {
@@ -75,10 +97,9 @@ Result<Login::Turn> Login::authenticate(ByteView frame, const security::Policies
   BECK_ASSIGN(const auto read, read_request<SaslAuthenticateRequest>(frame));
   const Result<Bytes> answer = respond(read.second.auth_bytes, policies, now_ms);
   if (!answer) {
-    constexpr size_t max_quoted = 100;
     return turn_of(
         read.first, SaslAuthenticateResponse{answer.code(), answer.error().message},
-        answer.error().within(fmt::format("as '{}'", server_->user().substr(0, max_quoted))));
+        answer.error().within(fmt::format("as '{}'", server_->user().substr(0, max_quoted_user))));
   }
   const int64_t lifetime_ms =
       server_ ? 0 : std::max<int64_t>(policy_->max_login_age_ms.at(mechanism_), 0);
@@ -103,6 +124,7 @@ Result<Bytes> Login::respond(ByteView token, const security::Policies& policies,
   }
   user_ = server_->user();
   mechanism_ = server_->mechanism();
+  credential_ = server_->credential();
   const int64_t age_ms = policy_->max_login_age_ms.at(mechanism_);
   expiry_ms_ = age_ms > 0 ? now_ms + std::min(age_ms, INT64_MAX - now_ms) : INT64_MAX;
   server_.reset();

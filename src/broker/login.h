@@ -19,7 +19,7 @@ public:
     std::optional<Error> refusal;
   };
 
-  /// It asks at each handshake, so that a password that has been changed renews no login.
+  /// It asks at each request, so that a login ends with the credential that it was made with.
   explicit Login(Callback<Policy()> latest_policy) : latest_policy_(std::move(latest_policy)) {}
 
   /// Nothing for a frame that is to be served: ApiVersions before a login, and any other request
@@ -30,6 +30,7 @@ public:
   const std::optional<std::string>& user() const { return user_; }
 
 private:
+  Status check_still_holds(const security::Policies& policies, int64_t now_ms) const;
   Result<Turn> shake_hands(ByteView frame);
   Result<Turn> authenticate(ByteView frame, const security::Policies& policies, int64_t now_ms);
   Result<Bytes> respond(ByteView token, const security::Policies& policies, int64_t now_ms);
@@ -41,6 +42,7 @@ private:
   bool has_bare_tokens_ = false;
   std::optional<std::string> user_;
   std::string mechanism_;
+  Bytes credential_;
   int64_t expiry_ms_ = INT64_MAX;
 };
 

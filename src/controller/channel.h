@@ -14,6 +14,8 @@ struct Caller {
   protocol::Version version = 0;
   std::optional<std::string> client_id;
   std::shared_ptr<const security::Principal> principal;
+  /// The client did not send this request, but one that made the broker create topics.
+  bool is_auto_creation = false;
 };
 
 /// A request, and who waits for its answer. An error means that the controller gave none.

@@ -101,8 +101,8 @@ template <class Request> void RemoteRequests::take(Exchange<Request> taken) {
                                     AssignReplicasToDirsRequest, ControllerRegistrationRequest>
                             ? partitions
                             : admin;
-  const bool is_pressing =
-      !taken.caller && is_one_of<Request, CreateTopicsRequest, AllocateProducerIdsRequest>;
+  const bool is_pressing = (!taken.caller || taken.caller->is_auto_creation) &&
+                           is_one_of<Request, CreateTopicsRequest, AllocateProducerIdsRequest>;
   const uint64_t id = ++last_id_;
   const auto exchange = std::make_shared<Exchange<Request>>(std::move(taken));
   errands_.emplace(

@@ -3,6 +3,8 @@
 #include "base/base64.h"
 #include "base/text.h"
 
+#include <algorithm>
+
 namespace beck::security {
 namespace {
 
@@ -35,6 +37,26 @@ Status check_mechanism(std::string_view setting, std::string_view name) {
                    setting, name);
   }
   return {};
+}
+
+std::optional<ByteView> credential_of(const std::string& user, const std::string& mechanism,
+                                      const SaslOffer& offer, const Policies& policies) {
+  if (std::ranges::count(offer.mechanisms, mechanism) == 0) {
+    return std::nullopt;
+  }
+  if (const auto scram = scram_mechanism_named(mechanism)) {
+    const auto known = policies.credentials.find(user);
+    if (known == policies.credentials.end() || !known->second.contains(*scram)) {
+      return std::nullopt;
+    }
+    return known->second.at(*scram).stored_key;
+  }
+  const auto known = offer.passwords.find(user);
+  return known != offer.passwords.end() ? std::optional<ByteView>(known->second) : std::nullopt;
+}
+
+ByteView SaslServer::credential() const {
+  return mechanism_ == plain_mechanism ? offer_.passwords.at(user_) : keys_.stored_key;
 }
 
 Result<Bytes> SaslServer::respond(ByteView token, const Policies& policies) {

@@ -17,6 +17,11 @@ struct SaslOffer {
   Properties passwords;
 };
 
+/// What a user's login with this mechanism is checked against: a password, or a SCRAM stored key.
+/// Nothing if the mechanism is not offered, or does not know the user.
+std::optional<ByteView> credential_of(const std::string& user, const std::string& mechanism,
+                                      const SaslOffer& offer, const Policies& policies);
+
 /// The server's side of one login.
 class SaslServer {
 public:
@@ -32,6 +37,8 @@ public:
   const std::string& mechanism() const { return mechanism_; }
   /// Only a claim, until it is complete.
   const std::string& user() const { return user_; }
+  /// Once it is complete: what credential_of() gave when the login was checked.
+  ByteView credential() const;
 
 private:
   Result<Bytes> check_password(ByteView token);

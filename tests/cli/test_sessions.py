@@ -1,5 +1,8 @@
 """What a connection may still do after its login, its quota or its input has run out."""
 
+import base64
+import hashlib
+import hmac
 import socket
 import ssl
 import struct
@@ -12,7 +15,7 @@ from support.secured import PASSWORD, Listeners, jaas
 from support.waiting import wait_until
 from support.wire import make_batch
 
-PRODUCE, HANDSHAKE, AUTHENTICATE = 0, 17, 36
+PRODUCE, METADATA, HANDSHAKE, AUTHENTICATE = 0, 3, 17, 36
 LIFETIME_MS = 3_600_000
 
 
@@ -37,6 +40,31 @@ def log_in(client, password):
     return ask(client, AUTHENTICATE, 1, struct.pack(">i", len(token)) + token)
 
 
+def log_in_with_scram(client, user):
+    def exchange(text):
+        answer = ask(client, AUTHENTICATE, 0, struct.pack(">i", len(text)) + text.encode())
+        assert answer[:2] == bytes(2), answer
+        return answer[8 + max(struct.unpack_from(">h", answer, 2)[0], 0) :].decode()
+
+    assert ask(client, HANDSHAKE, 1, string(b"SCRAM-SHA-256"))[:2] == bytes(2)
+    first = f"n={user},r=nonce"
+    challenge = exchange(f"n,,{first}")
+    nonce, salt, iterations = (part[2:] for part in challenge.split(","))
+    salted = hashlib.pbkdf2_hmac(
+        "sha256", PASSWORD.encode(), base64.b64decode(salt), int(iterations)
+    )
+    key = hmac.digest(salted, b"Client Key", "sha256")
+    last = f"c=biws,r={nonce}"
+    signed = f"{first},{challenge},{last}".encode()
+    signature = hmac.digest(hashlib.sha256(key).digest(), signed, "sha256")
+    proof = bytes(a ^ b for a, b in zip(key, signature, strict=True))
+    exchange(f"{last},p={base64.b64encode(proof).decode()}")
+
+
+def is_served(client):
+    return ask(client, METADATA, 1, bytes(4)) is not None
+
+
 def produce_request(topic, size, acks):
     batch = make_batch([b"v" * size])
     body = struct.pack(">hhii", -1, acks, 60_000, 1) + string(topic.encode())
@@ -59,6 +87,57 @@ def test_a_password_that_was_changed_renews_no_login(node, listeners):
         node.beck("configs", "alter", "--broker", "1", "--add-config", change)
         assert log_in(client, "new")[:2] == bytes(2)
         assert b"Authentication failed" in log_in(client, PASSWORD)
+
+
+@pytest.mark.parametrize(
+    "change, told",
+    [
+        ("--user alice --delete-config SCRAM-SHA-256", "removed"),
+        ("--user alice --add-config SCRAM-SHA-256=[password=new]", "changed"),
+        ("--broker 1 --add-config listener.name.login.sasl.enabled.mechanisms=PLAIN", "removed"),
+    ],
+)
+def test_a_connection_ends_with_its_scram_credential(node, listeners, change, told):
+    listeners.add_scram_user(node)
+    with connect(listeners.address("LOGIN")) as client:
+        log_in_with_scram(client, "alice")
+        listeners.add_scram_user(node, "other")
+        node.beck("configs", "alter", "--user", "alice", "--delete-config", "SCRAM-SHA-512")
+        assert is_served(client)
+        node.beck("configs", "alter", *change.split())
+        assert not is_served(client)
+    assert f"SCRAM-SHA-256 credential of 'alice' has been {told}" in node.process.stderr
+
+
+@pytest.mark.parametrize("users", [{"user_alice": "new"}, {"user_bob": PASSWORD}])
+def test_a_connection_ends_with_its_plain_password(node, listeners, users):
+    def set_users(**options):
+        change = "listener.name.login.plain.sasl.jaas.config=" + jaas("PLAIN", **options)
+        node.beck("configs", "alter", "--broker", "1", "--add-config", change)
+
+    with connect(listeners.address("LOGIN")) as client:
+        log_in(client, PASSWORD)
+        set_users(user_alice=PASSWORD, user_carol="another")
+        assert is_served(client)
+        set_users(**users)
+        assert not is_served(client)
+
+
+def test_auto_created_topics_count_against_the_mutation_rate(node):
+    def ask_about(*topics):
+        names = b"".join(string(topic.encode()) for topic in topics)
+        with connect(node.address) as client:
+            assert ask(client, METADATA, 1, struct.pack(">i", len(topics)) + names)
+        return node.beck("topics", "list").lines
+
+    quota = ("configs", "alter", "--user", "ANONYMOUS")
+    node.beck(*quota, "--add-config", "controller_mutation_rate=0.001")
+    assert ask_about("a", "b") == ["a"]
+    assert ask_about("c", "__consumer_offsets") == ["__consumer_offsets", "a"]
+    assert "controller_mutation_rate is used up" in node.process.stderr
+    assert "controller_mutation_rate" in node.beck("topics", "create", "d", code=1).stderr
+    node.beck(*quota, "--delete-config", "controller_mutation_rate")
+    wait_until(lambda: "c" in ask_about("c"))
 
 
 def test_a_renewal_is_held_to_the_size_of_a_login(node, listeners):

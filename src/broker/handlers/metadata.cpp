@@ -138,9 +138,8 @@ template <> void handle(Call<MetadataRequest> call) {
     return;
   }
   // As in Kafka this answer still says "unknown". It waits, so that the next one does not.
-  Services& services = call.services;
-  create_missing_topics(services, missing,
-                        [call = std::move(call), response]() mutable { call.reply(response); });
+  const auto waiting = std::make_shared<Call<MetadataRequest>>(std::move(call));
+  create_missing_topics(*waiting, missing, [waiting, response] { waiting->reply(response); });
 }
 
 } // namespace beck::broker

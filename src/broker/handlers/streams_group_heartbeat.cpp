@@ -22,19 +22,20 @@ void create_topics_and_reply(Call<StreamsGroupHeartbeatRequest> call, Outcome ou
     forbidden = allowed ? forbidden : "a topic: " + allowed.error().message;
     return !allowed;
   });
-  services.auto_creation.create(services.controller, std::move(outcome.missing_topics),
-                                [call = std::move(call), answer = std::move(outcome.answer),
-                                 forbidden](const auto& failed) mutable {
-                                  const auto& refusal = forbidden ? forbidden : failed;
-                                  // The application shows this to its user.
-                                  constexpr size_t max_quoted = 1000;
-                                  for (auto& [code, detail] : *answer.status) {
-                                    if (refusal && code == Condition::missing_internal_topics) {
-                                      detail += "; cannot create " + refusal->substr(0, max_quoted);
-                                    }
-                                  }
-                                  call.reply(answer);
-                                });
+  const auto waiting = std::make_shared<Call<StreamsGroupHeartbeatRequest>>(std::move(call));
+  services.auto_creation.create(
+      services.controller, waiting.get(), std::move(outcome.missing_topics),
+      [waiting, answer = std::move(outcome.answer), forbidden](const auto& failed) mutable {
+        const auto& refusal = forbidden ? forbidden : failed;
+        // The application shows this to its user.
+        constexpr size_t max_quoted = 1000;
+        for (auto& [code, detail] : *answer.status) {
+          if (refusal && code == Condition::missing_internal_topics) {
+            detail += "; cannot create " + refusal->substr(0, max_quoted);
+          }
+        }
+        waiting->reply(answer);
+      });
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <fcntl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 
@@ -32,7 +33,8 @@ void leave_standard_streams() {
   const char* directory = std::getenv("LOG_DIR");
   const std::string path =
       directory != nullptr ? fmt::format("{}/beck.log", directory) : "/dev/null";
-  const Descriptor log(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  const Descriptor log(
+      open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!log) {
     log_warning("cannot write to {} ({})", path, describe_system_code(errno));
   }

@@ -42,6 +42,9 @@ constexpr Setting table[] = {
     Setting{"max.connections.per.ip.overrides", string, "",
             "Exceptions to max.connections.per.ip, as ADDRESS:COUNT with commas between."}
         .dynamic(),
+    Setting{"metrics.principal", string, "User:ANONYMOUS",
+            "The metrics port shows only the names that ACLs let this principal describe."}
+        .hidden(),
     Setting{"queued.max.request.bytes", int64, "-1",
             "The memory for all requests that are being received. -1 is 160 MiB."},
     Setting{"quota.window.num", int32, "11",

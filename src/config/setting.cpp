@@ -168,6 +168,9 @@ Status check_value(const Setting& setting, std::string_view text) {
   if (setting.name == "max.connections.per.ip.overrides") {
     BECK_TRY(parse_address_limits(value));
   }
+  if (setting.name == "metrics.principal" && !value.starts_with("User:")) {
+    return bad_value(setting, text, "User:NAME");
+  }
   if (setting.support == Support::refused && value != usual) {
     return failure(ErrorCode::invalid_config, "{} cannot be set: {}", setting.name,
                    setting.summary);

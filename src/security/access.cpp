@@ -18,8 +18,10 @@ namespace {
 constexpr std::string_view any_user = "User:*";
 
 bool is_about(const Acl& acl, const Principal& principal) {
+  // One who may be anywhere is denied what is denied at any host.
+  const bool may_be_there = principal.host.empty() && acl.permission != Permission::allow;
   return (acl.principal == principal.name || acl.principal == any_user) &&
-         (acl.host == principal.host || acl.host == wildcard);
+         (acl.host == principal.host || acl.host == wildcard || may_be_there);
 }
 
 /// Allowing an operation allows looking too. Denying one denies no other.

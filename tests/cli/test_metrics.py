@@ -16,6 +16,7 @@ from support.metrics import Scrape, commit, connect, get, readiness
 from support.names import free_ports, reserved_port
 from support.process import Background
 from support.queues import BRISK_GROUPS, Queue
+from support.secured import AUTHORIZER, Listeners, as_flags
 from support.waiting import wait_until
 
 ANY_PORT = "127.0.0.1:0"
@@ -62,6 +63,62 @@ def test_every_metric_is_documented(node):
     documented = (ROOT / "docs" / "monitoring.md").read_text()
     for name in re.findall(r"^# TYPE (\w+)", Scrape(node.metrics).text, re.MULTILINE):
         assert f"`{name}`" in documented
+
+
+@pytest.mark.parametrize("principal", [None, "User:prometheus"])
+def test_only_names_that_acls_let_the_scraper_describe_are_shown(start_beck, tmp_path, principal):
+    listeners = Listeners(tmp_path)
+    settings = BRISK_GROUPS | listeners.settings | {"super.users": "User:alice"}
+    settings |= {"metrics.principal": principal} if principal else {}
+    broker = start_beck(
+        settings, port=listeners.ports["PLAINTEXT"], arguments=["--metrics", ANY_PORT]
+    )
+    metrics = broker.process.lines[1].removeprefix("metrics are on ")
+
+    def as_alice(*words, **options):
+        run_beck(*words, *as_flags(listeners.client("LOGIN")), **options)
+
+    def rule(kind, *flags):
+        who = [f"--{kind}-principal", principal or "User:ANONYMOUS"]
+        as_alice("acls", "--add", *who, "--operation", "Describe", *flags)
+
+    def lags(scrape):
+        return {(labels["group"], labels["topic"]) for labels, _ in scrape.find("beck_group_lag")}
+
+    for topic in ("orders", "salaries"):
+        as_alice("produce", topic, stdin="record")
+        for group in ("billing", "payroll"):
+            as_alice("consume", topic, "-g", group, "--from-beginning", "-e")
+    scrape = Scrape(metrics)
+    assert not re.search(f"orders|salaries|billing|payroll|__consumer|{tmp_path}", scrape.text)
+    assert (scrape("beck_hidden_replicas"), scrape("beck_hidden_group_offsets")) == (3, 4)
+    ((labels, _),) = scrape.find("beck_directory_free_bytes")
+    assert (
+        f"directory.id={labels['directory']}" in (broker.data_dir / "meta.properties").read_text()
+    )
+
+    rule("allow", "--topic", "orders", "--group", "billing", "--cluster")
+    scrape = Scrape(metrics)
+    assert lags(scrape) == {("billing", "orders")}
+    assert scrape("beck_partition_high_watermark", topic="orders") == 1
+    assert scrape("beck_directory_failed", directory=str(broker.data_dir)) == 0
+    assert not re.search("salaries|payroll", scrape.text)
+
+    rule("allow", "--topic", "*", "--group", "*")
+    rule("deny", "--topic", "orders", "--deny-host", "127.0.0.1")
+    assert lags(Scrape(metrics)) == {("billing", "salaries"), ("payroll", "salaries")}
+
+
+def test_an_under_replicated_partition_is_counted_where_its_name_is_hidden():
+    settings = AUTHORIZER | {"super.users": "User:ANONYMOUS", "metrics.principal": "User:nobody"}
+    flags = [f"--set={name}={value}" for name, value in settings.items()]
+    with LocalNodes("--ephemeral", "--metrics", ANY_PORT, *flags) as cluster:
+        cluster.beck("topics", "create", "salaries", "--replica-assignment", "1:2")
+        cluster.signal_node(2, signal.SIGTERM)
+        metrics = cluster.nodes[1]["metrics"]
+        wait_until(lambda: Scrape(metrics)("beck_under_replicated_partitions") == 1)
+        assert "salaries" not in Scrape(metrics).text
+        cluster.stop()
 
 
 def test_traffic_latency_errors_and_disk_use(node):
@@ -274,7 +331,8 @@ def test_readiness_follows_a_cluster_from_its_start(launch):
     wait_until(lambda: readiness(heirs) == READY and Scrape(brokers)("beck_cluster_brokers") == 2)
     wait_until(lambda: Scrape(brokers)("beck_cluster_fenced_brokers") == 0)
     other.process.send_signal(signal.SIGSTOP)
-    wait_until(lambda: readiness(first) == (503, "no quorum leader\n"))
+    for each in first, brokers:
+        wait_until(lambda node=each: readiness(node) == (503, "no quorum leader\n"))
     broker.process.send_signal(signal.SIGTERM)
     wait_until(lambda: readiness(brokers) == (503, "stopping\n"))
 

@@ -136,7 +136,9 @@ void LagSurvey::note(Group& group, Position position) {
   group.positions.push_back(std::move(position));
 }
 
-LagSurvey::Report LagSurvey::report() const {
+LagSurvey::Report LagSurvey::report(const security::Access& scraper) const {
+  using security::ResourceType;
+  constexpr auto describe = security::Operation::describe;
   auto offsets = Family::gauge("beck_group_offset",
                                "A group's committed offset, or a share group's start offset.");
   auto lags = Family::gauge("beck_group_lag", "The offsets that a group has yet to consume.");
@@ -145,10 +147,16 @@ LagSurvey::Report LagSurvey::report() const {
   };
   std::map<std::string, int64_t> counts{
       {"classic", 0}, {"consumer", 0}, {"share", 0}, {"streams", 0}};
+  int64_t hidden = 0;
   for (const auto& [id, group] : groups_) {
     ++counts[group.type];
+    const bool shows_group = scraper.allows(describe, ResourceType::group, id);
     for (auto each = group.positions.begin(); each != group.positions.end() && has_room(); ++each) {
       const auto& [name, offset, finished] = *each;
+      if (!shows_group || !scraper.allows(describe, ResourceType::topic, name.topic)) {
+        ++hidden;
+        continue;
+      }
       const std::string labels = label("group", id) + ',' + label("topic", name.topic) + ',' +
                                  label("partition", std::to_string(name.partition));
       offsets.add(offset.value, labels);
@@ -161,7 +169,10 @@ LagSurvey::Report LagSurvey::report() const {
   for (const auto& [type, count] : counts) {
     groups.add(count, label("type", type));
   }
-  return {groups.text() + offsets.text() + lags.text(), is_done() && !has_gaps_ && has_room()};
+  const std::string hidden_text = gauge_text(
+      "beck_hidden_group_offsets", "Offsets that ACLs hide from metrics.principal.", hidden);
+  return {groups.text() + hidden_text + offsets.text() + lags.text(),
+          is_done() && !has_gaps_ && has_room()};
 }
 
 } // namespace beck::broker

@@ -3,6 +3,7 @@
 #include "base/executor.h"
 #include "base/ids.h"
 #include "base/result.h"
+#include "security/access.h"
 
 #include <map>
 #include <vector>
@@ -23,8 +24,8 @@ public:
     std::string text;
     bool is_complete = false;
   };
-  /// What it knows so far.
-  Report report() const;
+  /// What it knows so far, of the groups and topics that `scraper` may describe.
+  Report report(const security::Access& scraper) const;
 
 private:
   struct Position {

@@ -1,6 +1,7 @@
 #include "broker/metrics/metrics.h"
 
 #include "base/clock.h"
+#include "broker/defences.h"
 #include "broker/metadata_follower.h"
 #include "broker/metrics/exposition.h"
 #include "broker/metrics/readings.h"
@@ -31,8 +32,10 @@ std::string labels_of(const config::NodeConfig& config, const Identity& identity
 Metrics::Metrics(Descriptor listener, const config::NodeConfig& config, const Identity& identity,
                  const Defences& defences, const storage::DataDirectories& directories)
     : node_id_(identity.node_id), is_broker_(config.is_broker),
-      labels_(labels_of(config, identity)), start_ms_(wall_clock_ms()), defences_(defences),
-      directories_(directories) {
+      labels_(labels_of(config, identity)),
+      scraper_(std::make_shared<security::Principal>(security::Principal{
+          .name = config::BrokerSettings{.fixed = config.settings}.text("metrics.principal")})),
+      start_ms_(wall_clock_ms()), defences_(defences), directories_(directories) {
   thread_.loop().post([this, listener = std::move(listener)]() mutable {
     server_.emplace(thread_.loop(), std::move(listener),
                     [this](std::string_view path, net::HttpServer::Respond respond) {
@@ -76,13 +79,28 @@ std::string_view Metrics::obstacle_to_readiness() const {
   if (const Stage stage = stage_; stage != Stage::serving) {
     return stage == Stage::starting ? "starting" : "stopping";
   }
+  // Without one, a broker cannot know that its view is current, nor that it is not fenced.
+  if (!quorum_.load()->standing().leader.is_set()) {
+    return "no quorum leader";
+  }
   if (!is_broker_) {
-    return quorum_.load()->standing().leader.is_set() ? "" : "no quorum leader";
+    return "";
   }
   if (follower == nullptr) {
     return "starting";
   }
-  return follower->view()->image->is_active(node_id_) ? "" : "fenced";
+  const auto image = follower->view()->image;
+  if (!image->brokers.contains(node_id_)) {
+    return "unregistered";
+  }
+  return image->is_active(node_id_) ? "" : "fenced";
+}
+
+security::Access Metrics::scraper_access() const {
+  const controller::QuorumThread* quorum = quorum_;
+  const auto image = quorum != nullptr ? quorum->standing().image : nullptr;
+  const bool knows_acls = image && !image->feature_levels.empty();
+  return defences_.authorizer.access_of(scraper_, knows_acls ? image->policies : nullptr);
 }
 
 void Metrics::start_scrape() {
@@ -106,7 +124,8 @@ void Metrics::measure_storage(const MetadataFollower* follower) {
   }
   disk_reader_.post([this, follower] {
     const auto view = follower != nullptr ? follower->view() : nullptr;
-    thread_.loop().post([this, text = storage_metrics(directories_.all(), view.get())]() mutable {
+    std::string measured = storage_metrics(directories_.all(), view.get(), scraper_access());
+    thread_.loop().post([this, text = std::move(measured)]() mutable {
       is_measuring_storage_ = false;
       if (scrape_) {
         scrape_->storage = std::move(text);
@@ -125,13 +144,14 @@ void Metrics::finish_scrape_if_done() {
 void Metrics::finish_scrape() {
   std::string text = node_metrics() + process_metrics() + traffic_metrics(defences_);
   if (const MetadataFollower* follower = follower_) {
-    text += replication_metrics(*follower->view(), node_id_);
+    const auto view = follower->view();
+    text += replication_metrics(*view, node_id_, scraper_access());
   }
   auto complete = Family::gauge("beck_scrape_complete", "0 if some of a part is left out.");
   complete.add(scrape_->storage ? 1 : 0, label("part", "storage"));
   text += scrape_->storage.value_or("");
   if (scrape_->survey) {
-    const LagSurvey::Report groups = scrape_->survey->report();
+    const LagSurvey::Report groups = scrape_->survey->report(scraper_access());
     complete.add(groups.is_complete ? 1 : 0, label("part", "groups"));
     text += groups.text;
   }

@@ -4,6 +4,7 @@
 #include "broker/metrics/lag_survey.h"
 #include "net/http_server.h"
 #include "net/loop_thread.h"
+#include "security/access.h"
 
 #include <atomic>
 
@@ -51,6 +52,8 @@ private:
   void answer(std::string_view path, net::HttpServer::Respond respond);
   /// Empty if there is none.
   std::string_view obstacle_to_readiness() const;
+  /// What metrics.principal may see, as the port has no login.
+  security::Access scraper_access() const;
   void start_scrape();
   void measure_storage(const MetadataFollower* follower);
   void finish_scrape_if_done();
@@ -60,6 +63,7 @@ private:
   const NodeId node_id_;
   const bool is_broker_;
   const std::string labels_;
+  const std::shared_ptr<const security::Principal> scraper_;
   const int64_t start_ms_;
   const Defences& defences_;
   const storage::DataDirectories& directories_;

@@ -66,26 +66,39 @@ std::string labels_of(const std::string& topic, int64_t index) {
   return label("topic", topic) + ',' + label("partition", std::to_string(index));
 }
 
+bool may_name(const security::Access& scraper, const std::string& topic) {
+  return scraper.allows(security::Operation::describe, security::ResourceType::topic, topic);
+}
+
 using BytesByDirectory = std::map<const storage::DataDirectory*, int64_t>;
 
-std::string replica_metrics(const replica::ClusterView& view, BytesByDirectory& totals) {
+std::string replica_metrics(const replica::ClusterView& view, const security::Access& scraper,
+                            BytesByDirectory& totals) {
   auto sizes = Family::gauge("beck_partition_size_bytes", "The size of a replica's segments.");
   auto ends = Family::gauge("beck_partition_high_watermark", "How far a replica can be read.");
   int64_t replicas = 0;
   int64_t offline = 0;
+  int64_t hidden = 0;
   replica::for_each_partition(view.topics, [&](replica::Partition& partition) {
     ++replicas;
-    if (const auto progress = partition.progress()) {
-      const std::string labels = labels_of(partition.name().topic, partition.name().partition);
-      sizes.add(progress->size_bytes, labels);
-      ends.add(progress->high_watermark.value, labels);
-      totals[partition.directory()] += progress->size_bytes;
-    } else {
+    const auto progress = partition.progress();
+    if (!progress) {
       ++offline;
+      return;
     }
+    totals[partition.directory()] += progress->size_bytes;
+    if (!may_name(scraper, partition.name().topic)) {
+      ++hidden;
+      return;
+    }
+    const std::string labels = labels_of(partition.name().topic, partition.name().partition);
+    sizes.add(progress->size_bytes, labels);
+    ends.add(progress->high_watermark.value, labels);
   });
   return gauge_text("beck_replicas", "Replicas on this broker.", replicas) +
          gauge_text("beck_offline_replicas", "Those whose log cannot be used.", offline) +
+         gauge_text("beck_hidden_replicas", "Those that ACLs hide from metrics.principal.",
+                    hidden) +
          sizes.text() + ends.text();
 }
 
@@ -144,7 +157,8 @@ std::string cluster_metrics(const metadata::ClusterImage& image) {
          gauge_text("beck_cluster_offline_partitions", "Those that have no leader.", offline);
 }
 
-std::string replication_metrics(const replica::ClusterView& view, NodeId self) {
+std::string replication_metrics(const replica::ClusterView& view, NodeId self,
+                                const security::Access& scraper) {
   auto missing = Family::gauge("beck_partition_missing_replicas",
                                "The replicas that an under-replicated partition lacks.");
   int64_t led = 0;
@@ -163,7 +177,9 @@ std::string replication_metrics(const replica::ClusterView& view, NodeId self) {
       const int64_t wanted = std::ssize(state.replicas) - std::ssize(state.adding);
       if (in_sync < wanted) {
         ++under_replicated;
-        missing.add(wanted - in_sync, labels_of(name, index));
+        if (may_name(scraper, name)) {
+          missing.add(wanted - in_sync, labels_of(name, index));
+        }
       }
       if (in_sync <
           std::min<int64_t>(hosted.config->min_insync_replicas, std::ssize(state.replicas))) {
@@ -180,15 +196,18 @@ std::string replication_metrics(const replica::ClusterView& view, NodeId self) {
 }
 
 std::string storage_metrics(storage::DataDirectories::List directories,
-                            const replica::ClusterView* view) {
+                            const replica::ClusterView* view, const security::Access& scraper) {
   BytesByDirectory totals;
-  const std::string replicas = view != nullptr ? replica_metrics(*view, totals) : "";
+  const std::string replicas = view != nullptr ? replica_metrics(*view, scraper, totals) : "";
   auto failed = Family::gauge("beck_directory_failed", "1 if a data directory has been given up.");
   auto logs = Family::gauge("beck_directory_log_bytes", "The size of the replicas in it.");
   auto sizes = Family::gauge("beck_directory_capacity_bytes", "The size of its file system.");
   auto usable = Family::gauge("beck_directory_free_bytes", "What beck can still write there.");
+  // That is the right that DescribeLogDirs needs.
+  const bool shows_paths = scraper.allows_on_cluster(security::Operation::describe);
   for (const auto& directory : directories) {
-    const std::string labels = label("directory", directory->absolute_path());
+    const std::string labels =
+        label("directory", shows_paths ? directory->absolute_path() : directory->id().to_string());
     failed.add(directory->has_failed() ? 1 : 0, labels);
     if (directory->has_failed()) {
       continue;

@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "client/admin/admin.h"
+#include "client/admin/health.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/quantities.h"
@@ -15,15 +15,11 @@ constexpr int64_t pause_ms = 20;
 constexpr int64_t min_attempt_ms = 500;
 constexpr int64_t max_attempt_ms = 4500;
 
-Result<protocol::MetadataResponse> attempt(client::ClientSettings settings, int64_t limit_ms) {
+Result<client::Health> attempt(client::ClientSettings settings, int64_t limit_ms) {
   settings.connection_setup_timeout_ms = settings.request_timeout_ms =
       static_cast<int32_t>(std::clamp(limit_ms, min_attempt_ms, max_attempt_ms));
   BECK_ASSIGN(const auto admin, client::Admin::connect(std::move(settings)));
-  BECK_ASSIGN(auto cluster, admin->send(client::Route::any(), protocol::MetadataRequest()));
-  if (cluster.brokers.empty()) {
-    return failure("the cluster answers, but has no live broker; it may still be starting");
-  }
-  return cluster;
+  return client::check_health(*admin);
 }
 
 Status run(const Arguments& arguments, Output& output) {
@@ -45,8 +41,8 @@ Status run(const Arguments& arguments, Output& output) {
   }
   BECK_TRY(cluster);
 
-  const std::string id = cluster->cluster_id.value_or("");
-  const auto brokers = std::ssize(cluster->brokers);
+  const std::string& id = cluster->cluster_id;
+  const int64_t brokers = cluster->brokers;
   if (arguments.has("json")) {
     output.json_line([&](JsonWriter& json) {
       json.key("cluster_id").string(id).key("brokers").number(brokers);
@@ -61,7 +57,7 @@ Status run(const Arguments& arguments, Output& output) {
 
 Subcommand ping_subcommand() {
   return {.name = "ping",
-          .summary = "Check that a broker answers, at its advertised address too.",
+          .summary = "Check that a broker is live, and that its cluster has a quorum.",
           .usage = {"[--wait TIME]"},
           .flags = with_client_flags(
               {{.name = "wait", .value = "TIME", .help = "Keep trying for this long, such as 30s."},

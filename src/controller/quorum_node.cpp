@@ -1,5 +1,6 @@
 #include "controller/quorum_node.h"
 
+#include "base/logging.h"
 #include "controller/partition_changes.h"
 #include "controller/permissions.h"
 #include "metadata/image_records.h"
@@ -78,32 +79,68 @@ Status QuorumNode::check_is_own_cluster() const {
   return {};
 }
 
+/// Of two quorums that are meant to be one, one that has no topics ends. So does one that has, but
+/// only for an older rival that has had the time to end by that rule. No newcomer can so end a
+/// cluster that holds data. Gives the time of the next call.
+Result<int64_t> QuorumNode::watch_for_rivals() {
+  constexpr int64_t timeouts_for_a_rival_to_end = 5;
+  constexpr int64_t error_interval_ms = 10'000;
+  const auto is_empty = [this] { return builder_.current().all_topics().empty(); };
+  // The other quorum's nodes could find this one as they look for a leader.
+  if (member_.has_rival() && is_empty()) {
+    return failure("this node has founded a quorum beside its cluster's; empty its directory, and "
+                   "format it with --no-initial-controllers");
+  }
+  const int64_t now_ms = world_.steady_ms();
+  const int64_t timeout_ms = options_.member.tuning.fetch_timeout_ms;
+  if (yielding_) {
+    return now_ms >= end_ms_ ? Result<int64_t>(*yielding_) : end_ms_;
+  }
+  const int64_t next_ms = rival_search_.poll();
+  for (const quorum::RivalSearch::Rival& rival : rival_search_.rivals()) {
+    const Error error = failure(
+        "this node has founded a quorum beside that of node {} at {}, which is in "
+        "controller.quorum.bootstrap.servers; only one node of a cluster may be formatted with "
+        "--standalone. Keep the one with the data; on the others, move the directories away, and "
+        "format new ones with its cluster id and --no-initial-controllers",
+        rival.leader, rival.address.to_string());
+    if ((rival.is_older && rival.seen_for_ms >= timeouts_for_a_rival_to_end * timeout_ms) ||
+        is_empty()) {
+      // It goes on leading for a while, so that the rival finds it too.
+      yielding_ = error;
+      return end_ms_ = now_ms + timeout_ms;
+    }
+    if (now_ms >= next_rival_error_ms_) {
+      next_rival_error_ms_ = now_ms + error_interval_ms;
+      log_error("{}", error.message);
+    }
+  }
+  return next_ms;
+}
+
 void QuorumNode::follow_leadership() {
-  if (active_ && (!member_.leads() || active_->epoch() != member_.epoch())) {
+  const bool is_in_charge = member_.leads() && !yielding_;
+  if (active_ && (!is_in_charge || active_->epoch() != member_.epoch())) {
     active_.reset();
   }
-  if (!active_ && member_.leads()) {
+  if (!active_ && is_in_charge) {
     active_.emplace(options_, member_, world_, builder_);
   }
 }
 
 Result<int64_t> QuorumNode::poll() {
-  // The other quorum's nodes could find this one as they look for a leader, and it has less to
-  // lose.
-  if (member_.has_rival() && builder_.current().all_topics().empty()) {
-    return failure("this node has founded a quorum beside its cluster's; empty its directory, and "
-                   "format it with --no-initial-controllers");
-  }
   while (true) {
     BECK_ASSIGN(const int64_t member_due_ms, member_.poll());
+    BECK_ASSIGN(const int64_t search_due_ms, watch_for_rivals());
+    const int64_t due_ms = std::min(member_due_ms, search_due_ms);
     follow_leadership();
     if (!active_) {
-      return member_due_ms;
+      return due_ms;
     }
     const Offset end = member_.log().end().offset;
     BECK_ASSIGN(const int64_t controller_due_ms, active_->poll());
     if (member_.log().end().offset == end) {
-      return std::min(member_due_ms, controller_due_ms);
+      return std::min(due_ms, controller_due_ms);
     }
   }
 }

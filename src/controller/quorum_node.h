@@ -1,6 +1,7 @@
 #pragma once
 
 #include "controller/active_controller.h"
+#include "quorum/rival_search.h"
 
 namespace beck::controller {
 
@@ -29,6 +30,7 @@ public:
 
 private:
   Status check_is_own_cluster() const;
+  Result<int64_t> watch_for_rivals();
   void follow_leadership();
 
   void reset() override;
@@ -46,6 +48,12 @@ private:
   Offset published_end_{0};
   quorum::Member member_;
   std::optional<ActiveController> active_;
+
+  quorum::RivalSearch rival_search_{options_.member, member_, world_};
+  /// Set once it has resolved to end for a rival's sake. It then decides nothing more.
+  std::optional<Error> yielding_;
+  int64_t end_ms_ = INT64_MAX;
+  int64_t next_rival_error_ms_ = INT64_MIN;
 };
 
 } // namespace beck::controller

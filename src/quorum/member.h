@@ -78,6 +78,7 @@ public:
   /// Unset unless this node leads, or has just fetched from the one that does.
   Leader leader() const;
   bool leads() const { return role_ == Role::leader; }
+  bool is_only_voter() const;
   /// Whether a node has taken this only voter for one of another quorum, with the same cluster id.
   bool has_rival() const { return has_rival_; }
 
@@ -111,6 +112,10 @@ private:
     Offset end;
     int64_t deadline_ms = 0;
     Callback<void(const Status&)> done;
+    /// The voters to be, until a majority of them has been heard from since `proposed_ms`.
+    std::optional<Voters> proposed;
+    int64_t proposed_ms = 0;
+    bool answers_when_committed = true;
   };
   /// What lasts for as long as this node leads an epoch.
   struct Reign {
@@ -139,7 +144,6 @@ private:
   void detach();
   void follow(const Address& leader);
   Status learn(LeaderEpoch epoch, NodeId leader, const std::optional<Address>& told);
-  bool is_only_voter() const;
   bool may_stand() const;
   int64_t election_deadline_ms();
   int64_t turn_to_stand_ms();
@@ -193,8 +197,10 @@ private:
   // member_voter_changes.cpp
   Status check_voters_may_change(bool needs_records) const;
   Status write_voters(const Voters& voters);
-  Status admit(const protocol::AddRaftVoterRequest& request,
-               const Result<protocol::ApiVersionsResponse>& versions);
+  Result<Voter> admit(const protocol::AddRaftVoterRequest& request,
+                      const Result<protocol::ApiVersionsResponse>& versions) const;
+  void propose_voters(Voters proposed);
+  void write_proposed_voters(VoterChange& change);
   Status update_voter(const protocol::UpdateRaftVoterRequest& request);
   void finish_voter_change(const Status& outcome);
   void watch_voter_change();

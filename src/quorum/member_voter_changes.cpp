@@ -1,4 +1,5 @@
 #include "base/logging.h"
+#include "protocol/live_majority.h"
 #include "quorum/member.h"
 
 #include <algorithm>
@@ -70,11 +71,65 @@ void Member::finish_voter_change(const Status& outcome) {
   }
 }
 
+/// New voters count as soon as they are written, so that cannot be undone unless a majority of them
+/// runs. A recent fetch does not show that: its sender may have been killed since.
+void Member::propose_voters(Voters proposed) {
+  std::optional<VoterChange>& change = reign().change;
+  BECK_INVARIANT(change);
+  change->proposed = std::move(proposed);
+  change->proposed_ms = world_.steady_ms();
+  // Those that run fetch again as soon as they are answered.
+  for (WaitingFetch& fetch : reign().fetches) {
+    fetch.deadline_ms = change->proposed_ms;
+  }
+}
+
+void Member::write_proposed_voters(VoterChange& change) {
+  BECK_INVARIANT(change.proposed);
+  std::vector<NodeId> silent;
+  for (const Voter& voter : change.proposed->voters) {
+    if (!key_of(voter).covers(options_.self) &&
+        reign().progress.of(key_of(voter)).heard_ms < change.proposed_ms) {
+      silent.push_back(voter.voter_id);
+    }
+  }
+  if (const size_t count = change.proposed->voters.size();
+      !has_live_majority(count, silent.size())) {
+    if (is_due(change.deadline_ms)) {
+      finish_voter_change(no_live_majority(count, silent));
+    }
+    return;
+  }
+  const Voters next = *std::exchange(change.proposed, std::nullopt);
+  for (const Voter& voter : next.voters) {
+    if (find_voter(voters(), voter.voter_id) == nullptr) {
+      log_info("adding node {} to the voters", voter.voter_id);
+    }
+  }
+  for (const Voter& voter : voters().voters) {
+    if (find_voter(next, voter.voter_id) == nullptr) {
+      log_info("removing node {} from the voters", voter.voter_id);
+    }
+  }
+  const Status written = write_voters(next);
+  change.end = log_.end().offset;
+  change.deadline_ms = world_.steady_ms() + tuning_.request_timeout_ms;
+  if (!written || !change.answers_when_committed) {
+    finish_voter_change(written);
+  }
+}
+
 void Member::watch_voter_change() {
-  const std::optional<VoterChange>& change = reign().change;
-  if (change && change->end.is_set() && change->end <= log_.committed()) {
+  std::optional<VoterChange>& change = reign().change;
+  if (change && change->proposed) {
+    write_proposed_voters(*change);
+  }
+  if (!change || change->proposed) {
+    return;
+  }
+  if (change->end.is_set() && change->end <= log_.committed()) {
     finish_voter_change({});
-  } else if (change && is_due(change->deadline_ms)) {
+  } else if (is_due(change->deadline_ms)) {
     finish_voter_change(failure(not_now, "{}",
                                 change->end.is_set()
                                     ? "the change is made, but no majority of the new voters has "
@@ -104,24 +159,32 @@ void Member::serve(Exchange<AddRaftVoterRequest> exchange) {
     return;
   }
   const uint64_t number = ++voter_changes_;
-  reign().change = {number, Offset(), world_.steady_ms() + tuning_.request_timeout_ms,
-                    reply_to(exchange)};
+  reign().change = {.number = number,
+                    .deadline_ms = world_.steady_ms() + tuning_.request_timeout_ms,
+                    .done = reply_to(exchange),
+                    .answers_when_committed = request.ack_when_committed};
   ask(*address, ApiVersionsRequest{"beck", BECK_VERSION},
       [this, request, number](const auto& versions) {
-        std::optional<VoterChange>& change = reign().change;
-        if (change && change->number == number) {
-          const Status admitted = admit(request, versions);
-          change->end = log_.end().offset;
-          if (!admitted || !request.ack_when_committed) {
-            finish_voter_change(admitted);
-          }
+        const std::optional<VoterChange>& change = reign().change;
+        if (!change || change->number != number) {
+          return Status();
+        }
+        const Result<Voter> voter = admit(request, versions);
+        if (!voter) {
+          finish_voter_change(voter.error());
+          return Status();
+        }
+        propose_voters(with_voter(voters(), *voter));
+        // A node that joins by itself fetches nothing until it has the answer.
+        if (!request.ack_when_committed) {
+          reign().progress.note_contact(key_of(*voter), world_.steady_ms());
         }
         return Status();
       });
 }
 
-Status Member::admit(const AddRaftVoterRequest& request,
-                     const Result<ApiVersionsResponse>& versions) {
+Result<Voter> Member::admit(const AddRaftVoterRequest& request,
+                            const Result<ApiVersionsResponse>& versions) const {
   if (!versions) {
     return failure(not_now, "{}", versions.error().message);
   }
@@ -141,13 +204,12 @@ Status Member::admit(const AddRaftVoterRequest& request,
     return failure(not_now, "node {} with the directory id {} has not caught up with the log",
                    voter.voter_id, voter.voter_directory_id.to_string());
   }
-  log_info("adding node {} to the voters", voter.voter_id);
-  return write_voters(with_voter(voters(), std::move(voter)));
+  return voter;
 }
 
 void Member::serve(Exchange<RemoveRaftVoterRequest> exchange) {
   const RemoveRaftVoterRequest& request = exchange.request;
-  const Status written = [&]() -> Status {
+  const Result<Voters> proposed = [&]() -> Result<Voters> {
     BECK_TRY(check_cluster(request.cluster_id));
     BECK_TRY(check_names_voter(request));
     BECK_TRY(check_voters_may_change(true));
@@ -160,15 +222,16 @@ void Member::serve(Exchange<RemoveRaftVoterRequest> exchange) {
     if (rest.voters.empty()) {
       return failure(ErrorCode::voter_not_found, "the last voter cannot be removed");
     }
-    log_info("removing node {} from the voters", named.id);
-    return write_voters(rest);
+    return rest;
   }();
-  if (!written) {
-    reply_to(exchange)(written);
+  if (!proposed) {
+    reply_to(exchange)(proposed.error());
     return;
   }
-  reign().change = {++voter_changes_, log_.end().offset,
-                    world_.steady_ms() + tuning_.request_timeout_ms, reply_to(exchange)};
+  reign().change = {.number = ++voter_changes_,
+                    .deadline_ms = world_.steady_ms() + tuning_.request_timeout_ms,
+                    .done = reply_to(exchange)};
+  propose_voters(*proposed);
 }
 
 Status Member::update_voter(const UpdateRaftVoterRequest& request) {

@@ -4,12 +4,14 @@ import contextlib
 import json
 import re
 import shutil
+import signal
 
 import pytest
 
 from support.command import BECK, ROOT, run, run_beck
 from support.names import reserved_port
 from support.process import Background
+from support.secured import AUTHORIZER, PASSWORD, as_flags, jaas, login
 from support.waiting import wait_until
 
 LINES = [f"record {number}" for number in range(100)]
@@ -219,3 +221,75 @@ def test_a_voter_that_is_formatted_to_stand_alone_stops_and_the_others_go_on(nod
         assert stray.wait() == 1 and "founded a quorum beside" in stray.stderr
     nodes.beck("topics", "create", "later", "--replica-assignment", "1:3")
     assert nodes.beck("consume", "kept", "-e").lines == ["record"]
+
+
+def test_ping_tells_the_truth_to_a_user_with_no_rights(nodes):
+    ports = {node: nodes.enter_context(reserved_port()) for node in (1, 2)}
+    shared = AUTHORIZER | {
+        "super.users": "User:ANONYMOUS",
+        "controller.quorum.bootstrap.servers": nodes.controllers[1],
+        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,C:PLAINTEXT,LOGIN:SASL_PLAINTEXT",
+        "controller.listener.names": "C",
+        "sasl.enabled.mechanisms": "PLAIN",
+        "listener.name.login.plain.sasl.jaas.config": jaas("PLAIN", user_alice=PASSWORD),
+    }
+
+    def listeners(node):
+        return f"PLAINTEXT://{nodes.clients[node]},LOGIN://127.0.0.1:{ports[node]}"
+
+    def ping(node, code):
+        flags = as_flags(login("PLAIN") | {"security.protocol": "SASL_PLAINTEXT"})
+        return run_beck("ping", "-b", f"localhost:{ports[node]}", *flags, code=code)
+
+    format_standalone(nodes, 1, listeners=f"{listeners(1)},C://{nodes.controllers[1]}", **shared)
+    broker = nodes.configure(2, process_roles="broker", listeners=listeners(2), **shared)
+    run_beck("storage", "format", "-c", broker, "-t", "A" * 21 + "Q")
+    nodes.start(1, 2)
+    ping(2, code=0)
+    nodes.running[1].process.send_signal(signal.SIGSTOP)
+    assert "has no quorum of controllers" in ping(2, code=1).stderr
+    nodes.running[2].process.send_signal(signal.SIGSTOP)
+    nodes.running[1].process.send_signal(signal.SIGCONT)
+    wait_until(lambda: "with 1 broker" in ping(1, code=None).stdout)
+    run_beck("cluster", "unregister", "--id", 2, "-b", nodes.clients[1])
+    nodes.running[2].process.send_signal(signal.SIGCONT)
+    wait_until(lambda: "is fenced or unregistered" in ping(2, code=None).stderr)
+
+
+def format_standalone(nodes, node, cluster_id="A" * 21 + "Q", **changes):
+    settings = nodes.configure(node, **changes)
+    run_beck("storage", "format", "-c", settings, "-t", cluster_id, "--standalone")
+
+
+@pytest.mark.parametrize("cluster_id", ["shared", "own-{}"])
+def test_three_standalone_nodes_that_list_each_other_all_stop(nodes, cluster_id):
+    for node in nodes.controllers:
+        format_standalone(nodes, node, cluster_id.format(node))
+    for process in [nodes.launch(node) for node in nodes.controllers]:
+        assert process.wait() == 1
+        assert "founded a quorum beside that of node" in process.stderr
+
+
+def test_a_standalone_newcomer_stops_and_a_cluster_with_data_goes_on(nodes):
+    format_standalone(nodes, 1)
+    format_standalone(nodes, 2)
+    nodes.start(1)
+    nodes.beck("produce", "kept", stdin="record")
+    founder = nodes.running[1]
+    assert nodes.launch(2).wait() == 1
+    assert f"beside that of node 1 at {nodes.controllers[1]}" in nodes.running[2].stderr
+    assert "beside that of node 2" in founder.stderr
+    assert nodes.beck("consume", "kept", "-e").lines == ["record"]
+
+
+def test_of_two_standalone_nodes_with_data_the_newer_stops(nodes):
+    for node in (1, 2):
+        format_standalone(nodes, node, controller_quorum_fetch_timeout_ms=400)
+        nodes.start(node)
+        nodes.beck("produce", "kept", stdin=f"on {node}")
+        assert nodes.running[node].stop() == 0
+    nodes.start(2)
+    nodes.start(1)
+    assert nodes.running[2].wait() == 1
+    assert "founded a quorum beside that of node 1" in nodes.running[2].stderr
+    assert nodes.beck("consume", "kept", "-e").lines == ["on 1"]

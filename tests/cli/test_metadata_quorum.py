@@ -97,6 +97,31 @@ def test_a_controller_is_added_and_removed(cluster, quorum, tmp_path):
             assert voters() == [1, 2, 3]
 
 
+@pytest.mark.parametrize("removed", ["leader", "follower"])
+def test_a_live_voter_is_not_removed_while_another_is_dead(tmp_path, removed):
+    with LocalNodes("--data-dir", tmp_path / "nodes") as nodes:
+        leader = nodes.leader
+        follower, dead = sorted({1, 2, 3} - {leader})
+
+        def quorum(*flags, **options):
+            return run_beck(
+                "metadata-quorum", "-b", nodes.nodes[leader]["address"], *flags, **options
+            )
+
+        directories = {each["id"]: each["directory_id"] for each in status_of(quorum)["voters"]}
+
+        def remove(node, code):
+            return quorum("remove-controller", "-i", node, "-d", directories[node], code=code)
+
+        nodes.signal_node(dead)
+        wait_until(lambda: dead not in nodes.living)
+        live = leader if removed == "leader" else follower
+        refusal = remove(live, code=1).stderr
+        assert "no live majority: only 1 of the 2" in refusal and f"from node {dead};" in refusal
+        remove(dead, code=0)
+        remove(live, code=0)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

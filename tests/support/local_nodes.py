@@ -47,5 +47,11 @@ class LocalNodes(Background):
         return self.setting("controller.quorum.bootstrap.servers")
 
     @property
+    def leader(self):
+        """The id of the active controller."""
+        status = self.beck("metadata-quorum", "describe", "--status", "--json")
+        return json.loads(status.stdout)["leader"]
+
+    @property
     def living(self):
         return [node_id for node_id, node in self.nodes.items() if is_alive(node["pid"])]

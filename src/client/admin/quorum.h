@@ -30,7 +30,12 @@ struct QuorumDescription {
 /// As its leader sees it.
 Result<QuorumDescription> describe_quorum(Admin& admin);
 
-// These two return once the new voters have committed the change.
+/// Fails unless the broker at `address` reaches an active controller, and a majority of the voters
+/// fetches from that within `patience_ms`. Nothing is retried.
+Status check_quorum_works(Admin& admin, const Address& address, int64_t patience_ms);
+
+// These two return once the new voters have committed the change. They do not ask for one that
+// would leave no live majority, since Apache Kafka's controllers would make it.
 
 /// The controller must be running, and have caught up with the leader.
 Status add_voter(Admin& admin, NodeId id, Uuid directory_id,

@@ -50,6 +50,15 @@ std::string as_text(const Announcement& ready) {
 
 } // namespace
 
+void announce_new_cluster(std::string_view directory, const Arguments& arguments) {
+  if (!arguments.has("ephemeral")) {
+    log_notice(LogLevel::info,
+               fmt::format("formatted {} as a new, empty cluster; if you expected data there, stop "
+                           "beck, and check --data-dir, log.dirs and that the disk is mounted",
+                           directory));
+  }
+}
+
 void announce(const Announcement& ready, const Arguments& arguments, Output& output) {
   const std::string text =
       arguments.has("json") ? as_json(ready, arguments.has("daemon")) : as_text(ready);

@@ -30,4 +30,8 @@ struct Announcement {
 /// Says that beck is ready, in one write.
 void announce(const Announcement& ready, const Arguments& arguments, Output& output);
 
+/// Says at every log level that this start has formatted `directory`. With --ephemeral every start
+/// does, and nothing is said.
+void announce_new_cluster(std::string_view directory, const Arguments& arguments);
+
 } // namespace beck::cmd

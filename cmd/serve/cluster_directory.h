@@ -25,6 +25,9 @@ public:
   /// By node id, which counts from 1.
   const inspect::InitialVoters& controllers() const { return controllers_; }
 
+  /// Whether it held no cluster when it was opened.
+  bool is_new() const { return is_new_; }
+
   /// Formats the nodes if the cluster is new, and replaces their settings files.
   Status prepare(const std::map<NodeId, Properties>& settings) const;
 

@@ -200,6 +200,9 @@ Status serve_nodes(const Arguments& arguments, Output& output) {
   // What is wrong for one is wrong for all, and is said once, before anything is formatted.
   BECK_TRY(config::NodeConfig::from(of_nodes.begin()->second));
   BECK_TRY(directory.prepare(of_nodes));
+  if (directory.is_new()) {
+    announce_new_cluster(directory.path(), arguments);
+  }
 
   Nodes nodes(directory, listeners, {log_flags(arguments), metrics}, supervisor,
               is_ephemeral ? Parent::ephemeral : Parent::lasting);

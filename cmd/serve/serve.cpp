@@ -54,15 +54,16 @@ Status serve_node(const Arguments& arguments, Output& output) {
     }
   }
   const bool is_ephemeral = arguments.has("ephemeral") || parent == Parent::ephemeral;
+  const std::string directories = fmt::to_string(fmt::join(config.data_directories, ","));
   BECK_ASSIGN(const auto node,
-              broker::Node::start(config,
-                                  is_ephemeral ? unsynced_file_system() : local_file_system(),
-                                  [&] { return supervisor.check_not_interrupted(); }));
+              broker::Node::start(
+                  config, is_ephemeral ? unsynced_file_system() : local_file_system(),
+                  [&] { return supervisor.check_not_interrupted(); },
+                  [&] { announce_new_cluster(directories, arguments); }));
 
   Status started = create_topics(*node, topics);
   if (started) {
-    Announcement ready{node->address().to_string(),
-                       fmt::to_string(fmt::join(config.data_directories, ","))};
+    Announcement ready{node->address().to_string(), directories};
     if (const auto& address = node->metrics_address(); address && parent == Parent::none) {
       ready.metrics = address->to_string();
     }

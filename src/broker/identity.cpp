@@ -144,7 +144,7 @@ Result<Identity> adopt_or_format(const config::NodeConfig& config,
   if (is_new_cluster) {
     BECK_ASSIGN(formatted[&home], format_new_cluster(config, home));
   }
-  Identity identity{formatted[&home].cluster_id, formatted[&home].node_id};
+  Identity identity{formatted[&home].cluster_id, formatted[&home].node_id, is_new_cluster};
   for (const auto& directory : directories.all()) {
     if (!is_new_cluster && !formatted.contains(directory.get())) {
       log_warning("{} is empty, and becomes a new data directory; if a disk should be mounted "

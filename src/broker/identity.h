@@ -8,6 +8,8 @@ namespace beck::broker {
 struct Identity {
   std::string cluster_id;
   NodeId node_id;
+  /// Whether this start has formatted the cluster.
+  bool is_new = false;
 };
 
 /// Adopts the ids in the data directories. A lone node formats those that are new, and if all are

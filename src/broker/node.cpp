@@ -204,7 +204,8 @@ Node::Node(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 Node::~Node() = default;
 
 Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config, FileSystem& file_system,
-                                          const Callback<Status()>& check_wanted) {
+                                          const Callback<Status()>& check_wanted,
+                                          const Task& on_formatted) {
   auto parts = std::make_unique<Parts>();
   parts->config = config;
   const config::BrokerSettings settings{.fixed = config.settings};
@@ -216,6 +217,9 @@ Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config, File
   BECK_ASSIGN(auto for_controllers, bind_for_controllers(parts->config));
   BECK_ASSIGN(Descriptor for_metrics, bind_for_metrics(parts->config));
   BECK_ASSIGN(parts->identity, adopt_or_format(parts->config, parts->directories));
+  if (parts->identity.is_new && on_formatted) {
+    on_formatted();
+  }
   if (for_metrics) {
     parts->defences->traffic = std::make_unique<Traffic>();
     parts->metrics =

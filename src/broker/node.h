@@ -11,10 +11,11 @@ class Node {
 public:
   /// Returns once the logs are recovered and clients can be served; a mere controller waits for no
   /// other. While it waits for a cluster it calls `check_wanted`, if that is set, and gives up with
-  /// its error.
+  /// its error. If it formats a new cluster it calls `on_formatted` at once, if that is set.
   static Result<std::unique_ptr<Node>> start(const config::NodeConfig& config,
                                              FileSystem& file_system,
-                                             const Callback<Status()>& check_wanted = {});
+                                             const Callback<Status()>& check_wanted = {},
+                                             const Task& on_formatted = {});
   ~Node();
 
   /// Of the first listener, with the port that it got.

@@ -65,11 +65,12 @@ def test_an_address_is_held_to_its_rate_of_new_connections(start_beck, stack):
 
 def test_an_idle_connection_is_closed_and_one_that_waits_for_records_is_not(start_beck, stack):
     broker = start_beck({"connections.max.idle.ms": 200}, arguments=["--topic", "t"])
+    said_at_the_start = broker.process.stderr
     idle, waiting = connect(broker, stack), connect(broker, stack)
     waiting.sendall(fetch_request("t", max_wait_ms=800))
     assert is_served(idle) and idle.recv(1) == b""
     assert waiting.recv(1 << 16)
-    assert broker.process.stderr == ""
+    assert broker.process.stderr == said_at_the_start
 
 
 @pytest.mark.parametrize("quota", ["producer_byte_rate", "consumer_byte_rate"])

@@ -222,6 +222,14 @@ def test_a_tilde_is_the_home_directory(tmp_path, flags):
     assert not (tmp_path / "~").exists()
 
 
+@pytest.mark.parametrize("flags", [[], ["--nodes", "1"], ["--log-level", "error"]])
+def test_a_start_that_formats_a_new_directory_says_so(tmp_path, flags):
+    serve = ["serve", "--data-dir", tmp_path / "data", *flags, "--", "true"]
+    assert f"beck: formatted {tmp_path}/data as a new, empty cluster" in run_beck(*serve).stderr
+    assert "formatted" not in run_beck(*serve).stderr
+    assert "formatted" not in run_beck("serve", "--ephemeral", *flags, "--", "true").stderr
+
+
 def test_ping_fails_with_the_cause_at_once_or_at_the_end_of_its_wait():
     with refusing_address() as address:
         for flags in ([], ["--wait", "100ms"]):

@@ -49,7 +49,8 @@ def test_it_needs_no_set_up_and_stops_cleanly(tmp_path, how):
         assert ready["data_dir"] == str(tmp_path / "beck")
         run_beck("produce", "t", "-b", ready["address"], stdin="hello\n")
         assert serve.stop(how) == 0
-        assert (len(serve.lines), serve.stderr) == (1, "")
+        assert (len(serve.lines), serve.stderr.count("\n")) == (1, 1)
+        assert serve.stderr.startswith("beck: formatted ")
     assert "brokerEpoch" in (tmp_path / "beck" / ".kafka_cleanshutdown").read_text()
     assert (tmp_path / "beck" / "recovery-point-offset-checkpoint").read_text() == "0\n1\nt 0 1\n"
 
@@ -86,15 +87,16 @@ def test_settings_come_from_a_file_and_flags_override_them(start_beck, tmp_path,
         broker = start_beck(settings, arguments=["--config", tmp_path / name, "--topic", topic])
         assert broker.beck("topics", "describe", topic).stdout.count("Leader: 3") == count
         broker.stop()
-        assert broker.process.stderr.splitlines() == [
-            "beck: warning: the setting num.io.threads has no effect in beck"
-        ]
+        warning, *notices = broker.process.stderr.splitlines()
+        assert warning == "beck: warning: the setting num.io.threads has no effect in beck"
+        assert [line.split()[1] for line in notices] == (["formatted"] if topic == "a" else [])
         broker.process = None
 
 
 def test_an_unknown_setting_gets_one_warning(start_beck):
     broker = start_beck({"num.partitons": 3, "segment.bytes": 5})
-    first, second = broker.process.stderr.splitlines()
+    first, second, notice = broker.process.stderr.splitlines()
+    assert notice.startswith("beck: formatted ")
     assert first.endswith("num.partitons; did you mean 'num.partitions'?")
     assert second.endswith("a broker calls it log.segment.bytes")
 
@@ -215,4 +217,5 @@ def test_few_file_descriptors_serve_many_partitions_and_a_crowd(tmp_path):
         keyed = "".join(f"{i}:{'v' * 1000}\n" for i in range(10000))
         run_beck("produce", "t", "-b", address, "-K", ":", stdin=keyed)
         assert len(run_beck("consume", "t", "-b", address, "--from-beginning", "-e").lines) == 10000
-        assert (serve.stop(), serve.stderr.count("\n")) == (0, 1)
+        assert (serve.stop(), serve.stderr.count("\n")) == (0, 2)
+        assert serve.stderr.startswith("beck: formatted ")

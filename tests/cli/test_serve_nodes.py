@@ -85,7 +85,9 @@ def test_a_second_start_has_the_data_and_spread_leaders_and_both_are_quiet(tmp_p
             assert led == {"1": 3, "2": 3, "3": 3}
             cluster.beck("produce", "t", "-p", 1, stdin=f"{expected[-1]}\n")
             assert cluster.beck("consume", "t", "-e").lines == expected
-            assert (cluster.stop(), cluster.stderr, cluster.living) == (0, "", [])
+            assert (cluster.stop(), cluster.living) == (0, [])
+            said = [line.split()[1] for line in cluster.stderr.splitlines()]
+            assert said == (["formatted"] if expected == ["one"] else [])
         assert len(list(tmp_path.glob("node-?/.kafka_cleanshutdown"))) == 3
 
 

@@ -100,7 +100,8 @@ def test_a_setting_for_no_listener_is_refused(start_cluster):
 
 def test_auto_created_topics_count_against_the_mutation_rate(start_cluster):
     cluster = start_cluster(["beck"])
-    quota = ("--user", "ANONYMOUS", "--add-config", "controller_mutation_rate=0.001")
+    # By the id of the client alone, since the broker is ANONYMOUS too.
+    quota = ("--client", "wire", "--add-config", "controller_mutation_rate=0.001")
     cluster.beck("configs", "alter", *quota)
     for name in "ab":
         cluster[1].ask("Metadata", topics=[{"name": name}], allowAutoTopicCreation=True)

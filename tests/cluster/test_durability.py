@@ -71,18 +71,18 @@ def test_a_follower_keeps_the_committed_records_that_its_leader_lacks(start_clus
     assert verify(cluster[1].data_dir).findings == []
 
 
-def test_under_kafkas_controller_an_old_copy_of_a_disk_costs_no_record(start_cluster, tmp_path):
-    cluster = start_cluster(controllers=["kafka"])
+def test_an_old_copy_of_a_disk_costs_no_record(start_cluster, tmp_path):
+    cluster = start_cluster()
     topic = cluster.create_topic([[1, 2, 3]])
     write(cluster[1], topic, b"early")
-    older = {n: shutil.copytree(cluster[n].data_dir, tmp_path / str(n)) for n in (1, 2, 3)}
+    older = shutil.copytree(cluster[1].data_dir, tmp_path / "older")
     write(cluster[1], topic, b"late")
     for node_id in 2, 3, 1:
         cluster[node_id].kill()
         if cluster.live:
             cluster.wait_for_brokers()
     cluster[1].wipe()
-    shutil.copytree(older[1], cluster[1].data_dir)
+    shutil.copytree(older, cluster[1].data_dir)
     cluster.start(cluster[2], cluster[3])
     cluster.restore()
     kept = [path for n in (2, 3) for path in cluster[n].data_dir.glob("*.beck-saved")]

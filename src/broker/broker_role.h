@@ -68,10 +68,10 @@ private:
   WorkerPool metadata_queue_{"beck-metadata", 1};
   WorkerPool disk_workers_;
   WorkerPool flush_threads_{"beck-flush", storage::max_separate_flushes};
-  replica::Flusher flusher_{flush_threads_};
   WorkerPool shard_loader_{"beck-loader", 1};
   WorkerPool request_workers_;
   net::Scheduler scheduler_{main_.loop};
+  replica::Flusher flusher_{flush_threads_, scheduler_};
   const Task on_progress_ = [this] { housekeeping_->note_progress(); };
 
   std::unique_ptr<replica::LocalReplicas> replicas_;

@@ -9,7 +9,9 @@ namespace beck::replica {
 namespace {
 
 /// How long flushes that run in turn may be expected to take in all.
-constexpr int64_t max_turn_ns = 1'000'000;
+constexpr int64_t max_turn_ns = 400'000;
+/// How long one may keep the queue waiting, as when its disk hangs.
+constexpr int64_t max_stall_ms = 20;
 
 } // namespace
 
@@ -17,26 +19,52 @@ void Flusher::request(std::shared_ptr<Partition> partition, int64_t delay_ns) {
   const Lock lock(mutex_);
   ++request_count_;
   queue_.push_back({std::move(partition), delay_ns > 0 ? steady_clock_ns() + delay_ns : 0});
-  if (!std::exchange(is_served_, true)) {
-    threads_.post([this] { serve_queue(); });
+  if (is_served_) {
+    watch_for_stall();
+  } else {
+    hand_over();
   }
 }
 
-void Flusher::serve_queue() {
+void Flusher::hand_over() {
+  ++server_;
+  busy_since_ms_.reset();
+  is_served_ = !queue_.empty();
+  if (is_served_) {
+    threads_.post([this, server = server_] { serve_queue(server); });
+  }
+}
+
+void Flusher::watch_for_stall() {
+  if (queue_.empty() || std::exchange(is_watched_, true)) {
+    return;
+  }
+  scheduler_.after(max_stall_ms, [this] {
+    const Lock lock(mutex_);
+    is_watched_ = false;
+    if (busy_since_ms_ && steady_clock_ms() - *busy_since_ms_ >= max_stall_ms) {
+      hand_over();
+    }
+    watch_for_stall();
+  });
+}
+
+void Flusher::serve_queue(int64_t server) {
   Lock lock(mutex_);
-  while (!queue_.empty()) {
-    if (const int64_t due_ns = std::exchange(queue_.front().due_ns, 0); due_ns > 0) {
+  while (server == server_) {
+    busy_since_ms_ = steady_clock_ms();
+    if (queue_.empty()) {
+      hand_over();
+    } else if (const int64_t due_ns = std::exchange(queue_.front().due_ns, 0); due_ns > 0) {
       lock.unlock();
       std::this_thread::sleep_for(std::chrono::nanoseconds(due_ns - steady_clock_ns()));
       lock.lock();
-    }
-    if (queue_.size() > storage::max_separate_flushes) {
+    } else if (queue_.size() > storage::max_separate_flushes) {
       flush_all(lock);
-    } else if (!flush_first(lock)) {
-      return;
+    } else {
+      flush_first(lock, server);
     }
   }
-  is_served_ = false;
 }
 
 void Flusher::flush_all(Lock& lock) {
@@ -57,26 +85,21 @@ void Flusher::flush_all(Lock& lock) {
   lock.lock();
 }
 
-bool Flusher::flush_first(Lock& lock) {
+void Flusher::flush_first(Lock& lock, int64_t server) {
   const std::shared_ptr<Partition> partition = std::move(queue_.front().partition);
+  const int64_t share_ns = max_turn_ns / std::ssize(queue_);
   queue_.pop_front();
-  const auto count = static_cast<int64_t>(queue_.size() + 1);
   lock.unlock();
-  const auto planned = partition->begin_flush();
-  const bool leaves_queue = planned && planned->expected_ns > max_turn_ns / count;
-  if (leaves_queue) {
-    lock.lock();
-    is_served_ = !queue_.empty();
-    if (is_served_) {
-      threads_.post([this] { serve_queue(); });
+  if (const auto planned = partition->begin_flush()) {
+    if (planned->expected_ns > share_ns) {
+      const Lock handing(mutex_);
+      if (server == server_) {
+        hand_over();
+      }
     }
-    lock.unlock();
-  }
-  if (planned) {
     partition->end_flush(planned->flush, planned->flush.run());
   }
   lock.lock();
-  return !leaves_queue || !std::exchange(is_served_, true);
 }
 
 } // namespace beck::replica

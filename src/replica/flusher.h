@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/executor.h"
+#include "net/scheduler.h"
 
 #include <atomic>
 #include <deque>
@@ -15,12 +16,12 @@ class Partition;
 ///
 /// A flush is planned only when its turn comes, and covers all that has been written by then. Quick
 /// ones run in turn on one thread, which lets more writes gather for each. One that is expected to
-/// keep the queue waiting leaves the queue to another thread. A long queue is served by one sync of
+/// keep the queue waiting, or turns out to, leaves the queue to another thread. A long queue is served by one sync of
 /// the whole file system.
 class Flusher {
 public:
   /// `threads` should have storage::max_separate_flushes of them, and finish before this goes.
-  explicit Flusher(Executor& threads) : threads_(threads) {}
+  Flusher(Executor& threads, net::Scheduler& scheduler) : threads_(threads), scheduler_(scheduler) {}
 
   /// Calls Partition::begin_flush() and end_flush(), no sooner than `delay_ns` from now. That holds
   /// up the flushes behind it, and so must be short.
@@ -35,18 +36,26 @@ private:
   };
   using Lock = std::unique_lock<std::mutex>;
 
-  void serve_queue();
-  /// These are called with the lock, and let go of it meanwhile.
+  // These need the lock. Those that are given it let go of it meanwhile.
+  /// Takes the queue from the thread that serves it, for another if anything waits.
+  void hand_over();
+  void watch_for_stall();
   void flush_all(Lock& lock);
-  /// False if another thread now serves the queue.
-  bool flush_first(Lock& lock);
+  void flush_first(Lock& lock, int64_t server);
+
+  void serve_queue(int64_t server);
 
   Executor& threads_;
+  net::Scheduler& scheduler_;
   std::atomic<int64_t> request_count_ = 0;
   std::mutex mutex_;
   std::deque<Request> queue_;
-  /// Whether a thread is in serve_queue(), or on its way there.
+  /// The number of the call of serve_queue() whose queue it is, and whether there is such a call.
+  int64_t server_ = 0;
   bool is_served_ = false;
+  /// When that call began its latest flush. Nothing until it has a thread.
+  std::optional<int64_t> busy_since_ms_;
+  bool is_watched_ = false;
 };
 
 } // namespace beck::replica

@@ -24,7 +24,7 @@ from bench import (
     lifecycle_workloads,
     tool_workloads,
 )
-from bench.contenders import CONTENDERS, WITH_SYNCED, Bench, newest_jdk
+from bench.contenders import CONTENDERS, Bench, newest_jdk
 from bench.report import Table, describe_conditions, fill_page
 from bench.samples import Archive, Rows
 from support.command import ROOT
@@ -32,17 +32,17 @@ from support.command import ROOT
 PAGE = ROOT / "docs" / "performance.md"
 
 TABLES = [
-    Table("one node", durable_workloads.COLUMNS, durable_workloads.ONE_NODE),
+    Table("one node", durable_workloads.WITH_FLOOR, durable_workloads.ONE_NODE),
     Table(
         "broker",
         broker_workloads.WITH_FLOOR,
         broker_workloads.WORKLOADS | compaction_workloads.WORKLOADS | lifecycle_workloads.WORKLOADS,
     ),
-    Table("three replicas", WITH_SYNCED, {"replicated": durable_workloads.three_replicas}),
-    Table("one node, slow disk", WITH_SYNCED, {"slow": durable_workloads.slow_node}),
+    Table("three replicas", durable_workloads.WITH_DISK, {"replicated": durable_workloads.three_replicas}),
+    Table("one node, slow disk", durable_workloads.WITH_DISK, {"slow": durable_workloads.slow_node}),
     Table(
         "three replicas, slow disk",
-        WITH_SYNCED,
+        durable_workloads.WITH_DISK,
         {"slow-replicated": durable_workloads.slow_replicas},
     ),
     Table("three brokers", CONTENDERS, cluster_workloads.WORKLOADS),

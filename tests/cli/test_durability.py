@@ -84,6 +84,17 @@ def test_acks_1_does_not_wait_for_the_sync_of_another_write(node, disk, producer
         assert end_offset(node) == 0
 
 
+def test_a_sync_that_hangs_holds_up_no_other_partition(node, disk, producer):
+    node.beck("topics", "create", "other")
+    with disk.holding_syncs("no path"), RawProducer(node, "other") as other:
+        for offset in range(20):
+            assert producer.produce() == other.produce() == (0, offset)
+        disk.switch_on("hold", "orders-0/")
+        producer.send()
+        wait_until(lambda: batch_count(node) == 21)
+        assert other.produce() == (0, 20)
+
+
 def test_requests_overlap_share_a_sync_and_are_answered_in_order(node, disk, producer):
     assert producer.produce() == (0, 0)
     with disk.holding_syncs("orders-0/"):
@@ -144,6 +155,18 @@ def test_an_offset_is_not_committed_before_the_records_that_it_passes(node, disk
         producer.commit("g", 1)
         assert (end_offset(node), batch_count(node, "__consumer_offsets-0")) == (1, before)
     assert producer.answer()[1] == 0
+
+
+def test_nor_is_a_record_accepted_in_a_share_group(node, disk, producer):
+    node.beck("configs", "alter", "--group=q", "--add-config=share.auto.offset.reset=earliest")
+    command = [BECK, "share-consume", "orders", "-g", "q", "-n", 1, "-b", node.address]
+    with Background(*command) as worker:
+        with disk.holding_syncs("orders-0/"):
+            assert producer.produce(LEADER) == (0, 0)
+            worker.wait_until(lambda: worker.lines)
+            with pytest.raises(subprocess.TimeoutExpired):
+                worker.process.wait(timeout=1)
+        assert worker.wait() == 0
 
 
 @pytest.mark.parametrize("partition", ["__transaction_state-0", "orders-0"])

@@ -314,7 +314,23 @@ void ShareQueue::store(ShareUpdate update) {
       done(outcome);
     }
   };
-  threads_.states.update(key_, std::move(update), std::move(finish));
+  Task send = [&states = threads_.states, key = key_, update = std::move(update),
+               finish = std::move(finish)]() mutable {
+    states.update(key, std::move(update), std::move(finish));
+  };
+  // If a power cut took records with acks=1 and left this, the next ones would count as accepted.
+  if (!partition_->require_flush(partition_->high_watermark()) && unsent_->empty()) {
+    send();
+    return;
+  }
+  unsent_->push_back(std::move(send));
+  partition_->await_flush([&loop = threads_.loop, unsent = unsent_]() mutable {
+    loop.post([unsent = std::move(unsent)] {
+      const Task next = std::move(unsent->front());
+      unsent->pop_front();
+      next();
+    });
+  });
 }
 
 } // namespace beck::coordinator

@@ -2,6 +2,7 @@
 
 #include "coordinator/share/records_in_flight.h"
 #include "coordinator/share/share_persister.h"
+#include <deque>
 
 namespace beck::coordinator {
 
@@ -79,6 +80,9 @@ private:
   std::optional<RecordsInFlight> records_;
   /// Those who wait for the latest update, until it is committed.
   std::weak_ptr<Confirmations> unconfirmed_;
+  /// The updates, in order, that wait until the records that they tell of are synced. Each is sent
+  /// even if the queue has gone by then.
+  const std::shared_ptr<std::deque<Task>> unsent_ = std::make_shared<std::deque<Task>>();
   std::optional<Error> fault_;
   bool is_busy_ = true;
   /// A worker has just brought the next read into the page cache.

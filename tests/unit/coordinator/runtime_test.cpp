@@ -112,7 +112,7 @@ private:
   const Task on_progress_ = [] {};
   net::EventLoop loop_;
   net::Scheduler scheduler_{loop_};
-  replica::Flusher flusher_{loop_};
+  replica::Flusher flusher_{loop_, scheduler_};
   const storage::Log::Config config_ = test::config_with({{"min.insync.replicas", "2"}});
   const std::shared_ptr<replica::Partition> partition_ = std::make_shared<replica::Partition>(
       TopicPartition{"t", 0}, nullptr,

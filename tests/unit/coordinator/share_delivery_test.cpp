@@ -130,7 +130,7 @@ private:
   const Task on_progress_ = [] {};
   net::EventLoop loop_;
   net::Scheduler scheduler_{loop_};
-  replica::Flusher flusher_{loop_};
+  replica::Flusher flusher_{loop_, scheduler_};
   metadata::ImageBuilder image_;
   replica::ClusterView view_;
   ShareCoordinator states_{view_.settings, loop_, loop_};

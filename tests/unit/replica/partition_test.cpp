@@ -17,7 +17,7 @@ struct Leader {
   storage::FileCache files{disk, 4};
   net::EventLoop loop;
   net::Scheduler scheduler{loop};
-  replica::Flusher flusher{loop};
+  replica::Flusher flusher{loop, scheduler};
   const Task on_progress = [] {};
   const std::shared_ptr<replica::Partition> partition = std::make_shared<replica::Partition>(
       TopicPartition{"t", 0}, nullptr,

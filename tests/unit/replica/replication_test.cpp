@@ -42,7 +42,7 @@ struct Replicas {
   storage::FileCache files{local_file_system(), 16};
   net::EventLoop loop;
   net::Scheduler scheduler{loop};
-  replica::Flusher flusher{loop};
+  replica::Flusher flusher{loop, scheduler};
   const Task on_progress = [] {};
   std::map<NodeId, std::shared_ptr<Partition>> by_id;
   metadata::PartitionState state;

@@ -484,6 +484,10 @@ constexpr Setting table[] = {
     Setting{"unclean.leader.election.enable", boolean, "false",
             "The default for the topic setting unclean.leader.election.enable."}
         .dynamic(),
+    Setting{"unclean.recovery.timeout.ms", int32, "300000",
+            "How long a controller waits for every replica of a partition to report its log, when "
+            "none is known to be complete."}
+        .at_least(0),
 };
 static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
 

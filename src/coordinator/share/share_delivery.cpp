@@ -226,8 +226,9 @@ void ShareDelivery::take_acknowledgements(const ExchangePointer& exchange) {
       if (valid && queue != queues_.end()) {
         queue->second->acknowledge(member, batches, done);
       } else {
-        done(valid ? failure(ErrorCode::unknown_topic_or_partition,
-                             "the group has fetched nothing from this partition")
+        // The partition exists, where Kafka's code says otherwise. Its locks went with its leader.
+        done(valid ? failure(ErrorCode::invalid_record_state,
+                             "the group holds no record of this partition in this leader epoch")
                    : valid);
       }
     }

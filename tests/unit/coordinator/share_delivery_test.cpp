@@ -44,6 +44,11 @@ public:
     publish();
   }
 
+  void begin_next_leader_epoch() {
+    apply(PartitionChangeRecord{.partition_id = 0, .topic_id = topic_id, .leader = self});
+    publish();
+  }
+
   void lose_state_partition() {
     view_.topics.edit(std::string(share_state_topic)).partitions[0].reset();
     publish();
@@ -152,6 +157,14 @@ TEST_CASE("a share group confirms a repeated acceptance only if the first is sto
   }
   CHECK(bench.await_partition(first).acknowledge_error_code == expected);
   CHECK(bench.await_partition(repeated).acknowledge_error_code == expected);
+}
+
+TEST_CASE("an acceptance from an earlier leader epoch does not call the partition unknown") {
+  Bench bench;
+  REQUIRE(bench.await_partition(bench.open("a")).acquired_records.size() == 1);
+  bench.begin_next_leader_epoch();
+  CHECK(bench.await_partition(bench.accept_all("a", 1)).acknowledge_error_code ==
+        ErrorCode::invalid_record_state);
 }
 
 TEST_CASE("a fetch is answered when its topic is deleted while the share group's state loads") {

@@ -51,6 +51,11 @@ constexpr Entry entries[] = {
     {"disk-usage", disk_usage_subcommand},
 };
 
+/// The switches that a script's name implies, where beck's default is safer than the script's.
+constexpr std::pair<std::string_view, std::string_view> script_defaults[] = {
+    {"kafka-cluster", "skip-checks"},
+};
+
 std::vector<Subcommand> all_subcommands() {
   std::vector<Subcommand> subcommands;
   for (const Entry& entry : entries) {
@@ -72,8 +77,15 @@ void print_scripts(std::span<const Subcommand> subcommands, Output& output) {
   }
 }
 
-Status run(const Subcommand& subcommand, const std::vector<std::string>& words, Output& output) {
-  BECK_ASSIGN(const Arguments arguments, Arguments::parse(subcommand, words));
+/// `script` is empty under beck's own name.
+Status run(const Subcommand& subcommand, const std::vector<std::string>& words, Output& output,
+           std::string_view script = {}) {
+  BECK_ASSIGN(Arguments arguments, Arguments::parse(subcommand, words));
+  for (const auto& [name, flag] : script_defaults) {
+    if (name == script) {
+      arguments.imply(flag);
+    }
+  }
   if (arguments.has("help")) {
     output.write(help_for(subcommand));
     return {};
@@ -90,7 +102,7 @@ Status dispatch(std::string_view program, std::vector<std::string> words, Output
     for (const Subcommand& subcommand : all_subcommands()) {
       const std::string script(subcommand.script);
       if (program == script || program == script + ".sh") {
-        return run(subcommand, words, output);
+        return run(subcommand, words, output, script);
       }
     }
   }

@@ -16,6 +16,9 @@ constexpr Flag flags[] = {
      .is_action = true},
     {.name = "unregister", .help = "Forget a broker that is gone for good.", .is_action = true},
     {.name = "id", .letter = 'i', .value = "BROKER", .help = "The broker to unregister."},
+    {.name = "skip-checks",
+     .help = "Leave it to the controller to refuse a broker that is live or holds a partition's "
+             "only replica. Apache's controllers do not. The default of kafka-cluster.sh."},
     {.name = "include-fenced-brokers", .help = "Also list brokers that are registered but down."},
     bootstrap_controller_flag,
     {.name = "config", .value = "FILE", .replaced_by = "command-config"},
@@ -84,6 +87,9 @@ Status run(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto admin, connect_to_any_node(arguments));
   if (!id) {
     return describe(*admin, arguments, output);
+  }
+  if (!arguments.has("skip-checks")) {
+    BECK_TRY(client::check_unregistration(*admin, NodeId(*id)));
   }
   BECK_TRY(client::unregister_broker(*admin, NodeId(*id)));
   if (arguments.has("json")) {

@@ -2,6 +2,7 @@
 
 #include "base/logging.h"
 #include "broker/api_table.h"
+#include "broker/clean_stop.h"
 
 namespace beck::broker {
 namespace {
@@ -47,7 +48,7 @@ BrokerRole::BrokerRole(MainLoop& main, const config::NodeConfig& config, const I
 void BrokerRole::wire(controller::Channel& controller) {
   forwarder_ = std::make_unique<Forwarder>(controller, metadata_queue_);
   membership_ = std::make_unique<Membership>(main_.loop, controller, follower_, config_, identity_,
-                                             directories_);
+                                             directories_, led_epochs_);
   reports_ = std::make_unique<ControllerReports>(
       main_.loop, controller, *membership_,
       [this](const auto& directory, const Error& cause) { give_up(directory, cause); });
@@ -74,6 +75,7 @@ MetadataFollower::View BrokerRole::make_view(const replica::ClusterView& earlier
   if (config_.is_lone && !config_.is_closed() && image->has_broker_besides(identity_.node_id)) {
     replicas_->set_fixed_settings(config_.settings_among_brokers);
   }
+  led_epochs_.note(earlier, *image);
   auto view = replicas_->apply(std::move(image));
   leader_rate_.set_rate(view->settings.number("leader.replication.throttled.rate"));
   if (!config_.is_closed()) {
@@ -115,19 +117,31 @@ Status BrokerRole::join(controller::Channel& controller, std::vector<BoundListen
         },
         config_.is_closed() ? INT64_MAX : limit_ms);
   };
-  const int64_t limit_ms = settings_.number("initial.broker.registration.timeout.ms");
-  BECK_ASSIGN(const bool is_registered,
-              wait_for([&] { return membership_->epoch().is_set(); }, limit_ms));
-  if (!is_registered) {
-    return failure("cannot join the cluster within {} ms: {}", limit_ms,
-                   membership_->trouble() ? membership_->trouble()->message
-                                          : "no controller has answered");
-  }
+  const auto wait_for_epoch_after = [&](BrokerEpoch earlier) -> Status {
+    const int64_t limit_ms = settings_.number("initial.broker.registration.timeout.ms");
+    BECK_ASSIGN(const bool is_registered,
+                wait_for([&] { return membership_->epoch() > earlier; }, limit_ms));
+    if (!is_registered) {
+      return failure("cannot join the cluster within {} ms: {}", limit_ms,
+                     membership_->trouble() ? membership_->trouble()->message
+                                            : "no controller has answered");
+    }
+    producer_ids_ =
+        std::make_unique<ProducerIds>(*forwarder_, identity_.node_id, membership_->epoch());
+    return {};
+  };
+  BECK_TRY(wait_for_epoch_after(BrokerEpoch()));
   BECK_TRY(directories_.mark_in_use());
-  producer_ids_ =
-      std::make_unique<ProducerIds>(*forwarder_, identity_.node_id, membership_->epoch());
+  const CleanStop last_stop(directories_);
   follower_.start_publishing(identity_.node_id, membership_->epoch());
   BECK_TRY(wait_for([&] { return !follower_.view()->image->brokers.empty(); }, INT64_MAX));
+  if (const Status intact = last_stop.check(*follower_.view(), identity_.node_id); !intact) {
+    log_warning("this broker stopped cleanly, but {}; it registers again as one that may have lost "
+                "records, so that a more complete replica leads",
+                intact.error().message);
+    membership_->revoke_clean_stop();
+    BECK_TRY(wait_for_epoch_after(membership_->epoch()));
+  }
   // Other brokers come to fetch as soon as this one leads. With none, clients wait until it does.
   const bool is_alone =
       config_.is_closed() ||

@@ -61,6 +61,7 @@ private:
   bool hands_over_ = settings_.flag("controlled.shutdown.enable");
 
   // In an order in which each outlives those after it.
+  LedEpochs led_epochs_{identity_.node_id, directories_};
   RateLimit leader_rate_;
   std::unique_ptr<replica::Fetchers> fetchers_;
   net::LoopThread coordinator_thread_{"beck-groups"};

@@ -71,14 +71,22 @@ std::optional<Error> trouble_in(const Result<Response>& response, NodeId id) {
 
 Membership::Membership(net::EventLoop& loop, controller::Channel& channel,
                        const MetadataFollower& metadata, const config::NodeConfig& config,
-                       const Identity& identity, const storage::DataDirectories& directories)
+                       const Identity& identity, const storage::DataDirectories& directories,
+                       const LedEpochs& led_epochs)
     : channel_(channel), metadata_(metadata), directories_(directories),
       registration_(registration_of(config, identity, directories)), is_closed_(config.is_closed()),
       is_lone_(config.is_lone),
       interval_ms_(
           config::BrokerSettings{.fixed = config.settings}.number("broker.heartbeat.interval.ms")),
-      timer_(loop) {
+      leaderless_(led_epochs), timer_(loop) {
   send_next();
+}
+
+void Membership::revoke_clean_stop() {
+  registration_.incarnation_id = Uuid::random();
+  registration_.previous_broker_epoch = BrokerEpoch();
+  wants_registration_ = true;
+  beat_now();
 }
 
 void Membership::ask_to_serve() {
@@ -101,7 +109,8 @@ void Membership::beat_now() {
 Status Membership::follow(const metadata::ClusterImage& image) {
   is_lone_ = is_lone_ && (is_closed_ || !image.has_broker_besides(id()));
   const auto own = image.brokers.find(id());
-  if (own != image.brokers.end() && own->second.broker_epoch > epoch()) {
+  if (own != image.brokers.end() && own->second.broker_epoch > epoch() &&
+      own->second.incarnation_id != registration_.incarnation_id) {
     return failure("another broker has registered with the node.id {} while this one was cut off",
                    id());
   }
@@ -111,9 +120,10 @@ Status Membership::follow(const metadata::ClusterImage& image) {
                          image.feature_level(metadata::metadata_version_feature) >=
                              metadata::metadata_version::directories;
   // A broker that is stopping is let go once all the others have reported its hand-over.
-  if (std::ranges::any_of(image.brokers, [](const auto& entry) {
-        return entry.second.in_controlled_shutdown && !entry.second.fenced;
-      })) {
+  const bool is_any_stopping = std::ranges::any_of(image.brokers, [](const auto& entry) {
+    return entry.second.in_controlled_shutdown && !entry.second.fenced;
+  });
+  if (is_any_stopping || leaderless_.log_ends(*metadata_.view()) != reported_) {
     beat_now();
   }
   return {};
@@ -128,14 +138,18 @@ void Membership::send_next() {
   has_news_ = false;
   if (wants_registration_) {
     channel_.send(controller::Exchange<BrokerRegistrationRequest>{
-        registration_, [this](const auto& response) { on_registered(response); }});
+        registration_, [this, sent = registration_.incarnation_id](const auto& response) {
+          sent == registration_.incarnation_id ? on_registered(response) : send_next();
+        }});
     return;
   }
+  reported_ = leaderless_.log_ends(*metadata_.view());
   BrokerHeartbeatRequest heartbeat{.broker_id = id(),
                                    .broker_epoch = epoch_,
                                    .current_metadata_offset = metadata_.end_offset() - 1,
                                    .want_fence = !wants_to_serve_,
-                                   .want_shut_down = wants_to_leave_};
+                                   .want_shut_down = wants_to_leave_,
+                                   .log_ends = reported_};
   for (const auto& directory : directories_.for_partitions()) {
     if (directory->has_failed()) {
       heartbeat.offline_log_dirs.push_back(directory->id());

@@ -2,6 +2,7 @@
 
 #include "base/throttle.h"
 #include "broker/identity.h"
+#include "broker/leaderless_replicas.h"
 #include "broker/metadata_follower.h"
 
 namespace beck::broker {
@@ -13,7 +14,7 @@ public:
   /// `config` has its listeners' real ports.
   Membership(net::EventLoop& loop, controller::Channel& channel, const MetadataFollower& metadata,
              const config::NodeConfig& config, const Identity& identity,
-             const storage::DataDirectories& directories);
+             const storage::DataDirectories& directories, const LedEpochs& led_epochs);
 
   // Any thread may call these three.
   NodeId id() const { return registration_.broker_id; }
@@ -25,6 +26,8 @@ public:
   /// Why the last request came to nothing. It is sent again.
   const std::optional<Error>& trouble() const { return trouble_; }
 
+  /// Registers anew as one that stopped uncleanly, which gives it a new epoch.
+  void revoke_clean_stop();
   /// Until this is called the broker stays fenced.
   void ask_to_serve();
   void ask_to_leave();
@@ -44,7 +47,7 @@ private:
   controller::Channel& channel_;
   const MetadataFollower& metadata_;
   const storage::DataDirectories& directories_;
-  const protocol::BrokerRegistrationRequest registration_;
+  protocol::BrokerRegistrationRequest registration_;
   const bool is_closed_;
   std::atomic<bool> is_lone_;
   const int64_t interval_ms_;
@@ -57,6 +60,8 @@ private:
   bool may_leave_ = false;
   bool is_sending_ = false;
   bool has_news_ = false;
+  LeaderlessReplicas leaderless_;
+  LeaderlessReplicas::LogEnds reported_;
   Throttle warnings_;
   net::Timer timer_;
 };

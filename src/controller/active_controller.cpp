@@ -63,9 +63,15 @@ ActiveController::~ActiveController() {
 
 void ActiveController::take(AnyExchange exchange) {
   if (const auto* heartbeat = std::get_if<Exchange<BrokerHeartbeatRequest>>(&exchange)) {
-    sessions_.note_heartbeat(committed_.current(), heartbeat->request, world_.steady_ms());
+    note_heartbeat(heartbeat->request);
   }
   waiting_.push_back(std::move(exchange));
+}
+
+void ActiveController::note_heartbeat(const BrokerHeartbeatRequest& heartbeat) {
+  if (sessions_.note_heartbeat(committed_.current(), heartbeat, world_.steady_ms())) {
+    next_recovery_ms_ = 0;
+  }
 }
 
 Result<int64_t> ActiveController::poll() {
@@ -129,7 +135,12 @@ Status ActiveController::keep_house() {
   if (options_.is_closed) {
     return {};
   }
-  if (std::exchange(may_elect_uncleanly_, false)) {
+  if (now_ms >= next_recovery_ms_) {
+    records = recoveries_.elect(situation(), now_ms);
+    next_recovery_ms_ =
+        recoveries_.is_any_waiting() ? now_ms + session_timeout_ms_ / looks_per_session : INT64_MAX;
+  }
+  if (records.empty() && std::exchange(may_elect_uncleanly_, false)) {
     records = elect_uncleanly(situation());
   }
   if (records.empty() && now_ms >= next_balancing_ms_) {
@@ -210,10 +221,16 @@ template <class Request> void ActiveController::handle(Exchange<Request> exchang
     }
     if constexpr (std::same_as<Request, BrokerHeartbeatRequest>) {
       // Its session may have run out while it waited, or its registration not have been known.
-      sessions_.note_heartbeat(committed_.current(), request, world_.steady_ms());
+      note_heartbeat(request);
     }
     may_elect_uncleanly_ |= is_one_of<Request, AlterConfigsRequest, IncrementalAlterConfigsRequest>;
     auto decision = decide_for(exchange.caller, request);
+    if (is_one_of<Request, BrokerRegistrationRequest, BrokerHeartbeatRequest,
+                  AssignReplicasToDirsRequest, AlterConfigsRequest, IncrementalAlterConfigsRequest,
+                  AlterPartitionReassignmentsRequest> &&
+        !decision.records.empty()) {
+      next_recovery_ms_ = 0;
+    }
     Status written;
     if constexpr (std::same_as<Request, UpdateFeaturesRequest>) {
       if (decision.response.error_code == ErrorCode::none && raises_kraft_version(request) &&

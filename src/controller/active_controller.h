@@ -1,6 +1,7 @@
 #pragma once
 
 #include "controller/channel.h"
+#include "controller/unclean_recovery.h"
 #include "metadata/image_builder.h"
 #include "quorum/member.h"
 #include "security/quotas.h"
@@ -40,6 +41,7 @@ public:
 private:
   Status take_charge();
   Status keep_house();
+  void note_heartbeat(const protocol::BrokerHeartbeatRequest& heartbeat);
   template <class Request> void handle(Exchange<Request> exchange);
   template <class Request>
   Decision<typename Request::Response> decide_for(const std::optional<Caller>& caller,
@@ -67,6 +69,9 @@ private:
   int64_t last_look_ms_ = 0;
   int64_t next_balancing_ms_ = 0;
   bool may_elect_uncleanly_ = true;
+  UncleanRecoveries recoveries_;
+  /// When to look at those next. It is 0 after anything that may begin or end one.
+  int64_t next_recovery_ms_ = 0;
 };
 
 Error not_controller();

@@ -1,5 +1,6 @@
 #include "controller/partition_changes.h"
 #include "controller/repeats.h"
+#include "protocol/unregistration.h"
 #include "storage/meta_properties.h"
 
 #include <algorithm>
@@ -22,15 +23,29 @@ constexpr int32_t producer_ids_per_block = 1000;
 constexpr int8_t set_flag = 1;
 constexpr int8_t clear_flag = -1;
 
-void withdraw(const Situation& situation, NodeId broker, bool may_have_lost_data,
-              Records& records) {
+void withdraw(const Situation& situation, NodeId broker, Records& records) {
   PartitionChanges(situation, records)
-      .revise_all(
-          [&](const PartitionState& state) {
-            return has(state.in_sync, broker) ||
-                   (may_have_lost_data && has(state.eligible_leaders, broker));
-          },
-          {.leaving = broker, .may_have_lost_data = may_have_lost_data});
+      .revise_all([&](const PartitionState& state) { return has(state.in_sync, broker); },
+                  {.leaving = broker});
+}
+
+/// The same for the last run of a broker that registers anew, and may have lost records since.
+void withdraw_last_run(const Situation& situation, const Broker& next, bool was_clean,
+                       Records& records) {
+  const NodeId id = next.broker_id;
+  const auto has_lost_directory = [&](const PartitionState& state) {
+    return state.replicas.size() > 1 && has(state.replicas, id) &&
+           !metadata::is_online(directory_of(state, id), next);
+  };
+  PartitionChanges changes(situation, records);
+  changes.revise_all(
+      [&](const PartitionState& state) {
+        return (has(state.in_sync, id) || (!was_clean && has(state.eligible_leaders, id))) &&
+               !has_lost_directory(state);
+      },
+      {.leaving = id, .may_have_lost_data = !was_clean});
+  changes.revise_all(has_lost_directory,
+                     {.leaving = id, .may_have_lost_data = true, .has_lost_directory = true});
 }
 
 bool leads_anything(const ClusterImage& image, NodeId broker) {
@@ -132,7 +147,7 @@ bool let_go(const Situation& situation, const Broker& broker, bool wants_fence, 
   if (!broker.in_controlled_shutdown) {
     records.emplace_back(BrokerRegistrationChangeRecord{id, broker.broker_epoch, 0, set_flag});
   }
-  withdraw(situation, id, false, records);
+  withdraw(situation, id, records);
   return false;
 }
 
@@ -147,11 +162,41 @@ void unfence(const Situation& situation, const Broker& broker, Records& records)
           {.arriving = id});
 }
 
+/// A replica that is still being added, or whose broker is unregistered, is no other.
+bool is_only_replica(const ClusterImage& image, const PartitionState& state, NodeId broker) {
+  const auto others = without(state.replicas, without(state.adding, state.in_sync));
+  return has(others, broker) && std::ranges::none_of(others, [&](NodeId id) {
+           return id != broker && image.brokers.contains(id);
+         });
+}
+
+Status check_unregistration(const Situation& situation, NodeId id) {
+  const ClusterImage& image = situation.image;
+  if (!image.brokers.contains(id)) {
+    return failure(ErrorCode::broker_id_not_registered, "broker {} is not registered", id);
+  }
+  if (id == situation.quorum.self &&
+      (situation.quorum.is_closed || !image.has_broker_besides(id))) {
+    return failure(ErrorCode::invalid_request,
+                   "broker {} is this lone node, which could serve nothing afterwards", id);
+  }
+  for (const metadata::Topic* topic : image.all_topics()) {
+    for (int32_t index = 0; index < std::ssize(topic->partitions); ++index) {
+      if (is_only_replica(image, topic->partitions[index], id)) {
+        return protocol::holds_only_replica(id, {topic->name, index});
+      }
+    }
+  }
+  return !image.brokers.at(id).fenced || situation.sessions.is_running(id)
+             ? protocol::is_still_live(id)
+             : Status();
+}
+
 } // namespace
 
 Records fence(const Situation& situation, const Broker& broker) {
   Records records;
-  withdraw(situation, broker.broker_id, false, records);
+  withdraw(situation, broker.broker_id, records);
   records.emplace_back(
       BrokerRegistrationChangeRecord{broker.broker_id, broker.broker_epoch, set_flag});
   return records;
@@ -184,7 +229,7 @@ Decision<protocol::BrokerRegistrationResponse> decide(const Situation& situation
     // The new leader epochs also let clients notice if a power cut took the end of a log.
     const bool was_clean =
         earlier != nullptr && earlier->broker_epoch == request.previous_broker_epoch;
-    withdraw(situation, request.broker_id, !was_clean, decision.records);
+    withdraw_last_run(situation, record, was_clean, decision.records);
     record.broker_epoch = BrokerEpoch((situation.next_offset + std::ssize(decision.records)).value);
   }
   decision.response.broker_epoch = record.broker_epoch;
@@ -233,19 +278,13 @@ Decision<protocol::UnregisterBrokerResponse>
 decide(const Situation& situation, const protocol::UnregisterBrokerRequest& request) {
   Decision<protocol::UnregisterBrokerResponse> decision;
   const NodeId id = request.broker_id;
-  const auto found = situation.image.brokers.find(id);
-  if (found == situation.image.brokers.end()) {
-    set_outcome(decision.response,
-                failure(ErrorCode::broker_id_not_registered, "broker {} is not registered", id));
-  } else if (id == situation.quorum.self &&
-             (situation.quorum.is_closed || !situation.image.has_broker_besides(id))) {
-    set_outcome(decision.response,
-                failure(ErrorCode::invalid_request,
-                        "broker {} is this lone node, which could serve nothing afterwards", id));
-  } else {
-    withdraw(situation, id, false, decision.records);
-    decision.records.emplace_back(protocol::UnregisterBrokerRecord{id, found->second.broker_epoch});
+  if (const Status allowed = check_unregistration(situation, id); !allowed) {
+    set_outcome(decision.response, allowed);
+    return decision;
   }
+  withdraw(situation, id, decision.records);
+  decision.records.emplace_back(
+      protocol::UnregisterBrokerRecord{id, situation.image.brokers.at(id).broker_epoch});
   return decision;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "controller/placement.h"
+#include "controller/unclean_recovery.h"
 #include "protocol/constants.h"
 
 #include <algorithm>
@@ -17,6 +18,35 @@ using Nodes = std::vector<NodeId>;
 
 bool has_all(const Nodes& nodes, const Nodes& wanted) {
   return without(wanted, nodes).empty();
+}
+
+/// Without eligible.leader.replicas.version the last replica never leaves the in-sync set, and the
+/// log has no field for a last known leader. One that may have lost records is marked as recovering
+/// instead, which Apache's controllers take as they would the same replica unmarked.
+bool is_only_nominally_in_sync(const PartitionState& state) {
+  return !state.leader.is_set() && state.replicas.size() > 1 && state.in_sync.size() == 1 &&
+         state.leader_recovery_state == leader_recovering && state.last_known_eligible.empty();
+}
+
+/// The same partition, with such a replica as its last known leader and not in sync.
+PartitionState as_known(PartitionState state) {
+  if (is_only_nominally_in_sync(state)) {
+    state.last_known_eligible = std::exchange(state.in_sync, {});
+  }
+  return state;
+}
+
+/// The reverse, for a partition that is left with no leader and none in sync.
+void keep_last_in_sync(const PartitionState& before, const Revision& revision,
+                       PartitionState& state) {
+  const bool is_leaving = has(before.in_sync, revision.leaving);
+  state.in_sync = is_leaving && revision.has_lost_directory ? Nodes() : before.in_sync;
+  state.last_known_eligible = before.last_known_eligible;
+  if (state.replicas.size() > 1 && is_leaving && revision.may_have_lost_data) {
+    state.leader_recovery_state = leader_recovering;
+  } else if (state.replicas.size() > 1 && before.leader.is_set()) {
+    state.leader_recovery_state = 0;
+  }
 }
 
 /// A move ends once the new replicas are in sync. One to fewer replicas waits for all that stay,
@@ -67,18 +97,23 @@ Nodes eligible_after(const PartitionState& before, const PartitionState& state,
   return eligible;
 }
 
-void elect(const ClusterImage& image, const Revision& revision, bool accepts_any,
-           PartitionState& state) {
-  const auto can_lead = [&](NodeId id) {
-    return id != revision.leaving && (id == revision.arriving || image.is_active(id)) &&
-           metadata::is_online(directory_of(state, id), image.brokers.at(id));
+bool is_on_working_disk(const ClusterImage& image, const PartitionState& state, NodeId broker) {
+  return metadata::is_online(directory_of(state, broker), image.brokers.at(broker));
+}
+
+void elect(const Situation& situation, const metadata::Topic& topic, int32_t index,
+           const Revision& revision, bool accepts_any, PartitionState& state) {
+  const auto is_candidate = [&](NodeId id) {
+    return id != revision.leaving &&
+           (id == revision.arriving ? is_on_working_disk(situation.image, state, id)
+                                    : can_lead(situation.image, state, id));
   };
   Nodes candidates = state.replicas;
   if (has(candidates, state.leader)) {
     candidates.insert(candidates.begin() + (revision.election == Election::preferred ? 1 : 0),
                       state.leader);
   }
-  std::erase_if(candidates, std::not_fn(can_lead));
+  std::erase_if(candidates, std::not_fn(is_candidate));
 
   const Nodes& complete = state.in_sync.empty() ? state.eligible_leaders : state.in_sync;
   const auto heir = std::ranges::find_first_of(candidates, complete);
@@ -89,12 +124,18 @@ void elect(const ClusterImage& image, const Revision& revision, bool accepts_any
     }
     return;
   }
-  // When every replica may have lost records, the last leader is likely to have the most.
-  const Nodes& last = state.last_known_eligible;
-  if (complete.empty() && last.size() == 1 && has(candidates, last[0])) {
-    state.leader = last[0];
+  // Where logs cannot be compared, the last leader is likely to have the most, as Kafka assumes.
+  const auto needs_no_report = [&](NodeId id) {
+    return situation.sessions.cannot_report(id) ? id == last_known_leader(state)
+                                                : state.replicas.size() == 1;
+  };
+  if (const auto unseen = std::ranges::find_if(candidates, needs_no_report);
+      complete.empty() && unseen != candidates.end()) {
+    state.leader = *unseen;
   } else {
-    state.leader = accepts_any && !candidates.empty() ? candidates[0] : NodeId();
+    state.leader = accepts_any && !revision.recovered.is_set()
+                       ? most_complete(situation.sessions, topic, index, candidates)
+                       : revision.recovered;
   }
   if (state.leader.is_set()) {
     state.in_sync = {state.leader};
@@ -160,6 +201,20 @@ Uuid directory_of(const PartitionState& state, NodeId broker) {
                                          : Uuid();
 }
 
+bool can_lead(const ClusterImage& image, const PartitionState& state, NodeId broker) {
+  return image.is_active(broker) && is_on_working_disk(image, state, broker);
+}
+
+bool needs_recovery(const PartitionState& state) {
+  return !state.leader.is_set() && state.replicas.size() > 1 && state.eligible_leaders.empty() &&
+         (state.in_sync.empty() || is_only_nominally_in_sync(state));
+}
+
+NodeId last_known_leader(const PartitionState& state) {
+  const Nodes& last = is_only_nominally_in_sync(state) ? state.in_sync : state.last_known_eligible;
+  return last.size() == 1 ? last[0] : NodeId();
+}
+
 const PartitionChanges::Rules& PartitionChanges::rules_of(const metadata::Topic& topic) {
   if (last_rules_.topic != &topic) {
     const Properties& own = situation_.image.configs_of(protocol::resource_type::topic, topic.name);
@@ -180,7 +235,11 @@ PartitionState PartitionChanges::revise(const metadata::Topic& topic, int32_t in
   const ClusterImage& image = situation_.image;
   const PartitionState& before = topic.partitions[index];
   const Rules& rules = rules_of(topic);
-  PartitionState state = as_asked(image, before, revision);
+  const PartitionState known = as_known(before);
+  PartitionState state = as_asked(image, known, revision);
+  if (is_only_nominally_in_sync(before)) {
+    state.in_sync.clear(); // Calling a move off names it again.
+  }
 
   // With one broker there is nobody to choose from, so its replicas simply stay in sync.
   const bool is_only_choice = (situation_.quorum.is_closed || image.brokers.size() == 1) &&
@@ -188,21 +247,24 @@ PartitionState PartitionChanges::revise(const metadata::Topic& topic, int32_t in
   const bool tracks_eligible =
       image.feature_level(metadata::eligible_leaders_feature) > 0 && !is_only_choice;
   state.eligible_leaders = tracks_eligible && state.in_sync.size() < rules.min_in_sync
-                               ? eligible_after(before, state, revision)
+                               ? eligible_after(known, state, revision)
                                : Nodes();
   if (std::ranges::is_permutation(state.eligible_leaders, before.eligible_leaders)) {
     state.eligible_leaders = before.eligible_leaders;
   }
-  elect(image, revision,
+  elect(situation_, topic, index, revision,
         revision.election == Election::unclean ||
             (revision.election == Election::usual && rules.is_unclean),
         state);
   if (state.leader.is_set()) {
     state.last_known_eligible.clear();
   } else if (!tracks_eligible && state.in_sync.empty()) {
-    state.in_sync = before.in_sync;
+    keep_last_in_sync(before, revision, state);
   } else if (tracks_eligible && before.leader.is_set() && state.last_known_eligible.empty()) {
     state.last_known_eligible = {before.leader};
+  }
+  if (revision.has_lost_directory) {
+    std::erase(state.last_known_eligible, revision.leaving);
   }
 
   if (auto change = difference(before, state, situation_.metadata_version())) {

@@ -29,8 +29,12 @@ struct Revision {
   NodeId leaving;
   /// That one may have lost records too, so that it is not eligible either (KIP-966).
   bool may_have_lost_data = false;
+  /// It has lost the replica's directory, so that it is not the last known leader either.
+  bool has_lost_directory = false;
   /// It can lead, although the image has it fenced.
   NodeId arriving;
+  /// The leader that an unclean recovery has chosen.
+  NodeId recovered;
 };
 
 /// Adds the PartitionChangeRecords of one decision to its records. Each revision starts from the
@@ -83,5 +87,15 @@ Result<const metadata::Topic*> topic_with(const metadata::ClusterImage& image,
 
 /// The directory of a broker's replica. Unset if it has none.
 Uuid directory_of(const metadata::PartitionState& state, NodeId broker);
+
+/// Whether the broker is active, and has the replica on a working disk.
+bool can_lead(const metadata::ClusterImage& image, const metadata::PartitionState& state,
+              NodeId broker);
+
+/// Whether it has no leader, and none of its several replicas is known to be complete (KIP-966).
+bool needs_recovery(const metadata::PartitionState& state);
+/// Of a partition without a leader. Unset too if that broker has since lost the replica's
+/// directory.
+NodeId last_known_leader(const metadata::PartitionState& state);
 
 } // namespace beck::controller

@@ -3,6 +3,13 @@
 #include <algorithm>
 
 namespace beck::controller {
+namespace {
+
+std::pair<Uuid, int32_t> partition_of(const Sessions::LogEnd& log) {
+  return {log.topic_id, log.partition_index};
+}
+
+} // namespace
 
 void Sessions::begin(const metadata::ClusterImage& image, int64_t now_ms) {
   for (const auto& [id, broker] : image.brokers) {
@@ -13,12 +20,23 @@ void Sessions::begin(const metadata::ClusterImage& image, int64_t now_ms) {
   follow(image);
 }
 
-void Sessions::note_heartbeat(const metadata::ClusterImage& image,
+bool Sessions::note_heartbeat(const metadata::ClusterImage& image,
                               const protocol::BrokerHeartbeatRequest& heartbeat, int64_t now_ms) {
-  if (image.find_broker(heartbeat.broker_id, heartbeat.broker_epoch) != nullptr) {
-    Session& session = sessions_[heartbeat.broker_id];
-    session = {heartbeat.broker_epoch, now_ms, heartbeat.current_metadata_offset, session.handover};
+  if (image.find_broker(heartbeat.broker_id, heartbeat.broker_epoch) == nullptr) {
+    return false;
   }
+  std::vector<LogEnd> log_ends = heartbeat.log_ends.value_or(std::vector<LogEnd>());
+  std::ranges::sort(log_ends, {}, partition_of);
+  Session& session = sessions_[heartbeat.broker_id];
+  const bool is_news = log_ends != session.log_ends;
+  session = {.epoch = heartbeat.broker_epoch,
+             .heard_ms = now_ms,
+             .seen = heartbeat.current_metadata_offset,
+             .handover = session.handover,
+             .is_stopping = heartbeat.want_shut_down,
+             .cannot_report = !heartbeat.log_ends,
+             .log_ends = std::move(log_ends)};
+  return is_news;
 }
 
 void Sessions::follow(const metadata::ClusterImage& image) {
@@ -50,6 +68,26 @@ bool Sessions::is_handover_known(const metadata::ClusterImage& image, NodeId bro
   return own == sessions_.end() || std::ranges::all_of(sessions_, [&](const auto& entry) {
            return !image.is_active(entry.first) || entry.second.seen >= own->second.handover;
          });
+}
+
+bool Sessions::is_running(NodeId broker) const {
+  return is_live(broker) && !sessions_.at(broker).is_stopping;
+}
+
+bool Sessions::cannot_report(NodeId broker) const {
+  return is_live(broker) && sessions_.at(broker).cannot_report;
+}
+
+const Sessions::LogEnd* Sessions::log_end(NodeId broker, const metadata::Topic& topic,
+                                          int32_t index) const {
+  if (!is_live(broker)) {
+    return nullptr;
+  }
+  const auto found = std::ranges::equal_range(sessions_.at(broker).log_ends,
+                                              std::pair(topic.id, index), {}, partition_of);
+  return !found.empty() && found.front().leader_epoch == topic.partitions[index].leader_epoch
+             ? &found.front()
+             : nullptr;
 }
 
 } // namespace beck::controller

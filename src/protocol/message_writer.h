@@ -36,23 +36,26 @@ private:
     Bytes contents;
   };
   using TaggedFields = std::vector<TaggedField>;
-  static constexpr size_t max_tags = 16;
+  static constexpr size_t max_tagged_fields = 16;
 
   /// Those that differ from the same member of a default-constructed Struct.
   template <class Struct> TaggedFields encode_tagged_fields(const Struct& value) {
     const Struct defaults{};
-    std::array<const void*, max_tags> default_by_tag{};
+    std::array<const void*, max_tagged_fields> default_members{};
+    size_t place = 0;
     auto find_default = [&](const auto& member, const Field& field) {
       if (field.is_tagged()) {
-        default_by_tag.at(field.tag) = &member;
+        default_members.at(place++) = &member;
       }
     };
     Struct::fields(defaults, find_default);
 
     TaggedFields encoded;
+    place = 0;
     auto encode_if_set = [&]<class T>(const T& member, const Field& field) {
-      if (field.is_tagged() && field.is_in(version_) &&
-          !is_equal(member, *static_cast<const T*>(default_by_tag[field.tag]))) {
+      if (field.is_tagged() &&
+          !is_equal(member, *static_cast<const T*>(default_members[place++])) &&
+          field.is_in(version_)) {
         const size_t start = out_.bytes.size();
         write(member, field);
         move_tail(start, field.tag, encoded);

@@ -19,7 +19,9 @@ def levels(node):
 def test_a_lone_node_describes_itself_and_stays_registered(beck):
     [node] = objects(beck.beck("cluster", "list-endpoints", "--json"))
     assert (node["id"], node["port"], node["fenced"]) == (1, beck.port, False)
-    assert "lone node" in beck.beck("cluster", "unregister", "--id", 1, code=1).stderr
+    unregister = ("cluster", "unregister", "--id", 1)
+    assert "beck: broker 1 " in beck.beck(*unregister, code=1).stderr
+    assert "lone node" in beck.beck(*unregister, "--skip-checks", code=1).stderr
     assert "NOT_REGISTERED" in beck.beck("cluster", "unregister", "-i", 7, code=1).stderr
     apis = {row["name"]: row for row in objects(beck.beck("broker-api-versions", "--json"))}
     assert (apis["Fetch"]["min_version"], apis["Fetch"]["max_version"]) == (4, 18)

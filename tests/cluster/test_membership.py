@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from support.cluster import Cluster
-from support.command import run_beck
+from support.command import BECK, run, run_beck
 from support.kafka import new_cluster_id
 from support.names import unique_name
 from support.replicas import BROKER, TOPIC, configure, read, write
@@ -30,7 +30,13 @@ def newcomer(cluster):
     yield broker
     broker.kill()
     del cluster.brokers[broker.node_id]
-    cluster[1].ask("UnregisterBroker", brokerId=broker.node_id)
+    wait_until(
+        lambda: (
+            cluster[1].ask("UnregisterBroker", brokerId=broker.node_id)["errorCode"]
+            != INVALID_REQUEST
+        ),
+        "its session to end",
+    )
     shutil.rmtree(broker.folder)
 
 
@@ -202,3 +208,29 @@ def test_an_old_cluster_is_joined_and_upgraded(tmp_path, controller_kind):
         cluster.restore()
         cluster.create_topic([[1, 2]])
         assert read(cluster, topic) == ["old"]
+
+
+def test_a_broker_is_unregistered_only_once_it_is_stopped_and_holds_no_only_replica(
+    cluster, newcomer, controller_kind, tmp_path
+):
+    def refusals():
+        """The tool's own, and under the script's name that of beck's controller."""
+        words = ("unregister", "--id", newcomer.node_id, "--bootstrap-server", cluster[1].address)
+        yield run_beck("cluster", *words, code=1).stderr
+        if controller_kind == "beck":
+            yield run(script, *words, code=1).stderr
+
+    script = tmp_path / "kafka-cluster.sh"
+    script.symlink_to(BECK)
+    newcomer.start()
+    cluster.wait_for_brokers()
+    assert all("is live; stop it first" in each for each in refusals())
+    topic = cluster.create_topic([[newcomer.node_id]])
+    newcomer.stop()
+    cluster.wait_for_brokers()
+    assert all(f"holds the only replica of {topic}-0" in each for each in refusals())
+    if controller_kind == "kafka":
+        run(script, "unregister", "--id", newcomer.node_id, "-b", cluster[1].address)
+    cluster.beck("topics", "delete", topic)
+    if controller_kind == "beck":
+        cluster.beck("cluster", "unregister", "--id", newcomer.node_id)

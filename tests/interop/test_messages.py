@@ -11,6 +11,8 @@ from support.schemas import BINARY, FORMATS, Schema, definitions, key_of, versio
 
 SEED = 20261
 MIRROR = BECK.with_name("codec-mirror")
+# Tagged fields that only beck has. They stay null here, and so leave the bytes as Kafka's.
+OWN_FIELDS = {"BrokerHeartbeatRequest": {"logEnds": None}}
 BITS = {"int8": 8, "int16": 16, "int32": 32, "int64": 64}
 
 
@@ -81,7 +83,9 @@ def test_every_field_is_read_and_written_as_kafka_does(declared, tools, with_nul
     ]
     for (name, version, text), theirs, (encoded, printed) in through_both(tools, cases):
         assert encoded == theirs, f"{name} {version}: {printed}"
-        assert json.loads(printed) == json.loads(text), f"{name} {version}"
+        assert json.loads(printed) == json.loads(text) | OWN_FIELDS.get(name, {}), (
+            f"{name} {version}"
+        )
 
 
 def test_defaults_are_kafkas(declared, tools):

@@ -4,11 +4,14 @@ same answers, and leave each partition in the same state."""
 import contextlib
 import os
 import random
+import socket
+import struct
 
 import pytest
 
 from support.cluster import Cluster
 from support.fake_brokers import FakeBrokers, directory_of
+from support.front import read_frame
 from support.names import unique_name
 from support.quorum import quorum_of
 from support.waiting import wait_until
@@ -74,7 +77,29 @@ class Pair:
             self.replace(broker)
             self("heartbeat", broker)
 
+    def heirs_of(self, broker):
+        return [
+            each
+            for each, flags in self.brokers.items()
+            if each != broker and not any(flags.values())
+        ]
+
+    def stop(self, broker):
+        while True:
+            for heir in self.heirs_of(broker):
+                self("heartbeat", heir)
+            if self("heartbeat", broker, wantFence=True, wantShutDown=True)["shouldShutDown"]:
+                return
+
     def replace(self, broker):
+        """beck refuses to unregister a broker that runs or holds a partition's only replica."""
+        for (topic, index), state in list(self.sides[0].partitions.items()):
+            holders = set(state["replicas"]) - (set(state["addingReplicas"]) - set(state["isr"]))
+            is_doubtful = (topic, index) in self.given_up
+            if (holders == {broker} or is_doubtful) and topic in self.sides[0].topic_ids:
+                self("ask", "DeleteTopics", 5, topicNames=[topic])
+        if broker in self.brokers:
+            self.stop(broker)
         self("ask", "UnregisterBroker", brokerId=broker)
         assert self("register", broker) == 0
 
@@ -123,9 +148,7 @@ def take_a_step(both, rng):
         both.replace(broker)
     elif step in ("serve", "fence", "stop"):
         stops = step == "stop" or flags["inControlledShutdown"]
-        heirs = [
-            each for each in BROKERS if each != broker and not any(both.brokers[each].values())
-        ]
+        heirs = both.heirs_of(broker)
         if stops and not heirs:
             return  # beck lets the last broker go in one step, and Kafka in two.
         for heir in heirs if stops else ():
@@ -203,6 +226,21 @@ def test_registrations_are_refused_alike(both):
 def test_a_broker_serves_only_once_it_has_caught_up(both):
     both.replace(1)
     assert both("heartbeat", 1, currentMetadataOffset=0)["isFenced"]
+    assert not both("heartbeat", 1)["isFenced"]
+
+
+def test_a_heartbeat_with_log_ends_is_answered_as_one_without(both):
+    both.replace(1)
+    answers = []
+    for side in both.sides:
+        # Version 0, whose one tagged field is LogEnds with one partition of zeros.
+        fields = struct.pack(">iqq??", 1, side.epochs[1], 1 << 40, False, False)
+        tagged = bytes([1, 0x90, 0x4E, 38, 2]) + bytes(37)
+        request = struct.pack(">hhih", 63, 0, 1, -1) + b"\0" + fields + tagged
+        with socket.create_connection(("127.0.0.1", side.controller.port)) as connection:
+            connection.sendall(struct.pack(">i", len(request)) + request)
+            answers.append(read_frame(connection))
+    assert answers[0] == answers[1]
     assert not both("heartbeat", 1)["isFenced"]
 
 

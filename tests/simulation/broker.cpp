@@ -1,6 +1,7 @@
 #include "broker.h"
 
 #include "calls.h"
+#include "controller/partition_changes.h"
 
 namespace beck::simulation {
 
@@ -29,9 +30,15 @@ void Broker::tick() {
   // Any node's image will do, as a broker's own may be just as far behind.
   const controller::QuorumNode* source = chance_.pick(cluster_.nodes).process();
   const Image image = source != nullptr ? source->image() : nullptr;
-  send_heartbeat(image ? image->end_offset - 1 : Offset());
+  send_heartbeat(image);
+  if (image) {
+    assign_directories(*image);
+  }
   if (is_calm_) {
     return;
+  }
+  if (is_serving()) {
+    cluster_.replica_logs.write(id_, cluster_.checker.ledger().image());
   }
   if (image && chance_.percent(40)) {
     alter_partition(*image);
@@ -41,7 +48,17 @@ void Broker::tick() {
   }
   is_stopping_ |= chance_.percent(2);
   if (chance_.percent(2)) {
-    restart(false);
+    die();
+  }
+}
+
+void Broker::die() {
+  using Loss = ReplicaLogs::Loss;
+  restart(false);
+  if (chance_.percent(40)) {
+    const Loss loss = chance_.one_of({Loss::wiped, Loss::rolled_back});
+    cluster_.replica_logs.lose(incarnation_, loss);
+    directory_ = loss == Loss::wiped && chance_.percent(50) ? chance_.id() : directory_;
   }
 }
 
@@ -77,9 +94,15 @@ void Broker::register_itself() {
   });
 }
 
-void Broker::send_heartbeat(Offset seen) {
+void Broker::send_heartbeat(const Image& own) {
   const Offset since = cluster_.checker.ledger().end();
-  const BrokerHeartbeatRequest request{id_, epoch_, seen, false, is_stopping_};
+  const BrokerHeartbeatRequest request{
+      .broker_id = id_,
+      .broker_epoch = epoch_,
+      .current_metadata_offset = own ? own->end_offset - 1 : Offset(),
+      .want_shut_down = is_stopping_,
+      .log_ends = own ? cluster_.replica_logs.log_ends(id_, *own)
+                      : std::vector<BrokerHeartbeatRequest::LogEnd>()};
   ask_controller(cluster_, request, [this, since, epoch = epoch_](const auto& answer) {
     if (answer.should_shut_down) {
       cluster_.checker.on_acknowledged(Event::controlled_shutdown, since,
@@ -93,6 +116,23 @@ void Broker::send_heartbeat(Offset seen) {
       restart(answer.should_shut_down);
     }
   });
+}
+
+void Broker::assign_directories(const ClusterImage& image) {
+  std::vector<AssignReplicasToDirsRequest::Topic> moved;
+  for (const metadata::Topic* topic : image.all_topics()) {
+    for (int32_t index = 0; index < std::ssize(topic->partitions); ++index) {
+      const metadata::PartitionState& state = topic->partitions[index];
+      if (metadata::has(state.replicas, id_) &&
+          controller::directory_of(state, id_) != directory_) {
+        moved.push_back({topic->id, {{index}}});
+      }
+    }
+  }
+  if (!moved.empty()) {
+    const AssignReplicasToDirsRequest request{id_, epoch_, {{directory_, moved}}};
+    ask_controller(cluster_, request, [](const auto&) {});
+  }
 }
 
 void Broker::take_producer_ids() {

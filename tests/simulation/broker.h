@@ -5,7 +5,7 @@
 namespace beck::simulation {
 
 /// A broker as far as the controller can tell: it registers, sends heartbeats, takes producer ids,
-/// changes the in-sync sets of what it leads, and now and then stops or dies.
+/// changes the in-sync sets of what it leads, and now and then stops, dies or loses its records.
 class Broker {
 public:
   /// Begins at once.
@@ -13,6 +13,8 @@ public:
 
   /// From now on it only sees to being registered and unfenced.
   void calm() { is_calm_ = true; }
+  /// It may come back with a new disk, with no records on its old one, or with an older copy.
+  void die();
   /// Whether the committed log has this very run of it as active.
   bool is_serving() const;
 
@@ -20,14 +22,15 @@ private:
   void tick();
   void restart(bool is_clean);
   void register_itself();
-  void send_heartbeat(Offset seen);
+  void send_heartbeat(const Image& own);
+  void assign_directories(const metadata::ClusterImage& image);
   void take_producer_ids();
   void alter_partition(const metadata::ClusterImage& image);
 
   Cluster& cluster_;
   Chance& chance_ = cluster_.stage.chance;
   const NodeId id_;
-  const Uuid directory_ = chance_.id();
+  Uuid directory_ = chance_.id();
   Uuid incarnation_ = chance_.id();
   BrokerEpoch epoch_;
   BrokerEpoch previous_epoch_;

@@ -12,7 +12,7 @@ public:
   /// What a node has told its listener.
   using Publications = std::vector<std::pair<Offset, Image>>;
 
-  explicit Checker(Stage& stage) : stage_(stage), ledger_(stage) {}
+  Checker(Stage& stage, ReplicaLogs& logs) : stage_(stage), ledger_(stage, logs) {}
 
   const Ledger& ledger() const { return ledger_; }
 

@@ -18,7 +18,8 @@ namespace beck::simulation {
   X(transaction) X(transaction_aborted) \
   X(broker_registered) X(broker_fenced) X(controlled_shutdown) X(producer_ids_allocated) \
   X(topic_created) X(topic_deleted) X(config_changed) X(in_sync_set_changed) X(reassignment) \
-  X(leader_elected_on_request) X(eligible_leader_named)
+  X(leader_elected_on_request) X(eligible_leader_named) \
+  X(replicas_wiped) X(replicas_rolled_back) X(unclean_recovery)
 // clang-format on
 
 #define BECK_ENUMERATOR(name) name,

@@ -59,7 +59,14 @@ const char* flaw_of(const metadata::ClusterImage& image, const PartitionState& s
     return "a replica is both in sync and eligible";
   }
   if (!state.leader.is_set()) {
-    const auto can_lead = [&](NodeId id) { return image.is_active(id); };
+    // Without eligible leaders, a last replica that may have lost records is marked so.
+    const bool is_in_doubt =
+        state.replicas.size() > 1 && !state.in_sync.empty() && state.leader_recovery_state != 0;
+    const auto can_lead = [&](NodeId id) {
+      const auto place = std::ranges::find(state.replicas, id) - state.replicas.begin();
+      return !is_in_doubt && image.is_active(id) &&
+             metadata::is_online(state.directories[place], image.brokers.at(id));
+    };
     return std::ranges::any_of(state.in_sync.empty() ? state.eligible_leaders : state.in_sync,
                                can_lead)
                ? "it has no leader, though a replica with all its records is running"

@@ -4,7 +4,7 @@
 
 namespace beck::simulation {
 
-Ledger::Ledger(Stage& stage) : stage_(stage) {
+Ledger::Ledger(Stage& stage, ReplicaLogs& logs) : stage_(stage), logs_(logs) {
   const Image empty = builder_.publish();
   entries_[Offset(0)] = {.image = empty,
                          .image_digest = digest_of(*empty),
@@ -33,6 +33,7 @@ Status Ledger::extend(NodeId node, LeaderEpoch epoch, const record::Batch& batch
   if (!batch.is_control()) {
     entry.image = builder_.publish();
     entry.image_digest = digest_of(*entry.image);
+    logs_.follow(image(), *entry.image);
   } else if (after.voters) {
     if (membership().voters) {
       note_voter_changes(node, *membership().voters, *after.voters);

@@ -2,7 +2,7 @@
 
 #include "metadata/image_builder.h"
 #include "quorum/batches.h"
-#include "stage.h"
+#include "replica_logs.h"
 
 namespace beck::simulation {
 
@@ -28,7 +28,8 @@ public:
     }
   };
 
-  explicit Ledger(Stage& stage);
+  /// `logs` follow it.
+  Ledger(Stage& stage, ReplicaLogs& logs);
 
   /// A node in this epoch takes the batch for committed.
   void witness(NodeId node, LeaderEpoch epoch, const record::Batch& batch);
@@ -45,6 +46,7 @@ private:
   void note_voter_changes(NodeId leader, const quorum::Voters& before, const quorum::Voters& after);
 
   Stage& stage_;
+  ReplicaLogs& logs_;
   std::map<Offset, Entry> entries_;
   metadata::ImageBuilder builder_;
   std::map<NodeId, Uuid> first_directories_;

@@ -106,7 +106,8 @@ struct Cluster {
   Stage stage;
   const Plan plan{stage.chance};
   Network network{stage, plan};
-  Checker checker{stage};
+  ReplicaLogs replica_logs{stage};
+  Checker checker{stage, replica_logs};
   std::deque<Node> nodes;
 
   Node& node(NodeId id) { return nodes.at(id.value - 1); }

@@ -142,6 +142,9 @@ void Operator::reassign(const metadata::Topic& topic) {
 
 void Operator::elect_leader(const metadata::Topic& topic) {
   const bool is_unclean = !topic.partitions[0].leader.is_set();
+  if (is_unclean) {
+    cluster_.replica_logs.accept_loss(topic.name);
+  }
   const ElectLeadersRequest request{
       static_cast<int8_t>(is_unclean),
       std::vector<ElectLeadersRequest::TopicPartitions>{{topic.name, {0}}}};

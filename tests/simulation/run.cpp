@@ -38,6 +38,15 @@ Status check_has_recovered(Cluster& cluster, const std::deque<Broker>& brokers,
   if (!std::ranges::all_of(brokers, &Broker::is_serving)) {
     return failure("a broker is not registered and unfenced");
   }
+  for (const metadata::Topic* topic : ledger.image().all_topics()) {
+    for (const metadata::PartitionState& state : topic->partitions) {
+      if (!state.leader.is_set()) {
+        return failure("a partition of {} has no leader among {}, with {} in sync and {} eligible",
+                       topic->name, fmt::join(state.replicas, ","), fmt::join(state.in_sync, ","),
+                       fmt::join(state.eligible_leaders, ","));
+      }
+    }
+  }
   return admin.is_satisfied() ? Status() : failure("no topic can be created");
 }
 
@@ -53,6 +62,10 @@ Outcome run_seed(uint64_t seed, bool is_traced) {
   }
   Operator admin(cluster);
   Faults faults(cluster);
+  if (stage.chance.percent(40)) {
+    stage.after(stage.chance.between(cluster.plan.storm_ms / 2, cluster.plan.storm_ms - 1),
+                [&brokers] { std::ranges::for_each(brokers, &Broker::die); });
+  }
   stage.run_for(cluster.plan.storm_ms);
 
   if (stage.violation().empty()) {

@@ -3,6 +3,7 @@
 #include "client/admin/outcome.h"
 #include "protocol/api/unregister_broker.h"
 #include "protocol/api/update_features.h"
+#include "protocol/unregistration.h"
 
 namespace beck::client {
 namespace {
@@ -39,6 +40,24 @@ Result<DescribeClusterResponse> describe_cluster(Admin& admin, bool with_fenced)
                       {.oldest = with_fenced ? knows_fenced_since : protocol::Version{0}}));
   std::ranges::sort(cluster.brokers, {}, &DescribeClusterResponse::Broker::broker_id);
   return cluster;
+}
+
+Status check_unregistration(Admin& admin, NodeId broker) {
+  if (admin.endpoint() != Admin::Endpoint::brokers) {
+    return {};
+  }
+  BECK_ASSIGN(const auto cluster, admin.metadata(std::nullopt));
+  for (const auto& topic : cluster.topics) {
+    for (const auto& partition : topic.partitions) {
+      if (partition.replica_nodes == std::vector{broker}) {
+        return protocol::holds_only_replica(broker,
+                                            {topic.name.value_or(""), partition.partition_index});
+      }
+    }
+  }
+  const bool is_live =
+      std::ranges::count(cluster.brokers, broker, &protocol::MetadataResponse::Broker::node_id) > 0;
+  return is_live ? protocol::is_still_live(broker) : Status();
 }
 
 Status unregister_broker(Admin& admin, NodeId broker) {

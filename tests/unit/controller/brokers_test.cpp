@@ -135,15 +135,46 @@ TEST_CASE("a new controller gives a whole session to each unfenced broker, and n
   CHECK(!sessions.expire(9000, NodeId()));
 }
 
-TEST_CASE("an unregistered broker leaves its partitions to the others") {
+TEST_CASE("a broker can be unregistered only once it has stopped") {
   ControllerBench cluster(2);
-  cluster.create_topic(nodes({1, 2}));
+  cluster.create_topic(nodes({2, 1}));
   const UnregisterBrokerRequest request{NodeId(1)};
+  CHECK(cluster.ask(request).error_code == ErrorCode::invalid_request);
+  BrokerHeartbeatRequest fenced = cluster.heartbeat(1);
+  fenced.want_fence = true;
+  cluster.ask(fenced);
+  CHECK(cluster.ask(request).error_message.value_or("").starts_with("broker 1 is live"));
+  SUBCASE("it has asked to stop") {
+    cluster.ask_to_stop(1);
+  }
+  SUBCASE("its session has run out") {
+    cluster.fence(1);
+  }
   REQUIRE(cluster.ask(request).error_code == ErrorCode::none);
   CHECK(!cluster.image().brokers.contains(NodeId(1)));
-  CHECK(cluster.partition().leader == NodeId(2));
   CHECK(cluster.partition().in_sync == nodes({2}));
   CHECK(cluster.ask(request).error_code == ErrorCode::broker_id_not_registered);
+}
+
+TEST_CASE("a broker that holds a partition's only replica cannot be unregistered") {
+  ControllerBench cluster(3);
+  SUBCASE("there is one replica") {
+    cluster.create_topic(nodes({1}));
+  }
+  SUBCASE("the other's broker is unregistered") {
+    cluster.create_topic(nodes({1, 2}));
+    cluster.fence(2);
+    REQUIRE(cluster.ask(UnregisterBrokerRequest{NodeId(2)}).error_code == ErrorCode::none);
+  }
+  SUBCASE("the other is still being added") {
+    cluster.create_topic(nodes({1}));
+    cluster.ask(AlterPartitionReassignmentsRequest{.topics = {{"t", {{0, nodes({2})}}}}});
+    REQUIRE(cluster.partition().adding == nodes({2}));
+  }
+  cluster.fence(1);
+  const auto answer = cluster.ask(UnregisterBrokerRequest{NodeId(1)});
+  CHECK(answer.error_message.value_or("").starts_with("broker 1 holds the only replica of t-0"));
+  CHECK(cluster.image().brokers.contains(NodeId(1)));
 }
 
 TEST_CASE("blocks of producer ids never overlap, across restarts too") {

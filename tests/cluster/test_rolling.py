@@ -41,6 +41,6 @@ def test_clients_notice_nothing_but_retries(tmp_path, java):
                 # The newcomer leads and coordinates its share before the next one goes.
                 cluster.elect_preferred_leaders()
                 clients.wait_for_progress()
-        findings = clients.finish()
+        findings = clients.finish(traffic.APACHE_ERRORS)
         assert not findings, summary(findings)
         stop_and_verify(cluster)

@@ -1,12 +1,15 @@
 """Brings a schedule's faults upon a cluster, and mends them."""
 
 import random
+import shutil
 import signal
 import time
 from collections import Counter
 from datetime import datetime
 
+from fault.disk import Disk
 from support.directories import batches_in, cut, logs_of
+from support.nodes import Node
 from support.quorum import add_voter, remove_voter, voters_of
 
 
@@ -17,8 +20,8 @@ def recovery_points(data_dir):
 
 
 def lose_unsynced_tails(data_dir, rng):
-    """Cuts each partition's last segment anywhere after its recovery point, as a power cut might.
-    Returns how many bytes are gone."""
+    """For Apache's broker, whose writes no Disk sees: cuts each partition's last segment anywhere
+    after its recovery point. Returns how many it has cut."""
     synced, lost = recovery_points(data_dir), 0
     for folder in sorted(data_dir.glob("*-*/")):
         if folder.name == "__cluster_metadata-0" or not logs_of(folder):
@@ -26,23 +29,31 @@ def lose_unsynced_tails(data_dir, rng):
         segment = logs_of(folder)[-1]
         unsynced = [b for b in batches_in(segment) if b.first >= synced.get(folder.name, 0)]
         if unsynced:
-            end = segment.stat().st_size
-            size = rng.randrange(unsynced[0].position, end)
-            cut(segment, size)
-            lost += end - size
+            cut(segment, rng.randrange(unsynced[0].position, segment.stat().st_size))
+            lost += 1
     return lost
 
 
 class Saboteur:
     """Each fault is a generator that breaks something, yields, and mends it. What was done, and
-    when, is in the cluster's folder as faults.log."""
+    when, is in the cluster's folder as faults.log. It is made before the cluster starts."""
 
-    def __init__(self, cluster, links, seed):
+    def __init__(self, cluster, links, seed, disk_library):
         self.cluster, self.links = cluster, links
+        self.disks = {
+            node_id: Disk.of(broker, disk_library)
+            for node_id, broker in cluster.brokers.items()
+            if broker.kind == "beck"
+        }
         self.rng = random.Random(seed)
         self.done = Counter()
-        self.bytes_lost = 0
+        self.tails_cut = 0
         self.wiped_voters = []
+
+    @property
+    def lost(self):
+        """What the power cuts have undone, by kind."""
+        return sum((disk.lost for disk in self.disks.values()), Counter(tails=self.tails_cut))
 
     def note(self, text):
         with (self.cluster.folder / "faults.log").open("a") as log:
@@ -91,20 +102,53 @@ class Saboteur:
         broker.launch()
         yield
 
-    def lost_tail(self, fault):
-        def damage(broker):
-            self.bytes_lost += lose_unsynced_tails(broker.data_dir, self.rng)
+    def forget_unsynced(self, broker):
+        if broker.kind == "beck":
+            self.disks[broker.node_id].cut_power(self.rng.choice([None, self.rng]))
+        else:
+            self.tails_cut += lose_unsynced_tails(broker.data_dir, self.rng)
 
-        return self.kill(fault, damage)
+    def wipe(self, broker):
+        broker.wipe()
+        if broker.node_id in self.cluster.controllers:
+            broker.format("--no-initial-controllers")
+            self.wiped_voters.append(broker)
+
+    def lost_tail(self, fault):
+        return self.kill(fault, self.forget_unsynced)
 
     def wiped_disk(self, fault):
         def damage(broker):
-            broker.wipe()
-            if broker.node_id in self.cluster.controllers:
-                broker.format("--no-initial-controllers")
-                self.wiped_voters.append(broker)
+            self.forget_unsynced(broker)
+            self.wipe(broker)
 
         return self.kill(fault, damage)
+
+    def cut_all_power(self, outage, following=None):
+        """Returns once all nodes are started again, though some may not be ready. The disk that
+        the `following` outage rolls back is copied while it is down."""
+        self.note(f"begin {outage}")
+        nodes = [self.cluster[node_id] for node_id in outage.order]
+        for step in (Node.pause, Node.kill, self.forget_unsynced):
+            for node in nodes:
+                step(node)
+        copy = self.cluster.folder / "copy"
+        if outage.damage == "wiped":
+            self.wipe(self.cluster[outage.victim])
+        elif outage.damage == "rolled back":
+            self.cluster[outage.victim].wipe()
+            copy.rename(self.cluster[outage.victim].data_dir)
+        if following and following.damage == "rolled back":
+            shutil.copytree(self.cluster[following.victim].data_dir, copy)
+        for count, node in enumerate(nodes, 1):
+            node.launch()
+            # Nobody can register until a majority of the voters is back.
+            voters = [each for each in nodes[:count] if each not in self.wiped_voters]
+            for each in (
+                nodes[:count] if outage.is_staggered and 2 * len(voters) > len(nodes) else ()
+            ):
+                each.wait_until_ready()
+        self.done[outage.damage or "power cut"] += 1
 
     def stop(self, fault):
         """A controlled shutdown may need a controller or a link that is not yet mended."""

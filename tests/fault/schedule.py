@@ -1,5 +1,6 @@
 """Which faults befall three brokers and their controllers, and when, all from a seed."""
 
+import itertools
 import random
 from dataclasses import dataclass, replace
 
@@ -90,3 +91,28 @@ def draw_rounds(seed, count, combined=False):
         victims = rng.sample(BROKERS, len(kinds))
         rounds.append([draw_fault(rng, *pair) for pair in zip(kinds, victims, strict=True)])
     return rounds
+
+
+@dataclass(frozen=True)
+class Outage:
+    """Every node loses power at once, and they start again in this `order`."""
+
+    order: tuple
+    # "wiped", or "rolled back" to what the victim's disk held after the outage before.
+    damage: str | None = None
+    victim: int | None = None
+    # Whether a node starts only once those before it are ready, as far as they can be without it.
+    is_staggered: bool = True
+
+
+def draw_outages(seed, count):
+    """Dealt from a deck of 54: each order of return with each damage to each disk, and three times
+    with none. The first has none, so that there is a disk to roll back to."""
+    orders = list(itertools.permutations(BROKERS))
+    deck = [Outage(order, is_staggered=each) for order in orders for each in (True, False, False)]
+    deck += itertools.starmap(Outage, itertools.product(orders, ("wiped", "rolled back"), BROKERS))
+    rng = random.Random(seed)
+    outages = [Outage(BROKERS, is_staggered=False)]
+    while len(outages) < count:
+        outages += rng.sample(deck, len(deck))
+    return outages[:count]

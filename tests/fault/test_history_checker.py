@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from fault.schedule import LOSSY, UNCLEAN, WEIGHTS, draw_rounds
+from fault.schedule import LOSSY, UNCLEAN, WEIGHTS, draw_outages, draw_rounds
 from support.history import Remains, Subscription, check, parse_event
 
 GROUPS = {
@@ -163,3 +163,11 @@ def test_a_schedule_has_every_fault_and_stays_within_kafkas_promise(seed):
         assert len({fault.broker for fault in faults}) == len(faults)
         if any(fault.kind in LOSSY for fault in faults):
             assert sum(fault.kind in UNCLEAN for fault in faults) == 1
+
+
+def test_a_deck_of_outages_has_each_damage_to_each_disk_in_each_order_of_return():
+    first, *deck = draw_outages(1, 55)
+    assert first.damage is None
+    assert (
+        len({(each.damage, each.victim, each.order) for each in deck if each.damage}) == 2 * 3 * 6
+    )

@@ -38,6 +38,7 @@ class Node:
         self.port = self.ports[listeners[0]]
         self.advertised_ports = {name: cluster.route(self, name) for name in listeners}
         self.settings = dict(settings)
+        self.environment = {}
         self.process = None
         self.paused = False
         self._starts = 0
@@ -95,7 +96,8 @@ class Node:
         kafka = self.kind == "kafka"
         command = [script("kafka-server-start")] if kafka else [BECK, "serve", "--config"]
         output = self.folder / f"{self._starts:03}-{self.kind}"
-        self.process = Background(*command, self.properties, env=self.cluster.jvm, keep_as=output)
+        env = self.cluster.jvm | self.environment
+        self.process = Background(*command, self.properties, env=env, keep_as=output)
 
     def wait_until_ready(self):
         self.process.wait_until(self.is_ready, f"the start of node {self.node_id}", STARTUP_SECONDS)

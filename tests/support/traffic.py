@@ -37,26 +37,32 @@ SETTINGS = {
 }
 
 # What Java's client leaves its caller to retry: a commit amid a rebalance, and an acknowledgement
-# of records whose leader or session has gone, which are then delivered again. It reports a
-# connection that was lost amid an acknowledgement as an unknown error.
+# of records whose leader or session has gone, which are then delivered again. A "LostConnection"
+# is one amid an acknowledgement, which Traffic.java tells from a broker's UNKNOWN_SERVER_ERROR.
 RETRIES = {
     "classic": {"RebalanceInProgressException"},
     "share": {
         "NotLeaderOrFollowerException",
         "FencedLeaderEpochException",
-        "UnknownTopicOrPartitionException",  # from Kafka's broker, once it has ceased to lead
         "NetworkException",
-        "UnknownServerException",
+        "LostConnection",
         "ShareSessionNotFoundException",
         "InvalidShareSessionEpochException",
         "InvalidRecordStateException",
     },
 }
+# Apache's broker calls a partition unknown once it has ceased to lead it.
+APACHE_ERRORS = RETRIES | {
+    "share": RETRIES["share"] | {"UnknownTopicOrPartitionException", "UnknownServerException"}
+}
 
 # Each is the start of an event. Together they show that every kind of client gets work done.
+IDEMPOTENT_WRITERS = {
+    ("acknowledged", f"idempotent-{n}", "plain", p) for n in (1, 2) for p in range(PARTITIONS)
+}
+WRITERS = IDEMPOTENT_WRITERS | {("committed", f"transactional-{n}") for n in (1, 2)}
 SIGNS_OF_LIFE = {
-    *(("acknowledged", f"idempotent-{n}", "plain", p) for n in (1, 2) for p in range(PARTITIONS)),
-    *(("committed", f"transactional-{n}") for n in (1, 2)),
+    *WRITERS,
     *(("read", group, topic) for group in GROUPS for topic in GROUPS[group].topics),
     ("offset_committed", "classic"),
     ("offset_committed", "consumer"),
@@ -70,12 +76,14 @@ class Traffic(contextlib.ExitStack):
     def __init__(self, cluster, java):
         super().__init__()
         self.cluster, self.java = cluster, java
+        self.replicas = min(len(cluster.brokers), 3)
         self._events, self._partial_line = [], ""
 
     def __enter__(self):
         for topic in TOPICS:
             # Small segments, so that truncation and catching up cross them.
-            self.cluster.create_topic(PARTITIONS, 3, {"internal.segment.bytes": 20_000}, topic)
+            small = {"internal.segment.bytes": 20_000}
+            self.cluster.create_topic(PARTITIONS, self.replicas, small, topic)
         configure(self.cluster, "share", {"share.auto.offset.reset": "earliest"})
         output = self.cluster.folder / "traffic"
         self.process = self.enter_context(
@@ -92,9 +100,9 @@ class Traffic(contextlib.ExitStack):
         self._events += [history.parse_event(line)[1:] for line in lines]
         return self._events
 
-    def wait_for_progress(self, since=None):
+    def wait_for_progress(self, since=None, signs=SIGNS_OF_LIFE):
         """Waits until every kind of client has got something done after so many events, or now."""
-        missing, seen = set(SIGNS_OF_LIFE), since or len(self.events)
+        missing, seen = set(signs), since or len(self.events)
 
         def none_is_missing():
             nonlocal seen
@@ -123,7 +131,14 @@ class Traffic(contextlib.ExitStack):
         messages = [message for topic in TOPICS for message in witness.read(topic)]
         return {(m.topic(), m.partition(), m.offset()): m.value().decode() for m in messages}
 
-    def finish(self, tolerated=RETRIES):
+    def lost_records(self):
+        """Those that have been acknowledged so far and are not there, while the clients go on."""
+        events = list(self.events)
+        return list(
+            history.lost_records(events, Remains(self._records("read_uncommitted"), {}, {}))
+        )
+
+    def finish(self, tolerated):
         """On a whole cluster: ends the writing, lets the groups catch up, and returns findings."""
         self.process.process.stdin.close()
         self.process.wait_until(lambda: ("finished", "all") in self.events, "the producers' end")
@@ -138,7 +153,7 @@ class Traffic(contextlib.ExitStack):
         for topic in TOPICS:
             for partition in range(PARTITIONS):
                 replicas = self.cluster.replica_bytes(topic, partition)
-                assert len(replicas) == 3 and all(replicas.values()), (topic, partition)
+                assert len(replicas) == self.replicas and all(replicas.values()), (topic, partition)
                 remains.replicas[topic, partition] = replicas
         print(dict(Counter(kind for kind, *_ in self.events)))
         print("errors:", dict(Counter(history.of_kind(self.events, "error"))))

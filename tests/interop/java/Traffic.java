@@ -19,6 +19,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownServerException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -267,6 +268,13 @@ public final class Traffic {
     }
   }
 
+  private static double closedConnections(KafkaShareConsumer<?, ?> consumer) {
+    return consumer.metrics().values().stream()
+        .filter(metric -> metric.metricName().name().equals("connection-close-total"))
+        .mapToDouble(metric -> (Double) metric.metricValue())
+        .sum();
+  }
+
   private void share(String group, long stayMs) throws InterruptedException {
     Map<String, Object> settings = settings(group);
     settings.put("group.id", group);
@@ -277,17 +285,24 @@ public final class Traffic {
       consumer.subscribe(List.of(PLAIN));
       long joined = System.currentTimeMillis();
       while (System.currentTimeMillis() - joined < stayMs) {
+        double closed = closedConnections(consumer);
         var records = consumer.poll(POLL);
         for (var record : records) {
           noteRead(group, record);
           consumer.acknowledge(record);
         }
         for (var outcome : consumer.commitSync().entrySet()) {
-          outcome.getValue().ifPresent(failure -> noteError(group, failure));
-          if (outcome.getValue().isEmpty()) {
+          var failure = outcome.getValue().orElse(null);
+          if (failure == null) {
             for (var record : records.records(outcome.getKey().topicPartition())) {
               note("accepted", group, record.topic(), record.partition(), record.offset());
             }
+          } else if (failure instanceof UnknownServerException
+              && closedConnections(consumer) > closed) {
+            // The client has no code for an acknowledgement whose connection ends unanswered.
+            note("error", group, "LostConnection");
+          } else {
+            noteError(group, failure);
           }
         }
         Thread.sleep(100);

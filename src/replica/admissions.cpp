@@ -28,13 +28,24 @@ Status Admissions::check(const TransactionalWrite& write, Ticket ticket,
   if (producers.is_in_transaction(id, write.epoch)) {
     return {};
   }
+  if (ticket.is_set() && ticket <= last_of_earlier_epochs_) {
+    return failure(ErrorCode::not_leader_or_follower,
+                   "the leader epoch changed while the coordinator of producer {} was asked", id);
+  }
   const auto found = entries_.find(id);
   if (found == entries_.end() || found->second.ticket != ticket) {
     return failure(ErrorCode::invalid_txn_state,
                    "the transaction of producer {} ended before this batch came", id);
   }
-  // Where the log knows no sequence number, a batch must not overtake one that is being retried.
   const TransactionalWrite& first = found->second.first;
+  // The first batch was put off here. If a later leader has taken it since, the producer would
+  // take OUT_OF_ORDER_SEQUENCE_NUMBER for lost records, and give the transaction up.
+  if (first.enrols && first.epoch == write.epoch && first.base_sequence == 0 &&
+      write.base_sequence > 0) {
+    return failure(ErrorCode::not_enough_replicas,
+                   "the first batch of the transaction of producer {} has yet to be written", id);
+  }
+  // Where the log knows no sequence number, a batch must not overtake one that is being retried.
   if (!producers.has_batches_of(id) &&
       write.base_sequence > (first.enrols ? 0 : first.base_sequence)) {
     return failure(ErrorCode::out_of_order_sequence_number,
@@ -46,11 +57,17 @@ Status Admissions::check(const TransactionalWrite& write, Ticket ticket,
 
 void Admissions::note_marker(const record::TransactionMarker& marker) {
   const auto found = entries_.find(marker.producer_id);
-  // A marker that gives the very epoch of the waiting batch ends the transaction before it.
+  // A marker that gives the epoch of the waiting batch, or an earlier one, ends an earlier
+  // transaction.
   if (found != entries_.end() &&
-      !(found->second.first.enrols && found->second.first.epoch == marker.producer_epoch)) {
+      !(found->second.first.enrols && found->second.first.epoch >= marker.producer_epoch)) {
     entries_.erase(found);
   }
+}
+
+void Admissions::note_new_leader_epoch() {
+  entries_.clear();
+  last_of_earlier_epochs_ = last_ticket_;
 }
 
 void Admissions::expire(int64_t cutoff_ms) {

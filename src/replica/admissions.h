@@ -28,13 +28,16 @@ public:
   /// Unset if the transaction is open here already, and so needs none.
   Result<Ticket> issue(const TransactionalWrite& write, const storage::ProducerState& producers,
                        int64_t now_ms);
-  /// Fails with INVALID_PRODUCER_EPOCH, INVALID_TXN_STATE or OUT_OF_ORDER_SEQUENCE_NUMBER.
-  /// `write.enrols` is ignored.
+  /// Fails with INVALID_PRODUCER_EPOCH, INVALID_TXN_STATE or OUT_OF_ORDER_SEQUENCE_NUMBER or, if
+  /// the producer has done nothing wrong, with a code after which it retries. `write.enrols` is
+  /// ignored.
   Status check(const TransactionalWrite& write, Ticket ticket,
                const storage::ProducerState& producers) const;
 
   void note_batch(ProducerId id) { entries_.erase(id); }
   void note_marker(const record::TransactionMarker& marker);
+  /// Makes every ticket void, since another leader may write markers meanwhile.
+  void note_new_leader_epoch();
   void expire(int64_t cutoff_ms);
 
 private:
@@ -47,6 +50,7 @@ private:
 
   std::map<ProducerId, Entry> entries_;
   Ticket last_ticket_;
+  Ticket last_of_earlier_epochs_;
 };
 
 } // namespace beck::replica

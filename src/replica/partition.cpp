@@ -35,8 +35,7 @@ void Partition::update(const metadata::PartitionState& state, NodeId self,
                        storage::Log::Config config) {
   Lock lock(mutex_);
   if (state.leader_epoch != state_.leader_epoch) {
-    // Another leader may write markers meanwhile.
-    admissions_.expire(INT64_MAX);
+    admissions_.note_new_leader_epoch();
     leadership_.reset();
   }
   self_ = self;

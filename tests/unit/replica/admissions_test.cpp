@@ -54,3 +54,23 @@ TEST_CASE_FIXTURE(Door, "a batch does not overtake one that the coordinator has 
   CHECK(check(write(0, false, 6), ticket) == ErrorCode::out_of_order_sequence_number);
   CHECK(check(write(0, false, 5), ticket) == ErrorCode::none);
 }
+
+TEST_CASE_FIXTURE(Door, "a ticket of an earlier leader epoch has the producer try again") {
+  const Ticket earlier = issue(write(1, true));
+  admissions.note_new_leader_epoch();
+  const Ticket later = issue(write(1, true));
+  CHECK(check(write(1, true), earlier) == ErrorCode::not_leader_or_follower);
+  CHECK(check(write(1, true), later) == ErrorCode::none);
+}
+
+TEST_CASE_FIXTURE(Door, "a late marker of an earlier transaction does not void a ticket") {
+  const Ticket ticket = issue(write(2, true));
+  mark(1);
+  CHECK(check(write(2, true), ticket) == ErrorCode::none);
+}
+
+TEST_CASE_FIXTURE(Door, "a batch behind a transaction's first, which was put off, is put off too") {
+  issue(write(1, true, 0));
+  const Ticket ticket = issue(write(1, true, 1));
+  CHECK(check(write(1, true, 1), ticket) == ErrorCode::not_enough_replicas);
+}

@@ -171,6 +171,9 @@ executable(
   build_by_default: false,
 )
 
+# Listed for clang-tidy. The fault tests compile it themselves, whichever beck they run.
+shared_module('disk-journal', 'tests/fault/disk_journal.cpp', build_by_default: false)
+
 if sources['tests/interop/codec'].length() > 0
   executable(
     'codec-mirror',

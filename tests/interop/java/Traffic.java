@@ -40,6 +40,7 @@ public final class Traffic {
   private final int partitions;
   private final Map<String, Long> counters = new ConcurrentHashMap<>();
   private final Map<String, Long> highestCommits = new HashMap<>();
+  private final UnansweredAcknowledgements unanswered = UnansweredAcknowledgements.watch();
   private volatile boolean writing = true;
 
   private interface Client {
@@ -268,24 +269,18 @@ public final class Traffic {
     }
   }
 
-  private static double closedConnections(KafkaShareConsumer<?, ?> consumer) {
-    return consumer.metrics().values().stream()
-        .filter(metric -> metric.metricName().name().equals("connection-close-total"))
-        .mapToDouble(metric -> (Double) metric.metricValue())
-        .sum();
-  }
-
   private void share(String group, long stayMs) throws InterruptedException {
     Map<String, Object> settings = settings(group);
     settings.put("group.id", group);
     settings.put("share.acknowledgement.mode", "explicit");
     settings.put("fetch.max.wait.ms", 100);
+    String clientId = (String) settings.get("client.id");
     var text = new StringDeserializer();
     try (var consumer = new KafkaShareConsumer<>(settings, text, text)) {
       consumer.subscribe(List.of(PLAIN));
       long joined = System.currentTimeMillis();
       while (System.currentTimeMillis() - joined < stayMs) {
-        double closed = closedConnections(consumer);
+        long unansweredBefore = unanswered.of(clientId);
         var records = consumer.poll(POLL);
         for (var record : records) {
           noteRead(group, record);
@@ -298,8 +293,8 @@ public final class Traffic {
               note("accepted", group, record.topic(), record.partition(), record.offset());
             }
           } else if (failure instanceof UnknownServerException
-              && closedConnections(consumer) > closed) {
-            // The client has no code for an acknowledgement whose connection ends unanswered.
+              && unanswered.of(clientId) > unansweredBefore) {
+            // No broker has said so: the client has no code for a lost connection.
             note("error", group, "LostConnection");
           } else {
             noteError(group, failure);

@@ -2,6 +2,8 @@
 #include "support/controller_bench.h"
 #include "support/crash_scenarios.h"
 
+#include <algorithm>
+
 using namespace beck;
 using namespace beck::protocol;
 using test::ControllerBench;
@@ -104,7 +106,7 @@ TEST_CASE("the most complete log leads once all have reported, in every order of
         }
         CHECK(cluster.partition().in_sync == nodes({expected}));
       });
-    } while (std::ranges::next_permutation(order).found);
+    } while (std::next_permutation(order.begin(), order.end()));
   }
 }
 

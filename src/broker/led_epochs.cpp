@@ -3,13 +3,14 @@
 #include "base/logging.h"
 #include "base/text.h"
 #include "base/throttle.h"
+#include "storage/file_names.h"
 
 namespace beck::broker {
 namespace {
 
 /// A checkpoint with the rows "TOPIC_ID PARTITION EPOCH START_OFFSET".
 std::string path_in(const storage::DataDirectory& directory) {
-  return directory.path() + "/led-epochs.beck-saved";
+  return fmt::format("{}/{}", directory.path(), storage::led_epochs_name);
 }
 
 } // namespace

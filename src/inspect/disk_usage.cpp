@@ -232,6 +232,9 @@ SpaceUse unreadable(const Replica& replica, const Error& error) {
 /// Nothing for a partition's directory, and for the broker's own small files.
 std::optional<Hold> hold_on(const DirectoryEntry& entry) {
   const std::string& name = entry.name;
+  if (name == storage::led_epochs_name) {
+    return std::nullopt;
+  }
   if (name.ends_with(storage::saved_suffix)) {
     return Hold{"saved", 0, "kept by a recovery or a repair; delete it if it is not needed"};
   }

@@ -28,6 +28,7 @@ constexpr std::string_view recovery_points_name = "recovery-point-offset-checkpo
 constexpr std::string_view start_offsets_name = "log-start-offset-checkpoint";
 constexpr std::string_view high_watermarks_name = "replication-offset-checkpoint";
 constexpr std::string_view first_dirty_offsets_name = "cleaner-offset-checkpoint";
+constexpr std::string_view led_epochs_name = "led-epochs.beck-saved";
 
 /// "DIRECTORY/00000000000000000042.log".
 std::string offset_file_path(std::string_view directory, Offset offset, std::string_view suffix);

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from support.cluster import Cluster
+from support.command import run_beck
 from support.directories import batches_in, cut, logs_of
 from support.waiting import wait_until
 
@@ -107,6 +108,8 @@ def test_records_that_a_leader_committed_without_writing_beat_a_former_leaders_l
             broker.kill()
         cluster.restore()
         check_is_whole(cluster, topic)
+        assert (cluster[1].data_dir / "led-epochs.beck-saved").exists()
+        assert "led-epochs" not in run_beck("disk-usage", cluster[1].data_dir).stdout
 
 
 def remove_folder(broker, topic):

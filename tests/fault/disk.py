@@ -81,6 +81,7 @@ class Disk:
     def cut_power(self, rng=None):
         """Once the process is dead. Without `rng`, nothing that is unsynced is kept."""
         journal = self.folder / "journal"
+        journal.touch()
         paths = self._paths()
         names = []
         for inode, changes in unsynced_changes(journal.read_text("latin-1")).items():

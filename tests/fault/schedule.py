@@ -103,6 +103,8 @@ class Outage:
     victim: int | None = None
     # Whether a node starts only once those before it are ready, as far as they can be without it.
     is_staggered: bool = True
+    # If set, the next outage comes so many seconds into the start, and not after the recovery.
+    seconds_to_next: float | None = None
 
 
 def draw_outages(seed, count):
@@ -115,4 +117,23 @@ def draw_outages(seed, count):
     outages = [Outage(BROKERS, is_staggered=False)]
     while len(outages) < count:
         outages += rng.sample(deck, len(deck))
-    return outages[:count]
+    return with_interruptions(rng, outages[:count], max_seconds=2)
+
+
+def draw_lone_outages(seed, count):
+    outages = [Outage(BROKERS[:1], is_staggered=False)] * count
+    return with_interruptions(random.Random(seed), outages, max_seconds=0.2)
+
+
+def with_interruptions(rng, outages, max_seconds):
+    """Some come amid the recovery from the one before, but none that damages a disk."""
+
+    def may_be_interrupted(outage, following):
+        return not outage.is_staggered and following and not following.damage
+
+    return [
+        replace(outage, seconds_to_next=round(rng.uniform(0, max_seconds), 3))
+        if may_be_interrupted(outage, following) and rng.random() < 0.4
+        else outage
+        for outage, following in itertools.pairwise([*outages, None])
+    ]

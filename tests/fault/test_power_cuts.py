@@ -5,10 +5,11 @@ A failed test leaves its folder, with the history, the outages and each node's l
 """
 
 import itertools
+import time
 
 import pytest
 
-from fault.schedule import BROKERS, Outage, draw_outages
+from fault.schedule import BROKERS, Outage, draw_lone_outages, draw_outages
 from fault.working_cluster import COUNT, SEED, TOLERATED, working_cluster
 from support.cluster import COMBINED
 from support.history import summary
@@ -42,6 +43,9 @@ def working(tmp_path, java, disk_library):
 def endure(cluster, clients, saboteur, outages):
     for number, (outage, following) in enumerate(itertools.pairwise([*outages, None]), 1):
         saboteur.cut_all_power(outage, following)
+        if outage.seconds_to_next is not None:
+            time.sleep(outage.seconds_to_next)
+            continue
         saboteur.await_recovery()
         if following and following.damage:
             # The quorum outlasts a voter's lost disk only if the others have what it committed.
@@ -52,7 +56,7 @@ def endure(cluster, clients, saboteur, outages):
 @pytest.mark.parametrize(
     "nodes, outages",
     [
-        pytest.param(1, [Outage((1,))] * LONE_COUNT, id="lone"),
+        pytest.param(1, draw_lone_outages(SEED, LONE_COUNT), id="lone"),
         pytest.param(len(BROKERS), draw_outages(SEED, COUNT - LONE_COUNT), id="cluster"),
     ],
 )

@@ -19,6 +19,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.UnknownServerException;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -39,6 +40,7 @@ public final class Traffic {
   private final int partitions;
   private final Map<String, Long> counters = new ConcurrentHashMap<>();
   private final Map<String, Long> highestCommits = new HashMap<>();
+  private final UnansweredAcknowledgements unanswered = UnansweredAcknowledgements.watch();
   private volatile boolean writing = true;
 
   private interface Client {
@@ -272,22 +274,30 @@ public final class Traffic {
     settings.put("group.id", group);
     settings.put("share.acknowledgement.mode", "explicit");
     settings.put("fetch.max.wait.ms", 100);
+    String clientId = (String) settings.get("client.id");
     var text = new StringDeserializer();
     try (var consumer = new KafkaShareConsumer<>(settings, text, text)) {
       consumer.subscribe(List.of(PLAIN));
       long joined = System.currentTimeMillis();
       while (System.currentTimeMillis() - joined < stayMs) {
+        long unansweredBefore = unanswered.of(clientId);
         var records = consumer.poll(POLL);
         for (var record : records) {
           noteRead(group, record);
           consumer.acknowledge(record);
         }
         for (var outcome : consumer.commitSync().entrySet()) {
-          outcome.getValue().ifPresent(failure -> noteError(group, failure));
-          if (outcome.getValue().isEmpty()) {
+          var failure = outcome.getValue().orElse(null);
+          if (failure == null) {
             for (var record : records.records(outcome.getKey().topicPartition())) {
               note("accepted", group, record.topic(), record.partition(), record.offset());
             }
+          } else if (failure instanceof UnknownServerException
+              && unanswered.of(clientId) > unansweredBefore) {
+            // No broker has said so: the client has no code for a lost connection.
+            note("error", group, "LostConnection");
+          } else {
+            noteError(group, failure);
           }
         }
         Thread.sleep(100);

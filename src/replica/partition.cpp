@@ -266,7 +266,9 @@ void Partition::announce(Lock& lock) {
   };
   const bool is_over =
       std::exchange(announced_epoch_, state_.leader_epoch) != state_.leader_epoch || fault_;
-  const Offset end = fault_ ? Offset() : log_->end_offset();
+  const Offset end = fault_                   ? Offset()
+                     : flushing_.is_gathering ? announced_end_
+                                              : log_->end_offset();
   wake_if(std::exchange(announced_end_, end) != end || is_over, replica_watchers_);
   wake_if(std::exchange(announced_high_watermark_, high_watermark_) != high_watermark_ || is_over,
           watchers_);

@@ -198,6 +198,8 @@ private:
     bool is_requested = false;
     bool includes_active = false;
     bool has_deadline = false;
+    /// The flush waits for more writes. So do the followers, whose disks are likely as slow.
+    bool is_gathering = false;
     /// How often a sync has been required since the last flush began, and for that one.
     int new_requirements = 0;
     int last_requirements = 0;

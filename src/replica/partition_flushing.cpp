@@ -90,13 +90,15 @@ void Partition::request_flush(bool includes_active) {
   if (!std::exchange(flushing_.is_requested, true)) {
     const bool is_busy = flushing_.last_requirements + flushing_.new_requirements > 2 ||
                          (flushing_.began_ns > 0 && flushing_.new_requirements > 0);
-    background_.flusher.request(shared_from_this(),
-                                is_busy ? gathering_delay_ns(flushing_.last_ns) : 0);
+    const int64_t delay_ns = is_busy ? gathering_delay_ns(flushing_.last_ns) : 0;
+    flushing_.is_gathering = delay_ns > 0;
+    background_.flusher.request(shared_from_this(), delay_ns);
   }
 }
 
 std::optional<PlannedFlush> Partition::begin_flush() {
-  const Lock lock(mutex_);
+  Lock lock(mutex_);
+  flushing_.is_gathering = false;
   if (fault_) {
     flushing_.is_requested = false;
     return std::nullopt;
@@ -107,7 +109,9 @@ std::optional<PlannedFlush> Partition::begin_flush() {
   flushing_.last_requirements = std::exchange(flushing_.new_requirements, 0);
   storage::Flush flush = log_->plan_flush(std::exchange(flushing_.includes_active, false));
   const bool is_small = is_of_one_file(flush) && flush.new_bytes <= max_small_flush_bytes;
-  return PlannedFlush{std::move(flush), is_small ? flushing_.last_ns : INT64_MAX};
+  PlannedFlush planned{std::move(flush), is_small ? flushing_.last_ns : INT64_MAX};
+  announce(lock);
+  return planned;
 }
 
 void Partition::end_flush(const storage::Flush& flush, const Status& outcome) {

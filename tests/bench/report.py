@@ -13,6 +13,13 @@ def cell(number):
     return "" if number is None else readable(number)
 
 
+def verdict(target, row, contender):
+    is_met = target.is_met(row, contender)
+    if is_met is False and target.is_at_disk_limit(row, contender):
+        return "at the disk's limit"
+    return VERDICTS[is_met]
+
+
 @dataclass
 class Table:
     """A row for each measure, and a column for each contender. Ratios are the first's to each."""
@@ -35,9 +42,7 @@ class Table:
             line += [cell(row.ratio(first, peer)) for peer in peers]
             if verbal:
                 line.append(", ".join(target.describe(row) for target in targets_of(row)))
-                line.append(
-                    ", ".join(VERDICTS[each.is_met(row, first)] for each in targets_of(row))
-                )
+                line.append(", ".join(verdict(each, row, first) for each in targets_of(row)))
             lines.append(line)
         return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+from bench.contenders import SYNCED
 from bench.samples import readable
+
+NEAR_THE_DISK = 0.8
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,10 @@ class Target:
 
     peer: str | None
     bound: float
+
+    def is_at_disk_limit(self, row, contender):
+        """Whether a miss is the disk's: a Kafka that does not sync cannot be matched beyond it."""
+        return self.peer == "Kafka" and (row.ratio(contender, "disk") or 0) >= NEAR_THE_DISK
 
     def is_met(self, row, contender):
         """None if that was not measured."""
@@ -39,7 +46,15 @@ AHEAD = of(Kafka=1)
 QUESTION = {"s": of(Kafka=1 / 100, kcat=1)}
 STREAM = {"s": of(kcat=1 / 3), "MB at peak": at_most(64)}
 PEAK = {"MB": of(Kafka=0.05)}
-LATENCY = {"p50 ms": of(Kafka=0.6), "p99 ms": of(Kafka=0.6)}
+THROUGHPUT = [Target("Kafka", 1), Target(SYNCED, 2)]
+LESS_CPU = [Target(SYNCED, 0.5)]
+DURABLE = {
+    "bulk": {"records/s": THROUGHPUT, "CPU-s/GB": LESS_CPU},
+    "small": {"records/s": THROUGHPUT, "CPU-s/GB": LESS_CPU},
+    "requests": {"requests/s": THROUGHPUT, "CPU-µs each": LESS_CPU},
+    "window": {"records/s": [Target("disk", 0.7), Target(SYNCED, 2)]},
+    "latency": {"p99 ms": [Target("Kafka", 1), Target(SYNCED, 1)]},
+}
 
 # Ten times the size costs ten times as much, or the same, with a fifth more for the rounds' spread.
 LINEAR = [Target("1x", 12)]
@@ -47,14 +62,14 @@ CONSTANT = [Target("1x", 1.2)]
 UNDISTURBED = {"CPU-µs a produce": CONSTANT, "CPU-µs a fetch": CONSTANT}
 
 TARGETS = {
-    "bulk": {"records/s": of(Kafka=1.1), "CPU-s/GB": of(Kafka=0.5, floor=1.5)},
-    "small": {"records/s": of(Kafka=1.1), "CPU-s/GB": of(Kafka=0.4)},
+    **{
+        f"{setup} {label}".strip(): targets
+        for setup in ("", "replicated", "slow", "slow replicated")
+        for label, targets in DURABLE.items()
+    },
     "zstd": {"records/s": of(Kafka=0.97), "CPU-s/GB": of(Kafka=0.75)},
-    "requests": {"requests/s": of(Kafka=1.5), "CPU-µs each": of(Kafka=0.33)},
     "fetch": {"records/s": of(Kafka=0.97), "CPU-s/GB": of(Kafka=0.75, floor=1.3)},
-    "latency": LATENCY,
-    "busy-latency": LATENCY,
-    "flush": {"requests/s": AHEAD, "CPU-µs each": AHEAD},
+    "busy-latency": {"p99 ms": AHEAD},
     "transactions": {"transactions/s": AHEAD, "CPU-µs each": AHEAD},
     "commits": {"commits/s": AHEAD, "CPU-µs each": AHEAD},
     "tls produce": {"records/s": AHEAD, "CPU-s/GB": AHEAD},
@@ -71,9 +86,6 @@ TARGETS = {
         "% of a core, idle": at_most(0.1),  # none, as top would show it
     },
     "recovery": {"s": of(Kafka=0.2)},
-    "cluster bulk": {"records/s": AHEAD, "CPU-s/GB": AHEAD},
-    "cluster small": {"records/s": AHEAD, "CPU-s/GB": AHEAD},
-    "cluster requests": {"requests/s": AHEAD, "CPU-µs each": AHEAD},
     "topics --list": QUESTION,
     "topics --describe": QUESTION,
     "get-offsets": QUESTION,

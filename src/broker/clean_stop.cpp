@@ -22,7 +22,7 @@ CleanStop::CleanStop(const storage::DataDirectories& directories)
     return;
   }
   for (const TopicPartition& name : directories.partitions()) {
-    ends_[name] = Offset(0);
+    ends_[name] = Offset();
   }
   for (const auto& directory : directories.for_partitions()) {
     for (const auto& [name, offset] : recovery_points_in(*directory)) {
@@ -48,6 +48,10 @@ Status CleanStop::check(const replica::ClusterView& view, NodeId self) const {
     const auto progress = partition.progress();
     if (before == ends_.end()) {
       outcome = failure("the folder of {} is missing", name);
+    } else if (!before->second.is_set()) {
+      outcome = failure("{} has no row for {}", storage::recovery_points_name, name);
+    } else if (partition.has_hole()) {
+      outcome = failure("a segment of {} is missing", name);
     } else if (progress && progress->end_offset < before->second) {
       outcome = failure("{} ended at offset {}, and now ends at {}", name, before->second,
                         progress->end_offset);

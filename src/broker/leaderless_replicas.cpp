@@ -32,11 +32,11 @@ LeaderlessReplicas::LogEnds LeaderlessReplicas::log_ends(const replica::ClusterV
         continue;
       }
       if (const auto position = hosted->partition->position(state.leader_epoch)) {
-        const LeaderEpoch led = led_epochs_.of(*hosted->partition, position->offset);
         ends.push_back({.topic_id = topic.id,
                         .partition_index = index,
                         .leader_epoch = state.leader_epoch,
-                        .last_epoch = std::max(position->last_fetched_epoch, led),
+                        .last_epoch = position->last_fetched_epoch,
+                        .led_epoch = led_epochs_.of(*hosted->partition, position->offset),
                         .end_offset = position->offset});
       }
     }

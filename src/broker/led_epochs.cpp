@@ -74,7 +74,11 @@ void LedEpochs::write(const storage::DataDirectory& directory,
                       const metadata::ClusterImage& image) {
   std::unique_lock lock(mutex_);
   Starts& starts = starts_[&directory];
-  std::erase_if(starts, [&](const auto& row) { return !image.find_topic(row.first.first); });
+  std::erase_if(starts, [&](const auto& row) {
+    const metadata::Topic* topic = image.find_topic(row.first.first);
+    const auto* state = topic != nullptr ? topic->find_partition(row.first.second) : nullptr;
+    return state == nullptr || !metadata::has(state->replicas, self_);
+  });
   std::vector<std::string> rows;
   for (const auto& [key, start] : starts) {
     rows.push_back(

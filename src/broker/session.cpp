@@ -129,7 +129,11 @@ bool Session::authenticate(ByteView frame, const security::Policies& policies) {
       if (const auto& traffic = frontend_.defences.traffic) {
         ++traffic->failed_logins;
       }
-      end(turn->refusal->message, policy_->refusal_delay_ms, std::move(turn->reply));
+      if (requests_.size() > 1) { // The answers to those before it go first.
+        finish(requests_.back(), *turn->refusal, ErrorCode::none);
+      } else {
+        end(turn->refusal->message, policy_->refusal_delay_ms, std::move(turn->reply));
+      }
       return false;
     }
     if (const auto& user = login_->user(); user && !is_identified_) {

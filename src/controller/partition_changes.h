@@ -62,6 +62,7 @@ public:
   bool is_revised(const metadata::Topic& topic, int32_t index) const {
     return places_.contains({&topic, index});
   }
+  size_t min_in_sync(const metadata::Topic& topic) { return rules_of(topic).min_in_sync; }
   bool allows_unclean_election(const metadata::Topic& topic) { return rules_of(topic).is_unclean; }
 
 private:

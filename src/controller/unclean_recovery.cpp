@@ -54,7 +54,7 @@ std::string brokers(const Nodes& ids) {
 }
 
 Choice choose(const Situation& situation, const metadata::Topic& topic, int32_t index,
-              int64_t waited_ms) {
+              size_t min_in_sync, int64_t waited_ms) {
   const Sessions& sessions = situation.sessions;
   const Replicas replicas(sessions, topic, index);
   const NodeId last = last_known_leader(topic.partitions[index]);
@@ -81,8 +81,10 @@ Choice choose(const Situation& situation, const metadata::Topic& topic, int32_t 
   if (!has_last_leader) {
     return {NodeId(), fmt::format("{}, which may hold the most", absent)};
   }
-  // A broker that runs has begun a session by then.
-  if (replicas.holding.size() > 1 &&
+  // Two replicas stayed eligible until they came back, so one that is an older copy does no harm. A
+  // broker that runs has begun a session by then.
+  if (replicas.holding.size() > 1 && min_in_sync > 1 &&
+      situation.image.feature_level(metadata::eligible_leaders_feature) > 0 &&
       waited_ms >= situation.settings.number("broker.session.timeout.ms") &&
       std::ranges::none_of(replicas.absent, [&](NodeId id) { return sessions.is_live(id); })) {
     return {best, fmt::format("the last leader and another replica have reported, and there is no "
@@ -136,6 +138,18 @@ NodeId most_complete(const Sessions& sessions, const metadata::Topic& topic, int
     }
   }
   const NodeId last = last_known_leader(topic.partitions[index]);
+  // A log counts for each epoch that was led from a part of it, since it has all that that had.
+  const auto latest_epoch = [&](const LogEnd& log) {
+    LeaderEpoch latest = log.last_epoch;
+    for (const NodeId id : candidates) {
+      const LogEnd* part = sessions.log_end(id, topic, index);
+      if (part != nullptr && part->last_epoch == log.last_epoch &&
+          part->end_offset <= log.end_offset) {
+        latest = std::max(latest, part->led_epoch);
+      }
+    }
+    return latest;
+  };
   const auto completeness = [&](NodeId id) {
     enum class Rank : uint8_t { empty, unreported, behind, holding };
     const LogEnd* log = sessions.log_end(id, topic, index);
@@ -143,8 +157,8 @@ NodeId most_complete(const Sessions& sessions, const metadata::Topic& topic, int
       return std::tuple(log == nullptr ? Rank::unreported : Rank::empty, LeaderEpoch(), Offset(),
                         log != nullptr && id == last);
     }
-    return std::tuple(log->end_offset < committed ? Rank::behind : Rank::holding, log->last_epoch,
-                      log->end_offset, id == last);
+    return std::tuple(log->end_offset < committed ? Rank::behind : Rank::holding,
+                      latest_epoch(*log), log->end_offset, id == last);
   };
   return candidates.empty() ? NodeId() : std::ranges::max(candidates, {}, completeness);
 }
@@ -163,7 +177,8 @@ Records UncleanRecoveries::elect(const Situation& situation, int64_t now_ms) {
       const std::tuple key(topic->id, index, state.leader_epoch);
       Recovery& recovery = recoveries_[key] =
           earlier.contains(key) ? earlier.at(key) : Recovery{now_ms};
-      auto [leader, reason] = choose(situation, *topic, index, now_ms - recovery.began_ms);
+      auto [leader, reason] =
+          choose(situation, *topic, index, changes.min_in_sync(*topic), now_ms - recovery.began_ms);
       if (leader.is_set() && !can_lead(situation.image, state, leader)) {
         reason = fmt::format("broker {}, which has the most, to be ready", leader);
         leader = NodeId();

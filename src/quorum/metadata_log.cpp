@@ -52,7 +52,7 @@ Status MetadataLog::open_files() {
   if (!topic_id.is_set()) {
     BECK_TRY(storage::write_topic_id(file_system(), path(), storage::metadata_topic_id));
   }
-  storage::LogHints hints{.rebuilds_epochs = true};
+  storage::LogHints hints{.rebuilds_epochs = true, .must_be_whole = keeping_ == Keeping::original};
   const auto note = file_system().read_file(unsynced_note_path());
   if (keeping_ != Keeping::cache) {
     // Any other controller writes here before its broker has marked the directory as in use.

@@ -240,6 +240,11 @@ void Fetcher::take(Entry& entry, const FetchPosition& asked, const Answer& answe
     return;
   }
   Partition& partition = *entry.followed.partition;
+  if (partition.has_hole()) {
+    mend_log(entry, round,
+             [asked](auto& it) { return it.truncate(asked, {LeaderEpoch(), asked.offset}); });
+    return;
+  }
   const ByteView batches = answer.records.view;
   const Copy copy{batches, answer.high_watermark, answer.log_start_offset};
   const auto next = partition.append(asked, copy);

@@ -27,11 +27,11 @@ void Flusher::request(std::shared_ptr<Partition> partition, int64_t delay_ns) {
 }
 
 void Flusher::hand_over() {
-  ++server_;
+  ++call_;
   busy_since_ms_.reset();
   is_served_ = !queue_.empty();
   if (is_served_) {
-    threads_.post([this, server = server_] { serve_queue(server); });
+    threads_.post([this, call = call_] { serve_queue(call); });
   }
 }
 
@@ -49,9 +49,9 @@ void Flusher::watch_for_stall() {
   });
 }
 
-void Flusher::serve_queue(int64_t server) {
+void Flusher::serve_queue(int64_t call) {
   Lock lock(mutex_);
-  while (server == server_) {
+  while (call == call_) {
     busy_since_ms_ = steady_clock_ms();
     if (queue_.empty()) {
       hand_over();
@@ -61,8 +61,10 @@ void Flusher::serve_queue(int64_t server) {
       lock.lock();
     } else if (queue_.size() > storage::max_separate_flushes) {
       flush_all(lock);
+      lock.lock();
     } else {
-      flush_first(lock, server);
+      flush_first(lock, call);
+      lock.lock();
     }
   }
 }
@@ -82,10 +84,9 @@ void Flusher::flush_all(Lock& lock) {
   for (size_t i = 0; i < partitions.size(); ++i) {
     partitions[i]->end_flush(flushes[i], outcomes[i]);
   }
-  lock.lock();
 }
 
-void Flusher::flush_first(Lock& lock, int64_t server) {
+void Flusher::flush_first(Lock& lock, int64_t call) {
   const std::shared_ptr<Partition> partition = std::move(queue_.front().partition);
   const int64_t share_ns = max_turn_ns / std::ssize(queue_);
   queue_.pop_front();
@@ -93,13 +94,12 @@ void Flusher::flush_first(Lock& lock, int64_t server) {
   if (const auto planned = partition->begin_flush()) {
     if (planned->expected_ns > share_ns) {
       const Lock handing(mutex_);
-      if (server == server_) {
+      if (call == call_) {
         hand_over();
       }
     }
     partition->end_flush(planned->flush, planned->flush.run());
   }
-  lock.lock();
 }
 
 } // namespace beck::replica

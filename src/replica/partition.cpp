@@ -36,11 +36,11 @@ Partition::Partition(TopicPartition name, storage::DataDirectory* directory,
   const Offset stored =
       directory != nullptr ? directory->checkpointed_high_watermark(name_) : Offset(0);
   high_watermark_ = std::clamp(stored, log_->start_offset(), log_->end_offset());
-  if (directory != nullptr && !directory->was_closed_cleanly()) {
+  if (directory != nullptr) {
     unconfirmed_end_ = log_->end_offset();
   }
   if (log_->end_offset() > log_->start_offset() && !protocol::is_internal_topic(name_.topic)) {
-    retention_.begin(*log_, steady_clock_ms() + background_.first_retention_delay_ms);
+    retention_.begin(log_->config(), steady_clock_ms() + background_.first_retention_delay_ms);
   }
 }
 
@@ -77,6 +77,7 @@ void Partition::adopt_state() {
   }
   if (leadership_) {
     log_->begin_epoch(state_.leader_epoch);
+    log_->accept_hole();
   } else if (background_.syncs_acks_all) {
     require_flush(); // It cannot tell which of its records somebody waits for.
   }

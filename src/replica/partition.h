@@ -2,6 +2,7 @@
 
 #include "replica/admissions.h"
 #include "replica/background.h"
+#include "replica/flush_pacing.h"
 #include "replica/reading.h"
 #include "replica/retention_delay.h"
 
@@ -127,8 +128,11 @@ public:
   // Following, in partition_following.cpp. One thread at a time may do it. Each call fails unless
   // this is a follower in the given leader epoch.
 
-  /// Where to fetch from. It fails while a required sync is under way.
+  /// Where to fetch from: the log's end or, if a segment is missing, where that began. It fails
+  /// while a required sync is under way.
   Result<FetchPosition> position(LeaderEpoch epoch);
+  /// If so, it is to truncate() at its position once a leader has answered.
+  bool has_hole();
   /// Appends what was fetched from `position`, and gives the next one. It fails with
   /// OFFSET_OUT_OF_RANGE if the log is empty and must restart_at() the first batch's offset.
   Result<FetchPosition> append(const FetchPosition& position, const Copy& copy);
@@ -200,15 +204,10 @@ private:
     bool has_deadline = false;
     /// The flush waits for more writes. So do the followers, whose disks are likely as slow.
     bool is_gathering = false;
-    /// How often a sync has been required since the last flush began, and for that one.
-    int new_requirements = 0;
-    int last_requirements = 0;
     /// Of the flush that is running.
     int64_t log_number = 0;
-    int64_t began_ns = 0;
     bool finishes_segments = false;
-    /// How long the last flush of the active segment alone took.
-    int64_t last_ns = 0;
+    FlushPacing pacing;
     std::multimap<Offset, Task> awaited;
   };
   struct Confirmation {
@@ -301,8 +300,8 @@ private:
   LeaderEpoch announced_epoch_;
   Admissions admissions_;
 
-  /// After a crash the stored high watermark is out of date, so records up to here may have been
-  /// committed, until a leader tells.
+  /// The stored high watermark may be out of date, so records up to here may have been committed,
+  /// until a leader tells.
   Offset unconfirmed_end_{0};
   Flushing flushing_;
   RetentionDelay retention_;

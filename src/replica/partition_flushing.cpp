@@ -12,20 +12,6 @@ namespace {
 /// With acks.all.fsync, writes that nobody waits for are synced at the next multiple of this. All
 /// partitions then ask together, and can share a sync.
 constexpr int64_t flush_period_ms = 500;
-/// A flush of more than this does not take the time of a small one.
-constexpr int64_t max_small_flush_bytes = 256 * kibibyte;
-
-/// A producer sends its next requests as it gets the answers to the last. On a slow disk it is
-/// worth a fifth of a sync to wait for them, or the first would have a sync to itself.
-int64_t gathering_delay_ns(int64_t sync_ns) {
-  constexpr int64_t min_slow_sync_ns = 2'000'000;
-  constexpr int64_t max_delay_ns = 2'000'000;
-  return sync_ns < min_slow_sync_ns ? 0 : std::min(sync_ns / 5, max_delay_ns);
-}
-
-bool is_of_one_file(const storage::Flush& flush) {
-  return flush.files.empty() && !flush.syncs_names;
-}
 
 } // namespace
 
@@ -60,7 +46,7 @@ void Partition::require_flush() {
   const Offset end = log_->end_offset();
   if (end > std::max(log_->flushed_offset(), flushing_.required)) {
     flushing_.required = end;
-    ++flushing_.new_requirements;
+    flushing_.pacing.note_waiter();
     request_flush(true);
   }
 }
@@ -88,9 +74,7 @@ void Partition::await_flush(Task done) {
 void Partition::request_flush(bool includes_active) {
   flushing_.includes_active |= includes_active;
   if (!std::exchange(flushing_.is_requested, true)) {
-    const bool is_busy = flushing_.last_requirements + flushing_.new_requirements > 2 ||
-                         (flushing_.began_ns > 0 && flushing_.new_requirements > 0);
-    const int64_t delay_ns = is_busy ? gathering_delay_ns(flushing_.last_ns) : 0;
+    const int64_t delay_ns = flushing_.pacing.delay_ns();
     flushing_.is_gathering = delay_ns > 0;
     background_.flusher.request(shared_from_this(), delay_ns);
   }
@@ -104,12 +88,9 @@ std::optional<PlannedFlush> Partition::begin_flush() {
     return std::nullopt;
   }
   flushing_.log_number = log_number_;
-  flushing_.began_ns = steady_clock_ns();
   flushing_.finishes_segments = log_->has_unflushed_segments();
-  flushing_.last_requirements = std::exchange(flushing_.new_requirements, 0);
-  storage::Flush flush = log_->plan_flush(std::exchange(flushing_.includes_active, false));
-  const bool is_small = is_of_one_file(flush) && flush.new_bytes <= max_small_flush_bytes;
-  PlannedFlush planned{std::move(flush), is_small ? flushing_.last_ns : INT64_MAX};
+  PlannedFlush planned{log_->plan_flush(std::exchange(flushing_.includes_active, false))};
+  planned.expected_ns = flushing_.pacing.begin(planned.flush, steady_clock_ns());
   announce(lock);
   return planned;
 }
@@ -117,15 +98,17 @@ std::optional<PlannedFlush> Partition::begin_flush() {
 void Partition::end_flush(const storage::Flush& flush, const Status& outcome) {
   Lock lock(mutex_);
   flushing_.is_requested = false;
-  if (fault_) {
-    return;
-  }
-  if (flushing_.log_number != log_number_) {
+  const bool is_of_this_log = flushing_.log_number == log_number_;
+  // The files of a log that has been replaced may have gone, but those that stay are the new one's.
+  if (!outcome && (is_of_this_log ? !fault_ : !is_missing_file(outcome.error()))) {
+    // After a failed sync the kernel may have dropped the pages, so trying again proves nothing.
+    fault_ = offline(name_, outcome.error());
+    is_replacing_log_ = false;
+    report_failure(outcome.error());
+  } else if (!fault_ && !is_of_this_log) {
     request_flush(true);
-  } else if (outcome) {
-    if (flush.active && is_of_one_file(flush)) {
-      flushing_.last_ns = steady_clock_ns() - flushing_.began_ns;
-    }
+  } else if (!fault_) {
+    flushing_.pacing.end(flush, steady_clock_ns());
     log_->finish_flush(flush);
     advance_high_watermark();
     if (flushing_.finishes_segments) {
@@ -134,12 +117,7 @@ void Partition::end_flush(const storage::Flush& flush, const Status& outcome) {
     if (flushing_.includes_active || log_->has_unflushed_segments()) {
       request_flush(false);
     }
-  } else {
-    // After a failed sync the kernel may have dropped the pages, so trying again proves nothing.
-    fault_ = offline(name_, outcome.error());
-    report_failure(outcome.error());
   }
-  flushing_.began_ns = 0;
   announce(lock);
 }
 

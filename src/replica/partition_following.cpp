@@ -11,7 +11,16 @@ Status Partition::check_follower(LeaderEpoch epoch) const {
                      : check_not_held();
 }
 
+bool Partition::has_hole() {
+  const Lock lock(mutex_);
+  return !fault_ && log_->hole();
+}
+
 FetchPosition Partition::next_position() const {
+  if (const auto& hole = log_->hole()) {
+    return {hole->first, state_.leader_epoch, log_->epochs().epoch_at(hole->first - 1),
+            std::min(log_->start_offset(), hole->first)};
+  }
   return {log_->end_offset(), state_.leader_epoch, log_->epochs().latest(), log_->start_offset()};
 }
 
@@ -26,6 +35,9 @@ Status Partition::check_is_at(const FetchPosition& position) const {
 Result<FetchPosition> Partition::position(LeaderEpoch epoch) {
   const Lock lock(mutex_);
   BECK_TRY(check_follower(epoch));
+  if (background_.syncs_acks_all) {
+    require_flush(); // An append that failed half way has not asked for it.
+  }
   if (awaits_flush()) {
     return failure(ErrorCode::not_leader_or_follower, "{} is being synced", name_);
   }
@@ -70,6 +82,9 @@ Result<FetchPosition> Partition::append(const FetchPosition& position, const Cop
 }
 
 std::optional<storage::Cut> Partition::cut_at(Offset end) const {
+  if (log_->hole() && end >= log_->hole()->first) {
+    return storage::Cut::refetched;
+  }
   // A follower's high watermark is a fetch behind, and an unclean leader may lack any record.
   if (end < high_watermark_ || state_.leader_recovery_state != 0) {
     return storage::Cut::committed;
@@ -90,6 +105,17 @@ Status Partition::truncate(const FetchPosition& position, storage::EpochOffset d
 }
 
 Status Partition::restart_at(const FetchPosition& position, Offset start) {
+  Lock lock(mutex_);
+  if (!fault_ && log_->hole() && start <= log_->end_offset()) {
+    // The leader has deleted some of what is missing here, or all of it.
+    if (start >= log_->hole()->end) {
+      log_->accept_hole();
+      return {};
+    }
+    lock.unlock();
+    return truncate(position, {LeaderEpoch(), position.offset});
+  }
+  lock.unlock();
   return replace_log([&] { return check_is_at(position); },
                      [&](storage::Log& log) { return std::move(log).restart_at(start); });
 }

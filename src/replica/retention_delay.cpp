@@ -28,11 +28,10 @@ LogConfig no_stricter_than(const LogConfig& earlier, LogConfig wanted) {
 
 } // namespace
 
-void RetentionDelay::begin(const storage::Log& log, int64_t due_ms) {
-  wanted_ = log.config();
+void RetentionDelay::begin(const Config& wanted, int64_t due_ms) {
+  wanted_ = wanted;
   const auto held = std::make_shared<LogConfig>(*wanted_);
-  held->deletes = false;
-  held->compacts &= log.first_dirty_offset() > log.start_offset();
+  held->deletes = held->compacts = false;
   in_force_ = held;
   due_ms_ = due_ms;
 }

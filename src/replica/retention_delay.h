@@ -1,6 +1,8 @@
 #pragma once
 
-#include "storage/log.h"
+#include "config/log_config.h"
+
+#include <memory>
 
 namespace beck::replica {
 
@@ -8,11 +10,11 @@ namespace beck::replica {
 /// that a mistake can be taken back. It has no clock and no lock.
 class RetentionDelay {
 public:
-  using Config = storage::Log::Config;
+  using Config = std::shared_ptr<const config::LogConfig>;
 
   /// Begins for a log that has been opened, whose settings may have changed while it was closed:
-  /// nothing is deleted from it before `due_ms`, nor compacted unless it has been before.
-  void begin(const storage::Log& log, int64_t due_ms);
+  /// nothing is deleted or compacted before `due_ms`.
+  void begin(const Config& wanted, int64_t due_ms);
   /// Takes the topic's settings. True if they must wait, until `due_ms`.
   bool update(const Config& wanted, int64_t due_ms);
   /// The topic's settings, each at the most lenient that it has been since the wait began.

@@ -122,7 +122,8 @@ LogHints DataDirectory::hints_for(const TopicPartition& name, bool is_only_repli
                          : std::max(hints.recovery_point, committed);
   }
   lock.unlock();
-  if (hints.start_offset == Offset(0) && !(has_rows && knows_start_offsets_)) {
+  hints.knows_start = has_rows && knows_start_offsets_;
+  if (hints.start_offset == Offset(0) && !hints.knows_start) {
     hints.start_offset = read_start_offset(file_system(), path_of(to_string(name)));
   }
   return hints;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <sys/stat.h>
 
 namespace beck::storage {
 namespace {
@@ -9,13 +10,13 @@ namespace {
 using FileStep = Status (File::*)();
 
 /// A file that is open takes writes and syncs after its name has gone, and they are lost with it.
-Status check_is_in_place(const Flush& flush) {
-  const std::string path = flush.active->path();
-  const auto status = flush.file_system->status(path);
-  if (status && status->size >= flush.active_bytes) {
+Status check_is_in_place(FileSystem& file_system, CachedFile& segment, int64_t min_bytes) {
+  const std::string path = segment.path();
+  const auto status = file_system.status(path);
+  if (status && status->size >= min_bytes) {
     return {};
   }
-  if (const auto file = flush.active->open(); !file && is_retired(file.error())) {
+  if (const auto file = segment.open(); !file && is_retired(file.error())) {
     return {};
   }
   if (!status && !is_missing_file(status.error())) {
@@ -31,6 +32,9 @@ Status on_each_file(const Flush& flush, FileStep step) {
     const auto file = flush.file_system->open(path, OpenMode::read);
     BECK_TRY(file ? (**file.*step)() : is_missing_file(file.error()) ? Status() : file.error());
   }
+  for (const auto& segment : flush.finished) {
+    BECK_TRY(check_is_in_place(*flush.file_system, *segment, 0));
+  }
   if (!flush.active) {
     return {};
   }
@@ -39,7 +43,13 @@ Status on_each_file(const Flush& flush, FileStep step) {
     return is_retired(file.error()) ? Status() : file.error();
   }
   BECK_TRY((**file.*step)());
-  return check_is_in_place(flush);
+  return check_is_in_place(*flush.file_system, *flush.active, flush.active_bytes);
+}
+
+/// A partition's folder may be a link to another disk than its data directory's.
+std::optional<dev_t> device_of(const std::string& directory) {
+  struct stat details{};
+  return ::stat(directory.c_str(), &details) == 0 ? std::optional(details.st_dev) : std::nullopt;
 }
 
 } // namespace
@@ -55,19 +65,17 @@ Status Flush::run() const {
 std::vector<Status> run_flushes(std::span<const Flush> flushes) {
   const bool are_many =
       std::cmp_greater(std::ranges::count_if(flushes, &Flush::has_work), max_separate_flushes);
-  // By data directory. Where that sync fails, each log's own finds out whose the failure is.
-  std::map<std::string, bool> is_synced;
+  // Where the sync of a file system fails, each log's own finds out whose the failure is.
+  std::map<dev_t, bool> is_synced;
   std::vector<Status> outcomes;
   outcomes.reserve(flushes.size());
   for (const Flush& flush : flushes) {
-    const auto [parent, is_new] = is_synced.try_emplace(parent_of(flush.directory), false);
-    if (is_new && are_many) {
-      parent->second = static_cast<bool>(flush.file_system->sync_everything(parent->first));
+    const auto device = are_many && flush.has_work() ? device_of(flush.directory) : std::nullopt;
+    if (device && !is_synced.contains(*device)) {
+      is_synced[*device] = static_cast<bool>(flush.file_system->sync_everything(flush.directory));
     }
-    outcomes.push_back(parent->second ? wait_out_descriptors([&] {
-      return on_each_file(flush, &File::check_writeback);
-    })
-                                      : flush.run());
+    const auto check = [&] { return on_each_file(flush, &File::check_writeback); };
+    outcomes.push_back(device && is_synced[*device] ? wait_out_descriptors(check) : flush.run());
   }
   return outcomes;
 }

@@ -23,13 +23,15 @@ struct Flush {
   int64_t active_bytes = 0;
   int64_t new_bytes = 0;
   std::set<std::string> files;
+  /// The segments among those that have been finished since the last flush.
+  std::vector<std::shared_ptr<CachedFile>> finished;
   /// Whether files have been created or renamed, so that the directory and its parent are synced.
   bool syncs_names = false;
 
   bool has_work() const { return active || !files.empty() || syncs_names; }
 
   /// Waits out a shortage of file descriptors. After any other failure the data may be lost. It
-  /// fails too if someone else has removed the active segment.
+  /// fails too if someone else has removed a segment that it covers.
   Status run() const;
 };
 

@@ -172,6 +172,7 @@ Status Log::roll() {
 Status Log::start_segment(Offset base_offset) {
   Segment next(files_, directory_, base_offset);
   BECK_TRY(next.create());
+  unsynced_segments_.push_back(segments_.back().log_file());
   segments_.push_back(std::move(next));
   tail_.clear();
   unstored_aborted_ = 0;
@@ -243,16 +244,13 @@ Flush Log::plan_flush(bool includes_active) {
           .active_bytes = active.size(),
           .new_bytes = std::exchange(unflushed_bytes_, 0),
           .files = std::exchange(unsynced_files_, {}),
+          .finished = std::exchange(unsynced_segments_, {}),
           .syncs_names = std::exchange(has_unsynced_names_, false)};
 }
 
 void Log::finish_flush(const Flush& flush) {
   flushed_offset_ = std::max(flushed_offset_, flush.end);
   flushed_sealed_end_ = std::max(flushed_sealed_end_, flush.sealed_end);
-}
-
-Status Log::sync_active_segment() const {
-  return Flush{.file_system = &file_system(), .active = segments_.back().log_file()}.run();
 }
 
 Status Log::flush() {

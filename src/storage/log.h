@@ -26,6 +26,16 @@ struct LogHints {
   /// Set if no other replica can bring lost records back: the offsets before this have been given
   /// out. A log that ends earlier, or before its last producer snapshot, skips to there.
   Offset used_end;
+  /// `start_offset` is from a whole checkpoint, so a first segment that begins later shows a loss.
+  bool knows_start = false;
+  /// A log that ends before its last producer snapshot is not opened.
+  bool must_be_whole = false;
+};
+
+/// Offsets whose segment is missing.
+struct Hole {
+  Offset first;
+  Offset end;
 };
 
 /// A read that has been planned under the log's lock, to be run outside it on any thread. Its
@@ -70,6 +80,10 @@ public:
   Offset recovery_point() const;
   Offset first_dirty_offset() const { return std::max(first_dirty_offset_, start_offset_); }
   int64_t size_bytes() const;
+  /// The first that it was opened with.
+  const std::optional<Hole>& hole() const { return hole_; }
+  /// Once it is clear that no other replica can fill it.
+  void accept_hole() { hole_.reset(); }
   const LeaderEpochs& epochs() const { return epochs_; }
   const ProducerState& producers() const { return producers_; }
   const AbortedTransactions& aborted() const { return aborted_; }
@@ -143,8 +157,6 @@ public:
   /// One flush at a time. Without `includes_active` it covers only finished segments.
   Flush plan_flush(bool includes_active);
   void finish_flush(const Flush& flush);
-  /// Keeps later appends from reaching the disk before those so far. It waits for the disk.
-  Status sync_active_segment() const;
   /// All three steps at once, for a log that nobody else uses yet.
   Status flush();
 
@@ -181,6 +193,7 @@ private:
   std::vector<Segment> segments_;
   Offset start_offset_{0};
   Offset first_dirty_offset_{0};
+  std::optional<Hole> hole_;
   bool is_swapping_ = false;
   /// The active segment ends in a torn write, and the disk has had no room to keep that aside.
   bool has_torn_tail_ = false;
@@ -208,6 +221,7 @@ private:
   Offset flushed_offset_{0};
   Offset flushed_sealed_end_{0};
   std::set<std::string> unsynced_files_;
+  std::vector<std::shared_ptr<CachedFile>> unsynced_segments_;
   int64_t unflushed_bytes_ = 0;
   bool has_unsynced_names_ = false;
   bool has_unflushed_segments_ = false;

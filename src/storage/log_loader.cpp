@@ -20,13 +20,14 @@ public:
   Status load() {
     BECK_TRY(take_inventory());
     load_epochs();
+    report_missing_start();
     BECK_TRY(load_trusted_segments());
     load_producers();
     for (size_t i = 0; i < log_.segments_.size(); ++i) {
       skip_compacted_history(log_.segments_[i].base_offset());
       BECK_TRY(is_sound_[i] ? replay(log_.segments_[i]) : recover(i));
     }
-    BECK_TRY(remove_stale_snapshots());
+    BECK_TRY(check_is_whole());
     BECK_TRY(reach_start_offset());
     const Offset end = log_.end_offset();
     log_.has_unstored_epochs_ |= log_.epochs_.truncate_after(end);
@@ -39,7 +40,9 @@ public:
     if (!log_.has_unflushed_segments_) {
       log_.flushed_sealed_end_ = log_.segments_.back().base_offset();
     }
-    return hints_.used_end.is_set() ? skip_lost_offsets() : Status();
+    BECK_TRY(hints_.used_end.is_set() ? skip_lost_offsets() : Status());
+    // Last, since until then one may be all that shows how far the log had come.
+    return remove_stale_snapshots();
   }
 
 private:
@@ -131,16 +134,43 @@ private:
   }
 
   /// Compaction and repairs leave gaps too, and mark them as compacted.
-  void report_gaps() const {
+  void report_gaps() {
     const auto& segments = log_.segments_;
     for (size_t i = 1; i < segments.size() && !log_.config_->compacts; ++i) {
       const Offset first = std::max(segments[i - 1].next_offset(), log_.first_dirty_offset());
       if (first < segments[i].base_offset()) {
-        log_warning(
-            "{} lacks the offsets {} to {}, and consumers will pass over them; see 'beck verify'",
-            log_.directory_, first, segments[i].base_offset() - 1);
+        report_hole({first, segments[i].base_offset()});
       }
     }
+  }
+
+  /// Retention moves the first epoch before it removes a segment, and so does Kafka's, whose
+  /// checkpoint may then have no row.
+  void report_missing_start() {
+    const Offset base_offset = log_.segments_[0].base_offset();
+    const Offset start = std::max(hints_.start_offset, log_.epochs_.first().offset);
+    if (hints_.knows_start && log_.epochs_.latest().is_set() && start < base_offset &&
+        !log_.config_->compacts) {
+      report_hole({start, base_offset});
+    }
+  }
+
+  void report_hole(Hole hole) {
+    log_warning("{} lacks the offsets {} to {}, and {}; see 'beck verify'", log_.directory_,
+                hole.first, hole.end - 1,
+                hints_.used_end.is_set() ? "consumers will pass over them"
+                                         : "fetches them if its leader has them");
+    log_.hole_ = log_.hole_.value_or(hole);
+  }
+
+  Status check_is_whole() const {
+    if (!hints_.must_be_whole || snapshots_.empty() || snapshots_.back() <= log_.end_offset()) {
+      return {};
+    }
+    return failure(ErrorCode::corrupt_message,
+                   "{} had been synced up to offset {}, and now ends at {}; run 'beck repair {}'",
+                   log_.directory_, snapshots_.back(), log_.end_offset(),
+                   parent_of(log_.directory_));
   }
 
   void load_epochs() {

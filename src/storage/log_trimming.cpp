@@ -44,6 +44,11 @@ Result<Removal> Log::expire_segments(Offset high_watermark, int64_t now_ms) {
   segments_.erase(segments_.begin(), segments_.begin() + static_cast<ptrdiff_t>(count));
   advance_start(segments_.front().base_offset());
   aborted_.replace(Offset(0), segments_.front().base_offset(), {});
+  if (count > 0) {
+    // So that a restart does not take them for lost. A full disk must not keep them from going.
+    mark_written();
+    static_cast<void>(store_epochs());
+  }
   return removal;
 }
 
@@ -86,7 +91,9 @@ Result<std::unique_ptr<Log>> Log::truncate(Offset end) && {
   for (auto segment = segments_.end(); segment != later;) {
     BECK_TRY(remove_segment(file_system(), directory_, (--segment)->base_offset()));
   }
-  BECK_ASSIGN(const auto file, file_system().open(last.log_file()->path(), OpenMode::write));
+  BECK_ASSIGN(const auto file,
+              file_system().open(last.log_file()->path(),
+                                 position == 0 ? OpenMode::write : OpenMode::update));
   BECK_TRY(file->truncate(position));
   BECK_TRY(file->sync());
   return open(files_, directory_,
@@ -100,7 +107,7 @@ Result<std::unique_ptr<Log>> Log::cut_replica(Offset end, std::optional<Cut> cut
   const Offset from = std::max(end, start_offset_);
   // Newest first, so that a crash half way leaves no hole.
   for (const Segment& segment : segments_ | std::views::reverse) {
-    if (segment.size() == 0 || segment.next_offset() <= from) {
+    if (segment.next_offset() <= from) {
       continue;
     }
     const Offset first = std::max(from, segment.base_offset());
@@ -110,12 +117,12 @@ Result<std::unique_ptr<Log>> Log::cut_replica(Offset end, std::optional<Cut> cut
       end = std::min(end, segment.base_offset());
       segment.retire();
     }
-    if (cut) {
+    if (cut && segment.size() > 0) {
       BECK_ASSIGN(const std::string path,
                   save_cut(file_system(), segment.log_file()->path(), position, first, last, *cut));
-      log_warning("cutting the offsets {} to {} from {}, as its leader lacks them; they {} "
-                  "committed, and are kept in {}; see 'beck verify'",
-                  first, last, directory_, cut == Cut::committed ? "were" : "may have been", path);
+      log_warning(
+          "cutting the offsets {} to {} from {}, {}; they are kept in {}; see 'beck verify'", first,
+          last, directory_, cause_of(*cut), path);
     } else if (position == 0) {
       BECK_TRY(remove_segment(file_system(), directory_, segment.base_offset()));
     }

@@ -8,7 +8,7 @@
 namespace beck::storage {
 namespace {
 
-constexpr std::array<std::string_view, 2> cut_words = {"committed", "unconfirmed"};
+constexpr std::array<std::string_view, 3> cut_words = {"committed", "unconfirmed", "refetched"};
 
 /// "PARTITION.WHAT.beck-saved" beside the directory of `source`, with a number if that is taken.
 std::string unused_path(FileSystem& file_system, const std::string& source, std::string_view what) {
@@ -65,6 +65,14 @@ Result<std::string> move_as(FileSystem& file_system, const std::string& path,
 }
 
 } // namespace
+
+std::string_view cause_of(Cut cut) {
+  constexpr std::string_view causes[] = {
+      "as its leader lacks them, although they were committed",
+      "as its leader lacks them; they were acknowledged only if that leader has lost records",
+      "to fetch them again together with a missing segment"};
+  return causes[static_cast<size_t>(cut)];
+}
 
 std::optional<CutName> CutName::parse(std::string_view name) {
   if (!name.ends_with(saved_suffix)) {

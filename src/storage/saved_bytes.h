@@ -8,12 +8,18 @@
 
 namespace beck::storage {
 
-/// What a follower knows of the batches that it cuts because its leader lacks them.
+/// Why a follower keeps batches that it cuts.
 enum class Cut : uint8_t {
+  /// Its leader lacks them.
   committed,
-  /// They may have been committed: the follower has crashed since, and forgotten.
+  /// They may have been committed: the follower has restarted since, and forgotten.
   unconfirmed,
+  /// They follow a missing segment, and it fetches them again together with that.
+  refetched,
 };
+
+/// For a sentence: "as its leader lacks them, although they were committed".
+std::string_view cause_of(Cut cut);
 
 /// The name of a file of such batches: "orders-2.700-999.committed.beck-saved".
 struct CutName {

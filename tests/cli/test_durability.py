@@ -231,6 +231,17 @@ def test_no_write_is_acknowledged_into_a_deleted_segment(node, is_open, what):
         assert producer.produce() == (0, 2)
 
 
+def test_nor_into_one_that_is_finished_before_its_sync(node, disk):
+    node.beck("topics", "create", "small", "--config=internal.segment.bytes=200")
+    with RawProducer(node, "small") as producer:
+        with disk.holding_syncs("small-0/"):
+            for _ in range(5):
+                producer.send()
+            wait_until(lambda: batch_count(node, "small-0") == 5)
+            logs_of(node.data_dir / "small-0")[1].unlink()
+        assert [producer.answer()[1] for _ in range(5)][2:] == [STORAGE_ERROR] * 3
+
+
 @pytest.mark.parametrize("fault", ["short-nowait", "no-sendfile"])
 def test_records_are_read_whatever_the_kernel_lacks(node, disk, fault):
     lines = [f"{number:0100}" for number in range(20_000)]

@@ -159,3 +159,16 @@ def test_epochs_that_kafka_began_anew_hide_no_record(node):
     epochs.write_text(f"0\n1\n{epochs.read_text().splitlines()[-1]}\n")
     lose_all_checkpoints(node.data_dir, None)
     assert served(node.start()) == list(range(1001))
+
+
+@pytest.mark.parametrize("more", [0, 10], ids=["between batches", "in a batch"])
+def test_a_metadata_log_that_has_lost_its_end_stops_the_start(node, more):
+    node.beck("configs", "alter", "orders", "--add-config", "retention.bytes=12345678")
+    node.stop()
+    log = logs_of(node.data_dir / "__cluster_metadata-0")[-1]
+    cut(log, more + next(each.position for each in batches_in(log) if b"12345678" in each.data))
+    for _ in range(2):
+        with pytest.raises(AssertionError, match=r"now ends at \d+; run 'beck repair"):
+            node.start()
+    repaired(node.data_dir, "--accept-loss")
+    assert served(node.start()) == list(range(1000))

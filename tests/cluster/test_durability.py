@@ -10,7 +10,7 @@ from support.command import BECK, ROOT, run
 from support.directories import batches_in, logs_of, verify
 from support.faulty_calls import FaultyCalls
 from support.raw_producer import RawProducer
-from support.replicas import configure, read, write
+from support.replicas import configure, identical_replicas, read, write
 from support.routing import error_codes, name_coordinated_by, place_coordinators
 from support.transactions import NOT_AVAILABLE, NOT_COORDINATOR, committed_offset
 from support.waiting import wait_until
@@ -36,7 +36,7 @@ def test_acks_all_waits_for_the_sync_of_every_replica_in_sync(cluster, tmp_path,
 def recipe():
     """The commands of `man beck-verify` that produce saved records again, less their first line."""
     page = (ROOT / "man" / "beck-verify.1.in").read_text()
-    commands = re.search(r"\.EX\ndata=.*?\n(.*?)\.EE", page, re.DOTALL)[1]
+    commands = re.search(r"\.EX\ntopic=.*?\n(.*?)\.EE", page, re.DOTALL)[1]
     return commands.replace("\\-", "-").replace("\\e", "\\")
 
 
@@ -63,8 +63,8 @@ def test_a_follower_keeps_the_committed_records_that_its_leader_lacks(start_clus
     ranges = [range(each["first_offset"], each["last_offset"] + 1) for each in findings]
     assert [offset for each in ranges for offset in each] == list(range(1, 10))
     env = {"BECK_BOOTSTRAP_SERVER": cluster.address, "PATH": f"{BECK.parent}:/usr/bin:/bin"}
-    env |= {"data": str(cluster[1].data_dir), "topic": topic, "partition": "0"}
-    run("bash", "-euo", "pipefail", "-c", recipe(), env=env, cwd=tmp_path)
+    files = " ".join(finding["file"] for finding in findings)
+    run("bash", "-c", f"topic={topic} partition=0 files=({files})\n{recipe()}", env=env, cwd=tmp_path)
     assert read(cluster, topic) == [str(number) for number in range(10)]
     for finding in findings:
         Path(finding["file"]).unlink()
@@ -88,6 +88,36 @@ def test_an_old_copy_of_a_disk_costs_no_record(start_cluster, tmp_path):
     kept = [path for n in (2, 3) for path in cluster[n].data_dir.glob("*.beck-saved")]
     files = [*kept, *logs_of(cluster[2].replica_folder(topic))]
     assert any(b"late" in batch.data for path in files for batch in batches_in(path))
+
+
+@pytest.mark.parametrize("end", ["stop", "kill"])
+@pytest.mark.parametrize("missing", [0, 1], ids=["first", "middle"])
+def test_a_replica_fetches_a_missing_segment_before_it_leads(cluster, missing, end):
+    topic = cluster.create_topic([[1, 2, 3]], config={"internal.segment.bytes": 150})
+    values = [str(number) for number in range(6)]
+    for value in values:
+        write(cluster[1], topic, value.encode())
+    checkpoint = cluster[1].data_dir / "recovery-point-offset-checkpoint"
+    wait_until(lambda: topic in checkpoint.read_text(), "a checkpoint")
+    getattr(cluster[1], end)()
+    logs_of(cluster[1].replica_folder(topic))[missing].unlink()
+    cluster.restore()
+    cluster.elect_preferred_leaders(topic)
+    assert read(cluster, topic) == values
+    assert f"{topic}-0 lacks the offsets" in cluster[1].log
+    assert identical_replicas(cluster, topic)
+
+
+def test_segments_that_all_replicas_lack_cost_no_others(start_cluster):
+    cluster = start_cluster()
+    topic = cluster.create_topic([[1, 2, 3]], config={"internal.segment.bytes": 150})
+    for number in range(6):
+        write(cluster[1], topic, str(number).encode())
+    for broker in cluster.brokers.values():
+        broker.stop()
+        logs_of(broker.replica_folder(topic))[0].unlink()
+    cluster.restore()
+    assert read(cluster, topic) == ["2", "3", "4", "5"]
 
 
 def commit(node, group, topic, offset):

@@ -63,12 +63,12 @@ ReplicaLogs::log_ends(NodeId broker, const ClusterImage& image) {
     if (!state.leader.is_set() && has(state.replicas, broker)) {
       Partition& partition = partitions_[{topic.id, index}];
       const Log& log = partition.logs[broker];
-      ends.push_back(
-          {.topic_id = topic.id,
-           .partition_index = index,
-           .leader_epoch = state.leader_epoch,
-           .last_epoch = log.empty() ? LeaderEpoch() : std::max(log.back(), partition.led[broker]),
-           .end_offset = Offset(std::ssize(log))});
+      ends.push_back({.topic_id = topic.id,
+                      .partition_index = index,
+                      .leader_epoch = state.leader_epoch,
+                      .last_epoch = log.empty() ? LeaderEpoch() : log.back(),
+                      .led_epoch = log.empty() ? LeaderEpoch() : partition.led[broker],
+                      .end_offset = Offset(std::ssize(log))});
     }
   });
   return ends;

@@ -62,11 +62,10 @@ void check_clean_marker(Examination& examination, const Directory& directory) {
 
 void report_cut(Examination& examination, const std::string& path, const storage::CutName& name) {
   const OffsetRange offsets{name.first, name.last};
-  if (name.cut == storage::Cut::unconfirmed) {
-    examination.remarks.push_back(
-        fmt::format("{} holds {} of {}, which this broker cut after a crash as the leader lacked "
-                    "them; they were acknowledged only if that leader had lost records",
-                    path, to_string(offsets), name.partition));
+  if (name.cut != storage::Cut::committed) {
+    examination.remarks.push_back(fmt::format("{} holds {} of {}, which this broker has cut, {}",
+                                              path, to_string(offsets), name.partition,
+                                              storage::cause_of(name.cut)));
     return;
   }
   examination.findings.push_back(

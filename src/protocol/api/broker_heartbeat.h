@@ -18,8 +18,9 @@ struct BrokerHeartbeatRequest {
     int32_t partition_index = 0;
     /// The partition's, as the broker knows it. The log cannot change while that lasts.
     LeaderEpoch leader_epoch;
-    /// That of the log's last batch or, if it is later, the last in which this replica led.
+    /// That of the log's last batch, and the last in which this replica led.
     LeaderEpoch last_epoch;
+    LeaderEpoch led_epoch;
     Offset end_offset;
 
     bool operator==(const LogEnd&) const = default;
@@ -29,6 +30,7 @@ struct BrokerHeartbeatRequest {
       v(m.partition_index, Field("PartitionIndex"));
       v(m.leader_epoch, Field("LeaderEpoch"));
       v(m.last_epoch, Field("LastEpoch"));
+      v(m.led_epoch, Field("LedEpoch"));
       v(m.end_offset, Field("EndOffset"));
     }
   };

@@ -17,6 +17,7 @@ constexpr int64_t timeout_ms = 300'000;
 struct Log {
   int32_t last_epoch = -1;
   int64_t end = 0;
+  int32_t led_epoch = -1;
 };
 
 /// Three replicas, whose brokers have all died. Broker 1 was the last to lead, and 2 the last to
@@ -48,6 +49,7 @@ struct Blackout : ControllerBench {
     request.log_ends = {{{.topic_id = topic().id,
                           .leader_epoch = partition().leader_epoch,
                           .last_epoch = LeaderEpoch(log.last_epoch),
+                          .led_epoch = LeaderEpoch(log.led_epoch),
                           .end_offset = Offset(log.end)}}};
     return request;
   }
@@ -96,6 +98,8 @@ TEST_CASE("the most complete log leads once all have reported, in every order of
       {{Log{0, 60}, {0, 60}, {0, 60}}, 1},  // Of equals, the last leader.
       {{Log{0, 30}, {0, 40}, {-1, 60}}, 3}, // Retention has emptied the one that had the most.
       {{Log{0, 70}, {0, 40}, {-1, 60}}, 1}, // Or one that had not.
+      {{Log{}, {0, 60, 2}, {1, 70}}, 2},    // It has led since, and may have committed its records.
+      {{Log{}, {0, 60, 2}, {0, 70}}, 3},    // Another has all of those, and more.
       {{Log{}, {}, {}}, 1}};
   for (const auto& [all_logs, best] : cases) {
     std::array order{1, 2, 3};
@@ -145,6 +149,16 @@ TEST_CASE_FIXTURE(Blackout,
     ask(loading);
     CHECK(leader_after(timeout_ms - session_ms) == -1);
     CHECK(leader_after(1) == 2);
+  }
+}
+
+TEST_CASE("where one replica could commit alone, an absent one is waited for until the timeout") {
+  for (const bool has_eligible_leaders : {true, false}) {
+    Blackout cluster(has_eligible_leaders, has_eligible_leaders ? "1" : "2");
+    cluster.restart(1, {0, 50});
+    cluster.restart(2, {0, 50});
+    CHECK(cluster.leader_after(timeout_ms - 1) == -1);
+    CHECK(cluster.restart(3, {0, 60}) == 3);
   }
 }
 

@@ -98,7 +98,7 @@ def test_a_replica_fetches_a_missing_segment_before_it_leads(cluster, missing, e
     for value in values:
         write(cluster[1], topic, value.encode())
     checkpoint = cluster[1].data_dir / "recovery-point-offset-checkpoint"
-    wait_until(lambda: topic in checkpoint.read_text(), "a checkpoint")
+    wait_until(lambda: checkpoint.exists() and topic in checkpoint.read_text(), "a checkpoint")
     getattr(cluster[1], end)()
     logs_of(cluster[1].replica_folder(topic))[missing].unlink()
     cluster.restore()

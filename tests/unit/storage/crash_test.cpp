@@ -143,7 +143,7 @@ private:
     }
     log_->finish_flush(*closing);
     flushed_ = closing->end;
-    closing->active.reset();
+    *closing = {}; // Its files must not outlive the directory.
     return checkpoint() && (!log_->is_closed() || directory_->mark_clean(BrokerEpoch(1))) && open();
   }
 

@@ -38,8 +38,14 @@ TABLES = [
         broker_workloads.WITH_FLOOR,
         broker_workloads.WORKLOADS | compaction_workloads.WORKLOADS | lifecycle_workloads.WORKLOADS,
     ),
-    Table("three replicas", durable_workloads.WITH_DISK, {"replicated": durable_workloads.three_replicas}),
-    Table("one node, slow disk", durable_workloads.WITH_DISK, {"slow": durable_workloads.slow_node}),
+    Table(
+        "three replicas",
+        durable_workloads.WITH_DISK,
+        {"replicated": durable_workloads.three_replicas},
+    ),
+    Table(
+        "one node, slow disk", durable_workloads.WITH_DISK, {"slow": durable_workloads.slow_node}
+    ),
     Table(
         "three replicas, slow disk",
         durable_workloads.WITH_DISK,

@@ -46,7 +46,9 @@ class Setup:
         """Records a second, if each round of syncs took all that the clients can have in flight."""
         touch_free_memory()
         files, each = partitions * self.replicas, records_in_flight * record_bytes // partitions
-        return records_in_flight * disk.rounds_a_second(self.bench.folder, files, each, self.delay_ms)
+        return records_in_flight * disk.rounds_a_second(
+            self.bench.folder, files, each, self.delay_ms
+        )
 
     def produce(self, label, name, count, value_bytes, batch_bytes, partitions, contenders):
         sizes = {"records": self.bench.scaled(count), "value_bytes": value_bytes}

@@ -64,7 +64,13 @@ def test_a_follower_keeps_the_committed_records_that_its_leader_lacks(start_clus
     assert [offset for each in ranges for offset in each] == list(range(1, 10))
     env = {"BECK_BOOTSTRAP_SERVER": cluster.address, "PATH": f"{BECK.parent}:/usr/bin:/bin"}
     files = " ".join(finding["file"] for finding in findings)
-    run("bash", "-c", f"topic={topic} partition=0 files=({files})\n{recipe()}", env=env, cwd=tmp_path)
+    run(
+        "bash",
+        "-c",
+        f"topic={topic} partition=0 files=({files})\n{recipe()}",
+        env=env,
+        cwd=tmp_path,
+    )
     assert read(cluster, topic) == [str(number) for number in range(10)]
     for finding in findings:
         Path(finding["file"]).unlink()

@@ -2,6 +2,7 @@
 
 #include "coordinator/share/records_in_flight.h"
 #include "coordinator/share/share_persister.h"
+
 #include <deque>
 
 namespace beck::coordinator {

@@ -5,7 +5,9 @@
 
 #include <atomic>
 #include <deque>
+#include <memory>
 #include <mutex>
+#include <optional>
 
 namespace beck::replica {
 

@@ -85,9 +85,12 @@ std::optional<storage::Cut> Partition::cut_at(Offset end) const {
   if (log_->hole() && end >= log_->hole()->first) {
     return storage::Cut::refetched;
   }
-  // A follower's high watermark is a fetch behind, and an unclean leader may lack any record.
-  if (end < high_watermark_ || state_.leader_recovery_state != 0) {
+  if (end < high_watermark_) {
     return storage::Cut::committed;
+  }
+  // A follower's high watermark is a fetch behind its leader's.
+  if (state_.leader_recovery_state != 0) {
+    return storage::Cut::unclean;
   }
   return end < unconfirmed_end_ ? std::optional(storage::Cut::unconfirmed) : std::nullopt;
 }

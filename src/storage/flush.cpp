@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <map>
 #include <sys/stat.h>
 
 namespace beck::storage {

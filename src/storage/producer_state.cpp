@@ -150,10 +150,15 @@ void ProducerState::remember(Producer& producer, const record::Batch& batch) {
   if (next != batches.end() && next->place.base_offset == batch.base_offset()) {
     return;
   }
-  batches.insert(next, {batch.base_sequence(),
-                        batch.last_sequence(),
-                        {batch.base_offset(), batch.next_offset(), batch.max_timestamp()}});
-  if (batches.size() > remembered_batches) {
+  const LeaderEpoch epoch = batch.leader_epoch();
+  batches.insert(next, {.first_sequence = batch.base_sequence(),
+                        .last_sequence = batch.last_sequence(),
+                        .place = {batch.base_offset(), batch.next_offset(), batch.max_timestamp()},
+                        .leader_epoch = epoch});
+  if (std::cmp_greater(std::ranges::count(batches, epoch, &PastBatch::leader_epoch),
+                       remembered_batches)) {
+    batches.erase(std::ranges::find(batches, epoch, &PastBatch::leader_epoch));
+  } else if (batches.size() > remembered_batches * remembered_epochs) {
     batches.erase(batches.begin());
   }
 }

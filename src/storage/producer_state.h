@@ -21,8 +21,11 @@ struct Appended {
 /// and of the transactions that are open.
 class ProducerState {
 public:
-  /// A producer may have this many batches in flight.
+  /// A producer may have this many batches in flight to one leader. Java's goes on with a new
+  /// leader while the old one has yet to answer, so as many are kept for each of the last leader
+  /// epochs.
   static constexpr size_t remembered_batches = 5;
+  static constexpr size_t remembered_epochs = 3;
 
   ProducerState() = default;
   explicit ProducerState(const std::vector<ProducerSnapshotEntry>& snapshot);
@@ -62,6 +65,7 @@ private:
     int32_t first_sequence = 0;
     int32_t last_sequence = 0;
     Appended place;
+    LeaderEpoch leader_epoch;
   };
   struct Producer {
     ProducerEpoch epoch;

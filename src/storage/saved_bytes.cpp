@@ -3,12 +3,15 @@
 #include "base/text.h"
 #include "storage/file_names.h"
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 
 namespace beck::storage {
 namespace {
 
-constexpr std::array<std::string_view, 3> cut_words = {"committed", "unconfirmed", "refetched"};
+constexpr std::array<std::string_view, 4> cut_words = {"committed", "unconfirmed", "unclean",
+                                                       "refetched"};
 
 /// "PARTITION.WHAT.beck-saved" beside the directory of `source`, with a number if that is taken.
 std::string unused_path(FileSystem& file_system, const std::string& source, std::string_view what) {
@@ -70,6 +73,7 @@ std::string_view cause_of(Cut cut) {
   constexpr std::string_view causes[] = {
       "as its leader lacks them, although they were committed",
       "as its leader lacks them; they were acknowledged only if that leader has lost records",
+      "as its leader was elected uncleanly and lacks them; they may have been committed",
       "to fetch them again together with a missing segment"};
   return causes[static_cast<size_t>(cut)];
 }

@@ -14,6 +14,8 @@ enum class Cut : uint8_t {
   committed,
   /// They may have been committed: the follower has restarted since, and forgotten.
   unconfirmed,
+  /// They may have been: its leader was elected uncleanly, and may lack any record.
+  unclean,
   /// They follow a missing segment, and it fetches them again together with that.
   refetched,
 };

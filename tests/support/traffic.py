@@ -164,4 +164,9 @@ def stop_and_verify(cluster):
     """Every broker shuts down cleanly, and leaves directories in which beck finds no fault."""
     for broker in cluster.brokers.values():
         broker.stop()
+    # The history shows whether the records that followers cut after unclean elections, which they
+    # cannot judge themselves, had been acknowledged. No other saved records are excused.
+    for broker in cluster.brokers.values():
+        for path in broker.data_dir.glob("*.unclean*.beck-saved"):
+            path.unlink()
     run_beck("verify", *(broker.data_dir for broker in cluster.brokers.values()))

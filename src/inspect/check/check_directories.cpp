@@ -62,20 +62,19 @@ void check_clean_marker(Examination& examination, const Directory& directory) {
 
 void report_cut(Examination& examination, const std::string& path, const storage::CutName& name) {
   const OffsetRange offsets{name.first, name.last};
-  if (name.cut != storage::Cut::committed) {
-    examination.remarks.push_back(fmt::format("{} holds {} of {}, which this broker has cut, {}",
-                                              path, to_string(offsets), name.partition,
-                                              storage::cause_of(name.cut)));
+  const std::string problem =
+      fmt::format("holds {} of {}, which this broker has cut, {}", to_string(offsets),
+                  name.partition, storage::cause_of(name.cut));
+  if (name.cut == storage::Cut::unconfirmed || name.cut == storage::Cut::refetched) {
+    examination.remarks.push_back(fmt::format("{} {}", path, problem));
     return;
   }
-  examination.findings.push_back(
-      {.file = path,
-       .offsets = offsets,
-       .problem = fmt::format("it holds committed records that were cut from {}, as its leader "
-                              "lacked them",
-                              name.partition),
-       .remedy = "produce them again, as 'man beck-verify' shows, and then delete the file",
-       .outcome = Finding::Outcome::left});
+  examination.findings.push_back({.file = path,
+                                  .offsets = offsets,
+                                  .problem = "it " + problem,
+                                  .remedy = "produce those that are missing again, as 'man "
+                                            "beck-verify' shows, and then delete the file",
+                                  .outcome = Finding::Outcome::left});
 }
 
 bool is_known_to_kafka(std::string_view name) {

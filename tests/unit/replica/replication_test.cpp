@@ -177,6 +177,29 @@ TEST_CASE("after any run of unclean elections the replicas come to the same byte
   }
 }
 
+TEST_CASE("a new leader knows the retries of a whole window, however much has followed") {
+  Replicas replicas;
+  const auto send = [&](int32_t sequence) {
+    const record::BatchOptions options{.producer_id = ProducerId(1),
+                                       .producer_epoch = ProducerEpoch(0),
+                                       .base_sequence = sequence};
+    return replicas.leader().append(test::batch_of(1, "v", 0, options).bytes(), false, 0);
+  };
+  for (int32_t sequence = 0; sequence < 30; ++sequence) {
+    if (sequence == 6) {
+      replicas.catch_up(two);
+      replicas.elect(two);
+    }
+    must(send(sequence));
+  }
+  for (const int32_t sequence : {1, 2, 3, 4, 5, 25, 29}) {
+    CHECK(must(send(sequence)).place.base_offset == Offset(sequence));
+  }
+  for (const int32_t sequence : {0, 6, 24}) {
+    CHECK(send(sequence).code() == ErrorCode::out_of_order_sequence_number);
+  }
+}
+
 TEST_CASE("a range that waits to be sent never gets the batches that follow a truncation") {
   for (const int kept : {0, 1}) {
     CAPTURE(kept);

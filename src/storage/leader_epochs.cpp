@@ -8,6 +8,10 @@
 namespace beck::storage {
 
 Result<LeaderEpochs> LeaderEpochs::parse(std::string_view checkpoint) {
+  // What is left of its last offset would pass for another.
+  if (!checkpoint.empty() && !checkpoint.ends_with('\n')) {
+    return failure("its last row is cut short");
+  }
   BECK_ASSIGN(const auto rows, parse_checkpoint(checkpoint, 2));
   LeaderEpochs epochs;
   for (const auto& row : rows) {

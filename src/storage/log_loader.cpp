@@ -182,6 +182,9 @@ private:
         file_system_.read_file(fmt::format("{}/{}", log_.directory_, leader_epochs_name));
     if (auto epochs = LeaderEpochs::parse(text ? *text : ""); epochs) {
       log_.epochs_ = *std::move(epochs);
+    } else {
+      log_.has_unstored_epochs_ = true;
+      log_.mark_written();
     }
     // A log that was moved here by hand left its start offset behind, so it starts earlier now.
     if (hints_.recovery_point == Offset(0) && hints_.start_offset == Offset(0) &&

@@ -172,3 +172,15 @@ def test_a_metadata_log_that_has_lost_its_end_stops_the_start(node, more):
             node.start()
     repaired(node.data_dir, "--accept-loss")
     assert served(node.start()) == list(range(1000))
+
+
+@pytest.mark.parametrize("topic", ["orders", "unused"])
+def test_epochs_that_a_power_cut_has_torn_are_rebuilt(node, topic):
+    node.beck("topics", "create", "unused")
+    node.stop()
+    node.start().beck("produce", "orders", stdin=lines(1000, 1))
+    node.kill()
+    epochs = node.data_dir / f"{topic}-0" / "leader-epoch-checkpoint"
+    epochs.write_bytes(epochs.read_bytes()[:-2])
+    node.start().stop()
+    assert verify(node.data_dir).findings == []

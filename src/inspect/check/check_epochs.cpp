@@ -1,4 +1,5 @@
 #include "inspect/check/partition_check.h"
+#include "inspect/file_name.h"
 #include "storage/file_names.h"
 #include "storage/leader_epochs.h"
 
@@ -58,7 +59,11 @@ void mend_odd_batches(const std::vector<PlacedRun>& runs, const LeaderEpochs& li
 std::optional<Finding> compare(const PartitionCheck& check, const std::vector<PlacedRun>& runs,
                                const LeaderEpochs& listed) {
   const Directory& directory = *check.replica.directory;
-  const Offset start = directory.start_offsets.find(check.replica.name);
+  Offset start = directory.start_offsets.find(check.replica.name);
+  // The metadata log has no row there. It starts at its oldest snapshot, perhaps inside a segment.
+  if (const auto& snapshots = check.files.metadata_snapshots; !snapshots.empty()) {
+    start = FileName::parse(snapshots.front())->offset;
+  }
   LeaderEpoch reached;
   for (const auto [segment, run] : runs) {
     if (run->epoch < reached || run->offsets.last < start || !run->epoch.is_set()) {
@@ -93,9 +98,7 @@ void check_epochs(PartitionCheck& check, LeaderEpoch current_epoch) {
   const Directory& directory = *check.replica.directory;
   const std::string path = fmt::format("{}/{}", check.replica.path, storage::leader_epochs_name);
   const auto text = local_file_system().read_file(path);
-  const bool is_cut = text && !text->empty() && !text->ends_with('\n');
-  const auto parsed =
-      is_cut ? failure("its last row is cut short") : LeaderEpochs::parse(text ? *text : "");
+  const auto parsed = LeaderEpochs::parse(text ? *text : "");
   const LeaderEpochs listed = parsed ? *parsed : LeaderEpochs();
   std::vector<PlacedRun> runs;
   for (SegmentCheck& segment : check.segments) {

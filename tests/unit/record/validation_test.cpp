@@ -1,6 +1,7 @@
 #include "record/validation.h"
 #include "support/fixtures.h"
 
+#include <algorithm>
 #include <random>
 #include <snappy.h>
 #include <zstd.h>

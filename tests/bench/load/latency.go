@@ -57,6 +57,8 @@ func measureLatency(ctx context.Context) figures {
 			delays = append(delays, (received - sent).Seconds())
 		})
 	}
+	// The last record can reach the consumer before its acknowledgement reaches the producer.
+	check(producer.Flush(ctx))
 	slices.Sort(delays)
 	return figures{"p50": delays[len(delays)/2], "p99": delays[len(delays)*99/100]}
 }

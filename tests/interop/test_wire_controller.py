@@ -235,7 +235,7 @@ def test_a_heartbeat_with_log_ends_is_answered_as_one_without(both):
     for side in both.sides:
         # Version 0, whose one tagged field is LogEnds with one partition of zeros.
         fields = struct.pack(">iqq??", 1, side.epochs[1], 1 << 40, False, False)
-        tagged = bytes([1, 0x90, 0x4E, 38, 2]) + bytes(37)
+        tagged = bytes([1, 0x90, 0x4E, 42, 2]) + bytes(41)
         request = struct.pack(">hhih", 63, 0, 1, -1) + b"\0" + fields + tagged
         with socket.create_connection(("127.0.0.1", side.controller.port)) as connection:
             connection.sendall(struct.pack(">i", len(request)) + request)

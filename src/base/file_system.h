@@ -76,6 +76,8 @@ struct FileStatus {
   int64_t size = 0;
   int64_t modified_ms = 0;
   bool is_directory = false;
+  /// The same for all files of one file system.
+  uint64_t device = 0;
 };
 
 struct DiskSpace {

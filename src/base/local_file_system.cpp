@@ -161,7 +161,7 @@ public:
     BECK_TRY(check(::stat(path.c_str(), &details), "examine", path));
     return FileStatus{details.st_size,
                       details.st_mtim.tv_sec * 1000 + details.st_mtim.tv_nsec / 1'000'000,
-                      S_ISDIR(details.st_mode)};
+                      S_ISDIR(details.st_mode), details.st_dev};
   }
 
   Result<std::vector<DirectoryEntry>> list(const std::string& directory) override {

@@ -1,5 +1,6 @@
 #include "broker/auto_creation.h"
 
+#include "base/count_down.h"
 #include "base/logging.h"
 #include "base/throttle.h"
 #include "broker/forwarder.h"
@@ -210,15 +211,10 @@ void create_missing_topics(const Envelope& call, const std::vector<std::string>&
     protocol::is_internal_topic(name) ? internal.push_back(internal_topic(name, view->settings))
                                       : plain.push_back(plain_topic(name, view->settings));
   }
-  auto count_down = [left = std::make_shared<int>(2),
-                     done = std::make_shared<Task>(std::move(done))](const auto&) {
-    if (--*left == 0) {
-      (*done)();
-    }
-  };
+  const auto created = count_down(2, std::move(done));
   // All clients need the internal topics, so those do not wait for the quota of one.
-  services.auto_creation.create(services.controller, nullptr, std::move(internal), count_down);
-  services.auto_creation.create(services.controller, &call, std::move(plain), count_down);
+  services.auto_creation.create(services.controller, nullptr, std::move(internal), created);
+  services.auto_creation.create(services.controller, &call, std::move(plain), created);
 }
 
 } // namespace beck::broker

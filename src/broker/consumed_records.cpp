@@ -1,5 +1,6 @@
 #include "broker/consumed_records.h"
 
+#include "base/count_down.h"
 #include "replica/cluster_view.h"
 
 namespace beck::broker {
@@ -19,14 +20,9 @@ void after_syncing_consumed(const replica::ClusterView& view,
     commit();
     return;
   }
-  const auto left = std::make_shared<std::atomic<size_t>>(unsynced.size());
-  const auto shared_commit = std::make_shared<Task>(std::move(commit));
+  const auto flushed = count_down(unsynced.size(), std::move(commit));
   for (replica::Partition* partition : unsynced) {
-    partition->await_flush([left, shared_commit] {
-      if (--*left == 0) {
-        (*shared_commit)();
-      }
-    });
+    partition->await_flush(flushed);
   }
 }
 

@@ -78,8 +78,8 @@ void Partition::adopt_state() {
   if (leadership_) {
     log_->begin_epoch(state_.leader_epoch);
     log_->accept_hole();
-  } else if (background_.syncs_acks_all) {
-    require_flush(); // It cannot tell which of its records somebody waits for.
+  } else {
+    require_flush_for_acks_all(); // It cannot tell which of its records somebody waits for.
   }
   schedule_flushes();
   advance_high_watermark();
@@ -221,8 +221,8 @@ Result<Written> Partition::append(const record::TransactionMarker& marker, int64
 }
 
 Written Partition::conclude(const storage::Appended& place, bool needs_all_replicas, Lock& lock) {
-  if (needs_all_replicas && background_.syncs_acks_all) {
-    require_flush();
+  if (needs_all_replicas) {
+    require_flush_for_acks_all();
   }
   const bool must_wait = schedule_flushes() || needs_all_replicas;
   advance_high_watermark();

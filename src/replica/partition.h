@@ -245,10 +245,18 @@ private:
   bool schedule_flushes();
   /// Of all that has been written.
   void require_flush();
+  /// The same, unless acks.all.fsync is off.
+  void require_flush_for_acks_all();
+  /// How many records are neither synced nor required to be.
+  int64_t unrequired_records() const;
   void request_flush(bool includes_active);
   bool awaits_flush() const { return log_->flushed_offset() < flushing_.required; }
   void submit(std::optional<Proposal> proposal);
   bool is_confirmed() const;
+  /// Whether a follower's fetch is too old to confirm the leadership, and so is answered at once.
+  bool predates_confirmation(int64_t sent_after_ns) const {
+    return confirmation_ && sent_after_ns <= confirmation_->asked_ns;
+  }
   /// Asks the controller, if the followers cannot confirm the leadership.
   void seek_confirmation();
   std::optional<storage::Cut> cut_at(Offset end) const;

@@ -15,10 +15,13 @@ constexpr int64_t flush_period_ms = 500;
 
 } // namespace
 
+int64_t Partition::unrequired_records() const {
+  return log_->end_offset() - std::max(log_->flushed_offset(), flushing_.required);
+}
+
 bool Partition::schedule_flushes() {
   const config::LogConfig& config = *log_->config();
-  const int64_t unflushed =
-      log_->end_offset() - std::max(log_->flushed_offset(), flushing_.required);
+  const int64_t unflushed = unrequired_records();
   const bool is_due = unflushed >= config.flush_messages;
   if (is_due) {
     require_flush();
@@ -43,11 +46,16 @@ bool Partition::schedule_flushes() {
 }
 
 void Partition::require_flush() {
-  const Offset end = log_->end_offset();
-  if (end > std::max(log_->flushed_offset(), flushing_.required)) {
-    flushing_.required = end;
+  if (unrequired_records() > 0) {
+    flushing_.required = log_->end_offset();
     flushing_.pacing.note_waiter();
     request_flush(true);
+  }
+}
+
+void Partition::require_flush_for_acks_all() {
+  if (background_.syncs_acks_all) {
+    require_flush();
   }
 }
 

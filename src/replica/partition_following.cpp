@@ -35,9 +35,7 @@ Status Partition::check_is_at(const FetchPosition& position) const {
 Result<FetchPosition> Partition::position(LeaderEpoch epoch) {
   const Lock lock(mutex_);
   BECK_TRY(check_follower(epoch));
-  if (background_.syncs_acks_all) {
-    require_flush(); // An append that failed half way has not asked for it.
-  }
+  require_flush_for_acks_all(); // An append that failed half way has not asked for it.
   if (awaits_flush()) {
     return failure(ErrorCode::not_leader_or_follower, "{} is being synced", name_);
   }
@@ -62,9 +60,7 @@ Result<FetchPosition> Partition::append(const FetchPosition& position, const Cop
     BECK_TRY(reported(log_->append_copy(batch, now_ms)));
   }
   if (!batches.empty()) {
-    if (background_.syncs_acks_all) {
-      require_flush();
-    }
+    require_flush_for_acks_all();
     schedule_flushes();
   }
   unconfirmed_end_ = Offset(0);

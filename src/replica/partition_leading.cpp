@@ -25,7 +25,7 @@ Result<PlannedFetch> Partition::plan_fetch(const FetchPosition& position,
   BECK_ASSIGN(PlannedFetch plan, plan_read(position, limits, Isolation::none));
   plan.is_throttled = is_throttled_as_leader_;
   plan.may_be_held_back = is_throttled_as_leader_ && !leadership_->is_in_sync(follower.id);
-  plan.is_due = confirmation_ && follower.sent_after_ns <= confirmation_->asked_ns;
+  plan.is_due = predates_confirmation(follower.sent_after_ns);
   if (!is_news || plan.divergence.offset.is_set()) {
     return plan;
   }

@@ -63,7 +63,7 @@ void Partition::watch(Watcher& watcher, Offset seen, Isolation isolation, Source
   const Lock lock(mutex_);
   (isolation == Isolation::none ? replica_watchers_ : watchers_).insert(&watcher);
   if (!check_serves(LeaderEpoch(), source) || seen_by(isolation) != seen ||
-      (confirmation_ && watcher.sent_after_ns() <= confirmation_->asked_ns)) {
+      predates_confirmation(watcher.sent_after_ns())) {
     watcher.wake();
   }
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <map>
-#include <sys/stat.h>
 
 namespace beck::storage {
 namespace {
@@ -48,9 +47,9 @@ Status on_each_file(const Flush& flush, FileStep step) {
 }
 
 /// A partition's folder may be a link to another disk than its data directory's.
-std::optional<dev_t> device_of(const std::string& directory) {
-  struct stat details{};
-  return ::stat(directory.c_str(), &details) == 0 ? std::optional(details.st_dev) : std::nullopt;
+std::optional<uint64_t> device_of(const Flush& flush) {
+  const auto status = flush.file_system->status(flush.directory);
+  return status ? std::optional(status->device) : std::nullopt;
 }
 
 } // namespace
@@ -67,11 +66,11 @@ std::vector<Status> run_flushes(std::span<const Flush> flushes) {
   const bool are_many =
       std::cmp_greater(std::ranges::count_if(flushes, &Flush::has_work), max_separate_flushes);
   // Where the sync of a file system fails, each log's own finds out whose the failure is.
-  std::map<dev_t, bool> is_synced;
+  std::map<uint64_t, bool> is_synced;
   std::vector<Status> outcomes;
   outcomes.reserve(flushes.size());
   for (const Flush& flush : flushes) {
-    const auto device = are_many && flush.has_work() ? device_of(flush.directory) : std::nullopt;
+    const auto device = are_many && flush.has_work() ? device_of(flush) : std::nullopt;
     if (device && !is_synced.contains(*device)) {
       is_synced[*device] = static_cast<bool>(flush.file_system->sync_everything(flush.directory));
     }

@@ -2,6 +2,7 @@
 #include "base/nearest_match.h"
 #include "cmd/cli/arguments.h"
 #include "cmd/cli/help.h"
+#include "cmd/cli/name_defaults.h"
 #include "cmd/cli/output.h"
 #include "cmd/complete/complete.h"
 #include "cmd/manual.h"
@@ -51,11 +52,6 @@ constexpr Entry entries[] = {
     {"disk-usage", disk_usage_subcommand},
 };
 
-/// The switches that a script's name implies, where beck's default is safer than the script's.
-constexpr std::pair<std::string_view, std::string_view> script_defaults[] = {
-    {"kafka-cluster", "skip-checks"},
-};
-
 std::vector<Subcommand> all_subcommands() {
   std::vector<Subcommand> subcommands;
   for (const Entry& entry : entries) {
@@ -77,15 +73,10 @@ void print_scripts(std::span<const Subcommand> subcommands, Output& output) {
   }
 }
 
-/// `script` is empty under beck's own name.
 Status run(const Subcommand& subcommand, const std::vector<std::string>& words, Output& output,
-           std::string_view script = {}) {
+           bool is_script = false) {
   BECK_ASSIGN(Arguments arguments, Arguments::parse(subcommand, words));
-  for (const auto& [name, flag] : script_defaults) {
-    if (name == script) {
-      arguments.imply(flag);
-    }
-  }
+  apply_name_defaults(subcommand, is_script, arguments);
   if (arguments.has("help")) {
     output.write(help_for(subcommand));
     return {};
@@ -102,7 +93,7 @@ Status dispatch(std::string_view program, std::vector<std::string> words, Output
     for (const Subcommand& subcommand : all_subcommands()) {
       const std::string script(subcommand.script);
       if (program == script || program == script + ".sh") {
-        return run(subcommand, words, output, script);
+        return run(subcommand, words, output, true);
       }
     }
   }

@@ -63,6 +63,8 @@ public:
   /// Makes it as if this switch had been given. `flag` is a literal.
   void imply(std::string_view flag) { occurrences_.push_back({flag, ""}); }
 
+  /// Client settings that hold unless the user gives others: see name_defaults.h.
+  Properties default_settings;
   /// What --data-dir stands for, once it is opened: see data_dir.h.
   std::shared_ptr<client::LocalCluster> local_cluster;
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cmd/cli/subcommand.h"
+
+namespace beck::cmd {
+
+constexpr Flag yes_flag = {.name = "yes", .help = "Do not ask on a terminal before going ahead."};
+
+/// Whether a person can be asked: standard error and `input` are terminals, and this process is not
+/// in the background there.
+bool can_ask(int input);
+
+/// Prints the question on standard error, and reads one line from `input`. Only yes is true.
+bool ask(std::string_view question, int input);
+
+} // namespace beck::cmd

@@ -20,6 +20,7 @@ LAYERS = [
     "coordinator",
     "broker",
     "inspect",
+    "pipeline",
 ]
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"/]*)', re.MULTILINE)
 

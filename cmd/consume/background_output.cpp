@@ -40,7 +40,7 @@ void BackgroundOutput::Sink::write_in_counted_pieces() {
 
 BackgroundOutput::BackgroundOutput(Executor& loop, bool follows_reader, Task on_closed)
     : follows_reader_(follows_reader), on_closed_(std::move(on_closed)), writer_(loop),
-      watcher_(loop, [this] {
+      watcher_(std::in_place, loop, [this] {
         is_closed_ = true;
         report_closing();
       }) {}
@@ -56,10 +56,12 @@ int64_t BackgroundOutput::bytes_read() const {
   return written - unread_bytes();
 }
 
-void BackgroundOutput::write(Callback<void(const Status&)> done) {
+void BackgroundOutput::write(size_t bytes, Callback<void(const Status&)> done) {
   BECK_INVARIANT(!is_writing_);
   is_writing_ = true;
   sink_->block.swap(buffer_);
+  buffer_.assign(sink_->block, bytes);
+  sink_->block.resize(bytes);
   const auto write_block = follows_reader_ ? &Sink::write_in_counted_pieces : &Sink::write_at_once;
   writer_.run([sink = sink_, write_block] { ((*sink).*write_block)(); },
               [this, done = std::move(done)] {
@@ -67,6 +69,13 @@ void BackgroundOutput::write(Callback<void(const Status&)> done) {
                 done(Status(sink_->output.status()));
                 report_closing();
               });
+}
+
+void BackgroundOutput::close() {
+  watcher_.reset();
+  on_closed_ = {};
+  const Descriptor nowhere(::open("/dev/null", O_WRONLY | O_CLOEXEC));
+  ::dup2(nowhere.number(), STDOUT_FILENO);
 }
 
 void BackgroundOutput::report_closing() {

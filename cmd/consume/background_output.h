@@ -22,9 +22,11 @@ public:
   bool is_full() const { return buffer_.size() >= block_bytes; }
   bool is_writing() const { return is_writing_; }
 
-  /// Writes the buffer, which is then empty. There must be no write in progress. Success means that
-  /// the system has taken all of it; a closed pipe's error has EPIPE.
-  void write(Callback<void(const Status&)> done);
+  /// Writes the buffer's first `bytes`, which leave it. There must be no write in progress. Success
+  /// means that the system has taken them all; a closed pipe's error has EPIPE.
+  void write(size_t bytes, Callback<void(const Status&)> done);
+  /// Gives the reader the end of its input. There must be no write in progress.
+  void close();
 
   /// How many bytes the reader has taken out of the pipe, also once it has closed it. It errs on
   /// the low side, as while another process's bytes are in the pipe.
@@ -53,7 +55,7 @@ private:
   bool is_writing_ = false;
   bool is_closed_ = false;
   IoThread writer_;
-  OutputWatcher watcher_;
+  std::optional<OutputWatcher> watcher_;
 };
 
 } // namespace beck::cmd

@@ -3,6 +3,7 @@
 #include "cmd/cli/output.h"
 #include "cmd/cli/progress.h"
 #include "cmd/consume/background_output.h"
+#include "cmd/consume/backlog_notice.h"
 #include "cmd/consume/console_flags.h"
 #include "cmd/consume/job_flags.h"
 #include "cmd/subcommands.h"
@@ -47,7 +48,9 @@ std::vector<Flag> consume_flags() {
       {.name = "timeout-ms", .value = "MS", .help = "Stop when no record has come for so long."},
       {.name = "isolation-level",
        .value = "LEVEL",
-       .help = "read_committed hides open and aborted transactions; read_uncommitted does not."},
+       .help =
+           "read_committed, the default, hides open and aborted transactions. read_uncommitted, "
+           "the default of Kafka's script, prints their records too."},
       data_dir_flag,
       no_progress_flag,
       {.name = "exec",
@@ -85,6 +88,7 @@ Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
   if (const auto level = arguments.value("isolation-level")) {
     properties["isolation.level"] = *level;
   }
+  properties.insert(arguments.default_settings.begin(), arguments.default_settings.end());
   properties.emplace("client.id", "console-consumer");
   properties.emplace("metadata.max.age.ms", default_metadata_max_age_ms);
   auto settings = client::ConsumerSettings::parse(properties);
@@ -102,16 +106,24 @@ bool wants_progress(const Arguments& arguments) {
          (!BackgroundOutput::is_pipe() || arguments.has_any({"exit-at-end", "until"}));
 }
 
+bool starts_at_end_unasked(const Arguments& arguments, const ConsumeJob& job) {
+  return !arguments.has("offset") && !reads_history(arguments) &&
+         job.settings.offset_reset.kind == client::OffsetReset::Kind::latest;
+}
+
 Result<ConsumeSummary> run(const Arguments& arguments, ConsumeJob job) {
   for (const std::string_view flag : {"retries", "retry-delay", "retry-topic", "dead-letter"}) {
     BECK_TRY(arguments.needs_one_of(flag, {"exec"}));
   }
   BECK_TRY(arguments.needs_one_of("retry-topic", {"retries"}));
-  if (!arguments.has("exec")) {
-    return run_consume_job(std::move(job));
+  std::optional<WorkerJob> worker;
+  if (arguments.has("exec")) {
+    BECK_ASSIGN(worker, worker_from(arguments, job));
   }
-  BECK_ASSIGN(const WorkerJob worker, worker_from(arguments, job));
-  return run_worker_job(std::move(job), worker);
+  if (starts_at_end_unasked(arguments, job) && (worker || ::isatty(STDERR_FILENO) != 0)) {
+    BECK_TRY(report_skipped_backlog(job));
+  }
+  return worker ? run_worker_job(std::move(job), *worker) : run_consume_job(std::move(job));
 }
 
 Status consume(const Arguments& arguments, Output& output) {

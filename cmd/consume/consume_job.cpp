@@ -4,30 +4,27 @@
 #include "base/logging.h"
 #include "client/consumer/consumer.h"
 #include "cmd/cli/progress.h"
-#include "cmd/consume/background_output.h"
+#include "cmd/consume/record_output.h"
 #include "cmd/consume/stop_signals.h"
-#include "cmd/consume/unread_records.h"
-
-#include <cerrno>
+#include "pipeline/unfinished_records.h"
 
 namespace beck::cmd {
 namespace {
 
-/// How long after a signal a stalled reader has to take what is already formatted.
-constexpr int64_t stalled_output_grace_ms = 1'000;
-/// Nothing tells a writer that its pipe was read, so it looks: at once, and then less often.
-constexpr int64_t max_reader_check_ms = 64;
+constexpr pipeline::ReaderProgress::Delays reader_delays = {.finish_ms = 1'000,
+                                                            .presume_ms = 1'000};
 
 class Consumption {
 public:
   Consumption(net::EventLoop& loop, ConsumeJob job)
       : loop_(loop), job_(std::move(job)),
-        follows_reader_(!job_.settings.group_id.empty() && job_.settings.commits &&
-                        BackgroundOutput::is_pipe()),
+        has_end_(job_.subscription.bounds.stops_at_end || job_.subscription.bounds.until_ms),
         consumer_(loop, job_.settings, std::move(job_.subscription),
                   {[this] { pump(); }, [this](const Error& error) { stop(error); }}),
-        output_(loop, follows_reader_, [this] { on_output_lost({}); }), idle_timer_(loop),
-        grace_timer_(loop), reader_timer_(loop), progress_(loop) {}
+        output_(loop, commits() ? std::optional(reader_delays) : std::nullopt,
+                {[this] { pump(); }, [this](const Status& reason) { on_output_lost(reason); },
+                 [this] { return consumer_.partition_counts(); }}),
+        idle_timer_(loop), progress_(loop) {}
 
   Result<ConsumeSummary> run();
 
@@ -36,9 +33,9 @@ private:
   /// Formats records until the buffer is full or there are no more.
   void format_records();
   Status format(const client::ConsumedRecord& record);
-  void write_out();
-  void confirm_read_records();
-  void watch_reader(int64_t delay_ms);
+  bool commits() const { return !job_.settings.group_id.empty() && job_.settings.commits; }
+  RecordOutput::Ending ending() const;
+  void confirm_finished_records();
   Progress::State measure() const;
   void on_output_lost(const Status& reason);
   void on_signal(int number);
@@ -47,16 +44,12 @@ private:
 
   net::EventLoop& loop_;
   ConsumeJob job_;
-  /// A record is confirmed when it has been read from the pipe, instead of when it is written.
-  const bool follows_reader_;
+  const bool has_end_;
   client::Consumer consumer_;
-  BackgroundOutput output_;
+  RecordOutput output_;
   net::Timer idle_timer_;
-  net::Timer grace_timer_;
-  net::Timer reader_timer_;
-  UnreadRecords unread_;
+  pipeline::UnfinishedRecords unfinished_;
   Progress progress_;
-  int64_t written_bytes_ = 0;
   ConsumeSummary summary_;
   Status status_;
   bool is_stopping_ = false;
@@ -84,14 +77,17 @@ void Consumption::pump() {
   if (!is_stopping_) {
     format_records();
   }
-  if (!output_.is_writing() && !summary_.is_output_lost) {
-    write_out();
-    if (!is_stopping_ && output_.is_writing()) {
-      format_records();
-    }
+  // A write makes room for the next block.
+  output_.advance();
+  if (!is_stopping_) {
+    format_records();
   }
-  confirm_read_records();
-  if (is_stopping_ && ((!output_.is_writing() && unread_.empty()) || summary_.is_output_lost)) {
+  if (is_stopping_) {
+    output_.end(ending());
+    output_.advance();
+  }
+  confirm_finished_records();
+  if (is_stopping_ && output_.is_done()) {
     is_closing_ = true;
     consumer_.close([this](const Status& closed) {
       note(closed);
@@ -114,12 +110,17 @@ void Consumption::format_records() {
       break;
     }
     consumer_.pop();
-    if (follows_reader_) {
-      unread_.add(written_bytes_ + std::ssize(output_.buffer()), consumer_.last_popped());
+    if (const int64_t end_byte = output_.end_record(); output_.follows_reader()) {
+      unfinished_.add(end_byte, consumer_.last_popped());
     }
     ++summary_.records;
   }
   is_stopping_ = is_stopping_ || summary_.records == job_.max_records;
+  for (client::Checkpoint::Mark& mark : consumer_.checkpoint().marks) {
+    if (!output_.follows_reader()) {
+      unfinished_.add(output_.total_bytes(), std::move(mark));
+    }
+  }
 
   // Time spent waiting for the reader is not time without records.
   if (summary_.records != count_before || output_.is_full()) {
@@ -128,6 +129,7 @@ void Consumption::format_records() {
   if (job_.idle_timeout_ms && !output_.is_full() && !idle_timer_.is_running()) {
     idle_timer_.start(*job_.idle_timeout_ms, [this] {
       if (!is_stopping_) {
+        consumer_.report_open_transactions();
         stop(consumer_.health());
       }
     });
@@ -150,48 +152,23 @@ Status Consumption::format(const client::ConsumedRecord& record) {
   return {};
 }
 
-void Consumption::write_out() {
-  client::Checkpoint checkpoint = consumer_.checkpoint();
-  if (follows_reader_) {
-    checkpoint.marks.clear();
+RecordOutput::Ending Consumption::ending() const {
+  if (summary_.records == job_.max_records) {
+    return RecordOutput::Ending::counted;
   }
-  if (output_.buffer().empty()) {
-    consumer_.confirm(checkpoint);
-    return;
-  }
-  written_bytes_ += std::ssize(output_.buffer());
-  output_.write([this, checkpoint = std::move(checkpoint)](const Status& written) {
-    if (!written) {
-      on_output_lost(written.error().system_code == EPIPE ? Status() : written);
-    } else if (!is_closing_) {
-      consumer_.confirm(checkpoint);
-      watch_reader(1);
-      pump();
-    }
-  });
+  const bool is_whole = status_ && (summary_.signal == 0 || !has_end_);
+  return is_whole ? RecordOutput::Ending::whole : RecordOutput::Ending::cut_short;
 }
 
-void Consumption::confirm_read_records() {
-  if (unread_.empty()) {
-    return;
-  }
-  consumer_.confirm(unread_.take_within(output_.bytes_read()));
-  if (!reader_timer_.is_running()) {
-    watch_reader(1);
-  }
-}
-
-void Consumption::watch_reader(int64_t delay_ms) {
-  if (!unread_.empty() && !is_closing_) {
-    reader_timer_.start(delay_ms, [this, delay_ms] {
-      watch_reader(std::min(2 * delay_ms, max_reader_check_ms));
-      pump();
-    });
+void Consumption::confirm_finished_records() {
+  consumer_.confirm(unfinished_.take_within(output_.finished_bytes()));
+  if (output_.doubts_last_record()) {
+    consumer_.confirm(unfinished_.before_last());
   }
 }
 
 Progress::State Consumption::measure() const {
-  Progress::State state{summary_.records, written_bytes_};
+  Progress::State state{summary_.records, output_.total_bytes()};
   if (const auto remaining = consumer_.remaining(); remaining && state.records > 0) {
     const int64_t total = std::min(state.records + *remaining, job_.max_records);
     state.share_done = static_cast<double>(state.records) / static_cast<double>(total);
@@ -210,11 +187,7 @@ void Consumption::on_signal(int number) {
     is_finished_ = true;
     return;
   }
-  grace_timer_.start(stalled_output_grace_ms, [this] {
-    if (!is_closing_) {
-      on_output_lost({});
-    }
-  });
+  output_.hurry();
   stop({});
 }
 

@@ -26,8 +26,7 @@ struct ConsumeSummary {
 };
 
 /// Prints records until a limit of the job, a closed pipe or a signal. Then, as after a failure, it
-/// commits the records that were written out and leaves its group. Records in a pipe count once
-/// they are read, which it waits for.
+/// commits the records that are finished, as RecordOutput tells, and leaves its group.
 Result<ConsumeSummary> run_consume_job(ConsumeJob job);
 
 } // namespace beck::cmd

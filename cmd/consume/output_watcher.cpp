@@ -1,30 +1,33 @@
 #include "cmd/consume/output_watcher.h"
 
 #include <poll.h>
-#include <unistd.h>
+#include <sys/eventfd.h>
 
 namespace beck::cmd {
 namespace {
 
 /// With no event asked for, poll() reports only errors and hang-ups, which a file never has.
-bool hangs_up_within(int timeout_ms) {
-  pollfd output = {.fd = STDOUT_FILENO, .events = 0};
-  return ::poll(&output, 1, timeout_ms) > 0;
-}
-
-void wait_for_hang_up() {
-  while (!hangs_up_within(-1)) {
-  }
-}
+constexpr pollfd hang_up = {.fd = STDOUT_FILENO, .events = 0};
 
 } // namespace
 
-OutputWatcher::OutputWatcher(Executor& loop, Task on_closed) : thread_(loop) {
-  thread_.run([] { wait_for_hang_up(); }, std::move(on_closed));
+OutputWatcher::OutputWatcher(Executor& loop, Task on_closed)
+    : cancel_(std::make_shared<Descriptor>(::eventfd(0, EFD_CLOEXEC))), thread_(loop) {
+  const auto wait = [cancel = cancel_] {
+    pollfd events[] = {hang_up, {.fd = cancel->number(), .events = POLLIN}};
+    while (::poll(events, std::size(events), -1) <= 0) {
+    }
+  };
+  thread_.run(wait, std::move(on_closed));
+}
+
+OutputWatcher::~OutputWatcher() {
+  ::eventfd_write(cancel_->number(), 1);
 }
 
 bool OutputWatcher::is_closed() {
-  return hangs_up_within(0);
+  pollfd output = hang_up;
+  return ::poll(&output, 1, 0) > 0;
 }
 
 } // namespace beck::cmd

@@ -105,19 +105,12 @@ Status Worker::await_own_topics() {
   }
   BECK_TRY(client::wait_for(loop_, [this](auto done) { producer_.start(std::move(done)); }));
   for (const std::string& topic : {job_.retry_topic, job_.dead_letter_topic}) {
-    for (bool exists = topic.empty(); !exists;) {
-      BECK_ASSIGN(exists, producer_.has_topic(topic));
-      if (!exists) {
-        loop_.run_once();
-      }
-    }
+    BECK_TRY(topic.empty() ? Status() : producer_.await_topic(topic));
   }
   return {};
 }
 
 void Worker::pump() {
-  // A new group's start is committed at once. After a crash it would be looked up anew, and could
-  // then lie past the record that was in hand.
   consumer_.commit_now();
   while (!item_ && !is_stopping_) {
     is_stopping_ = summary_.records >= source_.max_records;

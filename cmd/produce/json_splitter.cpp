@@ -212,6 +212,10 @@ std::optional<InputItem> JsonSplitter::finish_value(std::string_view& rest, Scan
   } else {
     rest.remove_prefix(value.size);
   }
+  // With its line's end, an object covers all the bytes of the record that `consume` printed.
+  if (scan == Scan::finished && rest.starts_with('\n')) {
+    pass(rest, 1);
+  }
   const bool was_reported = value.is_dropped;
   value_.reset();
   return was_reported ? std::nullopt : std::optional(std::move(item));

@@ -7,7 +7,10 @@ namespace {
 
 class LineParser final : public RecordParser {
 public:
+  explicit LineParser(bool skips_blank_lines) : skips_blank_lines_(skips_blank_lines) {}
+
   Status configure(PluginProperties& properties);
+  bool is_blank(std::string_view line) const override;
   Status parse(std::string_view line, client::ProducerRecord& record,
                std::vector<record::Header>& headers) override;
 
@@ -27,6 +30,7 @@ private:
   Status parse_headers(std::string_view text, std::vector<record::Header>& headers);
   void split_pairs(std::string_view text);
 
+  const bool skips_blank_lines_;
   bool parses_key_ = false;
   bool parses_headers_ = false;
   bool ignores_errors_ = false;
@@ -78,6 +82,17 @@ Status LineParser::configure(PluginProperties& properties) {
                        headers_pattern_->error());
   }
   return {};
+}
+
+/// A separator alone is an empty key and value, as `consume` prints them, and so is a tab among
+/// spaces if that is the separator.
+bool LineParser::is_blank(std::string_view line) const {
+  if (!skips_blank_lines_ || (!line.empty() && line[0] > ' ') ||
+      line.find_first_not_of(" \t\r\n") != line.npos) [[likely]] {
+    return false;
+  }
+  return line.find(key_separator_) == line.npos ||
+         (line != key_separator_ && line.find_first_not_of(' ') == line.npos);
 }
 
 Status LineParser::parse(std::string_view line, client::ProducerRecord& record,
@@ -144,8 +159,9 @@ Status LineParser::parse_headers(std::string_view text, std::vector<record::Head
 
 } // namespace
 
-Result<std::unique_ptr<RecordParser>> make_line_parser(PluginProperties& properties) {
-  auto parser = std::make_unique<LineParser>();
+Result<std::unique_ptr<RecordParser>> make_line_parser(PluginProperties& properties,
+                                                       bool skips_blank_lines) {
+  auto parser = std::make_unique<LineParser>(skips_blank_lines);
   BECK_TRY(parser->configure(properties));
   return parser;
 }

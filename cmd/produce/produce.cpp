@@ -1,5 +1,6 @@
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/progress.h"
+#include "cmd/cli/question.h"
 #include "cmd/produce/produce_job.h"
 #include "cmd/subcommands.h"
 #include "protocol/topic_name.h"
@@ -66,6 +67,8 @@ std::vector<Flag> produce_flags() {
       {.name = "empty-is-null", .letter = 'Z', .help = "Send an empty key or value as null."},
       {.name = "json", .help = "Read JSON objects as 'consume --json' prints them, in any layout."},
       {.name = "keep-partition", .help = "With --json, write each record to its own partition."},
+      {.name = "allow-expired",
+       .help = "With --json, also write records that are older than the topic's retention.ms."},
       {.name = "delimiter",
        .value = "TEXT",
        .help = "Split the input at this text instead of into lines, and keep every other byte."},
@@ -75,6 +78,7 @@ std::vector<Flag> produce_flags() {
       {.name = "skip-invalid",
        .help = "Go on after a bad or oversized line, and exit with 1 at the end."},
       no_progress_flag,
+      yes_flag,
       {.name = "compression-codec",
        .letter = 'z',
        .value = "CODEC",
@@ -132,7 +136,7 @@ Status choose_parser(const Arguments& arguments, ProduceJob& job) {
   BECK_ASSIGN(auto properties, PluginProperties::load(arguments, "reader-config",
                                                       std::move(from_flags), "reader-property"));
   properties.read("topic", job.topic);
-  BECK_ASSIGN(job.parser, make_line_parser(properties));
+  BECK_ASSIGN(job.parser, make_line_parser(properties, arguments.has("key-separator")));
   properties.warn_of_unread("reader");
   return {};
 }
@@ -152,6 +156,9 @@ Status choose_input(const Arguments& arguments, ProduceJob& job) {
     }
   } else if (arguments.has("json")) {
     job.splitter = make_json_splitter(max_bytes * max_json_expansion);
+    if (arguments.has("keep-partition") && !job.skips_invalid) {
+      job.partition_check_splitter = make_json_splitter(max_bytes * max_json_expansion);
+    }
   } else if (arguments.value("delimiter") == "") {
     return usage_error(R"(--delimiter cannot be empty; a NUL is written '\0')");
   } else {
@@ -192,7 +199,14 @@ Status produce(const Arguments& arguments, Output&) {
     return usage_error("--skip-invalid cannot be used with a transactional id, which commits all "
                        "of the input or none of it");
   }
-  job.settings.hints_at_typos = ::isatty(STDERR_FILENO) != 0;
+  job.checks_ages = arguments.has("json") && !arguments.has("allow-expired");
+  const int terminal = ::isatty(STDIN_FILENO) != 0 ? STDIN_FILENO : STDERR_FILENO;
+  // Typed records are read ahead, so a topic that one of them names cannot be asked about.
+  if (!arguments.has("yes") && can_ask(terminal) &&
+      (terminal != STDIN_FILENO || !job.topic.empty())) {
+    job.terminal = terminal;
+  }
+  job.settings.hints_at_typos = !job.terminal && ::isatty(STDERR_FILENO) != 0;
   BECK_TRY(choose_input(arguments, job));
   return run_produce_job(job);
 }

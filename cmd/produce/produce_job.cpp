@@ -7,11 +7,16 @@
 #include "cmd/cli/output.h"
 #include "cmd/cli/progress.h"
 #include "cmd/consume/stop_signals.h"
-#include "cmd/produce/input.h"
+#include "cmd/produce/acknowledger.h"
+#include "cmd/produce/source_partitions.h"
+#include "cmd/produce/topic_checks.h"
 #include "cmd/produce/transaction_end.h"
 
 namespace beck::cmd {
 namespace {
+
+/// How long the first records of a pipe wait, so that their partitions are checked together.
+constexpr int64_t partition_check_ms = 1'000;
 
 /// Whether the record itself is at fault, so that others may well succeed.
 bool is_invalid_record(ErrorCode code) {
@@ -25,8 +30,8 @@ public:
       : loop_(loop), job_(job),
         producer_(loop, job.settings,
                   {[this] { pump(); }, [this](const auto& lost) { on_undelivered(lost); },
-                   [this](const Error& error) { stop(error); }}),
-        progress_(loop) {
+                   [this](const Error& error) { stop(error); }, [this] { report_acknowledged(); }}),
+        checks_(job.settings.client), progress_(loop), release_timer_(loop) {
     if (const auto& id = job.settings.transactional_id) {
       transaction_.emplace(producer_, *id, [this](const Status& ended) { finish(ended); });
     }
@@ -35,15 +40,21 @@ public:
   Status run();
 
 private:
+  Status check_destination();
   void pump();
   /// False if there is no record to send now.
   Result<bool> read_record();
+  /// As Producer::try_send.
+  Result<bool> try_send_record();
   void on_invalid(const Error& error);
+  /// While the producer is held: stops with nothing written.
+  void refuse_input(const Error& error);
+  void report_acknowledged();
   void await_acknowledgement();
   void on_undelivered(const client::Undelivered& lost);
   void on_signal(int number);
   void stop(const Status& reason);
-  void finish(Status result) { result_ = std::move(result); }
+  void finish(Status result);
   Status outcome() const;
   Progress::State measure() const;
   std::string_view unit() const { return job_.is_text ? "line" : "record"; }
@@ -54,7 +65,10 @@ private:
   client::Producer producer_;
   std::optional<TransactionEnd> transaction_;
   std::optional<Input> input_;
+  std::optional<Acknowledger> acknowledger_;
+  TopicChecks checks_;
   Progress progress_;
+  net::Timer release_timer_;
   const bool is_typed_ = !job_.file && ::isatty(STDIN_FILENO) != 0;
   const bool prompts_ = is_typed_ && ::isatty(STDERR_FILENO) != 0;
   int64_t prompted_count_ = -1;
@@ -77,9 +91,11 @@ private:
 
 Status Production::run() {
   BECK_TRY(client::wait_for(loop_, [this](auto done) { producer_.start(std::move(done)); }));
+  BECK_TRY(check_destination());
   const StopSignals signals(loop_, [this](int number) { on_signal(number); });
   input_.emplace(loop_, job_.file ? job_.file.number() : STDIN_FILENO, job_.is_text, *job_.splitter,
                  [this] { pump(); });
+  acknowledger_.emplace(loop_, *input_, producer_);
   if (job_.shows_progress && !is_typed_) {
     progress_.start("sent", [this] { return measure(); });
   }
@@ -90,7 +106,29 @@ Status Production::run() {
   return *result_;
 }
 
+Status Production::check_destination() {
+  if (job_.terminal && !job_.topic.empty()) {
+    BECK_TRY(checks_.confirm_name(job_.topic, *job_.terminal));
+  }
+  if (!job_.partition_check_splitter) {
+    return {};
+  }
+  const auto sources = partitions_in_file(loop_, job_, *job_.partition_check_splitter);
+  for (const auto& [topic, count] : sources) {
+    BECK_TRY(job_.terminal ? checks_.confirm_name(topic, *job_.terminal) : Status());
+    BECK_TRY(producer_.await_topic(topic));
+  }
+  if (sources.empty() && !is_typed_) {
+    producer_.hold();
+  }
+  const Status checked = check_partition_counts(job_, producer_, sources);
+  return checked ? checked : failure("{}; nothing was written", checked.error().message);
+}
+
 void Production::pump() {
+  if (!input_) {
+    return;
+  }
   now_ms_ = wall_clock_ms();
   while (!is_stopping_ && !is_flushing_) {
     const Result<bool> is_read = has_record_ ? Result<bool>(true) : read_record();
@@ -98,7 +136,7 @@ void Production::pump() {
       break;
     }
     has_record_ = true;
-    const Result<bool> is_sent = is_read ? producer_.try_send(record_) : is_read;
+    const Result<bool> is_sent = is_read ? try_send_record() : is_read;
     if (!is_sent) {
       on_invalid(is_sent.error());
       continue;
@@ -107,12 +145,25 @@ void Production::pump() {
       return;
     }
     has_record_ = false;
+    acknowledger_->note_item(record_.tag);
     if (job_.is_synchronous) {
       await_acknowledgement();
     }
   }
   if (is_stopping_ || is_flushing_) {
     return;
+  }
+  acknowledger_->note_item(record_.tag);
+  if (producer_.is_held() && input_->writer() != nullptr) {
+    if (const Status checked =
+            check_partition_counts(job_, producer_, input_->writer()->partition_counts());
+        !checked) {
+      refuse_input(checked.error());
+      return;
+    }
+  }
+  if (producer_.oldest_tag() == INT64_MAX) {
+    report_acknowledged(); // No answer from a broker is due that would do it.
   }
   if (input_->has_ended()) {
     const Status& read = input_->status();
@@ -123,7 +174,10 @@ void Production::pump() {
 }
 
 Result<bool> Production::read_record() {
-  const std::optional<InputItem> item = input_->next();
+  std::optional<InputItem> item = input_->next();
+  while (item && item->status && job_.parser->is_blank(item->text)) [[unlikely]] {
+    item = input_->next();
+  }
   if (!item) {
     return false;
   }
@@ -149,8 +203,46 @@ Result<bool> Production::read_record() {
   return true;
 }
 
+Result<bool> Production::try_send_record() {
+  if (job_.terminal && job_.topic.empty()) {
+    BECK_TRY(checks_.confirm_name(record_.topic, *job_.terminal));
+  }
+  if (const int64_t timestamp = record_.contents.timestamp;
+      job_.checks_ages && timestamp >= 0 && timestamp < now_ms_) {
+    if (Result<bool> exists = producer_.has_topic(record_.topic); !exists || !*exists) {
+      return exists;
+    }
+    BECK_TRY(checks_.check_age(record_.topic, now_ms_ - timestamp));
+  }
+  if (producer_.is_held() && !release_timer_.is_running()) [[unlikely]] {
+    release_timer_.start(partition_check_ms, [this] { producer_.release(); });
+  }
+  return producer_.try_send(record_);
+}
+
+void Production::refuse_input(const Error& error) {
+  producer_.drop_unsent();
+  acknowledger_->note_lost(0);
+  stop(failure("{}; nothing was written", error.message));
+}
+
+void Production::report_acknowledged() {
+  if (acknowledger_) {
+    acknowledger_->report();
+  }
+}
+
+void Production::finish(Status result) {
+  report_acknowledged();
+  result_ = std::move(result);
+}
+
 void Production::on_invalid(const Error& error) {
   const Error placed = error.within(place(record_.tag));
+  if (producer_.is_held() && error.code == ErrorCode::unknown_topic_or_partition) {
+    refuse_input(placed);
+    return;
+  }
   // Without the topic or the partition that the command names, no line would fare better.
   const bool is_of_line = error.code == ErrorCode::unknown_server_error ||
                           is_invalid_record(error.code) || job_.topic.empty() ||
@@ -202,6 +294,7 @@ void Production::on_undelivered(const client::Undelivered& lost) {
     return;
   }
   lost_count_ += lost.count;
+  acknowledger_->note_lost(lost.tag);
   // Partitions answer in any order, and all lines before the one that is named must be delivered.
   if (!first_lost_ || lost.tag < first_lost_->tag) {
     first_lost_ = lost;

@@ -16,6 +16,9 @@ struct ProduceJob {
   bool is_text = true;
   std::unique_ptr<Splitter> splitter;
   std::unique_ptr<RecordParser> parser;
+  /// Set if the records name their partitions, which are then checked before anything is written.
+  /// It is a second splitter, for looking through a file first.
+  std::unique_ptr<Splitter> partition_check_splitter;
   /// Empty if each record names its own.
   std::string topic;
   std::optional<int32_t> partition;
@@ -27,6 +30,10 @@ struct ProduceJob {
   /// Goes on after a bad item or a record that the broker finds invalid, and fails at the end.
   bool skips_invalid = false;
   bool shows_progress = false;
+  /// Refuses a record that its topic's retention has already expired.
+  bool checks_ages = false;
+  /// The terminal on which to ask before creating a topic whose name looks like a typo.
+  std::optional<int> terminal;
 };
 
 /// Sends the input, and succeeds only if all of it was acknowledged. At a bad line, a refused

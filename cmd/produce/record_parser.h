@@ -10,6 +10,8 @@ class RecordParser {
 public:
   virtual ~RecordParser() = default;
 
+  /// Whether this text is no record, and is passed over.
+  virtual bool is_blank(std::string_view) const { return false; }
   /// Sets in `record` what the text gives, and appends its headers. The views last while the text
   /// does and until the next call.
   virtual Status parse(std::string_view line, client::ProducerRecord& record,
@@ -17,7 +19,8 @@ public:
 };
 
 /// Kafka's LineMessageReader: optionally headers and a key, then the value.
-Result<std::unique_ptr<RecordParser>> make_line_parser(PluginProperties& properties);
+Result<std::unique_ptr<RecordParser>> make_line_parser(PluginProperties& properties,
+                                                       bool skips_blank_lines);
 
 /// One JSON object, as `consume --json` prints it. A record's own topic counts only if `record` has
 /// none, and its partition only with `keeps_partition`.

@@ -1,23 +1,21 @@
 #include "base/logging.h"
-#include "cmd/consume/background_output.h"
+#include "cmd/consume/record_output.h"
 #include "cmd/share_consume/share_job.h"
-
-#include <cerrno>
 
 namespace beck::cmd {
 namespace {
 
-/// How long after a signal a stalled reader has to take what is already formatted.
-constexpr int64_t stalled_output_grace_ms = 1'000;
-/// Nothing tells a writer that its pipe was read, so it looks: at once, and then less often.
-constexpr int64_t max_reader_check_ms = 64;
+/// A partition has only so many records in flight, so a verdict cannot wait as a commit can. An
+/// acceptance cannot be taken back, so the last record is presumed finished later.
+constexpr pipeline::ReaderProgress::Delays reader_delays = {.finish_ms = 0, .presume_ms = 10'000};
 
 class Printer final : public ShareJob {
 public:
   Printer(net::EventLoop& loop, ShareSource source, PrintOptions options)
       : ShareJob(loop, std::move(source)), options_(std::move(options)),
-        output_(loop, is_pipe_, [this] { lose_output({}); }), reader_timer_(loop),
-        grace_timer_(loop) {}
+        output_(loop, reader_delays,
+                {[this] { pump(); }, [this](const Status& reason) { lose_output(reason); },
+                 [this] { return consumer_.partition_counts(); }}) {}
 
 private:
   struct Printed {
@@ -27,22 +25,15 @@ private:
 
   void take(const client::ConsumedRecord& record, const client::RecordLock& lock) override;
   void advance() override;
-  /// Records that a slow reader has not asked for yet are better left to other members.
-  int64_t room() const override { return printed_.empty() ? INT64_MAX : 0; }
-  bool is_busy() const override { return !printed_.empty() && !summary_.is_output_lost; }
-  void hurry() override;
-  void write_out();
-  void watch_reader(int64_t delay_ms);
+  int64_t room() const override;
+  bool is_busy() const override { return wanted() == 0 ? !output_.is_done() : !output_.is_taken(); }
+  void hurry() override { output_.hurry(); }
 
   const PrintOptions options_;
-  const bool is_pipe_ = BackgroundOutput::is_pipe();
-  BackgroundOutput output_;
+  RecordOutput output_;
   /// Those without a verdict, in the order of the output.
   std::deque<Printed> printed_;
-  int64_t submitted_bytes_ = 0;
-  int64_t written_bytes_ = 0;
-  net::Timer reader_timer_;
-  net::Timer grace_timer_;
+  int64_t finished_count_ = 0;
 };
 
 void Printer::take(const client::ConsumedRecord& record, const client::RecordLock& lock) {
@@ -50,7 +41,7 @@ void Printer::take(const client::ConsumedRecord& record, const client::RecordLoc
   const size_t size_before = buffer.size();
   const Status formatted = options_.formatter(record, buffer);
   if (formatted) [[likely]] {
-    printed_.push_back({submitted_bytes_ + std::ssize(buffer), lock});
+    printed_.push_back({output_.end_record(), lock});
     return;
   }
   buffer.resize(size_before);
@@ -65,44 +56,29 @@ void Printer::take(const client::ConsumedRecord& record, const client::RecordLoc
 }
 
 void Printer::advance() {
-  if (!output_.buffer().empty() && !output_.is_writing() && !summary_.is_output_lost) {
-    write_out();
+  if (wanted() == 0) {
+    using enum RecordOutput::Ending;
+    output_.end(!is_stopping_ ? counted : has_failed() ? cut_short : whole);
   }
-  const int64_t out_bytes = is_pipe_ ? output_.bytes_read() : written_bytes_;
-  for (; !printed_.empty() && printed_.front().end_byte <= out_bytes; printed_.pop_front()) {
+  output_.advance();
+  const int64_t finished_bytes = output_.finished_bytes();
+  for (; !printed_.empty() && printed_.front().end_byte <= finished_bytes; printed_.pop_front()) {
     consumer_.acknowledge(printed_.front().lock, options_.verdict);
+    ++finished_count_;
   }
 }
 
-void Printer::write_out() {
-  submitted_bytes_ += std::ssize(output_.buffer());
-  output_.write([this](const Status& written) {
-    if (!written) {
-      lose_output(written.error().system_code == EPIPE ? Status() : written);
-      return;
-    }
-    written_bytes_ = submitted_bytes_;
-    watch_reader(1);
-    pump();
-  });
-  watch_reader(1);
-}
-
-void Printer::watch_reader(int64_t delay_ms) {
-  if (is_pipe_ && is_busy()) {
-    reader_timer_.start(delay_ms, [this, delay_ms] {
-      watch_reader(std::min(2 * delay_ms, max_reader_check_ms));
-      pump();
-    });
+/// Records that a slow reader has not asked for yet are better left to other members. One that is
+/// fetched and left unread has used up a delivery, so a reader that may leave early, as `head`
+/// does, gets only as many at a time as it has finished.
+int64_t Printer::room() const {
+  if (!output_.is_taken()) {
+    return 0;
   }
-}
-
-void Printer::hurry() {
-  grace_timer_.start(stalled_output_grace_ms, [this] {
-    if (is_busy()) {
-      lose_output({});
-    }
-  });
+  if (!output_.follows_reader() || output_.is_acknowledged()) {
+    return INT64_MAX;
+  }
+  return finished_count_ > 0 ? finished_count_ : output_.has_reader_stayed() ? 1 : 0;
 }
 
 } // namespace

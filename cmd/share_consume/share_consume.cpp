@@ -1,7 +1,8 @@
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/output.h"
+#include "cmd/consume/background_output.h"
 #include "cmd/consume/console_flags.h"
-#include "cmd/share_consume/share_job.h"
+#include "cmd/share_consume/group_setup.h"
 #include "cmd/subcommands.h"
 #include "protocol/topic_name.h"
 
@@ -25,6 +26,9 @@ std::vector<Flag> share_consume_flags() {
       {.name = "reject", .help = "Reject each printed record instead of accepting it."},
       {.name = "reject-message-on-error",
        .help = "Reject a record that cannot be printed, and go on."},
+      {.name = "allow-aborted",
+       .help = "Leave the group's share.isolation.level as it is, so that records of aborted "
+               "transactions may come too."},
       {.name = "exec",
        .value = "COMMAND",
        .help = "Run this through 'sh -c' for each record: status 0 accepts it, 65 rejects it, and "
@@ -41,6 +45,7 @@ std::vector<Flag> share_consume_flags() {
 Result<client::ShareSettings> settings_from(const Arguments& arguments, bool counts_records) {
   BECK_ASSIGN(Properties properties, client_properties(arguments));
   BECK_TRY(merge_group(arguments, properties));
+  properties.insert(arguments.default_settings.begin(), arguments.default_settings.end());
   properties.emplace("group.id", "console-share-consumer");
   properties.emplace("client.id", "console-share-consumer");
   // A record that is locked and then not wanted has used up one of its deliveries.
@@ -68,7 +73,8 @@ Result<ShareSource> source_from(const Arguments& arguments) {
   source.max_records = max_records >= 0 ? *max_records : INT64_MAX;
   BECK_ASSIGN(const auto timeout_ms, arguments.number<int64_t>("timeout-ms"));
   source.idle_timeout_ms = timeout_ms >= 0 ? timeout_ms : std::nullopt;
-  BECK_ASSIGN(source.settings, settings_from(arguments, max_records >= 0 || arguments.has("exec")));
+  BECK_ASSIGN(source.settings, settings_from(arguments, max_records >= 0 || arguments.has("exec") ||
+                                                            BackgroundOutput::is_pipe()));
   source.settings.hints_at_typos = ::isatty(STDERR_FILENO) != 0;
   return source;
 }
@@ -80,11 +86,13 @@ Result<ConsumeSummary> run(const Arguments& arguments) {
   PrintOptions options{.rejects_bad_records = arguments.has("reject-message-on-error")};
   BECK_ASSIGN(options.formatter, formatter_from(arguments));
   BECK_ASSIGN(ShareSource source, source_from(arguments));
-  if (const auto command = arguments.value("exec")) {
-    if (trim(*command).empty()) {
-      return usage_error("--exec has an empty command, which would accept every record unseen");
-    }
-    BECK_ASSIGN(const auto jobs, arguments.number<int32_t>("jobs", 1, max_jobs));
+  const auto command = arguments.value("exec");
+  if (command && trim(*command).empty()) {
+    return usage_error("--exec has an empty command, which would accept every record unseen");
+  }
+  BECK_ASSIGN(const auto jobs, arguments.number<int32_t>("jobs", 1, max_jobs));
+  BECK_TRY(set_up_share_group(source, !arguments.has("allow-aborted")));
+  if (command) {
     return work_on_shared_records(std::move(source), *command, jobs.value_or(1));
   }
   if (arguments.has_any({"release", "reject"})) {

@@ -9,7 +9,7 @@ ShareJob::ShareJob(net::EventLoop& loop, ShareSource source)
                 {[this](const auto& record, const auto& lock) { on_record(record, lock); },
                  [this] { pump(); }, [this](const Error& error) { stop(error); }}),
       loop_(loop), max_records_(source.max_records), idle_timeout_ms_(source.idle_timeout_ms),
-      idle_timer_(loop) {}
+      transaction_refusal_(std::move(source.transaction_refusal)), idle_timer_(loop) {}
 
 Result<ConsumeSummary> ShareJob::run() {
   const StopSignals signals(loop_, [this](int number) { on_signal(number); });
@@ -31,6 +31,11 @@ void ShareJob::on_record(const client::ConsumedRecord& record, const client::Rec
     consumer_.acknowledge(lock, client::Verdict::release);
     return;
   }
+  if (record.is_transactional && transaction_refusal_) {
+    note_stop(transaction_refusal_->within(
+        fmt::format("offset {} of {}", record.offset, *record.partition)));
+    return;
+  }
   ++summary_.records;
   take(record, lock);
 }
@@ -40,12 +45,11 @@ void ShareJob::pump() {
     return;
   }
   advance();
-  const int64_t remaining = is_stopping_ ? 0 : max_records_ - summary_.records;
-  consumer_.want(std::min(room(), remaining));
+  consumer_.want(std::min(room(), wanted()));
   if (is_busy()) {
     return;
   }
-  if (remaining == 0) {
+  if (wanted() == 0) {
     is_closing_ = true;
     idle_timer_.cancel();
     consumer_.close([this](const Status& closed) {

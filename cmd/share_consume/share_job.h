@@ -12,6 +12,8 @@ struct ShareSource {
   int64_t max_records = INT64_MAX;
   /// Ends the job when it has had nothing to do for this long.
   std::optional<int64_t> idle_timeout_ms;
+  /// If it is set, a transactional record ends the job with this error.
+  std::optional<Error> transaction_refusal;
 };
 
 /// Takes records from a share group until a limit, a signal or a failure. Then it lets those in
@@ -37,6 +39,9 @@ protected:
   /// After the second.
   virtual void abandon() {}
 
+  /// How many more records the job may have.
+  int64_t wanted() const { return is_stopping_ ? 0 : max_records_ - summary_.records; }
+  bool has_failed() const { return !status_; }
   /// To be called after any change.
   void pump();
   void stop(const Status& reason);
@@ -56,6 +61,7 @@ private:
   net::EventLoop& loop_;
   const int64_t max_records_;
   const std::optional<int64_t> idle_timeout_ms_;
+  const std::optional<Error> transaction_refusal_;
   net::Timer idle_timer_;
   Status status_;
   bool is_closing_ = false;
@@ -69,7 +75,7 @@ struct PrintOptions {
   bool rejects_bad_records = false;
 };
 
-/// A record gets its verdict once it is written and, in a pipe, read.
+/// A record gets its verdict once it is finished, as RecordOutput tells.
 Result<ConsumeSummary> print_shared_records(ShareSource source, PrintOptions options);
 
 /// Runs `command` through `sh -c` for each record, up to `jobs` at a time. Its exit status is the

@@ -91,6 +91,16 @@ PartitionLeader MetadataTracker::leader_of(const TopicPartition& partition) cons
                                                               : PartitionLeader();
 }
 
+PartitionCounts MetadataTracker::partition_counts() const {
+  PartitionCounts counts;
+  for (const auto& [name, topic] : topics_) {
+    if (!topic.partitions.empty()) {
+      counts[name] = static_cast<int32_t>(topic.partitions.size());
+    }
+  }
+  return counts;
+}
+
 Error MetadataTracker::error_of(std::string_view topic) const {
   Error error = topic_error(topic, find(topic)->error);
   if (error.code == ErrorCode::unknown_topic_or_partition) {

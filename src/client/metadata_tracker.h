@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/cluster.h"
+#include "client/partition_counts.h"
 
 namespace beck::client {
 
@@ -56,6 +57,7 @@ public:
   const Topics& topics() const { return topics_; }
   const TopicMetadata* find(std::string_view topic) const;
   PartitionLeader leader_of(const TopicPartition& partition) const;
+  PartitionCounts partition_counts() const;
   /// Why a topic that find() has cannot be used. For a missing one it suggests the nearest name.
   Error error_of(std::string_view topic) const;
   /// The outcome of the last attempt.

@@ -48,6 +48,14 @@ struct AssignedPartition {
   /// The first record as late as this becomes the end.
   std::optional<int64_t> until_ms;
 
+  /// The last stable offset, while that is below the high watermark and holds the reader back.
+  struct OpenTransaction {
+    Offset offset;
+    int64_t seen_since_ms = 0;
+  };
+  OpenTransaction open_transaction;
+  bool has_reported_transaction = false;
+
   bool has_request = false;
   int64_t retry_at_ms = 0;
   /// When it last gave records, as a count. Those that have waited longest are asked for first.

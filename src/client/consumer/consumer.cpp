@@ -6,9 +6,9 @@
 namespace beck::client {
 namespace {
 
-constexpr int64_t health_check_interval_ms = 500;
+constexpr int64_t health_check_interval_ms = 250;
 /// Trouble that passes sooner, such as a leader's move, is not worth a warning.
-constexpr int64_t trouble_warning_ms = 3'000;
+constexpr int64_t trouble_warning_ms = 2'000;
 
 bool is_bounded_now(const Bounds& bounds) {
   return bounds.stops_at_end || (bounds.until_ms && *bounds.until_ms <= wall_clock_ms());
@@ -78,6 +78,9 @@ void Consumer::on_metadata() {
     if (is_bounded_ && !is_known) {
       return;
     }
+    if (metadata_.status()) {
+      fetcher_.note_first_partitions(partitions);
+    }
     if (!member_) {
       assign_all(partitions);
     }
@@ -126,20 +129,14 @@ std::set<TopicPartition> Consumer::partitions_of(const std::set<std::string>& to
 }
 
 void Consumer::assign_all(const std::set<TopicPartition>& partitions) {
-  Start start = subscription_.bounds.start;
-  const bool counts_from_end =
-      start.is_given() ? start.tail_count || start.query == protocol::offset_query::latest
-                       : settings_.offset_reset.kind == OffsetReset::Kind::latest;
-  // All that is in a partition made since the start is new, however late it is noticed.
-  if (std::exchange(has_assigned_, true) && counts_from_end) {
-    start = {.query = protocol::offset_query::earliest};
-  }
   for (const TopicPartition& name : partitions) {
     // One that is missing from an answer keeps its place, since that broker may just be behind.
     const Uuid id = metadata_.find(name.topic)->id;
     const auto [known, is_new] = topic_ids_.try_emplace(name, id);
-    if (is_new || std::exchange(known->second, id) != id) {
-      fetcher_.assign(name, start);
+    if (is_new) {
+      fetcher_.assign(name, {});
+    } else if (std::exchange(known->second, id) != id) {
+      fetcher_.assign(name, fetcher_.start_of_new_partitions());
     }
   }
 }
@@ -203,6 +200,14 @@ std::optional<int64_t> Consumer::remaining() const {
   return fetcher_.partitions().empty() ? std::nullopt : std::optional(count);
 }
 
+PartitionCounts Consumer::partition_counts() const {
+  PartitionCounts counts;
+  for (const auto& [name, partition] : fetcher_.partitions()) {
+    counts[name.topic] = name.partition + 1;
+  }
+  return counts;
+}
+
 bool Consumer::is_at_end() const {
   return fetcher_.stops_at_end() && (!member_ || member_->is_stable()) &&
          std::ranges::all_of(fetcher_.partitions(),
@@ -226,8 +231,28 @@ Status Consumer::health() const {
   return member_ ? member_->health() : Status();
 }
 
+void Consumer::report_open_transactions(int64_t min_ms) {
+  const int64_t began_by_ms = steady_clock_ms() - min_ms;
+  std::vector<const AssignedPartition*> held;
+  for (const auto& [name, partition] : fetcher_.partitions()) {
+    AssignedPartition::OpenTransaction& open = partition->open_transaction;
+    if (open.offset.is_set() && open.seen_since_ms <= began_by_ms &&
+        partition->fetched.offset >= open.offset && open.offset < partition->end &&
+        !std::exchange(partition->has_reported_transaction, true)) {
+      held.push_back(partition.get());
+    }
+  }
+  if (!held.empty()) {
+    log_warning("{} is held back at offset {}, where a transaction is open{}; see 'beck "
+                "transactions'",
+                held[0]->name, held[0]->open_transaction.offset,
+                held.size() == 1 ? "" : fmt::format(", and so are {} more", held.size() - 1));
+  }
+}
+
 void Consumer::watch_health() {
   health_timer_.start(health_check_interval_ms, [this] { watch_health(); });
+  report_open_transactions(trouble_warning_ms);
   const Status status = health();
   if (status || is_stopped_) {
     unhealthy_since_ms_ = 0;

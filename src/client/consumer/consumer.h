@@ -54,11 +54,17 @@ public:
   bool is_at_end() const;
   /// How many offsets lie before that end, once it is known.
   std::optional<int64_t> remaining() const;
+  /// For each topic that it reads, one more than its highest assigned partition.
+  PartitionCounts partition_counts() const;
   /// When is_at_end() and all is confirmed: goes on with what Bounds::own_topic has gained.
   void extend_own_topic();
 
   /// Why some of what was asked for cannot be read at present, if so. It is being retried.
   Status health() const;
+
+  /// Warns of partitions in which an open transaction has held back records for `min_ms`, once for
+  /// each. It does so by itself after two seconds.
+  void report_open_transactions(int64_t min_ms = 0);
 
   /// Commits what is confirmed and leaves the group. It fails if the commit does.
   void close(Done<> done);
@@ -84,7 +90,6 @@ private:
   std::map<TopicPartition, Uuid> topic_ids_;
   /// The end has been asked for, or Bounds::until_ms has come.
   bool is_bounded_;
-  bool has_assigned_ = false;
   bool is_stopped_ = false;
   /// The steady time since which health() has been failing, or 0.
   int64_t unhealthy_since_ms_ = 0;

@@ -11,6 +11,8 @@ struct ConsumedRecord : record::Record {
   bool has_log_append_time = false;
   /// In a share group, 1 for the first time; otherwise 0.
   int16_t delivery_count = 0;
+  /// Known only in a share group.
+  bool is_transactional = false;
 };
 
 /// The records taken since the checkpoint before.

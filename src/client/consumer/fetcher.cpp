@@ -39,7 +39,8 @@ AssignedPartition& Fetcher::assign(const TopicPartition& name, Start start) {
   AssignedPartition& partition = *(partitions_[name] = std::make_shared<AssignedPartition>());
   partition.name = name;
   if (name.topic != bounds_.own_topic) {
-    start = start.is_given() ? start : bounds_.start;
+    const bool is_new = first_partitions_ && !first_partitions_->contains(name);
+    start = start.is_given() ? start : is_new ? start_of_new_partitions() : bounds_.start;
     partition.until_ms = bounds_.until_ms;
   }
   partition.fetched.offset = partition.taken.offset = start.offset;
@@ -58,6 +59,20 @@ AssignedPartition& Fetcher::assign(const TopicPartition& name, Start start) {
   }
   wake();
   return partition;
+}
+
+void Fetcher::note_first_partitions(const std::set<TopicPartition>& all) {
+  if (!first_partitions_) {
+    first_partitions_ = all;
+  }
+}
+
+Start Fetcher::start_of_new_partitions() const {
+  const Start& start = bounds_.start;
+  const bool counts_from_end = start.is_given()
+                                   ? start.tail_count || start.query == offset_query::latest
+                                   : settings_.offset_reset.kind == OffsetReset::Kind::latest;
+  return counts_from_end ? Start{.query = offset_query::earliest} : start;
 }
 
 void Fetcher::stop_at_end(const std::set<TopicPartition>& all) {
@@ -238,6 +253,12 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
     return std::nullopt;
   }
   partition->trouble.reset();
+  const bool is_held =
+      settings_.reads_committed && answer.last_stable_offset < answer.high_watermark;
+  if (const Offset open = is_held ? answer.last_stable_offset : Offset();
+      open != partition->open_transaction.offset) {
+    partition->open_transaction = {open, steady_clock_ms()};
+  }
   if (std::exchange(partition->is_start_untried, false) && from.offset > partition->end) {
     return std::nullopt;
   }

@@ -50,6 +50,10 @@ public:
 
   /// Without a `start`, that of the bounds counts.
   AssignedPartition& assign(const TopicPartition& name, Start start);
+  /// The partitions that there are at the start. Only the first call counts.
+  void note_first_partitions(const std::set<TopicPartition>& all);
+  /// All that is in a partition made since then is new, however late it is noticed.
+  Start start_of_new_partitions() const;
   void unassign(const TopicPartition& name);
   const Partitions& partitions() const { return partitions_; }
   const Bounds& bounds() const { return bounds_; }
@@ -90,6 +94,7 @@ private:
   bool stops_at_end_ = false;
   Events events_;
   Partitions partitions_;
+  std::optional<std::set<TopicPartition>> first_partitions_;
   /// Unassigned partitions whose ends are being looked up.
   Batch probes_;
   std::map<TopicPartition, Offset> ends_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/ids.h"
+#include "client/partition_counts.h"
 
 #include <map>
 #include <optional>
@@ -24,7 +25,6 @@ std::string_view name_of(Assignor assignor);
 std::optional<Assignor> assignor_named(std::string_view name);
 
 using PartitionSet = std::set<TopicPartition>;
-using PartitionCounts = std::map<std::string, int32_t>;
 
 struct Candidate {
   std::string member_id;

@@ -29,7 +29,7 @@ void GroupMember::subscribe(std::set<std::string> topics) {
     modern_.subscribe(std::move(topics));
   } else {
     classic_.subscribe(std::move(topics));
-    classic_.on_partition_counts(partition_counts());
+    classic_.on_partition_counts(metadata_.partition_counts());
   }
   advance();
 }
@@ -103,6 +103,12 @@ void GroupMember::keep_up(bool is_at_rest) {
   if (is_at_rest && awaits_completeness() && !has_checked_) {
     check_completeness();
     return;
+  }
+  // After a kill the start would be looked up anew, and could then lie past unfinished records.
+  const auto has_start = [](const auto& entry) { return entry.second->taken.offset.is_set(); };
+  if (has_uncommitted_start_ && std::ranges::all_of(fetcher_.partitions(), has_start)) {
+    has_uncommitted_start_ = false;
+    next_commit_ms_ = 0;
   }
   if (now_ms >= next_commit_ms_) {
     next_commit_ms_ = now_ms + std::max(settings_.auto_commit_interval_ms, 1);
@@ -232,16 +238,6 @@ PartitionSet GroupMember::unpositioned() const {
     }
   }
   return partitions;
-}
-
-PartitionCounts GroupMember::partition_counts() const {
-  PartitionCounts counts;
-  for (const auto& [name, topic] : metadata_.topics()) {
-    if (!topic.partitions.empty()) {
-      counts[name] = static_cast<int32_t>(topic.partitions.size());
-    }
-  }
-  return counts;
 }
 
 void GroupMember::drop_lost_partitions() {

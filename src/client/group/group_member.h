@@ -70,7 +70,6 @@ private:
 
   Positions uncommitted() const;
   PartitionSet unpositioned() const;
-  PartitionCounts partition_counts() const;
   void drop_lost_partitions();
 
   Cluster& cluster_;
@@ -87,6 +86,8 @@ private:
 
   bool has_started_ = false;
   bool has_read_offsets_ = false;
+  /// A partition was assigned that the group has no offset for.
+  bool has_uncommitted_start_ = false;
   bool is_busy_ = false;
   /// The request that is out is one that the coordinator may hold until others have joined.
   bool is_rebalancing_ = false;

@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "base/logging.h"
+#include "client/commit_batches.h"
 #include "client/group/group_member.h"
 #include "protocol/api/heartbeat.h"
 #include "protocol/api/leave_group.h"
@@ -101,7 +102,7 @@ void GroupMember::sync() {
     }));
     return;
   }
-  auto request = classic_.sync_request(partition_counts());
+  auto request = classic_.sync_request(metadata_.partition_counts());
   if (!request) {
     on_outcome("join", request.error());
     return;
@@ -109,7 +110,7 @@ void GroupMember::sync() {
   auto handle = [this](const protocol::SyncGroupResponse& response) -> Status {
     BECK_TRY(status_of(response.error_code));
     BECK_TRY(classic_.on_synced(response.assignment));
-    classic_.on_partition_counts(partition_counts());
+    classic_.on_partition_counts(metadata_.partition_counts());
     is_commit_barred_ = false;
     next_heartbeat_ms_ = steady_clock_ms() + settings_.heartbeat_interval_ms;
     cluster_.loop().post(lifetime_.guard([this] { events_.on_assigned(); }));
@@ -138,6 +139,7 @@ void GroupMember::fetch_offsets(const PartitionSet& partitions) {
     }
     for (const TopicPartition& name : partitions) {
       committed_[name] = positions[name].offset;
+      has_uncommitted_start_ = has_uncommitted_start_ || !positions[name].offset.is_set();
       fetcher_.assign(name, {.offset = positions[name].offset});
     }
     next_commit_ms_ = steady_clock_ms() + settings_.auto_commit_interval_ms;
@@ -149,19 +151,32 @@ void GroupMember::fetch_offsets(const PartitionSet& partitions) {
 }
 
 void GroupMember::commit(const Positions& positions) {
-  auto handle = [this, positions](const protocol::OffsetCommitResponse& response) -> Status {
-    const ErrorCode code = commit_error(response);
-    is_commit_barred_ =
-        code == ErrorCode::rebalance_in_progress || code == ErrorCode::stale_member_epoch;
-    BECK_TRY(status_of(code));
+  auto parts =
+      split_commit(offset_commit_request(settings_, membership_, positions, fetcher_.partitions()));
+  // A connection's answers come in order, so the last one's handler has the others' outcome.
+  const auto earlier = std::make_shared<Status>();
+  for (auto& part : std::span(parts).first(parts.size() - 1)) {
+    const protocol::Version newest = newest_version_for(part);
+    auto note = [earlier](const Result<protocol::OffsetCommitResponse>& response) {
+      if (*earlier) {
+        *earlier = response ? status_of(commit_error(*response)) : response.error();
+      }
+    };
+    coordinator_->send(std::move(part), std::move(note), {.newest = newest});
+  }
+  auto handle = [this, positions,
+                 earlier](const protocol::OffsetCommitResponse& response) -> Status {
+    const Status outcome = *earlier ? status_of(commit_error(response)) : *earlier;
+    is_commit_barred_ = outcome.code() == ErrorCode::rebalance_in_progress ||
+                        outcome.code() == ErrorCode::stale_member_epoch;
+    BECK_TRY(outcome);
     for (const auto& [name, position] : positions) {
       committed_[name] = position.offset;
     }
     return {};
   };
-  auto request = offset_commit_request(settings_, membership_, positions, fetcher_.partitions());
-  const protocol::Version newest = newest_version_for(request);
-  call("commit to", std::move(request), handle, {.newest = newest});
+  const protocol::Version newest = newest_version_for(parts.back());
+  call("commit to", std::move(parts.back()), handle, {.newest = newest});
 }
 
 void GroupMember::heartbeat() {

@@ -46,6 +46,11 @@ public:
            std::ssize(open_tags_) * int64_t{sizeof(int64_t)};
   }
 
+  /// That of the first record that it holds, or INT64_MAX.
+  int64_t oldest_tag() const {
+    return !batches_.empty() ? batches_.front().tags[0] : open_ ? open_tags_[0] : INT64_MAX;
+  }
+
   void append(const record::NewRecord& record, int64_t tag, int64_t now_ms);
 
   /// An idempotent queue sends nothing without an id, and needs another when it has used up the

@@ -58,7 +58,16 @@ void Producer::start(Done<> done) {
 
 Result<bool> Producer::has_topic(std::string_view name) {
   Topic& topic = topic_named(name);
-  return topic.leaders.empty() ? await_topic(name, topic) : Result<bool>(true);
+  return topic.leaders.empty() ? look_for_topic(name, topic) : Result<bool>(true);
+}
+
+Status Producer::await_topic(std::string_view name) {
+  for (;; cluster_.loop().run_once()) {
+    BECK_ASSIGN(const bool exists, has_topic(name));
+    if (exists) {
+      return {};
+    }
+  }
 }
 
 Result<bool> Producer::try_send(const ProducerRecord& record) {
@@ -69,12 +78,12 @@ Result<bool> Producer::try_send(const ProducerRecord& record) {
   }
   Topic& topic = topic_named(record.topic);
   if (topic.leaders.empty()) [[unlikely]] {
-    return await_topic(record.topic, topic);
+    return look_for_topic(record.topic, topic);
   }
   if (memory_ + static_cast<int64_t>(size) > settings_.buffer_memory) [[unlikely]] {
     wanted_bytes_ = static_cast<int64_t>(size);
     sender_.set_hurry(true);
-    sender_.wake();
+    release();
     return false;
   }
   const int32_t partition =
@@ -121,7 +130,7 @@ Producer::Topic& Producer::topic_named(std::string_view name) {
   return last_topic_->second;
 }
 
-Result<bool> Producer::await_topic(std::string_view name, Topic& topic) {
+Result<bool> Producer::look_for_topic(std::string_view name, Topic& topic) {
   BECK_TRY(protocol::check_topic_name(name));
   metadata_.track(name);
   const TopicMetadata* known = metadata_.find(name);
@@ -158,11 +167,21 @@ void Producer::on_metadata() {
   }
 }
 
+int32_t Producer::partition_count(std::string_view topic) const {
+  const auto found = topics_.find(topic);
+  return found == topics_.end() ? 0 : static_cast<int32_t>(found->second.leaders.size());
+}
+
+void Producer::release() {
+  sender_.set_held(false);
+  sender_.wake();
+}
+
 void Producer::flush(Done<> done) {
   BECK_INVARIANT(!on_flushed_);
   on_flushed_ = std::move(done);
   sender_.set_hurry(true);
-  sender_.wake();
+  release();
 }
 
 void Producer::commit(Done<> done) {
@@ -191,6 +210,9 @@ void Producer::on_undelivered(Undelivered lost) {
 void Producer::on_progress() {
   now_ms_ = 0;
   memory_ = sender_.memory();
+  if (events_.on_progress) {
+    events_.on_progress();
+  }
   if (on_flushed_ && memory_ == 0) {
     sender_.confirm_receipt(std::exchange(on_flushed_, {}));
   }

@@ -24,6 +24,8 @@ public:
     Callback<void(const Undelivered&)> on_undelivered;
     /// The transaction can only be aborted now, as it can after on_undelivered.
     Callback<void(const Error&)> on_transaction_error;
+    /// Optional: oldest_tag() may have grown.
+    Task on_progress;
   };
 
   Producer(net::EventLoop& loop, ProducerSettings settings, Events events);
@@ -35,9 +37,24 @@ public:
   /// Looks for a topic, which the broker may create. False means ask again after on_ready.
   Result<bool> has_topic(std::string_view name);
 
+  /// The same, running the loop until the answer is known.
+  Status await_topic(std::string_view name);
+
   /// Copies the record into a batch. False means not now, because buffer.memory is full or the
   /// topic is not known yet: offer it again after on_ready. An error concerns this record alone.
   Result<bool> try_send(const ProducerRecord& record);
+
+  /// As of the last metadata; 0 for a topic that is not known.
+  int32_t partition_count(std::string_view topic) const;
+  /// The least tag among the records that are neither acknowledged nor undelivered, or INT64_MAX.
+  int64_t oldest_tag() const { return sender_.oldest_tag(); }
+
+  /// Sends nothing until release(), a flush, or until buffer.memory is full.
+  void hold() { sender_.set_held(true); }
+  bool is_held() const { return sender_.is_held(); }
+  void release();
+  /// Drops what is unsent, without reporting it. Nothing may be sent afterwards.
+  void drop_unsent() { sender_.abandon(); }
 
   /// Sends at once all that it holds, and tells when each record has been acknowledged or reported
   /// to on_undelivered. One flush may wait at a time.
@@ -63,7 +80,7 @@ private:
   using Topics = std::map<std::string, Topic, std::less<>>;
 
   Topic& topic_named(std::string_view name);
-  Result<bool> await_topic(std::string_view name, Topic& topic);
+  Result<bool> look_for_topic(std::string_view name, Topic& topic);
   Error too_large(size_t bytes) const;
   std::unique_ptr<Transaction> make_transaction();
   void on_undelivered(Undelivered lost);

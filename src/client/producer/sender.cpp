@@ -41,6 +41,14 @@ int64_t Sender::memory() const {
   return total;
 }
 
+int64_t Sender::oldest_tag() const {
+  int64_t oldest = INT64_MAX;
+  for (const PartitionQueue& queue : queues_) {
+    oldest = std::min(oldest, queue.oldest_tag());
+  }
+  return oldest;
+}
+
 void Sender::wake() {
   if (!std::exchange(is_woken_, true)) {
     cluster_.loop().post(lifetime_.guard([this] { run_round(); }));
@@ -57,7 +65,7 @@ void Sender::run_round() {
     }
     while (is_abandoned_ && queue.discard({})) {
     }
-    if (!queue.empty() && !is_abandoned_ && give_producer_id(queue)) {
+    if (!queue.empty() && !is_abandoned_ && !is_held_ && give_producer_id(queue)) {
       by_leader[metadata_.leader_of(queue.name()).id].push_back(&queue);
     }
   }

@@ -27,10 +27,16 @@ public:
   /// The bytes in all queues, which is 0 only when they are empty.
   int64_t memory() const;
 
+  /// The least of the queues'.
+  int64_t oldest_tag() const;
+
   /// Has a round run on the loop's next turn.
   void wake();
   /// While set, no record lingers.
   void set_hurry(bool hurry) { hurry_ = hurry; }
+  /// While set, nothing is sent.
+  void set_held(bool is_held) { is_held_ = is_held; }
+  bool is_held() const { return is_held_; }
   /// From now on batches are dropped, unreported, instead of being sent or sent again.
   void abandon() { is_abandoned_ = true; }
 
@@ -63,6 +69,7 @@ private:
   /// Where a request starts among its leader's queues, so that none starves.
   size_t rotation_ = 0;
   bool hurry_ = false;
+  bool is_held_ = false;
   bool is_woken_ = false;
   bool is_abandoned_ = false;
 

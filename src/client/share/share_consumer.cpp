@@ -72,6 +72,10 @@ void ShareConsumer::acknowledge(const RecordLock& lock, Verdict verdict) {
   wake();
 }
 
+PartitionCounts ShareConsumer::partition_counts() const {
+  return metadata_.partition_counts();
+}
+
 void ShareConsumer::wake() {
   if (!std::exchange(is_woken_, true)) {
     cluster_.loop().post(lifetime_.guard([this] { run_round(); }));

@@ -38,6 +38,8 @@ public:
 
   /// Whether it has been assigned a partition, and a broker has answered a fetch.
   bool has_fetched() const;
+  /// For each topic that it reads.
+  PartitionCounts partition_counts() const;
   /// Why some of what was asked for cannot be read at present, if so. It is being retried.
   Status health() const;
 

@@ -135,6 +135,7 @@ void ShareSession::take_records(PartitionId id,
   const auto on_record = [&](int16_t delivery_count) {
     record.has_log_append_time = cursor.batch().has_log_append_time();
     record.delivery_count = delivery_count;
+    record.is_transactional = cursor.batch().is_transactional();
     held_.emplace_hint(held_.end(), id, record.offset);
     events_.on_record(record, {broker_, spell_, id, record.offset});
   };

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "client/admin/leaders.h"
+
+namespace beck::client {
+
+/// What a reader passes over that starts at the end.
+struct SkippedRecords {
+  /// In offsets, so transaction markers and compacted records count too.
+  int64_t count = 0;
+  std::set<std::string> topics;
+};
+
+/// For the partitions of `topics` that `starts_at_end` accepts.
+Result<SkippedRecords>
+count_skipped_records(Admin& admin, const Topics& topics,
+                      const Callback<bool(const TopicPartition&)>& starts_at_end);
+
+} // namespace beck::client

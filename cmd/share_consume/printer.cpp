@@ -26,7 +26,7 @@ private:
   void take(const client::ConsumedRecord& record, const client::RecordLock& lock) override;
   void advance() override;
   int64_t room() const override;
-  bool is_busy() const override { return wanted() == 0 ? !output_.is_done() : !output_.is_taken(); }
+  bool is_busy() const override { return wanted() == 0 ? !output_.is_done() : room() == 0; }
   void hurry() override { output_.hurry(); }
 
   const PrintOptions options_;

@@ -57,7 +57,9 @@ void ShareJob::pump() {
       is_finished_ = true;
     });
   } else if (idle_timeout_ms_ && !idle_timer_.is_running()) {
-    idle_timer_.start(*idle_timeout_ms_, [this] { on_idle(0); });
+    // A fetch may have left records behind, and the next needs a moment to bring them.
+    const int64_t min_ms = summary_.records > 0 ? 500 : 0;
+    idle_timer_.start(std::max(*idle_timeout_ms_, min_ms), [this] { on_idle(0); });
   }
 }
 

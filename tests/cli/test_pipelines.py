@@ -111,6 +111,7 @@ def test_a_closed_pipe_commits_no_more_than_its_reader_took(broker, long_topic, 
         taken = 0
         while taken < 1_000_000:
             taken += len(os.read(consumer.stdout.fileno(), 10_000))
+            time.sleep(0.02)  # A reader that works for two seconds.
         consumer.stdout.close()
         assert (consumer.wait(PATIENCE_SECONDS), consumer.stderr.read()) == (0, "")
     rest = broker.beck(*member).lines
@@ -133,7 +134,9 @@ def test_a_signal_while_the_reader_stalls_loses_nothing(broker, topic, how):
     member = ["consume", topic, "-g", unique_name("g"), "-e"]
     hasty = ["-X", "auto.commit.interval.ms=1", "-X", "session.timeout.ms=1500"]
     with piped(broker, *member, *hasty, "-X", "heartbeat.interval.ms=50") as consumer:
-        text = consumer.stdout.read(1_000_000)
+        text = consumer.stdout.read(500_000)
+        time.sleep(1.5)  # What it has taken is finished once it comes back a second later.
+        text += consumer.stdout.read(500_000)
         consumer.send_signal(how)
         assert consumer.wait(PATIENCE_SECONDS) == (-how if how == signal.SIGKILL else 128 + how)
         written = (text + consumer.stdout.read()).count("\n")

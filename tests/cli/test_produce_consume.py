@@ -54,7 +54,7 @@ def test_short_flags(broker, topic):
 
 
 def test_json_copies_a_topic_exactly(broker, topic):
-    create(broker, topic, 3)
+    create(broker, topic, 3, "--config", "retention.ms=-1")
     headers = [{"key": "h", "value": {"base64": "/w=="}}, {"key": "h", "value": None}]
     given = [
         {
@@ -70,7 +70,7 @@ def test_json_copies_a_topic_exactly(broker, topic):
     lines = "\n\n".join(json.dumps(record | {"topic": topic}) for record in given)
     broker.beck("produce", "--json", "--keep-partition", stdin=lines)
     copy = unique_name()
-    create(broker, copy, 3)
+    create(broker, copy, 3, "--config", "retention.ms=-1")
     printed = broker.beck("consume", topic, "-e", "--json").out
     broker.beck("produce", copy, "--json", "--keep-partition", stdin=printed)
     assert records(broker, copy) == [r | {"topic": copy, "offset": i} for i, r in enumerate(given)]
@@ -86,7 +86,7 @@ def test_json_copies_a_topic_exactly(broker, topic):
         ('{"value":3}', "must be a string"),
         ('{"value":{"base64":"!"}}', "not valid base64"),
         ('{"value":"x","headers":[{"value":"v"}]}', "headers"),
-        ('{"value":"x","partition":1}', "no partition 1"),
+        ('{"value":"x","partition":-1}', "whole number from 0"),
         (json.dumps({"value": "x" * 1_100_000}), "max.request.size"),
         ("x" * 8_000_000, "max.request.size"),
     ],

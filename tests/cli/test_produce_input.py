@@ -67,11 +67,15 @@ def test_settings_files_as_people_save_them(beck, topic, tmp_path, how):
     assert beck.beck("consume", topic, "-e", "-f", "%k %s").stdout == "k v"
 
 
-def test_a_blank_line_is_an_empty_record_but_has_no_key(broker, topic):
+def test_a_blank_line_is_an_empty_record_unless_lines_have_keys(broker, topic):
     broker.beck("produce", topic, stdin="a\n\n")
-    outcome = broker.beck("produce", topic, "-K:", stdin="k:b\n\n", code=1)
-    assert outcome.stderr == "beck: line 2: it is blank, and has no key separator ':'\n"
-    assert values(broker, topic) == ["a", "", "b"]
+    broker.beck("produce", topic, "-K:", stdin="\nk:b\r\n  \r\n\t\n:\n\n ")
+    broker.beck("produce", topic, "-K", " ", stdin="k c\n \n   \n")
+    broker.beck("produce", topic, "-K", "\\t", stdin="\t \n  \n")
+    assert values(broker, topic) == ["a", "", "b", "", "c", "", " "]
+    keyed = ["--reader-property", "parse.key=true"]
+    outcome = broker.beck("produce", topic, *keyed, stdin="\n", code=1)
+    assert outcome.stderr.startswith("beck: line 1: it is blank, and has no key separator")
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

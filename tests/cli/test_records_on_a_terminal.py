@@ -78,7 +78,7 @@ def test_progress_is_shown_only_on_a_terminal_and_then_wiped(broker, topic, long
 def test_a_mistyped_topic_gets_the_nearest_name(broker, long_topic):
     hint = f"did you mean '{long_topic}'?"
     assert hint in broker.beck("consume", long_topic + "s", "-e", code=1).stderr
-    assert hint in on_screen(broker, "produce", long_topic + "z", "--file", "/dev/null")
+    assert hint in on_screen(broker, "produce", long_topic + "z", "--file", "/dev/null", "--yes")
 
 
 def test_produce_names_the_nearest_topic_where_none_is_created(start_beck):

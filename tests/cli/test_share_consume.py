@@ -1,12 +1,15 @@
 """share-consume as a printer and as a work queue. tests/interop runs these again on Kafka."""
 
 import json
+import re
 import signal
 
 import pytest
 
+from support.command import BECK, run
 from support.pipelines import piped, start
 from support.queues import DELIVERY_LIMIT, Queue
+from support.transactional_produce import abort, commit
 from support.waiting import wait_until
 
 WITH_COUNT = ["--formatter-property", "print.delivery=true"]
@@ -56,10 +59,66 @@ def test_a_record_that_cannot_be_printed_is_kept_or_rejected(group_broker):
 def test_records_that_are_left_in_a_pipe_are_not_accepted(group_broker):
     queue = Queue(group_broker, ["one", "two", "three"])
     with piped(group_broker, *queue.command) as consumer:
-        assert consumer.stdout.buffer.raw.read(6) == b"one\ntw"
+        assert consumer.stdout.buffer.raw.read(4) == b"one\n"
+        assert consumer.stdout.buffer.raw.read(2) == b"tw"
         consumer.stdout.close()
         assert consumer.wait() == 0
     assert queue.consume("-n", 2).lines == ["two", "three"]
+
+
+@pytest.mark.parametrize("count", [1, 3, 700])
+def test_a_reader_that_leaves_early_costs_no_record_that_it_did_not_show(group_broker, count):
+    values = [str(i) for i in range(5000)]
+    queue = Queue(group_broker, values)
+    command = ["sh", "-c", f'"$@" | head -{count}', "sh", BECK, *queue.command]
+    shown = set()
+    for _ in range(DELIVERY_LIMIT + 1):
+        shown.update(run(*command, "-b", group_broker.address).lines)
+    assert shown | set(queue.consume("--timeout-ms", 1500).lines) == set(values)
+
+
+def test_only_what_produce_has_written_is_accepted(group_broker, topic):
+    queue = Queue(group_broker, ["a:1", "b:2", "no key", "c:3"])
+    script = '"$@" --timeout-ms 1500 | "$1" produce "$0" -K: -b "$BROKER"'
+    source = [BECK, *queue.command, "-b", group_broker.address]
+    run("sh", "-c", script, topic, *source, env={"BROKER": group_broker.address}, code=1)
+    assert group_broker.beck("consume", topic, "-e").lines == ["1", "2"]
+    assert queue.consume("-n", 2).lines == ["no key", "c:3"]
+
+
+def test_a_new_group_gets_no_aborted_record(group_broker):
+    queue = Queue(group_broker, [])
+    abort(group_broker, queue.topic, queue.topic, ["aborted"])
+    commit(group_broker, queue.topic, queue.topic, ["paid"])
+    assert queue.consume("-n", 1, "--exec", "cat").stdout == "paid"
+
+
+def test_an_older_group_that_may_get_aborted_records_stops_at_a_transaction(group_broker):
+    queue = Queue(group_broker, ["plain"])
+    assert queue.consume("-n", 1, "--allow-aborted").lines == ["plain"]
+    abort(group_broker, queue.topic, queue.topic, ["aborted"])
+    refused = queue.consume("-n", 1, code=1)
+    assert refused.stdout == ""
+    assert "share.isolation.level=read_committed" in refused.stderr
+    assert queue.consume("-n", 1, "--allow-aborted").lines == ["aborted"]
+
+
+def test_a_new_group_says_what_it_skips_and_how_to_get_it(group_broker, topic, group):
+    group_broker.beck("produce", topic, stdin="a\nb\nc")
+    member = ["share-consume", topic, "-g", group]
+    notice = group_broker.beck(*member, "--timeout-ms", 500).stderr
+    assert "skipping 3 earlier records" in notice
+    group_broker.beck(*re.search("'beck (.*)'", notice)[1].split())
+    again = group_broker.beck(*member, "-n", 3)
+    assert (again.lines, again.stderr) == (["a", "b", "c"], "Processed a total of 3 messages\n")
+
+
+def test_a_missing_topic_is_not_created_and_later_read_from_its_start(group_broker, topic, group):
+    with start(group_broker, "share-consume", topic, "-g", group, "-n", 2) as consumer:
+        consumer.wait_until(lambda: "does not exist" in consumer.stderr)
+        assert topic not in group_broker.beck("topics").lines
+        group_broker.beck("produce", topic, stdin="a\nb")
+        assert (consumer.wait(), consumer.lines) == (0, ["a", "b"])
 
 
 def test_records_that_a_full_disk_refuses_are_not_accepted(group_broker):

@@ -6,10 +6,12 @@ import pytest
 
 from cli import (
     test_consume_bounds,
+    test_consume_into_produce,
     test_pipelines,
     test_produce_consume,
     test_produce_input,
     test_records_on_a_terminal,
+    test_safe_record_defaults,
     test_transactional_produce,
     test_transactions,
     test_unread_records,
@@ -21,6 +23,7 @@ from cli.test_worker import gate, worker
 from support.kafka import KafkaBroker
 from support.names import unique_name
 from support.pipelines import BROKER_SETTINGS, create, group, long_topic, topic
+from support.transactional_produce import UNCOMMITTED
 from support.waiting import wait_until
 from support.witness import Witness
 
@@ -31,10 +34,12 @@ globals().update(
     (name, test)
     for module in (
         test_consume_bounds,
+        test_consume_into_produce,
         test_pipelines,
         test_produce_consume,
         test_produce_input,
         test_records_on_a_terminal,
+        test_safe_record_defaults,
         test_transactional_produce,
         test_transactions,
         test_unread_records,
@@ -66,7 +71,7 @@ def test_the_end_and_the_tail_past_transaction_markers(broker, topic, group):
     committed = ["consume", topic, "-e", "--isolation-level", "read_committed"]
     assert broker.beck(*committed).lines == ["a", "b", "c"]
     assert broker.beck(*committed, "--tail", 2).lines == ["b", "c"]
-    assert broker.beck("consume", topic, "-e", "--tail", 2).lines == ["c", "aborted"]
+    assert broker.beck("consume", topic, "-e", UNCOMMITTED, "--tail", 2).lines == ["c", "aborted"]
     assert broker.beck(*committed, "-g", group).lines == ["a", "b", "c"]
     assert Witness(broker).committed(group) == {0: 10}
 

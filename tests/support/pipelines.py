@@ -48,9 +48,9 @@ def create(broker, topic, partitions=1, *flags):
 
 
 def write(broker, topic, given):
-    """Each record is a dictionary in the form of `produce --json`."""
+    """Each record is a dictionary in the form of `produce --json`, of any age."""
     lines = "\n".join(map(json.dumps, given))
-    broker.beck("produce", topic, "--json", "--keep-partition", stdin=lines)
+    broker.beck("produce", topic, "--json", "--keep-partition", "--allow-expired", stdin=lines)
 
 
 def records(broker, topic):
@@ -63,6 +63,13 @@ def values(broker, topic):
 
 def group_state(broker, group):
     return broker.beck("consumer-groups", "describe", group, "--state", code=None).stdout
+
+
+def lag(broker, group):
+    """The group's total, or None while it has no offsets."""
+    lines = broker.beck("consumer-groups", "describe", group, "--json", code=None).lines
+    lags = [json.loads(line)["lag"] for line in lines]
+    return sum(lags) if lags and None not in lags else None
 
 
 def start(broker, *arguments, **options):

@@ -7,6 +7,7 @@ import subprocess
 from support.pipelines import send, start
 
 COMMITTED = "--isolation-level=read_committed"
+UNCOMMITTED = "--isolation-level=read_uncommitted"
 
 
 def committed(broker, topic, *flags):
@@ -14,7 +15,7 @@ def committed(broker, topic, *flags):
 
 
 def written(broker, topic):
-    return broker.beck("consume", topic, "-e").lines
+    return broker.beck("consume", topic, "-e", UNCOMMITTED).lines
 
 
 def rows(outcome):

@@ -4,7 +4,7 @@ set -euo pipefail
 [[ ${1-} == --inside ]] || exec beck serve --ephemeral --topic orders -- "$BASH" "$0" --inside
 
 load() { beck produce orders -K: --transactional-id import; }
-loaded() { beck consume orders -e --isolation-level read_committed | wc -l; }
+loaded() { beck consume orders -e | wc -l; }
 
 printf 'ada:120\nno separator\nbob:15\n' | load || echo "after the failure: $(loaded) records"
 printf 'ada:120\ncy:40\nbob:15\n' | load

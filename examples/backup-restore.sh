@@ -15,7 +15,7 @@ beck produce orders --json <<'END'
 END
 
 partitions=$(beck get-offsets orders | wc -l)
-beck consume orders -e --json --isolation-level read_committed | gzip >"$backup"
+beck consume orders -e --json | gzip >"$backup"
 echo "backed up $(gzip -dc <"$backup" | wc -l) records"
 
 beck topics delete orders >/dev/null

@@ -42,11 +42,13 @@ Result<std::unique_ptr<client::Admin>> connect_before_reading(client::ClientSett
 
 void print_skipped_by_group(const Result<client::SkippedRecords>& skipped, std::string_view group,
                             std::string_view tool) {
-  if (!skipped) {
+  // Any other failure stops the consumer too, which then reports it.
+  if (!skipped &&
+      (client::is_passing(skipped.code()) || skipped.code() == ErrorCode::request_timed_out)) {
     print_notice(fmt::format("where group '{}' is new it starts at the end, and how many records "
                              "that skips is not known: {}",
                              group, skipped.error().message));
-  } else if (skipped->count > 0) {
+  } else if (skipped && skipped->count > 0) {
     print_notice(fmt::format("group '{}' is new, and starts at the end, skipping {}. To get them, "
                              "stop it and run 'beck {} reset-offsets {} --topic {} --to-earliest "
                              "--execute'",

@@ -52,7 +52,7 @@ def test_nothing_is_written_and_a_killed_broker_shows_all(data, start_beck):
 
 def test_records_are_rescued_through_a_pipe(data, beck, topic):
     records = offline(data, "consume", "orders", "--since", TIMESTAMP + 50, "--json").out
-    beck.beck("produce", topic, "--json", stdin=records)
+    beck.beck("produce", topic, "--json", "--allow-expired", stdin=records)
     rescued = beck.beck("consume", topic, "-e").lines
     assert sorted(rescued) == sorted([f"value {i}" for i in range(50, COUNT)] * 2)
 

@@ -116,7 +116,7 @@ def test_a_summary_has_totals_codecs_times_and_producers(start_beck):
     broker = start_beck()
     for codec, timestamp in ("none", TIMESTAMP), ("zstd", TIMESTAMP + 90_000):
         lines = (json.dumps({"value": "x" * 100, "timestamp": timestamp}) + "\n") * 50
-        broker.beck("produce", "t", "--json", "-z", codec, stdin=lines)
+        broker.beck("produce", "t", "--json", "--allow-expired", "-z", codec, stdin=lines)
     folder = broker.data_dir / "t-0"
     summary = json.loads(run_beck("dump-log", folder, "--summary", "--json").stdout)
     assert (summary["records"], summary["first_offset"], summary["last_offset"]) == (100, 0, 99)

@@ -22,7 +22,7 @@ def create(broker, topic, *settings):
 
 def write(broker, topic, records):
     lines = "".join(json.dumps(record) + "\n" for record in records)
-    broker.beck("produce", topic, "--json", *ONE_A_BATCH, stdin=lines)
+    broker.beck("produce", topic, "--json", "--allow-expired", *ONE_A_BATCH, stdin=lines)
 
 
 def read(broker, topic):

@@ -9,6 +9,7 @@ import pytest
 from support.command import BECK, run, run_beck
 from support.names import unique_name
 from support.pipelines import Screen, create, lag, piped, start, values, write
+from support.queues import BRISK_GROUPS
 from support.terminal import OnTerminal
 from support.transactional_produce import abort, commit, open_transaction
 from support.waiting import PATIENCE_SECONDS, wait_until
@@ -179,3 +180,14 @@ def test_a_new_worker_says_what_it_skips_and_how_to_get_it(broker, topic, group)
         broker.beck(*re.search("'beck (.*)'", first.stderr)[1].split())
     again = broker.beck(*worker, "-n", 3)
     assert (again.stdout, again.stderr) == ("abc", "")
+
+
+def test_a_share_group_gets_the_first_records_of_an_added_partition(start_beck, topic, group):
+    node = start_beck(BRISK_GROUPS)
+    node.beck("produce", topic, stdin="earlier")
+    member = ["share-consume", topic, "-g", group]
+    assert node.beck(*member, "--timeout-ms", 500).lines == []
+    node.beck("topics", "alter", topic, "--partitions", 2)
+    node.beck("produce", topic, "-p", 1, stdin="first")
+    again = node.beck(*member, "--timeout-ms", 2000)
+    assert again.lines == ["first"]

@@ -153,7 +153,9 @@ Initialization ShareGroup::begin_initializing(Effects& effects) {
     }
     for (PartitionId each{topic->id, 0}; each.index < std::ssize(topic->partitions); ++each.index) {
       if (!has(topics_.initialized, each) && (is_retrying || !has(topics_.initializing, each))) {
-        missing[each] = Offset();
+        // All that is in a partition added since the group met the topic is new. Kafka starts by
+        // share.auto.offset.reset there too, and so skips its first records.
+        missing[each] = ready != topics_.initialized.end() ? Offset(0) : Offset();
       }
     }
   }

@@ -9,17 +9,22 @@ namespace {
 constexpr std::string_view script_switches[] = {"skip-checks", "yes", "allow-expired",
                                                 "allow-aborted"};
 
+enum class Name : uint8_t { beck, script };
+
 struct SettingDefault {
+  Name called;
   std::string_view subcommand;
   std::string_view name;
   std::string_view value;
 };
 
-/// Client settings whose default under beck's name is not Java's.
-constexpr SettingDefault safe_settings[] = {
-    {"consume", "isolation.level", "read_committed"},
-    {"consume", "allow.auto.create.topics", "false"},
-    {"share-consume", "allow.auto.create.topics", "false"},
+/// Client settings whose default depends on the name.
+constexpr SettingDefault setting_defaults[] = {
+    {Name::beck, "consume", "isolation.level", "read_committed"},
+    {Name::beck, "consume", "allow.auto.create.topics", "false"},
+    {Name::beck, "share-consume", "allow.auto.create.topics", "false"},
+    // Without this, consume reads what is left after an offset that retention has deleted.
+    {Name::script, "consume", "auto.offset.reset", "latest"},
 };
 
 } // namespace
@@ -30,8 +35,8 @@ void apply_name_defaults(const Subcommand& subcommand, bool is_script, Arguments
       arguments.imply(flag);
     }
   }
-  for (const SettingDefault& setting : safe_settings) {
-    if (!is_script && setting.subcommand == subcommand.name) {
+  for (const SettingDefault& setting : setting_defaults) {
+    if (is_script == (setting.called == Name::script) && setting.subcommand == subcommand.name) {
       arguments.default_settings.emplace(setting.name, setting.value);
     }
   }

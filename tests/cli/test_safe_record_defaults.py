@@ -135,6 +135,15 @@ def test_consume_creates_no_topic_and_reads_a_later_one_from_its_start(
         assert (consumer.wait(), consumer.lines) == (0, ["a", "b"])
 
 
+def test_a_group_whose_offset_was_deleted_gets_the_records_that_are_left(broker, topic, group):
+    broker.beck("produce", topic, stdin="a\nb\nc\nd")
+    assert broker.beck("consume", topic, "-g", group, "-e", "-n", 1).lines == ["a"]
+    broker.beck("delete-records", topic, "--before-offset", 2)
+    assert broker.beck("consume", topic, "-g", group, "-n", 2).lines == ["c", "d"]
+    past_the_end = ["-p", 0, "--offset", 9, "--timeout-ms", 1000]
+    assert broker.beck("consume", topic, *past_the_end).lines == []
+
+
 def test_the_script_still_creates_a_topic(broker, topic, tmp_path):
     flags = ["--topic", topic, "--timeout-ms", 1000]
     as_script("kafka-console-consumer.sh", tmp_path, broker, *flags, code=None)

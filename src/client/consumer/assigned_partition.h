@@ -30,6 +30,8 @@ struct AssignedPartition {
   bool is_start_untried = false;
   /// While `fetched` is unset: a time, or one of protocol::offset_query.
   int64_t start_query = 0;
+  /// An offset that was out of range. The start that is looked up counts only if it is later.
+  Offset missed_offset;
   /// The latest offset from before a lookup by time, for when no record is that new.
   Offset start_fallback;
   /// While it is set, the start is this many records before the end, and is still to be found.

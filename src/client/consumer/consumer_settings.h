@@ -24,7 +24,7 @@ struct ConsumerSettings {
   bool may_create_topics = true;
   /// Not one of Java's: see TopicCreation::allowed_with_hint.
   bool hints_at_typos = false;
-  /// Nor is this: an offset that is out of range, and before a known end, goes to the start.
+  /// Nor is this: after an offset that has been deleted, it goes on from the log's start.
   bool keeps_remaining_records = false;
   bool excludes_internal_topics = true;
   int32_t fetch_min_bytes = 1;

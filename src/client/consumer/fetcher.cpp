@@ -241,10 +241,11 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
     partition->is_start_untried = false;
     reset_offset(*partition, why);
     if (settings_.offset_reset.kind != OffsetReset::Kind::none) {
-      log_warning("{}: {}; going on from {}", partition->name, why,
-                  partition->start_query == offset_query::earliest
-                      ? "the first record that is left"
-                      : "where auto.offset.reset says");
+      log_warning(
+          "{}: {}; going on from {}", partition->name, why,
+          partition->missed_offset.is_set() ? "the first record that is left after it, or the end"
+          : partition->start_query == offset_query::earliest ? "the first record that is left"
+                                                             : "where auto.offset.reset says");
     }
     return std::nullopt;
   }

@@ -58,19 +58,19 @@ void warn_of_early_end(const AssignedPartition& partition, Offset stable, const 
 
 void Fetcher::reset_offset(AssignedPartition& partition, std::string_view why) {
   const Offset from = std::exchange(partition.fetched, {}).offset;
-  const bool was_deleted = from.is_set() && from < partition.end && partition.has_end();
+  const bool may_be_deleted =
+      settings_.keeps_remaining_records && from.is_set() && from < partition.end;
   partition.start_fallback = {};
   partition.tail_search.reset();
-  const bool needs_earliest = partition.tail_count ||
-                              (was_deleted && settings_.keeps_remaining_records) ||
-                              partition.name.topic == bounds_.own_topic;
+  const bool needs_earliest = partition.tail_count || partition.name.topic == bounds_.own_topic;
   const OffsetReset reset = settings_.offset_reset;
   switch (needs_earliest ? OffsetReset::Kind::earliest : reset.kind) {
   case OffsetReset::Kind::earliest:
     partition.start_query = offset_query::earliest;
     break;
   case OffsetReset::Kind::latest:
-    partition.start_query = offset_query::latest;
+    partition.start_query = may_be_deleted ? offset_query::earliest : offset_query::latest;
+    partition.missed_offset = may_be_deleted ? from : Offset();
     break;
   case OffsetReset::Kind::by_duration:
     partition.start_query = std::max<int64_t>(wall_clock_ms() - reset.duration_ms, 0);
@@ -154,7 +154,9 @@ void Fetcher::on_offset(const PartitionHandle& partition, int64_t query, Offset 
   if (partition->fetched.offset.is_set() || query != partition->start_query) {
     return;
   }
-  if (partition->tail_count) {
+  if (offset <= std::exchange(partition->missed_offset, {})) {
+    partition->start_query = offset_query::latest; // It was past the end, and not deleted.
+  } else if (partition->tail_count) {
     const Offset end = std::min(partition->end, partition->start_fallback);
     partition->tail_search.emplace(*partition->tail_count, offset, end);
     advance_tail_search(partition, end);

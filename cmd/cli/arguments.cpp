@@ -56,8 +56,9 @@ Status Arguments::add_operands(std::vector<std::string> words,
     }
   }
   // Beside an action flag too, so that `topics describe t --delete` deletes nothing.
-  if (!words.empty() && std::ranges::count(actions, words[0]) > 0) {
-    BECK_TRY(add(*find_flag(*subcommand_, words[0]), ""));
+  if (const Flag* action = words.empty() ? nullptr : find_action(*subcommand_, words[0]);
+      action != nullptr && (action_.empty() || action->name == words[0])) {
+    BECK_TRY(add(*action, ""));
     words.erase(words.begin());
   }
   const bool has_secret = std::ranges::any_of(

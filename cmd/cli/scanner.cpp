@@ -3,12 +3,8 @@
 #include "base/nearest_match.h"
 #include "cmd/cli/exit_status.h"
 
-// The only file that includes CLI11, which takes seconds to compile.
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <map>
+#include <fmt/format.h>
 
 namespace beck::cmd {
 namespace {
@@ -16,140 +12,144 @@ namespace {
 constexpr Flag help_flag = {.name = "help", .letter = 'h', .help = "Print this help."};
 constexpr Flag version_flag = {.name = "version", .help = "Print beck's version."};
 
+/// These parse with argparse4j, which takes abbreviations. The others have turned JOpt Simple's
+/// off.
+constexpr std::string_view abbreviating_scripts[] = {"kafka-cluster", "kafka-features",
+                                                     "kafka-metadata-quorum", "kafka-storage",
+                                                     "kafka-transactions"};
+/// Flags that those scripts lack. They would make an abbreviation that works there ambiguous.
+constexpr std::string_view never_abbreviated[] = {"command-property", "data-dir", "json", "yes"};
+/// `-K=` and `-K=>` are separators, as in kcat.
+constexpr std::string_view keeps_equals_sign = "key-separator";
+
 const Flag* find_letter(const Subcommand& subcommand, char letter) {
   const std::vector<const Flag*> flags = all_flags(subcommand);
   const auto found = std::ranges::find(flags, letter, &Flag::letter);
   return found == flags.end() ? nullptr : *found;
 }
 
-Error unknown_flag(const Subcommand& subcommand, std::string_view word, std::string_view name) {
+/// The names of the actions, or else of the other flags, that `start` may abbreviate.
+std::vector<std::string_view> expansions(const Subcommand& subcommand, std::string_view start,
+                                         bool is_action) {
   std::vector<std::string_view> names;
-  for (const Flag* flag : all_flags(subcommand)) {
-    names.push_back(flag->name);
+  if (start.empty() || std::ranges::count(abbreviating_scripts, subcommand.script) == 0) {
+    return names;
   }
-  const std::string hint = suggestion(name, names, "--");
-  return usage_error("unknown flag '{}'{}", word.substr(0, word.find('=')),
+  for (const Flag* flag : all_flags(subcommand)) {
+    if (flag->is_action == is_action && flag->name.starts_with(start) &&
+        std::ranges::count(never_abbreviated, flag->name) == 0) {
+      names.push_back(flag->name);
+    }
+  }
+  return names;
+}
+
+Error unknown_flag(const Subcommand& subcommand, std::string_view word) {
+  word = word.substr(0, word.find('='));
+  std::vector<std::string_view> names;
+  std::ranges::transform(all_flags(subcommand), std::back_inserter(names), &Flag::name);
+  const std::string hint = suggestion(word.substr(word.starts_with("--") ? 2 : 1), names, "--");
+  return usage_error("unknown flag '{}'{}", word,
                      hint.empty() ? fmt::format("; see 'beck {} --help'", subcommand.name) : hint);
 }
 
-/// Rewrites the spellings of Kafka's parser that CLI11 reads otherwise or not at all (`-flag`,
-/// `--flag=`, optional values) so that every value is the word after its flag.
-class Respelling {
-public:
-  Respelling(const Subcommand& subcommand, std::span<const std::string> words)
-      : subcommand_(subcommand), rest_(words) {}
-
-  /// The words that are not flags go to `scanned`.
-  Result<std::vector<std::string>> run(ScannedWords& scanned) {
-    while (!rest_.empty()) {
-      const std::string& word = take();
-      if (word == "--") {
-        if (rest_.empty() && subcommand_.takes_command) {
-          return usage_error("-- needs a command after it");
-        }
-        scanned.after_dashes.assign(rest_.begin(), rest_.end());
-        break;
-      }
-      if (word.size() < 2 || word[0] != '-') {
-        scanned.operands.push_back(word);
-      } else {
-        BECK_TRY(respell(word));
-      }
-    }
-    return respelled_;
-  }
-
-private:
-  const std::string& take() {
-    const std::string& word = rest_.front();
-    rest_ = rest_.subspan(1);
-    return word;
-  }
-
-  Status respell(const std::string& word) {
-    const size_t dashes = word.starts_with("--") ? 2 : 1;
-    const size_t equals = word.find('=');
-    const std::string name = word.substr(0, equals).substr(dashes);
-    const Flag* flag = find_flag(subcommand_, name);
+Result<FlagWord> read_letters(const Subcommand& subcommand, std::string_view word) {
+  FlagWord read;
+  for (size_t i = 1; i < word.size(); ++i) {
+    const Flag* flag = find_letter(subcommand, word[i]);
     if (flag == nullptr) {
-      return dashes == 1 ? pass_letters(word, name) : unknown_flag(subcommand_, word, name);
+      return unknown_flag(subcommand, word);
     }
-    respelled_.push_back("--" + name);
-    if (equals == std::string::npos) {
-      return flag->value.empty() ? Status() : pass_value(*flag);
+    read.flags.push_back(flag);
+    const std::string_view rest = word.substr(i + 1);
+    if (rest.starts_with('=') && flag->name != keeps_equals_sign) {
+      read.value = rest.substr(1);
+      break;
     }
-    if (flag->value.empty()) {
-      return usage_error("--{} takes no value", name);
+    if (!flag->value.empty() && !rest.empty()) {
+      read.value = rest;
+      break;
     }
-    respelled_.push_back(word.substr(equals + 1));
-    return {};
   }
+  return read;
+}
 
-  Status pass_letters(const std::string& word, std::string_view name) {
-    respelled_.push_back(word);
-    for (size_t i = 1; i < word.size(); ++i) {
-      const Flag* flag = find_letter(subcommand_, word[i]);
-      if (flag == nullptr) {
-        return unknown_flag(subcommand_, word, name);
-      }
-      if (!flag->value.empty()) {
-        return i + 1 == word.size() ? pass_value(*flag) : Status();
-      }
+/// Takes it off `rest` if it is the next word.
+Result<std::string> value_of(const Flag& flag, std::optional<std::string_view> joined,
+                             std::span<const std::string>& rest) {
+  if (flag.value.empty()) {
+    // JOpt Simple ignores any value, and so reads --execute=false as --execute.
+    if (joined && joined != "" && joined != "true") {
+      return usage_error("--{} takes no value", flag.name);
     }
-    return {};
+    return std::string();
   }
-
-  Status pass_value(const Flag& flag) {
-    if (flag.takes_if != nullptr && (rest_.empty() || !flag.takes_if(rest_.front()))) {
-      respelled_.emplace_back();
-    } else if (rest_.empty()) {
-      return usage_error("--{} needs a value, {}", flag.name, flag.value);
-    } else {
-      respelled_.push_back(take());
-    }
-    return {};
+  if (joined) {
+    return std::string(*joined);
   }
-
-  const Subcommand& subcommand_;
-  std::span<const std::string> rest_;
-  std::vector<std::string> respelled_;
-};
-
-std::map<const CLI::Option*, const Flag*> declare(CLI::App& parser, const Subcommand& subcommand) {
-  parser.set_help_flag();
-  std::map<const CLI::Option*, const Flag*> flags;
-  for (const Flag* flag : all_flags(subcommand)) {
-    std::string names = fmt::format("--{}", flag->name);
-    if (flag->letter != 0) {
-      names += fmt::format(",-{}", flag->letter);
-    }
-    CLI::Option* option = flag->value.empty() ? parser.add_flag(names) : parser.add_option(names);
-    flags[option->take_all()] = flag;
+  if (flag.takes_if != nullptr && (rest.empty() || !flag.takes_if(rest.front()))) {
+    return std::string();
   }
-  return flags;
+  if (rest.empty()) {
+    return usage_error("--{} needs a value, {}", flag.name, flag.value);
+  }
+  return std::exchange(rest, rest.subspan(1)).front();
 }
 
 } // namespace
 
+Result<FlagWord> read_flag_word(const Subcommand& subcommand, std::string_view word) {
+  const size_t dashes = word.starts_with("--") ? 2 : 1;
+  const size_t equals = word.find('=');
+  const std::string_view name = word.substr(0, equals).substr(dashes);
+  const Flag* flag = find_flag(subcommand, name);
+  if (flag == nullptr && dashes == 1) {
+    return read_letters(subcommand, word);
+  }
+  if (flag == nullptr) {
+    const std::vector<std::string_view> names = expansions(subcommand, name, false);
+    if (names.size() > 1) {
+      return usage_error("--{} may be --{}; write it out", name, fmt::join(names, " or --"));
+    }
+    if (names.empty()) {
+      return unknown_flag(subcommand, word);
+    }
+    flag = find_flag(subcommand, names.front());
+  }
+  return FlagWord{{flag},
+                  equals == word.npos ? std::nullopt : std::optional(word.substr(equals + 1))};
+}
+
+const Flag* find_action(const Subcommand& subcommand, std::string_view word) {
+  if (const Flag* flag = find_flag(subcommand, word); flag != nullptr && flag->is_action) {
+    return flag;
+  }
+  const std::vector<std::string_view> names = expansions(subcommand, word, true);
+  return names.size() == 1 ? find_flag(subcommand, names.front()) : nullptr;
+}
+
 Result<ScannedWords> scan_words(const Subcommand& subcommand,
                                 const std::vector<std::string>& words) {
   ScannedWords scanned;
-  BECK_ASSIGN(std::vector<std::string> stack, Respelling(subcommand, words).run(scanned));
-  std::ranges::reverse(stack);
-
-  CLI::App parser;
-  const auto flags = declare(parser, subcommand);
-  try {
-    parser.parse(stack);
-  } catch (const CLI::ParseError& error) {
-    return usage_error("{}", error.what());
-  }
-
-  std::map<const CLI::Option*, size_t> seen;
-  for (const CLI::Option* option : parser.parse_order()) {
-    const Flag* flag = flags.at(option);
-    scanned.flags.emplace_back(flag,
-                               flag->value.empty() ? "" : option->results().at(seen[option]++));
+  for (std::span<const std::string> rest = words; !rest.empty();) {
+    const std::string& word = std::exchange(rest, rest.subspan(1)).front();
+    if (word == "--") {
+      if (rest.empty() && subcommand.takes_command) {
+        return usage_error("-- needs a command after it");
+      }
+      scanned.after_dashes.assign(rest.begin(), rest.end());
+      break;
+    }
+    if (word.size() < 2 || word[0] != '-') {
+      scanned.operands.push_back(word);
+      continue;
+    }
+    BECK_ASSIGN(const FlagWord read, read_flag_word(subcommand, word));
+    for (const Flag* flag : std::span(read.flags).first(read.flags.size() - 1)) {
+      scanned.flags.emplace_back(flag, "");
+    }
+    BECK_ASSIGN(std::string value, value_of(*read.flags.back(), read.value, rest));
+    scanned.flags.emplace_back(read.flags.back(), std::move(value));
   }
   return scanned;
 }

@@ -2,6 +2,8 @@
 
 #include "cmd/cli/subcommand.h"
 
+#include <optional>
+
 namespace beck::cmd {
 
 /// A command line sorted into flags and other words, each in its order.
@@ -11,8 +13,22 @@ struct ScannedWords {
   std::vector<std::string> after_dashes;
 };
 
-/// Takes what Kafka's scripts take: `--flag value`, `--flag=value`, `-flag value`, and values that
-/// are empty or start with a dash. Short flags may be joined: `-eK:`. The errors are usage errors.
+/// A word that starts with a dash.
+struct FlagWord {
+  /// Several if their letters are joined, as in `-eK:`. All but the last are switches.
+  std::vector<const Flag*> flags;
+  /// The end of the word, if that is the last flag's value.
+  std::optional<std::string_view> value;
+};
+
+/// Takes what Kafka's two parsers take: `--flag`, `-flag` and `-f`, each with `=value` too,
+/// `-fvalue`, and where the script does, an abbreviation. The errors are usage errors.
+Result<FlagWord> read_flag_word(const Subcommand& subcommand, std::string_view word);
+
+/// The action that a word names, or abbreviates where the script allows that. Otherwise null.
+const Flag* find_action(const Subcommand& subcommand, std::string_view word);
+
+/// A value may be empty or start with a dash. The errors are usage errors.
 Result<ScannedWords> scan_words(const Subcommand& subcommand,
                                 const std::vector<std::string>& words);
 

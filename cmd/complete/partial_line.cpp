@@ -7,31 +7,6 @@
 namespace beck::cmd {
 namespace {
 
-struct FlagWord {
-  const Flag* flag = nullptr;
-  /// Where the value starts, if it is in the same word.
-  size_t value_start = std::string::npos;
-};
-
-/// Of joined short flags, the one that takes a value.
-FlagWord read_flag_word(const Subcommand& subcommand, std::string_view word) {
-  const size_t dashes = word.starts_with("--") ? 2 : 1;
-  const size_t equals = word.find('=');
-  if (const Flag* flag = find_flag(subcommand, word.substr(0, equals).substr(dashes))) {
-    return {flag, equals == std::string::npos ? equals : equals + 1};
-  }
-  for (size_t i = 1; dashes == 1 && i < word.size(); ++i) {
-    const auto found = std::ranges::find(subcommand.flags, word[i], &Flag::letter);
-    if (found == subcommand.flags.end()) {
-      break;
-    }
-    if (!found->value.empty()) {
-      return {&*found, i + 1 < word.size() ? i + 1 : std::string::npos};
-    }
-  }
-  return {};
-}
-
 const Flag* current_spelling(const Subcommand& subcommand, const Flag* flag) {
   return flag == nullptr || flag->replaced_by.empty() ? flag
                                                       : find_flag(subcommand, flag->replaced_by);
@@ -45,8 +20,8 @@ void add_flag(PartialLine& line, const Flag& flag, std::string value) {
 }
 
 void add_operand(PartialLine& line, const std::string& word) {
-  const Flag* flag = find_flag(*line.subcommand, word);
-  if (flag != nullptr && flag->is_action && line.action.empty() && line.operands.empty()) {
+  const Flag* flag = find_action(*line.subcommand, word);
+  if (flag != nullptr && line.action.empty() && line.operands.empty()) {
     line.action = flag->name;
   } else {
     line.operands.push_back(word);
@@ -57,11 +32,10 @@ void place_cursor(PartialLine& line, const Flag* awaiting, const std::string& wo
   line.flag = awaiting;
   line.typed = word;
   if (awaiting == nullptr && word.starts_with("--") && !line.words_after_dashes) {
-    const auto [flag, value_start] = read_flag_word(*line.subcommand, word);
-    if (value_start != std::string::npos) {
-      line.flag = current_spelling(*line.subcommand, flag);
-      line.lead = word.substr(0, value_start);
-      line.typed = word.substr(value_start);
+    if (const auto read = read_flag_word(*line.subcommand, word); read && read->value) {
+      line.flag = current_spelling(*line.subcommand, read->flags.back());
+      line.lead = word.substr(0, word.size() - read->value->size());
+      line.typed = *read->value;
     }
   }
 }
@@ -96,12 +70,12 @@ PartialLine read_partial_line(const Subcommand& subcommand, std::span<const std:
       break;
     } else if (word.size() < 2 || word[0] != '-') {
       add_operand(line, word);
-    } else if (const auto [given, value_start] = read_flag_word(subcommand, word); given) {
-      const Flag* flag = current_spelling(subcommand, given);
+    } else if (const auto read = read_flag_word(subcommand, word)) {
+      const Flag* flag = current_spelling(subcommand, read->flags.back());
       if (flag->value.empty()) {
         add_flag(line, *flag, "");
-      } else if (value_start != std::string::npos) {
-        add_flag(line, *flag, word.substr(value_start));
+      } else if (read->value) {
+        add_flag(line, *flag, std::string(*read->value));
       } else {
         awaiting = flag;
       }

@@ -1,3 +1,4 @@
+#include "base/java_pattern.h"
 #include "cmd/produce/record_parser.h"
 
 #include <re2/re2.h>
@@ -35,7 +36,7 @@ private:
   std::string headers_separator_ = ",";
   std::string headers_key_separator_ = ":";
   std::optional<std::string> null_marker_;
-  std::optional<RE2> headers_pattern_;
+  std::shared_ptr<const RE2> headers_pattern_;
   std::vector<std::string_view> pairs_;
 };
 
@@ -73,10 +74,11 @@ Status LineParser::configure(PluginProperties& properties) {
     }
   }
   // Alone among the separators, Kafka takes this one as a regular expression.
-  if (!headers_pattern_.emplace(headers_separator_, RE2::Quiet).ok()) {
-    return usage_error("the reader property headers.separator is not a valid pattern: {}",
-                       headers_pattern_->error());
+  const auto pattern = compile_java_pattern(headers_separator_);
+  if (!pattern) {
+    return usage_error("the reader property headers.separator: {}", pattern.error().message);
   }
+  headers_pattern_ = *pattern;
   return {};
 }
 

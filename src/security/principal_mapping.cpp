@@ -1,5 +1,6 @@
 #include "security/principal_mapping.h"
 
+#include "base/java_pattern.h"
 #include "base/text.h"
 
 #include <re2/re2.h>
@@ -53,10 +54,11 @@ Result<PrincipalMapping> PrincipalMapping::parse(std::string_view text) {
       if (!pattern || !replacement) {
         return malformed("is not RULE:PATTERN/REPLACEMENT/");
       }
-      rule = {std::make_shared<RE2>(*pattern, RE2::Quiet), *replacement};
-      if (!rule.pattern->ok()) {
-        return malformed("has a pattern that RE2 refuses: " + rule.pattern->error());
+      const auto compiled = compile_java_pattern(*pattern);
+      if (!compiled) {
+        return malformed("has a pattern that cannot be used: " + compiled.error().message);
       }
+      rule = {*compiled, *replacement};
       if (text.starts_with('L') || text.starts_with('U')) {
         rule.letter_case = std::exchange(text, text.substr(1))[0];
       }

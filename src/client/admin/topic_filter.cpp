@@ -1,5 +1,6 @@
 #include "client/admin/topic_filter.h"
 
+#include "base/java_pattern.h"
 #include "base/text.h"
 
 #include <algorithm>
@@ -16,10 +17,7 @@ Result<TopicFilter> TopicFilter::pattern(std::string_view text) {
 
   TopicFilter filter;
   filter.text_ = text;
-  filter.pattern_ = std::make_shared<RE2>(regex, RE2::Quiet);
-  if (!filter.pattern_->ok()) {
-    return failure("'{}' is not a pattern in RE2's syntax ({})", text, filter.pattern_->error());
-  }
+  BECK_ASSIGN(filter.pattern_, compile_java_pattern(regex));
   return filter;
 }
 

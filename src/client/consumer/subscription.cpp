@@ -1,15 +1,13 @@
 #include "client/consumer/subscription.h"
 
+#include "base/java_pattern.h"
+
 #include <re2/re2.h>
 
 namespace beck::client {
 
 Result<TopicPattern> compile_topic_pattern(const std::string& pattern) {
-  auto compiled = std::make_unique<RE2>(pattern, RE2::Quiet);
-  if (!compiled->ok()) {
-    return failure(ErrorCode::invalid_regular_expression, "'{}' is not a valid pattern: {}",
-                   pattern, compiled->error());
-  }
+  BECK_ASSIGN(auto compiled, compile_java_pattern(pattern));
   return TopicPattern([compiled = std::move(compiled)](std::string_view topic) {
     return RE2::FullMatch({topic.data(), topic.size()}, *compiled);
   });

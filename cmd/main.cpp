@@ -4,6 +4,7 @@
 #include "cmd/cli/help.h"
 #include "cmd/cli/name_defaults.h"
 #include "cmd/cli/output.h"
+#include "cmd/cli/time_zones.h"
 #include "cmd/complete/complete.h"
 #include "cmd/manual.h"
 #include "cmd/subcommands.h"
@@ -85,6 +86,7 @@ Status run(const Subcommand& subcommand, const std::vector<std::string>& words, 
     print_version(output);
     return {};
   }
+  BECK_TRY(check_time_zones(subcommand, arguments));
   return subcommand.run(arguments, output);
 }
 

@@ -1,5 +1,9 @@
 #include "cmd/cli/client_flags.h"
 
+#include "client/layered_settings.h"
+#include "client/librdkafka_settings.h"
+#include "client/unknown_settings.h"
+
 #include <cstdlib>
 
 namespace beck::cmd {
@@ -9,8 +13,9 @@ constexpr Flag client_flags[] = {
     {.name = "bootstrap-server",
      .letter = 'b',
      .value = "HOST:PORT",
-     .help = "The broker to ask first, or several with commas between. The default is "
-             "$BECK_BOOTSTRAP_SERVER, then localhost:9092."},
+     .help =
+         "The broker to ask first, or several with commas between. The default is the address in "
+         "the client settings or $BECK_BOOTSTRAP_SERVER, then localhost:9092."},
     {.name = "command-config",
      .value = "FILE",
      .help = "A .properties file of client settings, such as those of TLS and SASL. The default "
@@ -26,6 +31,28 @@ constexpr Flag client_flags[] = {
 std::optional<std::string> variable_named(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr && *value != 0 ? std::optional<std::string>(value) : std::nullopt;
+}
+
+Result<Properties> checked(const Properties& given, const std::string& source) {
+  auto renamed = client::with_java_names(given);
+  const Status known = renamed ? client::check_unknown_settings(*renamed) : renamed.error();
+  return known ? std::move(renamed) : usage_error("{}: {}", source, known.error().message);
+}
+
+Result<Properties> settings_in_flags(const Arguments& arguments) {
+  BECK_ASSIGN(const Properties given, arguments.properties("command-property"));
+  BECK_ASSIGN(Properties properties, checked(given, "-X"));
+  for (const auto& [flag, value] : arguments.occurrences()) {
+    if (flag == "bootstrap-server" || flag == "bootstrap-controller") {
+      properties["bootstrap.servers"] = value;
+    }
+  }
+  return properties;
+}
+
+Result<Properties> settings_in_file(const std::string& path) {
+  BECK_ASSIGN(const Properties given, read_properties(path));
+  return checked(given, path);
 }
 
 } // namespace
@@ -45,26 +72,19 @@ Result<Properties> client_properties(const Arguments& arguments) {
 
 Result<Properties> client_properties(const Arguments& arguments,
                                      const std::optional<std::string>& file) {
-  BECK_ASSIGN(Properties properties, arguments.properties("command-property"));
+  client::SettingSources sources{.default_address = variable_named("BECK_BOOTSTRAP_SERVER")};
+  BECK_ASSIGN(sources.flags, settings_in_flags(arguments));
   if (file) {
-    BECK_ASSIGN(Properties from_file, read_properties(*file));
-    properties.merge(from_file);
-  }
-  if (const auto servers = arguments.value("bootstrap-server")) {
-    properties["bootstrap.servers"] = *servers;
-  }
-  if (const auto servers = variable_named("BECK_BOOTSTRAP_SERVER")) {
-    properties.emplace("bootstrap.servers", *servers);
-  }
-  if (const auto path = default_client_file(); path && !file && !arguments.local_cluster) {
-    auto from_file = read_properties(*path);
+    BECK_ASSIGN(sources.named_file, settings_in_file(*file));
+  } else if (const auto path = default_client_file(); path && !arguments.local_cluster) {
+    auto from_file = settings_in_file(*path);
     if (!from_file) {
       return from_file.error().within("$BECK_CLIENT_CONFIG");
     }
-    properties.merge(*from_file);
+    sources.default_file = *std::move(from_file);
   }
-  properties.emplace("bootstrap.servers", "localhost:9092");
-  return properties;
+  auto merged = client::merge_settings(std::move(sources));
+  return merged ? std::move(merged) : usage_error("{}", merged.error().message);
 }
 
 } // namespace beck::cmd

@@ -12,9 +12,9 @@ std::vector<Flag> with_client_flags(std::vector<Flag> flags);
 /// What $BECK_CLIENT_CONFIG names.
 std::optional<std::string> default_client_file();
 
-/// The client's settings, each from the first that has it of --bootstrap-server, -X,
-/// --command-config, $BECK_BOOTSTRAP_SERVER and the default file. That file is not read beside
-/// --command-config or --data-dir. Failing them all, "bootstrap.servers" is localhost:9092.
+/// The client's settings under Java's names, from the flags, --command-config and the environment,
+/// as client/layered_settings.h ranks them. The default file is not read beside --command-config or
+/// --data-dir.
 Result<Properties> client_properties(const Arguments& arguments);
 /// The same with this file, or none, in place of --command-config's.
 Result<Properties> client_properties(const Arguments& arguments,

@@ -12,9 +12,8 @@ constexpr Flag bootstrap_controller_flag = {.name = "bootstrap-controller",
 /// As connect_admin(), for a tool that also has --bootstrap-controller.
 inline Result<std::unique_ptr<client::Admin>> connect_to_any_node(const Arguments& arguments) {
   BECK_TRY(arguments.at_most_one_of({"bootstrap-server", "bootstrap-controller"}));
-  if (const auto controllers = arguments.value("bootstrap-controller")) {
-    return connect_admin(arguments, {{"bootstrap.servers", *controllers}},
-                         client::Admin::Endpoint::controllers);
+  if (arguments.has("bootstrap-controller")) {
+    return connect_admin(arguments, {}, client::Admin::Endpoint::controllers);
   }
   return connect_admin(arguments);
 }

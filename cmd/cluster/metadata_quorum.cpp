@@ -209,16 +209,13 @@ Result<std::unique_ptr<client::Admin>> connect_with_controllers_file(const Argum
            std::ranges::count(client::setting_names(), entry.first, &client::SettingName::name) ==
                0;
   });
-  const auto controllers = arguments.value("bootstrap-controller");
-  if (controllers) {
-    properties["bootstrap.servers"] = *controllers;
-  }
   auto settings = client::ClientSettings::parse(properties);
   if (!settings) {
     return usage_error("{}", settings.error().message);
   }
-  return client::Admin::connect(*std::move(settings),
-                                controllers ? Endpoint::controllers : Endpoint::brokers);
+  return client::Admin::connect(*std::move(settings), arguments.has("bootstrap-controller")
+                                                          ? Endpoint::controllers
+                                                          : Endpoint::brokers);
 }
 
 Status add_controller(const Arguments& arguments, Output& output) {

@@ -26,7 +26,10 @@ Variables variables_for(std::vector<Address> brokers) {
     }
     list += (list.empty() ? "" : ",") + broker.to_string();
   }
-  return {{"BECK_BOOTSTRAP_SERVER", list}, {"KAFKA_BOOTSTRAP_SERVERS", list}};
+  // The file was written for another cluster, and has that one's address or login.
+  return {{"BECK_BOOTSTRAP_SERVER", list},
+          {"BECK_CLIENT_CONFIG", std::nullopt},
+          {"KAFKA_BOOTSTRAP_SERVERS", list}};
 }
 
 Supervisor::Supervisor() {

@@ -11,7 +11,7 @@
 
 namespace beck::cmd {
 
-/// What tells a command where these brokers are.
+/// What tells a command where these brokers are, and keeps another cluster's settings from it.
 Variables variables_for(std::vector<Address> brokers);
 
 /// Decides when the broker stops: when its command ends or, if it has none, at a signal. Signals

@@ -1,6 +1,7 @@
 #include "client/client_settings.h"
 
 #include "base/text.h"
+#include "client/bootstrap_server.h"
 
 namespace beck::client {
 namespace {
@@ -12,15 +13,10 @@ std::vector<Address> read_bootstrap_servers(SettingsReader& reader) {
     if (item.empty()) {
       continue;
     }
-    // Java accepts a listener's name in front, and ignores it.
-    const size_t scheme_end = item.find("://");
-    auto address = Address::parse(scheme_end == item.npos ? item : item.substr(scheme_end + 3));
+    auto address = parse_bootstrap_server(item);
     if (!address) {
       reader.refuse(name, address.error().message);
       continue;
-    }
-    if (address->host.empty()) {
-      address->host = "localhost";
     }
     addresses.push_back(*std::move(address));
   }

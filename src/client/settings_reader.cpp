@@ -1,53 +1,13 @@
 #include "client/settings_reader.h"
 
-#include "base/logging.h"
-#include "base/nearest_match.h"
 #include "base/text.h"
 #include "client/setting_names.h"
+#include "client/unknown_settings.h"
 
 #include <algorithm>
 #include <fmt/format.h>
 
 namespace beck::client {
-namespace {
-
-// clang-format off
-/// The starts of names that Java's clients know, and that mean nothing to this one.
-constexpr std::string_view ineffective_prefixes[] = {
-    "client.dns.lookup", "client.rack", "config.providers", "connections.max.idle.ms",
-    "enable.metrics.push", "key.deserializer", "key.serializer",
-    "metadata.max.idle.ms", "metadata.recovery.", "metric.reporters",
-    "metrics.", "partitioner.adaptive.", "partitioner.availability.", "sasl.",
-    "security.providers", "share.", "socket.connection.setup.timeout.max.ms", "ssl.",
-    "transaction.", "value.deserializer", "value.serializer"};
-// clang-format on
-
-/// What is not may be a line of a key that lacks its backslashes, or a name run into its value.
-bool is_like_a_name(std::string_view name) {
-  const bool has_dots = name.find('.') != std::string_view::npos;
-  return std::ranges::all_of(name, [&](unsigned char letter) {
-    return std::islower(letter) != 0 || letter == '.' || letter == '_' || letter == '-' ||
-           (has_dots && std::isalnum(letter) != 0);
-  });
-}
-
-void warn_of_unread(std::string_view name) {
-  std::vector<std::string_view> honoured_names;
-  for (const SettingName& setting : setting_names()) {
-    honoured_names.push_back(setting.name);
-  }
-  if (std::ranges::count(honoured_names, name) > 0) {
-    return;
-  }
-  if (std::ranges::any_of(ineffective_prefixes,
-                          [&](std::string_view prefix) { return name.starts_with(prefix); })) {
-    log_warning("client setting {} has no effect in beck", name);
-  } else {
-    log_warning("client setting {} is unknown{}", name, suggestion(name, honoured_names));
-  }
-}
-
-} // namespace
 
 std::optional<std::string> SettingsReader::text(std::string_view name) {
   const auto found = properties_.find(name);
@@ -122,19 +82,13 @@ void SettingsReader::refuse(std::string_view name, std::string_view reason) {
 
 Status SettingsReader::finish() const {
   BECK_TRY(status_);
-  size_t malformed = 0;
+  std::vector<std::string_view> unread;
   for (const auto& [name, value] : properties_) {
-    if (!is_like_a_name(name)) {
-      ++malformed;
-    } else if (!read_.contains(name)) {
-      warn_of_unread(name);
+    if (!read_.contains(name)) {
+      unread.push_back(name);
     }
   }
-  if (malformed > 0) {
-    log_warning("client settings with malformed names, which may be parts of a secret, are passed "
-                "over: {} in all",
-                malformed);
-  }
+  warn_of_unread_settings(unread);
   return {};
 }
 

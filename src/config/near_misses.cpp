@@ -58,8 +58,6 @@ struct Spelling {
   }
 };
 
-/// Whether `name` is `meant` mistyped, cut short, with a longer last word, with its words in
-/// another order, or with one left out.
 bool resembles(const std::string& name, const std::string& meant) {
   constexpr size_t letters_per_slip = 6;
   constexpr size_t max_slips = 3;
@@ -124,10 +122,8 @@ std::optional<std::string> setting_meant_by(const std::string& name,
   if (name == client_mechanism || std::ranges::count(candidates, name) > 0) {
     return std::nullopt;
   }
-  std::erase_if(candidates, [&](const std::string& each) { return !resembles(name, each); });
-  if (!candidates.empty()) {
-    return std::ranges::min(candidates, {},
-                            [&](const std::string& each) { return edit_distance(name, each); });
+  if (auto nearest = nearest_resembling(name, std::move(candidates))) {
+    return nearest;
   }
   for (const std::string_view setting : node_settings) {
     if (is_misplaced(name, setting)) {
@@ -178,6 +174,16 @@ ListenerNames names_in(std::string_view list) {
 }
 
 } // namespace
+
+std::optional<std::string> nearest_resembling(const std::string& name,
+                                              std::vector<std::string> candidates) {
+  std::erase_if(candidates, [&](const std::string& each) { return !resembles(name, each); });
+  if (candidates.empty()) {
+    return std::nullopt;
+  }
+  return std::ranges::min(candidates, {},
+                          [&](const std::string& each) { return edit_distance(name, each); });
+}
 
 Status check_is_no_near_miss(const std::string& name, const ListenerNames& listeners) {
   const auto rest = without_prefix(name, listeners);

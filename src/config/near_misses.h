@@ -3,6 +3,7 @@
 #include "config/properties.h"
 
 #include <set>
+#include <vector>
 
 // A setting that is unknown is ignored, since it may be a plug-in's or another release's. That is
 // not safe for one that was meant to be a setting for security, addresses or directories.
@@ -11,6 +12,11 @@ namespace beck::config {
 
 /// In lower case, as a setting's prefix has them.
 using ListenerNames = std::set<std::string>;
+
+/// The nearest of the `candidates` of which `name` is a near miss: mistyped, cut short, with a
+/// longer last word, with its words in another order, or with one left out.
+std::optional<std::string> nearest_resembling(const std::string& name,
+                                              std::vector<std::string> candidates);
 
 /// Fails, naming the setting that was meant, if `name` is a near miss of such a setting, or has the
 /// prefix of a listener that is not among `listeners`.

@@ -50,8 +50,7 @@ Result<ClientSecurity> ClientSecurity::from(const Properties& properties) {
   }
   ClientSecurity security;
   if (config::has_sasl(*protocol)) {
-    const auto mechanism = text_in(
-        properties, properties.contains("sasl.mechanisms") ? "sasl.mechanisms" : "sasl.mechanism");
+    const auto mechanism = text_in(properties, "sasl.mechanism");
     BECK_TRY(check_mechanism("sasl.mechanism", mechanism.value_or("its default, GSSAPI")));
     BECK_ASSIGN(security.sasl,
                 login_in(properties, mechanism.value_or(""),

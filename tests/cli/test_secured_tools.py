@@ -150,7 +150,8 @@ def test_the_variable_ranks_below_all_else(node, variable, tmp_path):
         assert nobody in run_beck("ping", env=env, code=1).stderr
         run_beck("ping", "-b", node.address, env=env)
         run_beck("ping", *as_flags(here), env=env)
-        run_beck("ping", env=env | {"BECK_BOOTSTRAP_SERVER": node.address})
+        run_beck("ping", env=env | {"BECK_BOOTSTRAP_SERVER": node.address}, code=2)
+    env = variable(here | {"group.id": "usual"})
     node.beck("consume", "orders", "-e", "-g", "chosen", env=env)
     groups = node.beck("consumer-groups").lines
     assert "chosen" in groups and "usual" not in groups

@@ -1,8 +1,10 @@
 #include "base/text.h"
 #include "client/consumer/consumer_settings.h"
+#include "client/librdkafka_settings.h"
 #include "client/producer/producer_settings.h"
 #include "client/setting_names.h"
 #include "client/share/share_settings.h"
+#include "client/unknown_settings.h"
 #include "config/address_limits.h"
 #include "config/group_config.h"
 #include "config/log_config.h"
@@ -102,6 +104,8 @@ bool read_client(const Properties& properties) {
   if (protocol != properties.end() && to_lower(protocol->second).find("ssl") != std::string::npos) {
     return false;
   }
+  std::ignore = client::with_java_names(properties);
+  std::ignore = client::check_unknown_settings(properties);
   std::ignore = client::ProducerSettings::parse(properties);
   std::ignore = client::ConsumerSettings::parse(properties);
   std::ignore = client::ShareSettings::parse(properties);

@@ -51,6 +51,8 @@ void read_transaction(SettingsReader& reader, ProducerSettings& settings) {
 }
 
 void read_partitioner(SettingsReader& reader, ProducerSettings& settings) {
+  // librdkafka's. Its others would put a key in another partition than beck and Java do.
+  settings.ignores_keys = reader.choice("partitioner", {"murmur2_random", "random"}) == 1;
   reader.read("partitioner.ignore.keys", settings.ignores_keys);
   const std::string name = reader.text("partitioner.class").value_or("");
   settings.is_round_robin = name == "org.apache.kafka.clients.producer.RoundRobinPartitioner";

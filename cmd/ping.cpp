@@ -29,13 +29,17 @@ Status run(const Arguments& arguments, Output& output) {
   if (!settings) {
     return usage_error("{}", settings.error().message);
   }
-  const int64_t deadline_ms = steady_clock_ms() + wait_ms.value_or(0);
+  const int64_t started_ms = steady_clock_ms();
+  const int64_t deadline_ms = started_ms + wait_ms.value_or(0);
   const auto try_once = [&] {
     return attempt(*settings, wait_ms ? deadline_ms - steady_clock_ms() : max_attempt_ms);
   };
   auto cluster = try_once();
   while (!cluster && cluster.code() != ErrorCode::sasl_authentication_failed &&
          steady_clock_ms() < deadline_ms) {
+    if (steady_clock_ms() - started_ms >= client::wait_notice_ms) {
+      client::report_wait(client::awaited_after(cluster.error()));
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(pause_ms));
     cluster = try_once();
   }

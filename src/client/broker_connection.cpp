@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/logging.h"
 #include "base/throttle.h"
+#include "client/connection_failure.h"
 #include "client/local_cluster.h"
 #include "client/timed_out.h"
 
@@ -17,10 +18,28 @@ BrokerConnection::BrokerConnection(net::EventLoop& loop, Address address,
       backoff_(settings.reconnect_backoff_ms, settings.reconnect_backoff_max_ms), timer_(loop),
       flush_timer_(loop) {}
 
-void BrokerConnection::connect(Done<> done) {
-  submit({.done = [done = std::move(done)](const Result<Answer>& answer) {
-    done(answer ? Status() : answer.error());
-  }});
+std::optional<Silence> BrokerConnection::silence() const {
+  const auto is_awaited = [](const Call& call) { return !call.options.is_redundant; };
+  if (!is_ready()) {
+    return std::ranges::any_of(unsent_, is_awaited) ? std::optional(Silence{silent_since_ms_})
+                                                    : std::nullopt;
+  }
+  if (settings_.local_cluster || (unflushed_.empty() && std::ranges::none_of(sent_, is_awaited))) {
+    return std::nullopt;
+  }
+  const Call& oldest = sent_.empty() ? unflushed_.front() : sent_.front();
+  const int64_t extra_wait_ms = oldest.options.extra_wait_ms;
+  // By the deadline, which allows for a quota's throttling.
+  const int64_t asked_ms = oldest.deadline_ms - settings_.request_timeout_ms - extra_wait_ms;
+  return Silence{.since_ms = std::max(asked_ms, silent_since_ms_),
+                 .request = oldest.schema,
+                 .extra_wait_ms = extra_wait_ms};
+}
+
+void BrokerConnection::connect(Done<> done, SendOptions options) {
+  submit({.options = options, .done = [done = std::move(done)](const Result<Answer>& answer) {
+            done(answer ? Status() : answer.error());
+          }});
 }
 
 Result<Version> BrokerConnection::version_of(const protocol::Schema& request,
@@ -60,7 +79,8 @@ void BrokerConnection::submit(Call call) {
   unsent_.push_back(std::move(call));
   if (state_ == State::closed) {
     state_ = State::connecting;
-    if (const int64_t wait_ms = next_dial_ms_ - steady_clock_ms(); wait_ms > 0) {
+    silent_since_ms_ = steady_clock_ms();
+    if (const int64_t wait_ms = next_dial_ms_ - silent_since_ms_; wait_ms > 0) {
       timer_.start(wait_ms, [this] { dial(); });
     } else {
       dial();
@@ -159,6 +179,7 @@ void BrokerConnection::on_frame(MutableBytes frame) {
   const Call call = std::move(sent_.front());
   sent_.pop_front();
   has_been_answered_ = true;
+  silent_since_ms_ = steady_clock_ms();
   watch_deadline();
   call.done(Answer{view_of(frame), call.version, call.correlation_id});
 }
@@ -226,20 +247,27 @@ void BrokerConnection::abandon() {
   unsent_.clear();
 }
 
+ConnectionStage BrokerConnection::stage() const {
+  if (login_) {
+    return ConnectionStage::login;
+  }
+  if (is_ready()) {
+    return has_been_answered_ || sent_.empty() ? ConnectionStage::in_use
+                                               : ConnectionStage::first_request;
+  }
+  if (!connection_) {
+    return ConnectionStage::dialing;
+  }
+  return connection_->peer_name() ? ConnectionStage::tls : ConnectionStage::accepted;
+}
+
 void BrokerConnection::fail(const Error& cause) {
-  const bool is_refusal = cause.code == ErrorCode::sasl_authentication_failed;
-  const bool keeps_code =
-      cause.code == ErrorCode::request_timed_out || (is_refusal && !settings_.security.is_nodes);
-  // A listener that wants TLS or a login hangs up on a client that offers neither.
-  const bool may_be_unwelcome = connection_ && !has_been_answered_ && !is_refusal &&
-                                !settings_.security.is_nodes &&
-                                cause.code != ErrorCode::request_timed_out;
-  const Result<Answer> outcome =
-      failure(keeps_code ? cause.code : ErrorCode::network_exception, "{} {} ({}{})",
-              is_ready() ? "lost the connection to" : "cannot reach", address_.to_string(),
-              cause.message, may_be_unwelcome ? "; it may need another security.protocol" : "");
+  const ConnectionFailure explained = explain_failure(cause, stage(), address_, settings_.security);
+  const Result<Answer> outcome = explained.error;
+  was_turned_away_ = explained.is_turned_away;
   static Throttle refusal_warnings;
-  if (is_refusal && settings_.security.is_nodes && refusal_warnings.allows()) {
+  if (cause.code == ErrorCode::sasl_authentication_failed && settings_.security.is_nodes &&
+      refusal_warnings.allows()) {
     log_warning("{}", outcome.error().message);
   }
   close();

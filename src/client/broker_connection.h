@@ -14,6 +14,8 @@ class SaslClient;
 
 namespace beck::client {
 
+enum class ConnectionStage : uint8_t;
+
 /// Takes the outcome of an operation, once, on the loop, and never inside the call that started it.
 /// It is dropped uncalled if the object that was asked is destroyed first.
 template <class T = void> using Done = Callback<void(Result<T>)>;
@@ -24,6 +26,17 @@ struct SendOptions {
   protocol::Version oldest = 0;
   protocol::Version newest = protocol::never;
   /// Added to request.timeout.ms, for a request that the broker may hold.
+  int64_t extra_wait_ms = 0;
+  /// The same is asked of other addresses, and any answer will do, so nobody waits for this one.
+  bool is_redundant = false;
+};
+
+/// What a connection has been waiting for, with no word from the broker.
+struct Silence {
+  /// A steady time.
+  int64_t since_ms = 0;
+  /// The oldest unanswered request. Null while the connection is being set up.
+  const protocol::Schema* request = nullptr;
   int64_t extra_wait_ms = 0;
 };
 
@@ -45,9 +58,13 @@ public:
   size_t unanswered() const { return unsent_.size() + held_.size() + sent_.size(); }
   /// The steady time at which the connection last failed, or 0.
   int64_t last_failure_ms() const { return last_failure_ms_; }
+  /// Whether at that failure the peer was there, but would not have this client's TLS or login.
+  bool was_turned_away() const { return was_turned_away_; }
+  /// Nothing if nobody waits for this connection.
+  std::optional<Silence> silence() const;
 
   /// Connects if need be, and tells when it is ready or has failed.
-  void connect(Done<> done);
+  void connect(Done<> done, SendOptions options = {});
 
   /// Once ready: the version that send() would use.
   Result<protocol::Version> version_of(const protocol::Schema& request,
@@ -135,6 +152,7 @@ private:
   void watch_deadline();
   void watch_one_way_calls();
   void close();
+  ConnectionStage stage() const;
   void fail(const Error& cause);
 
   // broker_login.cpp
@@ -164,7 +182,10 @@ private:
   std::shared_ptr<security::SaslClient> login_;
   int64_t next_login_ms_ = INT64_MAX;
   int64_t throttled_until_ms_ = 0;
+  /// When the last answer came, or else when a call found the connection closed.
+  int64_t silent_since_ms_ = 0;
   bool has_been_answered_ = false;
+  bool was_turned_away_ = false;
   /// One-way calls that are still in the send queue.
   std::vector<Call> unflushed_;
   int32_t next_correlation_id_ = 1;

@@ -44,7 +44,6 @@ void BrokerConnection::on_dialed(Result<Descriptor> socket) {
   connection_.emplace(loop_, *std::move(socket), handler,
                       net::Connection::Limits{.max_frame_bytes = max_response_bytes},
                       settings_.security.tls.get(), address_.host);
-  has_been_answered_ = false;
   state_ = State::negotiating;
   negotiate(ApiVersionsRequest::schema.newest);
 }

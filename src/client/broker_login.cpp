@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "client/broker_connection.h"
+#include "client/connection_failure.h"
 #include "protocol/api/sasl_authenticate.h"
 #include "protocol/api/sasl_handshake.h"
 #include "security/sasl_client.h"
@@ -15,6 +16,27 @@ using namespace protocol;
 namespace {
 
 constexpr ErrorCode refused = ErrorCode::sasl_authentication_failed;
+
+/// A node takes its login from other settings than a tool, so only a tool is told the remedy.
+Error refusal(const ClientSettings& settings, std::string_view cause, std::string_view remedy) {
+  return settings.security.is_nodes ? failure(refused, "{}", cause)
+                                    : failure(refused, "{}; {}", cause, remedy);
+}
+
+Status check_handshake(const SaslHandshakeResponse& response, const ClientSettings& settings) {
+  if (response.error_code == ErrorCode::unsupported_sasl_mechanism) {
+    return refusal(settings,
+                   fmt::format("it does not offer {}, but {}", settings.security.sasl->mechanism,
+                               fmt::join(response.mechanisms, ", ")),
+                   "set sasl.mechanism to one that it offers");
+  }
+  if (response.error_code != ErrorCode::none) {
+    return refusal(settings, "it takes no SASL login",
+                   fmt::format("set security.protocol={}",
+                               protocol_name(settings.security.tls != nullptr, false)));
+  }
+  return {};
+}
 
 } // namespace
 
@@ -46,14 +68,8 @@ void BrokerConnection::log_in() {
   const security::SaslLogin& login = *settings_.security.sasl;
   login_ = std::make_shared<security::SaslClient>(login);
   ask_for_login(SaslHandshakeRequest{login.mechanism},
-                [this, &login](const SaslHandshakeResponse& response) -> Status {
-                  if (response.error_code == ErrorCode::unsupported_sasl_mechanism) {
-                    return failure(refused, "it does not offer {}, but {}", login.mechanism,
-                                   fmt::join(response.mechanisms, ", "));
-                  }
-                  if (response.error_code != ErrorCode::none) {
-                    return failure(refused, "it takes no SASL login; check security.protocol");
-                  }
+                [this](const SaslHandshakeResponse& response) -> Status {
+                  BECK_TRY(check_handshake(response, settings_));
                   send_token(login_->first_token());
                   return {};
                 });
@@ -64,8 +80,11 @@ void BrokerConnection::send_token(Bytes token) {
       SaslAuthenticateRequest{std::move(token)},
       [this](const SaslAuthenticateResponse& response) -> Status {
         if (response.error_code != ErrorCode::none) {
-          return failure(refused, "it refuses the user '{}': {}", settings_.security.sasl->user,
-                         response.error_message.value_or("no reason given"));
+          return refusal(settings_,
+                         fmt::format("it refuses the user '{}' ({})", settings_.security.sasl->user,
+                                     response.error_message.value_or("no reason given")),
+                         "check the username and password in sasl.username and sasl.password, or "
+                         "in sasl.jaas.config");
         }
         BECK_ASSIGN(auto next, login_->next_token(response.auth_bytes));
         if (next) {

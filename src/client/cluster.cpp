@@ -1,5 +1,6 @@
 #include "client/cluster.h"
 
+#include "base/clock.h"
 #include "protocol/api/find_coordinator.h"
 
 #include <fmt/format.h>
@@ -9,6 +10,29 @@ namespace beck::client {
 using protocol::MetadataRequest;
 using protocol::MetadataResponse;
 
+namespace {
+
+/// How long a broker holds a request when all is well, and what the client then waits for.
+std::pair<int64_t, std::string> describe(const Silence& silence, const std::string& address) {
+  // The default of group.initial.rebalance.delay.ms in Apache Kafka.
+  constexpr int64_t usual_rebalance_ms = 3'000;
+  if (silence.request == nullptr) {
+    return {0, fmt::format("a connection to {}, which does not answer", address)};
+  }
+  std::string_view name = silence.request->name;
+  name = name.substr(0, name.rfind("Request"));
+  if (name == "JoinGroup" || name == "SyncGroup") {
+    return {usual_rebalance_ms,
+            fmt::format("the group to rebalance at {}; a member that was killed holds it up for "
+                        "its session.timeout.ms",
+                        address)};
+  }
+  return {name == "Fetch" || name == "ShareFetch" ? silence.extra_wait_ms : 0,
+          fmt::format("{} to answer the request {}", address, name)};
+}
+
+} // namespace
+
 Error broker_error(ErrorCode code, std::string_view what,
                    const std::optional<std::string>& message) {
   const bool has_message = message && !message->empty();
@@ -16,10 +40,16 @@ Error broker_error(ErrorCode code, std::string_view what,
                  has_message ? " (" + *message + ')' : "");
 }
 
+Cluster::Cluster(net::EventLoop& loop, ClientSettings settings)
+    : loop_(loop), settings_(std::move(settings)), bootstrap_timer_(loop),
+      wait_watcher_(loop, [this](int64_t since_ms) { return awaited(since_ms); }) {}
+
 void Cluster::bootstrap(Done<> done) {
   BECK_INVARIANT(!bootstrap_ && !settings_.bootstrap_servers.empty());
   const auto& servers = settings_.bootstrap_servers;
-  bootstrap_ = Bootstrap{std::move(done), {servers.begin(), servers.end()}};
+  bootstrap_ = Bootstrap{.done = std::move(done),
+                         .pending = {servers.begin(), servers.end()},
+                         .started_ms = steady_clock_ms()};
   bootstrap_timer_.start(settings_.connection_setup_timeout_ms, [this] {
     for (const Address& address : bootstrap_->pending) {
       bootstrap_->failures.push_back(fmt::format("cannot reach {} (no answer within {} ms)",
@@ -35,7 +65,8 @@ void Cluster::bootstrap(Done<> done) {
                                  if (bootstrap_ && !bootstrap_->has_metadata) {
                                    on_bootstrap_metadata(server, learn_brokers(response));
                                  }
-                               });
+                               },
+                               {.is_redundant = true});
   }
 }
 
@@ -44,7 +75,9 @@ void Cluster::on_bootstrap_metadata(const Address& server, const Status& outcome
     on_bootstrap_failure(server, outcome.error());
     return;
   }
-  bootstrap_ = Bootstrap{.done = std::move(bootstrap_->done), .has_metadata = true};
+  bootstrap_ = Bootstrap{.done = std::move(bootstrap_->done),
+                         .has_metadata = true,
+                         .started_ms = bootstrap_->started_ms};
   for (const auto& [id, address] : brokers_) {
     bootstrap_->pending.insert(address);
   }
@@ -54,20 +87,25 @@ void Cluster::on_bootstrap_metadata(const Address& server, const Status& outcome
     return;
   }
   for (const Address& address : bootstrap_->pending) {
-    connection_to(address).connect([this, address](const Status& connected) {
-      if (bootstrap_ && connected) {
-        finish_bootstrap(true);
-      } else if (bootstrap_) {
-        on_bootstrap_failure(address, connected.error());
-      }
-    });
+    connection_to(address).connect(
+        [this, address](const Status& connected) {
+          if (bootstrap_ && connected) {
+            finish_bootstrap(true);
+          } else if (bootstrap_) {
+            on_bootstrap_failure(address, connected.error());
+          }
+        },
+        {.is_redundant = true});
   }
 }
 
 void Cluster::on_bootstrap_failure(const Address& address, const Error& error) {
   bootstrap_->pending.erase(address);
   bootstrap_->failures.push_back(error.message);
-  bootstrap_->is_refused |= error.code == ErrorCode::sasl_authentication_failed;
+  std::optional<Error>& refusal = bootstrap_->refusal;
+  if (connection_to(address).was_turned_away() && (!refusal || is_retriable(refusal->code))) {
+    refusal = error;
+  }
   if (bootstrap_->pending.empty()) {
     finish_bootstrap(false);
   }
@@ -80,9 +118,9 @@ void Cluster::finish_bootstrap(bool has_succeeded) {
     finished.done({});
     return;
   }
-  if (finished.is_refused) {
-    finished.done(
-        failure(ErrorCode::sasl_authentication_failed, "{}", fmt::join(finished.failures, ", ")));
+  // Of an advertised address, a hang-up more likely means that it is some other listener's.
+  if (finished.refusal && !(finished.has_metadata && is_retriable(finished.refusal->code))) {
+    finished.done(*finished.refusal);
     return;
   }
   finished.done(failure(ErrorCode::network_exception, "{}{}", fmt::join(finished.failures, ", "),
@@ -90,6 +128,24 @@ void Cluster::finish_bootstrap(bool has_succeeded) {
                             ? ", which the cluster gave as its advertised address; check the "
                               "broker's advertised.listeners"
                             : "; check the address, or start a broker with 'beck serve'"));
+}
+
+std::optional<std::string> Cluster::awaited(int64_t since_ms) const {
+  if (bootstrap_ && bootstrap_->started_ms <= since_ms) {
+    std::vector<std::string> addresses;
+    std::ranges::transform(bootstrap_->pending, std::back_inserter(addresses), &Address::to_string);
+    return fmt::format("a first answer from {}{}", fmt::join(addresses, " or "),
+                       bootstrap_->has_metadata ? ", which the cluster advertises" : "");
+  }
+  for (const auto& [key, connection] : connections_) {
+    if (const auto silence = connection.silence(); silence && silence->since_ms <= since_ms) {
+      const auto [usual_ms, what] = describe(*silence, connection.address().to_string());
+      if (silence->since_ms + usual_ms <= since_ms) {
+        return what;
+      }
+    }
+  }
+  return std::nullopt;
 }
 
 BrokerConnection* Cluster::connection_to(NodeId broker, Lane lane) {

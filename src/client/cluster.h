@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/broker_connection.h"
+#include "client/wait_watcher.h"
 #include "protocol/api/metadata.h"
 #include "protocol/constants.h"
 
@@ -16,10 +17,10 @@ enum class Lane : uint8_t {
 
 /// The brokers of one cluster and the connections to them, on one loop. Each operation is a single
 /// attempt: see waiting.h for retries, and MetadataTracker for leaders that stay up to date.
+/// It reports a broker that stays silent: see wait_watcher.h.
 class Cluster {
 public:
-  Cluster(net::EventLoop& loop, ClientSettings settings)
-      : loop_(loop), settings_(std::move(settings)), bootstrap_timer_(loop) {}
+  Cluster(net::EventLoop& loop, ClientSettings settings);
 
   net::EventLoop& loop() { return loop_; }
   const ClientSettings& settings() const { return settings_; }
@@ -57,12 +58,15 @@ private:
     std::set<Address> pending;
     std::vector<std::string> failures;
     bool has_metadata = false;
-    bool is_refused = false;
+    /// From a server that was reached and turned this client away. It tells more than the others.
+    std::optional<Error> refusal;
+    int64_t started_ms = 0;
   };
 
   void on_bootstrap_metadata(const Address& server, const Status& outcome);
   void on_bootstrap_failure(const Address& address, const Error& error);
   void finish_bootstrap(bool has_succeeded);
+  std::optional<std::string> awaited(int64_t since_ms) const;
   Status learn_brokers(const Result<protocol::MetadataResponse>& response);
 
   net::EventLoop& loop_;
@@ -71,6 +75,7 @@ private:
   std::map<std::pair<Address, Lane>, BrokerConnection> connections_;
   std::optional<Bootstrap> bootstrap_;
   net::Timer bootstrap_timer_;
+  WaitWatcher wait_watcher_;
 };
 
 /// An error code from a broker as an Error: "WHAT: NAME (the broker's message)".

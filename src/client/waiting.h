@@ -39,9 +39,15 @@ inline void run_for(net::EventLoop& loop, int64_t duration_ms) {
 }
 
 /// Calls `attempt`, which returns a Result, with back-off until it succeeds, fails with a code that
-/// is not retriable, or default.api.timeout.ms is up. Returns the last outcome.
+/// is not retriable, or default.api.timeout.ms is up. Returns the last outcome. A long wait is
+/// reported with its last cause.
 template <class Attempt> auto with_retries(Cluster& cluster, Attempt attempt) {
-  const int64_t deadline_ms = steady_clock_ms() + cluster.settings().default_api_timeout_ms;
+  const int64_t started_ms = steady_clock_ms();
+  const int64_t deadline_ms = started_ms + cluster.settings().default_api_timeout_ms;
+  std::optional<std::string> awaited;
+  const WaitWatcher watcher(cluster.loop(), [&](int64_t since_ms) {
+    return started_ms <= since_ms ? awaited : std::nullopt;
+  });
   Backoff backoff = cluster.retry_backoff();
   for (;;) {
     auto outcome = attempt();
@@ -49,6 +55,7 @@ template <class Attempt> auto with_retries(Cluster& cluster, Attempt attempt) {
     if (outcome || !is_retriable(outcome.code()) || steady_clock_ms() + delay_ms > deadline_ms) {
       return outcome;
     }
+    awaited = awaited_after(outcome.error());
     run_for(cluster.loop(), delay_ms);
   }
 }

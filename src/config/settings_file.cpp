@@ -53,6 +53,41 @@ Status flatten(const toml::table& table, const std::string& prefix, Properties& 
   return {};
 }
 
+/// The unquoted key with which a line starts, if it has one.
+std::string_view key_on(std::string_view line) {
+  const std::string_view key = trim(line.substr(0, line.find('=')));
+  const bool is_key = key.size() < trim(line).size() && key.find_first_of("#\"'[") == key.npos;
+  return is_key ? key : "";
+}
+
+/// To TOML, `a.b.c = 2` makes `a.b` a table, which then cannot have a value of its own.
+std::optional<std::string> explain_clash(std::string_view text, size_t line_number) {
+  const std::vector<std::string_view> lines = split(text, '\n');
+  const std::string_view key = line_number - 1 < lines.size() ? key_on(lines[line_number - 1]) : "";
+  for (size_t i = line_number - 1; !key.empty() && i-- > 0 && !trim(lines[i]).starts_with('[');) {
+    const std::string_view other = key_on(lines[i]);
+    const auto [shorter, longer] = std::minmax(key, other);
+    if (!other.empty() && longer.starts_with(fmt::format("{}.", shorter))) {
+      return fmt::format("TOML cannot have both {0} and {1} without quotes, as it takes {0} for a "
+                         "table; write \"{1}\" = ...",
+                         shorter, longer);
+    }
+  }
+  return std::nullopt;
+}
+
+std::string explain(const toml::parse_error& error, std::string_view text) {
+  const std::string_view description = error.description();
+  const bool is_clash = description.find("cannot redefine") != std::string_view::npos;
+  if (!is_clash) {
+    return std::string(description);
+  }
+  return explain_clash(text, error.source().begin.line)
+      .value_or(fmt::format("{}; set each name once, and write one that starts with another "
+                            "setting's name in quotes, above all headings",
+                            description));
+}
+
 Result<Properties> parse_settings(std::string_view path, ByteView contents) {
   if (path.ends_with(".properties")) {
     return parse_properties(contents);
@@ -94,7 +129,7 @@ Result<Properties> parse_toml(ByteView contents) {
   try {
     BECK_TRY(flatten(toml::parse(text), "", settings));
   } catch (const toml::parse_error& error) {
-    return failure("line {}: {}", error.source().begin.line, error.description());
+    return failure("line {}: {}", error.source().begin.line, explain(error, text));
   }
   return settings;
 }

@@ -15,7 +15,7 @@ from support.groups import ShareConsumer, configure_group
 from support.names import unique_name
 from support.rights import ALL, DENY, DESCRIBE, GROUP, PREFIXED, READ, TOPIC, WRITE, acl
 from support.schemas import definitions
-from support.secured import PASSWORD, WAYS, as_flags
+from support.secured import MISMATCHES, PASSWORD, WAYS, as_flags
 from support.waiting import wait_until
 from support.wire import Wire, all_versions, compare, differences, make_batch
 
@@ -70,6 +70,13 @@ def test_every_client_connects_in_every_way(secured, tools, drivers, tmp_path, l
     member = DrivenMember(drivers["franz"], kcat | reading | {"group.id": unique_name()}, topic)
     wait_until(lambda: member.lines == expected)
     member.stop()
+
+
+@pytest.mark.parametrize("listener, spoken, remedy", MISMATCHES)
+def test_a_tool_with_another_protocol_is_told_the_remedy(secured, listener, spoken, remedy):
+    flags = as_flags(secured.listeners.client(spoken) if spoken else {})
+    address = secured.listeners.address(listener)
+    assert remedy in run_beck("topics", "-b", address, *flags, code=1).stderr
 
 
 def test_before_a_login_nothing_else_is_answered(secured):

@@ -90,3 +90,15 @@ class Listeners:
 
 
 WAYS = [("TLS", ""), ("MUTUAL", ""), ("LOGIN", "PLAIN"), *(("BOTH", each) for each in MECHANISMS)]
+# A listener, the one whose settings a tool has instead (None for plaintext), and the remedy.
+MISMATCHES = [
+    ("TLS", None, "if it expects TLS, set security.protocol=SSL or SASL_SSL"),
+    ("BOTH", "LOGIN", "if it expects TLS, set security.protocol=SASL_SSL"),
+    ("PLAINTEXT", "TLS", "if it expects plaintext, set security.protocol=PLAINTEXT"),
+    ("LOGIN", "BOTH", "if it expects plaintext, set security.protocol=SASL_PLAINTEXT"),
+    ("LOGIN", None, "if it expects a login, set security.protocol=SASL_PLAINTEXT"),
+    ("BOTH", "TLS", "if it expects a login, set security.protocol=SASL_SSL"),
+    ("PLAINTEXT", "LOGIN", "takes no SASL login; set security.protocol=PLAINTEXT"),
+    ("TLS", "BOTH", "takes no SASL login; set security.protocol=SSL"),
+    ("MUTUAL", "TLS", "if it asks for a client certificate, set ssl.keystore.location"),
+]

@@ -1,5 +1,7 @@
 #include "client/producer/coordinator_channel.h"
 
+#include "base/clock.h"
+
 namespace beck::client {
 namespace {
 
@@ -17,11 +19,13 @@ bool is_busy(ErrorCode code) {
 CoordinatorChannel::CoordinatorChannel(Cluster& cluster, std::string transactional_id)
     : cluster_(cluster), transactional_id_(std::move(transactional_id)),
       backoff_(first_retry_ms, cluster.settings().retry_backoff_max_ms),
-      retry_timer_(cluster.loop()), deadline_timer_(cluster.loop()) {}
+      retry_timer_(cluster.loop()), deadline_timer_(cluster.loop()),
+      wait_watcher_(cluster.loop(), [this](int64_t since_ms) { return awaited(since_ms); }) {}
 
 void CoordinatorChannel::start(Callback<void(BrokerConnection&)> send, Patience patience,
                                Done<> done) {
   call_.emplace();
+  started_ms_ = steady_clock_ms();
   send_ = std::move(send);
   done_ = std::move(done);
   is_sent_ = had_unclear_answer_ = false;
@@ -36,6 +40,14 @@ void CoordinatorChannel::start(Callback<void(BrokerConnection&)> send, Patience 
                        : fmt::format("{}={}", patience.setting, patience.limit_ms)));
   });
   attempt();
+}
+
+std::optional<std::string> CoordinatorChannel::awaited(int64_t since_ms) const {
+  if (!call_ || !last_error_ || started_ms_ > since_ms) {
+    return std::nullopt;
+  }
+  return fmt::format("the coordinator of transactional id '{}': {}", transactional_id_,
+                     last_error_->message);
 }
 
 void CoordinatorChannel::attempt() {

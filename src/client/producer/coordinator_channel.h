@@ -35,6 +35,7 @@ public:
 
 private:
   void start(Callback<void(BrokerConnection&)> send, Patience patience, Done<> done);
+  std::optional<std::string> awaited(int64_t since_ms) const;
   void attempt();
   void on_answer(const Status& verdict);
   void on_failure(const Error& error);
@@ -52,6 +53,8 @@ private:
   Backoff backoff_;
   net::Timer retry_timer_;
   net::Timer deadline_timer_;
+  int64_t started_ms_ = 0;
+  WaitWatcher wait_watcher_;
   /// Guards the callbacks of the present call.
   std::optional<Lifetime> call_;
 };

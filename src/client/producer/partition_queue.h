@@ -65,6 +65,11 @@ public:
 
   /// Why nothing can be sent, for the message when records expire.
   void note_obstacle(const Error& error) { last_error_ = error; }
+  /// The last such reason, if a record has been due to go since `since_ms` or before.
+  const Error* obstacle(int64_t since_ms) const {
+    return last_error_ && !empty() && oldest_ms() + settings_.linger_ms <= since_ms ? &*last_error_
+                                                                                    : nullptr;
+  }
 
   /// Gives up on the oldest batch if it is past delivery.timeout.ms and not in flight.
   std::optional<Undelivered> expire(int64_t now_ms);

@@ -1,14 +1,11 @@
 #include "client/producer/producer.h"
 
 #include "base/clock.h"
-#include "base/logging.h"
 #include "protocol/topic_name.h"
 
 namespace beck::client {
 namespace {
 
-/// A topic that the broker creates on demand is there well within this.
-constexpr int64_t missing_topic_warning_ms = 3'000;
 constexpr size_t min_record_bytes = 7;
 
 /// Of a batch that holds only this record, at most.
@@ -34,7 +31,8 @@ Producer::Producer(net::EventLoop& loop, ProducerSettings settings, Events event
       sender_(
           cluster_, metadata_, settings_, transaction_.get(),
           {[this](const Undelivered& lost) { on_undelivered(lost); }, [this] { on_progress(); }}),
-      topic_timer_(loop) {}
+      topic_timer_(loop),
+      wait_watcher_(loop, [this](int64_t since_ms) { return awaited(since_ms); }) {}
 
 std::unique_ptr<Transaction> Producer::make_transaction() {
   if (!settings_.transactional_id) {
@@ -124,10 +122,7 @@ Producer::Topic& Producer::topic_named(std::string_view name) {
 Result<bool> Producer::await_topic(std::string_view name, Topic& topic) {
   BECK_TRY(protocol::check_topic_name(name));
   metadata_.track(name);
-  const TopicMetadata* known = metadata_.find(name);
-  const Error problem = known != nullptr     ? metadata_.error_of(name)
-                        : metadata_.status() ? failure(ErrorCode::request_timed_out, "no metadata")
-                                             : metadata_.status().error();
+  const Error problem = why_unknown(name);
   if (!is_retriable(problem.code)) {
     return problem;
   }
@@ -136,11 +131,26 @@ Result<bool> Producer::await_topic(std::string_view name, Topic& topic) {
     return failure(problem.code, "{} (waited max.block.ms={})", problem.message,
                    settings_.max_block_ms);
   }
-  if (waited_ms >= missing_topic_warning_ms && !std::exchange(topic.was_warned_of, true)) {
-    log_warning("{}; waiting up to max.block.ms={}", problem.message, settings_.max_block_ms);
-  }
   topic_timer_.start(settings_.max_block_ms - waited_ms, [this] { events_.on_ready(); });
   return false;
+}
+
+Error Producer::why_unknown(std::string_view topic) const {
+  if (metadata_.find(topic) != nullptr) {
+    return metadata_.error_of(topic);
+  }
+  return metadata_.status() ? failure(ErrorCode::request_timed_out, "no metadata")
+                            : metadata_.status().error();
+}
+
+std::optional<std::string> Producer::awaited(int64_t since_ms) const {
+  for (const auto& [name, topic] : topics_) {
+    if (topic_timer_.is_running() && topic.leaders.empty() && topic.first_wanted_ms <= since_ms) {
+      return fmt::format("topic '{}', up to max.block.ms={}: {}", name, settings_.max_block_ms,
+                         why_unknown(name).message);
+    }
+  }
+  return sender_.awaited(since_ms);
 }
 
 void Producer::on_metadata() {

@@ -58,12 +58,13 @@ private:
     /// Made on first use.
     std::vector<PartitionQueue*> queues;
     int64_t first_wanted_ms = 0;
-    bool was_warned_of = false;
   };
   using Topics = std::map<std::string, Topic, std::less<>>;
 
   Topic& topic_named(std::string_view name);
   Result<bool> await_topic(std::string_view name, Topic& topic);
+  Error why_unknown(std::string_view topic) const;
+  std::optional<std::string> awaited(int64_t since_ms) const;
   Error too_large(size_t bytes) const;
   std::unique_ptr<Transaction> make_transaction();
   void on_undelivered(Undelivered lost);
@@ -86,6 +87,7 @@ private:
   bool has_lost_records_ = false;
   Done<> on_flushed_;
   net::Timer topic_timer_;
+  WaitWatcher wait_watcher_;
 };
 
 } // namespace beck::client

@@ -41,6 +41,15 @@ int64_t Sender::memory() const {
   return total;
 }
 
+std::optional<std::string> Sender::awaited(int64_t since_ms) const {
+  for (const PartitionQueue& queue : queues_) {
+    if (const Error* obstacle = queue.obstacle(since_ms)) {
+      return awaited_after(obstacle->within(fmt::format("cannot write to {}", queue.name())));
+    }
+  }
+  return std::nullopt;
+}
+
 void Sender::wake() {
   if (!std::exchange(is_woken_, true)) {
     cluster_.loop().post(lifetime_.guard([this] { run_round(); }));
@@ -65,7 +74,8 @@ void Sender::run_round() {
     BrokerConnection* connection = cluster_.connection_to(leader, Lane::data);
     if (connection == nullptr) {
       for (PartitionQueue* queue : queues) {
-        queue->note_obstacle(failure("the partition has no leader"));
+        queue->note_obstacle(
+            failure(ErrorCode::leader_not_available, "the partition has no leader"));
       }
       metadata_.refresh();
     } else if (!connection->is_ready()) {

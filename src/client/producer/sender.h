@@ -27,6 +27,9 @@ public:
   /// The bytes in all queues, which is 0 only when they are empty.
   int64_t memory() const;
 
+  /// As WaitWatcher::Probe.
+  std::optional<std::string> awaited(int64_t since_ms) const;
+
   /// Has a round run on the loop's next turn.
   void wake();
   /// While set, no record lingers.

@@ -30,10 +30,16 @@ public:
   /// As WaitWatcher::Probe.
   std::optional<std::string> awaited(int64_t since_ms) const;
 
+  /// The least of the queues'.
+  int64_t oldest_tag() const;
+
   /// Has a round run on the loop's next turn.
   void wake();
   /// While set, no record lingers.
   void set_hurry(bool hurry) { hurry_ = hurry; }
+  /// While set, nothing is sent.
+  void set_held(bool is_held) { is_held_ = is_held; }
+  bool is_held() const { return is_held_; }
   /// From now on batches are dropped, unreported, instead of being sent or sent again.
   void abandon() { is_abandoned_ = true; }
 
@@ -66,6 +72,7 @@ private:
   /// Where a request starts among its leader's queues, so that none starves.
   size_t rotation_ = 0;
   bool hurry_ = false;
+  bool is_held_ = false;
   bool is_woken_ = false;
   bool is_abandoned_ = false;
 

@@ -64,8 +64,9 @@ std::string_view key_on(std::string_view line) {
 std::optional<std::string> explain_clash(std::string_view text, size_t line_number) {
   const std::vector<std::string_view> lines = split(text, '\n');
   const std::string_view key = line_number - 1 < lines.size() ? key_on(lines[line_number - 1]) : "";
-  for (size_t i = line_number - 1; !key.empty() && i-- > 0 && !trim(lines[i]).starts_with('[');) {
-    const std::string_view other = key_on(lines[i]);
+  for (size_t i = line_number - 1; !key.empty() && i > 0 && !trim(lines[i - 1]).starts_with('[');
+       --i) {
+    const std::string_view other = key_on(lines[i - 1]);
     const auto [shorter, longer] = std::minmax(key, other);
     if (!other.empty() && longer.starts_with(fmt::format("{}.", shorter))) {
       return fmt::format("TOML cannot have both {0} and {1} without quotes, as it takes {0} for a "

@@ -25,6 +25,8 @@ std::string_view missing_part(ErrorCode code) {
   case ErrorCode::coordinator_load_in_progress:
   case ErrorCode::not_coordinator:
     return "a coordinator";
+  case ErrorCode::unknown_topic_or_partition:
+    return "a topic";
   case ErrorCode::not_controller:
     return "a controller";
   case ErrorCode::not_enough_replicas:

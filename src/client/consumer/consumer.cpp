@@ -7,8 +7,6 @@ namespace beck::client {
 namespace {
 
 constexpr int64_t health_check_interval_ms = 250;
-/// Trouble that passes sooner, such as a leader's move, is not worth a warning.
-constexpr int64_t trouble_warning_ms = 2'000;
 
 bool is_bounded_now(const Bounds& bounds) {
   return bounds.stops_at_end || (bounds.until_ms && *bounds.until_ms <= wall_clock_ms());
@@ -252,11 +250,10 @@ void Consumer::report_open_transactions(int64_t min_ms) {
 
 void Consumer::watch_health() {
   health_timer_.start(health_check_interval_ms, [this] { watch_health(); });
-  report_open_transactions(trouble_warning_ms);
+  report_open_transactions(wait_notice_ms);
   const Status status = health();
   if (status || is_stopped_) {
     unhealthy_since_ms_ = 0;
-    has_warned_ = false;
     return;
   }
   const int64_t now_ms = steady_clock_ms();
@@ -264,8 +261,8 @@ void Consumer::watch_health() {
   const int64_t duration_ms = now_ms - unhealthy_since_ms_;
   if (is_bounded_ && duration_ms >= settings_.client.default_api_timeout_ms) {
     fail(status.error());
-  } else if (duration_ms >= trouble_warning_ms && !std::exchange(has_warned_, true)) {
-    log_warning("{}; still trying", status.error().message);
+  } else if (duration_ms >= wait_notice_ms - health_check_interval_ms) {
+    report_wait(awaited_after(status.error()));
   }
 }
 

@@ -93,7 +93,6 @@ private:
   bool is_stopped_ = false;
   /// The steady time since which health() has been failing, or 0.
   int64_t unhealthy_since_ms_ = 0;
-  bool has_warned_ = false;
   net::Timer health_timer_;
   net::Timer until_timer_;
   Lifetime lifetime_;

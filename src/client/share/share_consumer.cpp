@@ -6,8 +6,6 @@ namespace beck::client {
 namespace {
 
 constexpr int64_t health_check_interval_ms = 500;
-/// Trouble that passes sooner, such as a leader's move, is not worth a warning.
-constexpr int64_t trouble_warning_ms = 3'000;
 /// With no verdict to send, a broker that does not answer is not worth a long wait.
 constexpr int64_t max_leave_wait_ms = 3'000;
 
@@ -141,8 +139,8 @@ Status ShareConsumer::health() const {
 
 void ShareConsumer::watch_health(int64_t unhealthy_ms) {
   const Status status = health();
-  if (!status && unhealthy_ms == trouble_warning_ms && !is_stopped_) {
-    log_warning("{}; still trying", status.error().message);
+  if (!status && unhealthy_ms >= wait_notice_ms - health_check_interval_ms && !is_stopped_) {
+    report_wait(awaited_after(status.error()));
   }
   const int64_t next_ms = status ? 0 : unhealthy_ms + health_check_interval_ms;
   timer_.start(health_check_interval_ms, [this, next_ms] { watch_health(next_ms); });

@@ -1,14 +1,12 @@
 #include "client/admin/acls.h"
 
+#include "cmd/acls/removal.h"
 #include "cmd/acls/spelling.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/controller_connection.h"
 #include "cmd/cli/data_dir.h"
-#include "cmd/cli/output.h"
+#include "cmd/cli/destruction.h"
 #include "cmd/subcommands.h"
-
-#include <cstdio>
-#include <unistd.h>
 
 namespace beck::cmd {
 namespace acls {
@@ -24,7 +22,7 @@ constexpr Flag flags[] = {
      .is_action = true},
     {.name = "add", .help = "Allow or deny operations on resources.", .is_action = true},
     {.name = "remove",
-     .help = "Remove ACLs, after a question. Without a principal, all those of the resources.",
+     .help = "Remove ACLs, after a question. Without a principal, those of every principal.",
      .is_action = true},
     {.name = "topic", .value = "TOPIC", .help = "A topic, or '*' for all.", .repeats = true},
     {.name = "group",
@@ -82,7 +80,11 @@ constexpr Flag flags[] = {
      .help = "List only the ACLs that name this principal.",
      .repeats = true,
      .takes_if = [](std::string_view word) { return !word.starts_with('-'); }},
-    {.name = "force", .help = "Remove without a question, as a script must."},
+    {.name = "all-operations", .help = "To remove with no principal, disregard operations, roles and hosts, and take all of the resources' ACLs. The default of kafka-acls.sh."},
+    {.name = "ask-each", .help = "Ask about each resource in turn, unless --force is given. The default of kafka-acls.sh."},
+    {.name = "force", .help = "Remove without a question. With no terminal, this or --yes is needed."},
+    yes_flag,
+    dry_run_flag,
     bootstrap_controller_flag,
     data_dir_flag,
     json_flag,
@@ -176,46 +178,9 @@ Status add(const Arguments& arguments, Output& output) {
   return {};
 }
 
-bool is_confirmed(const Resource& resource, const Acls& acls) {
-  const std::string subject =
-      acls.empty() ? "delete all ACLs for" : fmt::format("remove ACLs: \n {} from", lines_of(acls));
-  fmt::print(stderr, "Are you sure you want to {} resource filter `{}`? (y/n)\n", subject,
-             text_of(resource));
-  std::string answer;
-  for (int next = std::getchar(); next != EOF && next != '\n'; next = std::getchar()) {
-    answer += static_cast<char>(next);
-  }
-  return to_lower(trim(answer)) == "y";
-}
-
 Status remove(const Arguments& arguments, Output& output) {
-  BECK_ASSIGN(const Rules rules, read_rules(arguments));
-  const bool asks = !arguments.has("force");
-  if (asks && (::isatty(STDIN_FILENO) == 0 || ::isatty(STDERR_FILENO) == 0)) {
-    return usage_error("there is no terminal on which to confirm the removal; add --force");
-  }
-  BECK_ASSIGN(const auto admin, connect_to_any_node(arguments));
-  std::vector<AclFilter> filters;
-  for (const auto& [resource, acls] : rules) {
-    if (asks && !is_confirmed(resource, acls)) {
-      continue;
-    }
-    if (acls.empty()) {
-      filters.push_back(resource.filter());
-    }
-    for (const Acl& acl : acls) {
-      filters.push_back({resource.type, resource.name, resource.pattern, acl.principal, acl.host,
-                         acl.operation, acl.permission});
-    }
-  }
-  if (filters.empty()) {
-    output.notice("nothing was removed");
-    return {};
-  }
-  BECK_ASSIGN(const Acls removed, client::delete_acls(*admin, filters));
-  if (removed.empty()) {
-    output.notice("no ACL matched, so nothing was removed");
-  } else if (arguments.has("json")) {
+  BECK_ASSIGN(const Acls removed, confirm_and_remove(arguments, output));
+  if (arguments.has("json")) {
     print_json(removed, "removed", output);
   }
   return {};
@@ -226,6 +191,7 @@ Status check_flags(const Arguments& arguments) {
        {"producer", "consumer", "allow-principal", "allow-host", "deny-principal", "deny-host"}) {
     BECK_TRY(arguments.needs_one_of(flag, {"add", "remove"}));
   }
+  BECK_TRY(arguments.needs_one_of("dry-run", {"remove"}));
   BECK_TRY(arguments.excludes("principal", {"add", "remove"}));
   BECK_TRY(arguments.needs_one_of("add", {"allow-principal", "deny-principal"}));
   if (arguments.has("topic") && !arguments.operands().empty()) {
@@ -260,7 +226,7 @@ Subcommand acls_subcommand() {
           .usage = {"list [TOPIC] [--principal TYPE:NAME]",
                     "add TOPIC --allow-principal TYPE:NAME [--operation OPERATION]...",
                     "add TOPIC --allow-principal TYPE:NAME --consumer --group GROUP",
-                    "remove TOPIC [--allow-principal TYPE:NAME] [--force]"},
+                    "remove TOPIC [--allow-principal TYPE:NAME] [--dry-run] [--yes]"},
           .flags = with_client_flags({std::begin(acls::flags), std::end(acls::flags)}),
           .max_operands = 1,
           .run = [](const Arguments& arguments, Output& output) {

@@ -83,6 +83,11 @@ Operations operations_of_roles(const Arguments& arguments, ResourceType type) {
   return operations;
 }
 
+/// Whether it is a removal for every principal, which operations and hosts narrow.
+bool narrows_without_principal(const Arguments& arguments) {
+  return !arguments.has_any({"allow-principal", "deny-principal", "all-operations"});
+}
+
 struct Subject {
   std::string principal;
   std::string host;
@@ -97,7 +102,7 @@ Result<std::vector<Subject>> read_subjects(const Arguments& arguments) {
     std::vector<std::string> hosts = arguments.values(side + "-host");
     if (hosts.empty()) {
       hosts.emplace_back(security::wildcard);
-    } else if (principals.empty()) {
+    } else if (principals.empty() && !narrows_without_principal(arguments)) {
       print_notice(fmt::format("--{0}-host has no effect without --{0}-principal", side));
     }
     for (const std::string& host : hosts) {
@@ -182,7 +187,7 @@ Result<Rules> read_rules(const Arguments& arguments) {
   }
   BECK_ASSIGN(const Operations named, read_operations(arguments));
   BECK_ASSIGN(const auto subjects, read_subjects(arguments));
-  if (subjects.empty() && arguments.has_any({"operation", "producer", "consumer"})) {
+  if (subjects.empty() && arguments.has("all-operations") && arguments.has_any({"operation", "producer", "consumer"})) {
     print_notice("without a principal, all of a resource's ACLs are meant, for any operation");
   }
   const bool has_role = arguments.has_any({"producer", "consumer"});
@@ -204,6 +209,36 @@ Result<Rules> read_rules(const Arguments& arguments) {
     }
   }
   return rules;
+}
+
+Result<std::vector<security::AclFilter>> read_filters_for_any_principal(const Arguments& arguments, const Resource& resource) {
+  if (!narrows_without_principal(arguments)) {
+    return std::vector{resource.filter()};
+  }
+  const bool has_role = arguments.has_any({"producer", "consumer"});
+  Operations operations = {Operation::any};
+  if (has_role) {
+    operations = operations_of_roles(arguments, resource.type);
+  } else if (arguments.has("operation")) {
+    BECK_ASSIGN(operations, read_operations(arguments));
+  }
+  std::vector<std::pair<std::optional<std::string>, Permission>> hosts;
+  for (const std::string& host : arguments.values("allow-host")) {
+    hosts.emplace_back(trim(host), Permission::allow);
+  }
+  for (const std::string& host : arguments.values("deny-host")) {
+    hosts.emplace_back(trim(host), Permission::deny);
+  }
+  if (hosts.empty()) {
+    hosts.emplace_back(std::nullopt, has_role ? Permission::allow : Permission::any);
+  }
+  std::vector<security::AclFilter> filters;
+  for (const Operation operation : operations) {
+    for (const auto& [host, permission] : hosts) {
+      filters.push_back({.resource_type = resource.type, .resource_name = resource.name, .pattern_type = resource.pattern, .host = host, .operation = operation, .permission = permission});
+    }
+  }
+  return filters;
 }
 
 } // namespace beck::cmd::acls

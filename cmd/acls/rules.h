@@ -31,5 +31,8 @@ Result<std::set<Resource>> read_resources(const Arguments& arguments);
 Result<std::set<std::string>> read_principals(const Arguments& arguments, std::string_view flag);
 /// What to add or remove, for one resource at least.
 Result<Rules> read_rules(const Arguments& arguments);
+/// What to remove from a resource when the line names no principal: the ACLs that have the
+/// operations and hosts that it does name.
+Result<std::vector<security::AclFilter>> read_filters_for_any_principal(const Arguments& arguments, const Resource& resource);
 
 } // namespace beck::cmd::acls

@@ -1,7 +1,8 @@
 #include "base/readable.h"
+#include "client/admin/leaders.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
-#include "cmd/cli/output.h"
+#include "cmd/cli/destruction.h"
 #include "cmd/cluster/partition_files.h"
 #include "cmd/subcommands.h"
 
@@ -22,6 +23,8 @@ constexpr Flag flags[] = {
      .value = "FILE",
      .help = R"(Partitions, as {"partitions": [{"topic": "orders", "partition": 0}]}.)"},
     {.name = "admin.config", .value = "FILE", .replaced_by = "command-config"},
+    dry_run_flag,
+    yes_flag,
     json_flag,
 };
 
@@ -86,6 +89,22 @@ void print_json(const TopicPartition& name, const Status& outcome, Output& outpu
   });
 }
 
+Loss loss_of(const TopicPartition& name) {
+  return {fmt::format("any records of {} that its new leader lacks", name), {"give up", "gave up"}};
+}
+
+/// Only a partition without a leader has an unclean election.
+Result<Losses> losses_of_unclean_election(client::Admin& admin, const Partitions& partitions) {
+  BECK_ASSIGN(const client::Topics topics, client::list_topics(admin));
+  Losses losses;
+  for (const TopicPartition& name : partitions.value_or(client::partitions_of(topics))) {
+    if (client::leader_of(name, topics).code() == ErrorCode::leader_not_available) {
+      losses.push_back(loss_of(name));
+    }
+  }
+  return losses;
+}
+
 Status run(const Arguments& arguments, Output& output) {
   const std::string type = to_upper(arguments.value("election-type").value_or(""));
   if (type != "PREFERRED" && type != "UNCLEAN") {
@@ -94,10 +113,23 @@ Status run(const Arguments& arguments, Output& output) {
   const auto election = type == "UNCLEAN" ? client::Election::unclean : client::Election::preferred;
   BECK_ASSIGN(const Partitions partitions, read_partitions(arguments));
   BECK_ASSIGN(const auto admin, connect_admin(arguments));
+  BECK_ASSIGN(const auto destruction, Destruction::begin(*admin, arguments, output));
+  const bool is_unclean = election == client::Election::unclean;
+  Losses losses;
+  if (is_unclean && destruction.has_preview()) {
+    BECK_ASSIGN(losses, losses_of_unclean_election(*admin, partitions));
+  }
+  BECK_ASSIGN(const bool goes_ahead, destruction.confirm(losses));
+  if (!goes_ahead) {
+    return {};
+  }
   BECK_ASSIGN(const auto outcomes, client::elect_leaders(*admin, election, partitions));
   int64_t failed = 0;
   for (const auto& [partition, outcome] : outcomes) {
     failed += has_failed(outcome) ? 1 : 0;
+    if (is_unclean && outcome) {
+      destruction.report(loss_of(partition));
+    }
     if (arguments.has("json")) {
       print_json(partition, outcome, output);
     }

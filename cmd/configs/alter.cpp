@@ -1,4 +1,5 @@
 #include "client/admin/scram_credentials.h"
+#include "client/admin/setting_units.h"
 #include "client/setting_names.h"
 #include "cmd/configs/entity.h"
 
@@ -102,7 +103,7 @@ Status check_loggers(client::Admin& admin, const client::ConfigResource& broker,
 }
 
 Status change_credentials(client::Admin& admin, const Entities& entities,
-                          const ConfigChanges& changes) {
+                          const ConfigChanges& changes, bool only_checks) {
   const std::string user = entities[0].name.value_or("");
   if (entities.size() != 1 || entities[0].type->plural != "users" || user.empty()) {
     return usage_error("SCRAM credentials belong to one named user");
@@ -125,10 +126,10 @@ Status change_credentials(client::Admin& admin, const Entities& entities,
     }
     set.push_back(*credential);
   }
-  return client::alter_scram_credentials(admin, user, set, remove);
+  return only_checks ? Status() : client::alter_scram_credentials(admin, user, set, remove);
 }
 
-Status change_quotas(client::Admin& admin, const Entities& entities, const ConfigChanges& changes) {
+Status change_quotas(client::Admin& admin, const Entities& entities, const ConfigChanges& changes, bool only_checks) {
   client::QuotaChanges quotas;
   for (const auto& [key, text] : changes.set) {
     const auto value = parse_number<double>(trim(text));
@@ -148,7 +149,7 @@ Status change_quotas(client::Admin& admin, const Entities& entities, const Confi
     }
     quotas[key] = std::nullopt;
   }
-  return client::alter_quotas(admin, entity, quotas);
+  return only_checks ? Status() : client::alter_quotas(admin, entity, quotas);
 }
 
 } // namespace
@@ -165,6 +166,7 @@ Result<ConfigChanges> read_changes(const Arguments& arguments) {
     changes.remove.insert(keys.begin(), keys.end());
   }
   changes.remove.erase("");
+  client::expand_units(changes.set);
   for (const auto& [key, value] : changes.set) {
     if (!is_legal_key(key)) {
       return usage_error("{} cannot be the name of a setting", quoted_key(key, changes));
@@ -176,20 +178,20 @@ Result<ConfigChanges> read_changes(const Arguments& arguments) {
   return changes;
 }
 
-Status alter(client::Admin& admin, const Entities& entities, const ConfigChanges& changes) {
-  const client::ConfigResource resource{entities[0].type->resource_type,
-                                        entities[0].name.value_or("")};
+Status alter(client::Admin& admin, const Entities& entities, const ConfigChanges& changes,
+             bool only_checks) {
+  const client::ConfigResource resource = entities[0].resource();
   if (resource.type == protocol::resource_type::broker_logger) {
     BECK_TRY(check_loggers(admin, resource, changes));
   }
   if (resource.type != 0) {
-    const Status altered = client::alter_config(admin, resource, changes);
+    const Status altered = (only_checks ? client::validate_config : client::alter_config)(admin, resource, changes);
     return altered ? altered : without_secrets(altered.error(), changes);
   }
   const bool has_credentials = std::ranges::any_of(keys_of(changes), [](const std::string& key) {
     return client::scram_mechanism_named(key).has_value();
   });
-  return (has_credentials ? change_credentials : change_quotas)(admin, entities, changes);
+  return (has_credentials ? change_credentials : change_quotas)(admin, entities, changes, only_checks);
 }
 
 } // namespace beck::cmd::configs

@@ -14,7 +14,7 @@ constexpr Flag flags[] = {
     {.name = "all", .help = "Describe inherited and default settings too."},
     {.name = "add-config",
      .value = "KEY=VALUE,...",
-     .help = "What to set. Brackets keep a value's commas: cleanup.policy=[compact,delete]."},
+     .help = "What to set. Brackets keep a value's commas: cleanup.policy=[compact,delete]. Times and sizes may have units: retention.ms=7d, retention.bytes=10GiB."},
     {.name = "add-config-file", .value = "FILE", .help = "What to set, as a .properties file."},
     {.name = "delete-config", .value = "KEY,...", .help = "What to remove.", .repeats = true},
     {.name = "topic", .value = "TOPIC", .help = "A topic."},
@@ -36,6 +36,8 @@ constexpr Flag flags[] = {
      .repeats = true},
     {.name = "entity-name", .value = "NAME", .help = "The name for a type.", .repeats = true},
     {.name = "entity-default", .help = "In place of a name, the type's defaults."},
+    dry_run_flag,
+    yes_flag,
     bootstrap_controller_flag,
     data_dir_flag,
     json_flag,
@@ -55,6 +57,24 @@ void report_change(const Entity& entity, bool as_json, Output& output) {
   }
 }
 
+Status confirm_and_alter(client::Admin& admin, const Entities& entities,
+                         const client::ConfigChanges& changes, const Arguments& arguments,
+                         Output& output) {
+  BECK_ASSIGN(const auto destruction, Destruction::begin(admin, arguments, output));
+  if (destruction.has_preview()) {
+    BECK_TRY(alter(admin, entities, changes, true));
+  }
+  const Losses losses = losses_of(admin, entities.front(), changes);
+  BECK_ASSIGN(const bool goes_ahead, destruction.confirm(losses));
+  if (!goes_ahead) {
+    return {};
+  }
+  BECK_TRY(alter(admin, entities, changes, false));
+  destruction.report(losses);
+  report_change(entities.front(), arguments.has("json"), output);
+  return {};
+}
+
 Status run(const Arguments& arguments, Output& output) {
   if (arguments.action().empty()) {
     return usage_error("say what to do: describe or alter");
@@ -62,6 +82,7 @@ Status run(const Arguments& arguments, Output& output) {
   const Arguments::Names edits = {"add-config", "add-config-file", "delete-config"};
   BECK_TRY(arguments.excludes("describe", edits));
   BECK_TRY(arguments.needs_one_of("alter", edits));
+  BECK_TRY(arguments.needs_one_of("dry-run", {"alter"}));
   BECK_TRY(arguments.at_most_one_of({"add-config", "add-config-file"}));
   BECK_TRY(arguments.at_most_one_of({"bootstrap-server", "bootstrap-controller"}));
   BECK_ASSIGN(const Entities entities, read_entities(arguments));
@@ -70,9 +91,7 @@ Status run(const Arguments& arguments, Output& output) {
   if (arguments.has("describe")) {
     return describe(*admin, entities, arguments, output);
   }
-  BECK_TRY(alter(*admin, entities, changes));
-  report_change(entities.front(), arguments.has("json"), output);
-  return {};
+  return confirm_and_alter(*admin, entities, changes, arguments, output);
 }
 
 } // namespace
@@ -82,7 +101,7 @@ Subcommand configs_subcommand() {
   return {.name = "configs",
           .script = "kafka-configs",
           .summary = "Describe and change the settings of topics, brokers, groups and clients.",
-          .usage = {"describe TOPIC [--all]", "alter TOPIC --add-config KEY=VALUE,...",
+          .usage = {"describe TOPIC [--all]", "alter TOPIC --add-config KEY=VALUE,... [--dry-run] [--yes]",
                     "describe --entity-type TYPE [NAME]"},
           .flags = with_client_flags({std::begin(configs::flags), std::end(configs::flags)}),
           .max_operands = 1,

@@ -2,8 +2,7 @@
 
 #include "client/admin/configs.h"
 #include "client/admin/quotas.h"
-#include "cmd/cli/arguments.h"
-#include "cmd/cli/output.h"
+#include "cmd/cli/destruction.h"
 
 namespace beck::cmd::configs {
 
@@ -27,6 +26,8 @@ struct Entity {
   const EntityType* type = nullptr;
   /// Empty for the defaults, and absent for every one of the type.
   std::optional<std::string> name;
+
+  client::ConfigResource resource() const { return {type->resource_type, name.value_or("")}; }
 };
 
 /// One entity, or a user and a client. With --alter each has a name.
@@ -41,6 +42,10 @@ Status describe(client::Admin& admin, const Entities& entities, const Arguments&
                 Output& output);
 
 Result<client::ConfigChanges> read_changes(const Arguments& arguments);
-Status alter(client::Admin& admin, const Entities& entities, const client::ConfigChanges& changes);
+/// With `only_checks` it fails as the change would, as far as that can be told, and makes none.
+Status alter(client::Admin& admin, const Entities& entities, const client::ConfigChanges& changes, bool only_checks);
+
+/// The records that the changes give up to retention or compaction, and the credentials they delete.
+Losses losses_of(client::Admin& admin, const Entity& entity, const client::ConfigChanges& changes);
 
 } // namespace beck::cmd::configs

@@ -88,8 +88,9 @@ Status describe_each(std::string_view kind, DescribeOne describe, const Argument
   BECK_ASSIGN(const auto admin, connect(arguments));
   BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments, kind));
   Failures failures(output);
+  client::LagCounter counter(*admin);
   for (const std::string& id : groups) {
-    const Status described = describe(*admin, id, arguments, output);
+    const Status described = describe(*admin, counter, id, arguments, output);
     BECK_TRY(output.status());
     if (described.code() != ErrorCode::group_id_not_found || !arguments.has("all-groups")) {
       failures.check(described);

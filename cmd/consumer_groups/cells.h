@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/json_writer.h"
-#include "client/admin/group_offsets.h"
+#include "cmd/consumer_groups/lag_notes.h"
 
 // How the tools for groups write a value, in a table and in JSON.
 
@@ -60,14 +60,16 @@ inline void write_state(JsonWriter& json, const client::GroupDescription& group)
   write(json, "epoch", group.epoch);
 }
 
-inline void write_lag(JsonWriter& json, const std::string& group, const client::PartitionLag& row,
-                      std::optional<int64_t> lag) {
+inline void write_lag(JsonWriter& json, const std::string& group, const client::PartitionLag& row) {
   json.key("group").string(group).key("topic").string(row.partition.topic);
   write(json, "partition", row.partition.partition);
   write(json, "offset", if_set(row.committed.offset));
   write(json, "leader_epoch", if_set(row.committed.leader_epoch));
   write(json, "end_offset", if_set(row.log_end));
-  write(json, "lag", lag);
+  write(json, "lag", row.lag());
+  if (row.backlog) {
+    write_lag_notes(json, std::span(&*row.backlog, 1));
+  }
   write_identity(json, row.owner);
 }
 

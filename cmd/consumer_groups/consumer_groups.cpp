@@ -46,6 +46,7 @@ constexpr Flag first_flags[] = {
     {.name = "deadline",
      .value = "TIME",
      .help = "When to give up waiting and fail: after a time such as 30s, or at an ISO 8601 time."},
+    offset_lag_flag,
     {.name = "verbose", .help = "Describe epochs and assignments too."},
     {.name = "topic",
      .value = "TOPIC[:N,...]",
@@ -55,7 +56,8 @@ constexpr Flag first_flags[] = {
 };
 
 constexpr Flag last_flags[] = {
-    {.name = "dry-run", .help = "Only print the new offsets. This is the default."},
+    {.name = "dry-run", .help = "Only say what would be deleted, or print a reset's new offsets, which is its default."},
+    yes_flag,
     {.name = "execute", .help = "Commit the new offsets."},
     {.name = "export", .help = "Print the new offsets as CSV."},
     {.name = "validate-regex",
@@ -100,8 +102,7 @@ Status check_flags(const Arguments& arguments) {
   BECK_TRY(arguments.needs_one_of("topic", {"reset-offsets", "delete-offsets", "watch", "wait"}));
   BECK_TRY(arguments.needs_one_of(
       "group", {"describe", "delete", "reset-offsets", "delete-offsets", "wait"}));
-  // Kafka's script would ignore it and delete.
-  BECK_TRY(arguments.excludes("dry-run", {"delete", "delete-offsets"}));
+  BECK_TRY(arguments.needs_one_of("dry-run", changes));
   if (arguments.has("validate-regex") && !arguments.action().empty()) {
     return usage_error("--validate-regex cannot be used with --{}", arguments.action());
   }

@@ -1,4 +1,3 @@
-#include "client/admin/group_offsets.h"
 #include "cmd/cli/table.h"
 #include "cmd/consumer_groups/any_kind.h"
 #include "cmd/consumer_groups/cells.h"
@@ -11,6 +10,8 @@ using client::MemberDescription;
 using client::PartitionLag;
 
 Table offsets_table(const std::string& group, const std::vector<PartitionLag>& rows, bool verbose) {
+  const auto note = [](const PartitionLag& row) { return row.backlog ? note_on(*row.backlog) : ""; };
+  const bool has_notes = std::ranges::any_of(rows, [&](const auto& row) { return !note(row).empty(); });
   Table table({{"GROUP", name_width, true},
                {"TOPIC", name_width, true},
                {"PARTITION", 10},
@@ -20,14 +21,15 @@ Table offsets_table(const std::string& group, const std::vector<PartitionLag>& r
                {"LAG", 15},
                {"CONSUMER-ID", name_width, true},
                {"HOST", name_width, true},
-               {"CLIENT-ID"}});
+               {"CLIENT-ID", has_notes ? name_width : 0, has_notes},
+{"NOTE", 0, false, has_notes}});
   const MemberDescription nobody{.id = missing, .client_id = missing, .host = missing};
   for (const PartitionLag& row : rows) {
     const MemberDescription& owner = row.owner != nullptr ? *row.owner : nobody;
     table.add_row({group, row.partition.topic, cell(row.partition.partition),
                    cell(if_set(row.committed.leader_epoch)), cell(if_set(row.committed.offset)),
                    cell(if_set(row.log_end)), cell(row.lag()), owner.id, owner.host,
-                   owner.client_id});
+                   owner.client_id, note(row)});
   }
   return table;
 }
@@ -80,7 +82,7 @@ Table state_table(const GroupDescription& group, bool verbose) {
 void print_offsets_json(const std::string& group, const std::vector<PartitionLag>& rows,
                         Output& output) {
   for (const PartitionLag& row : rows) {
-    output.json_line([&](JsonWriter& json) { write_lag(json, group, row, row.lag()); });
+    output.json_line([&](JsonWriter& json) { write_lag(json, group, row); });
   }
 }
 
@@ -110,7 +112,7 @@ void print_state_json(const GroupDescription& group, Output& output) {
   });
 }
 
-Status describe_one(client::Admin& admin, const std::string& id, const Arguments& arguments,
+Status describe_one(client::Admin& admin, client::LagCounter& counter, const std::string& id, const Arguments& arguments,
                     Output& output) {
   BECK_ASSIGN(const GroupDescription group, client::describe_group(admin, id));
   if (group.state == "Empty") {
@@ -129,7 +131,8 @@ Status describe_one(client::Admin& admin, const std::string& id, const Arguments
   } else if (arguments.has("state")) {
     as_json ? print_state_json(group, output) : print(state_table(group, verbose));
   } else {
-    BECK_ASSIGN(const std::vector<PartitionLag> rows, client::measure_lag(admin, group));
+    BECK_ASSIGN(std::vector<PartitionLag> rows, client::measure_lag(admin, group));
+    count_records(counter, group.id, rows, arguments, output);
     if (as_json) {
       print_offsets_json(group.id, rows, output);
     } else if (!rows.empty()) {

@@ -17,10 +17,11 @@ Result<FollowedGroup> FollowedGroup::from(const Arguments& arguments) {
                   ? connect(arguments)
                   : connect_admin(arguments, {{"default.api.timeout.ms", look_timeout_ms},
                                               {"request.timeout.ms", look_timeout_ms}}));
-  return FollowedGroup{std::move(admin), *named_groups(arguments).begin(), std::move(scope)};
+  client::Admin& connected = *admin;
+  return FollowedGroup{std::move(admin), client::LagCounter(connected), *named_groups(arguments).begin(), std::move(scope)};
 }
 
-Result<Backlogs> FollowedGroup::measure() {
+Result<Backlogs> FollowedGroup::measure(int64_t enough) {
   TopicScope expanded = scope;
   BECK_TRY(expanded.expand(*admin));
   if (!expanded.whole_topics.empty()) {
@@ -34,6 +35,7 @@ Result<Backlogs> FollowedGroup::measure() {
     return failure(ErrorCode::group_id_not_found, "group '{}' has no offsets and no partitions",
                    group);
   }
+  counter.count(backlog, enough);
   return backlog;
 }
 

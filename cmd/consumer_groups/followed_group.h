@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/admin/backlog.h"
+#include "client/admin/lag_counter.h"
 #include "cmd/consumer_groups/actions.h"
 
 namespace beck::cmd::consumer_groups {
@@ -10,6 +10,7 @@ using Backlogs = std::vector<client::Backlog>;
 /// The one group whose lag `wait` or `describe --watch` follows, as far as --topic narrows it.
 struct FollowedGroup {
   std::unique_ptr<client::Admin> admin;
+  client::LagCounter counter;
   std::string group;
   TopicScope scope;
   /// For suggesting a name. They are listed once, since a cluster may have very many.
@@ -17,8 +18,9 @@ struct FollowedGroup {
 
   static Result<FollowedGroup> from(const Arguments& arguments);
 
-  /// A group with nothing to measure is an error rather than one that has caught up.
-  Result<Backlogs> measure();
+  /// A group with nothing to measure is an error rather than one that has caught up. It counts
+  /// only until it has found more than `enough` records.
+  Result<Backlogs> measure(int64_t enough = INT64_MAX);
 };
 
 /// Whether to measure again: the group or its topic may yet appear, and a broker come back.

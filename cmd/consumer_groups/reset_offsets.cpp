@@ -105,19 +105,58 @@ Result<client::Partitions> choose_partitions(client::Admin& admin, const std::st
   return partitions;
 }
 
-Result<client::ResetPlan> reset_group(client::Admin& admin, const Arguments& arguments,
-                                      const std::string& group,
-                                      const Result<client::Partitions>& partitions,
-                                      const ResetTarget& target) {
-  BECK_TRY(partitions);
+struct GroupReset {
+  client::Offsets offsets;
+  Losses losses;
+  InternalTopics topics;
+};
+
+Result<GroupReset> plan_group(client::Admin& admin, const Reset& reset, const std::string& group,
+                              const client::Partitions& named, const ResetTarget& target,
+                              Output& output) {
+  BECK_ASSIGN(const client::Partitions partitions, reset.choose(admin, group, named));
   if (target.kind == Kind::listed && target.listed.empty()) {
     return failure("the file has no offsets for group '{}'", group);
   }
-  BECK_ASSIGN(client::ResetPlan plan, client::plan_reset(admin, group, *partitions, target));
-  if (arguments.has("execute") && !plan.offsets.empty()) {
-    BECK_TRY(client::commit_group_offsets(admin, group, plan.offsets));
+  BECK_ASSIGN(const client::ResetPlan plan, client::plan_reset(admin, group, partitions, target));
+  std::ranges::for_each(plan.remarks, [&](const auto& remark) { output.notice(remark); });
+  BECK_ASSIGN(const auto committed, client::fetch_group_offsets(admin, group));
+  GroupReset planned{plan.offsets, losses_of_reset(group, offsets_in(committed), plan.offsets)};
+  if (reset.topics_to_delete) {
+    BECK_ASSIGN(const auto names, reset.topics_to_delete(admin, group));
+    BECK_ASSIGN(planned.topics, InternalTopics::find(admin, names));
   }
-  return plan;
+  return planned;
+}
+
+/// Returns the new offsets of the groups that did not fail, which only --execute commits.
+Result<OffsetsByGroup> carry_out(client::Admin& admin, const std::map<std::string, GroupReset>& plans,
+                                 const Arguments& arguments, Failures& failures, Output& output) {
+  OffsetsByGroup results;
+  Losses losses;
+  for (const auto& [group, plan] : plans) {
+    results[group] = plan.offsets;
+    losses.insert(losses.end(), plan.losses.begin(), plan.losses.end());
+    plan.topics.add_to(losses);
+  }
+  if (plans.empty() || !arguments.has_any({"dry-run", "execute"})) {
+    return results;
+  }
+  BECK_ASSIGN(const auto destruction, Destruction::begin(admin, arguments, output));
+  BECK_ASSIGN(const bool goes_ahead, destruction.confirm(losses));
+  if (!goes_ahead) {
+    return results;
+  }
+  for (const auto& [group, plan] : plans) {
+    if (plan.offsets.empty() ||
+        failures.check(client::commit_group_offsets(admin, group, plan.offsets))) {
+      destruction.report(plan.losses);
+      failures.check(plan.topics.delete_all(admin, destruction));
+    } else {
+      results.erase(group);
+    }
+  }
+  return results;
 }
 
 void print_table(const OffsetsByGroup& results, std::string_view kind, Output& output) {
@@ -193,22 +232,18 @@ Status reset_each(const Reset& reset, const Arguments& arguments, Output& output
   BECK_TRY(scope.expand_all(*admin));
   BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments, reset.kind));
   Failures failures(output);
-  OffsetsByGroup results;
+  std::map<std::string, GroupReset> plans;
   for (const std::string& group : groups) {
     if (arguments.has("all-groups") && target.kind == Kind::listed && !listed.contains(group)) {
       continue;
     }
     target.listed = listed[group];
-    const auto plan = reset_group(*admin, arguments, group,
-                                  reset.choose(*admin, group, scope.partitions), target);
-    if (failures.check(plan)) {
-      std::ranges::for_each(plan->remarks, [&](const auto& remark) { output.notice(remark); });
-      results[group] = plan->offsets;
-      if (reset.finish && arguments.has("execute")) {
-        failures.check(reset.finish(*admin, group));
-      }
+    if (auto plan = plan_group(*admin, reset, group, scope.partitions, target, output);
+        failures.check(plan)) {
+      plans[group] = *std::move(plan);
     }
   }
+  BECK_ASSIGN(const OffsetsByGroup results, carry_out(*admin, plans, arguments, failures, output));
   if (!results.empty() || failures.status()) {
     if (arguments.has("export")) {
       output.line("{}", client::format_offsets_csv(results, named_groups(arguments).size() != 1));

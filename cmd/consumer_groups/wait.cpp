@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "cmd/cli/quantities.h"
 #include "cmd/consumer_groups/followed_group.h"
+#include "cmd/consumer_groups/lag_notes.h"
 
 #include <thread>
 
@@ -25,26 +26,51 @@ Result<int64_t> time_allowed_ms(const Arguments& arguments) {
   return span_ms.value_or(INT64_MAX / 4);
 }
 
+Status conclude(const std::string& group, const Backlogs& backlog, int64_t max_lag, bool as_json,
+                Output& output) {
+  const int64_t lag = client::total_lag(backlog);
+  for (const std::string& sentence : explain_lag(group, backlog)) {
+    output.notice(sentence);
+  }
+  if (as_json) {
+    output.json_line([&](JsonWriter& json) {
+      json.key("group").string(group).key("lag").number(lag);
+      write_lag_notes(json, backlog);
+    });
+  }
+  return lag <= max_lag ? Status()
+                        : failure("at the deadline, group '{}' has a lag of {}", group, lag);
+}
+
+/// Without the right to read a topic, a marker at its end is lag for ever.
+std::optional<std::string> why_uncounted(const Backlogs& backlog) {
+  const auto found = std::ranges::find_if(backlog, [](const client::Backlog& each) { return each.read_failure.has_value(); });
+  return found == backlog.end() ? std::nullopt : std::optional("lag is counted in offsets, markers too: " + found->read_failure->message);
+}
+
 } // namespace
 
 Status wait(const Arguments& arguments, Output& output) {
-  BECK_ASSIGN(const auto max_lag, arguments.number<int64_t>("max-lag", 0));
+  BECK_ASSIGN(const auto given_max_lag, arguments.number<int64_t>("max-lag", 0));
+  const int64_t max_lag = given_max_lag.value_or(0);
   BECK_ASSIGN(const int64_t allowed_ms, time_allowed_ms(arguments));
   const int64_t deadline_ms = steady_clock_ms() + allowed_ms;
   BECK_ASSIGN(FollowedGroup subject, FollowedGroup::from(arguments));
   int64_t notice_at_ms = steady_clock_ms() + notice_after_ms;
   while (true) {
-    const auto backlog = subject.measure();
+    auto backlog = subject.measure(max_lag);
     BECK_TRY(backlog || may_pass(backlog.error()) ? Status() : backlog.error());
-    const int64_t lag = backlog ? client::total_lag(*backlog) : 0;
-    const bool has_caught_up = backlog && lag <= max_lag.value_or(0);
+    // Waiting on would end in success once the log has grown past records that were never read.
+    BECK_TRY(backlog ? check_not_past_end(subject.group, *backlog) : Status());
+    const bool has_caught_up = backlog && client::total_lag(*backlog) <= max_lag;
     const int64_t left_ms = deadline_ms - steady_clock_ms();
     if (!has_caught_up && left_ms > 0) {
-      if (backlog) {
+      const auto trouble = backlog ? why_uncounted(*backlog) : backlog.error().message;
+      if (!trouble) {
         notice_at_ms = steady_clock_ms() + notice_after_ms;
       } else if (steady_clock_ms() >= notice_at_ms) {
         notice_at_ms = INT64_MAX;
-        output.notice("still waiting: " + backlog.error().message);
+        output.notice("still waiting: " + *trouble);
       }
       std::this_thread::sleep_for(std::chrono::milliseconds(std::min(wait_interval_ms, left_ms)));
       continue;
@@ -52,14 +78,10 @@ Status wait(const Arguments& arguments, Output& output) {
     if (!backlog) {
       return backlog.error().within("at the deadline");
     }
-    if (arguments.has("json")) {
-      output.json_line([&](JsonWriter& json) {
-        json.key("group").string(subject.group).key("lag").number(lag);
-      });
+    if (!has_caught_up) {
+      subject.counter.count(*backlog);
     }
-    return has_caught_up
-               ? Status()
-               : failure("at the deadline, group '{}' has a lag of {}", subject.group, lag);
+    return conclude(subject.group, *backlog, max_lag, arguments.has("json"), output);
   }
 }
 

@@ -2,6 +2,7 @@
 #include "cmd/cli/quantities.h"
 #include "cmd/cli/table.h"
 #include "cmd/consumer_groups/followed_group.h"
+#include "cmd/consumer_groups/lag_notes.h"
 
 #include <csignal>
 #include <functional>
@@ -37,6 +38,9 @@ std::string outlook(const BacklogTrend& trend) {
 void print_table(Backlogs backlog, const BacklogTrend& trend, size_t max_rows, Output& output) {
   using Rates = BacklogTrend::Rates;
   const int64_t lag = client::total_lag(backlog);
+  const bool is_rough = std::ranges::any_of(backlog, &Backlog::is_upper_bound);
+  const bool is_past_end = std::ranges::any_of(backlog, &Backlog::is_past_end);
+  const bool has_notes = std::ranges::any_of(backlog, [](const Backlog& row) { return !note_on(row).empty(); });
   const size_t hidden = backlog.size() - std::min(backlog.size(), max_rows);
   if (hidden > 0) {
     std::ranges::stable_sort(backlog, std::greater(), &Backlog::lag);
@@ -49,24 +53,25 @@ void print_table(Backlogs backlog, const BacklogTrend& trend, size_t max_rows, O
                {"LAG", 3, true},
                {"CONSUMED/S", 10},
                {"PRODUCED/S", 10},
-               {"CLIENT-ID"}});
+               {"CLIENT-ID", has_notes ? size_t{9} : 0, has_notes},
+{"NOTE", 0, false, has_notes}});
   for (Backlog& row : backlog) {
     // A member chooses its own client id, which must not give the terminal orders.
     std::ranges::replace_if(row.owner, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
     const auto rates = trend.rates_of(row.partition);
     table.add_row({row.partition.topic, std::to_string(row.partition.partition),
                    row.committed.is_set() ? std::to_string(row.committed.value) : "-",
-                   std::to_string(row.end.value), std::to_string(row.lag()),
+                   std::to_string(row.end.value), row.is_past_end() ? "-" : std::to_string(row.lag()),
                    rate_text(rates, &Rates::consumed), rate_text(rates, &Rates::produced),
-                   row.owner.empty() ? "-" : row.owner});
+                   row.owner.empty() ? "-" : row.owner, note_on(row)});
   }
   table.print(output);
   if (hidden > 0) {
     output.line("and {} partitions with less lag", hidden);
   }
-  output.line("total lag {}, consumed {}/s, produced {}/s, {}\n", lag,
+  output.line("total lag {}{}, consumed {}/s, produced {}/s, {}\n", is_rough ? "at most " : "", lag,
               rate_text(trend.total_rates(), &Rates::consumed),
-              rate_text(trend.total_rates(), &Rates::produced), outlook(trend));
+              rate_text(trend.total_rates(), &Rates::produced), is_past_end ? "an offset is past the end" : outlook(trend));
 }
 
 void print_json(const std::string& group, const Backlogs& backlog, const BacklogTrend& trend,
@@ -74,12 +79,13 @@ void print_json(const std::string& group, const Backlogs& backlog, const Backlog
   output.json_line([&](JsonWriter& json) {
     json.key("group").string(group).key("timestamp").number(wall_clock_ms());
     json.key("lag").number(client::total_lag(backlog));
+    write_lag_notes(json, backlog);
     const auto rates = trend.total_rates();
     rates ? json.key("consumed_per_second").real(rates->consumed)
           : json.key("consumed_per_second").null();
     rates ? json.key("produced_per_second").real(rates->produced)
           : json.key("produced_per_second").null();
-    const auto time_ms = trend.time_to_catch_up_ms();
+    const auto time_ms = check_not_past_end(group, backlog) ? trend.time_to_catch_up_ms() : std::nullopt;
     time_ms ? json.key("catch_up_ms").number(*time_ms) : json.key("catch_up_ms").null();
   });
 }

@@ -5,8 +5,9 @@
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
-#include "cmd/cli/output.h"
+#include "cmd/cli/failures.h"
 #include "cmd/cli/time_flag.h"
+#include "cmd/delete_records/losses.h"
 #include "cmd/delete_records/offsets_file.h"
 #include "cmd/subcommands.h"
 #include "inspect/directory_lock.h"
@@ -39,6 +40,8 @@ constexpr Flag flags[] = {
      .help = "Delete from this directory of a stopped broker. Repeat it for the broker's other "
              "directories.",
      .repeats = true},
+    dry_run_flag,
+    yes_flag,
     json_flag,
 };
 
@@ -148,10 +151,30 @@ Status delete_records(const Arguments& arguments, Output& output) {
   if (!path) {
     BECK_ASSIGN(before, resolve(wish, *admin));
   }
-  BECK_ASSIGN(const ListedOffsets outcome,
-              arguments.has("data-dir")
-                  ? delete_offline(arguments.values("data-dir"), before)
-                  : Result<ListedOffsets>(client::delete_records(*admin, before)));
+  BECK_ASSIGN(const auto destruction, Destruction::begin(*admin, arguments, output));
+  const RecordLosses plan = find_record_losses(*admin, before);
+  BECK_ASSIGN(const bool goes_ahead, destruction.confirm(list_losses(plan.losses)));
+  if (!goes_ahead) {
+    Failures failures(output);
+    for (const auto& [name, refusal] : plan.refusals) {
+      failures.add(refusal.within(fmt::format("cannot delete records of {}", name)));
+    }
+    return failures.status();
+  }
+  ListedOffsets outcome;
+  if (arguments.has("data-dir")) {
+    BECK_ASSIGN(outcome, delete_offline(arguments.values("data-dir"), before));
+  } else if (destruction.has_preview()) {
+    outcome = client::delete_records(*admin, plan.narrow(before));
+    outcome.failures.insert(plan.refusals.begin(), plan.refusals.end());
+  } else {
+    outcome = client::delete_records(*admin, before);
+  }
+  for (const auto& [name, loss] : plan.losses) {
+    if (!outcome.failures.contains(name)) {
+      destruction.report(loss);
+    }
+  }
   if (!arguments.has("json")) {
     output.write("Executing records delete operation\nRecords delete operation completed:\n");
   }

@@ -32,18 +32,30 @@ Status check_empty(client::Admin& admin, const std::string& id) {
   return {};
 }
 
+Result<client::Offsets> start_offsets(client::Admin& admin, const std::string& group) {
+  const auto fetched = client::fetch_share_offsets(admin, group);
+  client::Offsets starts;
+  if (fetched.code() == ErrorCode::group_id_not_found) {
+    return starts;
+  }
+  BECK_TRY(fetched);
+  for (const auto& [name, offset] : *fetched) {
+    starts[name] = offset.start;
+  }
+  return starts;
+}
+
+Result<consumer_groups::GroupDeletion> inspect_group(client::Admin& admin, const std::string& id) {
+  // The request would delete a consumer group of that name just as well.
+  BECK_TRY(check_empty(admin, id));
+  BECK_ASSIGN(const client::Offsets starts, start_offsets(admin, id));
+  return consumer_groups::GroupDeletion{std::ssize(starts)};
+}
+
 } // namespace
 
 Status delete_groups(const Arguments& arguments, Output& output) {
-  BECK_ASSIGN(const auto admin, connect(arguments));
-  BECK_ASSIGN(const std::set<std::string> groups,
-              consumer_groups::select_groups(*admin, arguments, "share"));
-  const auto remove = [&](const std::string& group) -> Status {
-    // The request would delete a consumer group of that name just as well.
-    BECK_TRY(check_empty(*admin, group));
-    return client::delete_group(*admin, group);
-  };
-  return consumer_groups::delete_each(groups, "share", remove, arguments.has("json"), output);
+  return consumer_groups::delete_each("share", inspect_group, arguments, output);
 }
 
 Status delete_offsets(const Arguments& arguments, Output& output) {
@@ -52,7 +64,19 @@ Status delete_offsets(const Arguments& arguments, Output& output) {
   const std::vector<std::string> named = arguments.values("topic");
   const std::set<std::string> topics(named.begin(), named.end());
   BECK_ASSIGN(const auto admin, connect(arguments));
+  BECK_ASSIGN(const auto destruction, Destruction::begin(*admin, arguments, output));
+  if (destruction.has_preview()) {
+    BECK_TRY(check_empty(*admin, group));
+  }
+  BECK_ASSIGN(client::Offsets lost, start_offsets(*admin, group));
+  std::erase_if(lost, [&](const auto& each) { return !topics.contains(each.first.topic); });
+  BECK_ASSIGN(const bool goes_ahead, destruction.confirm(consumer_groups::losses_of_offsets(group, lost)));
+  if (!goes_ahead) {
+    return {};
+  }
   BECK_ASSIGN(const auto outcomes, client::delete_share_offsets(*admin, group, topics));
+  std::erase_if(lost, [&](const auto& each) { return !outcomes.at(each.first.topic); });
+  destruction.report(consumer_groups::losses_of_offsets(group, lost));
   Table table({{"TOPIC", name_width, true}, {"STATUS"}});
   bool has_succeeded = true;
   for (const auto& entry : outcomes) {
@@ -89,17 +113,21 @@ Status reset_offsets(const Arguments& arguments, Output& output) {
     BECK_TRY(empty);
   }
   BECK_TRY(scope.expand_all(*admin));
+  BECK_ASSIGN(const client::Offsets before, start_offsets(*admin, group));
   if (!arguments.has("topic")) {
-    BECK_ASSIGN(const client::ShareOffsets offsets, client::fetch_share_offsets(*admin, group));
-    for (const auto& [name, offset] : offsets) {
+    for (const auto& [name, offset] : before) {
       scope.partitions.insert(name);
     }
   }
   BECK_ASSIGN(const auto plan, client::plan_reset(*admin, group, scope.partitions, target));
-  if (arguments.has("execute") && !plan.offsets.empty()) {
-    BECK_TRY(client::alter_share_offsets(*admin, group, plan.offsets));
-  }
   std::ranges::for_each(plan.remarks, [&](const auto& remark) { output.notice(remark); });
+  BECK_ASSIGN(const auto destruction, Destruction::begin(*admin, arguments, output));
+  const Losses losses = consumer_groups::losses_of_reset(group, before, plan.offsets);
+  BECK_ASSIGN(const bool goes_ahead, destruction.confirm(losses));
+  if (goes_ahead && !plan.offsets.empty()) {
+    BECK_TRY(client::alter_share_offsets(*admin, group, plan.offsets));
+    destruction.report(losses);
+  }
   consumer_groups::print_new_offsets({{group, plan.offsets}}, "share", arguments.has("json"),
                                      output);
   return {};

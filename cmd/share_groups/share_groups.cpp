@@ -37,7 +37,8 @@ constexpr Flag flags[] = {
     {.name = "to-datetime",
      .value = "TIME",
      .help = "Reset to a time: ISO 8601 (UTC unless it has a zone), epoch milliseconds or an age."},
-    {.name = "dry-run", .help = "Only print the new offsets."},
+    {.name = "dry-run", .help = "Only say what would be deleted, or print a reset's new offsets."},
+    yes_flag,
     {.name = "execute", .help = "Set the new offsets."},
     {.name = "timeout", .value = "MS", .help = "How long to keep trying each request."},
     json_flag,
@@ -48,11 +49,12 @@ Status check_flags(const Arguments& arguments) {
     BECK_TRY(arguments.needs_one_of(flag, {"describe"}));
   }
   for (const std::string_view flag :
-       {"all-topics", "to-earliest", "to-latest", "to-datetime", "dry-run"}) {
+       {"all-topics", "to-earliest", "to-latest", "to-datetime"}) {
     BECK_TRY(arguments.needs_one_of(flag, {"reset-offsets"}));
   }
   const Arguments::Names changes = {"delete", "reset-offsets", "delete-offsets"};
   BECK_TRY(arguments.excludes("state", changes));
+  BECK_TRY(arguments.needs_one_of("dry-run", changes));
   BECK_TRY(arguments.needs_one_of("topic", {"reset-offsets", "delete-offsets"}));
   BECK_TRY(
       arguments.needs_one_of("group", {"describe", "delete", "reset-offsets", "delete-offsets"}));

@@ -20,24 +20,17 @@ Result<Partitions> input_partitions(client::Admin& admin, const StreamsGroupDesc
 }
 
 /// It spares any that the application's author has named, since others may depend on those.
-/// Returns whether the group has any others.
-Result<bool> delete_internal_topics(client::Admin& admin, const StreamsGroupDescription& group,
-                                    Output& output) {
-  bool has_any = false;
+std::set<std::string> own_internal_topics(const StreamsGroupDescription& group, Output& output) {
+  std::set<std::string> topics;
   for (const std::string& topic : group.internal_topics) {
-    if (!client::is_named_as_internal(topic, group.id)) {
+    if (client::is_named_as_internal(topic, group.id)) {
+      topics.insert(topic);
+    } else {
       output.notice(fmt::format("kept '{}', which is not named as an internal topic of '{}'", topic,
                                 group.id));
-      continue;
-    }
-    has_any = true;
-    if (const Status deleted = client::delete_topic(admin, topic);
-        deleted.code() != ErrorCode::unknown_topic_or_partition) {
-      BECK_TRY(deleted);
-      output.notice(fmt::format("deleted topic '{}'", topic));
     }
   }
-  return has_any;
+  return topics;
 }
 
 Result<Partitions> choose_partitions(client::Admin& admin, const std::string& id, Partitions named,
@@ -76,53 +69,34 @@ Result<Partitions> choose_partitions(client::Admin& admin, const std::string& id
   return named;
 }
 
-Status delete_topics_after_reset(client::Admin& admin, const std::string& id,
+Result<std::set<std::string>> topics_to_delete_after_reset(client::Admin& admin, const std::string& id,
                                  const Arguments& arguments, Output& output) {
   if (arguments.has("delete-all-internal-topics")) {
     BECK_ASSIGN(const auto group, client::describe_streams_group(admin, id));
-    BECK_TRY(delete_internal_topics(admin, group, output));
-    return {};
+    return own_internal_topics(group, output);
   }
-  for (const std::string& topic : arguments.values("delete-internal-topic")) {
-    BECK_TRY(client::delete_topic(admin, topic));
-    output.notice(fmt::format("deleted topic '{}'", topic));
-  }
-  return {};
+  const std::vector<std::string> named = arguments.values("delete-internal-topic");
+  const std::set<std::string> topics(named.begin(), named.end());
+  consumer_groups::TopicScope scope{topics};
+  BECK_TRY(scope.expand_all(admin));
+  return topics;
 }
 
 } // namespace
 
 Status delete_groups(const Arguments& arguments, Output& output) {
-  BECK_ASSIGN(const auto admin, connect(arguments));
-  BECK_ASSIGN(const auto groups, consumer_groups::select_groups(*admin, arguments, kind));
-  std::vector<StreamsGroupDescription> deleted;
-  const auto remove = [&](const std::string& id) -> Status {
+  using consumer_groups::GroupDeletion;
+  const auto inspect = [&](client::Admin& admin, const std::string& id) -> Result<GroupDeletion> {
     // The request would delete a group of another kind just as well.
-    BECK_ASSIGN(auto group, client::describe_streams_group(*admin, id));
-    BECK_TRY(client::delete_group(*admin, id));
-    deleted.push_back(std::move(group));
-    return {};
-  };
-  const bool as_json = arguments.has("json");
-  Status outcome = consumer_groups::delete_each(groups, kind, remove, as_json, output);
-  if (!arguments.has("delete-all-internal-topics")) {
-    return outcome;
-  }
-  Failures failures(output);
-  std::vector<std::string> cleared;
-  for (const StreamsGroupDescription& group : deleted) {
-    if (const auto had_any = delete_internal_topics(*admin, group, output);
-        failures.check(had_any) && *had_any) {
-      cleared.push_back(group.id);
+    BECK_ASSIGN(const auto group, client::describe_streams_group(admin, id));
+    BECK_ASSIGN(const auto committed, client::fetch_group_offsets(admin, id));
+    GroupDeletion deletion{std::ssize(committed), !group.members.empty()};
+    if (arguments.has("delete-all-internal-topics") && !deletion.has_members) {
+      deletion.topics = own_internal_topics(group, output);
     }
-  }
-  BECK_TRY(failures.status());
-  if (!cleared.empty() && !as_json) {
-    output.line(
-        "Deletion of associated internal topics of the streams groups ('{}') was successful.",
-        fmt::join(cleared, "', '"));
-  }
-  return outcome;
+    return deletion;
+  };
+  return consumer_groups::delete_each(kind, inspect, arguments, output);
 }
 
 Status delete_offsets(const Arguments& arguments, Output& output) {
@@ -139,7 +113,7 @@ Status delete_offsets(const Arguments& arguments, Output& output) {
     scope.whole_topics.clear();
     BECK_ASSIGN(scope.partitions, input_partitions(*admin, group));
   }
-  return consumer_groups::delete_offsets_in(*admin, id, std::move(scope), arguments.has("json"),
+  return consumer_groups::delete_offsets_in(*admin, id, std::move(scope), arguments,
                                             output);
 }
 
@@ -153,7 +127,7 @@ Status reset_offsets(const Arguments& arguments, Output& output) {
          return choose_partitions(admin, id, std::move(named), arguments, output);
        },
        [&](client::Admin& admin, const std::string& id) {
-         return delete_topics_after_reset(admin, id, arguments, output);
+         return topics_to_delete_after_reset(admin, id, arguments, output);
        }},
       arguments, output);
 }

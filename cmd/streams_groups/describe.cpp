@@ -1,5 +1,6 @@
 #include "cmd/cli/table.h"
 #include "cmd/consumer_groups/cells.h"
+#include "cmd/consumer_groups/lag_notes.h"
 #include "cmd/streams_groups/actions.h"
 
 namespace beck::cmd::streams_groups {
@@ -105,22 +106,19 @@ void print_state(const StreamsGroupDescription& group, bool as_json, bool verbos
 
 /// Without a commit, the lag is all that the partition has. As in Kafka's script, the table has
 /// only the partitions of active tasks; JSON has every one with an offset too.
-Status print_offsets(client::Admin& admin, const StreamsGroupDescription& group, bool as_json,
-                     bool verbose, Output& output) {
+Status print_offsets(client::Admin& admin, client::LagCounter& counter, const StreamsGroupDescription& group, const Arguments& arguments, Output& output) {
+  const bool as_json = arguments.has("json");
+  const bool verbose = arguments.has("verbose");
   BECK_ASSIGN(std::vector<PartitionLag> rows, client::measure_lag(admin, group));
   // A task's input may have fewer partitions than its subtopology has tasks.
   std::erase_if(rows, [&](const PartitionLag& row) {
     return (!as_json && row.owner == nullptr) ||
            (!row.log_end.is_set() && !row.committed.offset.is_set());
   });
-  client::Partitions unread;
-  for (const PartitionLag& row : rows) {
-    if (!row.committed.offset.is_set()) {
-      unread.insert(row.partition);
-    }
+  for (PartitionLag& row : rows) {
+    row.counts_from_start = true;
   }
-  BECK_ASSIGN(client::Offsets starts,
-              client::list_all_offsets(admin, unread, protocol::offset_query::earliest));
+  consumer_groups::count_records(counter, group.id, rows, arguments, output);
   Table table({{"GROUP", name_width, true},
                {"TOPIC", name_width, true},
                {"PARTITION", 10},
@@ -129,16 +127,13 @@ Status print_offsets(client::Admin& admin, const StreamsGroupDescription& group,
                {"LOG-END-OFFSET", 15, false, verbose},
                {"OFFSET-LAG", verbose ? size_t{15} : 0}});
   for (const PartitionLag& row : rows) {
-    const std::optional<int64_t> lag =
-        unread.contains(row.partition) ? std::max<int64_t>(row.log_end - starts[row.partition], 0)
-                                       : row.lag();
     if (as_json) {
       output.json_line(
-          [&](JsonWriter& json) { consumer_groups::write_lag(json, group.id, row, lag); });
+          [&](JsonWriter& json) { consumer_groups::write_lag(json, group.id, row); });
     } else {
       table.add_row({group.id, row.partition.topic, cell(row.partition.partition),
                      cell(if_set(row.committed.offset)), cell(if_set(row.committed.leader_epoch)),
-                     cell(if_set(row.log_end)), cell(lag)});
+                     cell(if_set(row.log_end)), cell(row.lag())});
     }
   }
   if (!as_json && !group.members.empty()) {
@@ -147,7 +142,7 @@ Status print_offsets(client::Admin& admin, const StreamsGroupDescription& group,
   return {};
 }
 
-Status describe_one(client::Admin& admin, const std::string& id, const Arguments& arguments,
+Status describe_one(client::Admin& admin, client::LagCounter& counter, const std::string& id, const Arguments& arguments,
                     Output& output) {
   BECK_ASSIGN(const StreamsGroupDescription group, client::describe_streams_group(admin, id));
   if (group.members.empty()) {
@@ -159,7 +154,7 @@ Status describe_one(client::Admin& admin, const std::string& id, const Arguments
     (arguments.has("members") ? print_members : print_state)(group, as_json, verbose, output);
     return {};
   }
-  return print_offsets(admin, group, as_json, verbose, output);
+  return print_offsets(admin, counter, group, arguments, output);
 }
 
 } // namespace

@@ -32,6 +32,7 @@ constexpr Flag first_flags[] = {
      .help = "Show each group's state, and list only those in these states.",
      .takes_if = names_states},
     {.name = "verbose", .help = "Describe offsets, epochs and target assignments too."},
+    consumer_groups::offset_lag_flag,
     {.name = "input-topic",
      .value = "TOPIC[:N,...]",
      .help = "Whose offsets to reset or delete.",
@@ -40,7 +41,8 @@ constexpr Flag first_flags[] = {
 };
 
 constexpr Flag last_flags[] = {
-    {.name = "dry-run", .help = "Only print the new offsets."},
+    {.name = "dry-run", .help = "Only say what would be deleted, or print a reset's new offsets."},
+    yes_flag,
     {.name = "execute", .help = "Commit the new offsets."},
     {.name = "export", .help = "Print the new offsets as CSV."},
     {.name = "delete-internal-topic",
@@ -58,16 +60,15 @@ Status check_flags(const Arguments& arguments) {
   for (const std::string_view flag : {"members", "offsets", "verbose"}) {
     BECK_TRY(arguments.needs_one_of(flag, {"describe"}));
   }
-  for (const std::string_view flag : {"dry-run", "execute"}) {
-    BECK_TRY(arguments.needs_one_of(flag, {"reset-offsets"}));
-  }
+  BECK_TRY(arguments.needs_one_of("execute", {"reset-offsets"}));
   for (const std::string_view flag : {"input-topic", "all-input-topics"}) {
     BECK_TRY(arguments.needs_one_of(flag, {"reset-offsets", "delete-offsets"}));
   }
-  BECK_TRY(arguments.needs_one_of("delete-internal-topic", {"execute"}));
-  BECK_TRY(arguments.needs_one_of("delete-all-internal-topics", {"delete", "execute"}));
+  BECK_TRY(arguments.needs_one_of("delete-internal-topic", {"reset-offsets"}));
+  BECK_TRY(arguments.needs_one_of("delete-all-internal-topics", {"delete", "reset-offsets"}));
   const Arguments::Names changes = {"delete", "reset-offsets", "delete-offsets"};
   BECK_TRY(arguments.excludes("state", changes));
+  BECK_TRY(arguments.needs_one_of("dry-run", changes));
   if (arguments.has("describe") || arguments.has_any(changes)) {
     return consumer_groups::check_selection(arguments);
   }

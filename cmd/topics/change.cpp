@@ -1,4 +1,6 @@
+#include "client/admin/setting_units.h"
 #include "cmd/cli/admin_connection.h"
+#include "cmd/cli/topic_losses.h"
 #include "cmd/topics/actions.h"
 
 namespace beck::cmd::topics {
@@ -40,6 +42,7 @@ Result<client::NewTopic> read_new_topic(const Arguments& arguments) {
   for (auto& [key, value] : topic.configs) {
     value = std::string(trim(value));
   }
+  client::expand_units(topic.configs);
   return topic;
 }
 
@@ -96,11 +99,20 @@ Status remove(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto admin, connect_admin(arguments));
   Failures failures(output);
   BECK_ASSIGN(const client::Topics topics, select_topics(*admin, arguments, failures));
-  for (const auto& [name, topic] : topics) {
+  BECK_ASSIGN(const auto destruction, Destruction::begin(*admin, arguments, output));
+  const auto losses = losses_of_topics(*admin, topics);
+  BECK_ASSIGN(const bool goes_ahead, destruction.confirm(list_losses(losses)));
+  if (!goes_ahead) {
+    return failures.status();
+  }
+  for (const auto& [name, loss] : losses) {
     const Status deleted = client::delete_topic(*admin, name);
     const bool is_gone = deleted.code() == ErrorCode::unknown_topic_or_partition;
-    if (!(is_gone && arguments.has("if-exists")) && failures.check(deleted) &&
-        arguments.has("json")) {
+    if ((is_gone && arguments.has("if-exists")) || !failures.check(deleted)) {
+      continue;
+    }
+    destruction.report(loss);
+    if (arguments.has("json")) {
       print_json(output, name, "deleted");
     }
   }

@@ -226,18 +226,21 @@ Status describe(const Arguments& arguments, Output& output) {
                                                 page_size.value_or(default_page_size)));
   }
   BECK_ASSIGN(const auto configs, client::describe_topic_configs(*admin, names_of(topics)));
-  auto listed = client::list_reassignments(*admin);
-  // As in Kafka's script, a user needs no right on the cluster to describe a topic.
-  if (listed.code() == ErrorCode::cluster_authorization_failed) {
-    listed = Reassignments();
-  }
-  BECK_ASSIGN(const Reassignments reassignments, std::move(listed));
+  const auto listed = topics.empty() ? Reassignments() : client::list_reassignments_promptly(*admin);
+  const Reassignments reassignments = listed ? *listed : Reassignments();
   for (const auto& [name, topic] : topics) {
     // A topic without settings has just been deleted.
     if (const auto config = configs.find(name); config != configs.end()) {
       const TopicReport report(arguments, topic, config->second, reassignments);
       arguments.has("json") ? report.print_json(output) : report.print_text(output);
     }
+  }
+  // As in Kafka's script, a user needs no right on the cluster to describe a topic.
+  if (!listed && listed.code() != ErrorCode::cluster_authorization_failed) {
+    failures.add(failure("reassignments are not shown, and leaders and in-sync replicas may be out "
+                         "of date: no active controller answered ({}); 'beck metadata-quorum "
+                         "describe --status' shows whether there is a quorum",
+                         listed.error().message));
   }
   return failures.status();
 }

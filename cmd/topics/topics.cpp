@@ -1,16 +1,13 @@
-#include "client/admin/topic_filter.h"
-#include "client/admin/unlisted_topic.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
+#include "cmd/cli/destruction.h"
 #include "cmd/subcommands.h"
 #include "cmd/topics/actions.h"
 
 namespace beck::cmd {
 namespace topics {
 namespace {
-
-using client::TopicFilter;
 
 constexpr Flag flags[] = {
     {.name = "list", .help = "Print the topics' names. This is the default.", .is_action = true},
@@ -20,14 +17,14 @@ constexpr Flag flags[] = {
     {.name = "delete", .help = "Delete topics and their records.", .is_action = true},
     {.name = "topic",
      .value = "PATTERN",
-     .help = "A regular expression for whole names, or with create the name itself."},
+     .help = "A regular expression for whole names, or a topic's exact name. A pattern never alters or deletes an internal topic."},
     {.name = "topic-id", .value = "ID", .help = "Describe the topic that has this id."},
     {.name = "partitions", .value = "N", .help = "How many partitions a topic is to have in all."},
     {.name = "replication-factor", .value = "N", .help = "How many copies of each partition."},
     {.name = "replica-assignment",
      .value = "LIST",
      .help = "The brokers of each partition: 1:2,2:3 is two partitions with two replicas each."},
-    {.name = "config", .value = "KEY=VALUE", .help = "A setting of a new topic.", .repeats = true},
+    {.name = "config", .value = "KEY=VALUE", .help = "A setting of a new topic. Times and sizes may have units: retention.ms=7d.", .repeats = true},
     {.name = "if-exists", .help = "A missing topic is no error."},
     {.name = "if-not-exists", .help = "An existing topic is no error."},
     {.name = "exclude-internal", .help = "Leave out the cluster's own topics."},
@@ -43,17 +40,11 @@ constexpr Flag flags[] = {
      .value = "N",
      .help = "Ask about at most N partitions at a time. The default is 2000."},
     {.name = "delete-config", .value = "KEY", .help = "Has no effect.", .repeats = true},
+    dry_run_flag,
+    yes_flag,
     data_dir_flag,
     json_flag,
 };
-
-bool names_topics(const Arguments& arguments) {
-  return arguments.has("topic") || !arguments.operands().empty();
-}
-
-bool is_listing(const Arguments& arguments) {
-  return arguments.action().empty() || arguments.action() == "list";
-}
 
 Status check_flags(const Arguments& arguments) {
   if (arguments.has("alter") && arguments.has("config")) {
@@ -74,29 +65,12 @@ Status check_flags(const Arguments& arguments) {
   BECK_TRY(arguments.needs_one_of("if-exists", {"alter", "delete", "describe"}));
   BECK_TRY(arguments.excludes("exclude-internal", {"create", "alter", "delete"}));
   BECK_TRY(arguments.needs_one_of("alter", {"partitions"}));
+  BECK_TRY(arguments.needs_one_of("dry-run", {"delete"}));
   if (!names_topics(arguments) && arguments.has_any({"create", "alter", "delete"})) {
     return usage_error("name the topic to {}", arguments.action());
   }
   return names_topics(arguments) ? Status()
                                  : arguments.needs_one_of("if-exists", {"topic", "topic-id"});
-}
-
-Result<std::vector<TopicFilter>> read_filters(const Arguments& arguments) {
-  std::vector<TopicFilter> filters;
-  if (const auto text = arguments.value("topic")) {
-    const auto pattern = TopicFilter::pattern(*text);
-    if (!pattern) {
-      return usage_error("--topic: {}", pattern.error().message);
-    }
-    filters.push_back(*pattern);
-  }
-  for (const std::string& name : arguments.operands()) {
-    filters.push_back(TopicFilter::exactly(name));
-  }
-  if (filters.empty()) {
-    filters.emplace_back();
-  }
-  return filters;
 }
 
 Status list(const Arguments& arguments, Output& output) {
@@ -139,32 +113,6 @@ Status run(const Arguments& arguments, Output& output) {
 }
 
 } // namespace
-
-Result<client::Topics> select_topics(client::Admin& admin, const Arguments& arguments,
-                                     Failures& failures) {
-  BECK_ASSIGN(const std::vector<TopicFilter> filters, read_filters(arguments));
-  BECK_ASSIGN(const client::Topics all, client::list_topics(admin));
-  const bool takes_internal = !arguments.has("exclude-internal");
-  const bool must_match =
-      names_topics(arguments) && !is_listing(arguments) && !arguments.has("if-exists");
-  client::Topics selected;
-  for (const TopicFilter& filter : filters) {
-    bool has_matched = false;
-    for (const auto& [name, topic] : all) {
-      if (filter.matches(name) && (takes_internal || !topic.is_internal)) {
-        selected[name] = topic;
-        has_matched = true;
-      }
-    }
-    if (must_match && !has_matched) {
-      failures.add(all.contains(filter.text())
-                       ? failure("--exclude-internal leaves out topic '{}'", filter.text())
-                       : client::why_unlisted(admin, filter.text(), all));
-    }
-  }
-  return selected;
-}
-
 } // namespace topics
 
 Subcommand topics_subcommand() {
@@ -173,7 +121,7 @@ Subcommand topics_subcommand() {
           .summary = "List, describe, create, grow and delete topics.",
           .usage = {"[list]", "describe [TOPIC]...",
                     "create TOPIC... [--partitions N] [--config KEY=VALUE]...",
-                    "alter TOPIC... --partitions N", "delete TOPIC..."},
+                    "alter TOPIC... --partitions N", "delete TOPIC... [--dry-run] [--yes]"},
           .flags = with_client_flags({std::begin(topics::flags), std::end(topics::flags)}),
           .max_operands = any_number,
           .run = [](const Arguments& arguments, Output& output) {

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "cmd/cli/arguments.h"
+#include "cmd/cli/destruction.h"
 #include "cmd/cli/tabbed_table.h"
 
 namespace beck::cmd::transactions {
+
+constexpr Loss::Verb abort_verb = {"abort", "aborted"};
 
 // coordinators.cpp
 Status list(const Arguments& arguments, Output& output);

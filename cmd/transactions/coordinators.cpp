@@ -1,3 +1,4 @@
+#include "base/readable.h"
 #include "client/admin/transactions.h"
 #include "cmd/cli/admin_connection.h"
 #include "cmd/transactions/actions.h"
@@ -34,6 +35,24 @@ void write_description(const std::string& id, const client::TransactionDescripti
     json.begin_object().key("topic").string(topic).key("partition").number(index).end_object();
   }
   json.end_array();
+}
+
+/// Even with no transaction open, the id's producer can write no more.
+Losses losses_of_termination(const std::string& id,
+                             const Result<client::TransactionDescription>& found) {
+  if (found.code() == ErrorCode::transactional_id_not_found) {
+    return {};
+  }
+  Losses losses;
+  if (!found) {
+    losses.push_back({fmt::format("any open transaction of '{}'", id), abort_verb});
+  } else if (found->state == "Ongoing") {
+    losses.push_back({fmt::format("the open transaction of '{}' (its records in {})", id,
+                                  counted(std::ssize(found->partitions), "partition")),
+                      abort_verb});
+  }
+  losses.push_back({fmt::format("the producer of '{}'", id), {"fence", "fenced"}});
+  return losses;
 }
 
 } // namespace
@@ -94,7 +113,14 @@ Status terminate(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const std::string id, id_of(arguments));
   BECK_ASSIGN(const auto admin, connect_admin(arguments));
   const auto before = client::describe_transaction(*admin, id);
+  BECK_ASSIGN(const auto destruction, Destruction::begin(*admin, arguments, output));
+  const Losses losses = losses_of_termination(id, before);
+  BECK_ASSIGN(const bool goes_ahead, destruction.confirm(losses));
+  if (!goes_ahead) {
+    return {};
+  }
   BECK_TRY(client::terminate_transaction(*admin, id));
+  destruction.report(losses);
   if (before.code() == ErrorCode::transactional_id_not_found ||
       (before && before->state != "Ongoing")) {
     output.notice(fmt::format("'{}' had no open transaction to abort: it was {}", id,

@@ -100,11 +100,16 @@ Result<ActiveProducer> producer_at(client::Admin& admin, const TopicPartition& n
                  start, name);
 }
 
-/// The id of the producer's transaction, if a coordinator is known to have that open.
-std::optional<std::string> live_id_of(client::Admin& admin, ProducerId producer) {
+/// If a coordinator is known to have the producer's transaction open.
+void warn_if_live(client::Admin& admin, ProducerId producer, Output& output) {
   const auto live = client::list_transactions(
       admin, {.state_filters = {"Ongoing"}, .producer_id_filters = {producer}});
-  return live && !live->empty() ? std::optional(live->begin()->first) : std::nullopt;
+  if (live && !live->empty()) {
+    output.notice(
+        fmt::format("'{}' has a transaction under way, and could still commit it without the "
+                    "aborted records; 'beck transactions terminate' ends all of it",
+                    live->begin()->first));
+  }
 }
 
 } // namespace
@@ -176,13 +181,23 @@ Status abort(const Arguments& arguments, Output& output) {
   if (start) {
     BECK_ASSIGN(producer, producer_at(*admin, name, Offset(*start)));
   }
+  BECK_ASSIGN(const auto destruction, Destruction::begin(*admin, arguments, output));
+  if (destruction.has_preview()) {
+    warn_if_live(*admin, producer.producer_id, output);
+  }
+  const Loss loss = {fmt::format("the open transaction of producer {} (its records in {}{})",
+                                 producer.producer_id, name,
+                                 start ? fmt::format(" from offset {}", *start) : ""),
+                     abort_verb};
+  BECK_ASSIGN(const bool goes_ahead, destruction.confirm({loss}));
+  if (!goes_ahead) {
+    return {};
+  }
   BECK_TRY(client::abort_transaction(*admin, name, producer));
-  // Asked afterwards, so that a coordinator that is down delays no abort.
-  if (const auto id = live_id_of(*admin, producer.producer_id)) {
-    output.notice(
-        fmt::format("'{}' has a transaction under way, and could still commit it without the "
-                    "records just aborted; 'beck transactions terminate' ends all of it",
-                    *id));
+  destruction.report(loss);
+  // With nobody to ask, it comes afterwards, so that a coordinator that is down delays no abort.
+  if (!destruction.has_preview()) {
+    warn_if_live(*admin, producer.producer_id, output);
   }
   if (arguments.has("json")) {
     output.json_line([&](JsonWriter& json) { write_identity(name, producer, json); });

@@ -1,5 +1,6 @@
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
+#include "cmd/cli/destruction.h"
 #include "cmd/subcommands.h"
 #include "cmd/transactions/actions.h"
 
@@ -50,6 +51,8 @@ constexpr Flag flags[] = {
     {.name = "producer-epoch", .value = "NUMBER", .help = "That producer's epoch."},
     {.name = "coordinator-epoch", .value = "NUMBER", .help = "That producer's coordinator epoch."},
     {.name = "show-version", .letter = 'v', .help = "The same as --version."},
+    dry_run_flag,
+    yes_flag,
     data_dir_flag,
     json_flag,
 };
@@ -68,6 +71,7 @@ Status check_flags(const Arguments& arguments) {
        {"start-offset", "producer-id", "producer-epoch", "coordinator-epoch"}) {
     BECK_TRY(arguments.needs_one_of(flag, {"abort"}));
   }
+  BECK_TRY(arguments.needs_one_of("dry-run", {"abort", "terminate", "forceTerminateTransaction"}));
   BECK_TRY(arguments.needs_one_of("broker-id", {"describe-producers", "find-hanging"}));
   return arguments.needs_one_of("max-transaction-timeout", {"find-hanging"});
 }

@@ -5,9 +5,10 @@ import json
 import pytest
 
 from support.broker import BeckBroker
-from support.command import BECK, run_beck
+from support.command import run_beck
 from support.local_nodes import LocalNodes
 from support.names import refusing_address
+from support.script_names import script_link
 from support.secured import AUTHORIZER
 from support.terminal import OnTerminal
 
@@ -39,7 +40,8 @@ def test_what_is_added_is_listed_until_it_is_removed(node, topic):
     assert again.lines == [f"Acl (pattern={resource}, entry={entry}) already exists."]
     assert f"Current ACLs for resource `{resource}`:\n\t{entry}\n\n" in node.beck("acls").stdout
     removed = node.beck("acls", "remove", *rule, "--force")
-    assert (removed.stdout, removed.stderr, listed(node, topic)) == ("", "", [])
+    assert (removed.stdout, listed(node, topic)) == ("", [])
+    assert removed.stderr.startswith(f"beck: removed the ACL {entry} of {resource} in cluster ")
     assert "no ACL matched" in node.beck("acls", "remove", *rule, "--force").stderr
 
 
@@ -95,10 +97,11 @@ def test_a_removal_without_a_terminal_needs_force(node, topic):
 
 
 @pytest.mark.parametrize("refusal", [b"n\n", b"\n", b"yes please\n", b"\x04"])
-def test_a_terminal_is_asked_about_each_resource(node, topic, refusal):
+def test_the_script_asks_about_each_resource(node, topic, refusal, tmp_path):
     resources = ["--topic", topic, "--group", topic]
     node.beck("acls", "add", *resources, *ALICE)
-    with OnTerminal([str(BECK), "acls", "remove", "-b", node.address, *resources], {}) as tool:
+    script = str(script_link(tmp_path, "acls"))
+    with OnTerminal([script, "--remove", "-b", node.address, *resources], {}) as tool:
         tool.read_until(b"delete all ACLs for resource filter `ResourcePattern(resourceType=TOPIC")
         tool.type(b"Y\n")
         tool.read_until(f"GROUP, name={topic}, patternType=LITERAL)`? (y/n)".encode())

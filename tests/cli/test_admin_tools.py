@@ -172,7 +172,7 @@ def test_an_unreachable_address_is_named(words):
         ("topics describe t --delete", "two actions"),
         ("topics delete", "name the topic to delete"),
         ("topics alter t --partitions 3 --replica-assignment 1", "must list all 3 partitions"),
-        ("consumer-groups delete g --dry-run", "--dry-run cannot be used with --delete"),
+        ("consumer-groups describe g --dry-run", "--dry-run needs --delete"),
         ("consumer-groups list --state sleepy", "Stable"),
         ("configs describe a b", "unexpected argument 'b'"),
         ("configs alter t --add-config a=[1", "not closed"),

@@ -50,7 +50,7 @@ def test_a_group_from_its_first_member_to_its_deletion(group_broker):
         "share-groups describe",
         "share-groups describe g --members --state",
         "share-groups list --state Sleepy",
-        "share-groups delete g --dry-run",
+        "share-groups describe g --dry-run",
         "share-groups delete-offsets g",
         "share-groups reset-offsets g --topic t --to-earliest",
         "share-groups reset-offsets g --topic t --execute",

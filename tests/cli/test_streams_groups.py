@@ -13,7 +13,7 @@ from support.queues import Queue
         "describe g --members --state",
         "list --state Sleepy",
         "list --group g",
-        "delete g --dry-run",
+        "describe g --dry-run",
         "delete g --input-topic t",
         "delete g --delete-internal-topic t",
         "describe g --delete-all-internal-topics",
@@ -23,7 +23,7 @@ from support.queues import Queue
         "reset-offsets g --input-topic t --to-earliest",
         "reset-offsets g --input-topic t --execute",
         "reset-offsets g --to-latest --execute",
-        "reset-offsets g --all-input-topics --to-latest --dry-run --delete-all-internal-topics",
+        "reset-offsets g --all-input-topics --to-latest --delete-all-internal-topics",
     ],
 )
 def test_wrong_usage(group_broker, line):

@@ -257,4 +257,5 @@ def test_an_early_end_and_a_needless_or_partial_abort_are_pointed_out(broker, to
         assert early in run_beck(*reading, "--data-dir", broker.data_dir).stderr
         partial = broker.beck("transactions", "abort", topic, "-p", 0, "--start-offset", 2)
         assert f"'{topic}' has a transaction under way" in partial.stderr
-        assert broker.beck("transactions", "terminate", topic).stderr == ""
+        ended = broker.beck("transactions", "terminate", topic).stderr.splitlines()
+        assert [line.split()[1] for line in ended] == ["aborted", "fenced"]

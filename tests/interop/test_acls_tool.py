@@ -4,6 +4,7 @@ import shlex
 
 from support.command import run_beck
 from support.comparing import ToolPair
+from support.script_names import run_as_script
 from support.secured import AUTHORIZER
 from support.waiting import wait_until
 
@@ -75,6 +76,9 @@ def test_both_print_and_change_the_same(tools, start_kafka):
         assert change(tool, "--remove", "--force", "--cluster")[1] == ""
         return steps
 
-    assert history(pair.ours) == history(pair.theirs)
+    def as_script(*words):
+        return run_as_script(kafka, "acls", *words)
+
+    assert history(as_script) == history(pair.theirs)
     for line in REFUSALS:
         pair.both_refuse(*line.split(), code=2)

@@ -6,6 +6,7 @@ import json
 import pytest
 
 from support.comparing import ToolPair
+from support.destruction import Case, check_dry_run_refusal_and_consent
 from support.groups import configure_group
 from support.names import unique_name
 from support.streams_groups import (
@@ -152,6 +153,21 @@ def test_reset_and_delete(pair, wire, tmp_path):
     for app in apps:
         app.await_internal_topics(set())
     pair.both_refuse("--delete", *ours.named)
+
+
+@pytest.mark.parametrize(
+    "action", ["delete", "reset-offsets --all-input-topics --to-latest --execute"]
+)
+def test_only_consent_deletes_internal_topics(wire, action):
+    app = Application(wire).stop()
+
+    def is_intact():
+        return app.offsets() == [2] and app.internal <= set(wire.broker.beck("topics").lines)
+
+    command = ["streams-groups", *action.split(), app.group, "--delete-all-internal-topics"]
+    words = f"topic '{max(app.internal)}' (2 partitions, 0 records)"
+    check_dry_run_refusal_and_consent(wire.broker, Case(command, words, is_intact))
+    app.await_internal_topics(set())
 
 
 def test_only_topics_named_after_the_application_are_deleted(pair, wire, group, topic):

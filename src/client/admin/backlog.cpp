@@ -44,19 +44,15 @@ Result<std::vector<Backlog>> measure_backlog(Admin& admin, const std::string& gr
   }
   if (partitions.empty()) {
     BECK_ASSIGN(const Topics topics, list_topics(admin, names));
-    for (const auto& [name, topic] : topics) {
-      for (const PartitionDescription& partition : topic.partitions) {
-        partitions.insert({name, partition.index});
-      }
-    }
+    partitions = partitions_of(topics);
   }
   BECK_ASSIGN(Offsets starts,
               list_all_offsets(admin, partitions, protocol::offset_query::earliest));
   BECK_ASSIGN(Offsets ends, list_all_offsets(admin, partitions, protocol::offset_query::latest));
   std::vector<Backlog> backlog;
   for (const TopicPartition& name : partitions) {
-    const Offset offset = committed[name].offset;
-    backlog.push_back({name, offset, std::max(offset, starts[name]), ends[name], owners[name]});
+    backlog.push_back(Backlog::of(name, committed[name].offset, starts[name], ends[name]));
+    backlog.back().owner = owners[name];
   }
   return backlog;
 }

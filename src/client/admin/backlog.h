@@ -17,7 +17,27 @@ struct Backlog {
   /// The client id of the member that has it, if any.
   std::string owner;
 
-  int64_t lag() const { return std::max<int64_t>(end - position, 0); }
+  // LagCounter fills in the rest.
+  /// Offsets that hold a marker or an aborted record, or that compaction has emptied.
+  int64_t without_record = 0;
+  /// Offsets that an open transaction keeps from read_committed consumers.
+  int64_t held_back = 0;
+  /// Offsets that were not read, and so count as a record each.
+  int64_t unexamined = 0;
+  /// Why not, unless there were just too many.
+  std::optional<Error> read_failure;
+
+  static Backlog of(TopicPartition partition, Offset committed, Offset start, Offset end) {
+    return {std::move(partition), committed, std::max(committed, start), end};
+  }
+
+  int64_t offset_lag() const { return std::max<int64_t>(end - position, 0); }
+  /// The records that can be read now.
+  int64_t lag() const { return offset_lag() - without_record - held_back; }
+  bool is_held_back() const { return held_back > 0; }
+  bool is_upper_bound() const { return unexamined > 0; }
+  bool is_past_end() const { return committed > end; }
+  bool is_before_start() const { return committed.is_set() && committed < position; }
 };
 
 /// For `partitions`, or if there are none, for every partition of each topic that the group has an

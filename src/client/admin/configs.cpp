@@ -84,6 +84,24 @@ void await_changes(Admin& admin, const ConfigResource& resource, const ConfigCha
   });
 }
 
+Status send_changes(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes, bool only_validates) {
+  protocol::IncrementalAlterConfigsRequest request{{{resource.type, resource.name}}, only_validates};
+  for (const std::string& name : changes.remove) {
+    request.resources[0].configs.push_back({name, protocol::config_operation::remove});
+  }
+  for (const auto& [name, value] : changes.set) {
+    request.resources[0].configs.push_back({name, protocol::config_operation::set, value});
+  }
+  // Loggers are a node's own. All else is in the metadata, which the active controller writes.
+  const bool is_local = resource.type == resource_type::broker_logger;
+  const bool asks_brokers = admin.endpoint() == Admin::Endpoint::brokers;
+  const Route route = is_local || asks_brokers ? route_for(resource) : Route::controller();
+  return admin.call(route, request, [&](auto& response) -> Status {
+    BECK_ASSIGN(const auto* result, only(response.responses));
+    return check(result->error_code, "cannot change " + name_of(resource), result->error_message);
+  });
+}
+
 } // namespace
 
 Result<Config> describe_config(Admin& admin, const ConfigResource& resource) {
@@ -109,25 +127,16 @@ Result<std::map<std::string, Config>> describe_topic_configs(Admin& admin,
 }
 
 Status alter_config(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes) {
-  protocol::IncrementalAlterConfigsRequest request{{{resource.type, resource.name}}};
-  for (const std::string& name : changes.remove) {
-    request.resources[0].configs.push_back({name, protocol::config_operation::remove});
-  }
-  for (const auto& [name, value] : changes.set) {
-    request.resources[0].configs.push_back({name, protocol::config_operation::set, value});
-  }
-  // Loggers are a node's own. All else is in the metadata, which the active controller writes.
-  const bool is_local = resource.type == resource_type::broker_logger;
-  const bool asks_brokers = admin.endpoint() == Admin::Endpoint::brokers;
-  const Route route = is_local || asks_brokers ? route_for(resource) : Route::controller();
-  BECK_TRY(admin.call(route, request, [&](auto& response) -> Status {
-    BECK_ASSIGN(const auto* result, only(response.responses));
-    return check(result->error_code, "cannot change " + name_of(resource), result->error_message);
-  }));
-  if (!is_local && asks_brokers) {
+  BECK_TRY(send_changes(admin, resource, changes, false));
+  if (resource.type != resource_type::broker_logger &&
+      admin.endpoint() == Admin::Endpoint::brokers) {
     await_changes(admin, resource, changes);
   }
   return {};
+}
+
+Status validate_config(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes) {
+  return send_changes(admin, resource, changes, true);
 }
 
 Result<std::set<std::string>> list_config_resources(Admin& admin, int8_t type) {

@@ -42,6 +42,9 @@ Result<std::map<std::string, Config>> describe_topic_configs(Admin& admin,
 /// Leaves other settings as they are, and returns once the brokers show the change.
 Status alter_config(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes);
 
+/// Asks whether alter_config() would succeed, and changes nothing.
+Status validate_config(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes);
+
 /// The names of the groups or of the client-metrics subscriptions that have settings.
 Result<std::set<std::string>> list_config_resources(Admin& admin, int8_t type);
 

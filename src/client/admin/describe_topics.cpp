@@ -95,4 +95,16 @@ Result<std::map<TopicPartition, Reassignment>> list_reassignments(Admin& admin) 
   return found;
 }
 
+Result<std::map<TopicPartition, Reassignment>> list_reassignments_promptly(Admin& admin) {
+  constexpr int32_t patience_ms = 3000;
+  ClientSettings settings = admin.cluster().settings();
+  if (settings.request_timeout_ms == ClientSettings().request_timeout_ms) {
+    settings.request_timeout_ms = patience_ms;
+  }
+  settings.default_api_timeout_ms =
+      std::min(settings.default_api_timeout_ms, settings.request_timeout_ms);
+  BECK_ASSIGN(const auto impatient, Admin::connect(std::move(settings), admin.endpoint()));
+  return list_reassignments(*impatient);
+}
+
 } // namespace beck::client

@@ -1,8 +1,11 @@
 #include "client/admin/group_offsets.h"
 
+#include "client/commit_batches.h"
 #include "protocol/api/offset_commit.h"
 #include "protocol/api/offset_delete.h"
 #include "protocol/api/offset_fetch.h"
+
+#include <ranges>
 
 namespace beck::client {
 namespace {
@@ -27,6 +30,34 @@ Status read_offsets(const Fetched& fetched, const std::string& group, CommittedO
   return {};
 }
 
+std::vector<protocol::OffsetCommitRequest> commits_of(const std::string& group,
+                                                      const Offsets& offsets) {
+  protocol::OffsetCommitRequest request{group};
+  for (const auto& [name, offset] : offsets) {
+    partitions_under(request.topics, name.topic).push_back({name.partition, offset});
+  }
+  return split_commit(std::move(request));
+}
+
+/// A coordinator writes a record for each deleted offset too, so the limit of a commit applies.
+std::vector<protocol::OffsetDeleteRequest> deletions_of(const std::string& group,
+                                                        const Partitions& partitions) {
+  Offsets offsets;
+  for (const TopicPartition& name : partitions) {
+    offsets[name] = Offset();
+  }
+  std::vector<protocol::OffsetDeleteRequest> requests;
+  for (const protocol::OffsetCommitRequest& commit : commits_of(group, offsets)) {
+    requests.push_back({group});
+    for (const auto& topic : commit.topics) {
+      for (const auto& partition : topic.partitions) {
+        partitions_under(requests.back().topics, topic.name).push_back({partition.partition_index});
+      }
+    }
+  }
+  return requests;
+}
+
 } // namespace
 
 Result<CommittedOffsets> fetch_group_offsets(Admin& admin, const std::string& group) {
@@ -42,10 +73,6 @@ Result<CommittedOffsets> fetch_group_offsets(Admin& admin, const std::string& gr
 }
 
 Status commit_group_offsets(Admin& admin, const std::string& group, const Offsets& offsets) {
-  protocol::OffsetCommitRequest request{group};
-  for (const auto& [name, offset] : offsets) {
-    partitions_under(request.topics, name.topic).push_back({name.partition, offset});
-  }
   const auto check_all = [&](const auto& response) -> Status {
     for (const auto& topic : response.topics) {
       for (const auto& partition : topic.partitions) {
@@ -56,53 +83,65 @@ Status commit_group_offsets(Admin& admin, const std::string& group, const Offset
     }
     return {};
   };
-  return admin.call(Route::coordinator_of(group), request, check_all, by_name);
+  size_t committed = 0;
+  for (const protocol::OffsetCommitRequest& part : commits_of(group, offsets)) {
+    const Status outcome = admin.call(Route::coordinator_of(group), part, check_all, by_name);
+    if (!outcome && committed > 0) {
+      return outcome.error().within(
+          fmt::format("after the first {} of {} offsets", committed, offsets.size()));
+    }
+    BECK_TRY(outcome);
+    for (const auto& topic : part.topics) {
+      committed += topic.partitions.size();
+    }
+  }
+  return {};
 }
 
 Result<std::map<TopicPartition, ErrorCode>>
 delete_group_offsets(Admin& admin, const std::string& group, const Partitions& partitions) {
-  protocol::OffsetDeleteRequest request{group};
   std::map<TopicPartition, ErrorCode> outcomes;
-  for (const TopicPartition& name : partitions) {
-    partitions_under(request.topics, name.topic).push_back({name.partition});
-    outcomes[name] = ErrorCode::unknown_server_error;
-  }
-  BECK_TRY(admin.call(Route::coordinator_of(group), request, [&](const auto& response) {
+  const auto read = [&](const protocol::OffsetDeleteResponse& response) -> Status {
+    BECK_TRY(check(response.error_code, fmt::format("cannot delete offsets of group '{}'", group)));
     for (const auto& topic : response.topics) {
       for (const auto& partition : topic.partitions) {
         outcomes[{topic.name, partition.partition_index}] = partition.error_code;
       }
     }
-    return check(response.error_code, fmt::format("cannot delete offsets of group '{}'", group));
-  }));
+    return {};
+  };
+  ErrorCode for_the_rest = ErrorCode::unknown_server_error;
+  for (const protocol::OffsetDeleteRequest& request : deletions_of(group, partitions)) {
+    if (const Status deleted = admin.call(Route::coordinator_of(group), request, read); !deleted) {
+      BECK_TRY(outcomes.empty() ? deleted : Status());
+      for_the_rest = deleted.code() == ErrorCode::none ? for_the_rest : deleted.code();
+      break;
+    }
+  }
+  for (const TopicPartition& name : partitions) {
+    outcomes.emplace(name, for_the_rest);
+  }
   return outcomes;
 }
 
-Result<std::vector<PartitionLag>> measure_lag(Admin& admin, const GroupDescription& group) {
-  // The commits are read before the ends, so that no lag comes out negative.
-  BECK_ASSIGN(CommittedOffsets committed, fetch_group_offsets(admin, group.id));
-  std::vector<PartitionLag> rows;
-  Partitions partitions;
-  for (const MemberDescription& member : group.members) {
-    for (const TopicPartition& name : member.assignment) {
-      rows.push_back({.partition = name, .committed = committed[name], .owner = &member});
-      partitions.insert(name);
-    }
+Status delete_group_of_any_width(Admin& admin, const std::string& group) {
+  Status deleted = delete_group(admin, group);
+  if (deleted.code() != ErrorCode::unknown_server_error) {
+    return deleted;
   }
-  for (const auto& [name, offset] : committed) {
-    if (partitions.insert(name).second) {
-      rows.push_back({name, offset});
-    }
+  BECK_ASSIGN(const CommittedOffsets committed, fetch_group_offsets(admin, group));
+  const auto names = std::views::keys(committed);
+  const Partitions partitions(names.begin(), names.end());
+  if (deletions_of(group, partitions).size() == 1) {
+    return deleted;
   }
-  std::ranges::stable_sort(rows, {}, &PartitionLag::partition);
-
-  BECK_ASSIGN(const Topics topics, list_topics(admin, topics_of(partitions)));
-  std::erase_if(partitions, [&](const TopicPartition& name) { return !leader_of(name, topics); });
-  BECK_ASSIGN(Offsets ends, list_all_offsets(admin, partitions, protocol::offset_query::latest));
-  for (PartitionLag& row : rows) {
-    row.log_end = ends[row.partition];
+  BECK_TRY(delete_group_offsets(admin, group, partitions));
+  deleted = delete_group(admin, group);
+  // A group without offsets may expire at any moment.
+  if (deleted || deleted.code() == ErrorCode::group_id_not_found) {
+    return {};
   }
-  return rows;
+  return deleted.error().within("after deleting its offsets");
 }
 
 } // namespace beck::client

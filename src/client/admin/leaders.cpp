@@ -36,6 +36,16 @@ std::set<std::string> topics_of(const Partitions& partitions) {
   return topics;
 }
 
+Partitions partitions_of(const Topics& topics) {
+  Partitions partitions;
+  for (const auto& [name, topic] : topics) {
+    for (const PartitionDescription& partition : topic.partitions) {
+      partitions.insert({name, partition.index});
+    }
+  }
+  return partitions;
+}
+
 Result<NodeId> leader_of(const TopicPartition& partition, const Topics& topics) {
   const auto topic = topics.find(partition.topic);
   if (topic == topics.end()) {

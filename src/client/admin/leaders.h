@@ -15,6 +15,7 @@ void ask_leaders(Admin& admin, Partitions pending, PartitionFailures& failures,
                  const Callback<void(NodeId leader, const Partitions& led)>& ask);
 
 std::set<std::string> topics_of(const Partitions& partitions);
+Partitions partitions_of(const Topics& topics);
 
 /// Fails with UNKNOWN_TOPIC_OR_PARTITION or LEADER_NOT_AVAILABLE.
 Result<NodeId> leader_of(const TopicPartition& partition, const Topics& topics);

@@ -63,6 +63,20 @@ ListedOffsets list_offsets(Admin& admin, const Partitions& partitions, int64_t q
   return listed;
 }
 
+Offsets peek_offsets(Admin& admin, const Topics& topics, int64_t query) {
+  std::map<NodeId, Partitions> by_leader;
+  for (const TopicPartition& name : partitions_of(topics)) {
+    if (const auto leader = leader_of(name, topics)) {
+      by_leader[*leader].insert(name);
+    }
+  }
+  ListedOffsets listed;
+  for (const auto& [leader, led] : by_leader) {
+    ask_leader(admin, leader, led, query, listed);
+  }
+  return std::move(listed.offsets);
+}
+
 Result<Offsets> list_all_offsets(Admin& admin, const Partitions& partitions, int64_t query) {
   ListedOffsets listed = list_offsets(admin, partitions, query);
   if (!listed.failures.empty()) {

@@ -42,6 +42,16 @@ Result<DescribeClusterResponse> describe_cluster(Admin& admin, bool with_fenced)
   return cluster;
 }
 
+Result<std::string> find_cluster_id(Admin& admin) {
+  if (admin.endpoint() != Admin::Endpoint::brokers) {
+    BECK_ASSIGN(const auto cluster, describe_cluster(admin));
+    return cluster.cluster_id;
+  }
+  // Brokers before Kafka 2.8 lack DescribeCluster.
+  BECK_ASSIGN(const auto cluster, admin.metadata(std::set<std::string>()));
+  return cluster.cluster_id.value_or("(no id)");
+}
+
 Status check_unregistration(Admin& admin, NodeId broker) {
   if (admin.endpoint() != Admin::Endpoint::brokers) {
     return {};

@@ -11,6 +11,8 @@ namespace beck::client {
 /// The brokers or, if the admin talks to controllers, those; sorted.
 Result<protocol::DescribeClusterResponse> describe_cluster(Admin& admin, bool with_fenced = false);
 
+Result<std::string> find_cluster_id(Admin& admin);
+
 /// Fails if the broker is live or holds a partition's only replica, which Apache's controllers do
 /// not check. Only brokers can tell, so it passes if the admin talks to controllers.
 Status check_unregistration(Admin& admin, NodeId broker);

@@ -46,6 +46,10 @@ struct Reassignment {
 /// Those under way. A broker that is too old to list them has none.
 Result<std::map<TopicPartition, Reassignment>> list_reassignments(Admin& admin);
 
+/// The same, but it gives up after a few seconds unless request.timeout.ms is set. Only the active
+/// controller knows them, and a cluster without a quorum has none.
+Result<std::map<TopicPartition, Reassignment>> list_reassignments_promptly(Admin& admin);
+
 struct NewTopic {
   std::string name;
   /// The broker chooses what is left out.

@@ -39,44 +39,6 @@ void print_json(const std::string& group, const Outcomes& outcomes, Output& outp
 
 } // namespace
 
-Status delete_each(const std::set<std::string>& groups, std::string_view kind,
-                   const Callback<Status(const std::string&)>& remove, bool as_json,
-                   Output& output) {
-  Failures failures(output);
-  std::string deleted;
-  for (const std::string& group : groups) {
-    if (!failures.check(remove(group))) {
-      continue;
-    }
-    deleted += fmt::format("{}'{}'", deleted.empty() ? "" : ", ", group);
-    if (as_json) {
-      output.json_line([&](JsonWriter& json) {
-        json.key("group").string(group).key("change").string("deleted");
-      });
-    }
-  }
-  if (as_json) {
-    return failures.status();
-  }
-  if (failures.status()) {
-    output.line("Deletion of requested {} groups ({}) was successful.", kind, deleted);
-  } else if (!deleted.empty()) {
-    output.line("\nThese {} groups were deleted successfully: {}{}", kind, deleted,
-                kind == "streams" ? "." : "");
-  }
-  return failures.status();
-}
-
-Status delete_groups(const Arguments& arguments, Output& output) {
-  BECK_ASSIGN(const auto admin, connect(arguments));
-  BECK_ASSIGN(const std::set<std::string> groups, select_groups(*admin, arguments, "consumer"));
-  const auto remove = [&](const std::string& group) -> Status {
-    BECK_TRY(client::check_is_not_share_group(*admin, group));
-    return client::delete_group(*admin, group);
-  };
-  return delete_each(groups, "consumer", remove, arguments.has("json"), output);
-}
-
 Status delete_offsets(const Arguments& arguments, Output& output) {
   const std::set<std::string> groups = named_groups(arguments);
   if (groups.size() != 1 || !arguments.has("topic")) {
@@ -84,20 +46,29 @@ Status delete_offsets(const Arguments& arguments, Output& output) {
   }
   BECK_ASSIGN(TopicScope scope, TopicScope::read(arguments));
   BECK_ASSIGN(const auto admin, connect(arguments));
-  return delete_offsets_in(*admin, *groups.begin(), std::move(scope), arguments.has("json"),
-                           output);
+  return delete_offsets_in(*admin, *groups.begin(), std::move(scope), arguments, output);
 }
 
 Status delete_offsets_in(client::Admin& admin, const std::string& group, TopicScope scope,
-                         bool as_json, Output& output) {
+                         const Arguments& arguments, Output& output) {
   BECK_TRY(scope.expand(admin));
+  BECK_ASSIGN(const auto destruction, Destruction::begin(admin, arguments, output));
+  BECK_ASSIGN(const auto committed, client::fetch_group_offsets(admin, group));
+  client::Offsets lost = offsets_in(committed);
+  std::erase_if(lost, [&](const auto& each) { return !scope.partitions.contains(each.first); });
+  BECK_ASSIGN(const bool goes_ahead, destruction.confirm(losses_of_offsets(group, lost)));
+  if (!goes_ahead) {
+    return scope.expand_all(admin);
+  }
   BECK_ASSIGN(Outcomes outcomes, client::delete_group_offsets(admin, group, scope.partitions));
+  std::erase_if(lost, [&](const auto& each) { return outcomes[each.first] != ErrorCode::none; });
+  destruction.report(losses_of_offsets(group, lost));
   for (const std::string& topic : scope.whole_topics) {
     outcomes[{topic, -1}] = ErrorCode::unknown_topic_or_partition;
   }
   const bool has_succeeded = std::ranges::all_of(
       outcomes, [](const auto& outcome) { return outcome.second == ErrorCode::none; });
-  if (as_json) {
+  if (arguments.has("json")) {
     print_json(group, outcomes, output);
   } else {
     if (has_succeeded) {

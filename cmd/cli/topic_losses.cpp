@@ -1,0 +1,29 @@
+#include "cmd/cli/topic_losses.h"
+
+#include "base/readable.h"
+
+namespace beck::cmd {
+
+std::string records_text(const client::OffsetCount& count) {
+  if (!count) {
+    return "an unknown number of records";
+  }
+  return (*count > 0 ? "up to " : "") + counted(*count, "record");
+}
+
+std::map<std::string, Loss> losses_of_topics(client::Admin& admin, const client::Topics& topics) {
+  const client::LogRanges ranges = client::peek_log_ranges(admin, topics);
+  std::map<std::string, Loss> losses;
+  for (const auto& [name, topic] : topics) {
+    client::OffsetCount count = 0;
+    for (const client::PartitionDescription& partition : topic.partitions) {
+      count = client::sum_of(count, ranges.at({name, partition.index}).size());
+    }
+    losses[name] = {fmt::format("topic '{}' ({}, {})", name,
+                                counted(std::ssize(topic.partitions), "partition"),
+                                records_text(count))};
+  }
+  return losses;
+}
+
+} // namespace beck::cmd

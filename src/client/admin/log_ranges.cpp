@@ -1,0 +1,15 @@
+#include "client/admin/log_ranges.h"
+
+namespace beck::client {
+
+LogRanges peek_log_ranges(Admin& admin, const Topics& topics) {
+  Offsets starts = peek_offsets(admin, topics, protocol::offset_query::earliest);
+  Offsets ends = peek_offsets(admin, topics, protocol::offset_query::latest);
+  LogRanges ranges;
+  for (const TopicPartition& name : partitions_of(topics)) {
+    ranges[name] = {starts[name], ends[name]};
+  }
+  return ranges;
+}
+
+} // namespace beck::client

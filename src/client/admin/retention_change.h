@@ -1,0 +1,35 @@
+#pragma once
+
+#include "client/admin/configs.h"
+#include "client/admin/log_ranges.h"
+#include "config/log_config.h"
+
+// What a change of settings lets retention and compaction remove.
+
+namespace beck::client {
+
+/// The ways in which a topic's new settings keep less than its old ones.
+struct Tightening {
+  /// The new limits, each only if it is lower or newly in force.
+  std::optional<int64_t> retention_ms;
+  std::optional<int64_t> retention_bytes;
+  /// Compaction is new, or may remove records or tombstones sooner.
+  bool compacts_more = false;
+  /// "retention.ms from 7d to 1h". None if the topic keeps as much as before.
+  std::vector<std::string> changes;
+
+  static Tightening between(const config::LogConfig& before, const config::LogConfig& after);
+};
+
+struct RetentionLoss {
+  Tightening tightening;
+  /// How many of the records that the topic has now may go.
+  OffsetCount records;
+};
+
+/// By name, each topic that would keep less after these changes to a topic, a broker or the
+/// defaults of all brokers. It asks nothing if the changes have no bearing on retention.
+Result<std::map<std::string, RetentionLoss>>
+find_retention_losses(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes);
+
+} // namespace beck::client

@@ -12,7 +12,8 @@ std::string records_text(const client::OffsetCount& count) {
 }
 
 std::map<std::string, Loss> losses_of_topics(client::Admin& admin, const client::Topics& topics) {
-  const client::LogRanges ranges = client::peek_log_ranges(admin, topics);
+  const client::LogRanges ranges =
+      client::peek_log_ranges(admin, topics, client::partitions_of(topics));
   std::map<std::string, Loss> losses;
   for (const auto& [name, topic] : topics) {
     client::OffsetCount count = 0;

@@ -3,6 +3,8 @@
 #include "client/admin/configs.h"
 #include "cmd/cli/topic_losses.h"
 
+#include <ranges>
+
 namespace beck::cmd {
 namespace {
 
@@ -23,7 +25,10 @@ Status check_policy(client::Admin& admin, const client::TopicDescription& topic)
 void add_topic(client::Admin& admin, const std::string& topic, const client::Offsets& before,
                RecordLosses& found) {
   const auto topics = client::list_topics(admin, std::set{topic});
-  client::LogRanges ranges = topics ? client::peek_log_ranges(admin, *topics) : client::LogRanges();
+  const auto names = std::views::keys(before);
+  client::LogRanges ranges =
+      topics ? client::peek_log_ranges(admin, *topics, {names.begin(), names.end()})
+             : client::LogRanges();
   const Status allowed =
       topics && topics->contains(topic) ? check_policy(admin, topics->at(topic)) : Status();
   for (const auto& [name, offset] : before) {
@@ -37,7 +42,8 @@ void add_topic(client::Admin& admin, const std::string& topic, const client::Off
     } else if (!allowed) {
       found.refusals[name] = allowed.error();
     } else if (offset < Offset() || (range.end.is_set() && offset > range.end)) {
-      found.refusals[name] = failure(ErrorCode::offset_out_of_range, "the offset is past the partition's end, or below -1");
+      found.refusals[name] = failure(ErrorCode::offset_out_of_range,
+                                     "the offset is past the partition's end, or below -1");
     } else if (const client::OffsetCount count = range.size_before(offset); count != 0) {
       found.losses[name] = {fmt::format("{} of {} ({})", records_text(count), name,
                                         offset.is_set() ? fmt::format("before offset {}", offset)

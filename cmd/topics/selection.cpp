@@ -19,7 +19,7 @@ Result<Topics> match_pattern(const std::string& text, const Topics& all, bool is
   }
   // If a missing name became a pattern, deleting prod.orders twice would delete prod-orders.
   const auto parted = client::TopicAlternatives::of(text, [&](const std::string& name) {
-    return is_change ? static_cast<bool>(protocol::check_topic_name(name)) : all.contains(name);
+    return all.contains(name) || (is_change && client::reads_as_name(name));
   });
   BECK_ASSIGN(const TopicFilter rest, TopicFilter::pattern(parted.pattern));
   Topics matched = all;

@@ -63,9 +63,10 @@ ListedOffsets list_offsets(Admin& admin, const Partitions& partitions, int64_t q
   return listed;
 }
 
-Offsets peek_offsets(Admin& admin, const Topics& topics, int64_t query) {
+Offsets peek_offsets(Admin& admin, const Topics& topics, const Partitions& partitions,
+                     int64_t query) {
   std::map<NodeId, Partitions> by_leader;
-  for (const TopicPartition& name : partitions_of(topics)) {
+  for (const TopicPartition& name : partitions) {
     if (const auto leader = leader_of(name, topics)) {
       by_leader[*leader].insert(name);
     }

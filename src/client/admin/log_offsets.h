@@ -19,9 +19,10 @@ ListedOffsets list_offsets(Admin& admin, const Partitions& partitions, int64_t q
 /// The same, but fails if any partition does.
 Result<Offsets> list_all_offsets(Admin& admin, const Partitions& partitions, int64_t query);
 
-/// Asks each leader once, and leaves out the partitions that fail. For a figure that is not worth
-/// holding a command up for.
-Offsets peek_offsets(Admin& admin, const Topics& topics, int64_t query);
+/// Asks each leader in `topics` once, and leaves out the partitions that fail. For a figure that is
+/// not worth holding a command up for.
+Offsets peek_offsets(Admin& admin, const Topics& topics, const Partitions& partitions,
+                     int64_t query);
 
 /// A topic's partitions in a request that is being filled in the order of topics.
 template <class Topic> auto& partitions_under(std::vector<Topic>& topics, const std::string& name) {

@@ -30,7 +30,7 @@ struct LogRange {
 
 using LogRanges = std::map<TopicPartition, LogRange>;
 
-/// An entry for each partition of `topics`, asked for as by peek_offsets().
-LogRanges peek_log_ranges(Admin& admin, const Topics& topics);
+/// An entry for each of `partitions`, asked for as by peek_offsets().
+LogRanges peek_log_ranges(Admin& admin, const Topics& topics, const Partitions& partitions);
 
 } // namespace beck::client

@@ -46,17 +46,18 @@ int64_t count_over_limit(int64_t records, int64_t bytes, int64_t limit) {
 OffsetCount estimate_removal(Admin& admin, const TopicDescription& topic,
                              const Tightening& tightening) {
   const Topics topics = {{topic.name, topic}};
+  const Partitions partitions = partitions_of(topics);
   Offsets first_kept;
   if (tightening.retention_ms) {
     const int64_t cutoff_ms = std::max<int64_t>(wall_clock_ms() - *tightening.retention_ms, 0);
-    first_kept = peek_offsets(admin, topics, cutoff_ms);
+    first_kept = peek_offsets(admin, topics, partitions, cutoff_ms);
   }
   std::map<int32_t, int64_t> sizes;
   if (tightening.retention_bytes) {
     sizes = sizes_at_leaders(admin, topic);
   }
   int64_t total = 0;
-  for (const auto& [name, range] : peek_log_ranges(admin, topics)) {
+  for (const auto& [name, range] : peek_log_ranges(admin, topics, partitions)) {
     const OffsetCount all = range.size();
     if (!all) {
       return std::nullopt;

@@ -1,6 +1,9 @@
 #include "client/admin/topic_alternatives.h"
 
 #include "base/text.h"
+#include "protocol/topic_name.h"
+
+#include <algorithm>
 
 namespace beck::client {
 namespace {
@@ -45,6 +48,14 @@ TopicAlternatives TopicAlternatives::of(std::string_view text,
     }
   }
   return parted;
+}
+
+bool reads_as_name(std::string_view text) {
+  const auto is_word = [](std::string_view part) {
+    return !part.empty() && std::isalnum(static_cast<unsigned char>(part.front())) != 0 &&
+           std::isalnum(static_cast<unsigned char>(part.back())) != 0;
+  };
+  return protocol::check_topic_name(text) && std::ranges::all_of(split(text, '.'), is_word);
 }
 
 } // namespace beck::client

@@ -19,4 +19,8 @@ struct TopicAlternatives {
                               const Callback<bool(const std::string&)>& is_name);
 };
 
+/// Whether it is a legal name whose dots part words that begin and end with a letter or digit,
+/// as in "prod.orders" and not in "shard-.".
+bool reads_as_name(std::string_view text);
+
 } // namespace beck::client

@@ -1,5 +1,4 @@
 #include "client/admin/topic_alternatives.h"
-#include "protocol/topic_name.h"
 
 #include <doctest/doctest.h>
 
@@ -9,9 +8,8 @@ using client::TopicAlternatives;
 namespace {
 
 TopicAlternatives parted(std::string_view text) {
-  return TopicAlternatives::of(text, [](const std::string& name) {
-    return static_cast<bool>(protocol::check_topic_name(name));
-  });
+  return TopicAlternatives::of(text,
+                               [](const std::string& name) { return client::reads_as_name(name); });
 }
 
 } // namespace
@@ -27,4 +25,8 @@ TEST_CASE("a separator inside brackets or after a backslash parts nothing") {
     CHECK(parted(text).names.empty());
     CHECK(parted(text).pattern == text);
   }
+}
+
+TEST_CASE("a dot that parts no two words is a wildcard") {
+  CHECK(parted("shard-.,v1..2,a.b-1.c").names == std::set<std::string>{"a.b-1.c"});
 }

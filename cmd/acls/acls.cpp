@@ -80,9 +80,14 @@ constexpr Flag flags[] = {
      .help = "List only the ACLs that name this principal.",
      .repeats = true,
      .takes_if = [](std::string_view word) { return !word.starts_with('-'); }},
-    {.name = "all-operations", .help = "To remove with no principal, disregard operations, roles and hosts, and take all of the resources' ACLs. The default of kafka-acls.sh."},
-    {.name = "ask-each", .help = "Ask about each resource in turn, unless --force is given. The default of kafka-acls.sh."},
-    {.name = "force", .help = "Remove without a question. With no terminal, this or --yes is needed."},
+    {.name = "all-operations",
+     .help = "To remove with no principal, disregard operations, roles and hosts, and take all of "
+             "the resources' ACLs. The default of kafka-acls.sh."},
+    {.name = "ask-each",
+     .help =
+         "Ask about each resource in turn, unless --force is given. The default of kafka-acls.sh."},
+    {.name = "force",
+     .help = "Remove without a question. With no terminal, this or --yes is needed."},
     yes_flag,
     dry_run_flag,
     bootstrap_controller_flag,

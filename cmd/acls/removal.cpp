@@ -28,7 +28,8 @@ bool is_confirmed(const Resource& resource, const Acls& acls) {
 }
 
 AclFilter filter_for(const Acl& acl) {
-  return {acl.resource_type, acl.resource_name, acl.pattern_type, acl.principal, acl.host, acl.operation, acl.permission};
+  return {acl.resource_type, acl.resource_name, acl.pattern_type, acl.principal,
+          acl.host,          acl.operation,     acl.permission};
 }
 
 Losses losses_of(const Acls& acls) {

@@ -187,7 +187,8 @@ Result<Rules> read_rules(const Arguments& arguments) {
   }
   BECK_ASSIGN(const Operations named, read_operations(arguments));
   BECK_ASSIGN(const auto subjects, read_subjects(arguments));
-  if (subjects.empty() && arguments.has("all-operations") && arguments.has_any({"operation", "producer", "consumer"})) {
+  if (subjects.empty() && arguments.has("all-operations") &&
+      arguments.has_any({"operation", "producer", "consumer"})) {
     print_notice("without a principal, all of a resource's ACLs are meant, for any operation");
   }
   const bool has_role = arguments.has_any({"producer", "consumer"});
@@ -211,7 +212,8 @@ Result<Rules> read_rules(const Arguments& arguments) {
   return rules;
 }
 
-Result<std::vector<security::AclFilter>> read_filters_for_any_principal(const Arguments& arguments, const Resource& resource) {
+Result<std::vector<security::AclFilter>> read_filters_for_any_principal(const Arguments& arguments,
+                                                                        const Resource& resource) {
   if (!narrows_without_principal(arguments)) {
     return std::vector{resource.filter()};
   }
@@ -235,7 +237,12 @@ Result<std::vector<security::AclFilter>> read_filters_for_any_principal(const Ar
   std::vector<security::AclFilter> filters;
   for (const Operation operation : operations) {
     for (const auto& [host, permission] : hosts) {
-      filters.push_back({.resource_type = resource.type, .resource_name = resource.name, .pattern_type = resource.pattern, .host = host, .operation = operation, .permission = permission});
+      filters.push_back({.resource_type = resource.type,
+                         .resource_name = resource.name,
+                         .pattern_type = resource.pattern,
+                         .host = host,
+                         .operation = operation,
+                         .permission = permission});
     }
   }
   return filters;

@@ -33,6 +33,7 @@ Result<std::set<std::string>> read_principals(const Arguments& arguments, std::s
 Result<Rules> read_rules(const Arguments& arguments);
 /// What to remove from a resource when the line names no principal: the ACLs that have the
 /// operations and hosts that it does name.
-Result<std::vector<security::AclFilter>> read_filters_for_any_principal(const Arguments& arguments, const Resource& resource);
+Result<std::vector<security::AclFilter>> read_filters_for_any_principal(const Arguments& arguments,
+                                                                        const Resource& resource);
 
 } // namespace beck::cmd::acls

@@ -6,8 +6,9 @@ namespace beck::cmd {
 namespace {
 
 /// A script's name implies each of these that its subcommand has.
-constexpr std::string_view script_switches[] = {
-    "skip-checks", "yes", "allow-expired", "allow-aborted", "offset-lag", "ask-each", "all-operations"};
+constexpr std::string_view script_switches[] = {"skip-checks",   "yes",        "allow-expired",
+                                                "allow-aborted", "offset-lag", "ask-each",
+                                                "all-operations"};
 
 struct SettingDefault {
   std::string_view subcommand;

@@ -129,7 +129,8 @@ Status change_credentials(client::Admin& admin, const Entities& entities,
   return only_checks ? Status() : client::alter_scram_credentials(admin, user, set, remove);
 }
 
-Status change_quotas(client::Admin& admin, const Entities& entities, const ConfigChanges& changes, bool only_checks) {
+Status change_quotas(client::Admin& admin, const Entities& entities, const ConfigChanges& changes,
+                     bool only_checks) {
   client::QuotaChanges quotas;
   for (const auto& [key, text] : changes.set) {
     const auto value = parse_number<double>(trim(text));
@@ -185,13 +186,15 @@ Status alter(client::Admin& admin, const Entities& entities, const ConfigChanges
     BECK_TRY(check_loggers(admin, resource, changes));
   }
   if (resource.type != 0) {
-    const Status altered = (only_checks ? client::validate_config : client::alter_config)(admin, resource, changes);
+    const Status altered =
+        (only_checks ? client::validate_config : client::alter_config)(admin, resource, changes);
     return altered ? altered : without_secrets(altered.error(), changes);
   }
   const bool has_credentials = std::ranges::any_of(keys_of(changes), [](const std::string& key) {
     return client::scram_mechanism_named(key).has_value();
   });
-  return (has_credentials ? change_credentials : change_quotas)(admin, entities, changes, only_checks);
+  return (has_credentials ? change_credentials : change_quotas)(admin, entities, changes,
+                                                                only_checks);
 }
 
 } // namespace beck::cmd::configs

@@ -43,9 +43,11 @@ Status describe(client::Admin& admin, const Entities& entities, const Arguments&
 
 Result<client::ConfigChanges> read_changes(const Arguments& arguments);
 /// With `only_checks` it fails as the change would, as far as that can be told, and makes none.
-Status alter(client::Admin& admin, const Entities& entities, const client::ConfigChanges& changes, bool only_checks);
+Status alter(client::Admin& admin, const Entities& entities, const client::ConfigChanges& changes,
+             bool only_checks);
 
-/// The records that the changes give up to retention or compaction, and the credentials they delete.
+/// The records that the changes give up to retention or compaction, and the credentials they
+/// delete.
 Losses losses_of(client::Admin& admin, const Entity& entity, const client::ConfigChanges& changes);
 
 } // namespace beck::cmd::configs

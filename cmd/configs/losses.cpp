@@ -19,10 +19,10 @@ Losses losses_of(client::Admin& admin, const Entity& entity, const client::Confi
   }
   Losses losses;
   for (const auto& [name, loss] : *topics) {
-    losses.push_back({fmt::format("topic '{}' ({}; this now deletes {})", name,
-                                  fmt::join(loss.tightening.changes, ", "),
-                                  records_text(loss.records)),
-                      change});
+    losses.push_back(
+        {fmt::format("topic '{}' ({}; this now deletes {})", name,
+                     fmt::join(loss.tightening.changes, ", "), records_text(loss.records)),
+         change});
   }
   for (const std::string& key : changes.remove) {
     if (entity.type->plural == "users" && client::scram_mechanism_named(key)) {

@@ -11,7 +11,8 @@ namespace beck::cmd::consumer_groups {
 
 constexpr Flag offset_lag_flag = {
     .name = "offset-lag",
-    .help = "In the table of describe, show the end less the committed offset, and read no records. The default of Kafka's script."};
+    .help = "In the table of describe, show the end less the committed offset, and read no "
+            "records. The default of Kafka's script."};
 
 using Action = Status (*)(const Arguments&, Output&);
 
@@ -31,7 +32,8 @@ Status list_with_states(std::string_view kind, std::span<const std::string_view>
                         const Arguments& arguments, Output& output);
 
 /// All groups share the counter, and so its ration of records to read.
-using DescribeOne = Status (*)(client::Admin&, client::LagCounter&, const std::string& group, const Arguments&, Output&);
+using DescribeOne = Status (*)(client::Admin&, client::LagCounter&, const std::string& group,
+                               const Arguments&, Output&);
 
 /// Describes each selected group, and goes on when one fails.
 Status describe_each(std::string_view kind, DescribeOne describe, const Arguments& arguments,
@@ -48,9 +50,10 @@ struct GroupDeletion {
 
 /// Deletes the selected groups, and reports as the scripts do. `inspect` fails for a group that
 /// this tool is not to delete.
-Status delete_each(std::string_view kind,
-                   const Callback<Result<GroupDeletion>(client::Admin&, const std::string&)>& inspect,
-                   const Arguments& arguments, Output& output);
+Status
+delete_each(std::string_view kind,
+            const Callback<Result<GroupDeletion>(client::Admin&, const std::string&)>& inspect,
+            const Arguments& arguments, Output& output);
 
 /// Deletes a consumer or streams group's offsets, and reports on each.
 Status delete_offsets_in(client::Admin& admin, const std::string& group, TopicScope scope,
@@ -64,7 +67,8 @@ struct Reset {
   Callback<Result<client::Partitions>(client::Admin&, const std::string& group, client::Partitions)>
       choose;
   /// The topics to delete once the group's offsets have been committed. It may be empty.
-  Callback<Result<std::set<std::string>>(client::Admin&, const std::string& group)> topics_to_delete;
+  Callback<Result<std::set<std::string>>(client::Admin&, const std::string& group)>
+      topics_to_delete;
 };
 
 Status reset_each(const Reset& reset, const Arguments& arguments, Output& output);

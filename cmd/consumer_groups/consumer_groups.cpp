@@ -56,7 +56,9 @@ constexpr Flag first_flags[] = {
 };
 
 constexpr Flag last_flags[] = {
-    {.name = "dry-run", .help = "Only say what would be deleted, or print a reset's new offsets, which is its default."},
+    {.name = "dry-run",
+     .help =
+         "Only say what would be deleted, or print a reset's new offsets, which is its default."},
     yes_flag,
     {.name = "execute", .help = "Commit the new offsets."},
     {.name = "export", .help = "Print the new offsets as CSV."},

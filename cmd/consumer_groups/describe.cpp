@@ -10,8 +10,11 @@ using client::MemberDescription;
 using client::PartitionLag;
 
 Table offsets_table(const std::string& group, const std::vector<PartitionLag>& rows, bool verbose) {
-  const auto note = [](const PartitionLag& row) { return row.backlog ? note_on(*row.backlog) : ""; };
-  const bool has_notes = std::ranges::any_of(rows, [&](const auto& row) { return !note(row).empty(); });
+  const auto note = [](const PartitionLag& row) {
+    return row.backlog ? note_on(*row.backlog) : "";
+  };
+  const bool has_notes =
+      std::ranges::any_of(rows, [&](const auto& row) { return !note(row).empty(); });
   Table table({{"GROUP", name_width, true},
                {"TOPIC", name_width, true},
                {"PARTITION", 10},
@@ -22,7 +25,7 @@ Table offsets_table(const std::string& group, const std::vector<PartitionLag>& r
                {"CONSUMER-ID", name_width, true},
                {"HOST", name_width, true},
                {"CLIENT-ID", has_notes ? name_width : 0, has_notes},
-{"NOTE", 0, false, has_notes}});
+               {"NOTE", 0, false, has_notes}});
   const MemberDescription nobody{.id = missing, .client_id = missing, .host = missing};
   for (const PartitionLag& row : rows) {
     const MemberDescription& owner = row.owner != nullptr ? *row.owner : nobody;
@@ -112,8 +115,8 @@ void print_state_json(const GroupDescription& group, Output& output) {
   });
 }
 
-Status describe_one(client::Admin& admin, client::LagCounter& counter, const std::string& id, const Arguments& arguments,
-                    Output& output) {
+Status describe_one(client::Admin& admin, client::LagCounter& counter, const std::string& id,
+                    const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const GroupDescription group, client::describe_group(admin, id));
   if (group.state == "Empty") {
     output.notice(fmt::format("consumer group '{}' has no active members", group.id));

@@ -18,7 +18,8 @@ Result<FollowedGroup> FollowedGroup::from(const Arguments& arguments) {
                   : connect_admin(arguments, {{"default.api.timeout.ms", look_timeout_ms},
                                               {"request.timeout.ms", look_timeout_ms}}));
   client::Admin& connected = *admin;
-  return FollowedGroup{std::move(admin), client::LagCounter(connected), *named_groups(arguments).begin(), std::move(scope)};
+  return FollowedGroup{std::move(admin), client::LagCounter(connected),
+                       *named_groups(arguments).begin(), std::move(scope)};
 }
 
 Result<Backlogs> FollowedGroup::measure(int64_t enough) {

@@ -62,10 +62,10 @@ std::vector<std::string> explain_lag(const std::string& group, std::span<const B
     sentences.push_back(within.error().message);
   }
   if (const Cases early(backlog, &Backlog::is_before_start); early.first != nullptr) {
-    sentences.push_back(fmt::format(
-        "offset {} of group '{}' is before the start of {}, which is {}{}; any records between were deleted unread",
-        early.first->committed, group, early.first->partition, early.first->position,
-        early.others()));
+    sentences.push_back(fmt::format("offset {} of group '{}' is before the start of {}, which is "
+                                    "{}{}; any records between were deleted unread",
+                                    early.first->committed, group, early.first->partition,
+                                    early.first->position, early.others()));
   }
   if (const Cases open(backlog, &Backlog::is_held_back); open.first != nullptr) {
     sentences.push_back(fmt::format(
@@ -75,7 +75,10 @@ std::vector<std::string> explain_lag(const std::string& group, std::span<const B
   if (const Cases rough(backlog, &Backlog::is_upper_bound); rough.first != nullptr) {
     sentences.push_back(fmt::format("the lag of group '{}' is an upper bound in {}{}: {}", group,
                                     rough.first->partition, rough.others(),
-                                    rough.first->read_failure ? rough.first->read_failure->message : "the backlog is too large to read through, so markers and aborted records may be counted"));
+                                    rough.first->read_failure
+                                        ? rough.first->read_failure->message
+                                        : "the backlog is too large to read through, so markers "
+                                          "and aborted records may be counted"));
   }
   return sentences;
 }

@@ -34,11 +34,11 @@ Losses losses_of_offsets(const std::string& group, const client::Offsets& delete
     items.push_back(offset.is_set() ? fmt::format("{} at {}", name, offset) : to_string(name));
   }
   return {Loss{fmt::format("{} of group '{}' ({})", counted(std::ssize(deleted), "offset"), group,
-                      first_few(std::move(items)))}};
+                           first_few(std::move(items)))}};
 }
 
 Losses losses_of_reset(const std::string& group, const client::Offsets& before,
-                   const client::Offsets& after) {
+                       const client::Offsets& after) {
   if (after.empty()) {
     return {};
   }
@@ -57,10 +57,10 @@ Losses losses_of_reset(const std::string& group, const client::Offsets& before,
     total += std::min(std::abs(offset - old->second), INT64_MAX - total);
   }
   return {Loss{fmt::format("{} of group '{}' ({}{}{})", counted(std::ssize(after), "offset"), group,
-                      first_few(std::move(items)),
-                      skipped > 0 ? "; it skips " + records_text(skipped) : "",
-                      repeated > 0 ? "; it rereads " + records_text(repeated) : ""),
-          {"reset", "reset"}}};
+                           first_few(std::move(items)),
+                           skipped > 0 ? "; it skips " + records_text(skipped) : "",
+                           repeated > 0 ? "; it rereads " + records_text(repeated) : ""),
+               {"reset", "reset"}}};
 }
 
 Result<InternalTopics> InternalTopics::find(client::Admin& admin,

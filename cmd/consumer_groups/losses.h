@@ -13,7 +13,7 @@ client::Offsets offsets_in(const client::CommittedOffsets& committed);
 // which a mistake can be put right.
 Losses losses_of_offsets(const std::string& group, const client::Offsets& deleted);
 Losses losses_of_reset(const std::string& group, const client::Offsets& before,
-                   const client::Offsets& after);
+                       const client::Offsets& after);
 
 /// A streams group's internal topics, to be deleted with the group or after a reset.
 struct InternalTopics {

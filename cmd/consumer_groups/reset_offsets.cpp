@@ -130,7 +130,8 @@ Result<GroupReset> plan_group(client::Admin& admin, const Reset& reset, const st
 }
 
 /// Returns the new offsets of the groups that did not fail, which only --execute commits.
-Result<OffsetsByGroup> carry_out(client::Admin& admin, const std::map<std::string, GroupReset>& plans,
+Result<OffsetsByGroup> carry_out(client::Admin& admin,
+                                 const std::map<std::string, GroupReset>& plans,
                                  const Arguments& arguments, Failures& failures, Output& output) {
   OffsetsByGroup results;
   Losses losses;

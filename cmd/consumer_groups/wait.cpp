@@ -44,8 +44,11 @@ Status conclude(const std::string& group, const Backlogs& backlog, int64_t max_l
 
 /// Without the right to read a topic, a marker at its end is lag for ever.
 std::optional<std::string> why_uncounted(const Backlogs& backlog) {
-  const auto found = std::ranges::find_if(backlog, [](const client::Backlog& each) { return each.read_failure.has_value(); });
-  return found == backlog.end() ? std::nullopt : std::optional("lag is counted in offsets, markers too: " + found->read_failure->message);
+  const auto found = std::ranges::find_if(
+      backlog, [](const client::Backlog& each) { return each.read_failure.has_value(); });
+  return found == backlog.end() ? std::nullopt
+                                : std::optional("lag is counted in offsets, markers too: " +
+                                                found->read_failure->message);
 }
 
 } // namespace

@@ -40,7 +40,8 @@ void print_table(Backlogs backlog, const BacklogTrend& trend, size_t max_rows, O
   const int64_t lag = client::total_lag(backlog);
   const bool is_rough = std::ranges::any_of(backlog, &Backlog::is_upper_bound);
   const bool is_past_end = std::ranges::any_of(backlog, &Backlog::is_past_end);
-  const bool has_notes = std::ranges::any_of(backlog, [](const Backlog& row) { return !note_on(row).empty(); });
+  const bool has_notes =
+      std::ranges::any_of(backlog, [](const Backlog& row) { return !note_on(row).empty(); });
   const size_t hidden = backlog.size() - std::min(backlog.size(), max_rows);
   if (hidden > 0) {
     std::ranges::stable_sort(backlog, std::greater(), &Backlog::lag);
@@ -54,14 +55,15 @@ void print_table(Backlogs backlog, const BacklogTrend& trend, size_t max_rows, O
                {"CONSUMED/S", 10},
                {"PRODUCED/S", 10},
                {"CLIENT-ID", has_notes ? size_t{9} : 0, has_notes},
-{"NOTE", 0, false, has_notes}});
+               {"NOTE", 0, false, has_notes}});
   for (Backlog& row : backlog) {
     // A member chooses its own client id, which must not give the terminal orders.
     std::ranges::replace_if(row.owner, [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
     const auto rates = trend.rates_of(row.partition);
     table.add_row({row.partition.topic, std::to_string(row.partition.partition),
                    row.committed.is_set() ? std::to_string(row.committed.value) : "-",
-                   std::to_string(row.end.value), row.is_past_end() ? "-" : std::to_string(row.lag()),
+                   std::to_string(row.end.value),
+                   row.is_past_end() ? "-" : std::to_string(row.lag()),
                    rate_text(rates, &Rates::consumed), rate_text(rates, &Rates::produced),
                    row.owner.empty() ? "-" : row.owner, note_on(row)});
   }
@@ -71,7 +73,8 @@ void print_table(Backlogs backlog, const BacklogTrend& trend, size_t max_rows, O
   }
   output.line("total lag {}{}, consumed {}/s, produced {}/s, {}\n", is_rough ? "at most " : "", lag,
               rate_text(trend.total_rates(), &Rates::consumed),
-              rate_text(trend.total_rates(), &Rates::produced), is_past_end ? "an offset is past the end" : outlook(trend));
+              rate_text(trend.total_rates(), &Rates::produced),
+              is_past_end ? "an offset is past the end" : outlook(trend));
 }
 
 void print_json(const std::string& group, const Backlogs& backlog, const BacklogTrend& trend,
@@ -85,7 +88,8 @@ void print_json(const std::string& group, const Backlogs& backlog, const Backlog
           : json.key("consumed_per_second").null();
     rates ? json.key("produced_per_second").real(rates->produced)
           : json.key("produced_per_second").null();
-    const auto time_ms = check_not_past_end(group, backlog) ? trend.time_to_catch_up_ms() : std::nullopt;
+    const auto time_ms =
+        check_not_past_end(group, backlog) ? trend.time_to_catch_up_ms() : std::nullopt;
     time_ms ? json.key("catch_up_ms").number(*time_ms) : json.key("catch_up_ms").null();
   });
 }

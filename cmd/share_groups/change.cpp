@@ -70,7 +70,8 @@ Status delete_offsets(const Arguments& arguments, Output& output) {
   }
   BECK_ASSIGN(client::Offsets lost, start_offsets(*admin, group));
   std::erase_if(lost, [&](const auto& each) { return !topics.contains(each.first.topic); });
-  BECK_ASSIGN(const bool goes_ahead, destruction.confirm(consumer_groups::losses_of_offsets(group, lost)));
+  BECK_ASSIGN(const bool goes_ahead,
+              destruction.confirm(consumer_groups::losses_of_offsets(group, lost)));
   if (!goes_ahead) {
     return {};
   }

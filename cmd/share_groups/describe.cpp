@@ -97,8 +97,8 @@ void print_state(const GroupDescription& group, View view, Output& output) {
   print(table, output);
 }
 
-Status describe_one(client::Admin& admin, client::LagCounter& /*counter*/, const std::string& id, const Arguments& arguments,
-                    Output& output) {
+Status describe_one(client::Admin& admin, client::LagCounter& /*counter*/, const std::string& id,
+                    const Arguments& arguments, Output& output) {
   const View view{arguments.has("json"), arguments.has("verbose")};
   BECK_ASSIGN(const GroupDescription group, client::describe_share_group(admin, id));
   if (!arguments.has_any({"members", "state"})) {

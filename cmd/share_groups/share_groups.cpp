@@ -48,8 +48,7 @@ Status check_flags(const Arguments& arguments) {
   for (const std::string_view flag : {"members", "offsets", "verbose"}) {
     BECK_TRY(arguments.needs_one_of(flag, {"describe"}));
   }
-  for (const std::string_view flag :
-       {"all-topics", "to-earliest", "to-latest", "to-datetime"}) {
+  for (const std::string_view flag : {"all-topics", "to-earliest", "to-latest", "to-datetime"}) {
     BECK_TRY(arguments.needs_one_of(flag, {"reset-offsets"}));
   }
   const Arguments::Names changes = {"delete", "reset-offsets", "delete-offsets"};

@@ -69,8 +69,10 @@ Result<Partitions> choose_partitions(client::Admin& admin, const std::string& id
   return named;
 }
 
-Result<std::set<std::string>> topics_to_delete_after_reset(client::Admin& admin, const std::string& id,
-                                 const Arguments& arguments, Output& output) {
+Result<std::set<std::string>> topics_to_delete_after_reset(client::Admin& admin,
+                                                           const std::string& id,
+                                                           const Arguments& arguments,
+                                                           Output& output) {
   if (arguments.has("delete-all-internal-topics")) {
     BECK_ASSIGN(const auto group, client::describe_streams_group(admin, id));
     return own_internal_topics(group, output);
@@ -113,8 +115,7 @@ Status delete_offsets(const Arguments& arguments, Output& output) {
     scope.whole_topics.clear();
     BECK_ASSIGN(scope.partitions, input_partitions(*admin, group));
   }
-  return consumer_groups::delete_offsets_in(*admin, id, std::move(scope), arguments,
-                                            output);
+  return consumer_groups::delete_offsets_in(*admin, id, std::move(scope), arguments, output);
 }
 
 Status reset_offsets(const Arguments& arguments, Output& output) {

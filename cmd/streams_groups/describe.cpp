@@ -106,7 +106,9 @@ void print_state(const StreamsGroupDescription& group, bool as_json, bool verbos
 
 /// Without a commit, the lag is all that the partition has. As in Kafka's script, the table has
 /// only the partitions of active tasks; JSON has every one with an offset too.
-Status print_offsets(client::Admin& admin, client::LagCounter& counter, const StreamsGroupDescription& group, const Arguments& arguments, Output& output) {
+Status print_offsets(client::Admin& admin, client::LagCounter& counter,
+                     const StreamsGroupDescription& group, const Arguments& arguments,
+                     Output& output) {
   const bool as_json = arguments.has("json");
   const bool verbose = arguments.has("verbose");
   BECK_ASSIGN(std::vector<PartitionLag> rows, client::measure_lag(admin, group));
@@ -128,8 +130,7 @@ Status print_offsets(client::Admin& admin, client::LagCounter& counter, const St
                {"OFFSET-LAG", verbose ? size_t{15} : 0}});
   for (const PartitionLag& row : rows) {
     if (as_json) {
-      output.json_line(
-          [&](JsonWriter& json) { consumer_groups::write_lag(json, group.id, row); });
+      output.json_line([&](JsonWriter& json) { consumer_groups::write_lag(json, group.id, row); });
     } else {
       table.add_row({group.id, row.partition.topic, cell(row.partition.partition),
                      cell(if_set(row.committed.offset)), cell(if_set(row.committed.leader_epoch)),
@@ -142,8 +143,8 @@ Status print_offsets(client::Admin& admin, client::LagCounter& counter, const St
   return {};
 }
 
-Status describe_one(client::Admin& admin, client::LagCounter& counter, const std::string& id, const Arguments& arguments,
-                    Output& output) {
+Status describe_one(client::Admin& admin, client::LagCounter& counter, const std::string& id,
+                    const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const StreamsGroupDescription group, client::describe_streams_group(admin, id));
   if (group.members.empty()) {
     output.notice(fmt::format("streams group '{}' has no active members", id));

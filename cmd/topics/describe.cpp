@@ -226,7 +226,8 @@ Status describe(const Arguments& arguments, Output& output) {
                                                 page_size.value_or(default_page_size)));
   }
   BECK_ASSIGN(const auto configs, client::describe_topic_configs(*admin, names_of(topics)));
-  const auto listed = topics.empty() ? Reassignments() : client::list_reassignments_promptly(*admin);
+  const auto listed =
+      topics.empty() ? Reassignments() : client::list_reassignments_promptly(*admin);
   const Reassignments reassignments = listed ? *listed : Reassignments();
   for (const auto& [name, topic] : topics) {
     // A topic without settings has just been deleted.

@@ -84,8 +84,10 @@ void await_changes(Admin& admin, const ConfigResource& resource, const ConfigCha
   });
 }
 
-Status send_changes(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes, bool only_validates) {
-  protocol::IncrementalAlterConfigsRequest request{{{resource.type, resource.name}}, only_validates};
+Status send_changes(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes,
+                    bool only_validates) {
+  protocol::IncrementalAlterConfigsRequest request{{{resource.type, resource.name}},
+                                                   only_validates};
   for (const std::string& name : changes.remove) {
     request.resources[0].configs.push_back({name, protocol::config_operation::remove});
   }

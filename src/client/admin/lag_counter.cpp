@@ -52,9 +52,9 @@ void LagCounter::count(std::vector<Backlog>& backlog, int64_t enough) {
       }
     }
     for (const auto& [leader, led] : by_leader) {
-      const Status fetched =
-          allowance_bytes_ > 0 ? fetch(leader, led, std::min(max_bytes, allowance_bytes_))
-                               : Status();
+      const Status fetched = allowance_bytes_ > 0
+                                 ? fetch(leader, led, std::min(max_bytes, allowance_bytes_))
+                                 : Status();
       for (size_t i = 0; !fetched && i < led.size(); ++i) {
         scans_[led[i]].failure = fetched.error();
       }

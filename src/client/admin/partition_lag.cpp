@@ -33,7 +33,8 @@ Result<std::vector<PartitionLag>> measure_lag(Admin& admin, const GroupDescripti
 
   BECK_ASSIGN(const Topics topics, list_topics(admin, topics_of(partitions)));
   std::erase_if(partitions, [&](const TopicPartition& name) { return !leader_of(name, topics); });
-  BECK_ASSIGN(Offsets starts, list_all_offsets(admin, partitions, protocol::offset_query::earliest));
+  BECK_ASSIGN(Offsets starts,
+              list_all_offsets(admin, partitions, protocol::offset_query::earliest));
   BECK_ASSIGN(Offsets ends, list_all_offsets(admin, partitions, protocol::offset_query::latest));
   for (PartitionLag& row : rows) {
     row.log_start = starts[row.partition];
@@ -47,7 +48,8 @@ std::vector<Backlog> count_lag(LagCounter& counter, std::vector<PartitionLag>& r
   std::vector<PartitionLag*> counted;
   for (PartitionLag& row : rows) {
     if (row.lag()) {
-      backlog.push_back(Backlog::of(row.partition, row.committed.offset, row.log_start, row.log_end));
+      backlog.push_back(
+          Backlog::of(row.partition, row.committed.offset, row.log_start, row.log_end));
       counted.push_back(&row);
     }
   }

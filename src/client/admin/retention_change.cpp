@@ -11,9 +11,9 @@ namespace source = protocol::config_source;
 using config::BrokerSettings;
 using config::LogConfig;
 
-constexpr std::string_view retention_settings[] = {
-    "cleanup.policy", "retention.ms", "retention.bytes", "delete.retention.ms",
-    "min.compaction.lag.ms"};
+constexpr std::string_view retention_settings[] = {"cleanup.policy", "retention.ms",
+                                                   "retention.bytes", "delete.retention.ms",
+                                                   "min.compaction.lag.ms"};
 
 bool bears_on_retention(const std::string& key) {
   return std::ranges::any_of(retention_settings, [&](std::string_view name) {
@@ -122,8 +122,8 @@ Tightening Tightening::between(const LogConfig& before, const LogConfig& after) 
     return is_lowered;
   };
   const auto new_limit = [&](std::string_view name, int64_t LogConfig::* limit) {
-    const bool is_new = after.deletes && after.*limit >= 0 &&
-                        (note_if_lower(name, limit) || !before.deletes);
+    const bool is_new =
+        after.deletes && after.*limit >= 0 && (note_if_lower(name, limit) || !before.deletes);
     return is_new ? std::optional(after.*limit) : std::nullopt;
   };
   found.retention_ms = new_limit("retention.ms", &LogConfig::retention_ms);
@@ -148,8 +148,8 @@ find_retention_losses(Admin& admin, const ConfigResource& resource, const Config
   std::map<std::string, RetentionLoss> losses;
   const bool is_topic = resource.type == protocol::resource_type::topic;
   const bool removes = std::ranges::any_of(changes.remove, bears_on_retention);
-  const bool sets = std::ranges::any_of(changes.set, bears_on_retention,
-                                        &Properties::value_type::first);
+  const bool sets =
+      std::ranges::any_of(changes.set, bears_on_retention, &Properties::value_type::first);
   if ((!is_topic && resource.type != protocol::resource_type::broker) || (!removes && !sets)) {
     return losses;
   }

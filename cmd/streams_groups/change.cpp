@@ -78,7 +78,7 @@ Result<std::set<std::string>> topics_to_delete_after_reset(client::Admin& admin,
     return own_internal_topics(group, output);
   }
   const std::vector<std::string> named = arguments.values("delete-internal-topic");
-  const std::set<std::string> topics(named.begin(), named.end());
+  std::set<std::string> topics(named.begin(), named.end());
   consumer_groups::TopicScope scope{topics};
   BECK_TRY(scope.expand_all(admin));
   return topics;

@@ -18,7 +18,7 @@ partitions=$(beck get-offsets orders | wc -l)
 beck consume orders -e --json | gzip >"$backup"
 echo "backed up $(gzip -dc <"$backup" | wc -l) records"
 
-beck topics delete orders >/dev/null
+beck topics delete orders --yes >/dev/null
 
 beck topics create orders --partitions "$partitions" >/dev/null
 gzip -dc <"$backup" | beck produce orders --json --keep-partition

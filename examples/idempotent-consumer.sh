@@ -34,6 +34,6 @@ balance=$(book)
 echo "after the first run: $balance"
 
 # As if the worker had died before any commit.
-beck consumer-groups reset-offsets ledger --topic payments --to-earliest --execute >/dev/null
+beck consumer-groups reset-offsets ledger --topic payments --to-earliest --execute --yes >/dev/null
 balance=$(book)
 echo "after handling all again: $balance"

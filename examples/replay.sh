@@ -11,7 +11,7 @@ echo "with the bug: ${cents% }"
 echo "lag: $(beck consumer-groups describe to-cents --json | jq -s 'map(.lag) | add')"
 
 # Back to before the bug, with the group stopped. Without --execute this only shows the plan.
-beck consumer-groups reset-offsets to-cents --topic prices --by-duration 1h --execute >/dev/null
+beck consumer-groups reset-offsets to-cents --topic prices --by-duration 1h --execute --yes >/dev/null
 
 cents=$(beck consume prices -g to-cents -e | awk '{ printf "%.0f ", $1 * 100 }')
 echo "replayed: ${cents% }"

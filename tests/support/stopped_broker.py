@@ -19,7 +19,17 @@ def fill(broker, topic, partition=0, timestamps=range(TIMESTAMP, TIMESTAMP + COU
         json.dumps({"key": f"k{i % 7}", "value": f"value {i}", "timestamp": timestamp}) + "\n"
         for i, timestamp in enumerate(timestamps)
     )
-    broker.beck("produce", topic, "-p", partition, "--json", "--allow-expired", "-X", "batch.size=1", stdin=lines)
+    broker.beck(
+        "produce",
+        topic,
+        "-p",
+        partition,
+        "--json",
+        "--allow-expired",
+        "-X",
+        "batch.size=1",
+        stdin=lines,
+    )
 
 
 def served(broker):

@@ -7,14 +7,11 @@
 #include <unistd.h>
 
 namespace beck::cmd {
-namespace {
 
-int unread_bytes() {
+int BackgroundOutput::unread_bytes() {
   int count = 0;
   return ::ioctl(STDOUT_FILENO, FIONREAD, &count) == 0 ? count : 0;
 }
-
-} // namespace
 
 void BackgroundOutput::Sink::write_at_once() {
   output.buffer().swap(block);

@@ -16,6 +16,8 @@ public:
   BackgroundOutput(Executor& loop, bool follows_reader, Task on_closed);
 
   static bool is_pipe();
+  /// How many bytes are in the pipe, whoever wrote them.
+  static int unread_bytes();
 
   /// The block being filled.
   std::string& buffer() { return buffer_; }

@@ -1,5 +1,6 @@
 #include "cmd/consume/backlog_notice.h"
 
+#include "base/readable.h"
 #include "client/admin/group_offsets.h"
 #include "cmd/cli/output.h"
 
@@ -10,27 +11,50 @@ namespace {
 
 constexpr int32_t max_retry_ms = 5'000;
 
-Result<client::SkippedRecords> skipped_by(client::Admin& admin, const ConsumeJob& job) {
+struct Positions {
+  client::Topics topics;
+  client::CommittedOffsets committed;
+};
+
+Result<Positions> positions_of(client::Admin& admin, const ConsumeJob& job) {
   const client::Subscription& wanted = job.subscription;
   const std::set<std::string> names(wanted.topics.begin(), wanted.topics.end());
-  BECK_ASSIGN(client::Topics topics,
+  Positions found;
+  BECK_ASSIGN(found.topics,
               client::list_topics(admin, wanted.pattern ? std::nullopt : std::optional(names)));
-  std::erase_if(topics, [&](const auto& entry) {
+  std::erase_if(found.topics, [&](const auto& entry) {
     const bool is_hidden = entry.second.is_internal && job.settings.excludes_internal_topics;
     return wanted.pattern && (is_hidden || !wanted.pattern(entry.first));
   });
-  client::CommittedOffsets committed;
   if (!job.settings.group_id.empty()) {
-    BECK_ASSIGN(committed, client::fetch_group_offsets(admin, job.settings.group_id));
+    BECK_ASSIGN(found.committed, client::fetch_group_offsets(admin, job.settings.group_id));
   }
-  return client::count_skipped_records(admin, topics, [&](const TopicPartition& name) {
-    return wanted.partition.value_or(name.partition) == name.partition &&
-           !committed[name].offset.is_set();
-  });
+  return found;
 }
 
-std::string records_text(int64_t count) {
-  return fmt::format("{} earlier record{}", count, count == 1 ? "" : "s");
+/// Those after the last that the group has an offset for, in each topic that it has read.
+client::Partitions added_partitions(const Positions& positions) {
+  client::Partitions added;
+  for (const auto& [name, topic] : positions.topics) {
+    const auto after = positions.committed.upper_bound({name, INT32_MAX});
+    if (after == positions.committed.begin() || std::prev(after)->first.topic != name) {
+      continue;
+    }
+    for (int32_t index = std::prev(after)->first.partition + 1;
+         index < std::ssize(topic.partitions); ++index) {
+      added.insert({name, index});
+    }
+  }
+  return added;
+}
+
+Result<client::SkippedRecords> skipped_by(client::Admin& admin, const client::Subscription& wanted,
+                                          const Result<Positions>& positions) {
+  BECK_TRY(positions);
+  return client::count_skipped_records(admin, positions->topics, [&](const TopicPartition& name) {
+    return wanted.partition.value_or(name.partition) == name.partition &&
+           !positions->committed.contains(name) && !wanted.bounds.added_partitions.contains(name);
+  });
 }
 
 } // namespace
@@ -45,27 +69,41 @@ void print_skipped_by_group(const Result<client::SkippedRecords>& skipped, std::
   // Any other failure stops the consumer too, which then reports it.
   if (!skipped &&
       (client::is_passing(skipped.code()) || skipped.code() == ErrorCode::request_timed_out)) {
-    print_notice(fmt::format("where group '{}' is new it starts at the end, and how many records "
-                             "that skips is not known: {}",
-                             group, skipped.error().message));
+    print_notice(
+        fmt::format("where group '{}' has no offset it starts at the end, and how many records "
+                    "that skips is not known: {}",
+                    group, skipped.error().message));
   } else if (skipped && skipped->count > 0) {
-    print_notice(fmt::format("group '{}' is new, and starts at the end, skipping {}. To get them, "
-                             "stop it and run 'beck {} reset-offsets {} --topic {} --to-earliest "
-                             "--execute'",
-                             group, records_text(skipped->count), tool, group,
-                             fmt::join(skipped->topics, " --topic ")));
+    print_notice(fmt::format(
+        "where group '{}' has no offset it starts at the end, skipping {}. To get them, "
+        "stop it and run 'beck {} reset-offsets {} --topic {} --to-earliest "
+        "--execute'",
+        group, counted(skipped->count, "earlier record"), tool, group,
+        fmt::join(skipped->topics, " --topic ")));
   }
 }
 
-Status report_skipped_backlog(const ConsumeJob& job) {
+Status prepare_start_at_end(ConsumeJob& job, bool says_skipped) {
+  const bool looks_for_added =
+      !job.settings.group_id.empty() && job.settings.keeps_remaining_records;
+  if (!looks_for_added && !says_skipped) {
+    return {};
+  }
   BECK_ASSIGN(const auto admin, connect_before_reading(job.settings.client));
-  const auto skipped = skipped_by(*admin, job);
+  const auto positions = positions_of(*admin, job);
+  if (looks_for_added && positions) {
+    job.subscription.bounds.added_partitions = added_partitions(*positions);
+  }
+  if (positions && !says_skipped) {
+    return {};
+  }
+  const auto skipped = skipped_by(*admin, job.subscription, positions);
   if (!job.settings.group_id.empty()) {
     print_skipped_by_group(skipped, job.settings.group_id, "consumer-groups");
   } else if (skipped && skipped->count > 0) {
     print_notice(
         fmt::format("waiting for new records, after {}; --from-beginning or -e reads those",
-                    records_text(skipped->count)));
+                    counted(skipped->count, "earlier record")));
   }
   return {};
 }

@@ -14,8 +14,9 @@ Result<std::unique_ptr<client::Admin>> connect_before_reading(client::ClientSett
 void print_skipped_by_group(const Result<client::SkippedRecords>& skipped, std::string_view group,
                             std::string_view tool);
 
-/// For a job that starts at the end where it has no committed offset: says how many records that
-/// skips. It fails only if the cluster cannot be reached.
-Status report_skipped_backlog(const ConsumeJob& job);
+/// For a job that starts at the end where it has no committed offset. It has partitions that were
+/// added to its group's topics read from their beginning instead, and with `says_skipped` says how
+/// many records the others skip. It fails only if the cluster cannot be reached.
+Status prepare_start_at_end(ConsumeJob& job, bool says_skipped);
 
 } // namespace beck::cmd

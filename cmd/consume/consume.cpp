@@ -75,6 +75,12 @@ std::vector<Flag> consume_flags() {
 
 Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
   BECK_ASSIGN(Properties properties, client_properties(arguments));
+  BECK_ASSIGN(const Properties on_command_line, arguments.properties("command-property"));
+  if (arguments.has_any({"tail", "since"}) && !arguments.has_any({"group", "command-config"}) &&
+      !on_command_line.contains("group.id") && properties.erase("group.id") > 0) {
+    print_notice("reading without the group.id of $BECK_CLIENT_CONFIG, which --tail or --since "
+                 "would move past earlier records; give -g to join that group");
+  }
   BECK_TRY(merge_group(arguments, properties));
   if (properties.contains("group.id") && arguments.has("partition")) {
     return usage_error("--partition cannot be used with a group");
@@ -120,8 +126,8 @@ Result<ConsumeSummary> run(const Arguments& arguments, ConsumeJob job) {
   if (arguments.has("exec")) {
     BECK_ASSIGN(worker, worker_from(arguments, job));
   }
-  if (starts_at_end_unasked(arguments, job) && (worker || ::isatty(STDERR_FILENO) != 0)) {
-    BECK_TRY(report_skipped_backlog(job));
+  if (starts_at_end_unasked(arguments, job)) {
+    BECK_TRY(prepare_start_at_end(job, worker || ::isatty(STDERR_FILENO) != 0));
   }
   return worker ? run_worker_job(std::move(job), *worker) : run_consume_job(std::move(job));
 }

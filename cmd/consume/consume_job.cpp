@@ -129,8 +129,7 @@ void Consumption::format_records() {
   if (job_.idle_timeout_ms && !output_.is_full() && !idle_timer_.is_running()) {
     idle_timer_.start(*job_.idle_timeout_ms, [this] {
       if (!is_stopping_) {
-        consumer_.report_open_transactions();
-        stop(consumer_.health());
+        stop(consumer_.explain_timeout());
       }
     });
   }

@@ -13,9 +13,7 @@ namespace {
 /// it acknowledged.
 constexpr int64_t reader_grace_ms = 1'000;
 constexpr int64_t producer_grace_ms = 5'000;
-/// A reader that is still there this long after its last read, or after a signal, is taken to be
-/// waiting for more.
-constexpr int64_t read_settle_ms = 50;
+/// A reader that got the same signal has gone by then.
 constexpr int64_t signal_settle_ms = 200;
 /// Nothing tells a writer that its pipe was read, so it looks: at once, and then less often.
 constexpr int64_t max_reader_check_ms = 64;
@@ -82,7 +80,17 @@ void RecordOutput::observe_reader(bool is_present) {
   if (progress_->taken_bytes() == 0 && taken > 0) {
     accept();
   }
-  progress_->observe(taken, is_present && taken == total_bytes(), steady_clock_ms());
+  const bool is_drained = is_present && taken == total_bytes();
+  const int64_t now_ms = steady_clock_ms();
+  progress_->observe(taken, is_drained, now_ms);
+  if (is_drained && !is_acknowledged() && now_ms >= signal_settles_ms_ &&
+      progress_->wants_look(ending_.has_value(), now_ms)) {
+    const pipeline::ReaderState state = pipeline::look_at_reader(STDOUT_FILENO);
+    // One that has just gone would pass for one that cannot be seen.
+    if (!OutputWatcher::is_closed()) {
+      progress_->judge_last_read(state, ending_.has_value(), now_ms);
+    }
+  }
 }
 
 size_t RecordOutput::writable_bytes() {
@@ -118,6 +126,9 @@ void RecordOutput::write(size_t bytes) {
 
 void RecordOutput::advance_ending() {
   if (!follows_reader() && listener_) {
+    if (awaits_first_read()) {
+      return;
+    }
     // A `produce` that connected from now on would not be told that the output is whole.
     ::shutdown(listener_.number(), SHUT_RD);
     accept();
@@ -128,12 +139,20 @@ void RecordOutput::advance_ending() {
       output_.close(); // A transaction is committed at the end of its input.
     }
   }
-  if (follows_reader() && !is_acknowledged()) {
-    has_finished_all_ = has_reader_stayed();
-    is_done_ = has_finished_all_;
-  } else {
-    is_done_ = finished_bytes() >= total_bytes();
+  const bool is_finished = finished_bytes() >= total_bytes();
+  is_done_ = is_finished && (is_acknowledged() || !follows_reader() || has_reader_stayed());
+}
+
+/// A `produce` that has yet to start must learn that the output was cut short, or it would commit
+/// its transaction. Once a byte has been read, the reader has connected or is another program.
+bool RecordOutput::awaits_first_read() {
+  const bool is_awaited = ending_ == Ending::cut_short &&
+                          BackgroundOutput::unread_bytes() >= written_bytes_ &&
+                          steady_clock_ms() < last_write_ms_ + producer_grace_ms;
+  if (is_awaited) {
+    reader_timer_.start(max_reader_check_ms, [this] { events_.on_change(); });
   }
+  return is_awaited;
 }
 
 void RecordOutput::watch_reader() {
@@ -183,7 +202,7 @@ bool RecordOutput::has_reader_stayed() const {
     return is_taken();
   }
   const int64_t settled_ms =
-      std::max(progress_->last_read_ms() + read_settle_ms, signal_settles_ms_);
+      std::max(progress_->last_read_ms() + pipeline::ReaderProgress::settle_ms, signal_settles_ms_);
   return is_taken() && steady_clock_ms() >= settled_ms && !OutputWatcher::is_closed();
 }
 

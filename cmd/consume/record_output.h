@@ -52,6 +52,8 @@ public:
   bool follows_reader() const { return progress_.has_value(); }
   /// Whether the reader is `beck produce`.
   bool is_acknowledged() const { return channel_.has_value(); }
+  /// Whether that `produce` acknowledges nothing before the end, as under a transaction.
+  bool is_acknowledged_at_end() const { return channel_ && channel_->acknowledges_at_end(); }
   int64_t finished_bytes() const;
   /// Whether the reader has taken every record so far, and whether it is still there a moment
   /// later.
@@ -69,6 +71,7 @@ private:
   size_t writable_bytes();
   void write(size_t bytes);
   void advance_ending();
+  bool awaits_first_read();
   void watch_reader();
   void lose(const Status& reason);
 

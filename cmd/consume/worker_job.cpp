@@ -121,7 +121,7 @@ void Worker::pump() {
   if (!is_stopping_ && !item_ && source_.idle_timeout_ms && !idle_timer_.is_running()) {
     const int64_t retries_ms = std::max<int64_t>(last_retry_at_ms_ - wall_clock_ms(), 0);
     idle_timer_.start(std::min(*source_.idle_timeout_ms, INT64_MAX - retries_ms) + retries_ms,
-                      [this] { stop(is_stopping_ ? Status() : consumer_.health()); });
+                      [this] { stop(is_stopping_ ? Status() : consumer_.explain_timeout()); });
   }
   if (is_stopping_ && !command_.is_running() && !is_forwarding_ &&
       !std::exchange(is_closing_, true)) {

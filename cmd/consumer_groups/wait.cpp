@@ -9,8 +9,6 @@ namespace beck::cmd::consumer_groups {
 namespace {
 
 constexpr int64_t wait_interval_ms = 100;
-/// A consumer that was started just before has joined by then, so a name is more likely mistyped.
-constexpr int64_t notice_after_ms = 5'000;
 
 Result<int64_t> time_allowed_ms(const Arguments& arguments) {
   const std::string text = arguments.value("deadline").value_or("");
@@ -59,7 +57,9 @@ Status wait(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const int64_t allowed_ms, time_allowed_ms(arguments));
   const int64_t deadline_ms = steady_clock_ms() + allowed_ms;
   BECK_ASSIGN(FollowedGroup subject, FollowedGroup::from(arguments));
-  int64_t notice_at_ms = steady_clock_ms() + notice_after_ms;
+  const int64_t notice_at_ms = steady_clock_ms() + client::wait_notice_ms;
+  bool has_told_lag = false;
+  bool has_told_trouble = false;
   while (true) {
     auto backlog = subject.measure(max_lag);
     BECK_TRY(backlog || may_pass(backlog.error()) ? Status() : backlog.error());
@@ -69,11 +69,10 @@ Status wait(const Arguments& arguments, Output& output) {
     const int64_t left_ms = deadline_ms - steady_clock_ms();
     if (!has_caught_up && left_ms > 0) {
       const auto trouble = backlog ? why_uncounted(*backlog) : backlog.error().message;
-      if (!trouble) {
-        notice_at_ms = steady_clock_ms() + notice_after_ms;
-      } else if (steady_clock_ms() >= notice_at_ms) {
-        notice_at_ms = INT64_MAX;
-        output.notice("still waiting: " + *trouble);
+      if (steady_clock_ms() >= notice_at_ms && !has_told_trouble &&
+          !std::exchange(trouble ? has_told_trouble : has_told_lag, true)) {
+        output.notice(trouble ? "still waiting: " + *trouble
+                              : fmt::format("waiting for group '{}' to catch up", subject.group));
       }
       std::this_thread::sleep_for(std::chrono::milliseconds(std::min(wait_interval_ms, left_ms)));
       continue;

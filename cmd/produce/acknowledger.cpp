@@ -15,8 +15,9 @@ void Acknowledger::report() {
     marks_.clear();
     return;
   }
-  const client::Transaction* transaction = producer_.transaction();
-  if (transaction == nullptr || transaction->is_committed()) {
+  if (waits_for_end_) {
+    writer->send_acknowledges_at_end();
+  } else {
     const int64_t open_tag = std::min(producer_.oldest_tag(), first_lost_tag_);
     int64_t position = 0;
     for (; !marks_.empty() && marks_.front().tag < open_tag; marks_.pop_front()) {

@@ -11,13 +11,15 @@ namespace beck::cmd {
 /// that it commits no more. For any other input it does nothing.
 class Acknowledger {
 public:
-  /// `input` and `producer` outlive it.
-  Acknowledger(net::EventLoop& loop, Input& input, const client::Producer& producer)
-      : input_(input), producer_(producer), timer_(loop) {}
+  /// `input` and `producer` outlive it. With `waits_for_end`, as under a transaction or acks=0,
+  /// nothing is known to be written until report_success().
+  Acknowledger(net::EventLoop& loop, Input& input, const client::Producer& producer,
+               bool waits_for_end)
+      : input_(input), producer_(producer), waits_for_end_(waits_for_end), timer_(loop) {}
 
   /// All items so far have been handed to the producer or passed over, the last with this tag.
   void note_item(int64_t tag) {
-    if (input_.writer() != nullptr && (!producer_.transaction() || marks_.empty())) {
+    if (input_.writer() != nullptr && (!waits_for_end_ || marks_.empty())) {
       marks_.push_back({tag, input_.position()});
     } else if (!marks_.empty()) {
       marks_.back() = {tag, input_.position()};
@@ -25,8 +27,12 @@ public:
   }
   /// Nothing from the item with this tag on is ever acknowledged.
   void note_lost(int64_t tag) { first_lost_tag_ = std::min(first_lost_tag_, tag); }
-  /// After the producer's progress, and after the commit of its transaction.
+  /// After the producer's progress.
   void report();
+  void report_success() {
+    waits_for_end_ = false;
+    report();
+  }
 
 private:
   struct Mark {
@@ -38,6 +44,7 @@ private:
 
   Input& input_;
   const client::Producer& producer_;
+  bool waits_for_end_;
   std::deque<Mark> marks_;
   int64_t first_lost_tag_ = INT64_MAX;
   net::Timer timer_;

@@ -95,7 +95,7 @@ Status Production::run() {
   const StopSignals signals(loop_, [this](int number) { on_signal(number); });
   input_.emplace(loop_, job_.file ? job_.file.number() : STDIN_FILENO, job_.is_text, *job_.splitter,
                  [this] { pump(); });
-  acknowledger_.emplace(loop_, *input_, producer_);
+  acknowledger_.emplace(loop_, *input_, producer_, transaction_ || job_.settings.acks == 0);
   if (job_.shows_progress && !is_typed_) {
     progress_.start("sent", [this] { return measure(); });
   }
@@ -233,7 +233,7 @@ void Production::report_acknowledged() {
 }
 
 void Production::finish(Status result) {
-  report_acknowledged();
+  result ? acknowledger_->report_success() : acknowledger_->report();
   result_ = std::move(result);
 }
 

@@ -14,11 +14,6 @@ namespace {
 
 constexpr int64_t default_retention_ms = int64_t{7} * 24 * 60 * 60 * 1000;
 
-std::string value_in(const client::Config& config, std::string_view name) {
-  const auto found = std::ranges::find(config, name, &client::ConfigEntry::name);
-  return found == config.end() ? "" : found->value.value_or("");
-}
-
 } // namespace
 
 Result<client::Admin*> TopicChecks::admin() {

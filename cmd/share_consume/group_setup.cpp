@@ -1,5 +1,6 @@
 #include "cmd/share_consume/group_setup.h"
 
+#include "base/text.h"
 #include "client/admin/configs.h"
 #include "client/admin/share_groups.h"
 #include "cmd/cli/output.h"
@@ -8,15 +9,8 @@
 namespace beck::cmd {
 namespace {
 
+constexpr const char* reset_setting = "share.auto.offset.reset";
 constexpr const char* isolation_setting = "share.isolation.level";
-
-const client::ConfigEntry* entry_in(const Result<client::Config>& config, std::string_view name) {
-  if (!config) {
-    return nullptr;
-  }
-  const auto found = std::ranges::find(*config, name, &client::ConfigEntry::name);
-  return found == config->end() ? nullptr : &*found;
-}
 
 Result<client::SkippedRecords> skipped_by(client::Admin& admin,
                                           const Result<client::Topics>& topics,
@@ -34,28 +28,38 @@ Status set_up_share_group(ShareSource& source, bool wants_committed) {
   const std::string& group = source.settings.group_id;
   const client::ConfigResource resource{protocol::resource_type::group, group};
   BECK_ASSIGN(const auto admin, connect_before_reading(source.settings.client));
-  const auto config = client::describe_config(*admin, resource);
+  // It takes a right on the group that a member need not have.
+  auto described = client::describe_config(*admin, resource);
+  const client::Config config = described ? *std::move(described) : client::Config();
+  const auto read_limit = [&](std::string_view name, int32_t& limit) {
+    limit = parse_number<int32_t>(client::value_in(config, name)).value_or(limit);
+  };
+  read_limit("share.delivery.count.limit", source.delivery_limit);
+  read_limit("share.partition.max.record.locks", source.max_record_locks);
   const auto offsets = client::fetch_share_offsets(*admin, group);
   const auto set_if_new = [&](const client::ConfigEntry* entry, const char* value) {
     return entry != nullptr && offsets && offsets->empty() &&
            client::alter_config(*admin, resource, {.set = {{entry->name, value}}});
   };
 
-  const client::ConfigEntry* reset = entry_in(config, "share.auto.offset.reset");
+  const client::ConfigEntry* reset = client::find_entry(config, reset_setting);
   if (reset == nullptr || reset->value == "latest") {
     const auto topics = client::list_topics(*admin, {{source.topics.begin(), source.topics.end()}});
     const auto skipped = skipped_by(*admin, topics, offsets);
     print_skipped_by_group(skipped, group, "share-groups");
     // The group learns of a new topic only after its first records have been written.
-    if (skipped && skipped->count == 0 && topics->size() < source.topics.size() &&
-        !source.settings.may_create_topics && !set_if_new(reset, "earliest")) {
+    const bool awaits_topic = skipped && skipped->count == 0 &&
+                              topics->size() < source.topics.size() &&
+                              !source.settings.may_create_topics;
+    source.has_set_earliest = awaits_topic && set_if_new(reset, "earliest");
+    if (awaits_topic && !source.has_set_earliest) {
       print_notice(fmt::format("a topic does not exist yet, and group '{}' may skip its first "
                                "records; create it first, or set share.auto.offset.reset=earliest",
                                group));
     }
   }
 
-  const client::ConfigEntry* isolation = entry_in(config, isolation_setting);
+  const client::ConfigEntry* isolation = client::find_entry(config, isolation_setting);
   const bool is_chosen = isolation != nullptr && (client::is_set_on(resource, *isolation) ||
                                                   isolation->value == "read_committed");
   if (wants_committed && !is_chosen && !set_if_new(isolation, "read_committed")) {
@@ -65,6 +69,15 @@ Status set_up_share_group(ShareSource& source, bool wants_committed) {
         group, group, isolation_setting);
   }
   return {};
+}
+
+Status undo_earliest(const client::ShareSettings& settings) {
+  BECK_ASSIGN(const auto admin, connect_before_reading(settings.client));
+  BECK_ASSIGN(const auto offsets, client::fetch_share_offsets(*admin, settings.group_id));
+  return !offsets.empty()
+             ? Status()
+             : client::alter_config(*admin, {protocol::resource_type::group, settings.group_id},
+                                    {.remove = {reset_setting}});
 }
 
 } // namespace beck::cmd

@@ -12,4 +12,7 @@ namespace beck::cmd {
 /// `source` gets an error for the first transactional record.
 Status set_up_share_group(ShareSource& source, bool wants_committed);
 
+/// Afterwards, if ShareSource::has_set_earliest and the topic never came, as with a mistyped name.
+Status undo_earliest(const client::ShareSettings& settings);
+
 } // namespace beck::cmd

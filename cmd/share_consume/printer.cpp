@@ -49,13 +49,21 @@ void Printer::take(const client::ConsumedRecord& record, const client::RecordLoc
       fmt::format("cannot print offset {} of {}", record.offset, *record.partition));
   if (options_.rejects_bad_records) {
     log_warning("{}; rejecting it", error.message);
-    consumer_.acknowledge(lock, client::Verdict::reject);
+    settle(lock, client::Verdict::reject);
   } else {
     note_stop(error);
   }
 }
 
 void Printer::advance() {
+  if (wanted() > 0 && output_.is_acknowledged_at_end() &&
+      summary_.records >= source_.max_record_locks) {
+    output_.end(RecordOutput::Ending::whole);
+    note_stop(failure("stopped after {} records: 'beck produce' acknowledges none before its input "
+                      "ends, and a group can hold only share.partition.max.record.locks; run it "
+                      "again for the rest",
+                      summary_.records));
+  }
   if (wanted() == 0) {
     using enum RecordOutput::Ending;
     output_.end(!is_stopping_ ? counted : has_failed() ? cut_short : whole);
@@ -63,7 +71,7 @@ void Printer::advance() {
   output_.advance();
   const int64_t finished_bytes = output_.finished_bytes();
   for (; !printed_.empty() && printed_.front().end_byte <= finished_bytes; printed_.pop_front()) {
-    consumer_.acknowledge(printed_.front().lock, options_.verdict);
+    settle(printed_.front().lock, options_.verdict);
     ++finished_count_;
   }
 }

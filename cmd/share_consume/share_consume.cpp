@@ -92,13 +92,16 @@ Result<ConsumeSummary> run(const Arguments& arguments) {
   }
   BECK_ASSIGN(const auto jobs, arguments.number<int32_t>("jobs", 1, max_jobs));
   BECK_TRY(set_up_share_group(source, !arguments.has("allow-aborted")));
-  if (command) {
-    return work_on_shared_records(std::move(source), *command, jobs.value_or(1));
-  }
   if (arguments.has_any({"release", "reject"})) {
     options.verdict = arguments.has("reject") ? client::Verdict::reject : client::Verdict::release;
   }
-  return print_shared_records(std::move(source), std::move(options));
+  auto summary = command ? work_on_shared_records(source, *command, jobs.value_or(1))
+                         : print_shared_records(source, std::move(options));
+  if (const Status undone = source.has_set_earliest ? undo_earliest(source.settings) : Status();
+      !undone) {
+    print_notice("the group keeps share.auto.offset.reset=earliest: " + undone.error().message);
+  }
+  return summary;
 }
 
 Status share_consume(const Arguments& arguments, Output& output) {

@@ -1,15 +1,17 @@
 #include "cmd/share_consume/share_job.h"
 
+#include "cmd/cli/output.h"
 #include "cmd/consume/stop_signals.h"
+#include "cmd/share_consume/archived_records.h"
 
 namespace beck::cmd {
 
 ShareJob::ShareJob(net::EventLoop& loop, ShareSource source)
-    : consumer_(loop, std::move(source.settings), std::move(source.topics),
+    : source_(std::move(source)),
+      consumer_(loop, source_.settings, source_.topics,
                 {[this](const auto& record, const auto& lock) { on_record(record, lock); },
                  [this] { pump(); }, [this](const Error& error) { stop(error); }}),
-      loop_(loop), max_records_(source.max_records), idle_timeout_ms_(source.idle_timeout_ms),
-      transaction_refusal_(std::move(source.transaction_refusal)), idle_timer_(loop) {}
+      loop_(loop), idle_timer_(loop) {}
 
 Result<ConsumeSummary> ShareJob::run() {
   const StopSignals signals(loop_, [this](int number) { on_signal(number); });
@@ -18,26 +20,44 @@ Result<ConsumeSummary> ShareJob::run() {
   while (!is_finished_) {
     loop_.run_once();
   }
+  client::Offsets archived;
+  for (const auto& [place, partition] : last_deliveries_) {
+    archived.emplace(partition, place.second);
+  }
+  if (const Status restored = restore_archived(source_.settings, archived); !restored) {
+    if (!status_) {
+      print_notice(status_.error().message);
+    }
+    return restored.error();
+  }
   BECK_TRY(status_);
   return summary_;
 }
 
 void ShareJob::on_record(const client::ConsumedRecord& record, const client::RecordLock& lock) {
+  if (record.delivery_count >= source_.delivery_limit) {
+    last_deliveries_.emplace(std::pair(lock.partition, lock.offset), *record.partition);
+  }
   if (is_stopping_ || is_closing_) {
     return;
   }
   idle_timer_.cancel();
-  if (summary_.records == max_records_) {
+  if (summary_.records == source_.max_records) {
     consumer_.acknowledge(lock, client::Verdict::release);
     return;
   }
-  if (record.is_transactional && transaction_refusal_) {
-    note_stop(transaction_refusal_->within(
+  if (record.is_transactional && source_.transaction_refusal) {
+    note_stop(source_.transaction_refusal->within(
         fmt::format("offset {} of {}", record.offset, *record.partition)));
     return;
   }
   ++summary_.records;
   take(record, lock);
+}
+
+void ShareJob::settle(const client::RecordLock& lock, client::Verdict verdict) {
+  last_deliveries_.erase({lock.partition, lock.offset});
+  consumer_.acknowledge(lock, verdict);
 }
 
 void ShareJob::pump() {
@@ -56,10 +76,10 @@ void ShareJob::pump() {
       note_stop(closed);
       is_finished_ = true;
     });
-  } else if (idle_timeout_ms_ && !idle_timer_.is_running()) {
+  } else if (source_.idle_timeout_ms && !idle_timer_.is_running()) {
     // A fetch may have left records behind, and the next needs a moment to bring them.
     const int64_t min_ms = summary_.records > 0 ? 500 : 0;
-    idle_timer_.start(std::max(*idle_timeout_ms_, min_ms), [this] { on_idle(0); });
+    idle_timer_.start(std::max(*source_.idle_timeout_ms, min_ms), [this] { on_idle(0); });
   }
 }
 

@@ -14,10 +14,16 @@ struct ShareSource {
   std::optional<int64_t> idle_timeout_ms;
   /// If it is set, a transactional record ends the job with this error.
   std::optional<Error> transaction_refusal;
+  /// The group has been set to read a topic that is yet to come from its start.
+  bool has_set_earliest = false;
+  /// The group's share.delivery.count.limit and share.partition.max.record.locks.
+  int32_t delivery_limit = 5;
+  int32_t max_record_locks = 2'000;
 };
 
 /// Takes records from a share group until a limit, a signal or a failure. Then it lets those in
-/// hand finish, and leaves the group. What is done with a record is up to the derived class.
+/// hand finish, and leaves the group. If that archives a record that was never dealt with, it moves
+/// the group back. What is done with a record is up to the derived class.
 class ShareJob {
 public:
   ShareJob(net::EventLoop& loop, ShareSource source);
@@ -39,8 +45,10 @@ protected:
   /// After the second.
   virtual void abandon() {}
 
+  /// For a record that has been dealt with, well or badly.
+  void settle(const client::RecordLock& lock, client::Verdict verdict);
   /// How many more records the job may have.
-  int64_t wanted() const { return is_stopping_ ? 0 : max_records_ - summary_.records; }
+  int64_t wanted() const { return is_stopping_ ? 0 : source_.max_records - summary_.records; }
   bool has_failed() const { return !status_; }
   /// To be called after any change.
   void pump();
@@ -49,6 +57,7 @@ protected:
   void note_stop(const Status& reason);
   void lose_output(const Status& reason);
 
+  const ShareSource source_;
   client::ShareConsumer consumer_;
   ConsumeSummary summary_;
   bool is_stopping_ = false;
@@ -59,9 +68,8 @@ private:
   void on_signal(int number);
 
   net::EventLoop& loop_;
-  const int64_t max_records_;
-  const std::optional<int64_t> idle_timeout_ms_;
-  const std::optional<Error> transaction_refusal_;
+  /// The records on their last delivery that have not been dealt with. Their release archives them.
+  std::map<std::pair<client::PartitionId, Offset>, TopicPartition> last_deliveries_;
   net::Timer idle_timer_;
   Status status_;
   bool is_closing_ = false;

@@ -85,7 +85,7 @@ void Workers::start(size_t slot) {
 void Workers::on_exit(size_t slot, const Status& outcome) {
   const Delivery& delivery = in_hand_[slot];
   if (outcome) {
-    consumer_.acknowledge(delivery.lock, Verdict::accept);
+    settle(delivery.lock, Verdict::accept);
   } else if (const int code = outcome.error().system_code; code != 0) {
     // To go on would use up the deliveries of every record in the queue.
     consumer_.acknowledge(delivery.lock, Verdict::release);
@@ -111,7 +111,7 @@ void Workers::settle_failure(const Delivery& delivery, std::string_view how, Ver
               item.origin, how, item.failed_tries + 1,
               verdict == Verdict::reject ? "rejecting it"
                                          : "releasing it, which archives it if that was the last");
-  consumer_.acknowledge(delivery.lock, verdict);
+  settle(delivery.lock, verdict);
 }
 
 void Workers::hurry() {

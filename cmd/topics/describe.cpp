@@ -105,9 +105,7 @@ private:
   }
 
   bool is_troubled(const PartitionDescription& partition) const {
-    const auto entry =
-        std::ranges::find(config_, "min.insync.replicas", &client::ConfigEntry::name);
-    const std::string text = entry == config_.end() ? "" : entry->value.value_or("");
+    const std::string text = client::value_in(config_, "min.insync.replicas");
     const int64_t least = parse_number<int64_t>(text).value_or(1);
     const int64_t in_sync = std::ssize(partition.in_sync_replicas);
     const bool is_down = !partition.leader.is_set();

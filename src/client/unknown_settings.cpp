@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace beck::client {
 namespace {
@@ -138,6 +139,14 @@ std::optional<std::string> setting_meant_by(const std::string& name) {
   return config::nearest_resembling(name, std::move(guarded));
 }
 
+/// As in `KAFKA_URL=host:9092` or a bare `host:9092`, where the tool would use another address.
+bool holds_only_address(const std::string& name, const Properties& properties) {
+  const std::string line = name + ':' + properties.at(name);
+  return !properties.contains("bootstrap.servers") &&
+         RE2::FullMatch(line, R"re([\w.-]+:9\d{3}(,.*)?|[^:]*:.*\b[\w.-]+:\d{4,5}["']?\s*)re") &&
+         !RE2::PartialMatch(line, "https?://");
+}
+
 Status check_unknown(const std::string& name, const Properties& properties) {
   const std::string plain = plain_spelling(name);
   const std::string bare = without_framework_prefix(plain);
@@ -146,7 +155,7 @@ Status check_unknown(const std::string& name, const Properties& properties) {
     return {};
   }
   const auto meant = setting_meant_by(bare);
-  if (!meant && !is_about_address_or_security(bare)) {
+  if (!meant && !is_about_address_or_security(bare) && !holds_only_address(name, properties)) {
     return {};
   }
   const bool is_shown = is_like_a_name(name) || !may_hold_secret(name);

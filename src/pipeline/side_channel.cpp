@@ -124,6 +124,8 @@ void SideChannel::understand(std::string_view line) {
   if (verb == "end") {
     has_ended_ = true;
     is_whole_ = last_word == "whole";
+  } else if (verb == "acknowledges-at-end") {
+    acknowledges_at_end_ = true;
   } else if (verb == "acknowledged") {
     acknowledged_bytes_ = parse_number<int64_t>(last_word).value_or(acknowledged_bytes_);
   } else if (verb == "partitions" && first_space < last_space) {

@@ -37,6 +37,13 @@ public:
   // What the reader says: a broker has acknowledged the records in the writer's first `bytes`.
   void send_acknowledgement(int64_t bytes);
   int64_t acknowledged_bytes() const { return acknowledged_bytes_; }
+  /// There will be no acknowledgement before the end of the pipe.
+  void send_acknowledges_at_end() {
+    if (!std::exchange(acknowledges_at_end_, true)) {
+      send("acknowledges-at-end\n");
+    }
+  }
+  bool acknowledges_at_end() const { return acknowledges_at_end_; }
 
   /// Takes in what has arrived, without waiting for the loop.
   void receive();
@@ -54,6 +61,7 @@ private:
   client::PartitionCounts partition_counts_;
   bool has_ended_ = false;
   bool is_whole_ = false;
+  bool acknowledges_at_end_ = false;
   int64_t acknowledged_bytes_ = 0;
 };
 

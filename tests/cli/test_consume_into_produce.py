@@ -62,6 +62,16 @@ def test_records_that_the_destination_refuses_are_not_committed(broker, topic, g
     assert broker.beck("consume", *member).lines == ["2", "3"]
 
 
+def test_without_acknowledgements_only_a_whole_copy_is_committed(broker, topic, group):
+    broker.beck("produce", topic, stdin="no key")
+    create(broker, compacted := unique_name(), 1, "--config", "cleanup.policy=compact")
+    member = [topic, "-g", group, "-e"]
+    assert copy(broker, member, [compacted, "-X", "acks=0"])[:2] == (0, 1)
+    assert copy(broker, member, [plain := unique_name(), "-X", "acks=0"])[:2] == (0, 0)
+    assert broker.beck("consume", *member).lines == []
+    wait_until(lambda: contents(broker, plain) == ["no key"])
+
+
 def test_the_next_run_starts_at_a_bad_line(broker, topic, group):
     broker.beck("produce", topic, stdin="a:1\nb:2\nno key\nc:3")
     member = [topic, "-g", group, "-e"]
@@ -97,8 +107,16 @@ def test_a_transaction_is_aborted_when_its_consume_fails(broker, topic, group, g
         consumer.kill()
         assert producer.wait(PATIENCE_SECONDS) == 1
         assert "did not finish" in producer.stderr.read()
-    failing = [topic, "-e", "-g", unique_name("g"), "--value-deserializer", shorts]
+    failing = [
+        topic,
+        "-e",
+        *(["-g", unique_name("g")] if grouped else []),
+        "--value-deserializer",
+        shorts,
+    ]
     assert copy(broker, failing, producing)[:2] == (1, 1)
+    late = f"beck consume {' '.join(failing)} | (sleep 0.5; ! beck produce {' '.join(producing)})"
+    shell(broker, late)
     assert contents(broker, target) == []
 
 

@@ -115,3 +115,10 @@ def test_the_settings_of_other_programs_only_get_a_warning(beck):
     warnings = beck.beck("ping", *as_flags(settings)).stderr
     assert warnings.count("warning") == len(names.split())
     assert "api.version.request has no effect" in warnings
+
+
+@pytest.mark.parametrize("line", ["export KAFKA_BOOTSTRAP_SERVERS={}", "KAFKA_URL={}", "{}"])
+def test_an_address_under_any_unknown_name_is_an_error(beck, tmp_path, line):
+    (tmp_path / "client").write_text(line.format("kafka.example.com:9092") + "\n")
+    outcome = beck.beck("topics", "--command-config", tmp_path / "client", code=2)
+    assert "looks like one for the address" in outcome.stderr

@@ -144,6 +144,35 @@ def test_a_group_whose_offset_was_deleted_gets_the_records_that_are_left(broker,
     assert broker.beck("consume", topic, *past_the_end).lines == []
 
 
+def test_a_group_reads_a_partition_that_was_added_while_it_was_stopped(broker, topic, group):
+    broker.beck("produce", topic, stdin="old")
+    broker.beck("consume", topic, "-g", group, "-e")
+    broker.beck("topics", "alter", topic, "--partitions", 2)
+    broker.beck("produce", topic, "-p", 1, stdin="first")
+    resumed = broker.beck("consume", topic, "-g", group, "-n", 1, "--exec", "cat")
+    assert (resumed.stdout, resumed.stderr) == ("first", "")
+
+
+def test_a_timeout_before_the_end_is_a_failure(broker, topic, group):
+    broker.beck("produce", topic, stdin="a")
+    with start(broker, "consume", topic, "-g", group, "--from-beginning") as killed:
+        killed.wait_until(lambda: killed.lines)
+    outcome = broker.beck("consume", topic, "-g", group, "-e", "--timeout-ms", 1000, code=1)
+    assert "passed before the end was reached" in outcome.stderr
+
+
+def test_a_look_at_the_tail_does_not_move_the_group_of_the_default_file(broker, topic, tmp_path):
+    broker.beck("produce", topic, stdin="a\nb")
+    (tmp_path / "client").write_text(f"group.id={topic}\n")
+    look, env = ["consume", topic, "-e", "--tail", 1], {"BECK_CLIENT_CONFIG": tmp_path / "client"}
+    assert broker.beck(*look, env=env).lines == ["b"]
+    assert broker.beck("consume", topic, "-e", env=env).lines == ["a", "b"]
+
+
+def test_a_pattern_that_matches_nothing_is_pointed_out(broker, topic):
+    assert "no topic matches" in broker.beck("consume", "--include", topic, "-e").stderr
+
+
 def test_the_script_still_creates_a_topic(broker, topic, tmp_path):
     flags = ["--topic", topic, "--timeout-ms", 1000]
     as_script("kafka-console-consumer.sh", tmp_path, broker, *flags, code=None)

@@ -79,11 +79,36 @@ def test_a_reader_that_leaves_early_costs_no_record_that_it_did_not_show(group_b
 
 def test_only_what_produce_has_written_is_accepted(group_broker, topic):
     queue = Queue(group_broker, ["a:1", "b:2", "no key", "c:3"])
-    script = '"$@" --timeout-ms 1500 | "$1" produce "$0" -K: -b "$BROKER"'
-    source = [BECK, *queue.command, "-b", group_broker.address]
-    run("sh", "-c", script, topic, *source, env={"BROKER": group_broker.address}, code=1)
+    into_produce(queue, "--timeout-ms 1500", f"{topic} -K:", 1)
     assert group_broker.beck("consume", topic, "-e").lines == ["1", "2"]
     assert queue.consume("-n", 2).lines == ["no key", "c:3"]
+
+
+def into_produce(queue, consuming, producing, code):
+    script = f'"$@" {consuming} | "$1" produce {producing} -b "$0"'
+    address = queue.broker.address
+    return run("sh", "-c", script, address, BECK, *queue.command, "-b", address, code=code)
+
+
+def test_records_that_produce_keeps_refusing_are_not_archived(group_broker, topic):
+    values = [f"no key {i}" for i in range(20)]
+    queue = Queue(group_broker, values)
+    runs = [into_produce(queue, "-n 20", f"{topic} -K:", 1) for _ in range(DELIVERY_LIMIT + 1)]
+    assert "is moved back to them" in runs[DELIVERY_LIMIT - 1].stderr
+    assert queue.consume("-n", 20).lines == values
+
+
+def test_a_transaction_ends_at_the_groups_limit_on_records_in_flight(group_broker, topic):
+    queue = Queue(group_broker, range(2500))
+    producing = f"{topic} --transactional-id {topic}"
+    assert "run it again" in into_produce(queue, "-n 2500", producing, 0).stderr
+    into_produce(queue, "--timeout-ms 1000", producing, 0)
+    assert group_broker.beck("consume", topic, "-e").lines == [str(i) for i in range(2500)]
+
+
+def test_a_mistyped_topic_leaves_the_groups_start_as_it_was(group_broker, topic, group):
+    group_broker.beck("share-consume", topic, "-g", group, "--timeout-ms", 500, code=1)
+    assert "earliest" not in group_broker.beck("configs", "describe", "--group", group).stdout
 
 
 def test_a_new_group_gets_no_aborted_record(group_broker):

@@ -55,6 +55,17 @@ def test_a_reader_that_waits_for_the_end_has_finished_everything(broker, topic, 
     assert broker.beck(*member).lines == []
 
 
+@pytest.mark.parametrize("job", ["sleep 1.5", "result=$(sleep 1.5)"])
+@pytest.mark.parametrize(("then", "rest"), [("exit", ["only"]), (":", [])])
+def test_the_last_record_is_committed_only_if_its_job_comes_back(
+    broker, topic, group, job, then, rest
+):
+    broker.beck("produce", topic, stdin="only")
+    member = ["consume", topic, "-g", group, "-e"]
+    through(broker, f"while read -r line; do {job}; {then}; done", *member)
+    assert broker.beck(*member).lines == rest
+
+
 def test_a_slow_loop_that_dies_repeats_only_the_record_in_hand(broker, topic, group):
     create(broker, topic, 3)
     write(broker, topic, [{"partition": i % 3, "value": str(i)} for i in range(9)])

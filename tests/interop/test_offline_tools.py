@@ -26,7 +26,7 @@ from support.kafka import KafkaBroker
 from support.kafka_history import SETTINGS, TOPICS, join, producer_for, send_batch, write_history
 from support.names import unique_name
 from support.segments import TRANSACTIONAL
-from support.transactional_produce import COMMITTED, without_duration
+from support.transactional_produce import COMMITTED, UNCOMMITTED, without_duration
 from support.waiting import wait_until
 from support.wire import NOW, Wire, make_batch
 
@@ -165,12 +165,12 @@ def test_read_committed_needs_only_kafkas_segments(stopped, tmp_path, topic):
     folder = shutil.copytree(stopped, tmp_path / "data", ignore=bare)
     expected = offsets_in(stopped, topic, COMMITTED)
     assert offsets_in(folder, topic, COMMITTED, "-Xmax.partition.fetch.bytes=500") == expected
-    assert topic == "balances" or len(expected) < len(offsets_in(stopped, topic))
+    assert topic == "balances" or len(expected) < len(offsets_in(stopped, topic, UNCOMMITTED))
 
 
 @pytest.mark.parametrize("topic", TOPICS)
 @pytest.mark.parametrize(
-    "flags", [[], [COMMITTED], ["--tail=7", COMMITTED], ["--since=1h"]], ids=str
+    "flags", [[UNCOMMITTED], [COMMITTED], ["--tail=7", COMMITTED], ["--since=1h"]], ids=str
 )
 def test_the_files_have_the_records_that_kafka_serves(running, topic, flags):
     def agree():

@@ -23,8 +23,14 @@ OUT_OF_ORDER, INVALID_EPOCH, INVALID_STATE, UNSTABLE, FENCED = 45, 47, 48, 88, 9
 each_flow = pytest.mark.parametrize("flow", FLOWS)
 
 
+def has_new_producer_id(wire):
+    return wire.ask("InitProducerId", noted=False, transactionalId=None)["errorCode"] == 0
+
+
 @pytest.fixture
 def alike(alike_in_groups):
+    # Producer id 0 would be compared as a field's default, so no scenario may be the one to get it.
+    alike_in_groups(lambda wire: wait_until(lambda: has_new_producer_id(wire)))
     return alike_in_groups
 
 

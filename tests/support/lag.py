@@ -54,9 +54,11 @@ class LagTests:
             assert waiting.stderr == f"beck: still waiting: {cause}\n"
 
     def test_wait_ends_when_a_consumer_has_caught_up(self):
+        notice = f"beck: waiting for group '{self.group}' to catch up\n"
         with Background(*self.command("wait", self.group)) as waiting:
+            waiting.wait_until(lambda: waiting.stderr)
             self.broker.beck("consume", self.topic, "-g", self.group, "-e")
-            assert (waiting.wait(), waiting.stderr) == (0, "")
+            assert (waiting.wait(), waiting.stderr) == (0, notice)
 
     def test_watch_follows_the_lag_and_foretells_its_end(self):
         watch = self.command("describe", self.group, "--watch", "--interval", "20ms", "--json")

@@ -106,6 +106,16 @@ Status send_changes(Admin& admin, const ConfigResource& resource, const ConfigCh
 
 } // namespace
 
+const ConfigEntry* find_entry(const Config& config, std::string_view name) {
+  const auto found = std::ranges::find(config, name, &ConfigEntry::name);
+  return found == config.end() ? nullptr : &*found;
+}
+
+std::string value_in(const Config& config, std::string_view name) {
+  const ConfigEntry* entry = find_entry(config, name);
+  return entry == nullptr ? "" : entry->value.value_or("");
+}
+
 Result<Config> describe_config(Admin& admin, const ConfigResource& resource) {
   return admin.retry_for_value([&] { return describe_at(admin, route_for(resource), resource); });
 }

@@ -28,6 +28,11 @@ struct ConfigEntry : ConfigValue {
 /// In the broker's order.
 using Config = std::vector<ConfigEntry>;
 
+/// Null if the broker did not list it.
+const ConfigEntry* find_entry(const Config& config, std::string_view name);
+/// Empty if it is not listed or has no value.
+std::string value_in(const Config& config, std::string_view name);
+
 struct ConfigChanges {
   Properties set;
   std::set<std::string> remove;

@@ -2,6 +2,8 @@
 
 #include "client/admin/log_offsets.h"
 
+#include <fmt/ranges.h>
+
 namespace beck::client {
 
 Result<SkippedRecords>
@@ -19,10 +21,19 @@ count_skipped_records(Admin& admin, const Topics& topics,
               list_all_offsets(admin, partitions, protocol::offset_query::earliest));
   BECK_ASSIGN(Offsets ends, list_all_offsets(admin, partitions, protocol::offset_query::latest));
   SkippedRecords skipped;
-  for (const TopicPartition& partition : partitions) {
-    if (const int64_t count = ends[partition] - starts[partition]; count > 0) {
-      skipped.count += count;
-      skipped.topics.insert(partition.topic);
+  for (const auto& [name, topic] : topics) {
+    std::vector<int32_t> indexes;
+    const int64_t count_before = skipped.count;
+    for (const PartitionDescription& each : topic.partitions) {
+      if (const TopicPartition partition{name, each.index}; partitions.contains(partition)) {
+        skipped.count += ends[partition] - starts[partition];
+        indexes.push_back(each.index);
+      }
+    }
+    if (skipped.count > count_before) {
+      skipped.topics.push_back(indexes.size() == topic.partitions.size()
+                                   ? name
+                                   : fmt::format("{}:{}", name, fmt::join(indexes, ",")));
     }
   }
   return skipped;

@@ -8,7 +8,8 @@ namespace beck::client {
 struct SkippedRecords {
   /// In offsets, so transaction markers and compacted records count too.
   int64_t count = 0;
-  std::set<std::string> topics;
+  /// As --topic takes them: "orders", or "orders:0,2" if only some of its partitions are meant.
+  std::vector<std::string> topics;
 };
 
 /// For the partitions of `topics` that `starts_at_end` accepts.

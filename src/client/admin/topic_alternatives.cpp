@@ -51,11 +51,7 @@ TopicAlternatives TopicAlternatives::of(std::string_view text,
 }
 
 bool reads_as_name(std::string_view text) {
-  const auto is_word = [](std::string_view part) {
-    return !part.empty() && std::isalnum(static_cast<unsigned char>(part.front())) != 0 &&
-           std::isalnum(static_cast<unsigned char>(part.back())) != 0;
-  };
-  return protocol::check_topic_name(text) && std::ranges::all_of(split(text, '.'), is_word);
+  return protocol::check_topic_name(text) && !text.starts_with('.') && !text.ends_with('.');
 }
 
 } // namespace beck::client

@@ -82,6 +82,9 @@ void Consumer::on_metadata() {
     if (!member_) {
       assign_all(partitions);
     }
+    if (is_bounded_ && topics.empty()) {
+      log_warning("no topic matches the pattern");
+    }
     if (is_bounded_) {
       fetcher_.stop_at_end(partitions);
     }
@@ -227,6 +230,22 @@ Status Consumer::health() const {
   }
   BECK_TRY(metadata_.status());
   return member_ ? member_->health() : Status();
+}
+
+Status Consumer::explain_timeout() {
+  BECK_TRY(health());
+  report_open_transactions(0);
+  const bool is_joining = member_ && !member_->is_stable();
+  const std::string joining =
+      fmt::format("group '{}' had not yet given this member its partitions", settings_.group_id);
+  if (is_bounded_ && !is_at_end()) {
+    return failure(ErrorCode::request_timed_out, "--timeout-ms passed before the end was reached{}",
+                   is_joining ? ": " + joining : "");
+  }
+  if (is_joining) {
+    log_warning("at the timeout, {}", joining);
+  }
+  return {};
 }
 
 void Consumer::report_open_transactions(int64_t min_ms) {

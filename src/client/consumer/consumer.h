@@ -62,9 +62,9 @@ public:
   /// Why some of what was asked for cannot be read at present, if so. It is being retried.
   Status health() const;
 
-  /// Warns of partitions in which an open transaction has held back records for `min_ms`, once for
-  /// each. It does so by itself after two seconds.
-  void report_open_transactions(int64_t min_ms = 0);
+  /// For a caller that gives up waiting for records. It fails if health() does or an end has not
+  /// been reached, and warns of an open transaction or an unfinished rebalance.
+  Status explain_timeout();
 
   /// Commits what is confirmed and leaves the group. It fails if the commit does.
   void close(Done<> done);
@@ -76,6 +76,8 @@ private:
   void assign_all(const std::set<TopicPartition>& partitions);
   void on_queue_empty();
   void watch_health();
+  /// Warns of the partitions that one has held back for `min_ms`, once for each.
+  void report_open_transactions(int64_t min_ms);
   void fail(const Error& error);
 
   const ConsumerSettings settings_;

@@ -39,7 +39,8 @@ AssignedPartition& Fetcher::assign(const TopicPartition& name, Start start) {
   AssignedPartition& partition = *(partitions_[name] = std::make_shared<AssignedPartition>());
   partition.name = name;
   if (name.topic != bounds_.own_topic) {
-    const bool is_new = first_partitions_ && !first_partitions_->contains(name);
+    const bool is_new = bounds_.added_partitions.contains(name) ||
+                        (first_partitions_ && !first_partitions_->contains(name));
     start = start.is_given() ? start : is_new ? start_of_new_partitions() : bounds_.start;
     partition.until_ms = bounds_.until_ms;
   }

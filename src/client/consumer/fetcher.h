@@ -30,6 +30,8 @@ struct Bounds {
   std::optional<int64_t> until_ms;
   /// A topic that the caller also writes to. It is read from its beginning, whatever the times.
   std::string own_topic;
+  /// Partitions that were added since the group last read their topics.
+  std::set<TopicPartition> added_partitions;
 };
 
 /// Keeps a FetchQueue filled from the leaders of the assigned partitions, with one fetch out to

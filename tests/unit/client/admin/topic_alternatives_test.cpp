@@ -27,6 +27,6 @@ TEST_CASE("a separator inside brackets or after a backslash parts nothing") {
   }
 }
 
-TEST_CASE("a dot that parts no two words is a wildcard") {
-  CHECK(parted("shard-.,v1..2,a.b-1.c").names == std::set<std::string>{"a.b-1.c"});
+TEST_CASE("only a dot at the start or the end of a name is a wildcard") {
+  CHECK(parted("shard-.,.x,_my.topic,a-.b").names == std::set<std::string>{"_my.topic", "a-.b"});
 }

@@ -116,7 +116,7 @@ bool parse_with(RecordParser& parser, ByteView line) {
 
 bool parse_line(ByteView input) {
   PluginProperties properties = properties_in(take_part(input));
-  const auto parser = make_line_parser(properties);
+  const auto parser = make_line_parser(properties, true);
   return parser && parse_with(**parser, input);
 }
 

@@ -21,6 +21,8 @@ add_project_arguments(
   '-fvisibility=hidden',
   '-Wnon-virtual-dtor',
   '-Wimplicit-fallthrough',
+  # It takes each file of a unit for a header.
+  compiler.get_supported_arguments('-Wno-subobject-linkage'),
   # Messages are aggregates, and a designated initialiser names only the fields that differ.
   '-Wno-missing-field-initializers',
   # g++ 12 reports impossible overlaps and reads inside std::string and std::optional.
@@ -93,29 +95,51 @@ data_path = [
 ]
 for_size = get_option('optimization') == '2' ? ['optimization=s'] : []
 
+# Headers are most of what a compiler reads, so the files of a folder are compiled together, this
+# many at a time. Their private names must therefore differ throughout the folder.
+files_in_unit = 12
+
 precompiled = 'src/base/pch/precompiled.h'
 fast_objects = {}
 small_sources = {}
-foreach folder : ['src', 'cmd']
-  fast = []
-  small = []
-  foreach path : sources[folder]
-    is_fast = false
+foreach top : ['src', 'cmd']
+  groups = {}
+  foreach path : sources[top]
+    goal = 'small'
     foreach prefix : data_path
-      is_fast = is_fast or path.startswith(prefix)
+      goal = path.startswith(prefix) ? 'fast' : goal
     endforeach
-    fast += is_fast ? [path] : []
-    small += is_fast ? [] : [path]
+    name = goal + '-' + import('fs').parent(path).underscorify()
+    groups += {name: groups.get(name, []) + path}
   endforeach
+
+  units = {'fast': [], 'small': []}
+  foreach name, paths : groups
+    count = (paths.length() + files_in_unit - 1) / files_in_unit
+    foreach number : range(count)
+      members = []
+      foreach index : range(number * paths.length() / count, (number + 1) * paths.length() / count)
+        members += paths[index]
+      endforeach
+      unit = configure_file(
+        output: 'unit-@0@-@1@.cpp'.format(name, number),
+        command: ['printf', '#include "%s"\n', members],
+        capture: true,
+      )
+      goal = name.split('-')[0]
+      units += {goal: units[goal] + unit}
+    endforeach
+  endforeach
+
   compiled = static_library(
-    folder + '-data-path',
-    fast,
+    top + '-data-path',
+    units['fast'],
     include_directories: 'src',
     dependencies: libraries,
     cpp_pch: precompiled,
   )
-  fast_objects += {folder: compiled.extract_all_objects(recursive: false)}
-  small_sources += {folder: small}
+  fast_objects += {top: compiled.extract_all_objects(recursive: false)}
+  small_sources += {top: units['small']}
 endforeach
 
 core = declare_dependency(

@@ -39,10 +39,14 @@ def fingerprint(source: Path, flags: list[str]) -> str:
     return digest.hexdigest()
 
 
-def check(build: Path, entry: dict[str, str]) -> bool:
-    source = (build / entry["file"]).resolve()
+def sources_in(compiled: Path) -> list[Path]:
+    """The file itself, or those that a generated unit gathers."""
+    return includes_of(compiled) if compiled.name.startswith("unit-") else [compiled]
+
+
+def check(source: Path, compile_command: str) -> bool:
     # The rest are for g++, and its precompiled header means nothing to clang.
-    flags = [word for word in shlex.split(entry["command"]) if word.startswith(("-D", "-std"))]
+    flags = [word for word in shlex.split(compile_command) if word.startswith(("-D", "-std"))]
     marker = PASSED / fingerprint(source, flags)
     if marker.exists():
         return True
@@ -59,14 +63,15 @@ def check(build: Path, entry: dict[str, str]) -> bool:
 
 def main(build: Path, prefixes: list[str]) -> int:
     PASSED.mkdir(parents=True, exist_ok=True)
-    entries = [
-        entry
+    commands = {
+        source: entry["command"]
         for entry in json.loads((build / "compile_commands.json").read_text())
         if entry["file"].endswith(".cpp")
-        and str((build / entry["file"]).resolve().relative_to(ROOT)).startswith(tuple(prefixes))
-    ]
+        for source in sources_in((build / entry["file"]).resolve())
+        if str(source.relative_to(ROOT)).startswith(tuple(prefixes))
+    }
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        outcomes = list(pool.map(lambda entry: check(build, entry), entries))
+        outcomes = list(pool.map(check, commands, commands.values()))
     print(f"clang-tidy: {outcomes.count(False)} of {len(outcomes)} files have findings")
     return 0 if outcomes and all(outcomes) else 1
 

@@ -14,7 +14,7 @@ namespace {
 
 using inspect::SpaceUse;
 
-constexpr Flag flags[] = {
+constexpr Flag disk_usage_flags[] = {
     {.name = "topic", .value = "TOPIC", .help = "Show only this topic.", .repeats = true},
     {.name = "config",
      .value = "FILE",
@@ -129,7 +129,7 @@ void print_json(const SpaceUse& use, Output& output) {
   });
 }
 
-Status run(const Arguments& arguments, Output& output) {
+Status run_disk_usage(const Arguments& arguments, Output& output) {
   if (arguments.operands().empty()) {
     return usage_error("name the data directory");
   }
@@ -171,9 +171,9 @@ Subcommand disk_usage_subcommand() {
   return {.name = "disk-usage",
           .summary = "Show what takes the space in a data directory, and why it is still there.",
           .usage = {"DIR... [--topic TOPIC] [--config FILE]"},
-          .flags = {std::begin(flags), std::end(flags)},
+          .flags = {std::begin(disk_usage_flags), std::end(disk_usage_flags)},
           .max_operands = any_number,
-          .run = run};
+          .run = run_disk_usage};
 }
 
 } // namespace beck::cmd

@@ -15,7 +15,7 @@ using client::PartitionRange;
 using client::TopicFilter;
 namespace query = protocol::offset_query;
 
-constexpr Flag flags[] = {
+constexpr Flag get_offsets_flags[] = {
     {.name = "topic", .value = "PATTERN", .help = "A regular expression for whole topic names."},
     {.name = "partitions", .letter = 'p', .value = "N,...", .help = "Only these partitions."},
     {.name = "topic-partitions",
@@ -100,7 +100,7 @@ client::Partitions select_partitions(const client::Topics& topics,
   return selected;
 }
 
-void print_text(const client::Offsets& offsets, Output& output) {
+void print_offsets_text(const client::Offsets& offsets, Output& output) {
   // Kafka's script sorts by text, which puts partition 10 before 2.
   std::map<std::string, std::string> lines;
   for (const auto& [name, offset] : offsets) {
@@ -113,7 +113,7 @@ void print_text(const client::Offsets& offsets, Output& output) {
   }
 }
 
-void print_json(const client::Offsets& offsets, Output& output) {
+void print_offsets_json(const client::Offsets& offsets, Output& output) {
   for (const auto& entry : offsets) {
     output.json_line([&](JsonWriter& json) {
       const auto& [name, offset] = entry;
@@ -123,7 +123,7 @@ void print_json(const client::Offsets& offsets, Output& output) {
   }
 }
 
-Status run(const Arguments& arguments, Output& output) {
+Status run_get_offsets(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const int64_t wanted, read_query(arguments));
   const auto ranges = read_ranges(arguments);
   if (!ranges) {
@@ -143,7 +143,7 @@ Status run(const Arguments& arguments, Output& output) {
     return failure("no partition matches; 'beck topics describe' shows those that exist");
   }
   const client::ListedOffsets listed = client::list_offsets(*admin, partitions, wanted);
-  (arguments.has("json") ? print_json : print_text)(listed.offsets, output);
+  (arguments.has("json") ? print_offsets_json : print_offsets_text)(listed.offsets, output);
   for (const auto& [name, error] : listed.failures) {
     failures.add(error);
   }
@@ -157,10 +157,10 @@ Subcommand get_offsets_subcommand() {
           .script = "kafka-get-offsets",
           .summary = "Print each partition's end, its start, or its offset at a time.",
           .usage = {"[TOPIC]... [--time WHEN]"},
-          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
+          .flags = with_client_flags({std::begin(get_offsets_flags), std::end(get_offsets_flags)}),
           .max_operands = any_number,
           .run = [](const Arguments& arguments, Output& output) {
-            return run_online_or_offline(run, arguments, output, {});
+            return run_online_or_offline(run_get_offsets, arguments, output, {});
           }};
 }
 

@@ -11,7 +11,7 @@ namespace {
 using Description = protocol::DescribeLogDirsResponse;
 using LogDir = Description::DescribeLogDirsResult;
 
-constexpr Flag flags[] = {
+constexpr Flag log_dirs_flags[] = {
     {.name = "describe",
      .help = "Print each directory's replicas and their sizes. This is the default.",
      .is_action = true},
@@ -134,7 +134,7 @@ void print_json(NodeId broker, const LogDir& directory, Output& output) {
   });
 }
 
-Status run(const Arguments& arguments, Output& output) {
+Status run_log_dirs(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(std::set<NodeId> wanted, read_brokers(arguments));
   std::set<std::string> topics(arguments.operands().begin(), arguments.operands().end());
   std::ranges::move(list_in(arguments, "topic-list"), std::inserter(topics, topics.end()));
@@ -169,9 +169,9 @@ Subcommand log_dirs_subcommand() {
           .script = "kafka-log-dirs",
           .summary = "Print the replicas in running brokers' directories, and their sizes.",
           .usage = {"[describe] [--broker-list ID,...]", "describe TOPIC..."},
-          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
+          .flags = with_client_flags({std::begin(log_dirs_flags), std::end(log_dirs_flags)}),
           .max_operands = any_number,
-          .run = run};
+          .run = run_log_dirs};
 }
 
 } // namespace beck::cmd

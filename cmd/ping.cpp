@@ -22,7 +22,7 @@ Result<client::Health> attempt(client::ClientSettings settings, int64_t limit_ms
   return client::check_health(*admin);
 }
 
-Status run(const Arguments& arguments, Output& output) {
+Status run_ping(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto wait_ms, duration_flag(arguments, "wait"));
   BECK_ASSIGN(const Properties properties, client_properties(arguments));
   const auto settings = client::ClientSettings::parse(properties);
@@ -66,7 +66,7 @@ Subcommand ping_subcommand() {
           .flags = with_client_flags(
               {{.name = "wait", .value = "TIME", .help = "Keep trying for this long, such as 30s."},
                json_flag}),
-          .run = run};
+          .run = run_ping};
 }
 
 } // namespace beck::cmd

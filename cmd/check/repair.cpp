@@ -9,7 +9,7 @@
 namespace beck::cmd {
 namespace {
 
-constexpr Flag flags[] = {
+constexpr Flag repair_flags[] = {
     {.name = "execute", .help = "Carry the plan out. Without it nothing is changed."},
     {.name = "accept-loss",
      .help = "Salvage a replica even if other brokers may have all of it, and cut a damaged "
@@ -37,7 +37,7 @@ Status execute(const inspect::Examination& examination, bool as_json, Output& ou
                             repaired.error().message);
 }
 
-Status run(const Arguments& arguments, Output& output) {
+Status run_repair(const Arguments& arguments, Output& output) {
   if (arguments.operands().empty()) {
     return usage_error("name the data directory");
   }
@@ -77,9 +77,9 @@ Subcommand repair_subcommand() {
   return {.name = "repair",
           .summary = "Plan, and carry out, the repair of a stopped broker's data directories.",
           .usage = {"DIR... [--execute]"},
-          .flags = {std::begin(flags), std::end(flags)},
+          .flags = {std::begin(repair_flags), std::end(repair_flags)},
           .max_operands = any_number,
-          .run = run};
+          .run = run_repair};
 }
 
 } // namespace beck::cmd

@@ -52,7 +52,7 @@ inspect::ComparisonTotals compare(const Arguments& arguments, std::vector<Examin
   });
 }
 
-Status run(const Arguments& arguments, Output& output) {
+Status run_verify(const Arguments& arguments, Output& output) {
   if (arguments.operands().empty()) {
     return usage_error("name the data directory");
   }
@@ -86,7 +86,7 @@ Subcommand verify_subcommand() {
           .usage = {"DIR..."},
           .flags = {no_progress_flag, json_flag},
           .max_operands = any_number,
-          .run = run};
+          .run = run_verify};
 }
 
 } // namespace beck::cmd

@@ -59,7 +59,7 @@ void print_json(NodeId broker, const Served& api, Output& output) {
   });
 }
 
-Status run(const Arguments& arguments, Output& output) {
+Status run_broker_api_versions(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto admin, connect_admin(arguments));
   // Metadata, unlike DescribeCluster, is there on a broker of any age.
   BECK_ASSIGN(auto cluster, admin->metadata(std::set<std::string>()));
@@ -93,7 +93,7 @@ Subcommand broker_api_versions_subcommand() {
           .summary = "Print the APIs and versions that each broker serves.",
           .usage = {"[--json]"},
           .flags = with_client_flags({json_flag}),
-          .run = run};
+          .run = run_broker_api_versions};
 }
 
 } // namespace beck::cmd

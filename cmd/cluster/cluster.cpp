@@ -9,7 +9,7 @@ namespace {
 
 using Node = protocol::DescribeClusterResponse::Broker;
 
-constexpr Flag flags[] = {
+constexpr Flag cluster_flags[] = {
     {.name = "cluster-id", .help = "Print the cluster's id.", .is_action = true},
     {.name = "list-endpoints",
      .help = "Print the brokers or, with --bootstrap-controller, the controllers.",
@@ -75,7 +75,7 @@ Status describe(client::Admin& admin, const Arguments& arguments, Output& output
   return {};
 }
 
-Status run(const Arguments& arguments, Output& output) {
+Status run_cluster(const Arguments& arguments, Output& output) {
   if (arguments.action().empty()) {
     return usage_error("say what to do: cluster-id, list-endpoints or unregister");
   }
@@ -103,7 +103,7 @@ Status run(const Arguments& arguments, Output& output) {
 } // namespace
 
 Subcommand cluster_subcommand() {
-  std::vector<Flag> all = with_client_flags({std::begin(flags), std::end(flags)});
+  std::vector<Flag> all = with_client_flags({std::begin(cluster_flags), std::end(cluster_flags)});
   std::ranges::find(all, "command-config", &Flag::name)->letter = 'c';
   return {.name = "cluster",
           .script = "kafka-cluster",
@@ -111,7 +111,7 @@ Subcommand cluster_subcommand() {
           .usage = {"cluster-id", "list-endpoints [--include-fenced-brokers]",
                     "unregister --id BROKER"},
           .flags = std::move(all),
-          .run = run};
+          .run = run_cluster};
 }
 
 } // namespace beck::cmd

@@ -10,7 +10,7 @@ namespace {
 using client::FeatureChange;
 using metadata::FeatureLevels;
 
-constexpr Flag flags[] = {
+constexpr Flag features_flags[] = {
     {.name = "describe",
      .help = "Print the levels that a node supports, and the cluster's. This is the default.",
      .is_action = true},
@@ -41,7 +41,7 @@ std::string level_text(std::string_view feature, int16_t level) {
   return name ? std::string(*name) : fmt::format("UNKNOWN {}", level);
 }
 
-Status describe(const Arguments& arguments, Output& output) {
+Status describe_features(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto node, arguments.number<int32_t>("node-id", 0));
   BECK_ASSIGN(const auto admin, connect_to_any_node(arguments));
   BECK_ASSIGN(auto versions,
@@ -134,7 +134,7 @@ Status update(const Arguments& arguments, Output& output) {
   return failed == 0 ? Status() : failure("{} of {} changes were refused", failed, levels.size());
 }
 
-Status check_flags(const Arguments& arguments) {
+Status check_features_flags(const Arguments& arguments) {
   for (const char* action : {"upgrade", "downgrade"}) {
     BECK_TRY(arguments.needs_one_of(action, {"release-version", "feature", "metadata"}));
   }
@@ -149,16 +149,17 @@ Status check_flags(const Arguments& arguments) {
   return arguments.action().empty() ? Status() : arguments.needs_one_of("node-id", {"describe"});
 }
 
-Status run(const Arguments& arguments, Output& output) {
-  BECK_TRY(check_flags(arguments));
+Status run_features(const Arguments& arguments, Output& output) {
+  BECK_TRY(check_features_flags(arguments));
   if (arguments.has("version-mapping")) {
     return print_version_mapping(arguments, output);
   }
   if (arguments.has("feature-dependencies")) {
     return print_feature_dependencies(arguments, output);
   }
-  return arguments.has_any({"upgrade", "downgrade", "disable"}) ? update(arguments, output)
-                                                                : describe(arguments, output);
+  return arguments.has_any({"upgrade", "downgrade", "disable"})
+             ? update(arguments, output)
+             : describe_features(arguments, output);
 }
 
 } // namespace
@@ -169,8 +170,8 @@ Subcommand features_subcommand() {
           .summary = "Describe and change a cluster's feature levels.",
           .usage = {"[describe]", "upgrade --release-version RELEASE [--dry-run]",
                     "downgrade --feature NAME=LEVEL"},
-          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
-          .run = run};
+          .flags = with_client_flags({std::begin(features_flags), std::end(features_flags)}),
+          .run = run_features};
 }
 
 } // namespace beck::cmd

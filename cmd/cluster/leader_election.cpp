@@ -11,7 +11,7 @@ namespace {
 
 using Partitions = std::optional<std::set<TopicPartition>>;
 
-constexpr Flag flags[] = {
+constexpr Flag leader_election_flags[] = {
     {.name = "election-type",
      .value = "preferred|unclean",
      .help = "Give the lead to the first replica, if that is in sync; or give a partition that "
@@ -105,7 +105,7 @@ Result<Losses> losses_of_unclean_election(client::Admin& admin, const Partitions
   return losses;
 }
 
-Status run(const Arguments& arguments, Output& output) {
+Status run_leader_election(const Arguments& arguments, Output& output) {
   const std::string type = to_upper(arguments.value("election-type").value_or(""));
   if (type != "PREFERRED" && type != "UNCLEAN") {
     return usage_error("give --election-type preferred or --election-type unclean");
@@ -149,8 +149,9 @@ Subcommand leader_election_subcommand() {
           .summary = "Give partitions their preferred leaders, or any leader.",
           .usage = {"--election-type preferred --all-topic-partitions",
                     "--election-type unclean --topic TOPIC --partition N"},
-          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
-          .run = run};
+          .flags = with_client_flags(
+              {std::begin(leader_election_flags), std::end(leader_election_flags)}),
+          .run = run_leader_election};
 }
 
 } // namespace beck::cmd

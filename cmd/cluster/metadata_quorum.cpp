@@ -15,7 +15,7 @@ using client::QuorumDescription;
 using client::VoterEndpoint;
 using Replica = QuorumDescription::Replica;
 
-constexpr Flag flags[] = {
+constexpr Flag metadata_quorum_flags[] = {
     {.name = "describe",
      .help = "Print the quorum's --status or --replication.",
      .is_action = true},
@@ -274,7 +274,7 @@ Status remove_controller(const Arguments& arguments, Output& output) {
   return {};
 }
 
-Status check_flags(const Arguments& arguments) {
+Status check_metadata_quorum_flags(const Arguments& arguments) {
   if (arguments.action().empty()) {
     return usage_error("say what to do: describe, add-controller or remove-controller");
   }
@@ -293,8 +293,8 @@ Status check_flags(const Arguments& arguments) {
   return arguments.needs_one_of("dry-run", {"add-controller", "remove-controller"});
 }
 
-Status run(const Arguments& arguments, Output& output) {
-  BECK_TRY(check_flags(arguments));
+Status run_metadata_quorum(const Arguments& arguments, Output& output) {
+  BECK_TRY(check_metadata_quorum_flags(arguments));
   if (arguments.has("describe")) {
     return describe(arguments, output);
   }
@@ -310,8 +310,9 @@ Subcommand metadata_quorum_subcommand() {
           .usage = {"describe --status", "describe --replication [--human-readable]",
                     "add-controller --command-config FILE [--dry-run]",
                     "remove-controller -i NODE -d ID [--dry-run]"},
-          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
-          .run = run};
+          .flags = with_client_flags(
+              {std::begin(metadata_quorum_flags), std::end(metadata_quorum_flags)}),
+          .run = run_metadata_quorum};
 }
 
 } // namespace beck::cmd

@@ -11,7 +11,7 @@ namespace {
 using client::Assignment;
 using client::ReplicaName;
 
-constexpr Flag flags[] = {
+constexpr Flag reassign_partitions_flags[] = {
     {.name = "generate", .help = "Propose replicas for some topics.", .is_action = true},
     {.name = "execute", .help = "Start the moves of a plan.", .is_action = true},
     {.name = "verify",
@@ -40,7 +40,7 @@ constexpr Flag flags[] = {
     json_flag,
 };
 
-Status check_flags(const Arguments& arguments) {
+Status check_reassign_partitions_flags(const Arguments& arguments) {
   if (arguments.action().empty()) {
     return usage_error("say what to do: generate, execute, verify, cancel or list");
   }
@@ -157,8 +157,8 @@ std::pair<std::string_view, std::string> state_of(const ReplicaName& replica,
           fmt::format("Reassignment of replica {} completed successfully.", to_string(replica))};
 }
 
-Status run(const Arguments& arguments, Output& output) {
-  BECK_TRY(check_flags(arguments));
+Status run_reassign_partitions(const Arguments& arguments, Output& output) {
+  BECK_TRY(check_reassign_partitions_flags(arguments));
   if (const auto path = arguments.value("topics-to-move-json-file")) {
     BECK_ASSIGN(const auto brokers, read_brokers(arguments.value("broker-list").value_or("")));
     BECK_ASSIGN(const auto topics, read_topics_file(*path));
@@ -302,8 +302,9 @@ Subcommand reassign_partitions_subcommand() {
           .usage = {"generate --topics-to-move-json-file FILE --broker-list ID,...",
                     "execute --reassignment-json-file FILE [--throttle BYTES]",
                     "verify --reassignment-json-file FILE", "list"},
-          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
-          .run = run};
+          .flags = with_client_flags(
+              {std::begin(reassign_partitions_flags), std::end(reassign_partitions_flags)}),
+          .run = run_reassign_partitions};
 }
 
 } // namespace beck::cmd

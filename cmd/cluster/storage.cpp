@@ -10,7 +10,7 @@ namespace {
 
 using inspect::FormatPlan;
 
-constexpr Flag flags[] = {
+constexpr Flag storage_flags[] = {
     {.name = "format", .help = "Format the directories that --config names.", .is_action = true},
     {.name = "info", .help = "Print whose those directories are.", .is_action = true},
     {.name = "random-uuid",
@@ -225,7 +225,7 @@ Status run_info(const Arguments& arguments, const Properties& settings, Output& 
   return problems.empty() ? Status() : silent_exit();
 }
 
-Status check_flags(const Arguments& arguments) {
+Status check_storage_flags(const Arguments& arguments) {
   if (arguments.action().empty()) {
     return usage_error(
         "say what to do: format, info, random-uuid, version-mapping or feature-dependencies");
@@ -241,8 +241,8 @@ Status check_flags(const Arguments& arguments) {
   return arguments.needs_one_of("info", {"config"});
 }
 
-Status run(const Arguments& arguments, Output& output) {
-  BECK_TRY(check_flags(arguments));
+Status run_storage(const Arguments& arguments, Output& output) {
+  BECK_TRY(check_storage_flags(arguments));
   if (arguments.has("version-mapping")) {
     return print_version_mapping(arguments, output);
   }
@@ -267,8 +267,8 @@ Subcommand storage_subcommand() {
           .summary = "Format the directories of a cluster's broker or controller.",
           .usage = {"random-uuid", "format --config FILE --cluster-id ID [--standalone]",
                     "info --config FILE"},
-          .flags = {std::begin(flags), std::end(flags)},
-          .run = run};
+          .flags = {std::begin(storage_flags), std::end(storage_flags)},
+          .run = run_storage};
 }
 
 } // namespace beck::cmd

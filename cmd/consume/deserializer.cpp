@@ -10,7 +10,7 @@
 namespace beck::cmd {
 namespace {
 
-constexpr std::string_view package = "org.apache.kafka.common.serialization.";
+constexpr std::string_view deserializer_package = "org.apache.kafka.common.serialization.";
 
 template <class Value, class Bits = Value> Status print_number(ByteView bytes, std::string& out) {
   if (bytes.size() != sizeof(Value)) {
@@ -96,7 +96,7 @@ constexpr PlainType plain_types[] = {
 
 /// "Long" of PACKAGE + prefix + "Long" + suffix, or nothing.
 std::string_view type_in(std::string_view name, std::string_view prefix, std::string_view suffix) {
-  const std::string start = std::string(package) + std::string(prefix);
+  const std::string start = std::string(deserializer_package) + std::string(prefix);
   if (!name.starts_with(start) || !name.substr(start.size()).ends_with(suffix)) {
     return {};
   }
@@ -128,7 +128,7 @@ Result<Deserializer> Maker::make(std::string_view type, std::string_view class_n
     return make_text(type == "UUID");
   }
   return usage_error("{} {}: beck cannot load Java classes, and knows only those in {}", property,
-                     class_name, package.substr(0, package.size() - 1));
+                     class_name, deserializer_package.substr(0, deserializer_package.size() - 1));
 }
 
 Result<Deserializer> Maker::make_text(bool is_uuid) const {

@@ -7,7 +7,7 @@ namespace {
 
 using client::ConsumedRecord;
 
-constexpr std::string_view package = "org.apache.kafka.tools.consumer.";
+constexpr std::string_view formatter_package = "org.apache.kafka.tools.consumer.";
 
 enum class Column : uint8_t { timestamp, partition, offset, delivery, epoch, headers, key, value };
 constexpr std::string_view column_properties[] = {
@@ -137,7 +137,7 @@ Status DefaultFormatter::append_headers(const ConsumedRecord& record, std::strin
 Result<Formatter> make_kafka_formatter(std::string_view class_name, PluginProperties& properties,
                                        bool is_terminal) {
   const std::string_view name =
-      class_name.starts_with(package) ? class_name.substr(package.size()) : "";
+      class_name.starts_with(formatter_package) ? class_name.substr(formatter_package.size()) : "";
   if (name == "NoOpMessageFormatter") {
     return Formatter([](const ConsumedRecord&, std::string&) { return Status(); });
   }
@@ -146,7 +146,7 @@ Result<Formatter> make_kafka_formatter(std::string_view class_name, PluginProper
       name != "LoggingMessageFormatter") {
     return usage_error("--formatter {}: beck has only DefaultMessageFormatter, "
                        "LoggingMessageFormatter and NoOpMessageFormatter, in {}",
-                       class_name, package.substr(0, package.size() - 1));
+                       class_name, formatter_package.substr(0, formatter_package.size() - 1));
   }
   DefaultFormatter formatter(is_terminal);
   BECK_TRY(formatter.configure(properties));

@@ -182,7 +182,7 @@ template <class Request, void (*handler)(ControllerCall<Request>) = to_controlle
 constexpr Api<ControllerArrival> admin{&Request::schema,
                                        serve<Request, handler, Comes::also_enveloped>};
 
-constexpr Api<ControllerArrival> apis[] = {
+constexpr Api<ControllerArrival> controller_api_rows[] = {
     direct<FetchRequest, to_quorum>,
     direct<SaslHandshakeRequest, refuse_login>,
     direct<ApiVersionsRequest, api_versions>,
@@ -220,12 +220,12 @@ constexpr Api<ControllerArrival> apis[] = {
     admin<RemoveRaftVoterRequest>,
     direct<UpdateRaftVoterRequest, to_quorum>,
 };
-static_assert(std::ranges::is_sorted(apis, {}, &Api<ControllerArrival>::key));
+static_assert(std::ranges::is_sorted(controller_api_rows, {}, &Api<ControllerArrival>::key));
 
 } // namespace
 
 std::span<const Api<ControllerArrival>> controller_apis() {
-  return apis;
+  return controller_api_rows;
 }
 
 } // namespace beck::broker

@@ -8,7 +8,7 @@ namespace {
 
 using namespace protocol;
 
-constexpr int64_t retry_delay_ms = 100;
+constexpr int64_t report_retry_delay_ms = 100;
 /// The most that Kafka's controller takes in one request.
 constexpr size_t max_placements_per_request = 2250;
 
@@ -74,7 +74,7 @@ void ControllerReports::on_verdicts(Proposals sent,
       }
     }
   }
-  const int64_t delay_ms = sent.empty() ? 0 : retry_delay_ms;
+  const int64_t delay_ms = sent.empty() ? 0 : report_retry_delay_ms;
   // Those that have come since are newer, and stay.
   proposals_.merge(sent);
   proposal_timer_.start(delay_ms, [this] {
@@ -119,7 +119,7 @@ void ControllerReports::send_placements() {
         placement.second();
       }
     }
-    placement_timer_.start(is_taken ? 0 : retry_delay_ms, [this] {
+    placement_timer_.start(is_taken ? 0 : report_retry_delay_ms, [this] {
       is_placing_ = false;
       send_placements();
     });

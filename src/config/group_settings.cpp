@@ -8,7 +8,7 @@ namespace {
 
 using enum Type;
 
-constexpr Setting table[] = {
+constexpr Setting group_table[] = {
     Setting{"consumer.assignment.interval.ms", int32, "1000",
             "The least time between two assignments of a consumer group."}
         .at_least(0)
@@ -72,17 +72,17 @@ constexpr Setting table[] = {
         .at_least(1)
         .from("group.streams.session.timeout.ms"),
 };
-static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
+static_assert(std::ranges::is_sorted(group_table, {}, &Setting::name));
 
 } // namespace
 
 std::span<const Setting> group_settings() {
-  return table;
+  return group_table;
 }
 
 const Setting* find_group_setting(std::string_view name) {
-  const Setting* found = std::ranges::find(table, name, &Setting::name);
-  return found != std::end(table) ? found : nullptr;
+  const Setting* found = std::ranges::find(group_table, name, &Setting::name);
+  return found != std::end(group_table) ? found : nullptr;
 }
 
 } // namespace beck::config

@@ -7,7 +7,7 @@ namespace {
 
 using enum Type;
 
-constexpr Setting table[] = {
+constexpr Setting honoured_table[] = {
     Setting{
         "acks.all.fsync", boolean, "true",
         "Whether acks=all, offset commits and transactions are fsynced before they are answered "
@@ -494,12 +494,12 @@ constexpr Setting table[] = {
             "none is known to be complete."}
         .at_least(0),
 };
-static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
+static_assert(std::ranges::is_sorted(honoured_table, {}, &Setting::name));
 
 } // namespace
 
 std::span<const Setting> honoured_broker_settings() {
-  return table;
+  return honoured_table;
 }
 
 } // namespace beck::config

@@ -40,11 +40,11 @@ constexpr std::pair<std::string_view, std::string_view> flags[] = {
 constexpr std::string_view client_mechanism = "sasl.mechanisms";
 
 /// A name without its case and its punctuation.
-struct Spelling {
+struct NameParts {
   std::vector<std::string> words{""};
   std::string letters;
 
-  explicit Spelling(std::string_view name) {
+  explicit NameParts(std::string_view name) {
     for (const char letter : to_lower(name)) {
       if (std::isalnum(static_cast<unsigned char>(letter)) != 0) {
         words.back() += letter;
@@ -61,8 +61,8 @@ struct Spelling {
 bool resembles(const std::string& name, const std::string& meant) {
   constexpr size_t letters_per_slip = 6;
   constexpr size_t max_slips = 3;
-  const Spelling given(name);
-  const Spelling right(meant);
+  const NameParts given(name);
+  const NameParts right(meant);
   const size_t slips = std::min((right.letters.size() + max_slips) / letters_per_slip, max_slips);
   const size_t fewest_words = std::max<size_t>(right.words.size() - 1, 2);
   return edit_distance(given.letters, right.letters) <= slips ||
@@ -131,7 +131,7 @@ std::optional<std::string> setting_meant_by(const std::string& name,
     }
   }
   for (const auto& [flag, setting] : flags) {
-    if (edit_distance(Spelling(name).letters, Spelling(flag).letters) <= 1) {
+    if (edit_distance(NameParts(name).letters, NameParts(flag).letters) <= 1) {
       return std::string(setting);
     }
   }

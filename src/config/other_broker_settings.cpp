@@ -12,7 +12,7 @@ constexpr Setting inert(std::string_view name, Type type, const char* default_va
 }
 
 /// The rest of Kafka's, known so that they are checked, described and told from misspellings.
-constexpr Setting table[] = {
+constexpr Setting other_table[] = {
     Setting{"alter.config.policy.class.name", class_name, nullptr, "beck loads no Java classes"}
         .refused(),
     inert("alter.log.dirs.replication.quota.window.num", int32, "11").at_least(1),
@@ -103,12 +103,12 @@ constexpr Setting table[] = {
     inert("transaction.state.log.load.buffer.size", int32, "5242880").at_least(1),
     inert("transaction.two.phase.commit.enable", boolean, "false"),
 };
-static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
+static_assert(std::ranges::is_sorted(other_table, {}, &Setting::name));
 
 } // namespace
 
 std::span<const Setting> other_broker_settings() {
-  return table;
+  return other_table;
 }
 
 } // namespace beck::config

@@ -7,7 +7,7 @@ namespace {
 
 using enum Type;
 
-constexpr Setting table[] = {
+constexpr Setting security_table[] = {
     Setting{"allow.everyone.if.no.acl.found", boolean, "false",
             "Whether a resource that no ACL names is open to all."}
         .hidden(),
@@ -112,12 +112,12 @@ constexpr Setting table[] = {
             "Principals that may do anything, with semicolons between."}
         .hidden(),
 };
-static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
+static_assert(std::ranges::is_sorted(security_table, {}, &Setting::name));
 
 } // namespace
 
 std::span<const Setting> security_settings() {
-  return table;
+  return security_table;
 }
 
 } // namespace beck::config

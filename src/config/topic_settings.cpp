@@ -7,7 +7,7 @@ namespace {
 
 using enum Type;
 
-constexpr Setting table[] = {
+constexpr Setting topic_table[] = {
     Setting{"cleanup.policy", list, "delete",
             "What becomes of old records: `delete` by age or size, `compact` to the latest for "
             "each key, or both."}
@@ -122,12 +122,12 @@ constexpr Setting table[] = {
             "Whether a replica that may lack committed records leads when no other can."}
         .from("unclean.leader.election.enable"),
 };
-static_assert(std::ranges::is_sorted(table, {}, &Setting::name));
+static_assert(std::ranges::is_sorted(topic_table, {}, &Setting::name));
 
 } // namespace
 
 std::span<const Setting> topic_settings() {
-  return table;
+  return topic_table;
 }
 
 } // namespace beck::config

@@ -8,7 +8,7 @@
 namespace beck::controller {
 namespace {
 
-using Request = protocol::AlterUserScramCredentialsRequest;
+using CredentialsRequest = protocol::AlterUserScramCredentialsRequest;
 using security::ScramMechanism;
 
 Result<ScramMechanism> mechanism_of(const Situation& situation, const auto& change) {
@@ -28,7 +28,7 @@ Result<ScramMechanism> mechanism_of(const Situation& situation, const auto& chan
 }
 
 Result<metadata::Record> record_for(const Situation& situation,
-                                    const Request::ScramCredentialDeletion& change) {
+                                    const CredentialsRequest::ScramCredentialDeletion& change) {
   BECK_ASSIGN(const ScramMechanism mechanism, mechanism_of(situation, change));
   const auto& credentials = situation.image.policies->credentials;
   if (const auto known = credentials.find(change.name);
@@ -40,7 +40,7 @@ Result<metadata::Record> record_for(const Situation& situation,
 }
 
 Result<metadata::Record> record_for(const Situation& situation,
-                                    const Request::ScramCredentialUpsertion& change) {
+                                    const CredentialsRequest::ScramCredentialUpsertion& change) {
   BECK_ASSIGN(const ScramMechanism mechanism, mechanism_of(situation, change));
   if (change.iterations < security::min_scram_iterations ||
       change.iterations > security::max_scram_iterations) {
@@ -61,7 +61,7 @@ Result<metadata::Record> record_for(const Situation& situation,
 } // namespace
 
 Decision<protocol::AlterUserScramCredentialsResponse> decide(const Situation& situation,
-                                                             const Request& request) {
+                                                             const CredentialsRequest& request) {
   std::map<std::string, Result<metadata::Record>> by_user;
   const auto add = [&](const auto& change) {
     const auto [entry, is_first] = by_user.try_emplace(change.name, record_for(situation, change));

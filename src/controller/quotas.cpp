@@ -12,7 +12,7 @@
 namespace beck::controller {
 namespace {
 
-using Request = protocol::AlterClientQuotasRequest;
+using QuotasRequest = protocol::AlterClientQuotasRequest;
 namespace entity_type = security::quota_entity;
 namespace key = security::quota_key;
 
@@ -57,8 +57,8 @@ Status check_value(bool is_of_address, std::string_view name, double value) {
 }
 
 Status alter(const Situation& situation, const security::QuotaEntity& entity,
-             const std::vector<Request::OpData>& changes, Records& records) {
-  if (!repeated_keys(changes, &Request::OpData::key).empty()) {
+             const std::vector<QuotasRequest::OpData>& changes, Records& records) {
+  if (!repeated_keys(changes, &QuotasRequest::OpData::key).empty()) {
     return failure(invalid, "the request names a quota twice");
   }
   BECK_TRY(check_entity(entity));
@@ -79,14 +79,14 @@ Status alter(const Situation& situation, const security::QuotaEntity& entity,
 } // namespace
 
 Decision<protocol::AlterClientQuotasResponse> decide(const Situation& situation,
-                                                     const Request& request) {
-  const auto entity_of = [](const Request::EntryData& entry) {
+                                                     const QuotasRequest& request) {
+  const auto entity_of = [](const QuotasRequest::EntryData& entry) {
     return security::quota_entity_of(entry.entity);
   };
   const auto repeated = repeated_keys(request.entries, entity_of);
   Decision<protocol::AlterClientQuotasResponse> decision;
   std::set<security::QuotaEntity> answered;
-  for (const Request::EntryData& entry : request.entries) {
+  for (const QuotasRequest::EntryData& entry : request.entries) {
     const security::QuotaEntity entity = entity_of(entry);
     if (!answered.insert(entity).second) {
       continue;

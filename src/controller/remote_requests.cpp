@@ -18,7 +18,7 @@ constexpr int64_t usual_patience_ms = 25'000;
 /// For what the broker asks while it keeps a client waiting, who is better told to try again.
 constexpr int64_t short_patience_ms = 2'000;
 constexpr int64_t max_hold_ms = 1'000;
-constexpr int32_t max_reconnect_backoff_ms = 250;
+constexpr int32_t max_controller_backoff_ms = 250;
 
 template <class Request>
 Result<EnvelopeRequest> wrap(const Request& request, const Caller& caller) {
@@ -83,7 +83,7 @@ RemoteRequests::RemoteRequests(net::EventLoop& loop, NodeId self,
                                Callback<void(AnyExchange)> serve_here)
     : loop_(loop), serve_here_(std::move(serve_here)), timer_(loop) {
   settings_.fill({.client_id = std::to_string(self.value),
-                  .reconnect_backoff_max_ms = max_reconnect_backoff_ms,
+                  .reconnect_backoff_max_ms = max_controller_backoff_ms,
                   .security = security});
   settings_[membership].request_timeout_ms =
       static_cast<int32_t>(settings.number("broker.session.timeout.ms") / 2);

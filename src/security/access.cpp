@@ -11,8 +11,6 @@
 
 namespace beck::security {
 
-using enum Operation;
-
 namespace {
 
 constexpr std::string_view any_user = "User:*";
@@ -27,6 +25,7 @@ bool is_about(const Acl& acl, const Principal& principal) {
 /// Allowing an operation allows looking too. Denying one denies no other.
 bool covers(const Acl& acl, Operation wanted) {
   const Operation own = acl.operation;
+  using enum Operation;
   const bool implies = wanted == describe
                            ? own == read || own == write || own == remove || own == alter
                            : wanted == describe_configs && own == alter_configs;
@@ -47,6 +46,7 @@ ErrorCode refusal_for(ResourceType type) {
 }
 
 std::vector<Operation> operations_of(ResourceType type) {
+  using enum Operation;
   switch (type) {
   case ResourceType::topic:
     return {read, write, create, remove, alter, describe, describe_configs, alter_configs};
@@ -128,7 +128,8 @@ int32_t Access::operations_on(ResourceType type, std::string_view name) const {
 }
 
 int32_t Access::operations_on_cluster() const {
-  return allows_on_cluster(describe) ? operations_on(ResourceType::cluster, cluster_name) : 0;
+  return allows_on_cluster(Operation::describe) ? operations_on(ResourceType::cluster, cluster_name)
+                                                : 0;
 }
 
 Authorizer::Authorizer(const config::BrokerSettings& settings)

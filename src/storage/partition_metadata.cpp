@@ -6,16 +6,16 @@
 namespace beck::storage {
 namespace {
 
-constexpr std::string_view heading = "version: 0\ntopic_id: ";
+constexpr std::string_view partition_metadata_heading = "version: 0\ntopic_id: ";
 
-std::string path_in(const std::string& directory) {
+std::string partition_metadata_path(const std::string& directory) {
   return fmt::format("{}/{}", directory, partition_metadata_name);
 }
 
 } // namespace
 
 Result<Uuid> read_topic_id(FileSystem& file_system, const std::string& directory) {
-  const auto contents = file_system.read_file(path_in(directory));
+  const auto contents = file_system.read_file(partition_metadata_path(directory));
   if (!contents) {
     return is_missing_file(contents.error()) ? Result<Uuid>(Uuid()) : contents.error();
   }
@@ -24,7 +24,8 @@ Result<Uuid> read_topic_id(FileSystem& file_system, const std::string& directory
 }
 
 Status write_topic_id(FileSystem& file_system, const std::string& directory, Uuid topic_id) {
-  return file_system.replace_file(path_in(directory), std::string(heading) + topic_id.to_string(),
+  return file_system.replace_file(partition_metadata_path(directory),
+                                  std::string(partition_metadata_heading) + topic_id.to_string(),
                                   Durability::cached);
 }
 

@@ -12,7 +12,7 @@ using namespace protocol;
 
 namespace {
 
-constexpr Version knows_fencing_since = 2;
+constexpr Version add_offsets_to_txn_knows_fencing_since = 2;
 
 void enrol(Call<AddOffsetsToTxnRequest> call) {
   const AddOffsetsToTxnRequest request = call.request;
@@ -29,7 +29,8 @@ void enrol(Call<AddOffsetsToTxnRequest> call) {
       {request.transactional_id, {request.producer_id, request.producer_epoch}, {name}},
       [call = std::move(call)](const auto& refusals) mutable {
         const ErrorCode code = refusals.empty() ? ErrorCode::none : refusals.begin()->second.code;
-        call.reply({.error_code = with_fencing_known(call.version() >= knows_fencing_since, code)});
+        call.reply({.error_code = with_fencing_known(
+                        call.version() >= add_offsets_to_txn_knows_fencing_since, code)});
       });
 }
 

@@ -12,11 +12,10 @@ using namespace protocol;
 namespace {
 
 using coordinator::TransactionCoordinator;
-using Request = AddPartitionsToTxnRequest;
 using Results = std::vector<AddPartitionsToTxnResponse::TopicResult>;
-using Work = std::shared_ptr<Gathering<Request>>;
+using AddPartitionsWork = std::shared_ptr<Gathering<AddPartitionsToTxnRequest>>;
 
-constexpr Version knows_fencing_since = 2;
+constexpr Version add_partitions_to_txn_knows_fencing_since = 2;
 constexpr Version is_for_brokers_since = 4;
 
 /// One entry for each partition, with the code that `verdict(partition)` gives.
@@ -44,7 +43,8 @@ ErrorCode check(const metadata::ClusterImage& image, const security::Access& acc
              : ErrorCode::unknown_topic_or_partition;
 }
 
-void enrol(const Work& work, const Request::Transaction& transaction, Results& results) {
+void enrol(const AddPartitionsWork& work, const AddPartitionsToTxnRequest::Transaction& transaction,
+           Results& results) {
   const bool is_from_broker = work->call.version() >= is_for_brokers_since;
   const auto view = work->call.services.view();
   const auto verdict = [&](const TopicPartition& name) {
@@ -52,7 +52,7 @@ void enrol(const Work& work, const Request::Transaction& transaction, Results& r
   };
   std::set<TopicPartition> partitions;
   bool are_all_sound = true;
-  for (const Request::Topic& topic : transaction.topics) {
+  for (const AddPartitionsToTxnRequest::Topic& topic : transaction.topics) {
     for (const int32_t index : topic.partitions) {
       are_all_sound &= verdict(*partitions.insert({topic.name, index}).first) ==
                        ErrorCode::operation_not_attempted;
@@ -73,7 +73,8 @@ void enrol(const Work& work, const Request::Transaction& transaction, Results& r
           const auto refused = refusals.find(name);
           return refused == refusals.end()
                      ? ErrorCode::none
-                     : with_fencing_known(work->call.version() >= knows_fencing_since,
+                     : with_fencing_known(work->call.version() >=
+                                              add_partitions_to_txn_knows_fencing_since,
                                           refused->second.code);
         });
       });
@@ -81,13 +82,13 @@ void enrol(const Work& work, const Request::Transaction& transaction, Results& r
 
 } // namespace
 
-template <> void handle(Call<Request> call) {
+template <> void handle(Call<AddPartitionsToTxnRequest> call) {
   const bool is_from_broker = call.version() >= is_for_brokers_since;
   if (is_from_broker) {
     call.waive_quotas();
   }
-  const Work work = gather(std::move(call));
-  const Request& request = work->call.request;
+  const AddPartitionsWork work = gather(std::move(call));
+  const AddPartitionsToTxnRequest& request = work->call.request;
   if (!is_from_broker) {
     enrol(work,
           {request.transactional_id, request.producer_id, request.producer_epoch, false,
@@ -96,7 +97,7 @@ template <> void handle(Call<Request> call) {
   }
   auto& results = work->response.results_by_transaction;
   results.reserve(request.transactions.size());
-  for (const Request::Transaction& transaction : request.transactions) {
+  for (const AddPartitionsToTxnRequest::Transaction& transaction : request.transactions) {
     results.push_back({transaction.transactional_id});
     enrol(work, transaction, results.back().topic_results);
   }

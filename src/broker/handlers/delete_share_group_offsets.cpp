@@ -10,11 +10,10 @@ using namespace coordinator;
 
 namespace {
 
-using Response = DeleteShareGroupOffsetsResponse;
-
-Response answer(const DeleteShareGroupOffsetsRequest& request, const metadata::ClusterImage& image,
-                const PartitionSet& deleted) {
-  Response response;
+DeleteShareGroupOffsetsResponse answer(const DeleteShareGroupOffsetsRequest& request,
+                                       const metadata::ClusterImage& image,
+                                       const PartitionSet& deleted) {
+  DeleteShareGroupOffsetsResponse response;
   for (const auto& [name] : request.topics) {
     const metadata::Topic* topic = image.topics.find(name);
     if (topic != nullptr && deleted.contains({topic->id, 0})) {
@@ -55,15 +54,17 @@ template <> void handle(Call<DeleteShareGroupOffsetsRequest> call) {
       [&services, id, image,
        call = std::move(call)](const Result<PartitionSet>& partitions) mutable {
         if (!partitions) {
-          call.reply(or_error<Response>(partitions.error()));
+          call.reply(or_error<DeleteShareGroupOffsetsResponse>(partitions.error()));
           return;
         }
-        Response response = answer(call.request, *image, *partitions);
-        delete_share_states(services, id, *partitions,
-                            [call = std::move(call),
-                             response = std::move(response)](const Status& outcome) mutable {
-                              call.reply(outcome ? response : or_error<Response>(outcome.error()));
-                            });
+        DeleteShareGroupOffsetsResponse response = answer(call.request, *image, *partitions);
+        delete_share_states(
+            services, id, *partitions,
+            [call = std::move(call),
+             response = std::move(response)](const Status& outcome) mutable {
+              call.reply(outcome ? response
+                                 : or_error<DeleteShareGroupOffsetsResponse>(outcome.error()));
+            });
       });
 }
 

@@ -9,14 +9,14 @@ using namespace protocol;
 
 namespace {
 
-using Described = DescribeGroupsResponse::DescribedGroup;
+using DescribedGroup = DescribeGroupsResponse::DescribedGroup;
 
 /// Before this, a group that does not exist is only described as dead.
 constexpr Version reports_unknown_group_since = 6;
 
-Described entry_for(const Call<DescribeGroupsRequest>& call, const std::string& id,
-                    const Result<Described>& found) {
-  Described group = found ? *found : Described{found.code(), {}, id};
+DescribedGroup entry_for(const Call<DescribeGroupsRequest>& call, const std::string& id,
+                         const Result<DescribedGroup>& found) {
+  DescribedGroup group = found ? *found : DescribedGroup{found.code(), {}, id};
   if (group.error_code == ErrorCode::group_id_not_found) {
     group.group_state = "Dead";
     group.error_message = found.error().message;
@@ -39,9 +39,9 @@ template <> void handle(Call<DescribeGroupsRequest> call) {
   std::erase_if(ids, [&](const std::string& id) { return !seen.insert(id).second; });
   gathering->response.groups.resize(ids.size());
   for (size_t i = 0; i < ids.size(); ++i) {
-    gathering->call.services.groups.run<Described>(
+    gathering->call.services.groups.run<DescribedGroup>(
         ids[i], [id = ids[i]](coordinator::GroupShard& shard, auto&) { return shard.describe(id); },
-        [gathering, &id = ids[i], i](const Result<Described>& found) {
+        [gathering, &id = ids[i], i](const Result<DescribedGroup>& found) {
           gathering->response.groups[i] = entry_for(gathering->call, id, found);
         });
   }

@@ -10,14 +10,14 @@ using namespace protocol;
 
 namespace {
 
-using Described = DescribeProducersResponse::Partition;
+using DescribedPartition = DescribeProducersResponse::Partition;
 
-Result<Described> describe(const replica::ClusterView& view, const std::string& topic,
-                           int32_t index) {
+Result<DescribedPartition> describe(const replica::ClusterView& view, const std::string& topic,
+                                    int32_t index) {
   BECK_TRY(check_topic_name(topic));
   BECK_ASSIGN(const replica::Hosted hosted, view.find(topic, index));
   BECK_ASSIGN(const auto producers, hosted.partition->producers());
-  Described described;
+  DescribedPartition described;
   for (const storage::ProducerSnapshotEntry& each : producers) {
     described.active_producers.push_back({each.producer_id, each.epoch.value, each.last_sequence,
                                           each.timestamp, each.coordinator_epoch,

@@ -14,9 +14,9 @@ namespace {
 
 using Answer = DescribeShareGroupOffsetsResponse;
 using Topics = std::vector<DescribeShareGroupOffsetsRequest::Topic>;
-using Work = std::shared_ptr<Gathering<DescribeShareGroupOffsetsRequest>>;
+using ShareOffsetsWork = std::shared_ptr<Gathering<DescribeShareGroupOffsetsRequest>>;
 
-void fill(const Work& work, Answer::Partition& answer, const ShareState& state,
+void fill(const ShareOffsetsWork& work, Answer::Partition& answer, const ShareState& state,
           const std::string& topic) {
   answer.start_offset = state.start_offset;
   answer.leader_epoch = state.leader_epoch;
@@ -34,7 +34,7 @@ void fill(const Work& work, Answer::Partition& answer, const ShareState& state,
       });
 }
 
-void describe(const Work& work, const Topics& topics, Answer::Group& group) {
+void describe(const ShareOffsetsWork& work, const Topics& topics, Answer::Group& group) {
   Services& services = work->call.services;
   const auto view = services.view();
   group.topics.reserve(topics.size());
@@ -75,7 +75,7 @@ Topics topics_of(GroupShard& shard, const std::string& id) {
 } // namespace
 
 template <> void handle(Call<DescribeShareGroupOffsetsRequest> call) {
-  const Work work = gather(std::move(call));
+  const ShareOffsetsWork work = gather(std::move(call));
   auto& asked = work->call.request.groups;
   std::set<std::string> seen;
   std::erase_if(asked, [&](const auto& group) { return !seen.insert(group.group_id).second; });

@@ -13,11 +13,9 @@ using namespace protocol;
 
 namespace {
 
-using Request = DescribeTopicPartitionsRequest;
-using Response = DescribeTopicPartitionsResponse;
-
 /// The topics from the cursor on. No names means all.
-std::set<std::string> names_of(const Request& request, const metadata::ClusterImage& image) {
+std::set<std::string> names_of(const DescribeTopicPartitionsRequest& request,
+                               const metadata::ClusterImage& image) {
   std::set<std::string> names;
   for (const auto& topic : request.topics) {
     names.insert(topic.name);
@@ -34,7 +32,7 @@ std::set<std::string> names_of(const Request& request, const metadata::ClusterIm
 /// Adds partitions from `index` while `room` lasts, and returns the index after them.
 int32_t add_partitions(const Envelope& caller, const metadata::ClusterImage& image,
                        const metadata::Topic& topic, int32_t index, int64_t& room,
-                       Response::Topic& described) {
+                       DescribeTopicPartitionsResponse::Topic& described) {
   for (; index < std::ssize(topic.partitions) && room > 0; ++index, --room) {
     const metadata::PartitionState& state = topic.partitions[index];
     described.partitions.push_back(
@@ -48,13 +46,14 @@ int32_t add_partitions(const Envelope& caller, const metadata::ClusterImage& ima
 
 } // namespace
 
-template <> void handle(Call<Request> call) {
-  const Request& request = call.request;
+template <> void handle(Call<DescribeTopicPartitionsRequest> call) {
+  const DescribeTopicPartitionsRequest& request = call.request;
   const auto view = call.services.view();
   const metadata::ClusterImage& image = *view->image;
   std::set<std::string> names = names_of(request, image);
-  const Request::Cursor cursor = request.cursor.value_or(Request::Cursor());
-  Response response;
+  const DescribeTopicPartitionsRequest::Cursor cursor =
+      request.cursor.value_or(DescribeTopicPartitionsRequest::Cursor());
+  DescribeTopicPartitionsResponse response;
   if (request.cursor && (cursor.partition_index < 0 ||
                          (!request.topics.empty() && !names.contains(cursor.topic_name)))) {
     for (const auto& topic : request.topics) {
@@ -76,14 +75,15 @@ template <> void handle(Call<Request> call) {
                                      view->settings.number("max.request.partition.size.limit"));
   for (auto name = names.begin(); name != names.end() && !response.next_cursor; ++name) {
     if (room == 0) {
-      response.next_cursor = Response::Cursor{*name, 0};
+      response.next_cursor = DescribeTopicPartitionsResponse::Cursor{*name, 0};
       break;
     }
-    Response::Topic& described = response.topics.emplace_back(
-        Response::Topic{.name = *name,
-                        .is_internal = is_internal_topic(*name),
-                        .topic_authorized_operations =
-                            call.access.operations_on(security::ResourceType::topic, *name)});
+    DescribeTopicPartitionsResponse::Topic& described =
+        response.topics.emplace_back(DescribeTopicPartitionsResponse::Topic{
+            .name = *name,
+            .is_internal = is_internal_topic(*name),
+            .topic_authorized_operations =
+                call.access.operations_on(security::ResourceType::topic, *name)});
     const metadata::Topic* topic = image.topics.find(*name);
     if (topic == nullptr) {
       described.error_code = check_topic_name(*name) ? ErrorCode::unknown_topic_or_partition
@@ -94,7 +94,7 @@ template <> void handle(Call<Request> call) {
     const int32_t first = *name == cursor.topic_name ? cursor.partition_index : 0;
     const int32_t next = add_partitions(call, image, *topic, first, room, described);
     if (next < std::ssize(topic->partitions)) {
-      response.next_cursor = Response::Cursor{*name, next};
+      response.next_cursor = DescribeTopicPartitionsResponse::Cursor{*name, next};
     }
   }
   call.reply(response);

@@ -10,7 +10,7 @@ using namespace protocol;
 
 namespace {
 
-constexpr Version knows_fencing_since = 2;
+constexpr Version end_txn_knows_fencing_since = 2;
 constexpr Version bumps_epoch_since = 5;
 
 } // namespace
@@ -25,8 +25,8 @@ template <> void handle(Call<EndTxnRequest> call) {
       [call = std::move(call),
        version](const Result<coordinator::ProducerIdentity>& outcome) mutable {
         const auto next = outcome ? *outcome : coordinator::ProducerIdentity();
-        call.reply({0, with_fencing_known(version >= knows_fencing_since, outcome.code()), next.id,
-                    next.epoch});
+        call.reply({0, with_fencing_known(version >= end_txn_knows_fencing_since, outcome.code()),
+                    next.id, next.epoch});
       });
 }
 

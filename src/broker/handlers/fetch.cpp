@@ -13,7 +13,7 @@ namespace {
 
 constexpr Version knows_storage_error_since = 6;
 constexpr Version reads_followers_since = 11;
-constexpr Version uses_topic_ids_since = 13;
+constexpr Version fetch_uses_topic_ids_since = 13;
 constexpr Version names_leaders_since = 16;
 /// The replica id of a tool that may read any replica.
 constexpr NodeId debugging_consumer{-2};
@@ -158,7 +158,7 @@ private:
 
 template <> void handle(Call<FetchRequest> call) {
   const FetchRequest& request = call.request;
-  const bool uses_topic_ids = call.version() >= uses_topic_ids_since;
+  const bool uses_topic_ids = call.version() >= fetch_uses_topic_ids_since;
   auto scope = call.services.fetch_sessions.open(request, uses_topic_ids, steady_clock_ms());
   if (!scope) {
     call.reply({.error_code = scope.code()});

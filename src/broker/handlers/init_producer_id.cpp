@@ -13,12 +13,14 @@ namespace {
 
 using coordinator::ProducerIdentity;
 
-constexpr Version knows_fencing_since = 4;
+constexpr Version init_producer_id_knows_fencing_since = 4;
 
 void answer(Call<InitProducerIdRequest>& call, const Result<ProducerIdentity>& outcome) {
   const ProducerIdentity producer = outcome ? *outcome : ProducerIdentity();
-  call.reply({0, with_fencing_known(call.version() >= knows_fencing_since, outcome.code()),
-              producer.id, producer.epoch});
+  call.reply(
+      {0,
+       with_fencing_known(call.version() >= init_producer_id_knows_fencing_since, outcome.code()),
+       producer.id, producer.epoch});
 }
 
 /// Waits for the controller, once, only if it needs a new producer id and there is none.

@@ -11,7 +11,7 @@ using namespace protocol;
 
 namespace {
 
-constexpr Version uses_topic_ids_since = 10;
+constexpr Version offset_commit_uses_topic_ids_since = 10;
 
 } // namespace
 
@@ -22,7 +22,7 @@ template <> void handle(Call<OffsetCommitRequest> call) {
   OffsetCommitResponse response;
   sift_partitions(*request, response, [&](OffsetCommitRequest::Topic& topic) {
     response.topics.back().topic_id = topic.topic_id;
-    return identify_topic(*view->image, version >= uses_topic_ids_since, topic);
+    return identify_topic(*view->image, version >= offset_commit_uses_topic_ids_since, topic);
   });
   coordinator::GroupCoordinator& groups = call.services.groups;
   auto answer = [call = std::move(call),

@@ -14,7 +14,7 @@ using Fetched = coordinator::GroupShard::FetchedOffsets;
 
 constexpr Version has_group_error_since = 2;
 constexpr Version takes_several_groups_since = 8;
-constexpr Version uses_topic_ids_since = 10;
+constexpr Version offset_fetch_uses_topic_ids_since = 10;
 
 /// Fills in whichever of a topic's name and id is missing. An unknown id leaves no name.
 void identify(const metadata::ClusterImage& image, auto& topic) {
@@ -109,7 +109,7 @@ template <> void handle(Call<OffsetFetchRequest> call) {
           if (version < takes_several_groups_since) {
             answer_sole_group(gathering->call, fetched, gathering->response);
           } else if (fetched) {
-            answer.topics = version < uses_topic_ids_since
+            answer.topics = version < offset_fetch_uses_topic_ids_since
                                 ? *std::move(fetched)
                                 : with_ids(*image, *std::move(fetched), is_for_all);
           }

@@ -18,12 +18,12 @@ using namespace protocol;
 
 namespace {
 
-using Outcome = ProduceResponse::PartitionProduceResponse;
+using ProduceOutcome = ProduceResponse::PartitionProduceResponse;
 
 constexpr Version allows_zstd_since = 7;
-constexpr Version knows_abortable_since = 11;
-constexpr Version enrols_since = 12;
-constexpr Version uses_topic_ids_since = 13;
+constexpr Version produce_knows_abortable_since = 11;
+constexpr Version produce_enrols_since = 12;
+constexpr Version produce_uses_topic_ids_since = 13;
 constexpr int16_t all_replicas = -1;
 /// Once a request has decompressed to this much, a worker takes over from the loop.
 constexpr size_t max_loop_effort_bytes = 8 * mebibyte;
@@ -56,7 +56,8 @@ public:
     }
     transaction_ = std::make_unique<TransactionalWrites>(
         *call_.request.transactional_id,
-        TransactionalWrites::flow_of(call_.version(), knows_abortable_since, enrols_since));
+        TransactionalWrites::flow_of(call_.version(), produce_knows_abortable_since,
+                                     produce_enrols_since));
     for (const auto& topic : call_.request.topic_data) {
       for (const auto& data : topic.partition_data) {
         const auto hosted = find(topic, data);
@@ -79,7 +80,8 @@ public:
       auto& outcomes = response_.responses[next_topic_].partition_responses;
       while (outcomes.size() < topic.partition_data.size()) {
         const auto& data = topic.partition_data[outcomes.size()];
-        Outcome& outcome = outcomes.emplace_back(Outcome{data.index, ErrorCode::none, Offset()});
+        ProduceOutcome& outcome =
+            outcomes.emplace_back(ProduceOutcome{data.index, ErrorCode::none, Offset()});
         const Result<bool> done = produce(topic, data, validator, effort_bytes, outcome);
         if (!done) {
           refuse(outcome, done.error());
@@ -105,7 +107,7 @@ public:
 private:
   Result<replica::Hosted> find(const ProduceRequest::TopicProduceData& topic,
                                const ProduceRequest::PartitionProduceData& data) const {
-    if (call_.version() < uses_topic_ids_since) {
+    if (call_.version() < produce_uses_topic_ids_since) {
       BECK_TRY(call_.access.check(Operation::write, ResourceType::topic, topic.name));
       return view_->find(topic.name, data.index);
     }
@@ -120,7 +122,8 @@ private:
         ticket.code() == ErrorCode::coordinator_not_available ||
         ticket.code() == ErrorCode::coordinator_load_in_progress ||
         ticket.code() == ErrorCode::network_exception ||
-        (ticket.code() == ErrorCode::concurrent_transactions && call_.version() < enrols_since)) {
+        (ticket.code() == ErrorCode::concurrent_transactions &&
+         call_.version() < produce_enrols_since)) {
       return failure(ErrorCode::not_enough_replicas, "the transaction's coordinator answers {}",
                      error_name(ticket.code()));
     }
@@ -154,7 +157,7 @@ private:
   Result<bool> produce(const ProduceRequest::TopicProduceData& topic,
                        const ProduceRequest::PartitionProduceData& data,
                        record::BatchValidator& validator, std::optional<size_t>& effort_bytes,
-                       Outcome& outcome) {
+                       ProduceOutcome& outcome) {
     BECK_ASSIGN(const replica::Hosted hosted, find(topic, data));
     BECK_ASSIGN(const MutableBytes received, batch_of(data, *hosted.partition));
     BECK_ASSIGN(const replica::Ticket ticket, ticket_for(*hosted.partition));
@@ -184,7 +187,7 @@ private:
     return true;
   }
 
-  void refuse(Outcome& outcome, const Error& error) {
+  void refuse(ProduceOutcome& outcome, const Error& error) {
     outcome.error_code = error.code;
     if (!error.message.empty()) {
       outcome.error_message = error.message;

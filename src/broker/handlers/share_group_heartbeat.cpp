@@ -10,7 +10,7 @@ using namespace coordinator;
 
 namespace {
 
-using Outcome = std::pair<ShareGroupHeartbeatResponse, Initialization>;
+using ShareHeartbeatOutcome = std::pair<ShareGroupHeartbeatResponse, Initialization>;
 
 } // namespace
 
@@ -19,16 +19,16 @@ template <> void handle(Call<ShareGroupHeartbeatRequest> call) {
   const std::string id = call.request.group_id;
   auto beat = [request = std::move(call.request),
                sender = Sender{call.header.client_id.value_or(""), call.peer->host}](
-                  GroupShard& shard, Effects& effects) -> Result<Outcome> {
+                  GroupShard& shard, Effects& effects) -> Result<ShareHeartbeatOutcome> {
     BECK_TRY(ShareGroup::check(request));
     BECK_ASSIGN(ShareGroup* const group,
                 shard.share_group(request.group_id, request.member_epoch == 0));
     BECK_ASSIGN(auto response, group->heartbeat(request, sender, effects));
-    return Outcome(std::move(response), group->begin_initializing(effects));
+    return ShareHeartbeatOutcome(std::move(response), group->begin_initializing(effects));
   };
-  services.groups.run<Outcome>(
+  services.groups.run<ShareHeartbeatOutcome>(
       id, std::move(beat),
-      [&services, id, call = std::move(call)](Result<Outcome> outcome) mutable {
+      [&services, id, call = std::move(call)](Result<ShareHeartbeatOutcome> outcome) mutable {
         if (!outcome) {
           call.reply(or_error<ShareGroupHeartbeatResponse>(outcome.error()));
           return;

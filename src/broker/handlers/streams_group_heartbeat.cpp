@@ -11,10 +11,11 @@ using namespace coordinator;
 
 namespace {
 
-using Outcome = StreamsGroup::Outcome;
+using StreamsHeartbeatOutcome = StreamsGroup::Outcome;
 
 /// The group finds the topics at its next heartbeat, or has them tried again.
-void create_topics_and_reply(Call<StreamsGroupHeartbeatRequest> call, Outcome outcome) {
+void create_topics_and_reply(Call<StreamsGroupHeartbeatRequest> call,
+                             StreamsHeartbeatOutcome outcome) {
   Services& services = call.services;
   std::optional<std::string> forbidden;
   std::erase_if(outcome.missing_topics, [&](const auto& topic) {
@@ -48,15 +49,16 @@ template <> void handle(Call<StreamsGroupHeartbeatRequest> call) {
                   GroupShard& shard, Effects& effects) {
     return shard.heartbeat(request, sender, effects);
   };
-  groups.run<Outcome>(id, std::move(beat), [call = std::move(call)](auto outcome) mutable {
-    if (!outcome) {
-      call.reply(or_error<StreamsGroupHeartbeatResponse>(outcome.error()));
-    } else if (outcome->missing_topics.empty()) {
-      call.reply(outcome->answer);
-    } else {
-      create_topics_and_reply(std::move(call), *std::move(outcome));
-    }
-  });
+  groups.run<StreamsHeartbeatOutcome>(
+      id, std::move(beat), [call = std::move(call)](auto outcome) mutable {
+        if (!outcome) {
+          call.reply(or_error<StreamsGroupHeartbeatResponse>(outcome.error()));
+        } else if (outcome->missing_topics.empty()) {
+          call.reply(outcome->answer);
+        } else {
+          create_topics_and_reply(std::move(call), *std::move(outcome));
+        }
+      });
 }
 
 } // namespace beck::broker

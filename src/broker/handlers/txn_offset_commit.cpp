@@ -13,8 +13,8 @@ using namespace protocol;
 
 namespace {
 
-constexpr Version knows_abortable_since = 4;
-constexpr Version enrols_since = 5;
+constexpr Version txn_offset_commit_knows_abortable_since = 4;
+constexpr Version txn_offset_commit_enrols_since = 5;
 
 /// A partition's failure to write is, to the client, its coordinator's.
 Error as_coordinator_error(const Error& error) {
@@ -43,7 +43,8 @@ struct Commit {
   Commit(Call<TxnOffsetCommitRequest> received, std::shared_ptr<const replica::ClusterView> seen)
       : call(std::move(received)), view(std::move(seen)),
         writes(call.request.transactional_id,
-               TransactionalWrites::flow_of(call.version(), knows_abortable_since, enrols_since)),
+               TransactionalWrites::flow_of(call.version(), txn_offset_commit_knows_abortable_since,
+                                            txn_offset_commit_enrols_since)),
         offsets{call.request.group_id, call.request.generation_id, call.request.member_id,
                 call.request.group_instance_id} {
     for (const auto& topic : call.request.topics) {

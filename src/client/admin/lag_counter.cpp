@@ -11,7 +11,7 @@ constexpr int64_t first_fetch_bytes = 64 * kibibyte;
 constexpr int64_t max_fetch_bytes = 4 * mebibyte;
 constexpr size_t max_partitions_in_round = 1000;
 /// Later versions have topic ids in place of names.
-constexpr SendOptions by_name = {.newest = 12};
+constexpr SendOptions fetch_by_name = {.newest = 12};
 
 } // namespace
 
@@ -107,7 +107,7 @@ Status LagCounter::fetch(NodeId leader, const std::vector<TopicPartition>& parti
         [this, done = std::move(done)](const Result<protocol::FetchResponse>& response) {
           done(take(response));
         },
-        by_name);
+        fetch_by_name);
   });
 }
 

@@ -16,7 +16,7 @@ namespace {
 
 using State = Holding::State;
 
-constexpr Version requires_member_id_since = 4;
+constexpr Version classic_requires_member_id_since = 4;
 
 PartitionSet with_ids(const auto& topics, const metadata::ClusterImage& image) {
   PartitionSet partitions;
@@ -91,7 +91,8 @@ JoinGroupResponse ConsumerGroup::join(const Joiner& joiner, Effects& effects) {
       std::ranges::none_of(request.protocols, is_shared)) {
     return join_refusal(ErrorCode::inconsistent_group_protocol, "");
   }
-  if (is_unknown && !request.group_instance_id && joiner.version >= requires_member_id_since) {
+  if (is_unknown && !request.group_instance_id &&
+      joiner.version >= classic_requires_member_id_since) {
     return join_refusal(ErrorCode::member_id_required, id);
   }
   if (is_unknown) {

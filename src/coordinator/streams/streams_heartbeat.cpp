@@ -11,20 +11,23 @@ namespace {
 
 using Heartbeat = StreamsGroup::Heartbeat;
 
-constexpr ErrorCode invalid = ErrorCode::invalid_request;
+constexpr ErrorCode invalid_request = ErrorCode::invalid_request;
 
 /// The parts of the protocol that Kafka 4.3 refuses too.
 Status check_is_supported(const Heartbeat& request) {
   if (request.instance_id) {
-    return failure(invalid, "a streams group has no static members; unset group.instance.id");
+    return failure(invalid_request,
+                   "a streams group has no static members; unset group.instance.id");
   }
   if (request.task_offsets || request.task_end_offsets ||
       (request.warmup_tasks && !request.warmup_tasks->empty())) {
-    return failure(invalid, "a streams group has no warm-up tasks, and takes no offsets of tasks");
+    return failure(invalid_request,
+                   "a streams group has no warm-up tasks, and takes no offsets of tasks");
   }
   const auto has_pattern = [](const auto& each) { return !each.source_topic_regex.empty(); };
   if (request.topology && std::ranges::any_of(request.topology->subtopologies, has_pattern)) {
-    return failure(invalid, "a streams group takes source topics by name, and not by pattern");
+    return failure(invalid_request,
+                   "a streams group takes source topics by name, and not by pattern");
   }
   return {};
 }
@@ -33,9 +36,9 @@ Status check_fits(const StreamsChange& change, std::string_view what) {
   // That leaves room for the strings that later heartbeats may add to a profile.
   constexpr size_t max_bytes = 768 * kibibyte;
   const size_t bytes = encode_change(change).size();
-  return bytes <= max_bytes
-             ? Status()
-             : failure(invalid, "{} takes {} bytes, and the limit is {}", what, bytes, max_bytes);
+  return bytes <= max_bytes ? Status()
+                            : failure(invalid_request, "{} takes {} bytes, and the limit is {}",
+                                      what, bytes, max_bytes);
 }
 
 /// A field that is left out has not changed.
@@ -63,7 +66,8 @@ Status check_tasks_exist(const Duties& duties, const Workloads& workloads) {
     const auto found = workloads.find(task.subtopology);
     if (found == workloads.end() || task.partition < 0 ||
         task.partition >= found->second.task_count) {
-      return failure(invalid, "the topology has no task {}_{}", task.subtopology, task.partition);
+      return failure(invalid_request, "the topology has no task {}_{}", task.subtopology,
+                     task.partition);
     }
   }
   return {};
@@ -76,7 +80,7 @@ Status check_task_lists(const Heartbeat& request) {
     for (const auto& [subtopology, partitions] : *tasks) {
       count += std::ssize(partitions);
       if (subtopology.size() > max_subtopology_id_bytes || count > 2 * max_tasks) {
-        return failure(invalid, "the member claims tasks that no topology can have");
+        return failure(invalid_request, "the member claims tasks that no topology can have");
       }
     }
   }
@@ -90,20 +94,20 @@ Status StreamsGroup::check(const Heartbeat& request) {
   BECK_TRY(check_is_supported(request));
   if (trim(request.member_id).empty() || trim(request.group_id).empty() ||
       (request.rack_id && trim(*request.rack_id).empty())) {
-    return failure(invalid, "the ids of the group, member and rack cannot be empty");
+    return failure(invalid_request, "the ids of the group, member and rack cannot be empty");
   }
   // A group keeps a copy for each task of the process.
   constexpr size_t max_process_id_bytes = 255;
   if (request.process_id && request.process_id->size() > max_process_id_bytes) {
-    return failure(invalid, "a process id can have {} bytes at most", max_process_id_bytes);
+    return failure(invalid_request, "a process id can have {} bytes at most", max_process_id_bytes);
   }
   if (request.member_epoch < leaving_epoch) {
-    return failure(invalid, "a member cannot have the epoch {}", request.member_epoch);
+    return failure(invalid_request, "a member cannot have the epoch {}", request.member_epoch);
   }
   const bool says_tasks = request.active_tasks.has_value();
   if (request.standby_tasks.has_value() != says_tasks ||
       request.warmup_tasks.has_value() != says_tasks) {
-    return failure(invalid, "a member lists its tasks in all three roles, or in none");
+    return failure(invalid_request, "a member lists its tasks in all three roles, or in none");
   }
   BECK_TRY(says_tasks ? check_task_lists(request) : Status());
   if (request.client_tags) {
@@ -112,12 +116,12 @@ Status StreamsGroup::check(const Heartbeat& request) {
         check_fits({request.group_id, request.member_id, profile}, "the member's description"));
   }
   if (request.member_epoch != joining_epoch) {
-    return request.topology ? failure(invalid, "only a member that joins gives a topology")
+    return request.topology ? failure(invalid_request, "only a member that joins gives a topology")
                             : Status();
   }
   if (request.rebalance_timeout_ms == -1 || !request.topology || !says_tasks ||
       !request.active_tasks->empty() || !request.standby_tasks->empty()) {
-    return failure(invalid,
+    return failure(invalid_request,
                    "a member joins with a rebalance timeout, a topology and empty lists of tasks");
   }
   return check_fits({request.group_id, "", request.topology}, "the topology");
@@ -149,8 +153,9 @@ Result<TaskHolding::Owned> StreamsGroup::vet(const Heartbeat& request, const Eff
     // One with an older topology is let in, and told so.
     if (topology_ && given.epoch >= topology_->epoch &&
         (given.epoch != topology_->epoch || given.subtopologies != topology_->subtopologies)) {
-      return failure(invalid, "the group has another topology, which cannot change; delete the "
-                              "group or choose another application.id");
+      return failure(invalid_request,
+                     "the group has another topology, which cannot change; delete the "
+                     "group or choose another application.id");
     }
     BECK_TRY(update_survey(topology_ ? *topology_ : given, image));
     return owned;

@@ -10,14 +10,14 @@ namespace beck::coordinator {
 
 namespace {
 
-constexpr ErrorCode invalid = ErrorCode::streams_invalid_topology;
+constexpr ErrorCode invalid_topology = ErrorCode::streams_invalid_topology;
 
 Status check_name(const std::string& topic) {
   if (protocol::is_internal_topic(topic)) {
-    return failure(invalid, "a topology cannot use the broker's own topic {}", topic);
+    return failure(invalid_topology, "a topology cannot use the broker's own topic {}", topic);
   }
   const Status checked = protocol::check_topic_name(topic);
-  return checked ? Status() : Error{invalid, checked.error().message};
+  return checked ? Status() : Error{invalid_topology, checked.error().message};
 }
 
 Status check_internal_topics(const std::vector<Topology::TopicInfo>& topics, bool are_changelogs) {
@@ -25,7 +25,7 @@ Status check_internal_topics(const std::vector<Topology::TopicInfo>& topics, boo
   for (const Topology::TopicInfo& topic : topics) {
     BECK_TRY(check_name(topic.name));
     if (topic.partitions < 0 || (are_changelogs && topic.partitions != 0)) {
-      return failure(invalid, "the {} topic {} cannot ask for {} partitions",
+      return failure(invalid_topology, "the {} topic {} cannot ask for {} partitions",
                      are_changelogs ? "changelog" : "repartition", topic.name, topic.partitions);
     }
     std::set<std::string_view> settings;
@@ -33,7 +33,8 @@ Status check_internal_topics(const std::vector<Topology::TopicInfo>& topics, boo
       settings.insert(key);
     }
     if (!names.insert(topic.name).second || settings.size() != topic.topic_configs.size()) {
-      return failure(invalid, "the topic {}, or one of its settings, is listed twice", topic.name);
+      return failure(invalid_topology, "the topic {}, or one of its settings, is listed twice",
+                     topic.name);
     }
   }
   return {};
@@ -54,7 +55,7 @@ Status check_subtopology(const Topology::Subtopology& subtopology) {
   for (const Topology::CopartitionGroup& group : subtopology.copartition_groups) {
     if (!are_within(group.source_topics, subtopology.source_topics) ||
         !are_within(group.repartition_source_topics, subtopology.repartition_source_topics)) {
-      return failure(invalid, "subtopology {} copartitions a topic that it does not read",
+      return failure(invalid_topology, "subtopology {} copartitions a topic that it does not read",
                      subtopology.subtopology_id);
     }
   }
@@ -65,19 +66,21 @@ Status check_subtopology(const Topology::Subtopology& subtopology) {
 
 Status check_topology(const Topology& topology) {
   if (topology.epoch < 0) {
-    return failure(invalid, "a topology cannot have the epoch {}", topology.epoch);
+    return failure(invalid_topology, "a topology cannot have the epoch {}", topology.epoch);
   }
   if (topology.subtopologies.size() > max_subtopologies) {
-    return failure(invalid, "a topology can have {} subtopologies at most", max_subtopologies);
+    return failure(invalid_topology, "a topology can have {} subtopologies at most",
+                   max_subtopologies);
   }
   std::set<std::string_view> ids;
   for (const Topology::Subtopology& subtopology : topology.subtopologies) {
     if (subtopology.subtopology_id.size() > max_subtopology_id_bytes) {
-      return failure(invalid, "a subtopology's id can have {} bytes at most",
+      return failure(invalid_topology, "a subtopology's id can have {} bytes at most",
                      max_subtopology_id_bytes);
     }
     if (!ids.insert(subtopology.subtopology_id).second) {
-      return failure(invalid, "two subtopologies have the id {}", subtopology.subtopology_id);
+      return failure(invalid_topology, "two subtopologies have the id {}",
+                     subtopology.subtopology_id);
     }
     BECK_TRY(check_subtopology(subtopology));
   }

@@ -13,7 +13,7 @@ namespace {
 using Counts = std::map<std::string, int32_t>;
 using Subtopology = Topology::Subtopology;
 
-constexpr ErrorCode invalid = ErrorCode::streams_invalid_topology;
+constexpr ErrorCode invalid_layout = ErrorCode::streams_invalid_topology;
 
 std::string summary_of(const std::vector<std::string>& items) {
   constexpr size_t max_named = 10;
@@ -127,8 +127,8 @@ private:
     }
     for (const auto& [name, readers] : readers_) {
       if (!planned_.contains(name)) {
-        return failure(invalid, "no records can reach the repartition topic {} from a source",
-                       name);
+        return failure(invalid_layout,
+                       "no records can reach the repartition topic {} from a source", name);
       }
     }
     return {};
@@ -188,7 +188,7 @@ private:
         widest = std::max(widest, count_of(name));
       }
       if (widest == 0) {
-        return failure(invalid, "subtopology {} reads no topic", subtopology.subtopology_id);
+        return failure(invalid_layout, "subtopology {} reads no topic", subtopology.subtopology_id);
       }
       for (const Topology::TopicInfo& topic : subtopology.state_changelog_topics) {
         planned_[topic.name] = widest;
@@ -197,7 +197,8 @@ private:
       total += widest;
     }
     if (total > max_tasks) {
-      return failure(invalid, "the topology has {} tasks, and the limit is {}", total, max_tasks);
+      return failure(invalid_layout, "the topology has {} tasks, and the limit is {}", total,
+                     max_tasks);
     }
     return workloads;
   }

@@ -11,7 +11,7 @@ using coordinator::TransactionShard;
 
 namespace {
 
-Shards<TransactionShard> shards_of(Holdings& holdings) {
+Shards<TransactionShard> transaction_shards_of(Holdings& holdings) {
   return {holdings, transaction_state_topic, holdings.transaction_shards,
           [] { return std::make_shared<TransactionShard>(); }};
 }
@@ -43,7 +43,7 @@ Result<ListTransactionsResponse> respond(Holdings& holdings,
     return ListTransactionsResponse{.error_code = filter.code()};
   }
   ListTransactionsResponse response{.unknown_state_filters = filter->unknown_states()};
-  BECK_ASSIGN(const auto shards, shards_of(holdings).all());
+  BECK_ASSIGN(const auto shards, transaction_shards_of(holdings).all());
   for (const TransactionShard* shard : shards) {
     std::ranges::move(shard->list(*filter), std::back_inserter(response.transaction_states));
   }
@@ -56,7 +56,7 @@ Result<DescribeTransactionsResponse> respond(Holdings& holdings,
   DescribeTransactionsResponse response;
   for (const std::string& id : request.transactional_ids) {
     BECK_ASSIGN(const TransactionShard* const shard,
-                shards_of(holdings).with("transactional id", id));
+                transaction_shards_of(holdings).with("transactional id", id));
     response.transaction_states.push_back(shard->describe(id));
   }
   return response;

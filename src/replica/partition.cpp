@@ -191,7 +191,16 @@ Result<Written> Partition::append(MutableBytes batch, bool needs_all_replicas, i
   Lock lock(mutex_);
   BECK_TRY(check_writable(needs_all_replicas));
   BECK_TRY(admit(header, ticket));
-  BECK_ASSIGN(const storage::Appended place, reported(log_->append(batch, now_ms)));
+  auto appended = log_->append(batch, now_ms);
+  // A batch can be written and yet fail, waiting for followers. Java's producer sends later ones
+  // while it retries that, and would be refused until its delivery.timeout.ms.
+  if (appended.code() == ErrorCode::out_of_order_sequence_number && state_.replicas.size() > 1) {
+    BECK_ASSIGN(const auto earlier, reported(log_->find_forgotten_batch(header)));
+    if (earlier) {
+      appended = *earlier;
+    }
+  }
+  BECK_ASSIGN(const storage::Appended place, reported(std::move(appended)));
   if (header.is_transactional()) {
     admissions_.note_batch(header.producer_id());
   }

@@ -35,8 +35,8 @@ struct PlannedFlush {
 
 /// This broker's replica of a partition: its log, and who may write and read how far. Any thread
 /// may call it. Each call takes one short lock. None waits for the disk unless it says so, except
-/// that the first unexpected sequence number after a restart has append() look through the log's
-/// end.
+/// that an old sequence number, or the first unexpected one after a restart, has append() look
+/// through the log's end.
 class Partition : public std::enable_shared_from_this<Partition> {
 public:
   /// Without a log the partition is offline, and answers KAFKA_STORAGE_ERROR. Only then may it

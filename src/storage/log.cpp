@@ -118,19 +118,32 @@ Result<std::optional<Appended>> Log::check_producer(const record::Batch& batch) 
   auto verdict = producers_.check(batch);
   // A snapshot holds one batch of each producer, which may retry five after a restart.
   if (verdict.code() == ErrorCode::out_of_order_sequence_number && !has_recalled_batches_) {
-    BECK_TRY(recall_recent_batches());
+    BECK_TRY(visit_recent_headers([this](const record::Batch& past) { producers_.recall(past); }));
     has_recalled_batches_ = true;
     return producers_.check(batch);
   }
   return verdict;
 }
 
-Status Log::recall_recent_batches() {
+Result<std::optional<Appended>> Log::find_forgotten_batch(const record::Batch& batch) {
+  std::optional<Appended> place;
+  const auto compare = [&](const record::Batch& past) {
+    if (past.producer_id() == batch.producer_id() &&
+        past.producer_epoch() == batch.producer_epoch() &&
+        past.base_sequence() == batch.base_sequence() &&
+        past.last_sequence() == batch.last_sequence()) {
+      place = {past.base_offset(), past.next_offset(), past.max_timestamp()};
+    }
+  };
+  BECK_TRY(producers_.is_behind(batch) ? visit_recent_headers(compare) : Status());
+  return place;
+}
+
+Status Log::visit_recent_headers(const Callback<void(const record::Batch&)>& visit) {
   int64_t wanted = recall_bytes;
   for (auto segment = segments_.rbegin(); segment != segments_.rend() && wanted > 0; ++segment) {
     BECK_ASSIGN(const Offset start, segment->offset_before_end(wanted));
-    BECK_TRY(segment->visit_headers(
-        start, [this](const record::Batch& batch) { producers_.recall(batch); }));
+    BECK_TRY(segment->visit_headers(start, [&](const record::Batch& batch) { visit(batch); }));
     wanted -= segment->size();
   }
   return {};

@@ -96,7 +96,10 @@ public:
   /// Gives a valid batch its offset and the latest epoch, in place, and writes it. A producer's
   /// retry is not written again. After a failure the log is as it was.
   Result<Appended> append(MutableBytes batch, int64_t now_ms);
-  /// The same for a coordinator's own batch, whose sequence number means nothing.
+  /// After append() has refused a batch as out of order: where the same batch is, if it is a retry
+  /// that the producer state has forgotten. It looks through the last 16 MiB.
+  Result<std::optional<Appended>> find_forgotten_batch(const record::Batch& batch);
+  /// As append(), for a coordinator's own batch, whose sequence number means nothing.
   Result<Appended> append_unsequenced(MutableBytes batch, int64_t now_ms);
   Result<Appended> append(const record::TransactionMarker& marker, int64_t now_ms);
   /// Writes a leader's intact batch as it is. It starts at the end or, after compaction, beyond.
@@ -176,7 +179,7 @@ private:
   Result<std::optional<Appended>> check_producer(const record::Batch& batch);
   void mark_written();
   void note_marker(const record::Batch& marker);
-  Status recall_recent_batches();
+  Status visit_recent_headers(const Callback<void(const record::Batch&)>& visit);
   bool needs_roll(const record::Batch& batch, int64_t now_ms);
   Status write_at_end(const record::Batch& batch, int64_t now_ms);
   Status start_segment(Offset base_offset);

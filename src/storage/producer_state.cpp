@@ -112,6 +112,17 @@ Result<std::optional<Appended>> ProducerState::check(const record::Batch& batch)
   return std::nullopt;
 }
 
+bool ProducerState::is_behind(const record::Batch& batch) const {
+  const Producer* producer = find(batch.producer_id());
+  if (producer == nullptr || producer->epoch != batch.producer_epoch() ||
+      producer->batches.empty()) {
+    return false;
+  }
+  // Sequence numbers wrap around.
+  const int64_t distance = int64_t{producer->batches.back().last_sequence} - batch.last_sequence();
+  return (distance & INT32_MAX) < INT32_MAX / 2;
+}
+
 void ProducerState::apply(const record::Batch& batch) {
   if (!batch.producer_id().is_set()) {
     return;

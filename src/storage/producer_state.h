@@ -37,6 +37,8 @@ public:
   Status check(const record::TransactionMarker& marker) const;
   /// Fails with INVALID_PRODUCER_EPOCH if a later epoch has been seen.
   Status check_epoch(ProducerId id, ProducerEpoch epoch) const;
+  /// Whether the batch's sequence number is one that its producer has already gone past.
+  bool is_behind(const record::Batch& batch) const;
   bool has_batches_of(ProducerId id) const;
   bool is_in_transaction(ProducerId id, ProducerEpoch epoch) const;
   /// Unset unless the producer has a transaction open.

@@ -177,7 +177,7 @@ TEST_CASE("after any run of unclean elections the replicas come to the same byte
   }
 }
 
-TEST_CASE("a new leader knows the retries of a whole window, however much has followed") {
+TEST_CASE("a new leader knows every retry, however many batches have followed") {
   Replicas replicas;
   const auto send = [&](int32_t sequence) {
     const record::BatchOptions options{.producer_id = ProducerId(1),
@@ -192,12 +192,16 @@ TEST_CASE("a new leader knows the retries of a whole window, however much has fo
     }
     must(send(sequence));
   }
-  for (const int32_t sequence : {1, 2, 3, 4, 5, 25, 29}) {
+  for (const int32_t sequence : {0, 1, 5, 6, 24, 25, 29}) {
     CHECK(must(send(sequence)).place.base_offset == Offset(sequence));
   }
-  for (const int32_t sequence : {0, 6, 24}) {
-    CHECK(send(sequence).code() == ErrorCode::out_of_order_sequence_number);
-  }
+  CHECK(send(31).code() == ErrorCode::out_of_order_sequence_number);
+  const record::BatchOptions never_written{
+      .producer_id = ProducerId(1), .producer_epoch = ProducerEpoch(0), .base_sequence = 6};
+  CHECK(
+      replicas.leader().append(test::batch_of(2, "v", 0, never_written).bytes(), false, 0).code() ==
+      ErrorCode::out_of_order_sequence_number);
+  CHECK(must(send(30)).place.base_offset == Offset(30));
 }
 
 TEST_CASE("a range that waits to be sent never gets the batches that follow a truncation") {

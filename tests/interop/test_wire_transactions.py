@@ -30,7 +30,7 @@ def has_new_producer_id(wire):
 @pytest.fixture
 def alike(alike_in_groups):
     # Producer id 0 would be compared as a field's default, so no scenario may be the one to get it.
-    alike_in_groups(lambda wire: wait_until(lambda: has_new_producer_id(wire)))
+    alike_in_groups(lambda wire: wire.note("id", wait_until(lambda: has_new_producer_id(wire))))
     return alike_in_groups
 
 

@@ -10,6 +10,7 @@ from support.command import BECK, run, run_beck
 from support.names import unique_name
 from support.pipelines import Screen, create, lag, piped, start, values, write
 from support.queues import BRISK_GROUPS
+from support.script_names import run_as_script
 from support.terminal import OnTerminal
 from support.transactional_produce import abort, commit, open_transaction
 from support.waiting import PATIENCE_SECONDS, wait_until
@@ -21,12 +22,7 @@ def aged(days, value):
     return json.dumps({"timestamp": int(time.time() * 1000 - days * DAY_MS), "value": value}) + "\n"
 
 
-def as_script(name, folder, broker, *arguments, **options):
-    (link := folder / name).symlink_to(BECK)
-    return run(link, "--bootstrap-server", broker.address, *arguments, **options)
-
-
-def test_aborted_records_are_hidden_except_under_the_scripts_name(broker, topic, group, tmp_path):
+def test_aborted_records_are_hidden_except_under_the_scripts_name(broker, topic, group):
     create(broker, topic)
     abort(broker, topic, topic, ["aborted"])
     commit(broker, topic, topic, ["paid"])
@@ -36,7 +32,7 @@ def test_aborted_records_are_hidden_except_under_the_scripts_name(broker, topic,
     both = ["aborted", "paid"]
     assert broker.beck("consume", topic, "-e", "-Xisolation.level=read_uncommitted").lines == both
     flags = ["--topic", topic, "--from-beginning", "--max-messages", 2]
-    assert as_script("kafka-console-consumer.sh", tmp_path, broker, *flags).lines == both
+    assert run_as_script(broker, "console-consumer", *flags).lines == both
 
 
 def test_an_open_transaction_that_holds_consume_back_is_named(broker, topic):
@@ -173,9 +169,9 @@ def test_a_pattern_that_matches_nothing_is_pointed_out(broker, topic):
     assert "no topic matches" in broker.beck("consume", "--include", topic, "-e").stderr
 
 
-def test_the_script_still_creates_a_topic(broker, topic, tmp_path):
+def test_the_script_still_creates_a_topic(broker, topic):
     flags = ["--topic", topic, "--timeout-ms", 1000]
-    as_script("kafka-console-consumer.sh", tmp_path, broker, *flags, code=None)
+    run_as_script(broker, "console-consumer", *flags, code=None)
     wait_until(lambda: topic in broker.beck("topics").lines)
 
 

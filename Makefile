@@ -24,7 +24,7 @@ all: configure
 configure:
 	@.ci/packages build
 	@test -f $(BUILD)/build.ninja || meson setup $(BUILD) $(MESON_OPTIONS)
-	@find src cmd tests -name '*.cpp' | sort >$(BUILD)/sources.new
+	@find src cmd tests -name '*.cpp' -o -name DATA_PATH | sort >$(BUILD)/sources.new
 	@test ! -f $(BUILD)/sources || cmp -s $(BUILD)/sources $(BUILD)/sources.new \
 	  || meson setup --reconfigure $(BUILD) >/dev/null
 	@mv $(BUILD)/sources.new $(BUILD)/sources

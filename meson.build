@@ -68,31 +68,10 @@ foreach folder : folders
   sources += {folder: found.stdout().split()}
 endforeach
 
-# Code that handles every record or every request is optimised for speed, and the rest for size.
-# That shrinks the executable, whose pages are most of an idle broker's memory.
-data_path = [
-  'src/base/',
-  'src/record/',
-  'src/storage/',
-  'src/net/',
-  'src/replica/partition',
-  'src/replica/cluster_view',
-  'src/protocol/instances/data_messages',
-  'src/broker/session',
-  'src/broker/dispatch',
-  'src/broker/fetch_',
-  'src/broker/produce_reply',
-  'src/broker/handlers/produce',
-  'src/broker/handlers/fetch',
-  'src/client/producer/',
-  'src/client/consumer/',
-  'src/inspect/segment_walk',
-  'src/inspect/check/segment_check',
-  'cmd/cli/output',
-  'cmd/produce/',
-  'cmd/consume/',
-  'cmd/dump_log/',
-]
+# A folder whose code handles every record or every request has a file named DATA_PATH, and is
+# optimised for speed. The rest are optimised for size. That shrinks the executable, whose pages are
+# most of an idle broker's memory.
+fs = import('fs')
 for_size = get_option('optimization') == '2' ? ['optimization=s'] : []
 
 # Headers are most of what a compiler reads, so the files of a folder are compiled together, this
@@ -105,11 +84,8 @@ small_sources = {}
 foreach top : ['src', 'cmd']
   groups = {}
   foreach path : sources[top]
-    goal = 'small'
-    foreach prefix : data_path
-      goal = path.startswith(prefix) ? 'fast' : goal
-    endforeach
-    name = goal + '-' + import('fs').parent(path).underscorify()
+    folder = fs.parent(path)
+    name = (fs.exists(folder / 'DATA_PATH') ? 'fast-' : 'small-') + folder.underscorify()
     groups += {name: groups.get(name, []) + path}
   endforeach
 

@@ -1,4 +1,8 @@
-"""Checks the layer rule: a folder of src/ includes only itself and the folders before it."""
+"""Checks the layer rule. Run it from the top of the repository.
+
+A folder of src/ includes only itself and the layers before it. A folder of cmd/ includes src/,
+cmd/cli, itself and the folders that it is in, so no subcommand includes another's headers.
+"""
 
 import re
 import sys
@@ -12,34 +16,42 @@ LAYERS = [
     "storage",
     "net",
     "security",
-    "client",
+    "rpc",
     "metadata",
+    "server",
     "quorum",
     "controller",
     "replica",
     "coordinator",
     "broker",
+    "metrics",
+    "node",
+    "client",
     "inspect",
     "pipeline",
 ]
-INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"/]*)', re.MULTILINE)
+INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]*)"', re.MULTILINE)
 
 
-def violations(source: Path) -> list[str]:
-    found = []
-    for path in sorted([*source.rglob("*.h"), *source.rglob("*.cpp")]):
-        layer = path.relative_to(source).parts[0]
-        if layer not in LAYERS:
-            found.append(f"{path}: {layer} is not a layer")
-            continue
-        allowed = LAYERS[: LAYERS.index(layer) + 1]
-        found += [
-            f"{path}: {layer} may not include {included}"
-            for included in INCLUDE.findall(path.read_text())
-            if included not in allowed
-        ]
-    return found
+def may_include(path: Path, header: Path) -> bool:
+    if path.parts[0] == "src":
+        layer = path.parts[1]
+        return layer in LAYERS and header.parts[0] in LAYERS[: LAYERS.index(layer) + 1]
+    if header.parts[0] != "cmd":
+        return header.parts[0] in LAYERS
+    return header.parent == Path("cmd/cli") or header.parent in path.parents
+
+
+def violations() -> list[str]:
+    sources = [path for top in ("src", "cmd") for path in Path(top).rglob("*")]
+    return [
+        f"{path} may not include {header}"
+        for path in sorted(sources)
+        if path.suffix in (".h", ".cpp")
+        for header in INCLUDE.findall(path.read_text())
+        if not may_include(path, Path(header))
+    ]
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(violations(Path(sys.argv[1]))) or None)
+    sys.exit("\n".join(violations()) or None)

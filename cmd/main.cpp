@@ -5,8 +5,8 @@
 #include "cmd/cli/name_defaults.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/time_zones.h"
-#include "cmd/complete/complete.h"
-#include "cmd/manual.h"
+#include "cmd/shell/complete.h"
+#include "cmd/shell/manual.h"
 #include "cmd/subcommands.h"
 
 #include <algorithm>
@@ -169,7 +169,7 @@ int main(int argc, char** argv) {
   cmd::Output output;
   const Status outcome = cmd::dispatch(file_name_of(argv[0]), {argv + 1, argv + argc}, output);
   const Status flushed = output.flush();
-  if (!outcome && !(output.is_closed() && outcome.error().system_code == EPIPE)) {
+  if (!outcome && !(output.is_closed() && outcome.error().is(std::errc::broken_pipe))) {
     return cmd::report(outcome);
   }
   return output.is_closed() ? 0 : cmd::report(flushed);

@@ -8,7 +8,7 @@
 #include <limits>
 #include <memory>
 
-namespace beck::client {
+namespace beck::rpc {
 class LocalCluster;
 }
 
@@ -66,7 +66,7 @@ public:
   /// Client settings that hold unless the user gives others: see name_defaults.h.
   Properties default_settings;
   /// What --data-dir stands for, once it is opened: see data_dir.h.
-  std::shared_ptr<client::LocalCluster> local_cluster;
+  std::shared_ptr<rpc::LocalCluster> local_cluster;
 
 private:
   explicit Arguments(const Subcommand& subcommand) : subcommand_(&subcommand) {}

@@ -2,8 +2,7 @@
 
 #include "base/result.h"
 
-// A subcommand that fails exits with 1. To choose another status it returns one of these errors,
-// which carry the status, negated, where other errors have their errno.
+// A subcommand that fails exits with 1. To choose another status it returns one of these errors.
 
 namespace beck::cmd {
 
@@ -12,12 +11,13 @@ constexpr int exit_usage = 2;
 
 /// The command line is wrong, and nothing was done.
 template <class... Args> Error usage_error(fmt::format_string<Args...> format, Args&&... args) {
-  return {.message = fmt::format(format, std::forward<Args>(args)...), .system_code = -exit_usage};
+  return {.message = fmt::format(format, std::forward<Args>(args)...),
+          .cause = ExitStatus(exit_usage)};
 }
 
 /// Ends with this status, from 1 to 255, and no further message.
 inline Error silent_exit(int status = exit_failure) {
-  return {.system_code = -status};
+  return {.cause = ExitStatus(status)};
 }
 
 /// As a shell reports a program that this signal ended.
@@ -26,7 +26,8 @@ constexpr int signal_exit_status(int number) {
 }
 
 inline int exit_status_of(const Error& error) {
-  return error.system_code < 0 ? -error.system_code : exit_failure;
+  const auto* status = std::get_if<ExitStatus>(&error.cause);
+  return status != nullptr ? static_cast<int>(*status) : exit_failure;
 }
 
 } // namespace beck::cmd

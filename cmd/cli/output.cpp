@@ -33,7 +33,7 @@ Status Output::flush() {
 }
 
 bool Output::is_closed() const {
-  return !status_ && status_.error().system_code == EPIPE;
+  return !status_ && status_.error().is(std::errc::broken_pipe);
 }
 
 bool Output::is_terminal() {
@@ -53,8 +53,8 @@ void Output::append_formatted(fmt::string_view format, fmt::format_args args) {
 
 void Output::drain() {
   if (const int code = status_ ? write_all(STDOUT_FILENO, buffer_) : 0; code != 0) {
-    status_ = Error{.message = "cannot write to standard output: " + describe_system_code(code),
-                    .system_code = code};
+    status_ = Error{.message = "cannot write to standard output: " + describe_errno(code),
+                    .cause = std::errc(code)};
   }
   buffer_.clear();
 }

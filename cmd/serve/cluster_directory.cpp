@@ -61,7 +61,7 @@ Result<std::string> make_absolute(const std::string& path) {
   std::error_code code;
   std::string absolute = std::filesystem::absolute(path, code);
   if (code) {
-    return failure("cannot tell where {} is ({})", path, describe_system_code(code.value()));
+    return failure("cannot tell where {} is ({})", path, describe_errno(code.value()));
   }
   if (absolute.find(',') != std::string::npos) {
     return failure("log.dirs cannot name {}, which has a comma; choose another --data-dir",

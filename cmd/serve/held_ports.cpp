@@ -37,7 +37,7 @@ Result<uint16_t> HeldPorts::hold_any() {
       return port;
     }
   }
-  return failure("cannot find a free port on loopback ({})", describe_system_code(errno));
+  return failure("cannot find a free port on loopback ({})", describe_errno(errno));
 }
 
 } // namespace beck::cmd

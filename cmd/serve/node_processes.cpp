@@ -74,7 +74,7 @@ Status NodeProcesses::start(NodeId node, const std::vector<std::string>& argumen
   const std::string program = std::filesystem::read_symlink("/proc/self/exe", unknown);
   if (unknown) {
     return failure("cannot find beck's own executable through /proc ({})",
-                   describe_system_code(unknown.value()));
+                   describe_errno(unknown.value()));
   }
   // The name that this process was started under may be a script's.
   std::vector<std::string> words{"beck", "serve"};
@@ -91,7 +91,7 @@ Status NodeProcesses::start(NodeId node, const std::vector<std::string>& argumen
   const pid_t parent = getpid();
   const pid_t child = can_fork ? fork() : -1;
   if (child < 0) {
-    return failure("cannot start node {} ({})", node, describe_system_code(errno));
+    return failure("cannot start node {} ({})", node, describe_errno(errno));
   }
   if (child == 0) {
     // Signals stay held back, so that one that comes early waits for the node's supervisor.

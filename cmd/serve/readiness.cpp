@@ -23,7 +23,7 @@ void notify_systemd(std::string path) {
   if (sendto(socket.number(), message.data(), message.size(), 0,
              reinterpret_cast<const sockaddr*>(&address),
              static_cast<socklen_t>(offsetof(sockaddr_un, sun_path) + length)) < 0) {
-    log_warning("cannot report readiness to $NOTIFY_SOCKET ({})", describe_system_code(errno));
+    log_warning("cannot report readiness to $NOTIFY_SOCKET ({})", describe_errno(errno));
   }
 }
 
@@ -36,7 +36,7 @@ void leave_standard_streams() {
   const Descriptor log(
       open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!log) {
-    log_warning("cannot write to {} ({})", path, describe_system_code(errno));
+    log_warning("cannot write to {} ({})", path, describe_errno(errno));
   }
   dup2(nothing.number(), STDIN_FILENO);
   dup2(nothing.number(), STDOUT_FILENO);
@@ -56,7 +56,7 @@ Status Readiness::detach() {
   int ends[2];
   const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0) {
-    return failure("cannot go into the background ({})", describe_system_code(errno));
+    return failure("cannot go into the background ({})", describe_errno(errno));
   }
   const Descriptor from_child(ends[0]);
   if (child == 0) {

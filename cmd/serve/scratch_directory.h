@@ -26,7 +26,7 @@ public:
     std::string path = fmt::format("{}/beck-XXXXXX", parent);
     if (mkdtemp(path.data()) == nullptr) {
       return failure("cannot create a directory in {} ({}); set TMPDIR to another", parent,
-                     describe_system_code(errno));
+                     describe_errno(errno));
     }
     return path_ = path;
   }

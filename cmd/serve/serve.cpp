@@ -1,6 +1,5 @@
 #include "base/log_format.h"
 #include "base/unsynced_file_system.h"
-#include "broker/node.h"
 #include "cmd/serve/announcement.h"
 #include "cmd/serve/cluster_directory.h"
 #include "cmd/serve/monitoring_flags.h"
@@ -12,6 +11,7 @@
 #include "cmd/serve/supervisor.h"
 #include "cmd/serve/wanted_topics.h"
 #include "cmd/subcommands.h"
+#include "node/node.h"
 
 namespace beck::cmd {
 namespace {

@@ -79,9 +79,10 @@ Status restore_replicas(client::Admin& admin, const Settling& settling) {
 } // namespace
 
 Status settle_cluster(const Settling& settling) {
-  BECK_ASSIGN(const auto admin, client::Admin::connect({.bootstrap_servers = settling.brokers,
-                                                        .request_timeout_ms = patience_ms,
-                                                        .default_api_timeout_ms = patience_ms}));
+  client::ClientSettings settings{.bootstrap_servers = settling.brokers,
+                                  .default_api_timeout_ms = patience_ms};
+  settings.request_timeout_ms = patience_ms;
+  BECK_ASSIGN(const auto admin, client::Admin::connect(std::move(settings)));
   BECK_TRY(await_informed(*admin, settling, {}));
   BECK_TRY(restore_replicas(*admin, settling));
   for (const WantedTopic& topic : settling.topics) {

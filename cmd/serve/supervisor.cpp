@@ -100,7 +100,7 @@ Status Supervisor::spawn(const std::vector<std::string>& command, const Variable
     waitpid(child_, nullptr, 0);
   }
   Error error = silent_exit(code == ENOENT ? status_not_found : status_not_runnable);
-  error.message = fmt::format("cannot run '{}' ({})", command[0], describe_system_code(code));
+  error.message = fmt::format("cannot run '{}' ({})", command[0], describe_errno(code));
   return error;
 }
 

@@ -86,15 +86,19 @@ std::string_view file_name_of(std::string_view path) {
 }
 
 bool is_missing_file(const Error& error) {
-  return error.system_code == ENOENT;
+  return error.is(std::errc::no_such_file_or_directory);
+}
+
+Error not_in_page_cache() {
+  return {.cause = std::errc::resource_unavailable_try_again};
 }
 
 bool would_wait(const Error& error) {
-  return error.system_code == EAGAIN;
+  return error.is(std::errc::resource_unavailable_try_again);
 }
 
 bool is_disk_full(const Error& error) {
-  return error.system_code == ENOSPC || error.system_code == EDQUOT;
+  return error.is(std::errc::no_space_on_device) || error.is(std::errc(EDQUOT));
 }
 
 Status unless_disk_full(Status status) {
@@ -102,11 +106,12 @@ Status unless_disk_full(Status status) {
 }
 
 bool is_out_of_descriptors(const Error& error) {
-  return error.system_code == EMFILE || error.system_code == ENFILE;
+  return error.is(std::errc::too_many_files_open) ||
+         error.is(std::errc::too_many_files_open_in_system);
 }
 
 bool is_lasting_failure(const Error& error) {
-  return error.system_code != 0 && !is_disk_full(error) && !is_out_of_descriptors(error);
+  return error.is_from_system_call() && !is_disk_full(error) && !is_out_of_descriptors(error);
 }
 
 Status wait_out_descriptors(const Callback<Status()>& step) {

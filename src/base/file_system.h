@@ -128,6 +128,8 @@ std::string_view file_name_of(std::string_view path);
 
 bool is_missing_file(const Error& error);
 bool would_wait(const Error& error);
+/// Such an error, for a caller that knows without asking the system.
+Error not_in_page_cache();
 bool is_disk_full(const Error& error);
 /// Makes success of that one failure, for a write that can wait.
 Status unless_disk_full(Status status);

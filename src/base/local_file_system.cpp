@@ -18,7 +18,7 @@ namespace {
 Error last_error(std::string_view action, std::string_view path) {
   const int code = errno;
   return {ErrorCode::kafka_storage_error,
-          fmt::format("cannot {} {} ({})", action, path, describe_system_code(code)), code};
+          fmt::format("cannot {} {} ({})", action, path, describe_errno(code)), std::errc(code)};
 }
 
 Status check(int outcome, std::string_view action, std::string_view path) {

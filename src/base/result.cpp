@@ -5,8 +5,8 @@
 
 namespace beck {
 
-std::string describe_system_code(int system_code) {
-  std::string text = std::generic_category().message(system_code);
+std::string describe_errno(int error_number) {
+  std::string text = std::generic_category().message(error_number);
   if (!text.empty()) {
     text[0] = static_cast<char>(std::tolower(static_cast<unsigned char>(text[0])));
   }

@@ -6,20 +6,40 @@
 #include <fmt/core.h>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <utility>
+#include <variant>
 
 namespace beck {
 
+/// A failure that callers act on, and that the system has no errno for.
+enum class StorageFault : uint8_t {
+  /// Retention, compaction or a truncation has taken the segment out of its log.
+  segment_retired,
+};
+
+/// What a process has ended with, or is to end with.
+enum class ExitStatus : uint8_t {};
+
 /// Why something failed: a sentence for people, and the code that a Kafka client would be sent.
 struct Error {
+  /// What a caller may tell errors apart by, beyond the code. std::errc is a system call's errno.
+  using Cause = std::variant<std::monostate, std::errc, StorageFault, ExitStatus>;
+
   ErrorCode code = ErrorCode::unknown_server_error;
   std::string message;
-  /// The errno of a failed system call, or 0.
-  int system_code = 0;
+  Cause cause;
+
+  bool is(Cause other) const { return cause == other; }
+  bool is_from_system_call() const { return std::holds_alternative<std::errc>(cause); }
+  /// The errno, or 0.
+  int error_number() const {
+    return is_from_system_call() ? static_cast<int>(std::get<std::errc>(cause)) : 0;
+  }
 
   /// The same error with "context: " before its message.
   Error within(std::string_view context) const {
-    return {code, fmt::format("{}: {}", context, message), system_code};
+    return {code, fmt::format("{}: {}", context, message), cause};
   }
 };
 
@@ -34,7 +54,7 @@ template <class... Args> Error failure(fmt::format_string<Args...> format, Args&
 }
 
 /// An errno in lower-case words: "connection refused".
-std::string describe_system_code(int system_code);
+std::string describe_errno(int error_number);
 
 /// A value or an Error. Taking the one that is absent aborts.
 template <class T = void> class [[nodiscard]] Result {

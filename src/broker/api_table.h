@@ -1,6 +1,6 @@
 #pragma once
 
-#include "broker/dispatch.h"
+#include "server/dispatch.h"
 
 namespace beck::broker {
 

@@ -2,7 +2,7 @@
 
 #include "base/count_down.h"
 #include "base/logging.h"
-#include "base/throttle.h"
+#include "base/warning_limiter.h"
 #include "broker/forwarder.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
@@ -177,7 +177,7 @@ void AutoCreation::conclude(Attempt& attempt,
       }
     }
   }
-  static Throttle throttle;
+  static WarningLimiter throttle;
   for (auto& [name, reason] : attempt.refusals) {
     reason = response ? reason : response.error().message;
     if (reason.empty()) {

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "base/address.h"
-#include "broker/bill.h"
 #include "net/event_loop.h"
 #include "protocol/first_error.h"
 #include "protocol/framing.h"
 #include "security/access.h"
+#include "server/request_quotas.h"
 
 #include <thread>
 
@@ -72,14 +72,14 @@ struct Arrival {
   ReplySlot slot;
   security::Access access;
   /// Null if there are no quotas.
-  std::shared_ptr<Bill> bill;
+  std::shared_ptr<RequestQuotas> quotas;
   /// When the connection's last request was answered, on the steady clock, if that was of the same
   /// API. Otherwise 0.
   int64_t sent_after_ns = 0;
 
   void waive_quotas() const {
-    if (bill) {
-      bill->waive();
+    if (quotas) {
+      quotas->waive();
     }
   }
   protocol::Version version() const { return header.request_api_version; }
@@ -99,7 +99,7 @@ template <class Request> struct Call : Envelope {
   Callback<void(Response&)> amend;
 
   void reply(const Response& response) {
-    if (!amend && !bill) {
+    if (!amend && !quotas) {
       send(response);
       return;
     }
@@ -107,7 +107,7 @@ template <class Request> struct Call : Envelope {
     if (amend) {
       amend(amended);
     }
-    if (bill) {
+    if (quotas) {
       settle(amended);
     }
     send(amended);
@@ -122,10 +122,10 @@ private:
           bytes += partition.records.size();
         }
       }
-      bill->charge_bytes(bytes);
+      quotas->charge_bytes(bytes);
     }
     if constexpr (requires { response.throttle_time_ms; }) {
-      response.throttle_time_ms = std::max(response.throttle_time_ms, bill->throttle_ms());
+      response.throttle_time_ms = std::max(response.throttle_time_ms, quotas->throttle_ms());
     }
   }
 

@@ -12,7 +12,7 @@ namespace beck::net {
 class Scheduler;
 }
 namespace beck::coordinator {
-class Enroller;
+class PartitionVerifier;
 class GroupCoordinator;
 class LogEnds;
 class ShareCoordinator;
@@ -48,7 +48,7 @@ struct Services {
   coordinator::ShareDelivery& share_delivery;
   coordinator::TransactionCoordinator& transactions;
   coordinator::SharePersister& share_persister;
-  coordinator::Enroller& enroller;
+  coordinator::PartitionVerifier& verifier;
   coordinator::LogEnds& log_ends;
   AutoCreation& auto_creation;
   ProducerIds& producer_ids;

@@ -1,11 +1,17 @@
 #pragma once
 
-#include "client/broker_connection.h"
+#include "client/client_settings.h"
 #include "client/wait_watcher.h"
 #include "protocol/api/metadata.h"
 #include "protocol/constants.h"
+#include "rpc/broker_connection.h"
 
 namespace beck::client {
+
+using rpc::Backoff;
+using rpc::BrokerConnection;
+using rpc::Done;
+using rpc::SendOptions;
 
 /// A broker answers one request at a time on each connection, so what it may hold for long goes on
 /// a connection of its own.

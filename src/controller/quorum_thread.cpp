@@ -55,7 +55,7 @@ ControllerOptions options_of(const config::NodeConfig& config, const std::string
   return {std::move(member), config.settings, config.is_closed()};
 }
 
-template <class Request> client::SendOptions send_options_for(const Request& request) {
+template <class Request> rpc::SendOptions send_options_for(const Request& request) {
   if constexpr (std::same_as<Request, FetchRequest>) {
     return {.extra_wait_ms = request.max_wait_ms};
   } else if constexpr (std::same_as<Request, VoteRequest>) {
@@ -210,12 +210,12 @@ int64_t QuorumThread::wall_ms() const {
 }
 
 void QuorumThread::send(const Address& address, quorum::AnyExchange exchange) {
-  client::BrokerConnection& connection =
+  rpc::BrokerConnection& connection =
       connections_.try_emplace(address, thread_.loop(), address, connection_settings_)
           .first->second;
   std::visit(
       [&](auto& each) {
-        const client::SendOptions options = send_options_for(each.request);
+        const rpc::SendOptions options = send_options_for(each.request);
         connection.send(
             std::move(each.request),
             [this, done = std::move(each.done)](auto answer) {

@@ -71,8 +71,8 @@ private:
   net::LoopThread thread_{"beck-quorum"};
   WorkerPool snapshot_writer_{"beck-snapshots", 1};
   // These belong to that thread.
-  const client::ClientSettings connection_settings_;
-  std::map<Address, client::BrokerConnection> connections_;
+  const rpc::ConnectionSettings connection_settings_;
+  std::map<Address, rpc::BrokerConnection> connections_;
   std::optional<net::Timer> timer_;
   QuorumNode node_;
   quorum::Member::Leader leader_;

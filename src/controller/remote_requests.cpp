@@ -32,8 +32,8 @@ Result<EnvelopeRequest> wrap(const Request& request, const Caller& caller) {
 }
 
 template <class Request>
-void send_over(net::EventLoop& loop, client::BrokerConnection& connection,
-               const Exchange<Request>& exchange, client::Done<typename Request::Response> done) {
+void send_over(net::EventLoop& loop, rpc::BrokerConnection& connection,
+               const Exchange<Request>& exchange, rpc::Done<typename Request::Response> done) {
   using Response = typename Request::Response;
   if (!exchange.caller) {
     connection.send(exchange.request, std::move(done));
@@ -190,9 +190,9 @@ void RemoteRequests::on_commit(Offset end) {
   release_due();
 }
 
-client::BrokerConnection& RemoteRequests::connection(Line line) {
+rpc::BrokerConnection& RemoteRequests::connection(Line line) {
   BECK_INVARIANT(leader_);
-  std::optional<client::BrokerConnection>& slot = connections_[line];
+  std::optional<rpc::BrokerConnection>& slot = connections_[line];
   return slot ? *slot : slot.emplace(loop_, *leader_, settings_[line]);
 }
 

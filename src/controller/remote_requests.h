@@ -1,7 +1,7 @@
 #pragma once
 
-#include "client/broker_connection.h"
 #include "controller/channel.h"
+#include "rpc/broker_connection.h"
 
 #include <array>
 
@@ -48,17 +48,17 @@ private:
   /// Whether an answer is the errand's last word. With a `cause` it is to be sent again.
   bool conclude(uint64_t id, std::optional<std::string> cause);
   void hold(Task release);
-  client::BrokerConnection& connection(Line line);
+  rpc::BrokerConnection& connection(Line line);
   void transmit_waiting();
   void release_due();
   void tick();
 
   net::EventLoop& loop_;
-  std::array<client::ClientSettings, line_count> settings_;
+  std::array<rpc::ConnectionSettings, line_count> settings_;
   const Callback<void(AnyExchange)> serve_here_;
   bool leads_ = false;
   std::optional<Address> leader_;
-  std::array<std::optional<client::BrokerConnection>, line_count> connections_;
+  std::array<std::optional<rpc::BrokerConnection>, line_count> connections_;
   uint64_t last_id_ = 0;
   std::map<uint64_t, Errand> errands_;
   std::map<uint64_t, Held> held_;

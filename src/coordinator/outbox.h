@@ -1,7 +1,7 @@
 #pragma once
 
-#include "client/broker_connection.h"
 #include "coordinator/peers.h"
+#include "rpc/broker_connection.h"
 
 #include <algorithm>
 #include <list>
@@ -33,8 +33,7 @@ public:
   static constexpr size_t max_waiting = 50'000;
   static constexpr size_t max_errands_per_request = 256;
 
-  explicit Outbox(Peers& peers, client::SendOptions options = {})
-      : peers_(peers), options_(options) {
+  explicit Outbox(Peers& peers, rpc::SendOptions options = {}) : peers_(peers), options_(options) {
     peers_.on_change(lifetime_.guard([this] { hang_up_on_the_absent(); }));
   }
 
@@ -62,7 +61,7 @@ private:
     Line(Peers& peers, const Address& address)
         : connection(peers.loop(), address, peers.client_settings()) {}
 
-    client::BrokerConnection connection;
+    rpc::BrokerConnection connection;
     /// Those of the request that is under way.
     std::vector<Errand> errands;
   };
@@ -148,7 +147,7 @@ private:
   }
 
   Peers& peers_;
-  const client::SendOptions options_;
+  const rpc::SendOptions options_;
   std::map<NodeId, Route> routes_;
   Lifetime lifetime_;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "client/client_settings.h"
 #include "replica/cluster_view.h"
+#include "rpc/connection_settings.h"
 
 namespace beck::coordinator {
 
@@ -20,7 +20,7 @@ public:
   NodeId self() const { return self_; }
   net::EventLoop& loop() const { return loop_; }
   net::Scheduler& scheduler() { return scheduler_; }
-  const client::ClientSettings& client_settings() const { return client_settings_; }
+  const rpc::ConnectionSettings& client_settings() const { return client_settings_; }
   const replica::ClusterView& view() const { return *view_; }
 
   /// Null if there is no such partition.
@@ -34,7 +34,7 @@ private:
   const NodeId self_;
   net::EventLoop& loop_;
   net::Scheduler scheduler_;
-  client::ClientSettings client_settings_;
+  rpc::ConnectionSettings client_settings_;
   std::shared_ptr<const replica::ClusterView> view_ = std::make_shared<replica::ClusterView>();
   std::vector<Task> listeners_;
 };

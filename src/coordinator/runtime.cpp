@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "base/logging.h"
 #include "base/text.h"
-#include "base/throttle.h"
+#include "base/warning_limiter.h"
 #include "coordinator/runtime_shard.h"
 #include "coordinator/shard_loader.h"
 
@@ -81,7 +81,8 @@ void Runtime::load(const Shard& like) {
 void Runtime::on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine> machine,
                         const Result<Offset>& end) {
   const bool is_between_logs = !end && is_move(end.error()) && shard->partition->is_leader();
-  if (is_between_logs || (!end && end.error().system_code != 0)) {
+  if (is_between_logs ||
+      (!end && (end.error().is_from_system_call() || storage::is_retired(end.error())))) {
     // That passes, and a system call that failed may yet succeed. Requests wait for it.
     const int64_t retry_delay_ms = is_between_logs ? min_timer_pause_ms : 1000;
     scheduler_.after(retry_delay_ms,
@@ -109,7 +110,7 @@ void Runtime::on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine>
 }
 
 void Runtime::reload(const Shard& shard, const Error& cause) {
-  static Throttle throttle;
+  static WarningLimiter throttle;
   if (!is_move(cause) && throttle.allows()) {
     log_warning("reloading {}: {}", shard.partition->name(), cause.message);
   }

@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "base/logging.h"
-#include "base/throttle.h"
+#include "base/warning_limiter.h"
 #include "coordinator/runtime_shard.h"
 #include "record/batch_builder.h"
 
@@ -158,7 +158,7 @@ void Runtime::note_starvation(const ShardPointer& shard) {
   if (std::exchange(shard->is_starved, true)) {
     return;
   }
-  static Throttle throttle;
+  static WarningLimiter throttle;
   if (throttle.allows()) {
     log_warning("{} has too few replicas in sync, so its coordinator refuses changes",
                 shard->partition->name());

@@ -28,8 +28,7 @@ void hand_over(const std::string& directory, const struct stat& owner, bool is_t
     const bool is_plain = S_ISREG(details.st_mode) && details.st_nlink == 1;
     if (details.st_uid == 0 && (is_partition || is_plain) &&
         ::lchown(path.c_str(), owner.st_uid, owner.st_gid) != 0) {
-      log_warning("cannot give {} to the directory's owner ({})", path,
-                  describe_system_code(errno));
+      log_warning("cannot give {} to the directory's owner ({})", path, describe_errno(errno));
     }
     if (is_partition) {
       hand_over(path, owner, false);

@@ -1,7 +1,7 @@
 #include "inspect/stored_log.h"
 
 #include "inspect/index_search.h"
-#include "inspect/segment_walk.h"
+#include "inspect/scan/segment_walk.h"
 #include "record/record_reader.h"
 #include "storage/batch_scanner.h"
 #include "storage/file_names.h"

@@ -1,8 +1,8 @@
 #include "inspect/stored_metadata.h"
 
 #include "inspect/file_name.h"
+#include "inspect/scan/segment_walk.h"
 #include "inspect/segment_list.h"
-#include "inspect/segment_walk.h"
 #include "metadata/image_builder.h"
 #include "protocol/constants.h"
 #include "quorum/snapshot.h"

@@ -1,7 +1,7 @@
 #include "net/acceptor.h"
 
 #include "base/logging.h"
-#include "base/throttle.h"
+#include "base/warning_limiter.h"
 
 namespace beck::net {
 
@@ -18,7 +18,7 @@ void Acceptor::accept_waiting() {
     auto socket = accept_from(listener_);
     if (!socket) {
       // Usually out of descriptors. The listener stays readable, so rest rather than spin.
-      static Throttle throttle;
+      static WarningLimiter throttle;
       if (throttle.allows()) {
         log_warning("cannot accept a connection ({})", socket.error().message);
       }

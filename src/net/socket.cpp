@@ -94,8 +94,8 @@ std::string host_as_in_java(std::string_view bytes) {
   return host.empty() ? host : host.substr(1);
 }
 
-Error network_error(int system_code) {
-  return {ErrorCode::network_exception, describe_system_code(system_code), system_code};
+Error network_error(int error_number) {
+  return {ErrorCode::network_exception, describe_errno(error_number), std::errc(error_number)};
 }
 
 Result<std::vector<Address>> resolve(const Address& address) {
@@ -116,8 +116,9 @@ bool is_numeric_host(const std::string& host) {
 Result<Descriptor> listen_on(const Address& address) {
   if (address.host.empty()) {
     auto socket = listen_on_numeric({"::", address.port});
-    const bool lacks_ipv6 = !socket && (socket.error().system_code == EAFNOSUPPORT ||
-                                        socket.error().system_code == EADDRNOTAVAIL);
+    const bool lacks_ipv6 =
+        !socket && (socket.error().is(std::errc::address_family_not_supported) ||
+                    socket.error().is(std::errc::address_not_available));
     return lacks_ipv6 ? listen_on_numeric({"0.0.0.0", address.port}) : std::move(socket);
   }
   BECK_ASSIGN(const auto candidates, resolve(address));

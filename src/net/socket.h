@@ -39,6 +39,6 @@ std::string address_bytes(const std::string& host);
 std::string host_as_in_java(std::string_view bytes);
 
 /// NETWORK_EXCEPTION for an errno.
-Error network_error(int system_code);
+Error network_error(int error_number);
 
 } // namespace beck::net

@@ -137,7 +137,7 @@ TlsStream::~TlsStream() {
 }
 
 Status TlsStream::explain(int outcome) {
-  const int system_code = errno;
+  const int error_number = errno;
   const int kind = SSL_get_error(ssl_, outcome);
   waits_to_write_ = kind == SSL_ERROR_WANT_WRITE;
   if (kind == SSL_ERROR_WANT_READ || kind == SSL_ERROR_WANT_WRITE) {
@@ -145,8 +145,8 @@ Status TlsStream::explain(int outcome) {
   }
   if (kind != SSL_ERROR_SSL) {
     ERR_clear_error();
-    return kind == SSL_ERROR_SYSCALL && system_code != 0
-               ? network_error(system_code)
+    return kind == SSL_ERROR_SYSCALL && error_number != 0
+               ? network_error(error_number)
                : Error{ErrorCode::network_exception, "closed by the peer"};
   }
   const long verdict = SSL_get_verify_result(ssl_);

@@ -28,7 +28,7 @@ std::string MetadataLog::unsynced_note_path() const {
 Status MetadataLog::open(NodeId self) {
   snapshot_started_ms_ = world_.steady_ms();
   Status loaded = load(self);
-  if (loaded || keeping_ != Keeping::cache || loaded.error().system_code != 0) {
+  if (loaded || keeping_ != Keeping::cache || loaded.error().is_from_system_call()) {
     return loaded;
   }
   log_warning("fetching the metadata log afresh, as the copy in {} cannot be used: {}",

@@ -150,7 +150,7 @@ void Fetcher::fetch() {
   }
   FetchRequest request = next_request(ready);
   request.max_wait_ms = std::min(request.max_wait_ms, static_cast<int32_t>(soonest_ms));
-  const client::SendOptions options{uses_topic_ids_since, never, request.max_wait_ms};
+  const rpc::SendOptions options{uses_topic_ids_since, never, request.max_wait_ms};
   is_fetching_ = true;
   connection_->send(
       std::move(request), [this](const Result<FetchResponse>& response) { on_response(response); },

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "base/rate_limit.h"
-#include "base/throttle.h"
-#include "client/broker_connection.h"
+#include "base/warning_limiter.h"
 #include "protocol/api/fetch.h"
 #include "replica/partition.h"
+#include "rpc/broker_connection.h"
 
 namespace beck::replica {
 
@@ -42,7 +42,7 @@ private:
   using Answer = protocol::FetchResponse::PartitionData;
   struct Entry {
     FetchDuty::Followed followed;
-    client::Backoff backoff;
+    rpc::Backoff backoff;
     /// Nothing if the partition must be asked.
     std::optional<FetchPosition> position;
     int64_t rests_until_ms = 0;
@@ -69,14 +69,14 @@ private:
   const NodeId self_;
   Executor& disk_;
   RateLimit& rate_;
-  const client::ClientSettings client_settings_;
+  const rpc::ConnectionSettings client_settings_;
   /// With the limits from the settings.
   const protocol::FetchRequest blank_request_;
   const int32_t max_partition_bytes_;
   const int64_t max_backoff_ms_;
 
   BrokerEpoch broker_epoch_;
-  std::optional<client::BrokerConnection> connection_;
+  std::optional<rpc::BrokerConnection> connection_;
   std::map<Key, Entry> entries_;
   /// Where the leader has each partition of the session or, without one, of the last request.
   std::map<Key, FetchPosition> sent_;
@@ -85,7 +85,7 @@ private:
   size_t rotation_ = 0;
   bool is_fetching_ = false;
   bool is_in_round_ = false;
-  Throttle warnings_;
+  WarningLimiter warnings_;
   net::Timer timer_;
   Lifetime lifetime_;
 };

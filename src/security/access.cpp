@@ -2,7 +2,7 @@
 
 #include "base/logging.h"
 #include "base/text.h"
-#include "base/throttle.h"
+#include "base/warning_limiter.h"
 #include "config/broker_settings.h"
 #include "protocol/constants.h"
 #include "security/policies.h"
@@ -100,7 +100,7 @@ Status Access::check(Operation operation, ResourceType type, std::string_view na
   const Error refusal = failure(refusal_for(type), "{} may not {} the {} '{}'",
                                 principal_->name.substr(0, max_quoted), name_of(operation),
                                 to_lower(name_of(type)), name.substr(0, max_quoted));
-  static Throttle throttle;
+  static WarningLimiter throttle;
   if (throttle.allows()) {
     log_warning("refusing a request from {}: {}", principal_->host, refusal.message);
   }

@@ -44,7 +44,7 @@ DataDirectory::lock(FileSystem& file_system, std::string path, size_t max_open_f
       made ? file_system.open(directory->path_of(".lock"), OpenMode::write) : made.error();
   if (!lock) {
     return failure("cannot write to the data directory {} ({}); choose another with --data-dir",
-                   directory->path_, describe_system_code(lock.error().system_code));
+                   directory->path_, describe_errno(lock.error().error_number()));
   }
   directory->lock_ = *lock;
   BECK_ASSIGN(const bool is_ours, directory->lock_->try_lock());

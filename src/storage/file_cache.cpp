@@ -118,7 +118,8 @@ Result<std::shared_ptr<File>> CachedFile::try_open() {
     return file_;
   }
   if (is_retired_) {
-    return Error{ErrorCode::not_leader_or_follower, path_ + " has been removed", EIDRM};
+    return Error{ErrorCode::not_leader_or_follower, path_ + " has been removed",
+                 StorageFault::segment_retired};
   }
   // Shedding takes this file's lock, so that is left to open().
   BECK_ASSIGN(auto opened, cache_.file_system_.open(path_, OpenMode::update));
@@ -132,7 +133,7 @@ void CachedFile::retire() {
 }
 
 bool is_retired(const Error& error) {
-  return error.system_code == EIDRM;
+  return error.is(StorageFault::segment_retired);
 }
 
 } // namespace beck::storage

@@ -23,7 +23,8 @@ Status check_is_in_place(FileSystem& file_system, CachedFile& segment, int64_t m
     return status.error();
   }
   return Error{ErrorCode::kafka_storage_error,
-               path + " has been removed or replaced, and not by the broker", ENOENT};
+               path + " has been removed or replaced, and not by the broker",
+               std::errc::no_such_file_or_directory};
 }
 
 /// Files that the log has given up meanwhile are passed over.

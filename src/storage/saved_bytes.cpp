@@ -35,7 +35,8 @@ Status copy_tail(FileSystem& file_system, const File& source, int64_t position,
   if (size - position > std::ssize(chunk)) {
     BECK_ASSIGN(const DiskSpace space, file_system.space(parent_of(path)));
     if (space.usable_bytes < size - position) {
-      return Error{ErrorCode::kafka_storage_error, "there is no space for " + path, ENOSPC};
+      return Error{ErrorCode::kafka_storage_error, "there is no space for " + path,
+                   std::errc::no_space_on_device};
     }
   }
   BECK_ASSIGN(const auto target, file_system.open(path, OpenMode::replace));

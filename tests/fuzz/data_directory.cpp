@@ -5,7 +5,7 @@
 #include "inspect/check/repair.h"
 #include "inspect/file_name.h"
 #include "inspect/index_file.h"
-#include "inspect/segment_walk.h"
+#include "inspect/scan/segment_walk.h"
 #include "inspect/stored_log.h"
 #include "metadata/features.h"
 #include "metadata/record.h"

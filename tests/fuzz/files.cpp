@@ -1,6 +1,6 @@
 #include "client/admin/offsets_csv.h"
 #include "cmd/cluster/partition_files.h"
-#include "cmd/delete_records/offsets_file.h"
+#include "cmd/records/delete_records/offsets_file.h"
 #include "coordinator/group/group_shard.h"
 #include "coordinator/share/share_shard.h"
 #include "coordinator/transaction/transaction_shard.h"

@@ -1,6 +1,6 @@
-#include "broker/dispatch.h"
 #include "messages.h"
 #include "protocol/framing.h"
+#include "server/dispatch.h"
 
 // A frame as a listener reads it: the header, and then the request at the header's version.
 

@@ -107,7 +107,8 @@ void Node::finish_step() {
 /// Only its disk's failure may end a process.
 void Node::die_of(const Error& error) {
   stage_.trace("node {} ends: {}", id(), error.message);
-  stage_.expect(disk_->has_failed() && (disk_->is_down() || error.system_code != 0 || !directory_),
+  stage_.expect(disk_->has_failed() &&
+                    (disk_->is_down() || error.is_from_system_call() || !directory_),
                 "node {} fails: {}", id(), error.message);
   stage_.note(disk_->is_down() ? Event::crash_within_step : Event::disk_error, id());
   const End end = stage_.chance.one_of({End::kill, End::power_cut, End::power_cut});

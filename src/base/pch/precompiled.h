@@ -1,4 +1,13 @@
 // The headers that nearly every file needs, compiled once. Files still include what they use.
+#include "base/callback.h"
+#include "base/clock.h"
+#include "base/file_system.h"
+#include "base/ids.h"
+#include "base/logging.h"
+#include "base/result.h"
+#include "base/text.h"
+#include "base/uuid.h"
+
 #include <algorithm>
 #include <array>
 #include <atomic>

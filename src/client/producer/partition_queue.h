@@ -1,8 +1,8 @@
 #pragma once
 
-#include "client/backoff.h"
 #include "client/producer/producer_settings.h"
 #include "record/batch_builder.h"
+#include "rpc/backoff.h"
 
 #include <deque>
 #include <set>
@@ -144,7 +144,7 @@ private:
   int32_t next_sequence_ = 0;
   bool needs_new_epoch_ = false;
 
-  Backoff backoff_;
+  rpc::Backoff backoff_;
   int64_t retry_at_ms_ = 0;
   std::optional<Error> last_error_;
 };

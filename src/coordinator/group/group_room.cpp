@@ -1,7 +1,7 @@
 #include "coordinator/group/group_room.h"
 
 #include "base/logging.h"
-#include "base/throttle.h"
+#include "base/warning_limiter.h"
 
 namespace beck::coordinator {
 
@@ -14,7 +14,7 @@ Status check_room_for_group(size_t groups) {
                         "those that are unused, or lower offsets.retention.minutes",
                         max_groups_per_shard);
   // The answers to JoinGroup and OffsetCommit have no room for these words.
-  static Throttle throttle;
+  static WarningLimiter throttle;
   if (throttle.allows()) {
     log_warning("refusing new groups: {}", error.message);
   }

@@ -204,7 +204,7 @@ Result<ShareQueue::Delivery> ShareQueue::read_and_lock(const Demand& demand, Bat
   }
   if (wait == Wait::never &&
       !reading.range.file->is_cached(reading.range.position, reading.range.length)) {
-    return Error{.system_code = EAGAIN};
+    return not_in_page_cache();
   }
   for (const BatchSpan& batch : reading.aborted) {
     records_->discard(batch);

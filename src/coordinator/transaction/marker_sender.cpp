@@ -1,7 +1,7 @@
 #include "coordinator/transaction/marker_sender.h"
 
 #include "base/logging.h"
-#include "base/throttle.h"
+#include "base/warning_limiter.h"
 #include "protocol/records/transaction_records.h"
 
 namespace beck::coordinator {
@@ -52,7 +52,7 @@ public:
 
   /// Once for each partition.
   void note(const TopicPartition& name, const Status& outcome) {
-    static Throttle throttle;
+    static WarningLimiter throttle;
     if (!outcome && !is_routine(outcome.code()) && throttle.allows()) {
       const Error& error = outcome.error();
       log_warning("cannot end the transaction of producer {} in {}: {}", order.marker.producer_id,

@@ -77,9 +77,9 @@ void TransactionCoordinator::initialize(const std::string& id, int32_t timeout_m
   });
 }
 
-void TransactionCoordinator::enrol(Enrolment enrolment, Callback<void(Refusals)> done) {
+void TransactionCoordinator::enrol(Verification enrolment, Callback<void(Refusals)> done) {
   using Missing = std::set<TopicPartition>;
-  const auto asked = std::make_shared<const Enrolment>(std::move(enrolment));
+  const auto asked = std::make_shared<const Verification>(std::move(enrolment));
   auto answer = [asked, done = std::move(done)](const Result<Missing>& missing) {
     const Error absent{ErrorCode::transaction_abortable,
                        "the partition has not been added to the transaction"};

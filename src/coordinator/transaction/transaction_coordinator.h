@@ -18,7 +18,7 @@ public:
   using Refusals = std::map<TopicPartition, Error>;
 
   /// What a producer, or a partition's leader for it, asks about partitions.
-  struct Enrolment {
+  struct Verification {
     std::string id;
     ProducerIdentity producer;
     std::set<TopicPartition> partitions;
@@ -41,7 +41,7 @@ public:
   // and again before it answers, so that a client seldom has to back off.
   void initialize(const std::string& id, int32_t timeout_ms,
                   std::optional<ProducerIdentity> claimed, Identified done);
-  void enrol(Enrolment enrolment, Callback<void(Refusals)> done);
+  void enrol(Verification enrolment, Callback<void(Refusals)> done);
   void end(const std::string& id, ProducerIdentity producer, bool commits, bool bumps_epoch,
            Identified done);
 

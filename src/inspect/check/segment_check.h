@@ -1,8 +1,8 @@
 #pragma once
 
 #include "inspect/check/finding.h"
+#include "inspect/scan/segment_walk.h"
 #include "inspect/segment_list.h"
-#include "inspect/segment_walk.h"
 
 #include <atomic>
 

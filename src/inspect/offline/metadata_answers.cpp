@@ -1,7 +1,7 @@
 #include "base/text.h"
-#include "broker/config_description.h"
 #include "controller/decisions.h"
 #include "inspect/offline/answers.h"
+#include "metadata/config_description.h"
 #include "protocol/api/describe_client_quotas.h"
 #include "protocol/api/describe_topic_partitions.h"
 #include "protocol/api/describe_user_scram_credentials.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/local_cluster.h"
+#include "rpc/local_cluster.h"
 
 #include <memory>
 #include <vector>
@@ -12,7 +12,7 @@ namespace beck::inspect {
 /// Every registered broker counts as live and every partition as led, so that the client asks; only
 /// DescribeTopicPartitions tells the leader that was recorded. Of several copies of a partition the
 /// most advanced is read, to its very end.
-class OfflineCluster : public client::LocalCluster {
+class OfflineCluster : public rpc::LocalCluster {
 public:
   /// The offsets of a partition that is in none of the directories.
   enum class Absence : uint8_t {

@@ -1,5 +1,5 @@
 #include "inspect/offline/answers.h"
-#include "inspect/segment_walk.h"
+#include "inspect/scan/segment_walk.h"
 #include "protocol/api/fetch.h"
 #include "protocol/api/list_offsets.h"
 #include "protocol/constants.h"

@@ -1,7 +1,7 @@
 #include "coordinator/group/group_coordinator.h"
 #include "coordinator/share/share_persister.h"
-#include "coordinator/transaction/enroller.h"
 #include "coordinator/transaction/marker_sender.h"
+#include "coordinator/transaction/partition_verifier.h"
 #include "metadata/image_builder.h"
 #include "protocol/api/add_partitions_to_txn.h"
 #include "protocol/topic_name.h"
@@ -190,10 +190,10 @@ TEST_CASE("an enrolment outwaits the transaction before, and takes no silence fo
   Bench<AddPartitionsToTxnRequest> bench;
   GroupCoordinator groups(bench.settings, bench.loop, bench.loop);
   TransactionCoordinator local(bench.settings, bench.peers, bench.loop, MarkerWriter(groups), {});
-  Enroller enroller(bench.settings, bench.peers, local);
-  std::optional<Enroller::Refusals> refusals;
-  enroller.enrol({"x", {ProducerId(1), ProducerEpoch(0)}, {{"t", 0}, {"t", 1}}, false, true},
-                 [&](Enroller::Refusals given) { refusals = std::move(given); });
+  PartitionVerifier verifier(bench.settings, bench.peers, local);
+  std::optional<PartitionVerifier::Refusals> refusals;
+  verifier.enrol({"x", {ProducerId(1), ProducerEpoch(0)}, {{"t", 0}, {"t", 1}}, false, true},
+                 [&](PartitionVerifier::Refusals given) { refusals = std::move(given); });
   size_t index = 0;
   for (const ErrorCode code : {ErrorCode::concurrent_transactions, ErrorCode::none}) {
     CHECK(!bench.await_request(index).transactions.at(0).verify_only);

@@ -82,7 +82,7 @@ public:
   Status remove(const std::string& path) override {
     const auto inside = names_.lower_bound(path + '/');
     if (inside != names_.end() && inside->first.starts_with(path + '/')) {
-      return Error{ErrorCode::kafka_storage_error, path + " is not empty", ENOTEMPTY};
+      return Error{ErrorCode::kafka_storage_error, path + " is not empty", std::errc(ENOTEMPTY)};
     }
     return names_.contains(path) ? change_name({path, "", names_[path]}) : Status();
   }
@@ -188,14 +188,14 @@ private:
     steps_left_ -= !is_down() && steps_left_ >= 0 ? 1 : 0;
     if (is_due) {
       return Error{ErrorCode::kafka_storage_error, "the test's disk failed",
-                   fault_ == Fault::no_space && needs_space ? ENOSPC : EIO};
+                   std::errc(fault_ == Fault::no_space && needs_space ? ENOSPC : EIO)};
     }
     return {};
   }
 
   Result<std::shared_ptr<Node>> find(const std::string& path) const {
     if (!names_.contains(path)) {
-      return Error{ErrorCode::kafka_storage_error, path + " is missing", ENOENT};
+      return Error{ErrorCode::kafka_storage_error, path + " is missing", std::errc(ENOENT)};
     }
     return names_.at(path);
   }

@@ -53,7 +53,7 @@ private:
 
     Result<size_t> read_at(int64_t position, MutableBytes target, Wait wait) const override {
       if (disk_.is_cold && wait == Wait::never) {
-        return Error{ErrorCode::kafka_storage_error, "not cached", EAGAIN};
+        return Error{ErrorCode::kafka_storage_error, "not cached", std::errc(EAGAIN)};
       }
       return real_->read_at(position, target, wait);
     }
@@ -62,7 +62,7 @@ private:
         return real_->write_at(position, bytes);
       }
       BECK_TRY(real_->write_at(position, bytes.substr(0, bytes.size() / 2)));
-      return Error{ErrorCode::kafka_storage_error, "the test's disk is full", ENOSPC};
+      return Error{ErrorCode::kafka_storage_error, "the test's disk is full", std::errc(ENOSPC)};
     }
     Status sync() override {
       const std::lock_guard gate(disk_.sync_gate);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "broker/node.h"
 #include "net/socket.h"
+#include "node/node.h"
 #include "protocol/api/fetch.h"
 #include "protocol/api/find_coordinator.h"
 #include "protocol/api/offset_commit.h"

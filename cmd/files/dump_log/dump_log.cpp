@@ -1,0 +1,259 @@
+#include "cmd/cli/arguments.h"
+#include "cmd/cli/failures.h"
+#include "cmd/files/dump_log/dump.h"
+#include "cmd/subcommands.h"
+#include "inspect/file_name.h"
+
+namespace beck::cmd {
+namespace dump_log {
+namespace {
+
+using inspect::FileKind;
+
+bool is_class_name(std::string_view word) {
+  return word.starts_with("org.") || word.ends_with("Decoder");
+}
+
+constexpr Flag flags[] = {
+    {.name = "files", .value = "FILE,...", .help = "The files to dump."},
+    {.name = "deep-iteration", .help = "Print a line for each record too."},
+    {.name = "print-data-log", .help = "Print each record with its key and value."},
+    {.name = "skip-record-metadata", .help = "Leave out each record's offset, time and sizes."},
+    {.name = "max-bytes", .value = "N", .help = "Read only the batches in a log's first N bytes."},
+    {.name = "key-decoder-class",
+     .value = "CLASS",
+     .help = "Print each record, and its key with StringDecoder, IntegerDecoder, LongDecoder or "
+             "DefaultDecoder (the bytes as they are).",
+     .takes_if = is_class_name},
+    {.name = "value-decoder-class",
+     .value = "CLASS",
+     .help = "The same for values.",
+     .takes_if = is_class_name},
+    {.name = "verify-index-only", .help = "Check an index against its log, but print no entries."},
+    {.name = "index-sanity-check", .help = "Check only an index's size and order."},
+    {.name = "max-message-size",
+     .value = "N",
+     .help = "Has no effect: an index is checked whatever the size of its batches."},
+    {.name = "from-offset", .value = "N", .help = "Start at this offset."},
+    {.name = "to-offset", .value = "N", .help = "Stop after this offset."},
+    {.name = "summary",
+     .help = "Print only totals for each partition: records, batch sizes, codecs and their ratio, "
+             "time span and producers."},
+    {.name = "offsets-decoder", .help = "Decode the records of __consumer_offsets."},
+    {.name = "cluster-metadata-decoder", .help = "Decode the records of __cluster_metadata."},
+    {.name = "transaction-log-decoder", .help = "Decode the records of __transaction_state."},
+    {.name = "share-group-state-decoder", .help = "Decode the records of __share_group_state."},
+    {.name = "remote-log-metadata-decoder", .help = "Not supported."},
+    json_flag,
+};
+
+Result<Decoder> decoder_for(const Arguments& arguments, std::string_view flag) {
+  constexpr std::pair<std::string_view, Decoder> classes[] = {
+      {"StringDecoder", Decoder::text},
+      {"DefaultDecoder", Decoder::bytes},
+      {"IntegerDecoder", Decoder::int32},
+      {"LongDecoder", Decoder::int64},
+  };
+  const std::string given = arguments.value(flag).value_or("");
+  if (given.empty()) {
+    return Decoder::text;
+  }
+  for (const auto& [name, decoder] : classes) {
+    if (given == name || given == fmt::format("org.apache.kafka.tools.api.{}", name)) {
+      return decoder;
+    }
+  }
+  return usage_error("--{}: beck cannot load the Java class '{}'; it knows Kafka's StringDecoder, "
+                     "IntegerDecoder, LongDecoder and DefaultDecoder",
+                     flag, given);
+}
+
+Status read_range(const Arguments& arguments, Options& options) {
+  BECK_ASSIGN(const auto first, arguments.number<int64_t>("from-offset", 0));
+  BECK_ASSIGN(const auto last, arguments.number<int64_t>("to-offset", 0));
+  options.first_offset = Offset(first.value_or(INT64_MIN));
+  options.last_offset = Offset(last.value_or(INT64_MAX));
+  if (options.first_offset > options.last_offset) {
+    return usage_error("--from-offset {} is after --to-offset {}", *first, *last);
+  }
+  return {};
+}
+
+Result<Options> read_options(const Arguments& arguments) {
+  if (arguments.has("remote-log-metadata-decoder")) {
+    return failure("--remote-log-metadata-decoder is not supported; --print-data-log --json shows "
+                   "the records' bytes");
+  }
+  BECK_TRY(arguments.excludes(
+      "summary", {"deep-iteration", "print-data-log", "key-decoder-class", "value-decoder-class",
+                  "offsets-decoder", "transaction-log-decoder", "cluster-metadata-decoder",
+                  "share-group-state-decoder", "verify-index-only", "index-sanity-check"}));
+  Options options;
+  options.is_summary = arguments.has("summary");
+  BECK_TRY(read_range(arguments, options));
+  if (arguments.has("offsets-decoder")) {
+    options.internal_topic = InternalTopic::offsets;
+  } else if (arguments.has("transaction-log-decoder")) {
+    options.internal_topic = InternalTopic::transactions;
+  } else if (arguments.has("share-group-state-decoder")) {
+    options.internal_topic = InternalTopic::share_state;
+  } else if (arguments.has("cluster-metadata-decoder")) {
+    options.internal_topic = InternalTopic::metadata;
+  }
+  options.json = arguments.has("json");
+  options.shows_contents =
+      options.internal_topic != InternalTopic::none ||
+      arguments.has_any({"print-data-log", "key-decoder-class", "value-decoder-class"});
+  options.shows_records = options.shows_contents || arguments.has("deep-iteration");
+  options.shows_record_metadata = !arguments.has("skip-record-metadata");
+  options.shows_index_entries = !arguments.has("verify-index-only");
+  options.checks_index_shape_only = arguments.has("index-sanity-check");
+  BECK_ASSIGN(options.key_decoder, decoder_for(arguments, "key-decoder-class"));
+  BECK_ASSIGN(options.value_decoder, decoder_for(arguments, "value-decoder-class"));
+  BECK_ASSIGN(options.max_bytes, arguments.number<int64_t>("max-bytes", 0));
+  BECK_TRY(arguments.number<int32_t>("max-message-size", 0));
+  return options;
+}
+
+/// Without doubled or trailing slashes, as Java prints a path.
+std::string tidy(std::string_view path) {
+  std::string tidied;
+  for (const char character : path) {
+    if (character != '/' || !tidied.ends_with('/')) {
+      tidied += character;
+    }
+  }
+  if (tidied.size() > 1 && tidied.ends_with('/')) {
+    tidied.pop_back();
+  }
+  return tidied;
+}
+
+/// Leaves out the files of segments that lie outside the range of offsets.
+void keep_in_range(std::vector<std::string>& paths, const Options& options) {
+  const auto base_of = [](const std::string& path) {
+    const auto name = inspect::FileName::parse(path);
+    return name ? name->offset : Offset();
+  };
+  Offset first_base(INT64_MIN);
+  for (const std::string& path : paths) {
+    first_base = base_of(path) <= options.first_offset ? base_of(path) : first_base;
+  }
+  std::erase_if(paths, [&](const std::string& path) {
+    return base_of(path).is_set() &&
+           (base_of(path) < first_base || base_of(path) > options.last_offset);
+  });
+}
+
+/// A directory stands for its logs, or for its indexes when those are to be checked.
+Result<std::vector<std::string>> expand(const std::string& path, const Options& options) {
+  const auto status = local_file_system().status(path);
+  if (!status || !status->is_directory) {
+    return std::vector{tidy(path)};
+  }
+  const bool wants_indexes = options.checks_index_shape_only || !options.shows_index_entries;
+  BECK_ASSIGN(const auto entries, local_file_system().list(path));
+  std::vector<std::string> paths;
+  for (const DirectoryEntry& entry : entries) {
+    const FileKind kind = inspect::kind_of(entry.name);
+    const bool is_index = kind == FileKind::offset_index || kind == FileKind::time_index;
+    if (wants_indexes ? is_index : kind == FileKind::log) {
+      paths.push_back(tidy(path + '/' + entry.name));
+    }
+  }
+  if (paths.empty()) {
+    return failure("{} holds no {} file; name a partition's directory, such as orders-0", path,
+                   wants_indexes ? "index" : ".log");
+  }
+  keep_in_range(paths, options);
+  return paths;
+}
+
+Result<std::vector<std::string>> files_to_dump(const Arguments& arguments, const Options& options) {
+  std::vector<std::string> named = split_list(arguments.value("files").value_or(""));
+  named.insert(named.end(), arguments.operands().begin(), arguments.operands().end());
+  std::erase(named, "");
+  if (named.empty()) {
+    return usage_error("name the files to dump, as arguments or with --files");
+  }
+  std::vector<std::string> paths;
+  for (const std::string& name : named) {
+    BECK_ASSIGN(const auto found, expand(name, options));
+    paths.insert(paths.end(), found.begin(), found.end());
+  }
+  return paths;
+}
+
+Status dump_file(Dump& dump) {
+  if (dump.summary != nullptr) {
+    const FileKind kind = inspect::kind_of(dump.path);
+    const bool has_batches = kind == FileKind::log || kind == FileKind::metadata_snapshot ||
+                             kind == FileKind::bootstrap_snapshot;
+    return has_batches ? dump_batches(dump) : failure("{} holds no batches to sum up", dump.path);
+  }
+  if (!dump.options.json) {
+    dump.output.line("Dumping {}", dump.path);
+  }
+  switch (inspect::kind_of(dump.path)) {
+  case FileKind::log:
+  case FileKind::metadata_snapshot:
+  case FileKind::bootstrap_snapshot:
+    return dump_batches(dump);
+  case FileKind::offset_index:
+    return dump_offset_index(dump);
+  case FileKind::time_index:
+    return dump_time_index(dump);
+  case FileKind::transaction_index:
+    return dump_transaction_index(dump);
+  case FileKind::producer_snapshot:
+    return dump_producer_snapshot(dump);
+  case FileKind::other:
+    break;
+  }
+  BECK_TRY(local_file_system().status(dump.path));
+  dump.output.notice(fmt::format("skipping {}, which is no log, index or snapshot", dump.path));
+  return {};
+}
+
+Status run(const Arguments& arguments, Output& output) {
+  BECK_ASSIGN(const Options options, read_options(arguments));
+  BECK_ASSIGN(const auto paths, files_to_dump(arguments, options));
+  Failures failures(output);
+  // The segments of one partition share a summary, and a snapshot has its own.
+  std::map<std::string, inspect::LogSummary> summaries;
+  for (const std::string& path : paths) {
+    Dump dump{options, output, path};
+    if (options.is_summary) {
+      dump.summary = &summaries[inspect::kind_of(path) == FileKind::log ? parent_of(path) : path];
+    }
+    const Status dumped = dump_file(dump);
+    BECK_TRY(output.status());
+    for (const std::string& fault : dump.faults) {
+      failures.add(failure("{}: {}", path, fault));
+    }
+    failures.check(dumped);
+  }
+  for (const auto& [name, summary] : summaries) {
+    if (summary.total.batches > 0 || failures.status()) {
+      print_summary(name, summary, options.json, output);
+    }
+  }
+  return failures.status();
+}
+
+} // namespace
+} // namespace dump_log
+
+Subcommand dump_log_subcommand() {
+  return {.name = "dump-log",
+          .script = "kafka-dump-log",
+          .summary = "Print and check the logs, indexes and snapshots of a data directory.",
+          .usage = {"FILE... [--print-data-log]",
+                    "PARTITION_DIRECTORY [--from-offset N] [--to-offset N] [--summary]",
+                    "PARTITION_DIRECTORY --verify-index-only"},
+          .flags = {std::begin(dump_log::flags), std::end(dump_log::flags)},
+          .max_operands = any_number,
+          .run = dump_log::run};
+}
+
+} // namespace beck::cmd

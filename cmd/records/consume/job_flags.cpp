@@ -1,0 +1,124 @@
+#include "cmd/records/consume/job_flags.h"
+
+#include "base/clock.h"
+#include "cmd/cli/quantities.h"
+#include "cmd/cli/time_flag.h"
+#include "protocol/topic_name.h"
+
+namespace beck::cmd {
+namespace {
+
+namespace offset_query = protocol::offset_query;
+
+Result<client::Start> partition_start(const Arguments& arguments) {
+  const std::string text = to_lower(
+      arguments.value("offset").value_or(reads_history(arguments) ? "earliest" : "latest"));
+  if (text == "earliest" || text == "latest") {
+    return client::Start{.query = text == "latest" ? offset_query::latest : offset_query::earliest};
+  }
+  const Offset offset(parse_number<int64_t>(text).value_or(-1));
+  if (!offset.is_set()) {
+    return usage_error("--offset takes earliest, latest or a number from 0, not '{}'", text);
+  }
+  return client::Start{offset};
+}
+
+Result<std::optional<int64_t>> time_from(const Arguments& arguments, std::string_view flag,
+                                         int64_t now_ms) {
+  const auto text = arguments.value(flag);
+  const auto time = text ? parse_time_flag(flag, *text, now_ms) : std::nullopt;
+  if (text && !time) {
+    return usage_error("--{} takes epoch milliseconds, a time such as 2025-10-18T17:10:00Z or an "
+                       "age such as 15m, not '{}'",
+                       flag, *text);
+  }
+  return time;
+}
+
+Result<client::Bounds> bounds_from(const Arguments& arguments) {
+  BECK_TRY(arguments.at_most_one_of({"offset", "from-beginning", "since", "tail"}));
+  const int64_t now_ms = wall_clock_ms();
+  client::Bounds bounds{.stops_at_end = arguments.has("exit-at-end")};
+  BECK_ASSIGN(bounds.start.query, time_from(arguments, "since", now_ms));
+  BECK_ASSIGN(bounds.start.tail_count, arguments.number<int64_t>("tail", 0));
+  BECK_ASSIGN(bounds.until_ms, time_from(arguments, "until", now_ms));
+  if (bounds.until_ms && bounds.start.query > bounds.until_ms) {
+    return usage_error("--since {} is later than --until {}", *arguments.value("since"),
+                       *arguments.value("until"));
+  }
+  if (arguments.has("partition") && !bounds.start.is_given()) {
+    BECK_ASSIGN(bounds.start, partition_start(arguments));
+  }
+  return bounds;
+}
+
+Result<std::string> own_topic_from(const Arguments& arguments, std::string_view flag,
+                                   const client::Subscription& subscription) {
+  const auto topic = arguments.value(flag);
+  if (!topic) {
+    return "";
+  }
+  BECK_TRY(protocol::check_topic_name(*topic));
+  // A pattern may match the retry topic, which is read in any case.
+  if (std::ranges::count(subscription.topics, *topic) > 0 ||
+      (flag == "dead-letter" && (topic == arguments.value("retry-topic") ||
+                                 (subscription.pattern && subscription.pattern(*topic))))) {
+    return usage_error("--{} {} is also read, so a failed record would go round for ever", flag,
+                       *topic);
+  }
+  return *topic;
+}
+
+} // namespace
+
+bool reads_history(const Arguments& arguments) {
+  return arguments.has_any({"from-beginning", "exit-at-end", "since", "until", "tail"});
+}
+
+Result<client::Subscription> subscription_from(const Arguments& arguments) {
+  client::Subscription subscription{.topics = arguments.operands()};
+  if (const auto topic = arguments.value("topic")) {
+    subscription.topics.push_back(*topic);
+  }
+  if (subscription.topics.empty() != arguments.has("include")) {
+    return usage_error("name either a topic, as in 'beck consume orders', or --include PATTERN");
+  }
+  BECK_TRY(arguments.excludes("partition", {"include"}));
+  BECK_TRY(arguments.needs_one_of("offset", {"partition"}));
+  for (const std::string& topic : subscription.topics) {
+    BECK_TRY(protocol::check_topic_name(topic));
+  }
+  if (const auto text = arguments.value("include")) {
+    auto pattern = client::compile_topic_pattern(*text);
+    if (!pattern) {
+      return usage_error("--include: {}", pattern.error().message);
+    }
+    subscription.pattern = *std::move(pattern);
+  }
+  BECK_ASSIGN(subscription.partition, arguments.number<int32_t>("partition", 0));
+  BECK_ASSIGN(subscription.bounds, bounds_from(arguments));
+  return subscription;
+}
+
+Result<WorkerJob> worker_from(const Arguments& arguments, const ConsumeJob& source) {
+  constexpr int64_t max_retry_delay_ms = int64_t{365} * 24 * 60 * 60 * 1000;
+  WorkerJob job{.command = *arguments.value("exec")};
+  if (source.settings.group_id.empty()) {
+    return usage_error("--exec needs --group, which remembers the records that are done");
+  }
+  if (trim(job.command).empty()) {
+    return usage_error("--exec has an empty command, which would commit every record unseen");
+  }
+  BECK_ASSIGN(const auto retries, arguments.number<int32_t>("retries", 0));
+  job.retries = retries.value_or(0);
+  BECK_ASSIGN(const auto delay_ms, duration_flag(arguments, "retry-delay"));
+  if (delay_ms > max_retry_delay_ms) {
+    return usage_error("--retry-delay can be a year at most");
+  }
+  job.retry_delay_ms = delay_ms.value_or(job.retry_delay_ms);
+  BECK_ASSIGN(job.retry_topic, own_topic_from(arguments, "retry-topic", source.subscription));
+  BECK_ASSIGN(job.dead_letter_topic, own_topic_from(arguments, "dead-letter", source.subscription));
+  return job;
+}
+
+} // namespace beck::cmd

@@ -1,0 +1,135 @@
+#include "cmd/cli/client_flags.h"
+#include "cmd/cli/output.h"
+#include "cmd/records/background_output.h"
+#include "cmd/records/console_flags.h"
+#include "cmd/records/share_consume/group_setup.h"
+#include "cmd/subcommands.h"
+#include "protocol/topic_name.h"
+
+#include <unistd.h>
+
+namespace beck::cmd {
+namespace {
+
+constexpr int32_t max_jobs = 1024;
+
+std::vector<Flag> share_consume_flags() {
+  return with_console_flags({
+      {.name = "topic", .value = "TOPIC", .help = "The topic to read."},
+      {.name = "group",
+       .letter = 'g',
+       .value = "GROUP",
+       .help = "The share group. The default is console-share-consumer."},
+      {.name = "max-messages", .letter = 'n', .value = "COUNT", .help = "Stop after so many."},
+      {.name = "timeout-ms", .value = "MS", .help = "Stop when no record has come for so long."},
+      {.name = "release", .help = "Give each printed record back instead of accepting it."},
+      {.name = "reject", .help = "Reject each printed record instead of accepting it."},
+      {.name = "reject-message-on-error",
+       .help = "Reject a record that cannot be printed, and go on."},
+      {.name = "allow-aborted",
+       .help = "Leave the group's share.isolation.level as it is, so that records of aborted "
+               "transactions may come too."},
+      {.name = "exec",
+       .value = "COMMAND",
+       .help = "Run this through 'sh -c' for each record: status 0 accepts it, 65 rejects it, and "
+               "any other releases it. It gets the value on standard input, and BECK_TOPIC, "
+               "BECK_PARTITION, BECK_OFFSET, BECK_TIMESTAMP, BECK_KEY, BECK_HEADERS and BECK_TRY."},
+      {.name = "jobs",
+       .letter = 'j',
+       .value = "COUNT",
+       .help = "How many commands run at a time. The default is 1."},
+      {.name = "consumer-config", .value = "FILE", .replaced_by = "command-config"},
+  });
+}
+
+Result<client::ShareSettings> settings_from(const Arguments& arguments, bool counts_records) {
+  BECK_ASSIGN(Properties properties, client_properties(arguments));
+  BECK_TRY(merge_group(arguments, properties));
+  properties.insert(arguments.default_settings.begin(), arguments.default_settings.end());
+  properties.emplace("group.id", "console-share-consumer");
+  properties.emplace("client.id", "console-share-consumer");
+  // A record that is locked and then not wanted has used up one of its deliveries.
+  if (counts_records) {
+    properties.emplace("share.acquire.mode", "record_limit");
+  }
+  auto settings = client::ShareSettings::parse(properties);
+  return settings ? std::move(settings) : usage_error("{}", settings.error().message);
+}
+
+Result<ShareSource> source_from(const Arguments& arguments) {
+  std::set<std::string> topics(arguments.operands().begin(), arguments.operands().end());
+  if (const auto topic = arguments.value("topic")) {
+    topics.insert(*topic);
+  }
+  if (topics.empty()) {
+    return usage_error("name a topic, as in 'beck share-consume jobs'");
+  }
+  for (const std::string& topic : topics) {
+    BECK_TRY(protocol::check_topic_name(topic));
+  }
+  ShareSource source;
+  source.topics.assign(topics.begin(), topics.end());
+  BECK_ASSIGN(const auto max_records, arguments.number<int64_t>("max-messages", -1));
+  source.max_records = max_records >= 0 ? *max_records : INT64_MAX;
+  BECK_ASSIGN(const auto timeout_ms, arguments.number<int64_t>("timeout-ms"));
+  source.idle_timeout_ms = timeout_ms >= 0 ? timeout_ms : std::nullopt;
+  BECK_ASSIGN(source.settings, settings_from(arguments, max_records >= 0 || arguments.has("exec") ||
+                                                            BackgroundOutput::is_pipe()));
+  source.settings.hints_at_typos = ::isatty(STDERR_FILENO) != 0;
+  return source;
+}
+
+Result<ConsumeSummary> run(const Arguments& arguments) {
+  BECK_TRY(arguments.at_most_one_of({"release", "reject", "exec"}));
+  BECK_TRY(arguments.excludes("exec", {"reject-message-on-error"}));
+  BECK_TRY(arguments.needs_one_of("jobs", {"exec"}));
+  PrintOptions options{.rejects_bad_records = arguments.has("reject-message-on-error")};
+  BECK_ASSIGN(options.formatter, formatter_from(arguments));
+  BECK_ASSIGN(ShareSource source, source_from(arguments));
+  const auto command = arguments.value("exec");
+  if (command && trim(*command).empty()) {
+    return usage_error("--exec has an empty command, which would accept every record unseen");
+  }
+  BECK_ASSIGN(const auto jobs, arguments.number<int32_t>("jobs", 1, max_jobs));
+  BECK_TRY(set_up_share_group(source, !arguments.has("allow-aborted")));
+  if (arguments.has_any({"release", "reject"})) {
+    options.verdict = arguments.has("reject") ? client::Verdict::reject : client::Verdict::release;
+  }
+  auto summary = command ? work_on_shared_records(source, *command, jobs.value_or(1))
+                         : print_shared_records(source, std::move(options));
+  if (const Status undone = source.has_set_earliest ? undo_earliest(source.settings) : Status();
+      !undone) {
+    print_notice("the group keeps share.auto.offset.reset=earliest: " + undone.error().message);
+  }
+  return summary;
+}
+
+Status share_consume(const Arguments& arguments, Output& output) {
+  BECK_ASSIGN(const ConsumeSummary summary, run(arguments));
+  if (summary.is_output_lost) {
+    return {};
+  }
+  // Scripts written for Kafka's look for this line.
+  if (!arguments.has("exec")) {
+    std::fputs(fmt::format("Processed a total of {} messages\n", summary.records).c_str(), stderr);
+  }
+  if (arguments.has("enable-systest-events")) {
+    output.write("shutdown_complete\n");
+  }
+  return {};
+}
+
+} // namespace
+
+Subcommand share_consume_subcommand() {
+  return {.name = "share-consume",
+          .script = "kafka-console-share-consumer",
+          .summary = "Take records from topics as from a queue, in a share group.",
+          .usage = {"TOPIC... [-g GROUP] [--release | --reject] [FLAG]...",
+                    "TOPIC... [-g GROUP] --exec COMMAND [--jobs COUNT] [FLAG]..."},
+          .flags = share_consume_flags(),
+          .max_operands = any_number,
+          .run = share_consume};
+}
+
+} // namespace beck::cmd

@@ -1,0 +1,29 @@
+#include "broker/groups/consumed_records.h"
+
+#include "base/count_down.h"
+#include "replica/cluster_view.h"
+
+namespace beck::broker {
+
+void after_syncing_consumed(const replica::ClusterView& view,
+                            const protocol::OffsetCommitRequest& offsets, Task commit) {
+  std::vector<replica::Partition*> unsynced;
+  for (const auto& topic : offsets.topics) {
+    for (const auto& partition : topic.partitions) {
+      const auto hosted = view.find(topic.name, partition.partition_index);
+      if (hosted && hosted->partition->require_flush(partition.committed_offset)) {
+        unsynced.push_back(hosted->partition);
+      }
+    }
+  }
+  if (unsynced.empty()) {
+    commit();
+    return;
+  }
+  const auto flushed = count_down(unsynced.size(), std::move(commit));
+  for (replica::Partition* partition : unsynced) {
+    partition->await_flush(flushed);
+  }
+}
+
+} // namespace beck::broker

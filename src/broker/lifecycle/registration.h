@@ -1,0 +1,69 @@
+#pragma once
+
+#include "base/warning_limiter.h"
+#include "broker/lifecycle/identity.h"
+#include "broker/lifecycle/leaderless_replicas.h"
+#include "broker/metadata_follower.h"
+
+namespace beck::broker {
+
+/// A broker's standing with the controller (KIP-631): it registers, sends heartbeats, and asks to
+/// be unfenced and, at the end, to be let go. It belongs to its loop, which the channel answers on.
+class Registration {
+public:
+  /// `config` has its listeners' real ports.
+  Registration(net::EventLoop& loop, controller::Channel& channel, const MetadataFollower& metadata,
+               const config::NodeConfig& config, const Identity& identity,
+               const storage::DataDirectories& directories, const LedEpochs& led_epochs);
+
+  // Any thread may call these three.
+  NodeId id() const { return registration_.broker_id; }
+  /// Whether it is a lone node that no other broker has joined.
+  bool is_lone() const { return is_lone_; }
+  /// Unset until it is registered.
+  BrokerEpoch epoch() const { return epoch_; }
+
+  /// Why the last request came to nothing. It is sent again.
+  const std::optional<Error>& trouble() const { return trouble_; }
+
+  /// Registers anew as one that stopped uncleanly, which gives it a new epoch.
+  void revoke_clean_stop();
+  /// Until this is called the broker stays fenced.
+  void ask_to_serve();
+  void ask_to_leave();
+  bool may_leave() const { return may_leave_; }
+
+  /// Sends a heartbeat without waiting for its time.
+  void beat_now();
+  /// After each new view. It fails if another broker has taken this one's id.
+  Status follow(const metadata::ClusterImage& image);
+
+private:
+  void send_next();
+  void on_registered(const Result<protocol::BrokerRegistrationResponse>& response);
+  void on_heartbeat(const Result<protocol::BrokerHeartbeatResponse>& response);
+  void send_after(int64_t delay_ms);
+
+  controller::Channel& channel_;
+  const MetadataFollower& metadata_;
+  const storage::DataDirectories& directories_;
+  protocol::BrokerRegistrationRequest registration_;
+  const bool is_closed_;
+  std::atomic<bool> is_lone_;
+  const int64_t interval_ms_;
+
+  std::atomic<BrokerEpoch> epoch_{BrokerEpoch()};
+  std::optional<Error> trouble_;
+  bool wants_registration_ = true;
+  bool wants_to_serve_ = false;
+  bool wants_to_leave_ = false;
+  bool may_leave_ = false;
+  bool is_sending_ = false;
+  bool has_news_ = false;
+  LeaderlessReplicas leaderless_;
+  LeaderlessReplicas::LogEnds reported_;
+  WarningLimiter warnings_;
+  net::Timer timer_;
+};
+
+} // namespace beck::broker

@@ -1,0 +1,250 @@
+#include "protocol/api/produce.h"
+
+#include "base/clock.h"
+#include "base/logging.h"
+#include "base/warning_limiter.h"
+#include "broker/authorization.h"
+#include "broker/handler.h"
+#include "broker/records/produce_reply.h"
+#include "broker/transactions/transactional_writes.h"
+#include "protocol/topic_name.h"
+#include "replica/cluster_view.h"
+
+#include <algorithm>
+
+namespace beck::broker {
+
+using namespace protocol;
+
+namespace {
+
+using ProduceOutcome = ProduceResponse::PartitionProduceResponse;
+
+constexpr Version allows_zstd_since = 7;
+constexpr Version produce_knows_abortable_since = 11;
+constexpr Version produce_enrols_since = 12;
+constexpr Version produce_uses_topic_ids_since = 13;
+constexpr int16_t all_replicas = -1;
+/// Once a request has decompressed to this much, a worker takes over from the loop.
+constexpr size_t max_loop_effort_bytes = 8 * mebibyte;
+
+/// One request, taken a partition at a time, so that a worker can go on where the loop left off.
+class Production {
+public:
+  explicit Production(Call<ProduceRequest> call)
+      : call_(std::move(call)), view_(call_.services.view()) {
+    for (const auto& topic : call_.request.topic_data) {
+      response_.responses.push_back({topic.name, topic.topic_id});
+      response_.responses.back().partition_responses.reserve(topic.partition_data.size());
+    }
+  }
+
+  Call<ProduceRequest>& call() { return call_; }
+
+  /// Keeps the batches valid after the handler has returned, which it must not have at the first
+  /// call.
+  void retain_frame() {
+    if (!frame_) {
+      frame_ = call_.slot.retain_frame();
+    }
+  }
+
+  /// Null unless the transaction's coordinator must be asked before anything is written.
+  TransactionalWrites* open_transaction() {
+    if (!call_.request.transactional_id) {
+      return nullptr;
+    }
+    transaction_ = std::make_unique<TransactionalWrites>(
+        *call_.request.transactional_id,
+        TransactionalWrites::flow_of(call_.version(), produce_knows_abortable_since,
+                                     produce_enrols_since));
+    for (const auto& topic : call_.request.topic_data) {
+      for (const auto& data : topic.partition_data) {
+        const auto hosted = find(topic, data);
+        const auto batch = hosted ? batch_of(data, *hosted->partition) : hosted.error();
+        if (const record::Batch header(batch ? view_of(*batch) : "");
+            batch && header.is_transactional() && header.producer_id().is_set()) {
+          transaction_->add(*hosted->partition, header.producer_id(), header.producer_epoch(),
+                            header.base_sequence());
+        }
+      }
+    }
+    return transaction_->needs_coordinator(view_->settings) ? transaction_.get() : nullptr;
+  }
+
+  /// False if it stopped before a batch that would have overdrawn a limited `effort_bytes`.
+  bool advance(record::BatchValidator& validator, std::optional<size_t> effort_bytes) {
+    const auto& topics = call_.request.topic_data;
+    for (; next_topic_ < topics.size(); ++next_topic_) {
+      const auto& topic = topics[next_topic_];
+      auto& outcomes = response_.responses[next_topic_].partition_responses;
+      while (outcomes.size() < topic.partition_data.size()) {
+        const auto& data = topic.partition_data[outcomes.size()];
+        ProduceOutcome& outcome =
+            outcomes.emplace_back(ProduceOutcome{data.index, ErrorCode::none, Offset()});
+        const Result<bool> done = produce(topic, data, validator, effort_bytes, outcome);
+        if (!done) {
+          refuse(outcome, done.error());
+        } else if (!*done) {
+          outcomes.pop_back();
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /// On the connection's loop.
+  void finish() && {
+    if (call_.request.acks == 0) {
+      // With no answer to carry an error, only a closed connection can make the client look again.
+      call_.slot.finish(first_error_ ? Result<Outgoing>(*first_error_) : Outgoing());
+      return;
+    }
+    reply_when_committed(std::move(call_), std::move(response_), awaited_);
+  }
+
+private:
+  Result<replica::Hosted> find(const ProduceRequest::TopicProduceData& topic,
+                               const ProduceRequest::PartitionProduceData& data) const {
+    if (call_.version() < produce_uses_topic_ids_since) {
+      BECK_TRY(call_.access.check(Operation::write, ResourceType::topic, topic.name));
+      return view_->find(topic.name, data.index);
+    }
+    BECK_TRY(check_topic_id(call_.access, *view_->image, Operation::write, topic.topic_id));
+    return view_->find(topic.topic_id, data.index);
+  }
+
+  Result<replica::Ticket> ticket_for(const replica::Partition& partition) const {
+    auto ticket = transaction_ ? transaction_->ticket_for(partition) : replica::Ticket();
+    // A producer does not expect a coordinator's codes of a partition, and tries again after this.
+    if (ticket.code() == ErrorCode::not_coordinator ||
+        ticket.code() == ErrorCode::coordinator_not_available ||
+        ticket.code() == ErrorCode::coordinator_load_in_progress ||
+        ticket.code() == ErrorCode::network_exception ||
+        (ticket.code() == ErrorCode::concurrent_transactions &&
+         call_.version() < produce_enrols_since)) {
+      return failure(ErrorCode::not_enough_replicas, "the transaction's coordinator answers {}",
+                     error_name(ticket.code()));
+    }
+    return ticket;
+  }
+
+  Result<MutableBytes> batch_of(const ProduceRequest::PartitionProduceData& data,
+                                const replica::Partition& partition) const {
+    // The view is of the connection's own buffer, which a handler may change.
+    const ByteView records = data.records.view;
+    BECK_ASSIGN(const auto batch,
+                record::sole_batch({const_cast<char*>(records.data()), records.size()}));
+    const record::Batch header(view_of(batch));
+    if (header.compression() == record::Compression::zstd && call_.version() < allows_zstd_since) {
+      return failure(ErrorCode::unsupported_compression_type, "zstd needs Produce version {}",
+                     allows_zstd_since);
+    }
+    if (header.is_transactional() && !call_.request.transactional_id) {
+      return failure(ErrorCode::transactional_id_authorization_failed,
+                     "the batch is part of a transaction, and the request has no transactional id");
+    }
+    if (const int16_t acks = call_.request.acks; acks < all_replicas || acks > 1) {
+      return failure(ErrorCode::invalid_required_acks, "acks must be 0, 1 or -1, not {}", acks);
+    }
+    if (const std::string& name = partition.name().topic; is_internal_topic(name)) {
+      return failure(ErrorCode::invalid_topic_exception, "only the broker writes to {}", name);
+    }
+    return batch;
+  }
+
+  Result<bool> produce(const ProduceRequest::TopicProduceData& topic,
+                       const ProduceRequest::PartitionProduceData& data,
+                       record::BatchValidator& validator, std::optional<size_t>& effort_bytes,
+                       ProduceOutcome& outcome) {
+    BECK_ASSIGN(const replica::Hosted hosted, find(topic, data));
+    BECK_ASSIGN(const MutableBytes received, batch_of(data, *hosted.partition));
+    BECK_ASSIGN(const replica::Ticket ticket, ticket_for(*hosted.partition));
+    const record::AppendRules& rules = hosted.config->append;
+    const int64_t now_ms = wall_clock_ms();
+    const auto batch = validator.validate(received, rules, now_ms,
+                                          effort_bytes.value_or(record::max_decompressed_bytes));
+    if (effort_bytes) {
+      *effort_bytes -= std::min(*effort_bytes, validator.effort_spent());
+    }
+    for (const record::RecordFault& fault : validator.faults()) {
+      outcome.record_errors.push_back({fault.index, fault.message});
+    }
+    BECK_TRY(batch);
+    if (!*batch) {
+      return false;
+    }
+    BECK_ASSIGN(
+        const replica::Written written,
+        hosted.partition->append(**batch, call_.request.acks == all_replicas, now_ms, ticket));
+    outcome.base_offset = written.place.base_offset;
+    outcome.log_append_time_ms = rules.stamps_append_time ? written.place.timestamp : no_timestamp;
+    outcome.log_start_offset = written.log_start_offset;
+    if (!written.is_done) {
+      awaited_.push_back({hosted.partition->shared_from_this(), written, &outcome});
+    }
+    return true;
+  }
+
+  void refuse(ProduceOutcome& outcome, const Error& error) {
+    outcome.error_code = error.code;
+    if (!error.message.empty()) {
+      outcome.error_message = error.message;
+    }
+    static WarningLimiter throttle;
+    if (error.is_from_system_call() && throttle.allows()) {
+      log_warning("{}", error.message);
+    }
+    if (!first_error_) {
+      first_error_ = failure("a produce with acks=0 failed with {}", error_name(error.code));
+    }
+  }
+
+  Call<ProduceRequest> call_;
+  std::shared_ptr<const replica::ClusterView> view_;
+  std::shared_ptr<const void> frame_;
+  std::unique_ptr<TransactionalWrites> transaction_;
+  ProduceResponse response_;
+  size_t next_topic_ = 0;
+  std::vector<AwaitedWrite> awaited_;
+  std::optional<Error> first_error_;
+};
+
+/// On the connection's loop.
+void run(Production production) {
+  thread_local record::BatchValidator loop_validator;
+  if (production.advance(loop_validator, max_loop_effort_bytes)) {
+    std::move(production).finish();
+    return;
+  }
+  Executor& workers = production.call().services.workers;
+  production.retain_frame();
+  workers.post([production = std::move(production)]() mutable {
+    record::BatchValidator validator;
+    production.advance(validator, std::nullopt);
+    net::EventLoop& loop = production.call().slot.loop();
+    loop.post([production = std::move(production)]() mutable { std::move(production).finish(); });
+  });
+}
+
+} // namespace
+
+template <> void handle(Call<ProduceRequest> call) {
+  Services& services = call.services;
+  Production production(std::move(call));
+  TransactionalWrites* const transaction = production.open_transaction();
+  if (transaction == nullptr) {
+    run(std::move(production));
+    return;
+  }
+  production.retain_frame();
+  transaction->ask(services, [production = std::move(production)]() mutable {
+    if (const ReplySlot& slot = production.call().slot; slot.is_awaited()) {
+      net::EventLoop& loop = slot.loop();
+      loop.post([production = std::move(production)]() mutable { run(std::move(production)); });
+    }
+  });
+}
+
+} // namespace beck::broker

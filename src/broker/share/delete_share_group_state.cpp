@@ -1,0 +1,18 @@
+#include "protocol/api/delete_share_group_state.h"
+
+#include "broker/share/share_states.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+template <> void handle(Call<DeleteShareGroupStateRequest> call) {
+  serve_share_states(
+      std::move(call),
+      [](Services& services, const auto& key, const auto&, auto done) {
+        services.share_states.remove(key, std::move(done));
+      },
+      fill_nothing);
+}
+
+} // namespace beck::broker

@@ -1,0 +1,23 @@
+#include "protocol/api/read_share_group_state_summary.h"
+
+#include "broker/share/share_states.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+template <> void handle(Call<ReadShareGroupStateSummaryRequest> call) {
+  serve_share_states(
+      std::move(call),
+      [](Services& services, const auto& key, const auto&, auto done) {
+        services.share_states.summarise(key, std::move(done));
+      },
+      [](auto& answer, const coordinator::ShareState& state) {
+        answer.state_epoch = state.state_epoch;
+        answer.leader_epoch = state.leader_epoch;
+        answer.start_offset = state.start_offset;
+        answer.delivery_complete_count = state.delivery_complete_count;
+      });
+}
+
+} // namespace beck::broker

@@ -1,0 +1,18 @@
+#include "protocol/api/share_group_describe.h"
+
+#include "broker/groups/group_description.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+template <> void handle(Call<ShareGroupDescribeRequest> call) {
+  describe_each_group(std::move(call),
+                      [](auto& shard, const std::string& id,
+                         auto& effects) -> Result<ShareGroupDescribeResponse::DescribedGroup> {
+                        BECK_ASSIGN(const auto* const group, shard.share_group(id));
+                        return group->describe(effects.cluster->image());
+                      });
+}
+
+} // namespace beck::broker

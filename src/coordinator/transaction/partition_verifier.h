@@ -1,0 +1,41 @@
+#pragma once
+
+#include "coordinator/transaction/transaction_coordinator.h"
+
+namespace beck::protocol {
+struct AddPartitionsToTxnRequest;
+}
+
+namespace beck::coordinator {
+
+template <class Request> class Outbox;
+
+/// Asks a transaction's coordinator, on whichever broker, about the partitions that its producer is
+/// writing to here (KIP-890). Any thread may call it, and callbacks run on the coordinators' loop.
+class PartitionVerifier {
+public:
+  using Verification = TransactionCoordinator::Verification;
+  using Refusals = TransactionCoordinator::Refusals;
+
+  PartitionVerifier(const config::BrokerSettings& settings, Peers& peers,
+                    TransactionCoordinator& local);
+  ~PartitionVerifier();
+
+  /// As TransactionCoordinator::enrol. Only CONCURRENT_TRANSACTIONS is tried again, and briefly:
+  /// the producer retries after NETWORK_EXCEPTION and the codes of an absent coordinator.
+  void enrol(Verification enrolment, Callback<void(Refusals)> done);
+
+private:
+  struct Question;
+
+  void ask(const std::shared_ptr<Question>& question);
+  void on_answer(const std::shared_ptr<Question>& question, Refusals refusals);
+
+  Peers& peers_;
+  TransactionCoordinator& local_;
+  const int64_t retry_delay_ms_;
+  const int64_t patience_ms_;
+  const std::unique_ptr<Outbox<protocol::AddPartitionsToTxnRequest>> outbox_;
+};
+
+} // namespace beck::coordinator

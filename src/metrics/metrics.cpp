@@ -1,0 +1,186 @@
+#include "metrics/metrics.h"
+
+#include "base/clock.h"
+#include "broker/metadata_follower.h"
+#include "controller/quorum_thread.h"
+#include "metrics/exposition.h"
+#include "metrics/readings.h"
+#include "server/shared_limits.h"
+
+namespace beck::broker {
+
+using net::HttpResponse;
+using net::HttpStatus;
+
+namespace {
+
+/// How long a scrape waits for the disk and for other brokers. Prometheus waits 10 s by default.
+constexpr int64_t max_scrape_ms = 3'000;
+/// More than can be connected, since one that has gone keeps its place.
+constexpr size_t max_waiting_scrapers = 4 * net::HttpServer::max_connections;
+
+std::string labels_of(const config::NodeConfig& config, const Identity& identity) {
+  const std::string_view with_broker = config.is_controller ? "broker,controller" : "broker";
+  return fmt::format("{},{},{},{}", label("node_id", std::to_string(identity.node_id.value)),
+                     label("cluster_id", identity.cluster_id),
+                     label("roles", config.is_broker ? with_broker : "controller"),
+                     label("version", BECK_VERSION));
+}
+
+} // namespace
+
+Metrics::Metrics(Descriptor listener, const config::NodeConfig& config, const Identity& identity,
+                 const SharedLimits& limits, const storage::DataDirectories& directories)
+    : node_id_(identity.node_id), is_broker_(config.is_broker),
+      labels_(labels_of(config, identity)),
+      scraper_(std::make_shared<security::Principal>(security::Principal{
+          .name = config::BrokerSettings{.fixed = config.settings}.text("metrics.principal")})),
+      start_ms_(wall_clock_ms()), limits_(limits), directories_(directories) {
+  thread_.loop().post([this, listener = std::move(listener)]() mutable {
+    server_.emplace(thread_.loop(), std::move(listener),
+                    [this](std::string_view path, net::HttpServer::Respond respond) {
+                      answer(path, std::move(respond));
+                    });
+  });
+}
+
+void Metrics::show_broker(const MetadataFollower& follower, Coordinators& coordinators) {
+  coordinators_ = &coordinators;
+  follower_ = &follower;
+}
+
+void Metrics::stop() {
+  thread_.join();
+  disk_reader_.finish();
+  scrape_.reset();
+  server_.reset();
+}
+
+void Metrics::answer(std::string_view path, net::HttpServer::Respond respond) {
+  if (path == "/ready") {
+    const std::string_view obstacle = obstacle_to_readiness();
+    respond(obstacle.empty()
+                ? HttpResponse::text(HttpStatus::ok, "ready\n")
+                : HttpResponse::text(HttpStatus::unavailable, fmt::format("{}\n", obstacle)));
+  } else if (path != "/metrics") {
+    respond(HttpResponse::text(HttpStatus::not_found, "there are /metrics and /ready\n"));
+  } else if (scrape_ && scrape_->waiting.size() >= max_waiting_scrapers) {
+    respond(HttpResponse::text(HttpStatus::unavailable, "too many scrapes at once\n"));
+  } else {
+    if (!scrape_) {
+      start_scrape();
+    }
+    scrape_->waiting.push_back(std::move(respond));
+  }
+}
+
+std::string_view Metrics::obstacle_to_readiness() const {
+  const MetadataFollower* follower = follower_;
+  if (const Stage stage = stage_; stage != Stage::serving) {
+    return stage == Stage::starting ? "starting" : "stopping";
+  }
+  // Without one, a broker cannot know that its view is current, nor that it is not fenced.
+  if (!quorum_.load()->standing().leader.is_set()) {
+    return "no quorum leader";
+  }
+  if (!is_broker_) {
+    return "";
+  }
+  if (follower == nullptr) {
+    return "starting";
+  }
+  const auto image = follower->view()->image;
+  if (!image->brokers.contains(node_id_)) {
+    return "unregistered";
+  }
+  return image->is_active(node_id_) ? "" : "fenced";
+}
+
+security::Access Metrics::scraper_access() const {
+  const controller::QuorumThread* quorum = quorum_;
+  const auto image = quorum != nullptr ? quorum->standing().image : nullptr;
+  const bool knows_acls = image && !image->feature_levels.empty();
+  return limits_.authorizer.access_of(scraper_, knows_acls ? image->policies : nullptr);
+}
+
+void Metrics::start_scrape() {
+  Scrape& scrape = scrape_.emplace(thread_.loop());
+  scrape.deadline.start(max_scrape_ms, [this] { finish_scrape(); });
+  const MetadataFollower* follower = follower_;
+  measure_storage(follower);
+  if (follower != nullptr) {
+    scrape.awaits_survey = true;
+    scrape.survey.emplace(thread_.loop(), *coordinators_, [this] {
+      scrape_->awaits_survey = false;
+      finish_scrape_if_done();
+    });
+  }
+}
+
+void Metrics::measure_storage(const MetadataFollower* follower) {
+  // A disk that hangs is not asked again. Its answer goes to the scrape of that time.
+  if (std::exchange(is_measuring_storage_, true)) {
+    return;
+  }
+  disk_reader_.post([this, follower] {
+    const auto view = follower != nullptr ? follower->view() : nullptr;
+    std::string measured = storage_metrics(directories_.all(), view.get(), scraper_access());
+    thread_.loop().post([this, text = std::move(measured)]() mutable {
+      is_measuring_storage_ = false;
+      if (scrape_) {
+        scrape_->storage = std::move(text);
+        finish_scrape_if_done();
+      }
+    });
+  });
+}
+
+void Metrics::finish_scrape_if_done() {
+  if (scrape_->storage && !scrape_->awaits_survey) {
+    finish_scrape();
+  }
+}
+
+void Metrics::finish_scrape() {
+  std::string text = node_metrics() + process_metrics() + traffic_metrics(limits_);
+  if (const MetadataFollower* follower = follower_) {
+    const auto view = follower->view();
+    text += replication_metrics(*view, node_id_, scraper_access());
+  }
+  auto complete = Family::gauge("beck_scrape_complete", "0 if some of a part is left out.");
+  complete.add(scrape_->storage ? 1 : 0, label("part", "storage"));
+  text += scrape_->storage.value_or("");
+  if (scrape_->survey) {
+    const LagSurvey::Report groups = scrape_->survey->report(scraper_access());
+    complete.add(groups.is_complete ? 1 : 0, label("part", "groups"));
+    text += groups.text;
+  }
+  text += complete.text();
+
+  auto response = HttpResponse::text(HttpStatus::ok, std::move(text));
+  response.content_type = "text/plain; version=0.0.4; charset=utf-8";
+  for (const auto& respond : scrape_->waiting) {
+    respond(response);
+  }
+  scrape_.reset();
+}
+
+std::string Metrics::node_metrics() const {
+  std::string text =
+      Family::gauge("beck_node_info", "Which node this is.").add(1, labels_).text() +
+      gauge_text("beck_ready", "1 while /ready says so.", obstacle_to_readiness().empty() ? 1 : 0) +
+      gauge_text("process_start_time_seconds", "When it started, since 1970.", start_ms_ / 1000);
+  if (const controller::QuorumThread* quorum = quorum_) {
+    const auto standing = quorum->standing();
+    text += gauge_text("beck_quorum_leader", "The id of the active controller, or -1.",
+                       standing.leader.value) +
+            gauge_text("beck_quorum_epoch", "The quorum's epoch, which each election raises.",
+                       standing.epoch.value) +
+            gauge_text("beck_active_controller", "1 if this node is the active controller.",
+                       standing.leader == node_id_ ? 1 : 0) +
+            cluster_metrics(*standing.image);
+  }
+  return text;
+}
+
+} // namespace beck::broker

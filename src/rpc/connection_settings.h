@@ -1,0 +1,28 @@
+#pragma once
+
+#include "security/client_security.h"
+
+#include <memory>
+
+namespace beck::rpc {
+
+class LocalCluster;
+
+/// What a connection needs, be it a tool's or a node's. The members are Java's client settings,
+/// with Java's defaults unless noted.
+struct ConnectionSettings {
+  std::string client_id = "beck";
+  int32_t request_timeout_ms = 30'000;
+  /// Shorter than Java's, so that an unreachable broker is reported within 5 seconds.
+  int32_t connection_setup_timeout_ms = 4'500;
+  int32_t reconnect_backoff_ms = 50;
+  int32_t reconnect_backoff_max_ms = 1'000;
+  /// -1, unlike in Java, leaves a socket's buffer to the system, which tunes it as it goes.
+  int32_t send_buffer_bytes = -1;
+  int32_t receive_buffer_bytes = -1;
+  security::ClientSecurity security;
+  /// Not one of Java's. If set it answers every request, and no connection is made.
+  std::shared_ptr<LocalCluster> local_cluster;
+};
+
+} // namespace beck::rpc

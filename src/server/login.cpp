@@ -1,0 +1,134 @@
+#include "server/login.h"
+
+#include "protocol/api/api_versions.h"
+#include "protocol/api/sasl_authenticate.h"
+#include "protocol/api/sasl_handshake.h"
+#include "server/dispatch.h"
+
+namespace beck::broker {
+
+using namespace protocol;
+
+namespace {
+
+constexpr size_t max_quoted_user = 100;
+
+template <class Request> Result<std::pair<RequestHeader, Request>> read_request(ByteView frame) {
+  ByteReader in(frame);
+  std::pair<RequestHeader, Request> read;
+  BECK_TRY(read_header(&Request::schema, in, read.first));
+  BECK_TRY(decode_into(read.second, read.first.request_api_version, in));
+  return read;
+}
+
+Result<Login::Turn> turn_of(const RequestHeader& header, const auto& response,
+                            std::optional<Error> refusal) {
+  BECK_ASSIGN(Outgoing reply,
+              encode_response(response, header.request_api_version, header.correlation_id));
+  return Login::Turn{std::move(reply), std::move(refusal)};
+}
+
+} // namespace
+
+std::optional<Login::Turn> Login::take(ByteView frame, const security::Policies& policies,
+                                       int64_t now_ms) {
+  const auto key = ByteReader(frame).read<int16_t>();
+  Result<Turn> turn = Turn();
+  if (server_ && has_bare_tokens_) {
+    const Result<Bytes> answer = respond(frame, policies, now_ms);
+    Bytes reply(sizeof(int32_t), '\0');
+    store_big_endian(reply.data(), static_cast<int32_t>(answer ? answer->size() : 0));
+    turn = answer ? Result<Turn>(Turn{{reply + *answer}}) : answer.error();
+  } else if (server_) {
+    turn = key == SaslAuthenticateRequest::schema.key
+               ? authenticate(frame, policies, now_ms)
+               : failure("it sent a request in the middle of its login");
+  } else if (key == SaslHandshakeRequest::schema.key) {
+    turn = shake_hands(frame);
+  } else if (user_) {
+    const Status holds = check_still_holds(policies, now_ms);
+    if (holds) {
+      return std::nullopt;
+    }
+    turn = holds.error();
+  } else if (key == ApiVersionsRequest::schema.key) {
+    return std::nullopt;
+  } else {
+    turn = failure("it sent a request without logging in");
+  }
+  return turn ? *std::move(turn) : Turn{{}, turn.error()};
+}
+
+Status Login::check_still_holds(const security::Policies& policies, int64_t now_ms) const {
+  BECK_INVARIANT(user_);
+  if (now_ms >= expiry_ms_) {
+    return failure("its login has expired");
+  }
+  const Policy latest = latest_policy_();
+  const auto credential = security::credential_of(*user_, mechanism_, latest->sasl, policies);
+  if (credential != credential_) {
+    return failure("the {} credential of '{}' has been {} since it logged in", mechanism_,
+                   user_->substr(0, max_quoted_user), credential ? "changed" : "removed");
+  }
+  return {};
+}
+
+Result<Login::Turn> Login::shake_hands(ByteView frame) {
+  BECK_ASSIGN(const auto read, read_request<SaslHandshakeRequest>(frame));
+  const auto& [header, request] = read;
+  if (user_ && (has_bare_tokens_ || expiry_ms_ == INT64_MAX)) {
+    return turn_of(header, SaslHandshakeResponse{ErrorCode::illegal_sasl_state}, std::nullopt);
+  }
+  policy_ = latest_policy_();
+  const std::vector<std::string>& offered = policy_->sasl.mechanisms;
+  if (std::ranges::count(offered, request.mechanism) == 0) {
+    constexpr size_t max_quoted = 40;
+    return turn_of(
+        header, SaslHandshakeResponse{ErrorCode::unsupported_sasl_mechanism, offered},
+        failure("it asks for the mechanism '{}'", request.mechanism.substr(0, max_quoted)));
+  }
+  has_bare_tokens_ = header.request_api_version == 0;
+  server_.emplace(policy_->sasl, request.mechanism);
+  return turn_of(header, SaslHandshakeResponse{ErrorCode::none, offered}, std::nullopt);
+}
+
+Result<Login::Turn> Login::authenticate(ByteView frame, const security::Policies& policies,
+                                        int64_t now_ms) {
+  BECK_ASSIGN(const auto read, read_request<SaslAuthenticateRequest>(frame));
+  const Result<Bytes> answer = respond(read.second.auth_bytes, policies, now_ms);
+  if (!answer) {
+    return turn_of(
+        read.first, SaslAuthenticateResponse{answer.code(), answer.error().message},
+        answer.error().within(fmt::format("as '{}'", server_->user().substr(0, max_quoted_user))));
+  }
+  const int64_t lifetime_ms =
+      server_ ? 0 : std::max<int64_t>(policy_->max_login_age_ms.at(mechanism_), 0);
+  return turn_of(read.first, SaslAuthenticateResponse{ErrorCode::none, "", *answer, lifetime_ms},
+                 std::nullopt);
+}
+
+Result<Bytes> Login::respond(ByteView token, const security::Policies& policies, int64_t now_ms) {
+  BECK_INVARIANT(server_);
+  // A renewal comes when the connection may already send larger frames.
+  if (std::ssize(token) > policy_->max_login_bytes) {
+    return failure(ErrorCode::sasl_authentication_failed,
+                   "Authentication failed: the token is over sasl.server.max.receive.size");
+  }
+  BECK_ASSIGN(Bytes answer, server_->respond(token, policies));
+  if (!server_->is_complete()) {
+    return answer;
+  }
+  if (user_ && (*user_ != server_->user() || mechanism_ != server_->mechanism())) {
+    return failure(ErrorCode::sasl_authentication_failed,
+                   "Authentication failed: a connection keeps its user and its mechanism");
+  }
+  user_ = server_->user();
+  mechanism_ = server_->mechanism();
+  credential_ = server_->credential();
+  const int64_t age_ms = policy_->max_login_age_ms.at(mechanism_);
+  expiry_ms_ = age_ms > 0 ? now_ms + std::min(age_ms, INT64_MAX - now_ms) : INT64_MAX;
+  server_.reset();
+  return answer;
+}
+
+} // namespace beck::broker

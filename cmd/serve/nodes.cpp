@@ -207,7 +207,7 @@ Status serve_nodes(const Arguments& arguments, Output& output) {
   Nodes nodes(directory, listeners, {log_flags(arguments), metrics}, supervisor,
               is_ephemeral ? Parent::ephemeral : Parent::lasting);
   const config::BrokerSettings given{.fixed = shared.settings};
-  Status served = nodes.start(topics, given.flag("auto.leader.rebalance.enable"));
+  Status served = nodes.start(topics, given.get(config::key::auto_leader_rebalance_enable));
   if (served) {
     announce(nodes.announcement(), arguments, output);
     readiness.report();

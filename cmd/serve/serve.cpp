@@ -16,7 +16,7 @@
 namespace beck::cmd {
 namespace {
 
-Status create_topics(broker::Node& node, const std::vector<WantedTopic>& topics) {
+Status create_topics(node::Node& node, const std::vector<WantedTopic>& topics) {
   for (const WantedTopic& topic : topics) {
     if (const Status created = node.create_topic(topic.name, topic.partitions); !created) {
       return created.error().within("--topic " + topic.name);
@@ -45,7 +45,8 @@ Status serve_node(const Arguments& arguments, Output& output) {
   for (const std::string& directory : config.data_directories) {
     BECK_TRY(ClusterDirectory::check_is_not_one(directory));
   }
-  if (!arguments.has("log-level") && !config.is_lone && parent == Parent::none) {
+  if (!arguments.has("log-level") && config.policy().logs_cluster_events &&
+      parent == Parent::none) {
     set_log_level(LogLevel::info);
   }
   if (parent == Parent::none) { // A parent gives them once for all its nodes.
@@ -56,7 +57,7 @@ Status serve_node(const Arguments& arguments, Output& output) {
   const bool is_ephemeral = arguments.has("ephemeral") || parent == Parent::ephemeral;
   const std::string directories = fmt::to_string(fmt::join(config.data_directories, ","));
   BECK_ASSIGN(const auto node,
-              broker::Node::start(
+              node::Node::start(
                   config, is_ephemeral ? unsynced_file_system() : local_file_system(),
                   [&] { return supervisor.check_not_interrupted(); },
                   [&] { announce_new_cluster(directories, arguments); }));

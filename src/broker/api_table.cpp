@@ -13,7 +13,7 @@ using namespace protocol;
 /// Who sees to it that a caller gets only what its ACLs allow.
 enum class Checker : uint8_t {
   nobody,
-  /// A function in guards/.
+  /// A function among its family's guards.
   guard,
   /// The handler, with the call's `access`, where the answer depends on more than the request.
   handler,
@@ -21,10 +21,18 @@ enum class Checker : uint8_t {
   controller,
 };
 
-template <class Request, Checker checker> void serve(Envelope envelope, ByteReader& body) {
-  Call<Request> call{std::move(envelope), {}};
-  if (const Status decoded = decode_into(call.request, call.version(), body); !decoded) {
-    call.slot.finish(decoded.error());
+// The families, each in the folder of its name.
+constexpr auto records = &BrokerServices::records;
+constexpr auto groups = &BrokerServices::groups;
+constexpr auto share = &BrokerServices::share;
+constexpr auto transactions = &BrokerServices::transactions;
+constexpr auto admin = &BrokerServices::admin;
+
+template <class Request, auto family, Checker checker>
+void serve(server::RequestContext&& context, const BrokerServices& services, ByteReader& body) {
+  using Services = std::remove_cvref_t<decltype(services.*family)>;
+  server::Call<Request, Services> call{std::move(context), services.*family};
+  if (!server::decode_request(call, body)) {
     return;
   }
   if constexpr (checker == Checker::guard) {
@@ -36,87 +44,87 @@ template <class Request, Checker checker> void serve(Envelope envelope, ByteRead
   handle(std::move(call));
 }
 
-template <class Request, Checker checker>
-constexpr Api<Envelope> api{&Request::schema, serve<Request, checker>};
+template <class Request, auto family, Checker checker>
+constexpr server::Api<BrokerServices> api{&Request::schema, serve<Request, family, checker>};
 
-constexpr Api<Envelope> apis[] = {
-    api<ProduceRequest, Checker::guard>,
-    api<FetchRequest, Checker::handler>,
-    api<ListOffsetsRequest, Checker::guard>,
-    api<MetadataRequest, Checker::handler>,
-    api<OffsetCommitRequest, Checker::guard>,
-    api<OffsetFetchRequest, Checker::guard>,
-    api<FindCoordinatorRequest, Checker::guard>,
-    api<JoinGroupRequest, Checker::guard>,
-    api<HeartbeatRequest, Checker::guard>,
-    api<LeaveGroupRequest, Checker::guard>,
-    api<SyncGroupRequest, Checker::guard>,
-    api<DescribeGroupsRequest, Checker::guard>,
-    api<ListGroupsRequest, Checker::guard>,
-    api<SaslHandshakeRequest, Checker::nobody>,
-    api<ApiVersionsRequest, Checker::nobody>,
-    api<CreateTopicsRequest, Checker::controller>,
-    api<DeleteTopicsRequest, Checker::controller>,
-    api<DeleteRecordsRequest, Checker::guard>,
-    api<InitProducerIdRequest, Checker::guard>,
-    api<OffsetForLeaderEpochRequest, Checker::guard>,
-    api<AddPartitionsToTxnRequest, Checker::guard>,
-    api<AddOffsetsToTxnRequest, Checker::guard>,
-    api<EndTxnRequest, Checker::guard>,
-    api<WriteTxnMarkersRequest, Checker::guard>,
-    api<TxnOffsetCommitRequest, Checker::guard>,
-    api<DescribeAclsRequest, Checker::guard>,
-    api<CreateAclsRequest, Checker::controller>,
-    api<DeleteAclsRequest, Checker::controller>,
-    api<DescribeConfigsRequest, Checker::handler>,
-    api<AlterConfigsRequest, Checker::controller>,
-    api<AlterReplicaLogDirsRequest, Checker::guard>,
-    api<DescribeLogDirsRequest, Checker::guard>,
-    api<SaslAuthenticateRequest, Checker::nobody>,
-    api<CreatePartitionsRequest, Checker::controller>,
-    api<DeleteGroupsRequest, Checker::guard>,
-    api<ElectLeadersRequest, Checker::controller>,
-    api<IncrementalAlterConfigsRequest, Checker::controller>,
-    api<AlterPartitionReassignmentsRequest, Checker::controller>,
-    api<ListPartitionReassignmentsRequest, Checker::controller>,
-    api<OffsetDeleteRequest, Checker::guard>,
-    api<DescribeClientQuotasRequest, Checker::guard>,
-    api<AlterClientQuotasRequest, Checker::controller>,
-    api<DescribeUserScramCredentialsRequest, Checker::guard>,
-    api<AlterUserScramCredentialsRequest, Checker::controller>,
-    api<DescribeQuorumRequest, Checker::controller>,
-    api<UpdateFeaturesRequest, Checker::controller>,
-    api<DescribeClusterRequest, Checker::handler>,
-    api<DescribeProducersRequest, Checker::guard>,
-    api<UnregisterBrokerRequest, Checker::controller>,
-    api<DescribeTransactionsRequest, Checker::guard>,
-    api<ListTransactionsRequest, Checker::guard>,
-    api<ConsumerGroupHeartbeatRequest, Checker::guard>,
-    api<ConsumerGroupDescribeRequest, Checker::guard>,
-    api<ListConfigResourcesRequest, Checker::guard>,
-    api<DescribeTopicPartitionsRequest, Checker::handler>,
-    api<ShareGroupHeartbeatRequest, Checker::guard>,
-    api<ShareGroupDescribeRequest, Checker::guard>,
-    api<ShareFetchRequest, Checker::guard>,
-    api<ShareAcknowledgeRequest, Checker::guard>,
-    api<AddRaftVoterRequest, Checker::controller>,
-    api<RemoveRaftVoterRequest, Checker::controller>,
-    api<InitializeShareGroupStateRequest, Checker::guard>,
-    api<ReadShareGroupStateRequest, Checker::guard>,
-    api<WriteShareGroupStateRequest, Checker::guard>,
-    api<DeleteShareGroupStateRequest, Checker::guard>,
-    api<ReadShareGroupStateSummaryRequest, Checker::guard>,
-    api<StreamsGroupHeartbeatRequest, Checker::guard>,
-    api<StreamsGroupDescribeRequest, Checker::guard>,
-    api<DescribeShareGroupOffsetsRequest, Checker::guard>,
-    api<AlterShareGroupOffsetsRequest, Checker::guard>,
-    api<DeleteShareGroupOffsetsRequest, Checker::guard>,
+constexpr server::Api<BrokerServices> apis[] = {
+    api<ProduceRequest, records, Checker::guard>,
+    api<FetchRequest, records, Checker::handler>,
+    api<ListOffsetsRequest, records, Checker::guard>,
+    api<MetadataRequest, admin, Checker::handler>,
+    api<OffsetCommitRequest, groups, Checker::guard>,
+    api<OffsetFetchRequest, groups, Checker::guard>,
+    api<FindCoordinatorRequest, groups, Checker::guard>,
+    api<JoinGroupRequest, groups, Checker::guard>,
+    api<HeartbeatRequest, groups, Checker::guard>,
+    api<LeaveGroupRequest, groups, Checker::guard>,
+    api<SyncGroupRequest, groups, Checker::guard>,
+    api<DescribeGroupsRequest, groups, Checker::guard>,
+    api<ListGroupsRequest, groups, Checker::guard>,
+    api<SaslHandshakeRequest, admin, Checker::nobody>,
+    api<ApiVersionsRequest, admin, Checker::nobody>,
+    api<CreateTopicsRequest, admin, Checker::controller>,
+    api<DeleteTopicsRequest, admin, Checker::controller>,
+    api<DeleteRecordsRequest, records, Checker::guard>,
+    api<InitProducerIdRequest, transactions, Checker::guard>,
+    api<OffsetForLeaderEpochRequest, records, Checker::guard>,
+    api<AddPartitionsToTxnRequest, transactions, Checker::guard>,
+    api<AddOffsetsToTxnRequest, transactions, Checker::guard>,
+    api<EndTxnRequest, transactions, Checker::guard>,
+    api<WriteTxnMarkersRequest, transactions, Checker::guard>,
+    api<TxnOffsetCommitRequest, groups, Checker::guard>,
+    api<DescribeAclsRequest, admin, Checker::guard>,
+    api<CreateAclsRequest, admin, Checker::controller>,
+    api<DeleteAclsRequest, admin, Checker::controller>,
+    api<DescribeConfigsRequest, admin, Checker::handler>,
+    api<AlterConfigsRequest, admin, Checker::controller>,
+    api<AlterReplicaLogDirsRequest, admin, Checker::guard>,
+    api<DescribeLogDirsRequest, admin, Checker::guard>,
+    api<SaslAuthenticateRequest, admin, Checker::nobody>,
+    api<CreatePartitionsRequest, admin, Checker::controller>,
+    api<DeleteGroupsRequest, groups, Checker::guard>,
+    api<ElectLeadersRequest, admin, Checker::controller>,
+    api<IncrementalAlterConfigsRequest, admin, Checker::controller>,
+    api<AlterPartitionReassignmentsRequest, admin, Checker::controller>,
+    api<ListPartitionReassignmentsRequest, admin, Checker::controller>,
+    api<OffsetDeleteRequest, groups, Checker::guard>,
+    api<DescribeClientQuotasRequest, admin, Checker::guard>,
+    api<AlterClientQuotasRequest, admin, Checker::controller>,
+    api<DescribeUserScramCredentialsRequest, admin, Checker::guard>,
+    api<AlterUserScramCredentialsRequest, admin, Checker::controller>,
+    api<DescribeQuorumRequest, admin, Checker::controller>,
+    api<UpdateFeaturesRequest, admin, Checker::controller>,
+    api<DescribeClusterRequest, admin, Checker::handler>,
+    api<DescribeProducersRequest, records, Checker::guard>,
+    api<UnregisterBrokerRequest, admin, Checker::controller>,
+    api<DescribeTransactionsRequest, transactions, Checker::guard>,
+    api<ListTransactionsRequest, transactions, Checker::guard>,
+    api<ConsumerGroupHeartbeatRequest, groups, Checker::guard>,
+    api<ConsumerGroupDescribeRequest, groups, Checker::guard>,
+    api<ListConfigResourcesRequest, admin, Checker::guard>,
+    api<DescribeTopicPartitionsRequest, admin, Checker::handler>,
+    api<ShareGroupHeartbeatRequest, share, Checker::guard>,
+    api<ShareGroupDescribeRequest, share, Checker::guard>,
+    api<ShareFetchRequest, share, Checker::guard>,
+    api<ShareAcknowledgeRequest, share, Checker::guard>,
+    api<AddRaftVoterRequest, admin, Checker::controller>,
+    api<RemoveRaftVoterRequest, admin, Checker::controller>,
+    api<InitializeShareGroupStateRequest, share, Checker::guard>,
+    api<ReadShareGroupStateRequest, share, Checker::guard>,
+    api<WriteShareGroupStateRequest, share, Checker::guard>,
+    api<DeleteShareGroupStateRequest, share, Checker::guard>,
+    api<ReadShareGroupStateSummaryRequest, share, Checker::guard>,
+    api<StreamsGroupHeartbeatRequest, groups, Checker::guard>,
+    api<StreamsGroupDescribeRequest, groups, Checker::guard>,
+    api<DescribeShareGroupOffsetsRequest, share, Checker::guard>,
+    api<AlterShareGroupOffsetsRequest, share, Checker::guard>,
+    api<DeleteShareGroupOffsetsRequest, share, Checker::guard>,
 };
-static_assert(std::ranges::is_sorted(apis, {}, &Api<Envelope>::key));
+static_assert(std::ranges::is_sorted(apis, {}, &server::Api<BrokerServices>::key));
 
 } // namespace
 
-std::span<const Api<Envelope>> served_apis() {
+std::span<const server::Api<BrokerServices>> served_apis() {
   return apis;
 }
 

@@ -11,13 +11,14 @@ using security::Operation;
 using security::ResourceType;
 
 /// A response that is only the error, unless `allowed`.
-template <class Request>
-Refusal<Request> refuse_unless(const Call<Request>&, const Status& allowed) {
+template <class Request, class Services>
+Refusal<Request> refuse_unless(const server::Call<Request, Services>&, const Status& allowed) {
   return allowed ? Refusal<Request>() : or_error<typename Request::Response>(allowed.error());
 }
 
 /// After any amendment that the call has already.
-template <class Request> void amend(Call<Request>& call, auto change) {
+template <class Request, class Services>
+void amend(server::Call<Request, Services>& call, auto change) {
   call.amend = [earlier = std::move(call.amend),
                 change = std::move(change)](typename Request::Response& response) {
     if (earlier) {
@@ -29,8 +30,9 @@ template <class Request> void amend(Call<Request>& call, auto change) {
 
 /// Takes out of `items` those that fail `check(item)`. For each of them,
 /// `refuse(response, item, error)` adds to the response.
-template <class Request, class Item>
-void sift(Call<Request>& call, std::vector<Item>& items, const auto& check, auto refuse) {
+template <class Request, class Services, class Item>
+void sift(server::Call<Request, Services>& call, std::vector<Item>& items, const auto& check,
+          auto refuse) {
   std::vector<std::pair<Item, Error>> refused;
   for (Item& item : std::exchange(items, {})) {
     if (const Status allowed = check(item); allowed) {

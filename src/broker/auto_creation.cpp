@@ -1,9 +1,10 @@
 #include "broker/auto_creation.h"
 
-#include "base/count_down.h"
+#include "base/join.h"
 #include "base/logging.h"
 #include "base/warning_limiter.h"
 #include "broker/forwarder.h"
+#include "broker/metadata_follower.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
 
@@ -21,47 +22,52 @@ constexpr size_t max_attempted_topics = 20'000;
 /// What this broker has not been told is left to the controller's defaults.
 CreateTopicsRequest::CreatableTopic plain_topic(const std::string& name,
                                                 const config::BrokerSettings& settings) {
-  const auto if_set = [&](const char* setting) {
-    return settings.fixed.contains(setting) ? settings.number(setting) : -1;
+  const auto if_set = [&](config::NumberKey key) {
+    return settings.fixed.contains(key.name) ? settings.get(key) : -1;
   };
-  return {name, static_cast<int32_t>(if_set("num.partitions")),
-          static_cast<int16_t>(if_set("default.replication.factor"))};
+  return {name, static_cast<int32_t>(if_set(config::key::num_partitions)),
+          static_cast<int16_t>(if_set(config::key::default_replication_factor))};
 }
 
 CreateTopicsRequest::CreatableTopic offsets_topic(const config::BrokerSettings& settings) {
-  return {std::string(protocol::offsets_topic),
-          static_cast<int32_t>(settings.number("offsets.topic.num.partitions")),
-          static_cast<int16_t>(settings.number("offsets.topic.replication.factor")),
-          {},
-          {{"cleanup.policy", "compact"},
-           {"compression.type", "producer"},
-           {"segment.bytes", settings.text("offsets.topic.segment.bytes")}}};
+  return {
+      std::string(protocol::offsets_topic),
+      static_cast<int32_t>(settings.get(config::key::offsets_topic_num_partitions)),
+      static_cast<int16_t>(settings.get(config::key::offsets_topic_replication_factor)),
+      {},
+      {{"cleanup.policy", "compact"},
+       {"compression.type", "producer"},
+       {"segment.bytes", std::to_string(settings.get(config::key::offsets_topic_segment_bytes))}}};
 }
 
 CreateTopicsRequest::CreatableTopic share_state_topic(const config::BrokerSettings& settings) {
-  const std::string prefix = "share.coordinator.state.topic.";
-  return {std::string(protocol::share_state_topic),
-          static_cast<int32_t>(settings.number(prefix + "num.partitions")),
-          static_cast<int16_t>(settings.number(prefix + "replication.factor")),
-          {},
-          {{"cleanup.policy", "delete"},
-           {"compression.type", "producer"},
-           {"min.insync.replicas", settings.text(prefix + "min.isr")},
-           {"retention.ms", "-1"},
-           {"segment.bytes", settings.text(prefix + "segment.bytes")}}};
+  return {
+      std::string(protocol::share_state_topic),
+      static_cast<int32_t>(settings.get(config::key::share_coordinator_state_topic_num_partitions)),
+      static_cast<int16_t>(
+          settings.get(config::key::share_coordinator_state_topic_replication_factor)),
+      {},
+      {{"cleanup.policy", "delete"},
+       {"compression.type", "producer"},
+       {"min.insync.replicas",
+        std::to_string(settings.get(config::key::share_coordinator_state_topic_min_isr))},
+       {"retention.ms", "-1"},
+       {"segment.bytes",
+        std::to_string(settings.get(config::key::share_coordinator_state_topic_segment_bytes))}}};
 }
 
 CreateTopicsRequest::CreatableTopic
 transaction_state_topic(const config::BrokerSettings& settings) {
-  const std::string prefix = "transaction.state.log.";
   return {std::string(protocol::transaction_state_topic),
-          static_cast<int32_t>(settings.number(prefix + "num.partitions")),
-          static_cast<int16_t>(settings.number(prefix + "replication.factor")),
+          static_cast<int32_t>(settings.get(config::key::transaction_state_log_num_partitions)),
+          static_cast<int16_t>(settings.get(config::key::transaction_state_log_replication_factor)),
           {},
           {{"cleanup.policy", "compact"},
            {"compression.type", "uncompressed"},
-           {"min.insync.replicas", settings.text(prefix + "min.isr")},
-           {"segment.bytes", settings.text(prefix + "segment.bytes")},
+           {"min.insync.replicas",
+            std::to_string(settings.get(config::key::transaction_state_log_min_isr))},
+           {"segment.bytes",
+            std::to_string(settings.get(config::key::transaction_state_log_segment_bytes))},
            {"unclean.leader.election.enable", "false"}}};
 }
 
@@ -76,41 +82,24 @@ CreateTopicsRequest::CreatableTopic internal_topic(std::string_view name,
 
 } // namespace
 
-struct AutoCreation::Waiter {
-  Done done;
-  size_t attempts_left = 1;
-  std::optional<std::string> refusal;
-
-  void count_down() {
-    if (--attempts_left == 0) {
-      std::exchange(done, {})(refusal);
-    }
-  }
-};
-
 struct AutoCreation::Attempt {
   /// By topic; empty unless it has failed.
   std::map<std::string, std::string> refusals;
-  /// Each with a topic that it waits for, for a request in progress.
-  std::vector<std::pair<std::string, std::shared_ptr<Waiter>>> waiting;
+  /// Those who wait for it, until it ends or has taken too long.
+  std::vector<Task> waiting;
+  net::Scheduler::Handle deadline;
   bool is_over = false;
-
-  void tell(const std::string& topic, Waiter& waiter) const {
-    if (const std::string& reason = refusals.at(topic); !reason.empty() && !waiter.refusal) {
-      waiter.refusal = fmt::format("{}: {}", topic, reason);
-    }
-    waiter.count_down();
-  }
 
   void end_waiting() {
     is_over = true;
-    for (const auto& [topic, waiter] : std::exchange(waiting, {})) {
-      tell(topic, *waiter);
+    deadline.cancel();
+    for (const Task& tell : std::exchange(waiting, {})) {
+      tell();
     }
   }
 };
 
-void AutoCreation::create(Forwarder& controller, const Arrival* client, Topics topics, Done done) {
+void AutoCreation::create(const server::RequestContext* client, Topics topics, Done done) {
   Caller caller;
   if (client != nullptr) {
     // In the newest version a request past the quota is refused, and not only told to wait.
@@ -119,14 +108,14 @@ void AutoCreation::create(Forwarder& controller, const Arrival* client, Topics t
               .principal = client->peer->principal,
               .is_auto_creation = true};
   }
-  loop_.post(
-      [this, &controller, caller, topics = std::move(topics), done = std::move(done)]() mutable {
-        start(controller, caller, std::move(topics), std::move(done));
-      });
+  loop_.post([this, caller, topics = std::move(topics), done = std::move(done)]() mutable {
+    start(caller, topics, std::move(done));
+  });
 }
 
-void AutoCreation::start(Forwarder& controller, const Caller& caller, Topics topics, Done done) {
-  const auto waiter = std::make_shared<Waiter>(Waiter{std::move(done)});
+void AutoCreation::start(const Caller& caller, const Topics& topics, Done done) {
+  const auto refusal = std::make_shared<std::optional<std::string>>();
+  const Join join([refusal, done = std::move(done)] { done(*refusal); });
   const auto fresh = std::make_shared<Attempt>();
   Topics untried;
   for (const auto& topic : topics) {
@@ -138,27 +127,29 @@ void AutoCreation::start(Forwarder& controller, const Caller& caller, Topics top
       fresh->refusals.emplace(topic.name, "");
       untried.push_back(topic);
     }
-    ++waiter->attempts_left;
-    if (Attempt& attempt = *attempts_.at(topic.name); attempt.is_over) {
-      attempt.tell(topic.name, *waiter);
+    Attempt& attempt = *attempts_.at(topic.name);
+    auto tell = join.part([&attempt, name = topic.name, refusal] {
+      if (const std::string& reason = attempt.refusals.at(name); !reason.empty() && !*refusal) {
+        *refusal = fmt::format("{}: {}", name, reason);
+      }
+    });
+    if (attempt.is_over) {
+      tell();
     } else {
-      attempt.waiting.emplace_back(topic.name, waiter);
+      attempt.waiting.emplace_back(std::move(tell));
     }
   }
-  waiter->count_down();
+  join.close();
   if (!untried.empty()) {
-    send(controller, caller, std::move(untried), fresh);
+    send(caller, std::move(untried), fresh);
   }
 }
 
-void AutoCreation::send(Forwarder& controller, const Caller& caller, Topics topics,
+void AutoCreation::send(const Caller& caller, Topics topics,
                         const std::shared_ptr<Attempt>& attempt) {
-  scheduler_.after(max_wait_ms, [weak = std::weak_ptr(attempt)] {
-    if (const auto overdue = weak.lock()) {
-      overdue->end_waiting();
-    }
-  });
-  controller.send(
+  attempt->deadline =
+      scheduler_.schedule(max_wait_ms, [&overdue = *attempt] { overdue.end_waiting(); });
+  controller_.send(
       CreateTopicsRequest{std::move(topics)},
       [this, attempt](const Result<protocol::CreateTopicsResponse>& response) {
         loop_.post([this, attempt, response] { conclude(*attempt, response); });
@@ -192,29 +183,30 @@ void AutoCreation::conclude(Attempt& attempt,
   attempt.end_waiting();
 }
 
-void with_internal_topic(Services& services, std::string_view name, Task then) {
-  if (services.view()->image->topics.find(name) != nullptr) {
+void AutoCreation::with_internal_topic(std::string_view name, Task then) {
+  const auto view = metadata_.view();
+  if (view->image->topics.find(name) != nullptr) {
     then();
   } else {
-    services.auto_creation.create(services.controller, nullptr,
-                                  {internal_topic(name, services.view()->settings)},
-                                  [then = std::move(then)](const auto&) { then(); });
+    create(nullptr, {internal_topic(name, view->settings)},
+           [then = std::move(then)](const auto&) { then(); });
   }
 }
 
-void create_missing_topics(const Envelope& call, const std::vector<std::string>& names, Task done) {
-  Services& services = call.services;
-  const auto view = services.view();
-  AutoCreation::Topics internal;
-  AutoCreation::Topics plain;
+void AutoCreation::create_missing(const server::RequestContext& client,
+                                  const std::vector<std::string>& names, Task done) {
+  const auto view = metadata_.view();
+  Topics internal;
+  Topics plain;
   for (const std::string& name : names) {
     protocol::is_internal_topic(name) ? internal.push_back(internal_topic(name, view->settings))
                                       : plain.push_back(plain_topic(name, view->settings));
   }
-  const auto created = count_down(2, std::move(done));
+  const Join join(std::move(done));
   // All clients need the internal topics, so those do not wait for the quota of one.
-  services.auto_creation.create(services.controller, nullptr, std::move(internal), created);
-  services.auto_creation.create(services.controller, &call, std::move(plain), created);
+  create(nullptr, std::move(internal), join.part());
+  create(&client, std::move(plain), join.part());
+  join.close();
 }
 
 } // namespace beck::broker

@@ -1,6 +1,5 @@
 #include "broker/endpoints.h"
 
-#include "broker/services.h"
 #include "replica/cluster_view.h"
 
 namespace beck::broker {
@@ -9,26 +8,6 @@ namespace {
 const metadata::Broker* find_live(const metadata::ClusterImage& image, NodeId id) {
   const auto found = image.brokers.find(id);
   return found != image.brokers.end() && !found->second.fenced ? &found->second : nullptr;
-}
-
-} // namespace
-
-std::optional<Address> address_of(const metadata::Broker& broker, const Envelope& caller) {
-  if (broker.broker_id == caller.services.node_id) {
-    return caller.peer->broker_address;
-  }
-  for (const auto& endpoint : broker.end_points) {
-    if (endpoint.name == caller.peer->listener_name) {
-      return Address{endpoint.host, endpoint.port};
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Address> live_address_of(const metadata::ClusterImage& image, NodeId broker,
-                                       const Envelope& caller) {
-  const metadata::Broker* live = find_live(image, broker);
-  return live != nullptr ? address_of(*live, caller) : std::nullopt;
 }
 
 std::vector<NodeId> offline_replicas(const metadata::ClusterImage& image,
@@ -41,6 +20,35 @@ std::vector<NodeId> offline_replicas(const metadata::ClusterImage& image,
     }
   }
   return offline;
+}
+
+} // namespace
+
+std::optional<Address> address_of(const metadata::Broker& broker, const server::Peer& caller) {
+  if (broker.broker_id == caller.broker_id) {
+    return caller.broker_address;
+  }
+  for (const auto& endpoint : broker.end_points) {
+    if (endpoint.name == caller.listener_name) {
+      return Address{endpoint.host, endpoint.port};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Address> live_address_of(const metadata::ClusterImage& image, NodeId broker,
+                                       const server::Peer& caller) {
+  const metadata::Broker* live = find_live(image, broker);
+  return live != nullptr ? address_of(*live, caller) : std::nullopt;
+}
+
+metadata::AvailabilityOf availability_for(const metadata::ClusterImage& image,
+                                          const server::Peer& caller) {
+  return [&image, &caller](const metadata::PartitionState& state) {
+    return metadata::Availability{live_address_of(image, state.leader, caller) ? state.leader
+                                                                               : NodeId(),
+                                  offline_replicas(image, state)};
+  };
 }
 
 std::pair<NodeId, LeaderEpoch> known_leader(const replica::ClusterView& view, Uuid topic_id,

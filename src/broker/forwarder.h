@@ -2,6 +2,7 @@
 
 #include "base/executor.h"
 #include "broker/handler.h"
+#include "controller/caller_of.h"
 #include "controller/refusals.h"
 
 namespace beck::broker {
@@ -33,15 +34,11 @@ private:
   Executor& metadata_queue_;
 };
 
-inline controller::Caller caller_of(const Arrival& call) {
-  return {call.version(), call.header.client_id, call.peer->principal};
-}
-
 /// Answers a call with the controller's answer or, if that gives none, with why.
-template <class Request> void forward(Call<Request> call) {
+template <class Request, class Services> void forward(server::Call<Request, Services> call) {
   Forwarder& controller = call.services.controller;
   Request request = call.request;
-  controller::Caller caller = caller_of(call);
+  controller::Caller caller = controller::caller_of(call);
   controller.send(
       std::move(request),
       [call = std::move(call)](auto response) mutable {

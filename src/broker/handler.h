@@ -1,20 +1,20 @@
 #pragma once
 
-#include "broker/call.h"
-#include "broker/services.h"
+#include "server/call.h"
 
 namespace beck::broker {
 
-/// Each file in handlers/ defines this for one API, and api_table.cpp lists it. It is called on the
-/// connection's loop, where it must not block.
-template <class Request> void handle(Call<Request> call);
+/// Each API has a file of its name, in its family's folder, that defines this. api_table.cpp lists
+/// them. It is called on the connection's loop, where it must not block.
+template <class Request, class Services> void handle(server::Call<Request, Services> call);
 
 template <class Request> using Refusal = std::optional<typename Request::Response>;
 
-/// The files in guards/ define this for the APIs that api_table.cpp lists as guarded. It runs
+/// Each family's guards define this for the APIs that api_table.cpp lists as guarded. It runs
 /// before the handler, unless the caller may do anything. It refuses the whole call, or takes out
 /// of the request what is not allowed and sets the call's `amend`.
-template <class Request> Refusal<Request> guard(Call<Request>& call);
+template <class Request, class Services>
+Refusal<Request> guard(server::Call<Request, Services>& call);
 
 /// Sets the error code and message of a response, or of an entry in one.
 void set_error(auto& entry, const Error& error) {

@@ -1,5 +1,7 @@
 #include "broker/metadata_follower.h"
 
+#include "broker/services.h"
+
 namespace beck::broker {
 
 void MetadataFollower::on_commit(Offset end, std::shared_ptr<const metadata::ClusterImage> image) {
@@ -17,15 +19,19 @@ void MetadataFollower::on_commit(Offset end, std::shared_ptr<const metadata::Clu
   });
 }
 
-void MetadataFollower::start_publishing(NodeId self, BrokerEpoch epoch) {
-  queue_.post([this, self, epoch] {
+void MetadataFollower::start_publishing(NodeId self, BrokerEpoch epoch, ViewMaker make_view,
+                                        Task after_view) {
+  queue_.post([this, self, epoch, make_view = std::move(make_view),
+               after_view = std::move(after_view)]() mutable {
+    make_view_ = std::move(make_view);
+    after_view_ = std::move(after_view);
     awaited_registration_ = {self, epoch};
     publish();
   });
 }
 
 void MetadataFollower::publish(Offset end) {
-  if (!is_publishing_ && image_) {
+  if (!is_publishing_ && image_ && make_view_) {
     const auto [self, epoch] = awaited_registration_;
     const auto own = image_->brokers.find(self);
     is_publishing_ = own != image_->brokers.end() && own->second.broker_epoch >= epoch;
@@ -46,7 +52,7 @@ std::shared_ptr<const replica::ClusterView> MetadataFollower::view() const {
   return view_;
 }
 
-std::shared_ptr<const replica::ClusterView> Services::view() const {
+std::shared_ptr<const replica::ClusterView> CommonServices::view() const {
   return metadata.view();
 }
 

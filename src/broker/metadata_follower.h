@@ -1,6 +1,6 @@
 #pragma once
 
-#include "broker/services.h"
+#include "base/worker_pool.h"
 #include "controller/channel.h"
 #include "replica/cluster_view.h"
 
@@ -15,15 +15,17 @@ public:
   using ViewMaker =
       Callback<View(const replica::ClusterView&, std::shared_ptr<const metadata::ClusterImage>)>;
 
-  /// `queue` runs tasks one at a time, in order. `after_view` runs there once clients can see one.
-  MetadataFollower(Executor& queue, ViewMaker make_view, Task after_view)
-      : queue_(queue), make_view_(std::move(make_view)), after_view_(std::move(after_view)) {}
+  /// The thread on which views are made, which runs tasks one at a time, in order.
+  Executor& queue() { return queue_; }
+  /// Waits for that thread, and ends it.
+  void stop() { queue_.finish(); }
 
   void on_commit(Offset end, std::shared_ptr<const metadata::ClusterImage> image) override;
 
   /// There are no views until this is called and an image has the broker at `epoch`, as earlier
   /// ones may show its last run as a leader. The first view comes once the logs are loaded.
-  void start_publishing(NodeId self, BrokerEpoch epoch);
+  /// `after_view` runs on the queue once clients can see a view. Both are called until stop().
+  void start_publishing(NodeId self, BrokerEpoch epoch, ViewMaker make_view, Task after_view);
 
   /// How far the metadata log has been acted on, from any thread.
   Offset end_offset() const { return end_offset_; }
@@ -34,9 +36,8 @@ public:
   void publish(Offset end = Offset());
 
 private:
-  Executor& queue_;
-  const ViewMaker make_view_;
-  const Task after_view_;
+  ViewMaker make_view_;
+  Task after_view_;
   std::shared_ptr<const metadata::ClusterImage> image_;
   std::pair<NodeId, BrokerEpoch> awaited_registration_;
   std::atomic<Offset> end_offset_{Offset(0)};
@@ -45,6 +46,8 @@ private:
   /// The latest that was committed, which the queue may not have come to.
   std::pair<Offset, std::shared_ptr<const metadata::ClusterImage>> latest_;
   std::shared_ptr<const replica::ClusterView> view_ = std::make_shared<replica::ClusterView>();
+  /// Last, so that its thread ends first.
+  WorkerPool queue_{"beck-metadata", 1};
 };
 
 } // namespace beck::broker

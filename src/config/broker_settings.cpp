@@ -139,12 +139,12 @@ std::string listener_prefix(std::string_view listener) {
   return fmt::format("listener.name.{}.", to_lower(listener));
 }
 
-std::string BrokerSettings::text(std::string_view name) const {
-  return value_of(*this, broker_setting_named(name)).value_or("");
+std::string BrokerSettings::get(TextKey key) const {
+  return value_of(*this, broker_setting_named(key.name)).value_or("");
 }
 
-int64_t BrokerSettings::number(std::string_view name) const {
-  return parse_number<int64_t>(text(name)).value_or(-1);
+int64_t BrokerSettings::get(NumberKey key) const {
+  return parse_number<int64_t>(get(TextKey{key.name})).value_or(-1);
 }
 
 Result<std::vector<std::string>> check_fixed_settings(const Properties& fixed) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "config/broker_keys.h"
 #include "config/properties.h"
 #include "config/setting.h"
 
@@ -43,10 +44,10 @@ struct BrokerSettings {
     return own.contains(name) || cluster_wide.contains(name) || fixed.contains(name);
   }
 
-  // These take a name from the table. No value reads as "", -1 or false.
-  std::string text(std::string_view name) const;
-  int64_t number(std::string_view name) const;
-  bool flag(std::string_view name) const { return text(name) == "true"; }
+  // A setting that has no value reads as "", -1 or false.
+  std::string get(TextKey key) const;
+  int64_t get(NumberKey key) const;
+  bool get(FlagKey key) const { return get(TextKey{key.name}) == "true"; }
 };
 
 /// "listener.name.NAME.", in lower case.

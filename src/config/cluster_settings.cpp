@@ -16,14 +16,15 @@ bool is_loopback(const Address& address) {
 }
 
 Status read_controllers(const BrokerSettings& settings, NodeConfig& config) {
-  for (const std::string& item : split_list(settings.text("controller.quorum.bootstrap.servers"))) {
+  for (const std::string& item :
+       split_list(settings.get(key::controller_quorum_bootstrap_servers))) {
     const auto address = Address::parse(item);
     if (!address || address->host.empty() || item.find('@') != std::string::npos) {
       return failure("controller.quorum.bootstrap.servers has '{}', which is not HOST:PORT", item);
     }
     config.bootstrap_servers.push_back(*address);
   }
-  for (const std::string& item : split_list(settings.text("controller.quorum.voters"))) {
+  for (const std::string& item : split_list(settings.get(key::controller_quorum_voters))) {
     const auto parts = split(item, '@');
     const NodeId id(parse_number<int32_t>(parts.front()).value_or(-1));
     const auto address = Address::parse(parts.back());
@@ -56,7 +57,7 @@ bool names_only_itself(const NodeConfig& config) {
 }
 
 Status check_place_in_cluster(const BrokerSettings& settings, const NodeConfig& config) {
-  const std::string roles = settings.text("process.roles");
+  const std::string roles = settings.get(key::process_roles);
   // Or a forgotten line would make a controller of a broker.
   if (!settings.fixed.contains("process.roles")) {
     return failure("controller.quorum.{} names other controllers, so process.roles must say what "
@@ -71,7 +72,7 @@ Status check_place_in_cluster(const BrokerSettings& settings, const NodeConfig& 
                    "controller.quorum.voters must say where the controllers are",
                    roles);
   }
-  if (settings.text("controller.listener.names").empty()) {
+  if (settings.get(key::controller_listener_names).empty()) {
     return failure("with process.roles={}, controller.listener.names must name the controllers' "
                    "listener",
                    roles);
@@ -112,7 +113,7 @@ Status advertise_to_brokers(const BrokerSettings& settings, NodeConfig& config) 
                    "brokers reach each other",
                    name);
   }
-  if (settings.number("replica.fetch.wait.max.ms") > settings.number("replica.lag.time.max.ms")) {
+  if (settings.get(key::replica_fetch_wait_max_ms) > settings.get(key::replica_lag_time_max_ms)) {
     return failure("replica.fetch.wait.max.ms is more than replica.lag.time.max.ms");
   }
   return {};
@@ -124,7 +125,7 @@ void warn_of_open_listeners(const BrokerSettings& settings, NodeConfig& config) 
       const bool authenticates =
           has_sasl(listener.protocol) ||
           (has_tls(listener.protocol) &&
-           settings.of_listener(listener.name).text("ssl.client.auth") == "required");
+           settings.of_listener(listener.name).get(key::ssl_client_auth) == "required");
       if (!authenticates && !is_loopback(listener.address)) {
         config.warnings.push_back(fmt::format(
             "the listener {} on {} can be reached from other machines, and authenticates nobody",
@@ -137,14 +138,14 @@ void warn_of_open_listeners(const BrokerSettings& settings, NodeConfig& config) 
 } // namespace
 
 void read_roles(const BrokerSettings& settings, NodeConfig& config) {
-  const std::vector<std::string> roles = split_list(settings.text("process.roles"));
+  const std::vector<std::string> roles = split_list(settings.get(key::process_roles));
   config.is_broker = roles.empty() || std::ranges::count(roles, "broker") > 0;
   config.is_controller = roles.empty() || std::ranges::count(roles, "controller") > 0;
 }
 
 Status read_cluster_settings(const BrokerSettings& settings, NodeConfig& config) {
   BECK_TRY(read_controllers(settings, config));
-  if (const auto names = split_list(to_upper(settings.text("controller.listener.names")));
+  if (const auto names = split_list(to_upper(settings.get(key::controller_listener_names)));
       !names.empty()) {
     config.controller_listener_name = names.front();
   }
@@ -169,7 +170,7 @@ Status read_cluster_settings(const BrokerSettings& settings, NodeConfig& config)
     if (!listener.advertised && !is_everywhere(listener.address)) {
       listener.advertised = listener.address;
     }
-    if (!listener.advertised && settings.flag("controller.quorum.auto.join.enable")) {
+    if (!listener.advertised && settings.get(key::controller_quorum_auto_join_enable)) {
       return failure("the listener {} is on every address, so advertised.listeners must say at "
                      "which the voters reach it",
                      listener.name);

@@ -35,7 +35,7 @@ struct Bound {
     const std::string_view rest = setting.substr(dot);
     name = fmt::format("group.{}.{}{}", setting.substr(0, dot), is_upper ? "max" : "min",
                        rest == ".num.standby.replicas" ? ".standby.replicas" : rest);
-    value = find_broker_setting(name) != nullptr ? settings.number(name) : value;
+    value = find_broker_setting(name) != nullptr ? settings.get(NumberKey{name}) : value;
   }
 };
 
@@ -101,7 +101,7 @@ Status check_group_defaults(const BrokerSettings& settings) {
       BECK_TRY(check_bounds(settings, {}, setting));
     }
   }
-  if (split_list(settings.text("group.consumer.assignors")).empty()) {
+  if (split_list(settings.get(key::group_consumer_assignors)).empty()) {
     return failure("group.consumer.assignors must name an assignor");
   }
   return check_sessions(settings, {});
@@ -114,22 +114,23 @@ GroupConfig GroupConfig::resolve(const BrokerSettings& settings, const Propertie
         Bound(settings, name, true).value);
   };
   const auto membership = [&](const std::string& kind) {
-    return Membership{number(kind + ".session.timeout.ms"), number(kind + ".heartbeat.interval.ms"),
-                      number(kind + ".assignment.interval.ms"),
-                      members_allowed_by(settings.number("group." + kind + ".max.size"))};
+    return MemberLimits{number(kind + ".session.timeout.ms"),
+                        number(kind + ".heartbeat.interval.ms"),
+                        number(kind + ".assignment.interval.ms"),
+                        members_allowed_by(settings.get(NumberKey{"group." + kind + ".max.size"}))};
   };
-  const std::string policy = to_lower(settings.text("group.consumer.migration.policy"));
+  const std::string policy = to_lower(settings.get(key::group_consumer_migration_policy));
   const std::string reset = text_of(settings, overrides, reset_setting);
   return {
       .consumer = membership("consumer"),
-      .assignors = split_list(settings.text("group.consumer.assignors")),
+      .assignors = split_list(settings.get(key::group_consumer_assignors)),
       .allows_upgrade = policy == "bidirectional" || policy == "upgrade",
       .allows_downgrade = policy == "bidirectional" || policy == "downgrade",
       .share = membership("share"),
       .lock_duration_ms = number("share.record.lock.duration.ms"),
       .delivery_count_limit = number("share.delivery.count.limit"),
       .max_record_locks = number("share.partition.max.record.locks"),
-      .max_share_sessions = settings.number("group.share.max.share.sessions"),
+      .max_share_sessions = settings.get(key::group_share_max_share_sessions),
       .allows_renewal = text_of(settings, overrides, "share.renew.acknowledge.enable") == "true",
       .reads_committed = text_of(settings, overrides, "share.isolation.level") == "read_committed",
       .start_age_ms = age_in(reset),

@@ -16,20 +16,20 @@ Status check_group_defaults(const BrokerSettings& settings);
 
 /// The settings of a consumer, share or streams group, parsed.
 struct GroupConfig {
-  struct Membership {
+  struct MemberLimits {
     int64_t session_timeout_ms = 0;
     int64_t heartbeat_interval_ms = 0;
     int64_t assignment_interval_ms = 0;
     int64_t max_members = 0;
   };
 
-  Membership consumer;
+  MemberLimits consumer;
   /// The first is the default.
   std::vector<std::string> assignors;
   bool allows_upgrade = false;
   bool allows_downgrade = false;
 
-  Membership share;
+  MemberLimits share;
   int64_t lock_duration_ms = 0;
   int64_t delivery_count_limit = 0;
   int64_t max_record_locks = 0;
@@ -40,7 +40,7 @@ struct GroupConfig {
   std::optional<int64_t> start_age_ms;
   bool starts_at_earliest = false;
 
-  Membership streams;
+  MemberLimits streams;
   int64_t initial_rebalance_delay_ms = 0;
   int64_t standby_replicas = 0;
 

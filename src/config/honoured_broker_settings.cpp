@@ -1,4 +1,4 @@
-#include "config/setting.h"
+#include "config/broker_keys.h"
 
 #include <algorithm>
 
@@ -8,30 +8,29 @@ namespace {
 using enum Type;
 
 constexpr Setting honoured_table[] = {
-    Setting{
-        "acks.all.fsync", boolean, "true",
+    row(key::acks_all_fsync, boolean, "true",
         "Whether acks=all, offset commits and transactions are fsynced before they are answered "
         "or read, and other writes within a second. With false, as in Kafka, a power cut loses "
-        "acknowledged records."},
-    Setting{"add.partitions.to.txn.retry.backoff.max.ms", int32, "100",
-            "How long a request waits for the markers of a transaction that is ending."}
+        "acknowledged records."),
+    row(key::add_partitions_to_txn_retry_backoff_max_ms, int32, "100",
+        "How long a request waits for the markers of a transaction that is ending.")
         .at_least(0),
-    Setting{"add.partitions.to.txn.retry.backoff.ms", int32, "20",
-            "How often another broker's coordinator is asked again during that wait."}
+    row(key::add_partitions_to_txn_retry_backoff_ms, int32, "20",
+        "How often another broker's coordinator is asked again during that wait.")
         .at_least(1),
-    Setting{"advertised.listeners", list, nullptr,
-            "The addresses that clients are told to use. Without it, each is told the one that it "
-            "reached."},
-    Setting{"auto.create.topics.enable", boolean, "true",
-            "Whether asking for a topic that does not exist creates it."},
-    Setting{"auto.leader.rebalance.enable", boolean, "true",
-            "Whether a controller gives partitions back to their first replicas."},
-    Setting{"broker.heartbeat.interval.ms", int32, "2000",
-            "How often a broker in a cluster tells the controller that it is alive."},
-    Setting{"broker.id", int32, "-1", "An older name for node.id."},
-    Setting{"broker.rack", string, nullptr, "The rack that clients are told this broker is in."},
-    Setting{"broker.session.timeout.ms", int32, "9000",
-            "How long a controller waits for a broker's heartbeat before it fences that."},
+    row(key::advertised_listeners, list, nullptr,
+        "The addresses that clients are told to use. Without it, each is told the one that it "
+        "reached."),
+    row(key::auto_create_topics_enable, boolean, "true",
+        "Whether asking for a topic that does not exist creates it."),
+    row(key::auto_leader_rebalance_enable, boolean, "true",
+        "Whether a controller gives partitions back to their first replicas."),
+    row(key::broker_heartbeat_interval_ms, int32, "2000",
+        "How often a broker in a cluster tells the controller that it is alive."),
+    row(key::broker_id, int32, "-1", "An older name for node.id."),
+    row(key::broker_rack, string, nullptr, "The rack that clients are told this broker is in."),
+    row(key::broker_session_timeout_ms, int32, "9000",
+        "How long a controller waits for a broker's heartbeat before it fences that."),
     Setting{"compression.gzip.level", int32, "-1",
             "The default for the topic setting compression.gzip.level."}
         .within(-1, 9)
@@ -48,44 +47,44 @@ constexpr Setting honoured_table[] = {
             "The default for the topic setting compression.zstd.level."}
         .within(-131072, 22)
         .dynamic(),
-    Setting{"controlled.shutdown.enable", boolean, "true",
-            "Whether a broker in a cluster hands over what it leads before it stops."},
-    Setting{"controller.listener.names", list, nullptr,
-            "The listeners that belong to controllers. Nodes reach them on the first."},
-    Setting{"controller.quorum.auto.join.enable", boolean, "false",
-            "Whether a controller makes itself a voter of a dynamic quorum."},
-    Setting{"controller.quorum.bootstrap.servers", list, "",
-            "Where to look for the controllers of a dynamic quorum."},
-    Setting{"controller.quorum.election.backoff.max.ms", int32, "1000",
-            "The longest that a voter leaves to others after its leader has resigned."}
+    row(key::controlled_shutdown_enable, boolean, "true",
+        "Whether a broker in a cluster hands over what it leads before it stops."),
+    row(key::controller_listener_names, list, nullptr,
+        "The listeners that belong to controllers. Nodes reach them on the first."),
+    row(key::controller_quorum_auto_join_enable, boolean, "false",
+        "Whether a controller makes itself a voter of a dynamic quorum."),
+    row(key::controller_quorum_bootstrap_servers, list, "",
+        "Where to look for the controllers of a dynamic quorum."),
+    row(key::controller_quorum_election_backoff_max_ms, int32, "1000",
+        "The longest that a voter leaves to others after its leader has resigned.")
         .at_least(0),
-    Setting{"controller.quorum.election.timeout.ms", int32, "1000",
-            "How long an election may take; at random, up to twice that."}
+    row(key::controller_quorum_election_timeout_ms, int32, "1000",
+        "How long an election may take; at random, up to twice that.")
         .at_least(0),
-    Setting{"controller.quorum.fetch.max.bytes", int32, "1048576",
-            "How much of the metadata log is asked for at once."}
+    row(key::controller_quorum_fetch_max_bytes, int32, "1048576",
+        "How much of the metadata log is asked for at once.")
         .at_least(1),
-    Setting{"controller.quorum.fetch.snapshot.max.bytes", int32, "1048576",
-            "How much of a snapshot of the metadata is asked for at once."}
+    row(key::controller_quorum_fetch_snapshot_max_bytes, int32, "1048576",
+        "How much of a snapshot of the metadata is asked for at once.")
         .at_least(1),
-    Setting{"controller.quorum.fetch.timeout.ms", int32, "2000",
-            "How long a voter follows a silent leader. A leader resigns after 1.5 times that."}
+    row(key::controller_quorum_fetch_timeout_ms, int32, "2000",
+        "How long a voter follows a silent leader. A leader resigns after 1.5 times that.")
         .at_least(0),
-    Setting{"controller.quorum.request.timeout.ms", int32, "2000",
-            "How long a controller may take to answer before another is tried."}
+    row(key::controller_quorum_request_timeout_ms, int32, "2000",
+        "How long a controller may take to answer before another is tried.")
         .at_least(0),
-    Setting{"controller.quorum.retry.backoff.ms", int32, "20",
-            "The first wait before a controller is asked again."}
+    row(key::controller_quorum_retry_backoff_ms, int32, "20",
+        "The first wait before a controller is asked again.")
         .at_least(0),
-    Setting{"controller.quorum.voters", list, "",
-            "The controllers of a static quorum, as ID@HOST:PORT."},
-    Setting{"default.replication.factor", int32, "1",
-            "The replicas of a topic that is created without a number."},
-    Setting{"delete.topic.enable", boolean, "true", "Whether topics may be deleted."},
-    Setting{"fetch.max.bytes", int32, "57671680", "The most bytes in the answer to one fetch."}
+    row(key::controller_quorum_voters, list, "",
+        "The controllers of a static quorum, as ID@HOST:PORT."),
+    row(key::default_replication_factor, int32, "1",
+        "The replicas of a topic that is created without a number."),
+    row(key::delete_topic_enable, boolean, "true", "Whether topics may be deleted."),
+    row(key::fetch_max_bytes, int32, "57671680", "The most bytes in the answer to one fetch.")
         .at_least(1024),
-    Setting{"follower.replication.throttled.rate", int64, "9223372036854775807",
-            "The bytes a second that throttled followers may fetch."}
+    row(key::follower_replication_throttled_rate, int64, "9223372036854775807",
+        "The bytes a second that throttled followers may fetch.")
         .at_least(0)
         .dynamic()
         .hidden(),
@@ -93,8 +92,8 @@ constexpr Setting honoured_table[] = {
             "The default for the group setting consumer.assignment.interval.ms."}
         .at_least(0)
         .dynamic(),
-    Setting{"group.consumer.assignors", list, "uniform,range",
-            "The assignors that consumer groups may ask for; the first is the default."}
+    row(key::group_consumer_assignors, list, "uniform,range",
+        "The assignors that consumer groups may ask for; the first is the default.")
         .one_of("uniform,range"),
     Setting{"group.consumer.heartbeat.interval.ms", int32, "5000",
             "The default for the group setting consumer.heartbeat.interval.ms."}
@@ -111,9 +110,9 @@ constexpr Setting honoured_table[] = {
     Setting{"group.consumer.max.size", int32, "2147483647",
             "The most members in one consumer group. The default stands for 20,000."}
         .at_least(1),
-    Setting{"group.consumer.migration.policy", string, "bidirectional",
-            "In which directions a live group may change between the classic and the consumer "
-            "protocol."}
+    row(key::group_consumer_migration_policy, string, "bidirectional",
+        "In which directions a live group may change between the classic and the consumer "
+        "protocol.")
         .one_of(
             "bidirectional,upgrade,downgrade,disabled,BIDIRECTIONAL,UPGRADE,DOWNGRADE,DISABLED"),
     Setting{"group.consumer.min.assignment.interval.ms", int32, "0",
@@ -128,15 +127,15 @@ constexpr Setting honoured_table[] = {
     Setting{"group.consumer.session.timeout.ms", int32, "45000",
             "The default for the group setting consumer.session.timeout.ms."}
         .at_least(1),
-    Setting{"group.initial.rebalance.delay.ms", int32, "3000",
-            "How long a new group waits for more members. On a lone node the default is 0."},
-    Setting{"group.max.session.timeout.ms", int32, "1800000",
-            "The longest session timeout that a group member may ask for."},
-    Setting{"group.max.size", int32, "2147483647",
-            "The most members in one group. The default stands for 20,000."}
+    row(key::group_initial_rebalance_delay_ms, int32, "3000",
+        "How long a new group waits for more members. On a lone node the default is 0."),
+    row(key::group_max_session_timeout_ms, int32, "1800000",
+        "The longest session timeout that a group member may ask for."),
+    row(key::group_max_size, int32, "2147483647",
+        "The most members in one group. The default stands for 20,000.")
         .at_least(1),
-    Setting{"group.min.session.timeout.ms", int32, "6000",
-            "The shortest session timeout that a group member may ask for."},
+    row(key::group_min_session_timeout_ms, int32, "6000",
+        "The shortest session timeout that a group member may ask for."),
     Setting{"group.share.assignment.interval.ms", int32, "1000",
             "The default for the group setting share.assignment.interval.ms."}
         .at_least(0)
@@ -165,8 +164,8 @@ constexpr Setting honoured_table[] = {
     Setting{"group.share.max.session.timeout.ms", int32, "60000",
             "The greatest share.session.timeout.ms that a group may have."}
         .at_least(1),
-    Setting{"group.share.max.share.sessions", int32, "2000",
-            "The most share consumers that this broker serves at once."}
+    row(key::group_share_max_share_sessions, int32, "2000",
+        "The most share consumers that this broker serves at once.")
         .at_least(1),
     Setting{"group.share.max.size", int32, "200", "The most members in one share group."}.within(
         1, 1000),
@@ -237,35 +236,35 @@ constexpr Setting honoured_table[] = {
     Setting{"group.streams.session.timeout.ms", int32, "45000",
             "The default for the group setting streams.session.timeout.ms."}
         .at_least(1),
-    Setting{"initial.broker.registration.timeout.ms", int32, "60000",
-            "How long a broker that starts waits to be let into its cluster."},
-    Setting{"inter.broker.listener.name", string, nullptr,
-            "The listener on which brokers reach each other."},
-    Setting{"leader.imbalance.check.interval.seconds", int64, "300",
-            "How often auto.leader.rebalance.enable acts."}
+    row(key::initial_broker_registration_timeout_ms, int32, "60000",
+        "How long a broker that starts waits to be let into its cluster."),
+    row(key::inter_broker_listener_name, string, nullptr,
+        "The listener on which brokers reach each other."),
+    row(key::leader_imbalance_check_interval_seconds, int64, "300",
+        "How often auto.leader.rebalance.enable acts.")
         .at_least(1),
-    Setting{"leader.replication.throttled.rate", int64, "9223372036854775807",
-            "The bytes a second that throttled leaders may send to followers."}
+    row(key::leader_replication_throttled_rate, int64, "9223372036854775807",
+        "The bytes a second that throttled leaders may send to followers.")
         .at_least(0)
         .dynamic()
         .hidden(),
-    Setting{"listener.security.protocol.map", string,
-            "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT",
-            "Each listener's protocol: PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL."},
-    Setting{"listeners", list, "PLAINTEXT://:9092",
-            "Where to listen, as NAME://HOST:PORT. The default is port 9092 on loopback."},
-    Setting{"log.cleaner.backoff.ms", int64, "15000",
-            "How often the broker looks for logs to compact."}
+    row(key::listener_security_protocol_map, string,
+        "SASL_SSL:SASL_SSL,PLAINTEXT:PLAINTEXT,SSL:SSL,SASL_PLAINTEXT:SASL_PLAINTEXT",
+        "Each listener's protocol: PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL."),
+    row(key::listeners, list, "PLAINTEXT://:9092",
+        "Where to listen, as NAME://HOST:PORT. The default is port 9092 on loopback."),
+    row(key::log_cleaner_backoff_ms, int64, "15000",
+        "How often the broker looks for logs to compact.")
         .at_least(0)
         .dynamic(),
-    Setting{"log.cleaner.dedupe.buffer.size", int64, "134217728",
-            "The most memory for the keys of one pass of compaction, at 32 bytes a key."}
+    row(key::log_cleaner_dedupe_buffer_size, int64, "134217728",
+        "The most memory for the keys of one pass of compaction, at 32 bytes a key.")
         .dynamic(),
     Setting{"log.cleaner.delete.retention.ms", int64, "86400000",
             "The default for the topic setting delete.retention.ms."}
         .at_least(0)
         .dynamic(),
-    Setting{"log.cleaner.enable", boolean, "true", "Whether logs are compacted at all."},
+    row(key::log_cleaner_enable, boolean, "true", "Whether logs are compacted at all."),
     Setting{"log.cleaner.max.compaction.lag.ms", int64, "9223372036854775807",
             "The default for the topic setting max.compaction.lag.ms."}
         .at_least(1)
@@ -282,18 +281,18 @@ constexpr Setting honoured_table[] = {
             "The default for the topic setting cleanup.policy."}
         .one_of("compact,delete")
         .dynamic(),
-    Setting{"log.dir", list, "/tmp/kafka-logs",
-            "The data directory, if log.dirs is not set. The default is $XDG_DATA_HOME/beck."},
-    Setting{"log.dirs", list, nullptr,
-            "The data directories. A new partition goes to the one that has fewest."},
+    row(key::log_dir, list, "/tmp/kafka-logs",
+        "The data directory, if log.dirs is not set. The default is $XDG_DATA_HOME/beck."),
+    row(key::log_dirs, list, nullptr,
+        "The data directories. A new partition goes to the one that has fewest."),
     Setting{"log.flush.interval.messages", int64, "9223372036854775807",
             "The default for the topic setting flush.messages."}
         .at_least(1)
         .dynamic(),
     Setting{"log.flush.interval.ms", int64, nullptr, "The default for the topic setting flush.ms."}
         .dynamic(),
-    Setting{"log.flush.offset.checkpoint.interval.ms", int32, "60000",
-            "How often recovery points and high watermarks are written down."}
+    row(key::log_flush_offset_checkpoint_interval_ms, int32, "60000",
+        "How often recovery points and high watermarks are written down.")
         .at_least(0),
     Setting{"log.flush.scheduler.interval.ms", int64, "9223372036854775807",
             "The default for log.flush.interval.ms."},
@@ -305,8 +304,8 @@ constexpr Setting honoured_table[] = {
             "The default for the topic setting segment.index.bytes."}
         .at_least(4)
         .dynamic(),
-    Setting{"log.initial.task.delay.ms", int64, "30000",
-            "If set, retention first runs this long after a start, and not a check interval."}
+    row(key::log_initial_task_delay_ms, int64, "30000",
+        "If set, retention first runs this long after a start, and not a check interval.")
         .at_least(0)
         .hidden(),
     Setting{"log.message.timestamp.after.max.ms", int64, "3600000",
@@ -324,7 +323,7 @@ constexpr Setting honoured_table[] = {
     Setting{"log.retention.bytes", int64, "-1",
             "The default for the topic setting retention.bytes."}
         .dynamic(),
-    Setting{"log.retention.check.interval.ms", int64, "300000", "How often retention is applied."}
+    row(key::log_retention_check_interval_ms, int64, "300000", "How often retention is applied.")
         .at_least(1),
     Setting{"log.retention.hours", int32, "168",
             "log.retention.ms in hours, if neither that nor the minutes are set."},
@@ -347,151 +346,150 @@ constexpr Setting honoured_table[] = {
             "The default for the topic setting segment.bytes."}
         .at_least(1048576)
         .dynamic(),
-    Setting{"max.incremental.fetch.session.cache.slots", int32, "1000",
-            "The most fetch sessions kept."}
+    row(key::max_incremental_fetch_session_cache_slots, int32, "1000",
+        "The most fetch sessions kept.")
         .at_least(0),
-    Setting{"max.request.partition.size.limit", int32, "2000",
-            "The most partitions on a page of DescribeTopicPartitions."}
+    row(key::max_request_partition_size_limit, int32, "2000",
+        "The most partitions on a page of DescribeTopicPartitions.")
         .at_least(1),
     Setting{"message.max.bytes", int32, "1048588",
             "The default for the topic setting max.message.bytes."}
         .at_least(0)
         .dynamic(),
-    Setting{"metadata.log.dir", string, nullptr,
-            "Where the metadata log is. The default is the first data directory."},
-    Setting{"metadata.log.max.record.bytes.between.snapshots", int64, "20971520",
-            "The most of the metadata log that may follow its latest snapshot."}
+    row(key::metadata_log_dir, string, nullptr,
+        "Where the metadata log is. The default is the first data directory."),
+    row(key::metadata_log_max_record_bytes_between_snapshots, int64, "20971520",
+        "The most of the metadata log that may follow its latest snapshot.")
         .at_least(1),
-    Setting{"metadata.log.max.snapshot.interval.ms", int64, "3600000",
-            "How often changed metadata gets a snapshot, however little it is; 0 for never."}
+    row(key::metadata_log_max_snapshot_interval_ms, int64, "3600000",
+        "How often changed metadata gets a snapshot, however little it is; 0 for never.")
         .at_least(0),
-    Setting{"min.insync.replicas", int32, "1",
-            "The default for the topic setting min.insync.replicas."}
+    row(key::min_insync_replicas, int32, "1",
+        "The default for the topic setting min.insync.replicas.")
         .at_least(1)
         .dynamic(),
-    Setting{"node.id", int32, nullptr,
-            "This node's id. The default is the one in the data directory, or 1."}
+    row(key::node_id, int32, nullptr,
+        "This node's id. The default is the one in the data directory, or 1.")
         .at_least(0),
-    Setting{"num.network.threads", int32, "3",
-            "The event loops that serve clients. The default is one for each core, up to 8."}
+    row(key::num_network_threads, int32, "3",
+        "The event loops that serve clients. The default is one for each core, up to 8.")
         .at_least(1),
-    Setting{"num.partitions", int32, "1",
-            "The partitions of a topic that is created without a number."}
+    row(key::num_partitions, int32, "1",
+        "The partitions of a topic that is created without a number.")
         .at_least(1),
-    Setting{"num.replica.fetchers", int32, "1", "The threads that fetch from each other broker."}
+    row(key::num_replica_fetchers, int32, "1", "The threads that fetch from each other broker.")
         .at_least(1)
         .dynamic(),
-    Setting{"offset.metadata.max.bytes", int32, "4096",
-            "The longest text that may be committed with an offset."},
-    Setting{"offsets.commit.timeout.ms", int32, "5000",
-            "How long a group's request waits for the replicas of __consumer_offsets."}
+    row(key::offset_metadata_max_bytes, int32, "4096",
+        "The longest text that may be committed with an offset."),
+    row(key::offsets_commit_timeout_ms, int32, "5000",
+        "How long a group's request waits for the replicas of __consumer_offsets.")
         .at_least(1),
-    Setting{"offsets.retention.check.interval.ms", int64, "600000",
-            "How often expired offsets are removed."}
+    row(key::offsets_retention_check_interval_ms, int64, "600000",
+        "How often expired offsets are removed.")
         .at_least(1),
-    Setting{"offsets.retention.minutes", int32, "10080",
-            "How long a group's offsets outlive its last member."}
+    row(key::offsets_retention_minutes, int32, "10080",
+        "How long a group's offsets outlive its last member.")
         .at_least(1),
-    Setting{"offsets.topic.num.partitions", int32, "50",
-            "The partitions of __consumer_offsets, when it is created."}
+    row(key::offsets_topic_num_partitions, int32, "50",
+        "The partitions of __consumer_offsets, when it is created.")
         .at_least(1),
-    Setting{"offsets.topic.replication.factor", int16, "3",
-            "The replicas of __consumer_offsets. On a lone node it has 1."}
+    row(key::offsets_topic_replication_factor, int16, "3",
+        "The replicas of __consumer_offsets. On a lone node it has 1.")
         .at_least(1),
-    Setting{"offsets.topic.segment.bytes", int32, "104857600",
-            "The segment size of __consumer_offsets, when it is created."}
+    row(key::offsets_topic_segment_bytes, int32, "104857600",
+        "The segment size of __consumer_offsets, when it is created.")
         .at_least(1048576),
-    Setting{"process.roles", list, nullptr, "broker, controller, or both, which is the default."}
+    row(key::process_roles, list, nullptr, "broker, controller, or both, which is the default.")
         .one_of("broker,controller"),
-    Setting{"producer.id.expiration.check.interval.ms", int32, "600000",
-            "How often stopped producers are forgotten."}
+    row(key::producer_id_expiration_check_interval_ms, int32, "600000",
+        "How often stopped producers are forgotten.")
         .at_least(1)
         .hidden(),
-    Setting{"producer.id.expiration.ms", int32, "86400000",
-            "How long a partition remembers an idempotent producer that has stopped."}
+    row(key::producer_id_expiration_ms, int32, "86400000",
+        "How long a partition remembers an idempotent producer that has stopped.")
         .at_least(1)
         .dynamic(),
-    Setting{"replica.alter.log.dirs.io.max.bytes.per.second", int64, "9223372036854775807",
-            "The bytes a second that may be moved between data directories."}
+    row(key::replica_alter_log_dirs_io_max_bytes_per_second, int64, "9223372036854775807",
+        "The bytes a second that may be moved between data directories.")
         .at_least(0)
         .dynamic()
         .hidden(),
-    Setting{"replica.fetch.backoff.ms", int32, "1000",
-            "The longest that a follower rests after an error."}
+    row(key::replica_fetch_backoff_ms, int32, "1000",
+        "The longest that a follower rests after an error.")
         .at_least(0),
-    Setting{"replica.fetch.max.bytes", int32, "1048576",
-            "The bytes that a follower asks for of each partition."}
+    row(key::replica_fetch_max_bytes, int32, "1048576",
+        "The bytes that a follower asks for of each partition.")
         .at_least(0),
-    Setting{"replica.fetch.min.bytes", int32, "1", "The bytes that a follower waits for."},
-    Setting{"replica.fetch.response.max.bytes", int32, "10485760",
-            "The bytes that a follower asks for in one fetch."}
+    row(key::replica_fetch_min_bytes, int32, "1", "The bytes that a follower waits for."),
+    row(key::replica_fetch_response_max_bytes, int32, "10485760",
+        "The bytes that a follower asks for in one fetch.")
         .at_least(0),
-    Setting{"replica.fetch.wait.max.ms", int32, "500",
-            "How long a leader may hold a fetch of a follower."},
-    Setting{"replica.high.watermark.checkpoint.interval.ms", int64, "5000",
-            "How often a broker in a cluster writes its checkpoints."},
-    Setting{"replica.lag.time.max.ms", int64, "30000",
-            "How long a follower may be behind before it leaves the in-sync set."},
-    Setting{"replica.selector.class", string, nullptr,
-            "If set, a consumer is sent to a replica in its client.rack."}
+    row(key::replica_fetch_wait_max_ms, int32, "500",
+        "How long a leader may hold a fetch of a follower."),
+    row(key::replica_high_watermark_checkpoint_interval_ms, int64, "5000",
+        "How often a broker in a cluster writes its checkpoints."),
+    row(key::replica_lag_time_max_ms, int64, "30000",
+        "How long a follower may be behind before it leaves the in-sync set."),
+    row(key::replica_selector_class, string, nullptr,
+        "If set, a consumer is sent to a replica in its client.rack.")
         .one_of("org.apache.kafka.common.replica.RackAwareReplicaSelector"),
-    Setting{"replica.socket.timeout.ms", int32, "30000",
-            "How long a follower waits for an answer."},
-    Setting{"request.timeout.ms", int32, "30000", "How long another broker may take to answer."},
-    Setting{"share.coordinator.snapshot.update.records.per.snapshot", int32, "500",
-            "How many updates of a partition's share state follow each snapshot of it."}
+    row(key::replica_socket_timeout_ms, int32, "30000", "How long a follower waits for an answer."),
+    row(key::request_timeout_ms, int32, "30000", "How long another broker may take to answer."),
+    row(key::share_coordinator_snapshot_update_records_per_snapshot, int32, "500",
+        "How many updates of a partition's share state follow each snapshot of it.")
         .within(0, 500),
-    Setting{"share.coordinator.state.topic.min.isr", int16, "2",
-            "min.insync.replicas for __share_group_state."}
+    row(key::share_coordinator_state_topic_min_isr, int16, "2",
+        "min.insync.replicas for __share_group_state.")
         .at_least(1),
-    Setting{"share.coordinator.state.topic.num.partitions", int32, "50",
-            "The partitions of __share_group_state, when it is created."}
+    row(key::share_coordinator_state_topic_num_partitions, int32, "50",
+        "The partitions of __share_group_state, when it is created.")
         .at_least(1),
-    Setting{"share.coordinator.state.topic.prune.interval.ms", int32, "300000",
-            "How often old records are removed from __share_group_state."}
+    row(key::share_coordinator_state_topic_prune_interval_ms, int32, "300000",
+        "How often old records are removed from __share_group_state.")
         .at_least(1)
         .hidden(),
-    Setting{"share.coordinator.state.topic.replication.factor", int16, "3",
-            "The replicas of __share_group_state; 1 on a lone node."}
+    row(key::share_coordinator_state_topic_replication_factor, int16, "3",
+        "The replicas of __share_group_state; 1 on a lone node.")
         .at_least(1),
-    Setting{"share.coordinator.state.topic.segment.bytes", int32, "104857600",
-            "segment.bytes for __share_group_state."}
+    row(key::share_coordinator_state_topic_segment_bytes, int32, "104857600",
+        "segment.bytes for __share_group_state.")
         .at_least(1048576),
-    Setting{"share.coordinator.write.timeout.ms", int32, "5000",
-            "How long a request waits for the replicas of __share_group_state."}
+    row(key::share_coordinator_write_timeout_ms, int32, "5000",
+        "How long a request waits for the replicas of __share_group_state.")
         .at_least(1),
-    Setting{"socket.request.max.bytes", int32, "104857600", "The largest request accepted."}
+    row(key::socket_request_max_bytes, int32, "104857600", "The largest request accepted.")
         .at_least(1),
-    Setting{"transaction.max.timeout.ms", int32, "900000",
-            "The longest transaction.timeout.ms that a producer may ask for."}
+    row(key::transaction_max_timeout_ms, int32, "900000",
+        "The longest transaction.timeout.ms that a producer may ask for.")
         .at_least(1),
-    Setting{"transaction.partition.verification.enable", boolean, "true",
-            "Whether a write is refused if its partition has not been added to its transaction."}
+    row(key::transaction_partition_verification_enable, boolean, "true",
+        "Whether a write is refused if its partition has not been added to its transaction.")
         .dynamic(),
-    Setting{"transaction.remove.expired.transaction.cleanup.interval.ms", int32, "3600000",
-            "How often unused transactional ids are forgotten."}
+    row(key::transaction_remove_expired_transaction_cleanup_interval_ms, int32, "3600000",
+        "How often unused transactional ids are forgotten.")
         .at_least(1),
-    Setting{"transaction.state.log.min.isr", int32, "2",
-            "min.insync.replicas for __transaction_state; 1 on a lone node."}
+    row(key::transaction_state_log_min_isr, int32, "2",
+        "min.insync.replicas for __transaction_state; 1 on a lone node.")
         .at_least(1),
-    Setting{"transaction.state.log.num.partitions", int32, "50",
-            "The partitions of __transaction_state, when it is created."}
+    row(key::transaction_state_log_num_partitions, int32, "50",
+        "The partitions of __transaction_state, when it is created.")
         .at_least(1),
-    Setting{"transaction.state.log.replication.factor", int16, "3",
-            "The replicas of __transaction_state; 1 on a lone node."}
+    row(key::transaction_state_log_replication_factor, int16, "3",
+        "The replicas of __transaction_state; 1 on a lone node.")
         .at_least(1),
-    Setting{"transaction.state.log.segment.bytes", int32, "104857600",
-            "segment.bytes for __transaction_state."}
+    row(key::transaction_state_log_segment_bytes, int32, "104857600",
+        "segment.bytes for __transaction_state.")
         .at_least(1048576),
-    Setting{"transactional.id.expiration.ms", int32, "604800000",
-            "How long a transactional id is kept after its last use."}
+    row(key::transactional_id_expiration_ms, int32, "604800000",
+        "How long a transactional id is kept after its last use.")
         .at_least(1),
     Setting{"unclean.leader.election.enable", boolean, "false",
             "The default for the topic setting unclean.leader.election.enable."}
         .dynamic(),
-    Setting{"unclean.recovery.timeout.ms", int32, "300000",
-            "How long a controller waits for every replica of a partition to report its log, when "
-            "none is known to be complete."}
+    row(key::unclean_recovery_timeout_ms, int32, "300000",
+        "How long a controller waits for every replica of a partition to report its log, when "
+        "none is known to be complete.")
         .at_least(0),
 };
 static_assert(std::ranges::is_sorted(honoured_table, {}, &Setting::name));

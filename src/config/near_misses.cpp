@@ -202,17 +202,17 @@ Status check_is_no_near_miss(const std::string& name, const ListenerNames& liste
 
 Status check_has_no_near_miss(const Properties& fixed) {
   const BrokerSettings settings{.fixed = fixed};
-  const auto given_or = [&](const char* setting, const char* otherwise) {
-    return names_in(fixed.contains(setting) ? settings.text(setting) : otherwise);
+  const auto given_or = [&](TextKey setting, const char* otherwise) {
+    return names_in(fixed.contains(setting.name) ? settings.get(setting) : otherwise);
   };
-  ListenerNames listeners = given_or("listeners", "PLAINTEXT");
-  listeners.merge(given_or("controller.listener.names", "CONTROLLER"));
+  ListenerNames listeners = given_or(key::listeners, "PLAINTEXT");
+  listeners.merge(given_or(key::controller_listener_names, "CONTROLLER"));
   // A map often lists every protocol under its own name, whether or not a listener is called so.
-  ListenerNames others = given_or("listener.security.protocol.map", "");
+  ListenerNames others = given_or(key::listener_security_protocol_map, "");
   std::erase_if(others, [](const std::string& name) { return protocol_named(name).has_value(); });
   listeners.merge(others);
-  if (trim(settings.text("process.roles")) == "controller") {
-    listeners.merge(names_in(settings.text("listener.security.protocol.map")));
+  if (trim(settings.get(key::process_roles)) == "controller") {
+    listeners.merge(names_in(settings.get(key::listener_security_protocol_map)));
   }
   for (const auto& [name, value] : fixed) {
     BECK_TRY(check_is_no_near_miss(name, listeners));

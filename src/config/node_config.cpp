@@ -32,18 +32,18 @@ Result<std::vector<Listener>> parse_listeners(std::string_view setting, std::str
 
 Result<std::vector<Listener>> listeners_in(const BrokerSettings& settings) {
   const bool is_set = settings.fixed.contains("listeners");
-  return parse_listeners("listeners", is_set ? settings.text("listeners") : default_listeners);
+  return parse_listeners("listeners", is_set ? settings.get(key::listeners) : default_listeners);
 }
 
 bool is_for_controller(const BrokerSettings& settings, const Listener& listener) {
-  const auto names = split_list(to_upper(settings.text("controller.listener.names")));
+  const auto names = split_list(to_upper(settings.get(key::controller_listener_names)));
   return std::ranges::count(names, listener.name) > 0;
 }
 
 Status read_listeners(const BrokerSettings& settings, NodeConfig& config) {
   BECK_ASSIGN(std::vector<Listener> listeners, listeners_in(settings));
   BECK_ASSIGN(const auto advertised,
-              parse_listeners("advertised.listeners", settings.text("advertised.listeners")));
+              parse_listeners("advertised.listeners", settings.get(key::advertised_listeners)));
   for (const Listener& told : advertised) {
     const auto found = std::ranges::find(listeners, told.name, &Listener::name);
     if (found == listeners.end()) {
@@ -73,7 +73,7 @@ Status read_listeners(const BrokerSettings& settings, NodeConfig& config) {
 }
 
 void warn_of_stray_prefixes(const BrokerSettings& settings, NodeConfig& config) {
-  std::vector<std::string> names = split_list(settings.text("controller.listener.names"));
+  std::vector<std::string> names = split_list(settings.get(key::controller_listener_names));
   for (const Listener& listener : config.listeners) {
     names.push_back(listener.name);
   }
@@ -92,8 +92,8 @@ void warn_of_stray_prefixes(const BrokerSettings& settings, NodeConfig& config) 
 }
 
 Result<NodeId> node_id_in(const BrokerSettings& settings) {
-  const NodeId old_id(static_cast<int32_t>(settings.number("broker.id")));
-  const NodeId node_id(static_cast<int32_t>(settings.number("node.id")));
+  const NodeId old_id(static_cast<int32_t>(settings.get(key::broker_id)));
+  const NodeId node_id(static_cast<int32_t>(settings.get(key::node_id)));
   if (old_id.is_set() && node_id.is_set() && node_id != old_id) {
     return failure("broker.id and node.id differ");
   }
@@ -106,14 +106,16 @@ void add_lone_defaults(NodeConfig& config) {
   settings.try_emplace("group.streams.initial.rebalance.delay.ms", "0");
   config.settings_among_brokers = settings;
   const BrokerSettings given{.fixed = settings};
-  for (const char* name :
-       {"offsets.topic.replication.factor", "share.coordinator.state.topic.replication.factor",
-        "share.coordinator.state.topic.min.isr", "transaction.state.log.replication.factor",
-        "transaction.state.log.min.isr"}) {
-    if (settings.contains(name) && given.number(name) > 1) {
+  for (const NumberKey setting :
+       {key::offsets_topic_replication_factor,
+        key::share_coordinator_state_topic_replication_factor,
+        key::share_coordinator_state_topic_min_isr, key::transaction_state_log_replication_factor,
+        key::transaction_state_log_min_isr}) {
+    const std::string name(setting.name);
+    if (settings.contains(name) && given.get(setting) > 1) {
       config.warnings.push_back(
           fmt::format("{} is lowered to 1 on a lone node{}", name,
-                      config.is_closed() ? "" : ", until another broker joins"));
+                      config.policy().can_have_other_nodes ? ", until another broker joins" : ""));
     }
     settings[name] = "1";
   }
@@ -124,8 +126,9 @@ Status read_directories(const BrokerSettings& settings, NodeConfig& config) {
     path.erase(std::max<size_t>(path.find_last_not_of('/') + 1, 1));
     return path;
   };
-  const char* name = settings.fixed.contains("log.dirs") ? "log.dirs" : "log.dir";
-  for (const std::string& path : split_list(settings.text(name))) {
+  const TextKey setting = settings.is_set(key::log_dirs.name) ? key::log_dirs : key::log_dir;
+  const std::string_view name = setting.name;
+  for (const std::string& path : split_list(settings.get(setting))) {
     if (path.empty()) {
       continue;
     }
@@ -137,12 +140,23 @@ Status read_directories(const BrokerSettings& settings, NodeConfig& config) {
   if (config.data_directories.empty()) {
     return failure("{} must name a directory", name);
   }
-  const std::string separate = settings.text("metadata.log.dir");
+  const std::string separate = settings.get(key::metadata_log_dir);
   config.metadata_directory = separate.empty() ? config.data_directories[0] : plain(separate);
   return {};
 }
 
 } // namespace
+
+NodePolicy NodeConfig::policy() const {
+  const bool is_reachable = !is_controller || !controller_listeners.empty();
+  return {.formats_new_directories = is_lone,
+          .has_only_metadata_log = is_lone,
+          .starts_as_only_broker = is_lone,
+          .needs_links_to_nodes = !is_lone,
+          .can_have_other_nodes = is_reachable,
+          .can_lose_controller = is_reachable,
+          .logs_cluster_events = !is_lone};
+}
 
 Result<NodeConfig> NodeConfig::from(Properties settings) {
   NodeConfig config;
@@ -153,7 +167,7 @@ Result<NodeConfig> NodeConfig::from(Properties settings) {
   }
   const BrokerSettings given{.fixed = settings};
   BECK_TRY(check_group_defaults(given));
-  if (given.number("group.min.session.timeout.ms") > given.number("group.max.session.timeout.ms")) {
+  if (given.get(key::group_min_session_timeout_ms) > given.get(key::group_max_session_timeout_ms)) {
     return failure("group.min.session.timeout.ms is more than group.max.session.timeout.ms");
   }
   BECK_ASSIGN(config.node_id, node_id_in(given));
@@ -177,9 +191,10 @@ std::optional<Protocol> protocol_named(std::string_view name) {
 }
 
 Result<Protocol> protocol_of(const BrokerSettings& settings, std::string_view listener_name) {
-  constexpr std::string_view map = "listener.security.protocol.map";
+  constexpr std::string_view map = key::listener_security_protocol_map.name;
   bool has_secured = false;
-  for (const std::string& entry : split_list(to_upper(settings.text(map)))) {
+  for (const std::string& entry :
+       split_list(to_upper(settings.get(key::listener_security_protocol_map)))) {
     const auto sides = split(entry, ':');
     const auto protocol = protocol_named(trim(sides.back()));
     if (sides.size() != 2 || !protocol) {
@@ -192,7 +207,7 @@ Result<Protocol> protocol_of(const BrokerSettings& settings, std::string_view li
     }
     has_secured |=
         protocol != Protocol::plaintext &&
-        to_upper(settings.text("listeners")).find(fmt::format("{}://", trim(sides[0]))) !=
+        to_upper(settings.get(key::listeners)).find(fmt::format("{}://", trim(sides[0]))) !=
             std::string::npos;
   }
   // Beside listeners that are secured, nobody would expect one in the clear.
@@ -203,8 +218,8 @@ Result<Protocol> protocol_of(const BrokerSettings& settings, std::string_view li
 }
 
 std::string inter_broker_listener(const BrokerSettings& settings) {
-  const std::string name = settings.text("inter.broker.listener.name");
-  return to_upper(name.empty() ? settings.text("security.inter.broker.protocol") : name);
+  const std::string name = settings.get(key::inter_broker_listener_name);
+  return to_upper(name.empty() ? settings.get(key::security_inter_broker_protocol) : name);
 }
 
 Status override_listener(Properties& settings, const std::string& setting, const Address& address) {

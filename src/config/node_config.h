@@ -3,6 +3,7 @@
 #include "base/address.h"
 #include "base/ids.h"
 #include "config/broker_settings.h"
+#include "config/node_policy.h"
 
 #include <map>
 
@@ -39,8 +40,8 @@ struct NodeConfig {
 
   bool is_broker = true;
   bool is_controller = true;
-  /// It has both roles, and its settings name no other controller. Only such a node formats itself,
-  /// lowers the internal topics' replication and guesses its advertised address.
+  /// It has both roles, and its settings name no other controller. Only config/ asks this; the rest
+  /// of the code asks policy().
   bool is_lone = true;
 
   /// Unset to take the data directories'.
@@ -63,8 +64,8 @@ struct NodeConfig {
   /// Where it serves metrics, which is not a setting.
   std::optional<Address> metrics_address;
 
-  /// Whether no other node can ever reach its controller.
-  bool is_closed() const { return is_controller && controller_listeners.empty(); }
+  /// Final once `controller_listeners` has only those that could be bound.
+  NodePolicy policy() const;
 
   /// Fails, naming the setting, on a bad value and on one that asks for what beck cannot give.
   static Result<NodeConfig> from(Properties settings);

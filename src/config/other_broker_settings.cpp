@@ -1,4 +1,4 @@
-#include "config/setting.h"
+#include "config/broker_keys.h"
 
 #include <algorithm>
 
@@ -78,7 +78,7 @@ constexpr Setting other_table[] = {
     inert("replication.quota.window.num", int32, "11").at_least(1),
     inert("replication.quota.window.size.seconds", int32, "1").at_least(1),
     inert("sasl.client.callback.handler.class", class_name),
-    inert("sasl.server.callback.handler.class", class_name),
+    inert(key::sasl_server_callback_handler_class.name, class_name),
     inert("security.providers", string),
     inert("share.coordinator.append.linger.ms", int32, "-1").at_least(-1),
     inert("share.coordinator.cached.buffer.max.bytes", int32, "1048588").at_least(524288).dynamic(),
@@ -92,7 +92,7 @@ constexpr Setting other_table[] = {
     inert("socket.send.buffer.bytes", int32, "102400"),
     inert("ssl.allow.dn.changes", boolean, "false"),
     inert("ssl.allow.san.changes", boolean, "false"),
-    inert("ssl.engine.factory.class", class_name).dynamic(),
+    inert(key::ssl_engine_factory_class.name, class_name).dynamic(),
     inert("ssl.keymanager.algorithm", string, "SunX509").dynamic(),
     inert("ssl.protocol", string, "TLSv1.3").dynamic(),
     inert("ssl.provider", string).dynamic(),

@@ -1,4 +1,4 @@
-#include "config/setting.h"
+#include "config/broker_keys.h"
 
 #include <algorithm>
 
@@ -8,72 +8,71 @@ namespace {
 using enum Type;
 
 constexpr Setting security_table[] = {
-    Setting{"allow.everyone.if.no.acl.found", boolean, "false",
-            "Whether a resource that no ACL names is open to all."}
+    row(key::allow_everyone_if_no_acl_found, boolean, "false",
+        "Whether a resource that no ACL names is open to all.")
         .hidden(),
-    Setting{"authorizer.class.name", string, "",
-            "Set to org.apache.kafka.metadata.authorizer.StandardAuthorizer to have ACLs enforced."}
+    row(key::authorizer_class_name, string, "",
+        "Set to org.apache.kafka.metadata.authorizer.StandardAuthorizer to have ACLs enforced.")
         .one_of(",org.apache.kafka.metadata.authorizer.StandardAuthorizer"),
-    Setting{"connection.failed.authentication.delay.ms", int32, "100",
-            "How long a client waits to hear that its login has failed."}
+    row(key::connection_failed_authentication_delay_ms, int32, "100",
+        "How long a client waits to hear that its login has failed.")
         .at_least(0),
-    Setting{"connections.max.idle.ms", int64, "600000",
-            "A connection that asks nothing for so long is closed. -1 is never."},
-    Setting{"connections.max.reauth.ms", int64, "0",
-            "How long a SASL login lasts before it must be repeated. 0 is for ever."},
-    Setting{"controller.quota.window.num", int32, "11",
-            "As quota.window.num, for controller_mutation_rate."}
+    row(key::connections_max_idle_ms, int64, "600000",
+        "A connection that asks nothing for so long is closed. -1 is never."),
+    row(key::connections_max_reauth_ms, int64, "0",
+        "How long a SASL login lasts before it must be repeated. 0 is for ever."),
+    row(key::controller_quota_window_num, int32, "11",
+        "As quota.window.num, for controller_mutation_rate.")
         .at_least(1),
-    Setting{"controller.quota.window.size.seconds", int32, "1",
-            "As quota.window.size.seconds, for controller_mutation_rate."}
+    row(key::controller_quota_window_size_seconds, int32, "1",
+        "As quota.window.size.seconds, for controller_mutation_rate.")
         .at_least(1),
-    Setting{"max.connection.creation.rate", int32, "2147483647",
-            "New connections a second, beyond which they are closed."}
+    row(key::max_connection_creation_rate, int32, "2147483647",
+        "New connections a second, beyond which they are closed.")
         .at_least(0)
         .dynamic(),
-    Setting{"max.connections", int32, "2147483647",
-            "Connections beyond so many are closed, except on the listeners for other nodes."}
+    row(key::max_connections, int32, "2147483647",
+        "Connections beyond so many are closed, except on the listeners for other nodes.")
         .at_least(0)
         .dynamic(),
-    Setting{"max.connections.per.ip", int32, "2147483647",
-            "The same for each address, on every listener."}
+    row(key::max_connections_per_ip, int32, "2147483647",
+        "The same for each address, on every listener.")
         .at_least(0)
         .dynamic(),
-    Setting{"max.connections.per.ip.overrides", string, "",
-            "Exceptions to max.connections.per.ip, as ADDRESS:COUNT with commas between."}
+    row(key::max_connections_per_ip_overrides, string, "",
+        "Exceptions to max.connections.per.ip, as ADDRESS:COUNT with commas between.")
         .dynamic(),
-    Setting{"metrics.principal", string, "User:ANONYMOUS",
-            "The metrics port shows only the names that ACLs let this principal describe."}
+    row(key::metrics_principal, string, "User:ANONYMOUS",
+        "The metrics port shows only the names that ACLs let this principal describe.")
         .hidden(),
-    Setting{"queued.max.request.bytes", int64, "-1",
-            "The memory for all requests that are being received. -1 is 160 MiB."},
-    Setting{"quota.window.num", int32, "11",
-            "A client may use in one burst what its quota gives in one window fewer than this."}
+    row(key::queued_max_request_bytes, int64, "-1",
+        "The memory for all requests that are being received. -1 is 160 MiB."),
+    row(key::quota_window_num, int32, "11",
+        "A client may use in one burst what its quota gives in one window fewer than this.")
         .at_least(1),
-    Setting{"quota.window.size.seconds", int32, "1", "The length of such a window."}.at_least(1),
-    Setting{"sasl.enabled.mechanisms", list, "GSSAPI",
-            "Those that SASL listeners offer, of PLAIN, SCRAM-SHA-256 and SCRAM-SHA-512."}
+    row(key::quota_window_size_seconds, int32, "1", "The length of such a window.").at_least(1),
+    row(key::sasl_enabled_mechanisms, list, "GSSAPI",
+        "Those that SASL listeners offer, of PLAIN, SCRAM-SHA-256 and SCRAM-SHA-512.")
         .dynamic(),
-    Setting{"sasl.jaas.config", password, nullptr,
-            "With the prefix listener.name.LISTENER.MECHANISM., the users of PLAIN, and this "
-            "node's own login."}
+    row(key::sasl_jaas_config, password, nullptr,
+        "With the prefix listener.name.LISTENER.MECHANISM., the users of PLAIN, and this "
+        "node's own login.")
         .dynamic(),
-    Setting{"sasl.mechanism.controller.protocol", string, "GSSAPI",
-            "The mechanism with which this node logs in to controllers."},
-    Setting{"sasl.mechanism.inter.broker.protocol", string, "GSSAPI",
-            "The mechanism with which this broker logs in to others."},
-    Setting{"sasl.server.max.receive.size", int32, "524288", "The largest request before a login."},
-    Setting{"security.inter.broker.protocol", string, "PLAINTEXT",
-            "Names the listener for other brokers, unless inter.broker.listener.name does."}
+    row(key::sasl_mechanism_controller_protocol, string, "GSSAPI",
+        "The mechanism with which this node logs in to controllers."),
+    row(key::sasl_mechanism_inter_broker_protocol, string, "GSSAPI",
+        "The mechanism with which this broker logs in to others."),
+    row(key::sasl_server_max_receive_size, int32, "524288", "The largest request before a login."),
+    row(key::security_inter_broker_protocol, string, "PLAINTEXT",
+        "Names the listener for other brokers, unless inter.broker.listener.name does.")
         .one_of("PLAINTEXT,SSL,SASL_PLAINTEXT,SASL_SSL"),
-    Setting{"socket.connection.setup.timeout.ms", int64, "10000",
-            "How long a connection may take over its TLS handshake and its login."},
+    row(key::socket_connection_setup_timeout_ms, int64, "10000",
+        "How long a connection may take over its TLS handshake and its login."),
     Setting{"ssl.cipher.suites", list, "",
             "The cipher suites to allow, by their standard names. None means those of OpenSSL."}
         .dynamic(),
-    Setting{
-        "ssl.client.auth", string, "none",
-        "Whether clients show a certificate. SASL_SSL takes it only with its listener's prefix."}
+    row(key::ssl_client_auth, string, "none",
+        "Whether clients show a certificate. SASL_SSL takes it only with its listener's prefix.")
         .one_of("required,requested,none")
         .dynamic(),
     Setting{"ssl.enabled.protocols", list, "TLSv1.2,TLSv1.3",
@@ -95,8 +94,8 @@ constexpr Setting security_table[] = {
     Setting{"ssl.keystore.password", password, nullptr, "That of a PKCS#12 key store."}.dynamic(),
     Setting{"ssl.keystore.type", string, "JKS", "Any is accepted, as the contents tell the format."}
         .dynamic(),
-    Setting{"ssl.principal.mapping.rules", string, "DEFAULT",
-            "How a certificate's subject becomes a user's name."},
+    row(key::ssl_principal_mapping_rules, string, "DEFAULT",
+        "How a certificate's subject becomes a user's name."),
     Setting{"ssl.truststore.certificates", password, nullptr,
             "The certificates to trust, as PEM text."}
         .dynamic(),
@@ -108,8 +107,8 @@ constexpr Setting security_table[] = {
     Setting{"ssl.truststore.type", string, "JKS",
             "Any is accepted, as the contents tell the format."}
         .dynamic(),
-    Setting{"super.users", string, nullptr,
-            "Principals that may do anything, with semicolons between."}
+    row(key::super_users, string, nullptr,
+        "Principals that may do anything, with semicolons between.")
         .hidden(),
 };
 static_assert(std::ranges::is_sorted(security_table, {}, &Setting::name));

@@ -28,6 +28,14 @@ enum class Support : uint8_t {
   refused,
 };
 
+/// The name of a broker's setting, with the type that its value is read as. broker_keys.h has them.
+template <class Value> struct Key {
+  std::string_view name;
+};
+using FlagKey = Key<bool>;
+using NumberKey = Key<int64_t>;
+using TextKey = Key<std::string>;
+
 /// One row of the table of settings. Names, types, defaults and ranges are Kafka's.
 struct Setting {
   std::string_view name;
@@ -64,6 +72,16 @@ struct Setting {
   constexpr Setting inert() const { return with(&Setting::support, Support::inert); }
   constexpr Setting refused() const { return with(&Setting::support, Support::refused); }
 };
+
+/// The row of a setting that has a key. It does not compile unless the two types agree.
+template <class Value>
+consteval Setting row(Key<Value> key, Type type, const char* default_value,
+                      std::string_view summary = {}) {
+  const bool is_number = type == Type::int16 || type == Type::int32 || type == Type::int64;
+  BECK_INVARIANT((std::is_same_v<Value, int64_t>) == is_number);
+  BECK_INVARIANT((std::is_same_v<Value, bool>) == (type == Type::boolean));
+  return {key.name, type, default_value, summary};
+}
 
 /// The table, in four parts, each sorted by name.
 std::span<const Setting> topic_settings();

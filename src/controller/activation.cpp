@@ -82,7 +82,8 @@ Result<Records> activate(metadata::ImageBuilder& builder, const config::BrokerSe
     if (outcome.current().feature_level(metadata::eligible_leaders_feature) > 0) {
       const std::string name = "min.insync.replicas";
       records.emplace_back(
-          protocol::ConfigRecord{protocol::resource_type::broker, "", name, settings.text(name)});
+          protocol::ConfigRecord{protocol::resource_type::broker, "", name,
+                                 std::to_string(settings.get(config::key::min_insync_replicas))});
     }
   }
   BECK_TRY(check_is_runnable(outcome.current()));

@@ -19,8 +19,8 @@ template <class Request> constexpr Version refuses_mutations_since = 6;
 template <> constexpr Version refuses_mutations_since<CreatePartitionsRequest> = 3;
 template <> constexpr Version refuses_mutations_since<DeleteTopicsRequest> = 5;
 
-int64_t number_in(const ControllerOptions& options, std::string_view name) {
-  return config::BrokerSettings{.fixed = options.settings}.number(name);
+int64_t number_in(const ControllerOptions& options, config::NumberKey key) {
+  return config::BrokerSettings{.fixed = options.settings}.get(key);
 }
 
 /// A lone node's broker lives for as long as its controller does.
@@ -46,11 +46,15 @@ ActiveController::ActiveController(const ControllerOptions& options, quorum::Mem
                                    quorum::World& world, metadata::ImageBuilder& committed)
     : options_(options), member_(member), world_(world), committed_(committed),
       authorizer_({.fixed = options.settings}),
-      mutations_(security::burst_ms_in({.fixed = options.settings}, "controller.quota")),
-      epoch_(member.epoch()), session_timeout_ms_(number_in(options, "broker.session.timeout.ms")),
+      mutations_(security::burst_ms_in({.fixed = options.settings},
+                                       config::key::controller_quota_window_num,
+                                       config::key::controller_quota_window_size_seconds)),
+      epoch_(member.epoch()),
+      session_timeout_ms_(number_in(options, config::key::broker_session_timeout_ms)),
       election_interval_ms_(
-          1000 * std::min<int64_t>(number_in(options, "leader.imbalance.check.interval.seconds"),
-                                   INT32_MAX)) {}
+          1000 * std::min<int64_t>(
+                     number_in(options, config::key::leader_imbalance_check_interval_seconds),
+                     INT32_MAX)) {}
 
 ActiveController::~ActiveController() {
   if (answer_) {
@@ -146,7 +150,8 @@ Status ActiveController::keep_house() {
   if (records.empty() && now_ms >= next_balancing_ms_) {
     next_balancing_ms_ = now_ms + election_interval_ms_;
     const Situation now = situation();
-    records = now.settings.flag("auto.leader.rebalance.enable") ? balance_leaders(now) : Records();
+    records = now.settings.get(config::key::auto_leader_rebalance_enable) ? balance_leaders(now)
+                                                                          : Records();
   }
   // On a full disk these can wait.
   return unless_disk_full(write(std::move(records)));

@@ -88,7 +88,8 @@ void unify_min_in_sync(const Situation& situation, Records& records) {
   if (!situation.settings.cluster_wide.contains(name)) {
     const config::BrokerSettings fixed{.fixed = situation.settings.fixed};
     records.emplace_back(
-        protocol::ConfigRecord{protocol::resource_type::broker, "", name, fixed.text(name)});
+        protocol::ConfigRecord{protocol::resource_type::broker, "", name,
+                               std::to_string(fixed.get(config::key::min_insync_replicas))});
   }
   for (const auto& [broker, settings] : situation.image.broker_configs) {
     if (!broker.empty() && settings.contains(name)) {

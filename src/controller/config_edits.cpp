@@ -65,7 +65,7 @@ Status check_broker_setting_name(const metadata::ClusterImage& image,
                                  const std::string& name) {
   // Every node connects to the controllers, with the settings of their listener.
   config::ListenerNames listeners;
-  for (const std::string& listener : split_list(own.text("controller.listener.names"))) {
+  for (const std::string& listener : split_list(own.get(config::key::controller_listener_names))) {
     listeners.insert(to_lower(listener));
   }
   const auto add_those_of = [&](const auto& registration) {

@@ -16,14 +16,17 @@ constexpr int64_t registration_retry_ms = 1000;
 constexpr Version pre_votes_since = 2;
 
 quorum::Tuning tuning_of(const config::BrokerSettings& settings) {
-  const auto number = [&](std::string_view name) {
-    return std::max(
-        static_cast<int32_t>(settings.number(fmt::format("controller.quorum.{}", name))), 1);
+  const auto number = [&](config::NumberKey key) {
+    return std::max(static_cast<int32_t>(settings.get(key)), 1);
   };
-  return {number("election.timeout.ms"),      number("election.backoff.max.ms"),
-          number("fetch.timeout.ms"),         number("request.timeout.ms"),
-          number("retry.backoff.ms"),         number("fetch.max.bytes"),
-          number("fetch.snapshot.max.bytes"), settings.flag("controller.quorum.auto.join.enable")};
+  return {number(config::key::controller_quorum_election_timeout_ms),
+          number(config::key::controller_quorum_election_backoff_max_ms),
+          number(config::key::controller_quorum_fetch_timeout_ms),
+          number(config::key::controller_quorum_request_timeout_ms),
+          number(config::key::controller_quorum_retry_backoff_ms),
+          number(config::key::controller_quorum_fetch_max_bytes),
+          number(config::key::controller_quorum_fetch_snapshot_max_bytes),
+          settings.get(config::key::controller_quorum_auto_join_enable)};
 }
 
 ControllerOptions options_of(const config::NodeConfig& config, const std::string& cluster_id,
@@ -36,9 +39,9 @@ ControllerOptions options_of(const config::NodeConfig& config, const std::string
       .listener_name = config.controller_listener_name,
       .bootstrap = config.bootstrap_servers,
       .tuning = tuning_of(settings),
-      .snapshots = {settings.number("metadata.log.max.record.bytes.between.snapshots"),
-                    settings.number("metadata.log.max.snapshot.interval.ms")}};
-  member.keeping = config.is_lone ? Keeping::original : member.keeping;
+      .snapshots = {settings.get(config::key::metadata_log_max_record_bytes_between_snapshots),
+                    settings.get(config::key::metadata_log_max_snapshot_interval_ms)}};
+  member.keeping = config.policy().has_only_metadata_log ? Keeping::original : member.keeping;
   for (const config::Listener& listener : config.controller_listeners) {
     if (listener.advertised) {
       member.endpoints.push_back(
@@ -52,7 +55,7 @@ ControllerOptions options_of(const config::NodeConfig& config, const std::string
     member.static_voters.voters.push_back(
         {id, Uuid(), {{member.listener_name, address.host, address.port}}});
   }
-  return {std::move(member), config.settings, config.is_closed()};
+  return {std::move(member), config.settings, !config.policy().can_have_other_nodes};
 }
 
 template <class Request> rpc::SendOptions send_options_for(const Request& request) {

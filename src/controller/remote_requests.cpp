@@ -86,7 +86,7 @@ RemoteRequests::RemoteRequests(net::EventLoop& loop, NodeId self,
                   .reconnect_backoff_max_ms = max_controller_backoff_ms,
                   .security = security});
   settings_[membership].request_timeout_ms =
-      static_cast<int32_t>(settings.number("broker.session.timeout.ms") / 2);
+      static_cast<int32_t>(settings.get(config::key::broker_session_timeout_ms) / 2);
 }
 
 void RemoteRequests::send(AnyExchange exchange) {

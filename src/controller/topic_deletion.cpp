@@ -71,7 +71,7 @@ Decision<DeleteTopicsResponse> decide(const Situation& situation,
     }
     auto& result = decision.response.responses.emplace_back();
     result = {targets[i].name, targets[i].topic_id};
-    if (!situation.settings.flag("delete.topic.enable")) {
+    if (!situation.settings.get(config::key::delete_topic_enable)) {
       set_outcome(result, failure(ErrorCode::topic_deletion_disabled,
                                   "the broker's delete.topic.enable is false"));
     } else if (repeated_targets.contains(key_of(targets[i])) ||

@@ -61,7 +61,7 @@ int64_t partition_count(const Situation& situation, const NewTopic& topic) {
   if (!topic.assignments.empty()) {
     return std::ssize(topic.assignments);
   }
-  return topic.num_partitions == use_default ? situation.settings.number("num.partitions")
+  return topic.num_partitions == use_default ? situation.settings.get(config::key::num_partitions)
                                              : topic.num_partitions;
 }
 
@@ -117,9 +117,10 @@ Result<Placement> placement_of(const Situation& situation, const NewTopic& topic
   if (!topic.assignments.empty()) {
     return chosen_placement(situation, topic);
   }
-  const int64_t replication_factor = topic.replication_factor == use_default
-                                         ? situation.settings.number("default.replication.factor")
-                                         : topic.replication_factor;
+  const int64_t replication_factor =
+      topic.replication_factor == use_default
+          ? situation.settings.get(config::key::default_replication_factor)
+          : topic.replication_factor;
   const int64_t count = partition_count(situation, topic);
   if (count < 1 && replication_factor > 0) {
     return failure(ErrorCode::invalid_partitions, "a topic needs at least 1 partition, not {}",

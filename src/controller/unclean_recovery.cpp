@@ -85,13 +85,13 @@ Choice choose(const Situation& situation, const metadata::Topic& topic, int32_t 
   // broker that runs has begun a session by then.
   if (replicas.holding.size() > 1 && min_in_sync > 1 &&
       situation.image.feature_level(metadata::eligible_leaders_feature) > 0 &&
-      waited_ms >= situation.settings.number("broker.session.timeout.ms") &&
+      waited_ms >= situation.settings.get(config::key::broker_session_timeout_ms) &&
       std::ranges::none_of(replicas.absent, [&](NodeId id) { return sessions.is_live(id); })) {
     return {best, fmt::format("the last leader and another replica have reported, and there is no "
                               "heartbeat from {}",
                               absent)};
   }
-  const int64_t timeout_ms = situation.settings.number("unclean.recovery.timeout.ms");
+  const int64_t timeout_ms = situation.settings.get(config::key::unclean_recovery_timeout_ms);
   if (waited_ms >= timeout_ms) {
     return {best, fmt::format("the last leader has reported, and {} not within {} ms "
                               "(unclean.recovery.timeout.ms)",

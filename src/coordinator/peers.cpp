@@ -9,7 +9,8 @@ Peers::Peers(NodeId self, const config::BrokerSettings& settings, net::EventLoop
     : self_(self), loop_(loop), scheduler_(loop) {
   client_settings_.security = std::move(security);
   client_settings_.client_id = fmt::format("broker-{}-coordinators", self);
-  client_settings_.request_timeout_ms = static_cast<int32_t>(settings.number("request.timeout.ms"));
+  client_settings_.request_timeout_ms =
+      static_cast<int32_t>(settings.get(config::key::request_timeout_ms));
 }
 
 void Peers::follow(std::shared_ptr<const replica::ClusterView> view) {

@@ -14,17 +14,17 @@ namespace {
 constexpr int64_t min_timer_pause_ms = 50;
 constexpr int64_t max_timer_pause_ms = 2000;
 /// Each may hold state that is in no log, so past this the shard is loaded again.
-constexpr size_t max_barred_subjects = 10'000;
+constexpr size_t max_unavailable_subjects = 10'000;
 
 bool has_enough_replicas(const metadata::PartitionState& state, const config::LogConfig& config) {
   return std::ssize(state.in_sync) >=
          std::min<int64_t>(config.min_insync_replicas, std::ssize(state.replicas));
 }
 
-/// Drops `answers`, and with them the Responders that they hold.
-template <class Answers> void refuse_as_unavailable(Answers& answers) {
-  const Refusal refusal(ErrorCode::coordinator_not_available);
-  answers = Answers();
+void fail_replies(Effects& effects, ErrorCode code) {
+  for (const auto& reply : std::exchange(effects.replies, {})) {
+    reply(Error{code});
+  }
 }
 
 } // namespace
@@ -41,14 +41,18 @@ void Runtime::follow(std::shared_ptr<const replica::ClusterView> view) {
 void Runtime::update_shards(const replica::ClusterView& view) {
   cluster_.emplace(view.image, view.settings);
   const metadata::Topic* topic = view.image->topics.find(topic_);
-  shards_.resize(topic != nullptr ? topic->partitions.size() : 0);
+  const int32_t count = topic != nullptr ? static_cast<int32_t>(topic->partitions.size()) : 0;
+  for (int32_t gone = count; gone < std::ssize(shards_); ++gone) {
+    replace(gone, nullptr);
+  }
+  shards_.resize(count);
   for (int32_t index = 0; index < std::ssize(shards_); ++index) {
     const replica::HostedTopic& hosted = *view.topics.find(topic_);
     const auto& partition = hosted.partitions[index];
     const metadata::PartitionState& state = topic->partitions[index];
     const ShardPointer& shard = shards_[index];
     if (!partition || !partition->is_leader()) {
-      shards_[index].reset();
+      replace(index, nullptr);
       continue;
     }
     if (!shard || shard->partition != partition || shard->epoch != state.leader_epoch) {
@@ -59,10 +63,27 @@ void Runtime::update_shards(const replica::ClusterView& view) {
   }
 }
 
+void Runtime::replace(int32_t index, ShardPointer next) {
+  const ShardPointer old = std::exchange(shards_[index], std::move(next));
+  if (!old) {
+    return;
+  }
+  const Error error{ErrorCode::not_coordinator};
+  for (const auto& [subject, operation] : std::exchange(old->waiting_for_load, {})) {
+    operation(error);
+  }
+  for (const Shard::HeldReply& reply : std::exchange(old->replies, {})) {
+    reply.send(error);
+  }
+  if (old->machine) {
+    old->machine->on_unloaded(error);
+  }
+}
+
 void Runtime::load(const Shard& like) {
   const auto shard = std::make_shared<Shard>(
       Shard{like.partition, like.epoch, like.has_enough_replicas, like.is_replicated});
-  shards_[shard->index()] = shard;
+  replace(shard->index(), shard);
   auto finish = while_current(shard, [this](const ShardPointer& alive, auto machine, auto end) {
     on_loaded(alive, std::move(machine), end);
   });
@@ -85,27 +106,31 @@ void Runtime::on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine>
       (!end && (end.error().is_from_system_call() || storage::is_retired(end.error())))) {
     // That passes, and a system call that failed may yet succeed. Requests wait for it.
     const int64_t retry_delay_ms = is_between_logs ? min_timer_pause_ms : 1000;
-    scheduler_.after(retry_delay_ms,
-                     while_current(shard, [this, cause = end.error()](const ShardPointer& alive) {
-                       reload(*alive, cause);
-                     }));
+    shard->retry_timer = scheduler_.schedule(
+        retry_delay_ms,
+        while_current(shard, [this, cause = end.error()](const ShardPointer& alive) {
+          reload(*alive, cause);
+        }));
     return;
   }
   if (!end) {
     if (!is_move(end.error())) {
       log_error("cannot load {}: {}", shard->partition->name(), end.error().message);
     }
-    shards_[shard->index()].reset();
+    replace(shard->index(), nullptr);
     return;
   }
   shard->machine = std::move(machine);
   shard->written = *end;
   shard->timers_resume_ms = steady_clock_ms() + shard->timer_pause_ms;
   await_commit(shard);
-  run(shard, std::nullopt,
-      [](const ShardPointer& loaded, Effects& effects) { loaded->machine->on_loaded(effects); });
-  for (const auto& resume : std::exchange(shard->waiting_for_load, {})) {
-    resume(shard);
+  run(shard, std::nullopt, [](const Result<Context>& loaded) {
+    if (loaded) {
+      loaded->machine.on_loaded(loaded->effects);
+    }
+  });
+  for (auto& [subject, operation] : std::exchange(shard->waiting_for_load, {})) {
+    run(shard, subject, std::move(operation));
   }
 }
 
@@ -127,78 +152,73 @@ Runtime::ShardPointer Runtime::shard_for(std::string_view subject) const {
 
 void Runtime::submit(std::string subject, Operation operation) {
   loop_.post([this, subject = std::move(subject), operation = std::move(operation)]() mutable {
-    run(shard_for(subject), subject,
-        [operation = std::move(operation)](const ShardPointer& shard, Effects& effects) {
-          operation(*shard->machine, effects);
-        });
+    run(shard_for(subject), subject, std::move(operation));
   });
 }
 
 void Runtime::submit(std::string subject, const Writer& writer,
-                     Callback<void(StateMachine&, Effects&, const Status&)> operation) {
-  auto step = [writer, operation = std::move(operation)](const ShardPointer& shard,
-                                                         Effects& effects) {
+                     Callback<void(const Result<Context>&, const Status&)> operation) {
+  Operation in_transaction = [this, subject, writer,
+                              operation = std::move(operation)](const Result<Context>& context) {
+    const ShardPointer shard = context ? shard_for(subject) : nullptr;
+    if (!shard) {
+      operation(context, {});
+      return;
+    }
     // Markers are written on this loop too, so the verdict holds until the append.
     shard->writer = writer;
-    operation(*shard->machine, effects,
-              shard->partition->check_ticket({writer.id, writer.epoch}, writer.ticket));
+    operation(context, shard->partition->check_ticket({writer.id, writer.epoch}, writer.ticket));
   };
-  loop_.post([this, subject = std::move(subject), step = std::move(step)]() mutable {
-    run(shard_for(subject), subject, std::move(step));
-  });
+  submit(std::move(subject), std::move(in_transaction));
 }
 
 void Runtime::write_marker(int32_t index, const record::TransactionMarker& marker,
                            Responder<void> responder) {
-  auto step = [this, marker, responder = std::move(responder)](const ShardPointer& shard,
-                                                               Effects& effects) mutable {
-    const auto written = shard->partition->append(marker, effects.wall_ms);
+  const auto write = [this, index, marker](const Context& context, Responder<void> to) {
+    const ShardPointer shard = shards_[index];
+    const auto written = shard->partition->append(marker, context.effects.wall_ms);
     if (written) {
       shard->machine->end_transaction(marker.producer_id, marker.commits);
       note_written(shard, *written);
     }
-    effects.reply(responder, written ? Status() : written.error());
+    context.effects.reply(to, written ? Status() : written.error());
   };
-  loop_.post([this, index, step = std::move(step)]() mutable {
-    if (index >= 0 && index < std::ssize(shards_)) {
-      run(ShardPointer(shards_[index]), std::nullopt, std::move(step));
-    }
+  loop_.post([this, index, operation = answering(std::move(responder), write)]() mutable {
+    const bool exists = index >= 0 && index < std::ssize(shards_);
+    run(exists ? ShardPointer(shards_[index]) : nullptr, std::nullopt, std::move(operation));
   });
 }
 
-void Runtime::submit_to_all(Callback<Operation()> make) {
-  loop_.post([this, make = std::move(make)] {
+void Runtime::submit_to_all(Callback<Operation()> make, Task on_submitted) {
+  loop_.post([this, make = std::move(make), on_submitted = std::move(on_submitted)] {
     for (const ShardPointer& shard : std::vector(shards_)) {
       if (shard) {
-        run(shard, std::nullopt, [operation = make()](const ShardPointer& one, Effects& effects) {
-          operation(*one->machine, effects);
-        });
+        run(shard, std::nullopt, make());
       }
     }
+    on_submitted();
   });
 }
 
-void Runtime::run(const ShardPointer& shard, const std::optional<std::string>& subject, Step step) {
-  if (!shard || shards_[shard->index()] != shard) {
+void Runtime::run(const ShardPointer& shard, const std::optional<std::string>& subject,
+                  Operation operation) {
+  // Under a new epoch the view that says so is on its way, and another leader may have written.
+  if (!shard || shards_[shard->index()] != shard ||
+      shard->partition->leader().second != shard->epoch) {
+    operation(Error{ErrorCode::not_coordinator});
     return;
-  }
-  if (shard->partition->leader().second != shard->epoch) {
-    return; // The view that says so is on its way, and another leader may have written meanwhile.
   }
   if (!shard->machine) {
-    shard->waiting_for_load.emplace_back(
-        [this, subject, step = std::move(step)](const ShardPointer& loaded) mutable {
-          run(loaded, subject, std::move(step));
-        });
+    shard->waiting_for_load.emplace_back(subject, std::move(operation));
     return;
   }
-  if (subject && shard->barred.contains(*subject)) {
-    refuse_as_unavailable(step);
+  if (subject && shard->unavailable_subjects.contains(*subject)) {
+    operation(Error{ErrorCode::coordinator_not_available});
     return;
   }
   Effects effects{wall_clock_ms(), steady_clock_ms(), &*cluster_, shard->epoch};
   const Offset start = shard->written;
-  step(shard, effects);
+  operation(Context{*shard->machine, effects});
   const Status written = write(shard, effects);
   shard->writer.reset();
   if (written) {
@@ -207,14 +227,15 @@ void Runtime::run(const ShardPointer& shard, const std::optional<std::string>& s
     }
     hold(shard, effects);
   } else if (written.code() == ErrorCode::not_enough_replicas &&
-             shard->barred.size() < max_barred_subjects) {
+             shard->unavailable_subjects.size() < max_unavailable_subjects) {
     if (!effects.is_revocable || shard->written != start) {
-      shard->barred.insert(subject.value_or(""));
+      shard->unavailable_subjects.insert(subject.value_or(""));
     }
-    refuse_as_unavailable(effects.replies);
-    note_starvation(shard);
+    fail_replies(effects, ErrorCode::coordinator_not_available);
+    note_under_min_isr(shard);
   } else {
     reload(*shard, written.error());
+    fail_replies(effects, ErrorCode::not_coordinator);
     return;
   }
   for (auto& [key, deadline_ms] : effects.wake_ups) {
@@ -225,20 +246,19 @@ void Runtime::run(const ShardPointer& shard, const std::optional<std::string>& s
 void Runtime::set_timer(const ShardPointer& shard, std::string key, int64_t deadline_ms,
                         int64_t now_ms) {
   deadline_ms = std::max(deadline_ms, shard->timers_resume_ms);
-  const auto [entry, is_new] = shard->deadlines.try_emplace(key, deadline_ms);
-  if (!is_new && entry->second <= deadline_ms) {
+  Shard::Timer& timer = shard->timers[key];
+  if (timer.deadline_ms <= deadline_ms) {
     return;
   }
-  entry->second = deadline_ms;
-  const auto fire = [this, key = std::move(key), deadline_ms](const ShardPointer& alive) {
-    const auto found = alive->deadlines.find(key);
-    if (found != alive->deadlines.end() && found->second == deadline_ms) {
-      alive->deadlines.erase(found);
-      run(alive, alive->machine->subject_of(key),
-          [&](const ShardPointer& due, Effects& effects) { due->machine->on_timer(key, effects); });
-    }
+  const auto fire = [this, key = std::move(key)](const ShardPointer& alive) {
+    alive->timers.erase(key);
+    run(alive, alive->machine->subject_of(key), [&key](const Result<Context>& due) {
+      if (due) {
+        due->machine.on_timer(key, due->effects);
+      }
+    });
   };
-  scheduler_.after(deadline_ms - now_ms, while_current(shard, fire));
+  timer = {deadline_ms, scheduler_.schedule(deadline_ms - now_ms, while_current(shard, fire))};
 }
 
 } // namespace beck::coordinator

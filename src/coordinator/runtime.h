@@ -1,8 +1,16 @@
 #pragma once
 
+#include "base/join.h"
+#include "coordinator/cluster_context.h"
 #include "coordinator/state_machine.h"
-#include "coordinator/surroundings.h"
-#include "replica/cluster_view.h"
+#include "net/scheduler.h"
+#include "record/transaction_marker.h"
+#include "replica/admissions.h"
+
+namespace beck::replica {
+struct ClusterView;
+struct Written;
+} // namespace beck::replica
 
 namespace beck::coordinator {
 
@@ -17,13 +25,21 @@ int32_t shard_of(std::string_view key, size_t shard_count);
 ///
 /// Too few replicas are no reason to load anything: a reply that waits too long, or whose records
 /// are refused, becomes COORDINATOR_NOT_AVAILABLE. An operation acts on one subject, a group or a
-/// transactional id. If it has acted on records that were refused, that subject alone is barred
-/// until the replicas are back, and the shard is loaded once, then.
+/// transactional id. If it has acted on records that were refused, that subject alone is
+/// unavailable until the replicas are back, and the shard is loaded once, then.
 ///
 /// Any thread may call it; machines run on its loop. It must outlive the loop's last run.
 class Runtime {
 public:
-  using Operation = Callback<void(StateMachine&, Effects&)>;
+  /// What an operation works on.
+  struct Context {
+    StateMachine& machine;
+    Effects& effects;
+  };
+  /// Called once: on its shard, or else with the error for a client. That is NOT_COORDINATOR if
+  /// this broker does not have the shard, and COORDINATOR_NOT_AVAILABLE if the subject is
+  /// unavailable.
+  using Operation = Callback<void(const Result<Context>&)>;
   /// Who writes in a transaction, once its coordinator has agreed.
   struct Writer {
     ProducerId id;
@@ -41,38 +57,45 @@ public:
   /// Loads and drops shards to match who leads. Operations submitted afterwards see the result.
   void follow(std::shared_ptr<const replica::ClusterView> view);
 
-  /// Runs `operation` on the shard of `subject`, waiting if that is loading. It is dropped, and
-  /// with it its Responder, if this broker does not have the shard.
+  /// Runs `operation` on the shard of `subject`, waiting if that is loading.
   void submit(std::string subject, Operation operation);
   /// The same for an operation whose records, all in one batch, count only if a producer's
   /// transaction commits. It is told first whether that is still open, and must otherwise write
   /// nothing.
   void submit(std::string subject, const Writer& writer,
-              Callback<void(StateMachine&, Effects&, const Status&)> operation);
+              Callback<void(const Result<Context>&, const Status& is_open)> operation);
   /// Ends such a transaction on one shard.
   void write_marker(int32_t index, const record::TransactionMarker& marker,
                     Responder<void> responder);
-  /// Runs on each shard an operation that `make` gives. It has no subject, as a timer of the whole
-  /// shard has none.
-  void submit_to_all(Callback<Operation()> make);
-  /// Gives `on_shard` what `read(machine)` returns for each shard, and then drops it.
+  /// Runs on each shard an operation that `make` gives, and then calls `on_submitted`. It has no
+  /// subject, as a timer of the whole shard has none.
+  void submit_to_all(Callback<Operation()> make, Task on_submitted = [] {});
+  /// Gives `on_shard` what `read(machine)` returns for each shard, and then calls `done`.
   template <class Answer, class Read>
-  void ask_all(Read read, Callback<void(Result<Answer>)> on_shard) {
-    submit_to_all([read, shared = std::make_shared<decltype(on_shard)>(std::move(on_shard))] {
-      Responder<Answer> responder(
-          [shared](Result<Answer> answer) { (*shared)(std::move(answer)); });
-      return [read, responder = std::move(responder)](StateMachine& machine,
-                                                      Effects& effects) mutable {
-        effects.reply(responder, read(machine));
-      };
-    });
+  void ask_all(Read read, Callback<void(Result<Answer>)> on_shard, Task done) {
+    const Join shards(std::move(done));
+    auto make = [shards, read, shared = std::make_shared<decltype(on_shard)>(std::move(on_shard))] {
+      return answering(Responder<Answer>(shards.part(
+                           [shared](Result<Answer> answer) { (*shared)(std::move(answer)); })),
+                       [read](const Context& shard, Responder<Answer> responder) {
+                         shard.effects.reply(responder, read(shard.machine));
+                       });
+    };
+    submit_to_all(std::move(make), [shards] { shards.close(); });
+  }
+
+  /// An operation that calls `operate(context, responder)`, or fails `responder` if it cannot run.
+  template <class Response, class Operate>
+  static Operation answering(Responder<Response> responder, Operate operate) {
+    return [responder = std::move(responder),
+            operate = std::move(operate)](const Result<Context>& shard) mutable {
+      shard ? operate(*shard, std::move(responder)) : responder.fail(shard.error());
+    };
   }
 
 private:
   struct Shard;
   using ShardPointer = std::shared_ptr<Shard>;
-
-  using Step = Callback<void(const ShardPointer&, Effects&)>;
 
   // runtime.cpp
   void update_shards(const replica::ClusterView& view);
@@ -81,8 +104,11 @@ private:
                  const Result<Offset>& end);
   void reload(const Shard& shard, const Error& cause);
   ShardPointer shard_for(std::string_view subject) const;
-  /// Without a subject it is never barred.
-  void run(const ShardPointer& shard, const std::optional<std::string>& subject, Step step);
+  /// Puts `next`, which may be null, in a shard's place, and fails all who wait for the old one.
+  void replace(int32_t index, ShardPointer next);
+  /// `shard` may be null. Only an operation with a subject can find that unavailable.
+  void run(const ShardPointer& shard, const std::optional<std::string>& subject,
+           Operation operation);
   void set_timer(const ShardPointer& shard, std::string key, int64_t deadline_ms, int64_t now_ms);
 
   // runtime_writing.cpp
@@ -97,7 +123,7 @@ private:
   void confirm_leadership(const ShardPointer& shard);
   /// Runs what is committed, and gives up the replies that have waited enough.
   void release(const ShardPointer& shard);
-  void note_starvation(const ShardPointer& shard);
+  void note_under_min_isr(const ShardPointer& shard);
   void await_replicas(const ShardPointer& shard);
   void prune(Shard& shard, Offset start, Effects& effects);
 
@@ -110,7 +136,7 @@ private:
   net::EventLoop& loop_;
   Executor& worker_;
   net::Scheduler scheduler_;
-  std::optional<Surroundings> cluster_;
+  std::optional<ClusterContext> cluster_;
   /// By partition; null where this broker does not lead.
   std::vector<ShardPointer> shards_;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "coordinator/runtime.h"
+#include "replica/cluster_view.h"
 
 #include <deque>
 
@@ -9,13 +10,21 @@
 namespace beck::coordinator {
 
 struct Runtime::Shard {
-  /// Waits for the high watermark to reach `end`.
-  struct Held {
+  // These wait for the high watermark to reach `end`.
+  struct HeldTask {
     Offset end;
-    Task task;
+    Task run;
+  };
+  struct HeldReply {
+    Offset end;
+    Callback<void(const Status&)> send;
     int64_t deadline_ms = 0;
-    /// And for so many confirmations of the leadership to have come.
+    /// It also waits for so many confirmations of the leadership to have come.
     int64_t confirmations = 0;
+  };
+  struct Timer {
+    int64_t deadline_ms = INT64_MAX;
+    net::Scheduler::Handle handle;
   };
 
   std::shared_ptr<replica::Partition> partition;
@@ -26,11 +35,14 @@ struct Runtime::Shard {
   /// Null while it loads.
   std::unique_ptr<StateMachine> machine;
   /// A connection has one request in progress, which bounds both lists.
-  std::vector<Callback<void(const ShardPointer&)>> waiting_for_load;
-  std::deque<Held> replies;
+  std::vector<std::pair<std::optional<std::string>, Operation>> waiting_for_load;
+  std::deque<HeldReply> replies;
   /// A few for each subject at most.
-  std::deque<Held> sequels;
-  bool watches_replies = false;
+  std::deque<HeldTask> after_commit;
+  /// Set while it waits for the first reply's deadline.
+  std::optional<net::Scheduler::Handle> reply_timer;
+  /// For loading again, or for the next look at the replicas.
+  net::Scheduler::Handle retry_timer;
   /// One confirmation is asked for at a time, and serves all the replies that were held before.
   int64_t wanted_confirmations = 0;
   int64_t asked_confirmations = 0;
@@ -41,11 +53,11 @@ struct Runtime::Shard {
   Offset superseded{0};
 
   /// The partition has said that too few replicas are in sync, and no write is tried meanwhile.
-  bool is_starved = false;
+  bool is_under_min_isr = false;
   /// The subjects whose state is ahead of the log, because their records were refused.
-  std::set<std::string, std::less<>> barred;
+  std::set<std::string, std::less<>> unavailable_subjects;
 
-  std::map<std::string, int64_t> deadlines;
+  std::map<std::string, Timer> timers;
   /// After failed writes, timers are held back for ever longer. Or one that writes would have the
   /// shard loaded again and again for as long as the disk is full.
   int64_t timer_pause_ms = 0;

@@ -12,16 +12,16 @@ namespace {
 
 constexpr int64_t replica_check_interval_ms = 100;
 
-Task take_first(auto& held) {
-  Task task = std::move(held.front().task);
+auto take_first(auto& held) {
+  auto first = std::move(held.front());
   held.pop_front();
-  return task;
+  return first;
 }
 
 } // namespace
 
 Status Runtime::write(const ShardPointer& shard, const Effects& effects) {
-  if (shard->is_starved && !effects.records.empty()) {
+  if (shard->is_under_min_isr && !effects.records.empty()) {
     return failure(ErrorCode::not_enough_replicas, "too few replicas are in sync");
   }
   for (std::span<const Record> rest = effects.records; !rest.empty();) {
@@ -97,8 +97,8 @@ void Runtime::await_commit(const ShardPointer& shard) {
 }
 
 void Runtime::hold(const ShardPointer& shard, Effects& effects) {
-  for (Task& sequel : effects.sequels) {
-    shard->sequels.push_back({shard->written, std::move(sequel)});
+  for (Task& task : effects.after_commit) {
+    shard->after_commit.push_back({shard->written, std::move(task)});
   }
   const bool confirms =
       effects.confirms_leadership && effects.records.empty() && shard->is_replicated;
@@ -106,9 +106,9 @@ void Runtime::hold(const ShardPointer& shard, Effects& effects) {
     shard->wanted_confirmations = shard->asked_confirmations + 1;
     confirm_leadership(shard);
   }
-  for (Task& reply : effects.replies) {
+  for (auto& reply : effects.replies) {
     shard->replies.push_back({.end = shard->written,
-                              .task = std::move(reply),
+                              .send = std::move(reply),
                               .deadline_ms = effects.steady_ms + write_timeout_ms_,
                               .confirmations = confirms ? shard->wanted_confirmations : 0});
   }
@@ -129,33 +129,34 @@ void Runtime::confirm_leadership(const ShardPointer& shard) {
 }
 
 void Runtime::release(const ShardPointer& shard) {
-  for (auto* held : {&shard->sequels, &shard->replies}) {
-    while (!held->empty() && held->front().end <= shard->committed &&
-           held->front().confirmations <= shard->confirmations) {
-      take_first (*held)();
-    }
+  while (!shard->after_commit.empty() && shard->after_commit.front().end <= shard->committed) {
+    take_first(shard->after_commit).run();
   }
   auto& replies = shard->replies;
+  while (!replies.empty() && replies.front().end <= shard->committed &&
+         replies.front().confirmations <= shard->confirmations) {
+    take_first(replies).send({});
+  }
   if (replies.empty()) {
     return;
   }
   const int64_t now_ms = steady_clock_ms();
-  while (!replies.empty() && ((shard->is_starved && replies.front().end > shard->committed) ||
+  while (!replies.empty() && ((shard->is_under_min_isr && replies.front().end > shard->committed) ||
                               replies.front().deadline_ms <= now_ms)) {
-    const Refusal refusal(ErrorCode::coordinator_not_available);
-    take_first(replies);
+    take_first(replies).send(Error{ErrorCode::coordinator_not_available});
   }
-  if (!replies.empty() && !std::exchange(shard->watches_replies, true)) {
-    scheduler_.after(replies.front().deadline_ms - now_ms,
-                     while_current(shard, [this](const ShardPointer& alive) {
-                       alive->watches_replies = false;
-                       release(alive);
-                     }));
+  if (!replies.empty() && !shard->reply_timer) {
+    shard->reply_timer =
+        scheduler_.schedule(replies.front().deadline_ms - now_ms,
+                            while_current(shard, [this](const ShardPointer& alive) {
+                              alive->reply_timer.reset();
+                              release(alive);
+                            }));
   }
 }
 
-void Runtime::note_starvation(const ShardPointer& shard) {
-  if (std::exchange(shard->is_starved, true)) {
+void Runtime::note_under_min_isr(const ShardPointer& shard) {
+  if (std::exchange(shard->is_under_min_isr, true)) {
     return;
   }
   static WarningLimiter throttle;
@@ -172,13 +173,13 @@ void Runtime::await_replicas(const ShardPointer& shard) {
   const auto check = [this](const ShardPointer& alive) {
     if (!alive->has_enough_replicas) {
       await_replicas(alive);
-    } else if (!alive->barred.empty()) {
+    } else if (!alive->unavailable_subjects.empty()) {
       load(*alive);
     } else {
-      alive->is_starved = false;
+      alive->is_under_min_isr = false;
     }
   };
-  scheduler_.after(replica_check_interval_ms, while_current(shard, check));
+  shard->retry_timer = scheduler_.schedule(replica_check_interval_ms, while_current(shard, check));
 }
 
 void Runtime::prune(Shard& shard, Offset start, Effects& effects) {
@@ -189,7 +190,7 @@ void Runtime::prune(Shard& shard, Offset start, Effects& effects) {
       log_warning("cannot prune {}: {}", partition->name(), pruned.error().message);
     }
   };
-  effects.sequels.emplace_back([this, remove = std::move(remove)] { worker_.post(remove); });
+  effects.after_commit.emplace_back([this, remove = std::move(remove)] { worker_.post(remove); });
 }
 
 } // namespace beck::coordinator

@@ -12,7 +12,7 @@
 
 namespace beck::coordinator {
 
-class Surroundings;
+class ClusterContext;
 
 /// A record without a value is a tombstone.
 struct Record {
@@ -30,27 +30,9 @@ struct Record {
 /// which is also what Kafka's brokers accept in a batch.
 constexpr size_t max_atomic_bytes = mebibyte - kibibyte;
 
-/// While one exists, the Responders that are dropped on its thread answer with its code.
-class Refusal {
-public:
-  explicit Refusal(ErrorCode code) : earlier_(std::exchange(current(), code)) {}
-  Refusal(const Refusal&) = delete;
-  ~Refusal() { current() = earlier_; }
-
-  /// NOT_COORDINATOR if there is none.
-  static Error error() { return {current()}; }
-
-private:
-  static ErrorCode& current() {
-    thread_local ErrorCode code = ErrorCode::not_coordinator;
-    return code;
-  }
-
-  const ErrorCode earlier_;
-};
-
-/// The right to answer one request. Dropping it unanswered answers Refusal::error(), which is how a
-/// failed write or a lost partition reaches everyone who waits.
+/// The right to answer one request, once: with Effects::reply() for an answer that must wait for a
+/// commit, and otherwise with send() or fail(). Using an empty one does nothing. As a safety net,
+/// and at a shutdown, dropping it unanswered answers NOT_COORDINATOR.
 template <class Response> class Responder {
 public:
   Responder() = default;
@@ -58,22 +40,21 @@ public:
   Responder(Responder&& other) noexcept = default;
   Responder& operator=(Responder&& other) noexcept {
     std::swap(send_, other.send_);
-    other.abandon();
+    other.fail({ErrorCode::not_coordinator});
     return *this;
   }
-  ~Responder() { abandon(); }
+  ~Responder() { fail({ErrorCode::not_coordinator}); }
 
   explicit operator bool() const { return static_cast<bool>(send_); }
 
-private:
-  friend struct Effects;
-
-  void abandon() {
+  void send(Result<Response> response) {
     if (send_) {
-      std::exchange(send_, {})(Refusal::error());
+      std::exchange(send_, {})(std::move(response));
     }
   }
+  void fail(const Error& error) { send(error); }
 
+private:
   Callback<void(Result<Response>)> send_;
 };
 
@@ -82,16 +63,18 @@ struct Effects {
   int64_t wall_ms = 0;
   /// Deadlines are on this clock.
   int64_t steady_ms = 0;
-  Surroundings* cluster = nullptr;
+  ClusterContext* cluster = nullptr;
   /// Of the shard's partition.
   LeaderEpoch epoch;
 
   /// Appended and then applied, after the operation has returned.
   std::vector<Record> records;
-  /// Run once these records and all earlier ones are committed; dropped if that takes too long.
-  std::vector<Task> replies;
-  /// The same, but dropped only with the shard: work that on_loaded() would take up again.
-  std::vector<Task> sequels;
+  /// Each is called once: when these records and all earlier ones are committed, or with the error
+  /// for a client if they are refused, the shard is lost or the commit takes too long.
+  std::vector<Callback<void(const Status&)>> replies;
+  /// Run once they are committed, however long that takes, and dropped with the shard: work that
+  /// on_loaded() would take up again.
+  std::vector<Task> after_commit;
   std::vector<std::pair<std::string, int64_t>> wake_ups;
   /// The records state all that the shard knows, so the log before them can go.
   bool supersedes_log = false;
@@ -105,8 +88,9 @@ struct Effects {
   template <class Response>
   void reply(Responder<Response>& responder, std::type_identity_t<Result<Response>> response) {
     if (responder) {
-      replies.emplace_back([to = std::move(responder), response = std::move(response)]() mutable {
-        std::exchange(to.send_, {})(std::move(response));
+      replies.emplace_back([to = std::move(responder),
+                            response = std::move(response)](const Status& committed) mutable {
+        committed ? to.send(std::move(response)) : to.fail(committed.error());
       });
     }
   }
@@ -133,6 +117,8 @@ public:
   virtual void end_transaction(ProducerId /*producer*/, bool /*commits*/) {}
   /// After recovery, before any request.
   virtual void on_loaded(Effects& effects) = 0;
+  /// Before it is destroyed: fails, with `error`, every request that it has kept waiting.
+  virtual void on_unloaded(const Error& /*error*/) {}
   virtual void on_timer(const std::string& key, Effects& effects) = 0;
   /// The group or transactional id that a timer acts on. Empty for one of the whole shard, which
   /// must change nothing that is still in use but by records that it leaves to be applied.

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <set>
 
-namespace beck::broker {
+namespace beck::metadata {
 
 using namespace protocol;
 
@@ -169,4 +169,4 @@ protocol::DescribeConfigsResponse describe_configs(const protocol::DescribeConfi
   });
 }
 
-} // namespace beck::broker
+} // namespace beck::metadata

@@ -7,7 +7,7 @@
 
 // The answer to DescribeConfigs, for a running broker and for the offline tools.
 
-namespace beck::broker {
+namespace beck::metadata {
 
 using ConfigEntry = protocol::DescribeConfigsResponse::ResourceResult;
 using ConfigEntries = std::vector<ConfigEntry>;
@@ -40,4 +40,4 @@ protocol::DescribeConfigsResponse describe_configs(const protocol::DescribeConfi
                                                    const config::BrokerSettings& settings,
                                                    NodeId self, const security::Access& access);
 
-} // namespace beck::broker
+} // namespace beck::metadata

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-namespace beck::broker {
+namespace beck::metrics {
 
 std::string label(std::string_view name, std::string_view value) {
   // A byte that cannot stand for itself becomes U+FFFD and its number. So do the bytes of a value
@@ -60,4 +60,4 @@ std::string seconds_text(int64_t microseconds) {
   return fmt::format("{}", static_cast<double>(microseconds) / 1e6);
 }
 
-} // namespace beck::broker
+} // namespace beck::metrics

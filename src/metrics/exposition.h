@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace beck::broker {
+namespace beck::metrics {
 
 /// `name="value"`, for any bytes. Different values give different labels, or their series would
 /// collide.
@@ -46,4 +46,4 @@ std::string counter_text(std::string_view name, std::string_view help, int64_t v
 /// "0.00025" for 250.
 std::string seconds_text(int64_t microseconds);
 
-} // namespace beck::broker
+} // namespace beck::metrics

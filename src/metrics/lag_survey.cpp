@@ -1,11 +1,11 @@
 #include "metrics/lag_survey.h"
 
-#include "broker/lifecycle/coordinators.h"
+#include "broker/coordinators.h"
 #include "metrics/exposition.h"
 
 #include <algorithm>
 
-namespace beck::broker {
+namespace beck::metrics {
 
 using namespace coordinator;
 
@@ -24,7 +24,7 @@ bool is_gap(ErrorCode code) {
 
 } // namespace
 
-LagSurvey::LagSurvey(Executor& loop, Coordinators& coordinators, Task on_done)
+LagSurvey::LagSurvey(Executor& loop, broker::Coordinators& coordinators, Task on_done)
     : loop_(loop), coordinators_(coordinators), on_done_(std::move(on_done)) {
   list_groups();
 }
@@ -65,11 +65,12 @@ void LagSurvey::list_groups() {
     is_listing_ = false;
     go_on();
   });
-  // The callback is dropped once every shard has answered.
-  const std::shared_ptr<void> on_drop(nullptr, [&loop = loop_, end](void*) { loop.post(end); });
-  coordinators_.groups.list({}, [&loop = loop_, take, on_drop](Listed listed) {
-    loop.post([take = take, listed = std::move(listed)]() mutable { take(listed); });
-  });
+  coordinators_.groups.list(
+      {},
+      [&loop = loop_, take](Listed listed) {
+        loop.post([take = take, listed = std::move(listed)]() mutable { take(listed); });
+      },
+      [&loop = loop_, end] { loop.post(end); });
 }
 
 void LagSurvey::go_on() {
@@ -175,4 +176,4 @@ LagSurvey::Report LagSurvey::report(const security::Access& scraper) const {
           is_done() && !has_gaps_ && has_room()};
 }
 
-} // namespace beck::broker
+} // namespace beck::metrics

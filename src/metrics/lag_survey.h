@@ -9,15 +9,17 @@
 #include <vector>
 
 namespace beck::broker {
-
 struct Coordinators;
+}
+
+namespace beck::metrics {
 
 /// Finds the lag of every group that this broker coordinates. It belongs to its loop, which must
 /// outlive the coordinators. It may be destroyed before it is done, and then asks nothing more.
 class LagSurvey {
 public:
   /// `on_done` runs on the loop once every question has its answer, and may destroy this.
-  LagSurvey(Executor& loop, Coordinators& coordinators, Task on_done);
+  LagSurvey(Executor& loop, broker::Coordinators& coordinators, Task on_done);
 
   struct Report {
     /// In Prometheus's text format.
@@ -53,7 +55,7 @@ private:
   void note(Group& group, Position position);
 
   Executor& loop_;
-  Coordinators& coordinators_;
+  broker::Coordinators& coordinators_;
   Task on_done_;
   Groups groups_;
   std::vector<Groups::value_type*> unasked_;
@@ -66,4 +68,4 @@ private:
   Lifetime lifetime_;
 };
 
-} // namespace beck::broker
+} // namespace beck::metrics

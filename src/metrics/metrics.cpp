@@ -7,7 +7,7 @@
 #include "metrics/readings.h"
 #include "server/shared_limits.h"
 
-namespace beck::broker {
+namespace beck::metrics {
 
 using net::HttpResponse;
 using net::HttpStatus;
@@ -19,7 +19,7 @@ constexpr int64_t max_scrape_ms = 3'000;
 /// More than can be connected, since one that has gone keeps its place.
 constexpr size_t max_waiting_scrapers = 4 * net::HttpServer::max_connections;
 
-std::string labels_of(const config::NodeConfig& config, const Identity& identity) {
+std::string labels_of(const config::NodeConfig& config, const broker::Identity& identity) {
   const std::string_view with_broker = config.is_controller ? "broker,controller" : "broker";
   return fmt::format("{},{},{},{}", label("node_id", std::to_string(identity.node_id.value)),
                      label("cluster_id", identity.cluster_id),
@@ -29,12 +29,14 @@ std::string labels_of(const config::NodeConfig& config, const Identity& identity
 
 } // namespace
 
-Metrics::Metrics(Descriptor listener, const config::NodeConfig& config, const Identity& identity,
-                 const SharedLimits& limits, const storage::DataDirectories& directories)
+Metrics::Metrics(Descriptor listener, const config::NodeConfig& config,
+                 const broker::Identity& identity, const server::SharedLimits& limits,
+                 const storage::DataDirectories& directories)
     : node_id_(identity.node_id), is_broker_(config.is_broker),
       labels_(labels_of(config, identity)),
-      scraper_(std::make_shared<security::Principal>(security::Principal{
-          .name = config::BrokerSettings{.fixed = config.settings}.text("metrics.principal")})),
+      scraper_(std::make_shared<security::Principal>(
+          security::Principal{.name = config::BrokerSettings{.fixed = config.settings}.get(
+                                  config::key::metrics_principal)})),
       start_ms_(wall_clock_ms()), limits_(limits), directories_(directories) {
   thread_.loop().post([this, listener = std::move(listener)]() mutable {
     server_.emplace(thread_.loop(), std::move(listener),
@@ -44,7 +46,8 @@ Metrics::Metrics(Descriptor listener, const config::NodeConfig& config, const Id
   });
 }
 
-void Metrics::show_broker(const MetadataFollower& follower, Coordinators& coordinators) {
+void Metrics::show_broker(const broker::MetadataFollower& follower,
+                          broker::Coordinators& coordinators) {
   coordinators_ = &coordinators;
   follower_ = &follower;
 }
@@ -75,7 +78,7 @@ void Metrics::answer(std::string_view path, net::HttpServer::Respond respond) {
 }
 
 std::string_view Metrics::obstacle_to_readiness() const {
-  const MetadataFollower* follower = follower_;
+  const broker::MetadataFollower* follower = follower_;
   if (const Stage stage = stage_; stage != Stage::serving) {
     return stage == Stage::starting ? "starting" : "stopping";
   }
@@ -106,7 +109,7 @@ security::Access Metrics::scraper_access() const {
 void Metrics::start_scrape() {
   Scrape& scrape = scrape_.emplace(thread_.loop());
   scrape.deadline.start(max_scrape_ms, [this] { finish_scrape(); });
-  const MetadataFollower* follower = follower_;
+  const broker::MetadataFollower* follower = follower_;
   measure_storage(follower);
   if (follower != nullptr) {
     scrape.awaits_survey = true;
@@ -117,7 +120,7 @@ void Metrics::start_scrape() {
   }
 }
 
-void Metrics::measure_storage(const MetadataFollower* follower) {
+void Metrics::measure_storage(const broker::MetadataFollower* follower) {
   // A disk that hangs is not asked again. Its answer goes to the scrape of that time.
   if (std::exchange(is_measuring_storage_, true)) {
     return;
@@ -143,7 +146,7 @@ void Metrics::finish_scrape_if_done() {
 
 void Metrics::finish_scrape() {
   std::string text = node_metrics() + process_metrics() + traffic_metrics(limits_);
-  if (const MetadataFollower* follower = follower_) {
+  if (const broker::MetadataFollower* follower = follower_) {
     const auto view = follower->view();
     text += replication_metrics(*view, node_id_, scraper_access());
   }
@@ -183,4 +186,4 @@ std::string Metrics::node_metrics() const {
   return text;
 }
 
-} // namespace beck::broker
+} // namespace beck::metrics

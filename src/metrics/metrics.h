@@ -12,10 +12,15 @@ namespace beck::controller {
 class QuorumThread;
 }
 
-namespace beck::broker {
-
+namespace beck::server {
 struct SharedLimits;
+}
+
+namespace beck::broker {
 class MetadataFollower;
+}
+
+namespace beck::metrics {
 
 /// Serves /metrics and /ready on a thread of its own, so that it answers whatever the node is busy
 /// with. The main loop calls it. All that it is shown must last until stop(), and it must outlive
@@ -25,13 +30,13 @@ public:
   enum class Stage : uint8_t { starting, serving, stopping };
 
   /// `limits` must have its `request_metrics`.
-  Metrics(Descriptor listener, const config::NodeConfig& config, const Identity& identity,
-          const SharedLimits& limits, const storage::DataDirectories& directories);
+  Metrics(Descriptor listener, const config::NodeConfig& config, const broker::Identity& identity,
+          const server::SharedLimits& limits, const storage::DataDirectories& directories);
   ~Metrics() { stop(); }
 
   void show_quorum(const controller::QuorumThread& quorum) { quorum_ = &quorum; }
   /// Once the broker has joined.
-  void show_broker(const MetadataFollower& follower, Coordinators& coordinators);
+  void show_broker(const broker::MetadataFollower& follower, broker::Coordinators& coordinators);
   /// Before the broker's threads end, which would leave a scrape waiting for them.
   void hide_broker() { follower_ = nullptr; }
   void set_stage(Stage stage) { stage_ = stage; }
@@ -55,7 +60,7 @@ private:
   /// What metrics.principal may see, as the port has no login.
   security::Access scraper_access() const;
   void start_scrape();
-  void measure_storage(const MetadataFollower* follower);
+  void measure_storage(const broker::MetadataFollower* follower);
   void finish_scrape_if_done();
   void finish_scrape();
   std::string node_metrics() const;
@@ -65,12 +70,12 @@ private:
   const std::string labels_;
   const std::shared_ptr<const security::Principal> scraper_;
   const int64_t start_ms_;
-  const SharedLimits& limits_;
+  const server::SharedLimits& limits_;
   const storage::DataDirectories& directories_;
   std::atomic<Stage> stage_ = Stage::starting;
   std::atomic<const controller::QuorumThread*> quorum_ = nullptr;
-  std::atomic<const MetadataFollower*> follower_ = nullptr;
-  std::atomic<Coordinators*> coordinators_ = nullptr;
+  std::atomic<const broker::MetadataFollower*> follower_ = nullptr;
+  std::atomic<broker::Coordinators*> coordinators_ = nullptr;
 
   net::LoopThread thread_{"beck-metrics"};
   WorkerPool disk_reader_{"beck-measure", 1};
@@ -80,4 +85,4 @@ private:
   bool is_measuring_storage_ = false;
 };
 
-} // namespace beck::broker
+} // namespace beck::metrics

@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-namespace beck::broker {
+namespace beck::metrics {
 namespace {
 
 /// By key: api="Produce".
@@ -22,24 +22,25 @@ std::map<int16_t, std::string> api_labels() {
       labels[api.key()] = label("api", name.substr(0, name.rfind("Request")));
     }
   };
-  note(served_apis());
-  note(controller_apis());
+  note(broker::served_apis());
+  note(controller::controller_apis());
   return labels;
 }
 
-void add_latencies(Family& family, const RequestMetrics::OfApi& counts, const std::string& api) {
+void add_latencies(Family& family, const server::RequestMetrics::OfApi& counts,
+                   const std::string& api) {
   int64_t total = 0;
   for (size_t i = 0; i < counts.by_latency.size(); ++i) {
     total += counts.by_latency[i];
-    const std::string bound = i < std::size(RequestMetrics::bounds_us)
-                                  ? seconds_text(RequestMetrics::bounds_us[i])
+    const std::string bound = i < std::size(server::RequestMetrics::bounds_us)
+                                  ? seconds_text(server::RequestMetrics::bounds_us[i])
                                   : "+Inf";
     family.add(total, api + ',' + label("le", bound), "_bucket");
   }
   family.add_seconds(counts.total_us, api, "_sum").add(total, api, "_count");
 }
 
-std::string api_metrics(const RequestMetrics& requests) {
+std::string api_metrics(const server::RequestMetrics& requests) {
   static const std::map<int16_t, std::string> apis = api_labels();
   auto latencies =
       Family::histogram("beck_request_duration_seconds",
@@ -47,7 +48,8 @@ std::string api_metrics(const RequestMetrics& requests) {
   auto received = Family::counter("beck_request_bytes_total", "Bytes of answered requests.");
   auto sent = Family::counter("beck_response_bytes_total", "Bytes of answers.");
   for (const auto& [key, api] : apis) {
-    if (const RequestMetrics::OfApi& counts = requests.by_key.at(key); counts.request_bytes > 0) {
+    if (const server::RequestMetrics::OfApi& counts = requests.by_key.at(key);
+        counts.request_bytes > 0) {
       add_latencies(latencies, counts, api);
       received.add(counts.request_bytes, api);
       sent.add(counts.response_bytes, api);
@@ -105,8 +107,8 @@ std::string replica_metrics(const replica::ClusterView& view, const security::Ac
 
 } // namespace
 
-std::string traffic_metrics(const SharedLimits& limits) {
-  const RequestMetrics& requests = *limits.request_metrics;
+std::string traffic_metrics(const server::SharedLimits& limits) {
+  const server::RequestMetrics& requests = *limits.request_metrics;
   auto buffered = Family::gauge("beck_buffered_bytes", "Memory held for large frames.");
   buffered.add(limits.budgets.incoming.used(), label("direction", "in"));
   buffered.add(limits.budgets.outgoing.used(), label("direction", "out"));
@@ -224,4 +226,4 @@ std::string storage_metrics(storage::DataDirectories::List directories,
   return failed.text() + logs.text() + sizes.text() + usable.text() + replicas;
 }
 
-} // namespace beck::broker
+} // namespace beck::metrics

@@ -7,12 +7,14 @@
 // What a node can tell at once, each as metrics in Prometheus's text format. Any thread may ask.
 // A label names only what `scraper` may describe. Totals count the rest too.
 
-namespace beck::broker {
-
+namespace beck::server {
 struct SharedLimits;
+}
+
+namespace beck::metrics {
 
 /// `limits` must have its `request_metrics`.
-std::string traffic_metrics(const SharedLimits& limits);
+std::string traffic_metrics(const server::SharedLimits& limits);
 std::string process_metrics();
 std::string cluster_metrics(const metadata::ClusterImage& image);
 /// Of the partitions that `self` leads.
@@ -22,4 +24,4 @@ std::string replication_metrics(const replica::ClusterView& view, NodeId self,
 std::string storage_metrics(storage::DataDirectories::List directories,
                             const replica::ClusterView* view, const security::Access& scraper);
 
-} // namespace beck::broker
+} // namespace beck::metrics

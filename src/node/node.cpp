@@ -2,13 +2,16 @@
 
 #include "base/logging.h"
 #include "broker/lifecycle/broker_role.h"
-#include "controller/server/api_table.h"
+#include "controller/server/controller_server.h"
 #include "metrics/metrics.h"
 
 #include <sys/resource.h>
 
-namespace beck::broker {
+namespace beck::node {
 namespace {
+
+using metrics::Metrics;
+using server::BoundListener;
 
 /// How long a leader that stops goes on telling the other voters so.
 constexpr int64_t max_resignation_ms = 200;
@@ -37,7 +40,7 @@ Result<std::vector<BoundListener>> bind_for_clients(config::NodeConfig& config) 
   for (config::Listener& listener : config.listeners) {
     BECK_ASSIGN(BoundListener bound, BoundListener::bind(listener, {.fixed = config.settings}));
     // Joining can take long, and a client that is refused goes to another broker at once.
-    if (!config.is_lone && listener.address.port != 0) {
+    if (!config.policy().starts_as_only_broker && listener.address.port != 0) {
       BECK_TRY(bound.set_listening(false));
     }
     listener = bound.config;
@@ -55,7 +58,7 @@ Result<std::vector<BoundListener>> bind_for_controllers(config::NodeConfig& conf
       bound->is_for_nodes = true;
       config.controller_listeners.push_back(bound->config);
       listeners.push_back(*std::move(bound));
-    } else if (config.is_lone) {
+    } else if (!config.policy().needs_links_to_nodes) {
       log_warning("going on without the listener {}, so that no other node can join: {}",
                   listener.name, bound.error().message);
     } else {
@@ -80,39 +83,91 @@ Result<Descriptor> bind_for_metrics(config::NodeConfig& config) {
 }
 
 /// A lone node may never have another to connect to, so it does not insist.
-Result<security::ClientSecurity> way_to(const config::NodeConfig& config,
-                                        const std::string& listener,
-                                        std::string_view mechanism_setting) {
-  if (config.is_closed()) {
+Result<security::ClientSecurity> security_towards(const config::NodeConfig& config,
+                                                  const std::string& listener,
+                                                  config::TextKey mechanism_setting) {
+  if (!config.policy().can_have_other_nodes) {
     return security::ClientSecurity();
   }
   auto way =
       security::ClientSecurity::of_node({.fixed = config.settings}, listener, mechanism_setting);
-  if (way || config.is_lone) {
+  if (way || !config.policy().needs_links_to_nodes) {
     return way ? *std::move(way) : security::ClientSecurity{.is_nodes = true};
   }
   return way.error().within(fmt::format("cannot connect to other nodes on {}", listener));
 }
 
+/// The first stage of a start: its directories are locked and formatted, and its ports are bound.
+struct BoundNode {
+  /// With the ports that its listeners got.
+  config::NodeConfig config;
+  DescriptorShares descriptors;
+  storage::DataDirectories directories;
+  std::vector<BoundListener> for_clients;
+  std::vector<BoundListener> for_controllers;
+  Descriptor for_metrics;
+  broker::Identity identity;
+  security::ClientSecurity to_brokers;
+  security::ClientSecurity to_controllers;
+};
+
+Result<BoundNode> lock_and_bind(const config::NodeConfig& given, FileSystem& file_system,
+                                const Task& on_formatted) {
+  BoundNode base{.config = given, .descriptors = claim_descriptors()};
+  config::NodeConfig& config = base.config;
+  BECK_ASSIGN(base.directories,
+              storage::DataDirectories::lock(file_system, config.data_directories,
+                                             config.metadata_directory, base.descriptors.for_logs));
+  BECK_ASSIGN(base.for_clients, bind_for_clients(config));
+  BECK_ASSIGN(base.for_controllers, bind_for_controllers(config));
+  BECK_ASSIGN(base.for_metrics, bind_for_metrics(config));
+  BECK_ASSIGN(base.identity, broker::adopt_or_format(config, base.directories));
+  if (base.identity.is_new && on_formatted) {
+    on_formatted();
+  }
+  if (config.is_broker) {
+    if (!config.policy().formats_new_directories) {
+      base.directories.replace_missing_directories();
+    }
+    BECK_ASSIGN(base.to_brokers,
+                security_towards(config, config::inter_broker_listener({.fixed = config.settings}),
+                                 config::key::sasl_mechanism_inter_broker_protocol));
+  }
+  BECK_ASSIGN(base.to_controllers,
+              security_towards(config, config.controller_listener_name,
+                               config::key::sasl_mechanism_controller_protocol));
+  return base;
+}
+
 } // namespace
 
 /// In an order in which each outlives those after it. Tasks left on a loop may hold partitions, so
-/// the directories come before the loops.
-struct Node::Parts {
-  config::NodeConfig config;
-  const DescriptorShares descriptors = claim_descriptors();
-  storage::DataDirectories directories;
-  Identity identity;
+/// the directories come before the loops. What is optional is absent from a node without that role.
+struct Node::Parts : BoundNode {
+  server::SharedLimits limits{{.fixed = config.settings}};
+  /// It reads those after it too, and so is stopped first.
+  std::optional<Metrics> metrics;
+  broker::MainLoop main;
+  broker::MetadataFollower follower;
+  std::optional<broker::BrokerRole> broker;
+  controller::QuorumThread quorum{main.loop,
+                                  config,
+                                  to_controllers,
+                                  identity.cluster_id,
+                                  identity.node_id,
+                                  directories.for_metadata(),
+                                  config.is_broker ? &follower : nullptr,
+                                  [this](const Error& error) { main.fail(of_metadata(error)); }};
+  std::optional<controller::ControllerServer> controller_server;
   bool is_stopping = false;
 
-  std::unique_ptr<SharedLimits> limits;
-  /// Null unless it serves them. It reads those after it too, and so is stopped first.
-  std::unique_ptr<Metrics> metrics;
-  MainLoop main;
-  std::unique_ptr<BrokerRole> broker;
-  std::unique_ptr<controller::QuorumThread> quorum;
-  std::unique_ptr<ControllerServices> controller_services;
-  std::unique_ptr<Server> controller_server;
+  explicit Parts(BoundNode base) : BoundNode(std::move(base)) {
+    if (for_metrics) {
+      limits.request_metrics = std::make_unique<server::RequestMetrics>();
+      metrics.emplace(std::move(for_metrics), config, identity, limits, directories);
+      metrics->show_quorum(quorum);
+    }
+  }
 
   ~Parts() {
     if (metrics) {
@@ -128,9 +183,12 @@ struct Node::Parts {
     if (controller_server) {
       controller_server->stop();
     }
-    if (quorum) {
-      quorum->stop();
-    }
+    quorum.stop();
+  }
+
+  Error of_metadata(const Error& error) const {
+    return error.within(
+        fmt::format("cannot use the metadata in {}", directories.for_metadata().path()));
   }
 
   size_t controller_connections() const {
@@ -139,39 +197,34 @@ struct Node::Parts {
     return config.is_broker ? all / share_beside_a_broker : all;
   }
 
-  Status join_quorum(std::vector<BoundListener> listeners) {
-    storage::DataDirectory& home = directories.for_metadata();
-    const std::string context = fmt::format("cannot use the metadata in {}", home.path());
-    BECK_ASSIGN(const auto to_controllers, way_to(config, config.controller_listener_name,
-                                                  "sasl.mechanism.controller.protocol"));
-    quorum = std::make_unique<controller::QuorumThread>(
-        main.loop, config, to_controllers, identity.cluster_id, identity.node_id, home,
-        broker ? &broker->metadata() : nullptr,
-        [this, context](const Error& error) { main.fail(error.within(context)); });
-    if (metrics) {
-      metrics->show_quorum(*quorum);
-    }
-    if (const Status opened = quorum->open(); !opened) {
-      return opened.error().within(context);
+  Status join_quorum() {
+    if (const Status opened = quorum.open(); !opened) {
+      return of_metadata(opened.error());
     }
     // Its log is trusted after a clean stop, which this is about to be no longer.
-    BECK_TRY(config.is_lone ? directories.mark_in_use() : Status());
-    quorum->start();
-    if (listeners.empty()) {
-      return {};
+    BECK_TRY(config.policy().has_only_metadata_log ? directories.mark_in_use() : Status());
+    quorum.start();
+    if (!for_controllers.empty()) {
+      controller_server.emplace(main.loop, std::move(for_controllers),
+                                controller::ControllerServices{.node_id = identity.node_id,
+                                                               .cluster_id = identity.cluster_id,
+                                                               .settings = config.settings,
+                                                               .quorum = quorum,
+                                                               .authorizer = limits.authorizer},
+                                limits, controller_connections());
     }
-    controller_services = std::make_unique<ControllerServices>(ControllerServices{
-        identity.node_id, identity.cluster_id, config.settings, *quorum, limits->authorizer});
-    Frontend frontend{*limits, [this] { return quorum->standing().image; },
-                      [this](Arrival arrival, ByteView frame) {
-                        dispatch(controller_apis(),
-                                 ControllerArrival{std::move(arrival), *controller_services},
-                                 frame);
-                      }};
-    controller_server =
-        std::make_unique<Server>(main.loop, std::move(listeners), std::move(frontend),
-                                 Server::Options{"beck-controller", 1, identity.node_id,
-                                                 config.settings, controller_connections()});
+    return {};
+  }
+
+  Status start_broker(const Callback<Status()>& check_wanted) {
+    broker::BrokerRole& role =
+        broker.emplace(broker::NodeResources{config, identity, directories, limits, main}, follower,
+                       quorum, to_brokers);
+    BECK_TRY(role.join(std::move(for_clients),
+                       descriptors.for_connections - controller_connections(), check_wanted));
+    if (metrics) {
+      metrics->show_broker(follower, role.coordinators());
+    }
     return {};
   }
 
@@ -187,11 +240,11 @@ struct Node::Parts {
       broker->end_threads();
     }
     const auto has_left = std::make_shared<bool>(false);
-    quorum->leave([has_left] { *has_left = true; });
+    quorum.leave([has_left] { *has_left = true; });
     static_cast<void>(main.wait_until([&] { return *has_left; }, max_resignation_ms));
     end_threads();
 
-    const Result<bool> metadata_closed = main.fatal_error ? *main.fatal_error : quorum->close();
+    const Result<bool> metadata_closed = main.fatal_error ? *main.fatal_error : quorum.close();
     BECK_ASSIGN(const bool is_clean, broker ? broker->close() : Result<bool>(false));
     BECK_TRY(metadata_closed);
     return is_clean && *metadata_closed ? unless_disk_full(directories.mark_clean(broker->epoch()))
@@ -206,43 +259,10 @@ Node::~Node() = default;
 Result<std::unique_ptr<Node>> Node::start(const config::NodeConfig& config, FileSystem& file_system,
                                           const Callback<Status()>& check_wanted,
                                           const Task& on_formatted) {
-  auto parts = std::make_unique<Parts>();
-  parts->config = config;
-  const config::BrokerSettings settings{.fixed = config.settings};
-  parts->limits = std::make_unique<SharedLimits>(settings);
-  BECK_ASSIGN(parts->directories, storage::DataDirectories::lock(
-                                      file_system, config.data_directories,
-                                      config.metadata_directory, parts->descriptors.for_logs));
-  BECK_ASSIGN(auto for_clients, bind_for_clients(parts->config));
-  BECK_ASSIGN(auto for_controllers, bind_for_controllers(parts->config));
-  BECK_ASSIGN(Descriptor for_metrics, bind_for_metrics(parts->config));
-  BECK_ASSIGN(parts->identity, adopt_or_format(parts->config, parts->directories));
-  if (parts->identity.is_new && on_formatted) {
-    on_formatted();
-  }
-  if (for_metrics) {
-    parts->limits->request_metrics = std::make_unique<RequestMetrics>();
-    parts->metrics = std::make_unique<Metrics>(std::move(for_metrics), parts->config,
-                                               parts->identity, *parts->limits, parts->directories);
-  }
-  if (config.is_broker) {
-    if (!config.is_lone) {
-      parts->directories.replace_missing_directories();
-    }
-    BECK_ASSIGN(auto to_brokers, way_to(parts->config, config::inter_broker_listener(settings),
-                                        "sasl.mechanism.inter.broker.protocol"));
-    parts->broker = std::make_unique<BrokerRole>(
-        parts->main, parts->config, parts->identity, parts->directories, *parts->limits,
-        std::move(to_brokers),
-        parts->descriptors.for_connections - parts->controller_connections());
-  }
-  BECK_TRY(parts->join_quorum(std::move(for_controllers)));
-  if (parts->broker) {
-    BECK_TRY(parts->broker->join(*parts->quorum, std::move(for_clients), check_wanted));
-    if (parts->metrics) {
-      parts->metrics->show_broker(parts->broker->metadata(), parts->broker->coordinators());
-    }
-  }
+  BECK_ASSIGN(BoundNode base, lock_and_bind(config, file_system, on_formatted));
+  auto parts = std::make_unique<Parts>(std::move(base));
+  BECK_TRY(parts->join_quorum());
+  BECK_TRY(config.is_broker ? parts->start_broker(check_wanted) : Status());
   return std::unique_ptr<Node>(new Node(std::move(parts)));
 }
 
@@ -297,9 +317,9 @@ void Node::request_stop_without_handover() {
   parts_->main.loop.post([this] {
     parts_->is_stopping = true;
     if (parts_->broker) {
-      parts_->broker->waive_handover();
+      parts_->broker->skip_controlled_shutdown();
     }
   });
 }
 
-} // namespace beck::broker
+} // namespace beck::node

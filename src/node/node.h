@@ -3,7 +3,7 @@
 #include "base/file_system.h"
 #include "config/node_config.h"
 
-namespace beck::broker {
+namespace beck::node {
 
 /// A broker, a controller or both, with its part in the metadata quorum. It belongs to the thread
 /// that starts it, which runs its main loop.
@@ -44,4 +44,4 @@ private:
   std::unique_ptr<Parts> parts_;
 };
 
-} // namespace beck::broker
+} // namespace beck::node

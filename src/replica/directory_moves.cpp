@@ -78,7 +78,7 @@ void DirectoryMoves::recover(const metadata::ClusterImage& image) {
 }
 
 void DirectoryMoves::follow(const ClusterView& view) {
-  rate_.set_rate(view.settings.number("replica.alter.log.dirs.io.max.bytes.per.second"));
+  rate_.set_rate(view.settings.get(config::key::replica_alter_log_dirs_io_max_bytes_per_second));
   for (auto& [name, target, path] : std::exchange(unfinished_, {})) {
     const auto hosted = view.find(name.topic, name.partition);
     if (hosted && hosted->partition->directory() != target) {

@@ -18,8 +18,8 @@ constexpr int64_t first_backoff_ms = 5;
 constexpr int64_t max_wait_for_held_fetch_ms = 5;
 constexpr int32_t max_reconnect_backoff_ms = 250;
 
-int32_t number(const config::BrokerSettings& settings, std::string_view name) {
-  return static_cast<int32_t>(settings.number(name));
+int32_t number(const config::BrokerSettings& settings, config::NumberKey key) {
+  return static_cast<int32_t>(settings.get(key));
 }
 
 /// Whether an error only shows that the two brokers' images differ for the moment.
@@ -66,15 +66,16 @@ Fetcher::Fetcher(net::EventLoop& loop, NodeId self, const config::BrokerSettings
                  Executor& disk, RateLimit& rate, const security::ClientSecurity& security)
     : loop_(loop), self_(self), disk_(disk), rate_(rate),
       client_settings_{.client_id = fmt::format("broker-{}-fetcher", self),
-                       .request_timeout_ms = number(settings, "replica.socket.timeout.ms"),
+                       .request_timeout_ms =
+                           number(settings, config::key::replica_socket_timeout_ms),
                        .reconnect_backoff_max_ms = max_reconnect_backoff_ms,
                        .security = security},
       blank_request_{.replica_id = self,
-                     .max_wait_ms = number(settings, "replica.fetch.wait.max.ms"),
-                     .min_bytes = number(settings, "replica.fetch.min.bytes"),
-                     .max_bytes = number(settings, "replica.fetch.response.max.bytes")},
-      max_partition_bytes_(number(settings, "replica.fetch.max.bytes")),
-      max_backoff_ms_(std::max<int64_t>(settings.number("replica.fetch.backoff.ms"), 1)),
+                     .max_wait_ms = number(settings, config::key::replica_fetch_wait_max_ms),
+                     .min_bytes = number(settings, config::key::replica_fetch_min_bytes),
+                     .max_bytes = number(settings, config::key::replica_fetch_response_max_bytes)},
+      max_partition_bytes_(number(settings, config::key::replica_fetch_max_bytes)),
+      max_backoff_ms_(std::max<int64_t>(settings.get(config::key::replica_fetch_backoff_ms), 1)),
       timer_(loop) {}
 
 void Fetcher::assign(FetchDuty duty) {

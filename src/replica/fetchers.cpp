@@ -26,8 +26,8 @@ Fetchers::~Fetchers() {
 
 void Fetchers::follow(const ClusterView& view, BrokerEpoch broker_epoch) {
   const auto count = static_cast<size_t>(
-      std::min(view.settings.number("num.replica.fetchers"), max_fetchers_per_leader));
-  rate_.set_rate(view.settings.number("follower.replication.throttled.rate"));
+      std::min(view.settings.get(config::key::num_replica_fetchers), max_fetchers_per_leader));
+  rate_.set_rate(view.settings.get(config::key::follower_replication_throttled_rate));
 
   std::map<std::pair<NodeId, size_t>, FetchDuty> duties;
   view.topics.for_each([&](const std::string& name, const HostedTopic& hosted) {

@@ -57,7 +57,7 @@ LocalReplicas::apply(std::shared_ptr<const metadata::ClusterImage> image) {
   const auto view = std::make_shared<ClusterView>();
   view->image = std::move(image);
   view->settings = view->image->settings_of(self_, fixed_settings_);
-  view->fetch_max_bytes = view->settings.number("fetch.max.bytes");
+  view->fetch_max_bytes = view->settings.get(config::key::fetch_max_bytes);
   view->inter_broker_listener = config::inter_broker_listener(view->settings);
   const metadata::ClusterImage& now = *view->image;
 

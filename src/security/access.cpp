@@ -133,9 +133,9 @@ int32_t Access::operations_on_cluster() const {
 }
 
 Authorizer::Authorizer(const config::BrokerSettings& settings)
-    : is_enabled_(!settings.text("authorizer.class.name").empty()),
-      allows_unlisted_(settings.flag("allow.everyone.if.no.acl.found")) {
-  const std::string listed = settings.text("super.users");
+    : is_enabled_(!settings.get(config::key::authorizer_class_name).empty()),
+      allows_unlisted_(settings.get(config::key::allow_everyone_if_no_acl_found)) {
+  const std::string listed = settings.get(config::key::super_users);
   for (const std::string_view name : split(listed, ';')) {
     super_users_.emplace_back(trim(name));
     if (!trim(name).empty() &&

@@ -66,14 +66,14 @@ Result<ClientSecurity> ClientSecurity::from(const Properties& properties) {
 
 Result<ClientSecurity> ClientSecurity::of_node(const config::BrokerSettings& settings,
                                                const std::string& listener,
-                                               std::string_view mechanism_setting) {
+                                               config::TextKey mechanism_setting) {
   BECK_ASSIGN(const config::Protocol protocol, config::protocol_of(settings, listener));
   const config::BrokerSettings own = settings.of_listener(listener);
   ClientSecurity security{.is_nodes = true};
   if (config::has_sasl(protocol)) {
-    const std::string mechanism = settings.text(mechanism_setting);
+    const std::string mechanism = settings.get(mechanism_setting);
     const std::string prefix = to_lower(mechanism) + '.';
-    BECK_TRY(check_mechanism(mechanism_setting, mechanism));
+    BECK_TRY(check_mechanism(mechanism_setting.name, mechanism));
     BECK_ASSIGN(security.sasl,
                 login_in(own.within(prefix).fixed, mechanism,
                          config::listener_prefix(listener) + prefix + "sasl.jaas.config"));

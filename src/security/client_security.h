@@ -1,6 +1,7 @@
 #pragma once
 
 #include "config/properties.h"
+#include "config/setting.h"
 
 #include <memory>
 
@@ -28,7 +29,7 @@ struct ClientSecurity {
   /// For a node's connections to a listener of this name. `mechanism_setting` names its mechanism.
   static Result<ClientSecurity> of_node(const config::BrokerSettings& settings,
                                         const std::string& listener,
-                                        std::string_view mechanism_setting);
+                                        config::TextKey mechanism_setting);
 };
 
 } // namespace beck::security

@@ -11,16 +11,16 @@ namespace {
 using config::BrokerSettings;
 
 /// Such a class would decide who gets in.
-Status check_has_no_class(const BrokerSettings& settings, std::string_view name) {
-  return settings.text(name).empty()
+Status check_has_no_class(const BrokerSettings& settings, config::TextKey key) {
+  return settings.get(key).empty()
              ? Status()
-             : failure("{} cannot be set: beck loads no Java classes", name);
+             : failure("{} cannot be set: beck loads no Java classes", key.name);
 }
 
 Result<Properties> passwords_in(const BrokerSettings& own, const std::string& listener) {
   constexpr std::string_view user_prefix = "user_";
   const std::string setting = config::listener_prefix(listener) + "plain.sasl.jaas.config";
-  const std::string text = own.within("plain.").text("sasl.jaas.config");
+  const std::string text = own.within("plain.").get(config::key::sasl_jaas_config);
   if (text.empty()) {
     return failure("PLAIN needs its users in {}", setting);
   }
@@ -38,14 +38,14 @@ Result<Properties> passwords_in(const BrokerSettings& own, const std::string& li
 }
 
 Result<SaslOffer> offer_in(const BrokerSettings& own, const std::string& listener) {
-  SaslOffer offer{split_list(own.text("sasl.enabled.mechanisms"))};
+  SaslOffer offer{split_list(own.get(config::key::sasl_enabled_mechanisms))};
   if (offer.mechanisms.empty()) {
     return failure("sasl.enabled.mechanisms is empty");
   }
   for (const std::string& mechanism : offer.mechanisms) {
     BECK_TRY(check_mechanism("sasl.enabled.mechanisms", mechanism));
     BECK_TRY(check_has_no_class(own.within(to_lower(mechanism) + '.'),
-                                "sasl.server.callback.handler.class"));
+                                config::key::sasl_server_callback_handler_class));
     if (mechanism == plain_mechanism) {
       BECK_ASSIGN(offer.passwords, passwords_in(own, listener));
     }
@@ -59,11 +59,11 @@ net::TlsSettings::Peer client_check(const BrokerSettings& settings, const Broker
   // Beside SASL it counts only with the listener's prefix (KIP-684).
   const bool counts = !config::has_sasl(listener.protocol) ||
                       settings.is_set(config::listener_prefix(listener.name) + "ssl.client.auth");
-  if (!counts && own.text("ssl.client.auth") != "none") {
+  if (!counts && own.get(config::key::ssl_client_auth) != "none") {
     log_warning("the listener {} asks for no certificate: beside SASL that takes {}ssl.client.auth",
                 listener.name, config::listener_prefix(listener.name));
   }
-  const std::string wish = counts ? own.text("ssl.client.auth") : "none";
+  const std::string wish = counts ? own.get(config::key::ssl_client_auth) : "none";
   if (wish == "none") {
     return unchecked;
   }
@@ -73,22 +73,22 @@ net::TlsSettings::Peer client_check(const BrokerSettings& settings, const Broker
 Status fill(ListenerPolicy& policy, const BrokerSettings& settings,
             const config::Listener& listener) {
   const BrokerSettings own = settings.of_listener(listener.name);
-  policy.max_request_bytes = own.number("socket.request.max.bytes");
-  policy.max_login_bytes = own.number("sasl.server.max.receive.size");
-  policy.setup_timeout_ms = own.number("socket.connection.setup.timeout.ms");
-  policy.refusal_delay_ms = own.number("connection.failed.authentication.delay.ms");
-  policy.max_idle_ms = own.number("connections.max.idle.ms");
+  policy.max_request_bytes = own.get(config::key::socket_request_max_bytes);
+  policy.max_login_bytes = own.get(config::key::sasl_server_max_receive_size);
+  policy.setup_timeout_ms = own.get(config::key::socket_connection_setup_timeout_ms);
+  policy.refusal_delay_ms = own.get(config::key::connection_failed_authentication_delay_ms);
+  policy.max_idle_ms = own.get(config::key::connections_max_idle_ms);
   if (config::has_sasl(listener.protocol)) {
     BECK_ASSIGN(policy.sasl, offer_in(own, listener.name));
   }
   for (const std::string& mechanism : policy.sasl.mechanisms) {
     policy.max_login_age_ms[mechanism] =
-        own.within(to_lower(mechanism) + '.').number("connections.max.reauth.ms");
+        own.within(to_lower(mechanism) + '.').get(config::key::connections_max_reauth_ms);
   }
   if (!config::has_tls(listener.protocol)) {
     return {};
   }
-  BECK_TRY(check_has_no_class(own, "ssl.engine.factory.class"));
+  BECK_TRY(check_has_no_class(own, config::key::ssl_engine_factory_class));
   net::TlsSettings tls = net::TlsSettings::from(own.fixed);
   tls.is_server = true;
   tls.peer = client_check(settings, own, listener);
@@ -96,7 +96,8 @@ Status fill(ListenerPolicy& policy, const BrokerSettings& settings,
   if (tls.peer != net::TlsSettings::Peer::unchecked && !tls.trusted.is_set()) {
     return failure("ssl.client.auth needs ssl.truststore.location or ssl.truststore.certificates");
   }
-  BECK_ASSIGN(policy.mapping, PrincipalMapping::parse(own.text("ssl.principal.mapping.rules")));
+  BECK_ASSIGN(policy.mapping,
+              PrincipalMapping::parse(own.get(config::key::ssl_principal_mapping_rules)));
   BECK_ASSIGN(policy.tls, net::TlsContext::load(std::move(tls)));
   return {};
 }

@@ -58,9 +58,10 @@ std::optional<Quota> find_connection_quota(const QuotaTable& table, const std::s
   return std::nullopt;
 }
 
-int64_t burst_ms_in(const config::BrokerSettings& settings, std::string_view prefix) {
-  const int64_t windows = settings.number(fmt::format("{}.window.num", prefix));
-  const int64_t seconds = settings.number(fmt::format("{}.window.size.seconds", prefix));
+int64_t burst_ms_in(const config::BrokerSettings& settings, config::NumberKey window_count,
+                    config::NumberKey window_seconds) {
+  const int64_t windows = settings.get(window_count);
+  const int64_t seconds = settings.get(window_seconds);
   return 1000 * std::min<int64_t>(std::max<int64_t>(windows - 1, 1) * seconds, INT32_MAX);
 }
 

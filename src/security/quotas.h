@@ -33,8 +33,9 @@ std::optional<Quota> find_quota(const QuotaTable& table, std::string_view key,
                                 std::string_view user, std::string_view client_id);
 std::optional<Quota> find_connection_quota(const QuotaTable& table, const std::string& address);
 
-/// From PREFIX.window.num and PREFIX.window.size.seconds.
-int64_t burst_ms_in(const config::BrokerSettings& settings, std::string_view prefix);
+/// For how long a client may exceed its rate, given the two settings of a kind of quota.
+int64_t burst_ms_in(const config::BrokerSettings& settings, config::NumberKey window_count,
+                    config::NumberKey window_seconds);
 
 /// What has been used of quotas. Any thread may call it, with steady times.
 class QuotaMeters {

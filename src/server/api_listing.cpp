@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace beck::broker {
+namespace beck::server {
 
 using namespace protocol;
 
@@ -53,4 +53,4 @@ ApiVersionsResponse list_features(const ApiVersionsRequest& request, Version ver
   return response;
 }
 
-} // namespace beck::broker
+} // namespace beck::server

@@ -5,7 +5,7 @@
 
 // The answer to ApiVersions, for a broker and for a controller.
 
-namespace beck::broker {
+namespace beck::server {
 
 protocol::ApiVersionsResponse::ApiVersion advertised(const protocol::Schema& schema);
 
@@ -28,4 +28,4 @@ protocol::ApiVersionsResponse list_apis(const auto& call, const auto& apis,
   return response;
 }
 
-} // namespace beck::broker
+} // namespace beck::server

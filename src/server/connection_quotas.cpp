@@ -6,16 +6,18 @@
 #include "config/address_limits.h"
 #include "net/socket.h"
 
-namespace beck::broker {
+namespace beck::server {
 
 ConnectionQuotas::ConnectionQuotas(NodeId self, Properties fixed_settings, size_t descriptors)
     : self_(self), fixed_settings_(std::move(fixed_settings)),
       descriptors_(static_cast<int64_t>(std::min<size_t>(descriptors, INT32_MAX))),
-      rates_(security::burst_ms_in({.fixed = fixed_settings_}, "quota")) {}
+      rates_(security::burst_ms_in({.fixed = fixed_settings_}, config::key::quota_window_num,
+                                   config::key::quota_window_size_seconds)) {}
 
 void ConnectionQuotas::add(const config::Listener& listener, Policy policy, bool for_nodes) {
-  doors_[listener.name] = {listener, std::move(policy), for_nodes,
-                           security::settings_shaping({.fixed = fixed_settings_}, listener.name)};
+  listeners_[listener.name] = {
+      listener, std::move(policy), for_nodes,
+      security::settings_shaping({.fixed = fixed_settings_}, listener.name)};
 }
 
 void ConnectionQuotas::follow(const metadata::ClusterImage& image) {
@@ -30,38 +32,39 @@ void ConnectionQuotas::follow(const metadata::ClusterImage& image) {
   dynamic_settings_ = image.broker_configs;
   const config::BrokerSettings settings = image.settings_of(self_, fixed_settings_);
   const auto limits_in = [](const config::BrokerSettings& some) {
-    return Limits{some.number("max.connections"), some.number("max.connection.creation.rate")};
+    return Limits{some.get(config::key::max_connections),
+                  some.get(config::key::max_connection_creation_rate)};
   };
   limits_ = limits_in(settings);
-  per_address_ = settings.number("max.connections.per.ip");
+  per_address_ = settings.get(config::key::max_connections_per_ip);
   per_named_address_.clear();
-  if (const auto overrides =
-          config::parse_address_limits(settings.text("max.connections.per.ip.overrides"))) {
+  if (const auto overrides = config::parse_address_limits(
+          settings.get(config::key::max_connections_per_ip_overrides))) {
     for (const auto& [host, count] : *overrides) {
       per_named_address_[net::host_as_in_java(net::address_bytes(host))] = count;
     }
   }
-  for (auto& [name, door] : doors_) {
+  for (auto& [name, state] : listeners_) {
     config::BrokerSettings own = settings.of_listener(name);
     for (const char* limit : {"max.connections", "max.connection.creation.rate"}) {
       if (!settings.is_set(config::listener_prefix(name) + limit)) {
         own.fixed.erase(limit);
       }
     }
-    door.limits = limits_in(own);
+    state.limits = limits_in(own);
     const Properties wanted = security::settings_shaping(settings, name);
-    if (std::exchange(door.settings, wanted) == wanted) {
+    if (std::exchange(state.settings, wanted) == wanted) {
       continue;
     }
-    if (auto policy = security::ListenerPolicy::from(settings, door.listener)) {
-      door.policy = *std::move(policy);
+    if (auto policy = security::ListenerPolicy::from(settings, state.listener)) {
+      state.policy = *std::move(policy);
     } else {
       log_warning("keeping the earlier settings of {}", policy.error().message);
     }
   }
 }
 
-Status ConnectionQuotas::check(const Door& door, const std::string& host,
+Status ConnectionQuotas::check(const ListenerState& state, const std::string& host,
                                const security::QuotaTable& quotas) {
   if (connections_ >= descriptors_) {
     return failure("there are {}, and the rest of the file descriptors are for the logs; raise "
@@ -74,8 +77,8 @@ Status ConnectionQuotas::check(const Door& door, const std::string& host,
       (named != per_named_address_.end() ? named->second : per_address_)) {
     return failure("{} has as many as max.connections.per.ip allows", host);
   }
-  if (door.connections >= door.limits.connections ||
-      (!door.is_for_nodes && connections_ >= limits_.connections)) {
+  if (state.connections >= state.limits.connections ||
+      (!state.is_for_nodes && connections_ >= limits_.connections)) {
     return failure("there are as many as max.connections allows");
   }
   const auto is_in_time = [&](double rate, const std::string& bucket) {
@@ -85,8 +88,8 @@ Status ConnectionQuotas::check(const Door& door, const std::string& host,
       quota && !is_in_time(quota->rate, quota->bucket)) {
     return failure("{} makes them faster than its connection_creation_rate allows", host);
   }
-  if (!is_in_time(static_cast<double>(door.limits.per_second), ' ' + door.listener.name) ||
-      (!door.is_for_nodes && !is_in_time(static_cast<double>(limits_.per_second), ""))) {
+  if (!is_in_time(static_cast<double>(state.limits.per_second), ' ' + state.listener.name) ||
+      (!state.is_for_nodes && !is_in_time(static_cast<double>(limits_.per_second), ""))) {
     return failure("they come faster than max.connection.creation.rate allows");
   }
   return {};
@@ -97,28 +100,28 @@ Result<ConnectionQuotas::Policy> ConnectionQuotas::admit(const std::string& list
                                                          const metadata::ClusterImage& image) {
   const std::lock_guard lock(mutex_);
   follow(image);
-  Door& door = doors_.at(listener);
-  BECK_TRY(check(door, host, image.policies->quotas));
+  ListenerState& state = listeners_.at(listener);
+  BECK_TRY(check(state, host, image.policies->quotas));
   ++connections_;
-  ++door.connections;
+  ++state.connections;
   ++by_address_[host];
-  return door.policy;
+  return state.policy;
 }
 
 ConnectionQuotas::Policy ConnectionQuotas::policy_of(const std::string& listener,
                                                      const metadata::ClusterImage& image) {
   const std::lock_guard lock(mutex_);
   follow(image);
-  return doors_.at(listener).policy;
+  return listeners_.at(listener).policy;
 }
 
 void ConnectionQuotas::release(const std::string& listener, const std::string& host) {
   const std::lock_guard lock(mutex_);
   --connections_;
-  --doors_.at(listener).connections;
+  --listeners_.at(listener).connections;
   if (--by_address_.at(host) == 0) {
     by_address_.erase(host);
   }
 }
 
-} // namespace beck::broker
+} // namespace beck::server

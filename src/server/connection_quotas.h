@@ -4,7 +4,7 @@
 #include "security/listener_policy.h"
 #include "security/quotas.h"
 
-namespace beck::broker {
+namespace beck::server {
 
 /// Decides which connections a server takes, and under what policy. It follows the dynamic
 /// settings.
@@ -31,7 +31,7 @@ private:
     int64_t connections = 0;
     int64_t per_second = 0;
   };
-  struct Door {
+  struct ListenerState {
     config::Listener listener;
     Policy policy;
     bool is_for_nodes = false;
@@ -42,7 +42,8 @@ private:
   };
 
   void follow(const metadata::ClusterImage& image);
-  Status check(const Door& door, const std::string& host, const security::QuotaTable& quotas);
+  Status check(const ListenerState& state, const std::string& host,
+               const security::QuotaTable& quotas);
 
   const NodeId self_;
   const Properties fixed_settings_;
@@ -56,9 +57,9 @@ private:
   std::map<std::string, int64_t> per_named_address_;
 
   std::mutex mutex_;
-  std::map<std::string, Door> doors_;
+  std::map<std::string, ListenerState> listeners_;
   std::map<std::string, int64_t> by_address_;
   int64_t connections_ = 0;
 };
 
-} // namespace beck::broker
+} // namespace beck::server

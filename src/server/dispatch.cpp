@@ -2,7 +2,7 @@
 
 #include "server/api_listing.h"
 
-namespace beck::broker {
+namespace beck::server {
 
 using namespace protocol;
 
@@ -23,16 +23,22 @@ Status read_header(const Schema* schema, ByteReader& in, RequestHeader& header) 
   return {};
 }
 
-void refuse(Arrival& arrival, const Error& error) {
+void refuse_header(RequestContext& context, const Error& error) {
   const Schema& schema = ApiVersionsRequest::schema;
-  if (error.code != ErrorCode::unsupported_version ||
-      arrival.header.request_api_key != schema.key) {
-    arrival.slot.finish(error);
-    return;
+  if (context.envelope) {
+    context.refuse_envelope(ErrorCode::unsupported_version);
+  } else if (error.code == ErrorCode::unsupported_version &&
+             context.header.request_api_key == schema.key) {
+    // In the oldest version, so that the client can try again with one that is served (KIP-511).
+    const ApiVersionsResponse response{error.code, {advertised(schema)}};
+    context.slot.finish(encode_response(response, 0, context.header.correlation_id));
+  } else {
+    context.fail(error);
   }
-  // In the oldest version, so that the client can try again with one that is served (KIP-511).
-  const ApiVersionsResponse response{error.code, {advertised(schema)}};
-  arrival.slot.finish(encode_response(response, 0, arrival.header.correlation_id));
 }
 
-} // namespace beck::broker
+void refuse_body(RequestContext& context, const Error& error) {
+  context.envelope ? context.refuse_envelope(ErrorCode::invalid_request) : context.fail(error);
+}
+
+} // namespace beck::server

@@ -1,46 +1,52 @@
 #pragma once
 
-#include "broker/call.h"
-
-#include <algorithm>
+#include "base/byte_reader.h"
+#include "server/call.h"
 
 // From a frame to its handler, on a broker's listeners and on a controller's.
 
-namespace beck::broker {
+namespace beck::server {
 
 /// An API that is served, at every version of its request's schema.
-template <class Context> struct Api {
+template <class Services> struct Api {
   const protocol::Schema* schema;
   /// Decodes the body and calls the handler.
-  void (*serve)(Context context, ByteReader& body);
+  void (*serve)(RequestContext&& context, const Services& services, ByteReader& body);
 
   constexpr int16_t key() const { return schema->key; }
 };
 
-/// `apis` is sorted by key. Null if it lacks the one that `frame` is for.
-template <class Context>
-const Api<Context>* api_for(std::span<const Api<Context>> apis, ByteView frame) {
-  const auto key = ByteReader(frame).read<int16_t>();
-  const auto found = std::ranges::lower_bound(apis, key, {}, &Api<Context>::key);
-  return found != apis.end() && found->key() == key ? &*found : nullptr;
-}
-
 /// Reads the header at the start of `in`. `schema` is null for an API that is not served.
 Status read_header(const protocol::Schema* schema, ByteReader& in, protocol::RequestHeader& header);
 
-/// Ends a request whose header was refused.
-void refuse(Arrival& arrival, const Error& error);
+/// These end a request whose header, or whose body, cannot be understood.
+void refuse_header(RequestContext& context, const Error& error);
+void refuse_body(RequestContext& context, const Error& error);
 
-/// Hands a request's frame to its handler. One that cannot be understood closes the connection.
-template <class Context>
-void dispatch(std::span<const Api<Context>> apis, Context context, ByteView frame) {
-  const Api<Context>* api = api_for(apis, frame);
+/// Hands a request's frame to its row of `apis`, which is sorted by key.
+template <class Services>
+void dispatch(std::span<const Api<Services>> apis, RequestContext&& context,
+              const Services& services, ByteView frame) {
+  const auto key = ByteReader(frame).read<int16_t>();
+  const auto api = std::ranges::lower_bound(apis, key, {}, &Api<Services>::key);
+  const bool is_served = api != apis.end() && api->key() == key;
   ByteReader in(frame);
-  if (const Status read = read_header(api ? api->schema : nullptr, in, context.header); !read) {
-    refuse(context, read.error());
+  if (const Status read = read_header(is_served ? api->schema : nullptr, in, context.header);
+      !read) {
+    refuse_header(context, read.error());
     return;
   }
-  api->serve(std::move(context), in);
+  api->serve(std::move(context), services, in);
 }
 
-} // namespace beck::broker
+/// Fills in a call's request. If that fails it ends the call, and gives false.
+template <class Request, class Services>
+bool decode_request(Call<Request, Services>& call, ByteReader& body) {
+  const Status decoded = protocol::decode_into(call.request, call.version(), body);
+  if (!decoded) {
+    refuse_body(call, decoded.error());
+  }
+  return static_cast<bool>(decoded);
+}
+
+} // namespace beck::server

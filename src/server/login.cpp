@@ -5,7 +5,7 @@
 #include "protocol/api/sasl_handshake.h"
 #include "server/dispatch.h"
 
-namespace beck::broker {
+namespace beck::server {
 
 using namespace protocol;
 
@@ -21,42 +21,42 @@ template <class Request> Result<std::pair<RequestHeader, Request>> read_request(
   return read;
 }
 
-Result<Login::Turn> turn_of(const RequestHeader& header, const auto& response,
+Result<Login::Step> turn_of(const RequestHeader& header, const auto& response,
                             std::optional<Error> refusal) {
   BECK_ASSIGN(Outgoing reply,
               encode_response(response, header.request_api_version, header.correlation_id));
-  return Login::Turn{std::move(reply), std::move(refusal)};
+  return Login::Step{std::move(reply), std::move(refusal)};
 }
 
 } // namespace
 
-std::optional<Login::Turn> Login::take(ByteView frame, const security::Policies& policies,
+std::optional<Login::Step> Login::take(ByteView frame, const security::Policies& policies,
                                        int64_t now_ms) {
   const auto key = ByteReader(frame).read<int16_t>();
-  Result<Turn> turn = Turn();
+  Result<Step> step = Step();
   if (server_ && has_bare_tokens_) {
     const Result<Bytes> answer = respond(frame, policies, now_ms);
     Bytes reply(sizeof(int32_t), '\0');
     store_big_endian(reply.data(), static_cast<int32_t>(answer ? answer->size() : 0));
-    turn = answer ? Result<Turn>(Turn{{reply + *answer}}) : answer.error();
+    step = answer ? Result<Step>(Step{{reply + *answer}}) : answer.error();
   } else if (server_) {
-    turn = key == SaslAuthenticateRequest::schema.key
+    step = key == SaslAuthenticateRequest::schema.key
                ? authenticate(frame, policies, now_ms)
                : failure("it sent a request in the middle of its login");
   } else if (key == SaslHandshakeRequest::schema.key) {
-    turn = shake_hands(frame);
+    step = answer_handshake(frame);
   } else if (user_) {
     const Status holds = check_still_holds(policies, now_ms);
     if (holds) {
       return std::nullopt;
     }
-    turn = holds.error();
+    step = holds.error();
   } else if (key == ApiVersionsRequest::schema.key) {
     return std::nullopt;
   } else {
-    turn = failure("it sent a request without logging in");
+    step = failure("it sent a request without logging in");
   }
-  return turn ? *std::move(turn) : Turn{{}, turn.error()};
+  return step ? *std::move(step) : Step{{}, step.error()};
 }
 
 Status Login::check_still_holds(const security::Policies& policies, int64_t now_ms) const {
@@ -73,7 +73,7 @@ Status Login::check_still_holds(const security::Policies& policies, int64_t now_
   return {};
 }
 
-Result<Login::Turn> Login::shake_hands(ByteView frame) {
+Result<Login::Step> Login::answer_handshake(ByteView frame) {
   BECK_ASSIGN(const auto read, read_request<SaslHandshakeRequest>(frame));
   const auto& [header, request] = read;
   if (user_ && (has_bare_tokens_ || expiry_ms_ == INT64_MAX)) {
@@ -92,7 +92,7 @@ Result<Login::Turn> Login::shake_hands(ByteView frame) {
   return turn_of(header, SaslHandshakeResponse{ErrorCode::none, offered}, std::nullopt);
 }
 
-Result<Login::Turn> Login::authenticate(ByteView frame, const security::Policies& policies,
+Result<Login::Step> Login::authenticate(ByteView frame, const security::Policies& policies,
                                         int64_t now_ms) {
   BECK_ASSIGN(const auto read, read_request<SaslAuthenticateRequest>(frame));
   const Result<Bytes> answer = respond(read.second.auth_bytes, policies, now_ms);
@@ -131,4 +131,4 @@ Result<Bytes> Login::respond(ByteView token, const security::Policies& policies,
   return answer;
 }
 
-} // namespace beck::broker
+} // namespace beck::server

@@ -5,14 +5,14 @@
 #include "protocol/api/headers.h"
 #include "security/listener_policy.h"
 
-namespace beck::broker {
+namespace beck::server {
 
 /// The SASL side of one connection: its login, and the renewals of that (KIP-368).
 class Login {
 public:
   using Policy = std::shared_ptr<const security::ListenerPolicy>;
 
-  struct Turn {
+  struct Step {
     /// Nothing is sent if it is empty.
     Outgoing reply;
     /// If set, the connection ends after the reply. It is for the log.
@@ -24,15 +24,15 @@ public:
 
   /// Nothing for a frame that is to be served: ApiVersions before a login, and any other request
   /// while that lasts.
-  std::optional<Turn> take(ByteView frame, const security::Policies& policies, int64_t now_ms);
+  std::optional<Step> take(ByteView frame, const security::Policies& policies, int64_t now_ms);
 
   /// Nothing until the first login is complete.
   const std::optional<std::string>& user() const { return user_; }
 
 private:
   Status check_still_holds(const security::Policies& policies, int64_t now_ms) const;
-  Result<Turn> shake_hands(ByteView frame);
-  Result<Turn> authenticate(ByteView frame, const security::Policies& policies, int64_t now_ms);
+  Result<Step> answer_handshake(ByteView frame);
+  Result<Step> authenticate(ByteView frame, const security::Policies& policies, int64_t now_ms);
   Result<Bytes> respond(ByteView token, const security::Policies& policies, int64_t now_ms);
 
   Callback<Policy()> latest_policy_;
@@ -46,4 +46,4 @@ private:
   int64_t expiry_ms_ = INT64_MAX;
 };
 
-} // namespace beck::broker
+} // namespace beck::server

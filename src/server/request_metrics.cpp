@@ -4,7 +4,7 @@
 #include <chrono>
 #include <utility>
 
-namespace beck::broker {
+namespace beck::server {
 namespace {
 
 int64_t now_us() {
@@ -14,23 +14,24 @@ int64_t now_us() {
 
 } // namespace
 
-RequestMetrics::Exchange RequestMetrics::begin(int16_t key, int64_t request_bytes) {
+RequestMetrics::Measurement RequestMetrics::begin(int16_t key, int64_t request_bytes) {
   return {key, request_bytes, now_us()};
 }
 
-void RequestMetrics::finish(const Exchange& exchange, int64_t response_bytes, ErrorCode code) {
-  if (exchange.key < 0 || std::cmp_greater_equal(exchange.key, max_api_keys)) {
+void RequestMetrics::finish(const Measurement& measurement, int64_t response_bytes,
+                            ErrorCode code) {
+  if (measurement.key < 0 || std::cmp_greater_equal(measurement.key, max_api_keys)) {
     return;
   }
-  const int64_t taken_us = now_us() - exchange.start_us;
-  OfApi& counts = by_key[exchange.key];
-  counts.request_bytes += exchange.request_bytes;
+  const int64_t taken_us = now_us() - measurement.start_us;
+  OfApi& counts = by_key[measurement.key];
+  counts.request_bytes += measurement.request_bytes;
   counts.response_bytes += response_bytes;
   counts.total_us += taken_us;
   ++counts.by_latency[std::ranges::lower_bound(bounds_us, taken_us) - bounds_us];
   if (code != ErrorCode::none) {
     const std::lock_guard lock(mutex_);
-    ++errors_[{exchange.key, code}];
+    ++errors_[{measurement.key, code}];
   }
 }
 
@@ -39,4 +40,4 @@ std::map<std::pair<int16_t, ErrorCode>, int64_t> RequestMetrics::errors() const 
   return errors_;
 }
 
-} // namespace beck::broker
+} // namespace beck::server

@@ -7,7 +7,7 @@
 #include <map>
 #include <mutex>
 
-namespace beck::broker {
+namespace beck::server {
 
 /// Counts what a node's connections ask, for its metrics. Any thread may use it.
 struct RequestMetrics {
@@ -22,14 +22,14 @@ struct RequestMetrics {
     std::atomic<int64_t> total_us = 0;
     std::array<std::atomic<int64_t>, std::size(bounds_us) + 1> by_latency{};
   };
-  struct Exchange {
+  struct Measurement {
     int16_t key = -1;
     int64_t request_bytes = 0;
     int64_t start_us = 0;
   };
 
-  static Exchange begin(int16_t key, int64_t request_bytes);
-  void finish(const Exchange& exchange, int64_t response_bytes, ErrorCode code);
+  static Measurement begin(int16_t key, int64_t request_bytes);
+  void finish(const Measurement& measurement, int64_t response_bytes, ErrorCode code);
   std::map<std::pair<int16_t, ErrorCode>, int64_t> errors() const;
 
   std::array<OfApi, max_api_keys> by_key;
@@ -45,4 +45,4 @@ private:
   std::map<std::pair<int16_t, ErrorCode>, int64_t> errors_;
 };
 
-} // namespace beck::broker
+} // namespace beck::server

@@ -6,7 +6,7 @@
 #include "security/access.h"
 #include "security/quotas.h"
 
-namespace beck::broker {
+namespace beck::server {
 
 using namespace security;
 
@@ -41,7 +41,7 @@ RequestQuotas::RequestQuotas(QuotaMeters& meters, const Policies& policies,
       Quotas{find(quota_key::request_percentage),
              find(is_produce ? quota_key::produced_bytes : quota_key::fetched_bytes)});
   if (quotas_->time) {
-    owe(std::min(meters_.charge(*quotas_->time, 0, steady_clock_ms()), max_time_throttle_ms));
+    throttle(std::min(meters_.charge(*quotas_->time, 0, steady_clock_ms()), max_time_throttle_ms));
   }
   if (is_produce) {
     charge_bytes(std::ssize(frame));
@@ -61,14 +61,14 @@ void RequestQuotas::charge_time(int64_t microseconds) {
 
 void RequestQuotas::charge_bytes(int64_t bytes) {
   if (quotas_->bytes && !is_waived_) {
-    owe(meters_.charge(*quotas_->bytes, static_cast<double>(bytes), steady_clock_ms()));
+    throttle(meters_.charge(*quotas_->bytes, static_cast<double>(bytes), steady_clock_ms()));
   }
 }
 
-void RequestQuotas::owe(int32_t delay_ms) {
+void RequestQuotas::throttle(int32_t delay_ms) {
   if (delay_ms > throttle_ms_) {
     throttle_ms_ = delay_ms;
   }
 }
 
-} // namespace beck::broker
+} // namespace beck::server

@@ -11,7 +11,7 @@ struct Principal;
 class QuotaMeters;
 } // namespace beck::security
 
-namespace beck::broker {
+namespace beck::server {
 
 /// What one request costs its client's quotas (KIP-13, KIP-124). Any thread may use it.
 class RequestQuotas {
@@ -33,7 +33,7 @@ public:
 private:
   struct Quotas;
 
-  void owe(int32_t delay_ms);
+  void throttle(int32_t delay_ms);
 
   security::QuotaMeters& meters_;
   std::unique_ptr<const Quotas> quotas_;
@@ -41,4 +41,4 @@ private:
   std::atomic<int32_t> throttle_ms_ = 0;
 };
 
-} // namespace beck::broker
+} // namespace beck::server

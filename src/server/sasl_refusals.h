@@ -6,7 +6,7 @@
 // What a SASL request is answered that no Login has taken: the listener has no SASL, or the login
 // is over.
 
-namespace beck::broker {
+namespace beck::server {
 
 inline protocol::SaslHandshakeResponse needless_login(const protocol::SaslHandshakeRequest&) {
   return {ErrorCode::illegal_sasl_state};
@@ -16,4 +16,4 @@ inline protocol::SaslAuthenticateResponse needless_login(const protocol::SaslAut
   return {ErrorCode::illegal_sasl_state, "no login is in progress"};
 }
 
-} // namespace beck::broker
+} // namespace beck::server

@@ -7,21 +7,24 @@
 #include <cerrno>
 #include <unordered_map>
 
-namespace beck::broker {
+namespace beck::server {
 namespace {
 
 constexpr std::string_view loopback_name = "localhost";
 constexpr std::string_view ipv6_loopback = "::1";
 
-Peer peer_of(const config::Listener& listener, const Descriptor& socket) {
+Peer peer_of(NodeId self, const config::Listener& listener, const Descriptor& socket) {
   Address reached = net::local_address(socket);
   // Not every client can dial a bare IPv6 address.
   if (listener.address.host == loopback_name && reached.host == ipv6_loopback) {
     reached.host = loopback_name;
   }
   const std::string host = net::host_as_in_java(net::address_bytes(net::peer_address(socket).host));
-  return {listener.name, listener.advertised.value_or(reached), '/' + host, 0,
-          std::make_shared<security::Principal>(security::Principal{.host = host})};
+  return {.listener_name = listener.name,
+          .broker_id = self,
+          .broker_address = listener.advertised.value_or(reached),
+          .host = '/' + host,
+          .principal = std::make_shared<security::Principal>(security::Principal{.host = host})};
 }
 
 } // namespace
@@ -62,19 +65,19 @@ Status BoundListener::set_listening(bool listens) {
   return {};
 }
 
-struct Server::Lane {
-  explicit Lane(const std::string& name) : thread(name) {}
+struct Server::Processor {
+  explicit Processor(const std::string& name) : thread(name) {}
 
   net::LoopThread thread;
   std::unordered_map<Session*, std::unique_ptr<Session>> sessions;
 };
 
 Server::Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners,
-               Frontend frontend, const Options& options)
-    : frontend_(std::move(frontend)),
+               RequestHandler handler, const Options& options)
+    : node_id_(options.node_id), handler_(std::move(handler)),
       connection_quotas_(options.node_id, options.settings, options.max_connections) {
   for (int64_t i = options.loops; i > 0; --i) {
-    lanes_.push_back(std::make_unique<Lane>(options.thread_name));
+    processors_.push_back(std::make_unique<Processor>(options.thread_name));
   }
   for (BoundListener& listener : listeners) {
     connection_quotas_.add(listener.config, listener.policy, listener.is_for_nodes);
@@ -93,16 +96,16 @@ Server::~Server() {
 
 void Server::stop() {
   acceptors_.clear();
-  for (const auto& lane : lanes_) {
-    lane->thread.loop().post([&sessions = lane->sessions] { sessions.clear(); });
-    lane->thread.join();
+  for (const auto& processor : processors_) {
+    processor->thread.loop().post([&sessions = processor->sessions] { sessions.clear(); });
+    processor->thread.join();
   }
 }
 
 void Server::accept(const config::Listener& listener, Descriptor socket) {
-  Peer peer = peer_of(listener, socket);
-  auto policy = connection_quotas_.admit(listener.name, peer.principal->host, *frontend_.image());
-  RequestMetrics* const request_metrics = frontend_.limits.request_metrics.get();
+  Peer peer = peer_of(node_id_, listener, socket);
+  auto policy = connection_quotas_.admit(listener.name, peer.principal->host, *handler_.image());
+  RequestMetrics* const request_metrics = handler_.limits.request_metrics.get();
   if (request_metrics != nullptr) {
     ++(policy ? request_metrics->connections : request_metrics->refused_connections);
   }
@@ -112,26 +115,26 @@ void Server::accept(const config::Listener& listener, Descriptor socket) {
     }
     return;
   }
-  Lane& lane = *lanes_[next_lane_++ % lanes_.size()];
-  peer.connection = next_lane_;
-  lane.thread.loop().post([this, &lane, peer, policy = *std::move(policy),
-                           socket = std::move(socket)]() mutable {
-    auto on_end = [this, &lane, peer](Session& ended) {
-      frontend_.on_disconnect(peer.connection);
-      connection_quotas_.release(peer.listener_name, peer.principal->host);
-      if (const auto& counts = frontend_.limits.request_metrics) {
-        --counts->connections;
-      }
-      lane.sessions.erase(&ended);
-    };
-    auto latest_policy = [this, name = peer.listener_name] {
-      return connection_quotas_.policy_of(name, *frontend_.image());
-    };
-    auto session =
-        std::make_unique<Session>(lane.thread.loop(), std::move(socket), std::move(peer), frontend_,
-                                  std::move(policy), std::move(latest_policy), std::move(on_end));
-    lane.sessions.emplace(session.get(), std::move(session));
-  });
+  Processor& processor = *processors_[accepted_count_++ % processors_.size()];
+  peer.connection = accepted_count_;
+  processor.thread.loop().post(
+      [this, &processor, peer, policy = *std::move(policy), socket = std::move(socket)]() mutable {
+        auto on_end = [this, &processor, peer](Session& ended) {
+          connection_quotas_.release(peer.listener_name, peer.principal->host);
+          if (const auto& counts = handler_.limits.request_metrics) {
+            --counts->connections;
+          }
+          processor.sessions.erase(&ended);
+          handler_.on_disconnect(peer.connection);
+        };
+        auto latest_policy = [this, name = peer.listener_name] {
+          return connection_quotas_.policy_of(name, *handler_.image());
+        };
+        auto session = std::make_unique<Session>(processor.thread.loop(), std::move(socket),
+                                                 std::move(peer), handler_, std::move(policy),
+                                                 std::move(latest_policy), std::move(on_end));
+        processor.sessions.emplace(session.get(), std::move(session));
+      });
 }
 
-} // namespace beck::broker
+} // namespace beck::server

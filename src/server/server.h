@@ -6,7 +6,7 @@
 #include "server/connection_quotas.h"
 #include "server/session.h"
 
-namespace beck::broker {
+namespace beck::server {
 
 /// A listener that has its port. Clients can connect already, and wait.
 struct BoundListener {
@@ -33,8 +33,8 @@ public:
     size_t max_connections = 0;
   };
 
-  Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners, Frontend frontend,
-         const Options& options);
+  Server(net::EventLoop& accepting_loop, std::vector<BoundListener> listeners,
+         RequestHandler handler, const Options& options);
   ~Server();
 
   /// Closes the listeners and every connection, and waits for the loops to end. They still take
@@ -42,16 +42,17 @@ public:
   void stop();
 
 private:
-  struct Lane;
+  struct Processor;
 
   void accept(const config::Listener& listener, Descriptor socket);
 
-  const Frontend frontend_;
+  const NodeId node_id_;
+  const RequestHandler handler_;
   ConnectionQuotas connection_quotas_;
   WarningLimiter refusal_warnings_;
-  std::vector<std::unique_ptr<Lane>> lanes_;
-  size_t next_lane_ = 0;
+  std::vector<std::unique_ptr<Processor>> processors_;
+  size_t accepted_count_ = 0;
   std::vector<std::unique_ptr<net::Acceptor>> acceptors_;
 };
 
-} // namespace beck::broker
+} // namespace beck::server

@@ -5,7 +5,7 @@
 
 #include <chrono>
 
-namespace beck::broker {
+namespace beck::server {
 namespace {
 
 /// A client that leaves this much unread gets no more requests handled until it catches up.
@@ -56,14 +56,14 @@ void ReplySlot::allow_next_produce(int64_t held_bytes) {
   }
 }
 
-Session::Session(net::EventLoop& loop, Descriptor socket, Peer peer, const Frontend& frontend,
+Session::Session(net::EventLoop& loop, Descriptor socket, Peer peer, const RequestHandler& handler,
                  Login::Policy policy, Callback<Login::Policy()> latest_policy,
                  Callback<void(Session&)> on_end)
-    : loop_(loop), frontend_(frontend), policy_(std::move(policy)),
+    : loop_(loop), handler_(handler), policy_(std::move(policy)),
       peer_(std::make_shared<Peer>(std::move(peer))), on_end_(std::move(on_end)),
       connection_(loop, std::move(socket), *this,
                   {policy_->has_sasl() ? policy_->max_login_bytes : policy_->max_request_bytes,
-                   max_queued_reply_bytes, &frontend.limits.budgets},
+                   max_queued_reply_bytes, &handler.limits.budgets},
                   policy_->tls.get()),
       login_(policy_->has_sasl() ? std::make_unique<Login>(std::move(latest_policy)) : nullptr),
       is_identified_(!login_ && !policy_->tls), idle_since_ms_(steady_clock_ms()),
@@ -92,54 +92,54 @@ void Session::on_frame(MutableBytes bytes) {
   connection_.pause();
   idle_since_ms_.reset();
   RequestInProgress& request = requests_.emplace_back(RequestInProgress{api_key});
-  const auto image = frontend_.image();
+  const auto image = handler_.image();
   if (!authenticate(frame, *image->policies)) {
     return;
   }
-  SharedLimits& limits = frontend_.limits;
+  SharedLimits& limits = handler_.limits;
   if (limits.request_metrics) {
-    request.exchange = RequestMetrics::begin(api_key, std::ssize(frame));
+    request.measurement = RequestMetrics::begin(api_key, std::ssize(frame));
   }
-  Arrival arrival{peer_, {}, ReplySlot(*this, request, loop_, lifetime_.watch())};
-  arrival.sent_after_ns = api_key == last_api_key_ ? last_answer_ns_ : 0;
+  RequestContext context{peer_, {}, ReplySlot(*this, request, loop_, lifetime_.watch())};
+  context.sent_after_ns = api_key == last_api_key_ ? last_answer_ns_ : 0;
   if (limits.authorizer.is_enabled()) {
-    arrival.access = limits.authorizer.access_of(
+    context.access = limits.authorizer.access_of(
         peer_->principal, image->feature_levels.empty() ? nullptr : image->policies);
   }
-  if (!frontend_.has_quotas || image->policies->quotas.empty()) {
-    frontend_.on_request(std::move(arrival), frame);
+  if (!handler_.has_quotas || image->policies->quotas.empty()) {
+    handler_.on_request(std::move(context), frame);
     return;
   }
   using namespace std::chrono;
   const auto quotas =
       std::make_shared<RequestQuotas>(limits.meters, *image->policies, *peer_->principal, frame);
-  arrival.quotas = request.quotas = quotas;
+  context.quotas = request.quotas = quotas;
   const auto start = steady_clock::now();
-  frontend_.on_request(std::move(arrival), frame);
+  handler_.on_request(std::move(context), frame);
   quotas->charge_time(duration_cast<microseconds>(steady_clock::now() - start).count());
 }
 
 bool Session::authenticate(ByteView frame, const security::Policies& policies) {
   if (login_) {
-    std::optional<Login::Turn> turn = login_->take(frame, policies, steady_clock_ms());
-    if (!turn) {
+    std::optional<Login::Step> step = login_->take(frame, policies, steady_clock_ms());
+    if (!step) {
       return true;
     }
-    if (turn->refusal) {
-      if (const auto& request_metrics = frontend_.limits.request_metrics) {
+    if (step->refusal) {
+      if (const auto& request_metrics = handler_.limits.request_metrics) {
         ++request_metrics->failed_logins;
       }
       if (requests_.size() > 1) { // The answers to those before it go first.
-        finish(requests_.back(), *turn->refusal, ErrorCode::none);
+        finish(requests_.back(), *step->refusal, ErrorCode::none);
       } else {
-        end(turn->refusal->message, policy_->refusal_delay_ms, std::move(turn->reply));
+        end(step->refusal->message, policy_->refusal_delay_ms, std::move(step->reply));
       }
       return false;
     }
     if (const auto& user = login_->user(); user && !is_identified_) {
-      become(*user);
+      set_principal(*user);
     }
-    finish(requests_.back(), std::move(turn->reply), ErrorCode::none);
+    finish(requests_.back(), std::move(step->reply), ErrorCode::none);
     return false;
   }
   if (!is_identified_) {
@@ -149,12 +149,12 @@ bool Session::authenticate(ByteView frame, const security::Policies& policies) {
       end(fmt::format("none of ssl.principal.mapping.rules matches '{}'", subject.value_or("")));
       return false;
     }
-    become(*user);
+    set_principal(*user);
   }
   return true;
 }
 
-void Session::become(const std::string& user) {
+void Session::set_principal(const std::string& user) {
   is_identified_ = true;
   connection_.set_max_frame_bytes(policy_->max_request_bytes);
   auto peer = std::make_shared<Peer>(*peer_);
@@ -182,7 +182,7 @@ void Session::allow_next(RequestInProgress& request, int64_t held_bytes) {
 }
 
 void Session::advance() {
-  const auto& request_metrics = frontend_.limits.request_metrics;
+  const auto& request_metrics = handler_.limits.request_metrics;
   int32_t throttle_ms = 0;
   while (!is_ending_ && !requests_.empty() && requests_.front().answer) {
     RequestInProgress request = std::move(requests_.front());
@@ -193,7 +193,7 @@ void Session::advance() {
       return;
     }
     if (request_metrics) {
-      request_metrics->finish(request.exchange, frame->size(), request.code);
+      request_metrics->finish(request.measurement, frame->size(), request.code);
     }
     held_bytes_ -= request.held_bytes.value_or(0);
     throttle_ms = request.quotas ? request.quotas->throttle_ms() : 0;
@@ -238,14 +238,14 @@ void Session::watch_idleness() {
 }
 
 /// Later, so that the answers to its earlier requests are written first. No cause is no news.
-void Session::end(const std::string& cause, int64_t delay_ms, Outgoing last_words) {
+void Session::end(const std::string& cause, int64_t delay_ms, Outgoing final_reply) {
   if (!cause.empty()) {
     note_closing(cause);
   }
   is_ending_ = true;
   connection_.pause();
   idle_timer_.cancel();
-  delay_timer_.emplace(loop_).start(delay_ms, [this, words = std::move(last_words)]() mutable {
+  delay_timer_.emplace(loop_).start(delay_ms, [this, words = std::move(final_reply)]() mutable {
     if (!words.bytes.empty()) {
       connection_.send(std::move(words));
     }
@@ -255,7 +255,7 @@ void Session::end(const std::string& cause, int64_t delay_ms, Outgoing last_word
 
 /// Anyone who can connect can cause this, so not every one is logged.
 void Session::note_closing(const std::string& cause) {
-  if (const auto& request_metrics = frontend_.limits.request_metrics) {
+  if (const auto& request_metrics = handler_.limits.request_metrics) {
     ++request_metrics->dropped_connections;
   }
   constexpr double per_second = 10;
@@ -273,4 +273,4 @@ void Session::on_closed(const Error& reason) {
   std::exchange(on_end_, {})(*this);
 }
 
-} // namespace beck::broker
+} // namespace beck::server

@@ -1,23 +1,23 @@
 #pragma once
 
-#include "broker/call.h"
 #include "metadata/cluster_image.h"
 #include "net/connection.h"
 #include "server/login.h"
+#include "server/request_context.h"
 #include "server/shared_limits.h"
 
 #include <list>
 
-namespace beck::broker {
+namespace beck::server {
 
 /// What stands behind a server's listeners. It is called on each connection's loop.
-struct Frontend {
+struct RequestHandler {
   SharedLimits& limits;
   /// The latest, which is empty until the metadata log has been read.
   Callback<std::shared_ptr<const metadata::ClusterImage>()> image;
   /// The frame is valid during the call.
-  Callback<void(Arrival, ByteView frame)> on_request;
-  /// With the peer's `connection`.
+  Callback<void(RequestContext, ByteView frame)> on_request;
+  /// With the peer's `connection`, once the session has been destroyed.
   Callback<void(uint64_t)> on_disconnect = [](uint64_t) {};
   bool has_quotas = false;
 };
@@ -25,7 +25,7 @@ struct Frontend {
 /// A request that has been handled, and whose answer has not been sent.
 struct RequestInProgress {
   int16_t api_key = 0;
-  RequestMetrics::Exchange exchange;
+  RequestMetrics::Measurement measurement;
   std::shared_ptr<RequestQuotas> quotas;
   /// What ReplySlot::keep() was given.
   std::shared_ptr<const void> work;
@@ -41,7 +41,7 @@ struct RequestInProgress {
 class Session final : private net::Connection::Handler {
 public:
   /// It keeps `policy`, but each login follows the latest. `on_end` is to destroy the session.
-  Session(net::EventLoop& loop, Descriptor socket, Peer peer, const Frontend& frontend,
+  Session(net::EventLoop& loop, Descriptor socket, Peer peer, const RequestHandler& handler,
           Login::Policy policy, Callback<Login::Policy()> latest_policy,
           Callback<void(Session&)> on_end);
 
@@ -52,17 +52,17 @@ private:
   void on_closed(const Error& reason) override;
   /// False if the frame has been dealt with.
   bool authenticate(ByteView frame, const security::Policies& policies);
-  void become(const std::string& user);
+  void set_principal(const std::string& user);
   void finish(RequestInProgress& request, Result<Outgoing> frame, ErrorCode code);
   void allow_next(RequestInProgress& request, int64_t held_bytes);
   /// Sends the answers that are next in order, and takes more requests if there is room.
   void advance();
   void note_closing(const std::string& cause);
   void watch_idleness();
-  void end(const std::string& cause, int64_t delay_ms = 0, Outgoing last_words = {});
+  void end(const std::string& cause, int64_t delay_ms = 0, Outgoing final_reply = {});
 
   net::EventLoop& loop_;
-  const Frontend& frontend_;
+  const RequestHandler& handler_;
   const Login::Policy policy_;
   std::shared_ptr<const Peer> peer_;
   Callback<void(Session&)> on_end_;
@@ -88,4 +88,4 @@ private:
   Lifetime lifetime_;
 };
 
-} // namespace beck::broker
+} // namespace beck::server

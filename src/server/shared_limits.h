@@ -5,7 +5,7 @@
 #include "security/quotas.h"
 #include "server/request_metrics.h"
 
-namespace beck::broker {
+namespace beck::server {
 
 /// What all of a node's connections are held to, on any thread.
 struct SharedLimits {
@@ -13,9 +13,10 @@ struct SharedLimits {
   static constexpr int64_t reply_bytes = 64 * mebibyte;
 
   explicit SharedLimits(const config::BrokerSettings& settings)
-      : authorizer(settings), meters(security::burst_ms_in(settings, "quota")),
-        budgets{net::MemoryBudget(settings.number("queued.max.request.bytes") > 0
-                                      ? settings.number("queued.max.request.bytes")
+      : authorizer(settings), meters(security::burst_ms_in(settings, config::key::quota_window_num,
+                                                           config::key::quota_window_size_seconds)),
+        budgets{net::MemoryBudget(settings.get(config::key::queued_max_request_bytes) > 0
+                                      ? settings.get(config::key::queued_max_request_bytes)
                                       : default_request_bytes),
                 net::MemoryBudget(reply_bytes)} {}
 
@@ -26,4 +27,4 @@ struct SharedLimits {
   std::unique_ptr<RequestMetrics> request_metrics;
 };
 
-} // namespace beck::broker
+} // namespace beck::server

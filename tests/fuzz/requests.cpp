@@ -13,7 +13,7 @@ bool read_request(const MessageKind& kind, ByteView frame) {
   const bool is_served = ByteReader(frame).read<int16_t>() >= 0;
   ByteReader in(frame);
   RequestHeader header;
-  return broker::read_header(is_served ? kind.schema : nullptr, in, header) &&
+  return server::read_header(is_served ? kind.schema : nullptr, in, header) &&
          kind.round_trips(in.rest(), header.request_api_version);
 }
 

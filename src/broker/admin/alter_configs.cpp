@@ -1,3 +1,4 @@
+#include "broker/admin/services.h"
 #include "broker/forwarder.h"
 #include "controller/config_edits.h"
 #include "net/tls_context.h"
@@ -28,7 +29,7 @@ controller::ConfigEdit edit_of(const auto& change) {
 
 /// Kafka's controller leaves the checking of a broker's settings to the broker, and would take a
 /// logger for one of its own.
-Status screen(const Envelope& call, const auto& resource) {
+Status screen(const auto& call, const auto& resource) {
   if (resource.resource_type == resource_type::broker_logger) {
     return config::unsupported_resource(resource.resource_type);
   }
@@ -96,7 +97,7 @@ bool needs_trial(const auto& call, const auto& resource) {
          call.access.allows_on_cluster(security::Operation::alter_configs);
 }
 
-template <class Request> void screen_and_forward(Call<Request> call) {
+template <class Request> void screen_and_forward(AdminCall<Request> call) {
   using Response = typename Request::Response;
   Response response;
   std::erase_if(call.request.resources, [&](const auto& resource) {
@@ -112,7 +113,7 @@ template <class Request> void screen_and_forward(Call<Request> call) {
   });
   Forwarder& controller = call.services.controller;
   Request request = call.request;
-  controller::Caller caller = caller_of(call);
+  controller::Caller caller = controller::caller_of(call);
   controller.send(
       std::move(request),
       [call = std::move(call), response](const Result<Response>& answer) mutable {
@@ -124,7 +125,7 @@ template <class Request> void screen_and_forward(Call<Request> call) {
       std::move(caller));
 }
 
-template <class Request> void alter(Call<Request> call) {
+template <class Request> void alter(AdminCall<Request> call) {
   if (std::ranges::none_of(call.request.resources,
                            [&](const auto& resource) { return needs_trial(call, resource); })) {
     screen_and_forward(std::move(call));
@@ -136,11 +137,11 @@ template <class Request> void alter(Call<Request> call) {
 
 } // namespace
 
-template <> void handle(Call<AlterConfigsRequest> call) {
+template <> void handle(AdminCall<AlterConfigsRequest> call) {
   alter(std::move(call));
 }
 
-template <> void handle(Call<IncrementalAlterConfigsRequest> call) {
+template <> void handle(AdminCall<IncrementalAlterConfigsRequest> call) {
   alter(std::move(call));
 }
 

@@ -1,6 +1,6 @@
 #include "protocol/api/alter_replica_log_dirs.h"
 
-#include "broker/handler.h"
+#include "broker/admin/services.h"
 #include "replica/directory_moves.h"
 
 #include <algorithm>
@@ -11,7 +11,7 @@ using namespace protocol;
 
 namespace {
 
-void answer(Call<AlterReplicaLogDirsRequest>& call) {
+void answer(AdminCall<AlterReplicaLogDirsRequest>& call) {
   // Of two directories for one partition the later counts.
   std::map<TopicPartition, std::string_view> wishes;
   for (const auto& directory : call.request.dirs) {
@@ -40,7 +40,7 @@ void answer(Call<AlterReplicaLogDirsRequest>& call) {
 
 } // namespace
 
-template <> void handle(Call<AlterReplicaLogDirsRequest> call) {
+template <> void handle(AdminCall<AlterReplicaLogDirsRequest> call) {
   Executor& queue = call.services.moves.queue();
   queue.post([call = std::move(call)]() mutable { answer(call); });
 }

@@ -1,3 +1,4 @@
+#include "broker/admin/services.h"
 #include "broker/api_table.h"
 #include "broker/forwarder.h"
 #include "replica/cluster_view.h"
@@ -5,9 +6,9 @@
 
 namespace beck::broker {
 
-template <> void handle(Call<protocol::ApiVersionsRequest> call) {
-  call.reply(list_apis(call, served_apis(), *call.services.view()->image,
-                       call.services.controller.kraft_version()));
+template <> void handle(AdminCall<protocol::ApiVersionsRequest> call) {
+  call.reply(server::list_apis(call, served_apis(), *call.services.view()->image,
+                               call.services.controller.kraft_version()));
 }
 
 } // namespace beck::broker

@@ -1,14 +1,14 @@
 #include "protocol/api/describe_cluster.h"
 
+#include "broker/admin/services.h"
 #include "broker/endpoints.h"
-#include "broker/handler.h"
 #include "replica/cluster_view.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<DescribeClusterRequest> call) {
+template <> void handle(AdminCall<DescribeClusterRequest> call) {
   constexpr int8_t brokers_endpoint = 1;
   constexpr int8_t controllers_endpoint = 2;
   const DescribeClusterRequest& request = call.request;
@@ -23,7 +23,7 @@ template <> void handle(Call<DescribeClusterRequest> call) {
                                    .controller_id = call.services.node_id};
   const auto view = call.services.view();
   for (const auto& [id, broker] : view->image->brokers) {
-    const auto address = address_of(broker, call);
+    const auto address = address_of(broker, *call.peer);
     if (address && (!broker.fenced || request.include_fenced_brokers)) {
       response.brokers.push_back({id, address->host, address->port, broker.rack, broker.fenced});
     }

@@ -1,13 +1,13 @@
-#include "broker/handler.h"
+#include "broker/admin/services.h"
 #include "metadata/config_description.h"
 #include "replica/cluster_view.h"
 
 namespace beck::broker {
 
-template <> void handle(Call<protocol::DescribeConfigsRequest> call) {
+template <> void handle(AdminCall<protocol::DescribeConfigsRequest> call) {
   const auto view = call.services.view();
-  call.reply(describe_configs(call.request, *view->image, view->settings, call.services.node_id,
-                              call.access));
+  call.reply(metadata::describe_configs(call.request, *view->image, view->settings,
+                                        call.services.node_id, call.access));
 }
 
 } // namespace beck::broker

@@ -1,6 +1,6 @@
 #include "protocol/api/describe_log_dirs.h"
 
-#include "broker/handler.h"
+#include "broker/admin/services.h"
 #include "replica/directory_moves.h"
 
 #include <algorithm>
@@ -21,7 +21,7 @@ bool is_wanted(const DescribeLogDirsRequest& request, const TopicPartition& name
 
 /// Those asked for in one directory; all, if there is no list.
 Replicas replicas_in(const replica::ClusterView& view, const storage::DataDirectory& directory,
-                     const Call<DescribeLogDirsRequest>& call) {
+                     const AdminCall<DescribeLogDirsRequest>& call) {
   Replicas replicas;
   for (const auto& [name, target, size_bytes, lag] : call.services.moves.progress()) {
     if (target == &directory && is_wanted(call.request, name)) {
@@ -48,9 +48,9 @@ Replicas replicas_in(const replica::ClusterView& view, const storage::DataDirect
   return replicas;
 }
 
-DescribeLogDirsResponse::DescribeLogDirsResult describe(const replica::ClusterView& view,
-                                                        const storage::DataDirectory& directory,
-                                                        const Call<DescribeLogDirsRequest>& call) {
+DescribeLogDirsResponse::DescribeLogDirsResult
+describe(const replica::ClusterView& view, const storage::DataDirectory& directory,
+         const AdminCall<DescribeLogDirsRequest>& call) {
   DescribeLogDirsResponse::DescribeLogDirsResult result{.log_dir = directory.absolute_path()};
   if (directory.has_failed()) {
     result.error_code = ErrorCode::kafka_storage_error;
@@ -69,7 +69,7 @@ DescribeLogDirsResponse::DescribeLogDirsResult describe(const replica::ClusterVi
   return result;
 }
 
-void answer(Call<DescribeLogDirsRequest>& call) {
+void answer(AdminCall<DescribeLogDirsRequest>& call) {
   const auto view = call.services.view();
   DescribeLogDirsResponse response;
   for (const auto& directory : call.services.directories.for_partitions()) {
@@ -80,7 +80,7 @@ void answer(Call<DescribeLogDirsRequest>& call) {
 
 } // namespace
 
-template <> void handle(Call<DescribeLogDirsRequest> call) {
+template <> void handle(AdminCall<DescribeLogDirsRequest> call) {
   Executor& workers = call.services.workers;
   workers.post([call = std::move(call)]() mutable { answer(call); });
 }

@@ -1,7 +1,7 @@
 #include "protocol/api/describe_topic_partitions.h"
 
+#include "broker/admin/services.h"
 #include "broker/endpoints.h"
-#include "broker/handler.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
 
@@ -29,24 +29,9 @@ std::set<std::string> names_of(const DescribeTopicPartitionsRequest& request,
   return names;
 }
 
-/// Adds partitions from `index` while `room` lasts, and returns the index after them.
-int32_t add_partitions(const Envelope& caller, const metadata::ClusterImage& image,
-                       const metadata::Topic& topic, int32_t index, int64_t& room,
-                       DescribeTopicPartitionsResponse::Topic& described) {
-  for (; index < std::ssize(topic.partitions) && room > 0; ++index, --room) {
-    const metadata::PartitionState& state = topic.partitions[index];
-    described.partitions.push_back(
-        {ErrorCode::none, index,
-         live_address_of(image, state.leader, caller) ? state.leader : NodeId(), state.leader_epoch,
-         state.replicas, state.in_sync, state.eligible_leaders, state.last_known_eligible,
-         offline_replicas(image, state)});
-  }
-  return index;
-}
-
 } // namespace
 
-template <> void handle(Call<DescribeTopicPartitionsRequest> call) {
+template <> void handle(AdminCall<DescribeTopicPartitionsRequest> call) {
   const DescribeTopicPartitionsRequest& request = call.request;
   const auto view = call.services.view();
   const metadata::ClusterImage& image = *view->image;
@@ -71,8 +56,9 @@ template <> void handle(Call<DescribeTopicPartitionsRequest> call) {
     }
     return is_hidden;
   });
-  int64_t room = std::clamp<int64_t>(request.response_partition_limit, 1,
-                                     view->settings.number("max.request.partition.size.limit"));
+  int64_t room =
+      std::clamp<int64_t>(request.response_partition_limit, 1,
+                          view->settings.get(config::key::max_request_partition_size_limit));
   for (auto name = names.begin(); name != names.end() && !response.next_cursor; ++name) {
     if (room == 0) {
       response.next_cursor = DescribeTopicPartitionsResponse::Cursor{*name, 0};
@@ -92,7 +78,10 @@ template <> void handle(Call<DescribeTopicPartitionsRequest> call) {
     }
     described.topic_id = topic->id;
     const int32_t first = *name == cursor.topic_name ? cursor.partition_index : 0;
-    const int32_t next = add_partitions(call, image, *topic, first, room, described);
+    described.partitions =
+        metadata::describe_partitions(*topic, first, room, availability_for(image, *call.peer));
+    room -= std::ssize(described.partitions);
+    const int32_t next = first + static_cast<int32_t>(described.partitions.size());
     if (next < std::ssize(topic->partitions)) {
       response.next_cursor = DescribeTopicPartitionsResponse::Cursor{*name, next};
     }

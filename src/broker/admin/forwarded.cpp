@@ -1,5 +1,5 @@
+#include "broker/admin/services.h"
 #include "broker/forwarder.h"
-#include "broker/handler.h"
 
 // The requests that a broker only passes on to the controller.
 
@@ -7,63 +7,63 @@ namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<CreateTopicsRequest> call) {
+template <> void handle(AdminCall<CreateTopicsRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<CreatePartitionsRequest> call) {
+template <> void handle(AdminCall<CreatePartitionsRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<DeleteTopicsRequest> call) {
+template <> void handle(AdminCall<DeleteTopicsRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<ElectLeadersRequest> call) {
+template <> void handle(AdminCall<ElectLeadersRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<AlterPartitionReassignmentsRequest> call) {
+template <> void handle(AdminCall<AlterPartitionReassignmentsRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<ListPartitionReassignmentsRequest> call) {
+template <> void handle(AdminCall<ListPartitionReassignmentsRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<UnregisterBrokerRequest> call) {
+template <> void handle(AdminCall<UnregisterBrokerRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<DescribeQuorumRequest> call) {
+template <> void handle(AdminCall<DescribeQuorumRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<AddRaftVoterRequest> call) {
+template <> void handle(AdminCall<AddRaftVoterRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<RemoveRaftVoterRequest> call) {
+template <> void handle(AdminCall<RemoveRaftVoterRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<UpdateFeaturesRequest> call) {
+template <> void handle(AdminCall<UpdateFeaturesRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<CreateAclsRequest> call) {
+template <> void handle(AdminCall<CreateAclsRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<DeleteAclsRequest> call) {
+template <> void handle(AdminCall<DeleteAclsRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<AlterClientQuotasRequest> call) {
+template <> void handle(AdminCall<AlterClientQuotasRequest> call) {
   forward(std::move(call));
 }
 
-template <> void handle(Call<AlterUserScramCredentialsRequest> call) {
+template <> void handle(AdminCall<AlterUserScramCredentialsRequest> call) {
   forward(std::move(call));
 }
 

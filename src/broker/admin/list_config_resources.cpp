@@ -1,6 +1,6 @@
 #include "protocol/api/list_config_resources.h"
 
-#include "broker/handler.h"
+#include "broker/admin/services.h"
 #include "protocol/constants.h"
 #include "replica/cluster_view.h"
 
@@ -10,7 +10,7 @@ namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<ListConfigResourcesRequest> call) {
+template <> void handle(AdminCall<ListConfigResourcesRequest> call) {
   const std::set<int8_t> known = {resource_type::topic, resource_type::broker,
                                   resource_type::broker_logger, resource_type::client_metrics,
                                   resource_type::group};

@@ -1,8 +1,8 @@
 #include "protocol/api/metadata.h"
 
+#include "broker/admin/services.h"
 #include "broker/auto_creation.h"
 #include "broker/endpoints.h"
-#include "broker/handler.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
 
@@ -18,23 +18,14 @@ constexpr Version takes_topic_ids_since = 12;
 constexpr auto a_topic = security::ResourceType::topic;
 constexpr ErrorCode forbidden = ErrorCode::topic_authorization_failed;
 
-MetadataResponse::Topic describe(const Call<MetadataRequest>& call,
+MetadataResponse::Topic describe(const AdminCall<MetadataRequest>& call,
                                  const metadata::ClusterImage& image,
                                  const metadata::Topic& topic) {
-  MetadataResponse::Topic described{
-      .name = topic.name, .topic_id = topic.id, .is_internal = is_internal_topic(topic.name)};
-  for (const metadata::PartitionState& state : topic.partitions) {
-    const bool is_led = live_address_of(image, state.leader, call).has_value();
-    described.partitions.push_back({is_led ? ErrorCode::none : ErrorCode::leader_not_available,
-                                    static_cast<int32_t>(described.partitions.size()),
-                                    is_led ? state.leader : NodeId(), state.leader_epoch,
-                                    state.replicas, state.in_sync, offline_replicas(image, state)});
-  }
-  return described;
+  return metadata::describe_topic(topic, availability_for(image, *call.peer));
 }
 
 /// If any topic is given by id, those given by name are ignored, as in Kafka.
-void add_topics(const Call<MetadataRequest>& call, const metadata::ClusterImage& image,
+void add_topics(const AdminCall<MetadataRequest>& call, const metadata::ClusterImage& image,
                 const std::vector<MetadataRequest::Topic>& wanted, MetadataResponse& response) {
   std::set<Uuid> ids;
   std::set<std::string> names;
@@ -69,13 +60,13 @@ void add_topics(const Call<MetadataRequest>& call, const metadata::ClusterImage&
   }
 }
 
-MetadataResponse describe_cluster(const Call<MetadataRequest>& call,
+MetadataResponse describe_cluster(const AdminCall<MetadataRequest>& call,
                                   const metadata::ClusterImage& image) {
   // Any broker takes admin requests, so this one names itself as the controller.
   MetadataResponse response{.cluster_id = call.services.cluster_id,
                             .controller_id = call.services.node_id};
   for (const auto& [id, broker] : image.brokers) {
-    if (const auto address = live_address_of(image, id, call)) {
+    if (const auto address = live_address_of(image, id, *call.peer)) {
       response.brokers.push_back({id, address->host, address->port, broker.rack});
     }
   }
@@ -91,7 +82,7 @@ bool is_by_id(const MetadataRequest::Topic& topic) {
 
 } // namespace
 
-template <> void handle(Call<MetadataRequest> call) {
+template <> void handle(AdminCall<MetadataRequest> call) {
   const auto view = call.services.view();
   const metadata::ClusterImage& image = *view->image;
   const auto& wanted = call.request.topics;
@@ -121,7 +112,7 @@ template <> void handle(Call<MetadataRequest> call) {
     const bool is_unknown = topic.error_code == ErrorCode::unknown_topic_or_partition;
     if ((is_unknown || topic.error_code == ErrorCode::invalid_topic_exception) &&
         call.request.allow_auto_topic_creation &&
-        view->settings.flag("auto.create.topics.enable")) {
+        view->settings.get(config::key::auto_create_topics_enable)) {
       if (!call.access.check_may_create(name)) {
         topic.error_code = forbidden;
       } else if (is_unknown) {
@@ -138,8 +129,9 @@ template <> void handle(Call<MetadataRequest> call) {
     return;
   }
   // As in Kafka this answer still says "unknown". It waits, so that the next one does not.
-  const auto waiting = std::make_shared<Call<MetadataRequest>>(std::move(call));
-  create_missing_topics(*waiting, missing, [waiting, response] { waiting->reply(response); });
+  const auto waiting = std::make_shared<AdminCall<MetadataRequest>>(std::move(call));
+  waiting->services.auto_creation.create_missing(*waiting, missing,
+                                                 [waiting, response] { waiting->reply(response); });
 }
 
 } // namespace beck::broker

@@ -1,6 +1,6 @@
 #include "broker/groups/consumed_records.h"
 
-#include "base/count_down.h"
+#include "base/join.h"
 #include "replica/cluster_view.h"
 
 namespace beck::broker {
@@ -20,10 +20,11 @@ void after_syncing_consumed(const replica::ClusterView& view,
     commit();
     return;
   }
-  const auto flushed = count_down(unsynced.size(), std::move(commit));
+  const Join flushes(std::move(commit));
   for (replica::Partition* partition : unsynced) {
-    partition->await_flush(flushed);
+    partition->await_flush(flushes.part());
   }
+  flushes.close();
 }
 
 } // namespace beck::broker

@@ -1,12 +1,13 @@
 #include "protocol/api/consumer_group_describe.h"
 
-#include "broker/groups/group_description.h"
+#include "broker/group_description.h"
+#include "broker/groups/services.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<ConsumerGroupDescribeRequest> call) {
+template <> void handle(GroupCall<ConsumerGroupDescribeRequest> call) {
   describe_each_group(std::move(call),
                       [](auto& shard, const std::string& id,
                          auto& effects) -> Result<ConsumerGroupDescribeResponse::DescribedGroup> {

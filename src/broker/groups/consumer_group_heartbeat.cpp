@@ -1,6 +1,6 @@
 #include "protocol/api/consumer_group_heartbeat.h"
 
-#include "broker/handler.h"
+#include "broker/groups/services.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -8,7 +8,7 @@ namespace beck::broker {
 using namespace protocol;
 using namespace coordinator;
 
-template <> void handle(Call<ConsumerGroupHeartbeatRequest> call) {
+template <> void handle(GroupCall<ConsumerGroupHeartbeatRequest> call) {
   GroupCoordinator& groups = call.services.groups;
   const std::string id = call.request.group_id;
   auto beat = [request = std::move(call.request), version = call.version(),

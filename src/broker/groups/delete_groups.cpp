@@ -1,6 +1,8 @@
 #include "protocol/api/delete_groups.h"
 
-#include "broker/share/share_states.h"
+#include "broker/groups/services.h"
+#include "broker/joined_reply.h"
+#include "broker/share/group_states.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -11,7 +13,8 @@ using namespace coordinator;
 namespace {
 
 /// A share group takes two rounds, with its state deleted between them.
-void delete_group(Services& services, const std::string& id, Callback<void(ErrorCode)> done) {
+void delete_group(const GroupServices& services, const std::string& id,
+                  Callback<void(ErrorCode)> done) {
   services.groups.run<PartitionSet>(
       id, [id](GroupShard& shard, Effects& effects) { return shard.delete_group(id, effects); },
       [&services, id, done = std::move(done)](const Result<PartitionSet>& shared) mutable {
@@ -19,27 +22,27 @@ void delete_group(Services& services, const std::string& id, Callback<void(Error
           done(shared.code());
           return;
         }
-        delete_share_states(services, id, *shared,
-                            [&services, id, done = std::move(done)](const Status& outcome) mutable {
-                              outcome ? delete_group(services, id, std::move(done))
-                                      : done(outcome.code());
-                            });
+        services.share_group_states.remove(
+            id, *shared, [&services, id, done = std::move(done)](const Status& outcome) mutable {
+              outcome ? delete_group(services, id, std::move(done)) : done(outcome.code());
+            });
       });
 }
 
 } // namespace
 
-template <> void handle(Call<DeleteGroupsRequest> call) {
+template <> void handle(GroupCall<DeleteGroupsRequest> call) {
   const std::set<std::string> ids(call.request.groups_names.begin(),
                                   call.request.groups_names.end());
-  const auto gathering = gather(std::move(call));
-  gathering->response.results.reserve(ids.size());
+  const JoinedReply reply(std::move(call));
+  reply->response.results.reserve(ids.size());
   for (const std::string& id : ids) {
-    auto& result = gathering->response.results.emplace_back();
+    auto& result = reply->response.results.emplace_back();
     result.group_id = id;
-    delete_group(gathering->call.services, id,
-                 [gathering, &result](ErrorCode code) { result.error_code = code; });
+    delete_group(reply->call.services, id,
+                 reply.part([&result](ErrorCode code) { result.error_code = code; }));
   }
+  reply.close();
 }
 
 } // namespace beck::broker

@@ -1,6 +1,7 @@
 #include "protocol/api/describe_groups.h"
 
-#include "broker/handler.h"
+#include "broker/groups/services.h"
+#include "broker/joined_reply.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -14,7 +15,7 @@ using DescribedGroup = DescribeGroupsResponse::DescribedGroup;
 /// Before this, a group that does not exist is only described as dead.
 constexpr Version reports_unknown_group_since = 6;
 
-DescribedGroup entry_for(const Call<DescribeGroupsRequest>& call, const std::string& id,
+DescribedGroup entry_for(const GroupCall<DescribeGroupsRequest>& call, const std::string& id,
                          const Result<DescribedGroup>& found) {
   DescribedGroup group = found ? *found : DescribedGroup{found.code(), {}, id};
   if (group.error_code == ErrorCode::group_id_not_found) {
@@ -32,19 +33,20 @@ DescribedGroup entry_for(const Call<DescribeGroupsRequest>& call, const std::str
 
 } // namespace
 
-template <> void handle(Call<DescribeGroupsRequest> call) {
-  const auto gathering = gather(std::move(call));
-  std::vector<std::string>& ids = gathering->call.request.groups;
+template <> void handle(GroupCall<DescribeGroupsRequest> call) {
+  const JoinedReply reply(std::move(call));
+  std::vector<std::string>& ids = reply->call.request.groups;
   std::set<std::string> seen;
   std::erase_if(ids, [&](const std::string& id) { return !seen.insert(id).second; });
-  gathering->response.groups.resize(ids.size());
+  reply->response.groups.resize(ids.size());
   for (size_t i = 0; i < ids.size(); ++i) {
-    gathering->call.services.groups.run<DescribedGroup>(
+    reply->call.services.groups.run<DescribedGroup>(
         ids[i], [id = ids[i]](coordinator::GroupShard& shard, auto&) { return shard.describe(id); },
-        [gathering, &id = ids[i], i](const Result<DescribedGroup>& found) {
-          gathering->response.groups[i] = entry_for(gathering->call, id, found);
+        [reply, &id = ids[i], i](const Result<DescribedGroup>& found) {
+          reply->response.groups[i] = entry_for(reply->call, id, found);
         });
   }
+  reply.close();
 }
 
 } // namespace beck::broker

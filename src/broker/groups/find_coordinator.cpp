@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "broker/auto_creation.h"
 #include "broker/endpoints.h"
-#include "broker/handler.h"
+#include "broker/groups/services.h"
 #include "coordinator/runtime.h"
 #include "protocol/constants.h"
 #include "protocol/topic_name.h"
@@ -31,7 +31,7 @@ bool is_share_key(std::string_view key) {
 }
 
 /// Empty if beck has no such coordinator.
-std::string_view topic_for(const Call<FindCoordinatorRequest>& call) {
+std::string_view topic_for(const GroupCall<FindCoordinatorRequest>& call) {
   if (call.request.key_type == coordinator_type::share && call.version() >= knows_shares_since) {
     return share_state_topic;
   }
@@ -41,7 +41,7 @@ std::string_view topic_for(const Call<FindCoordinatorRequest>& call) {
   return call.request.key_type == coordinator_type::group ? offsets_topic : "";
 }
 
-Coordinator find(const Call<FindCoordinatorRequest>& call, const metadata::ClusterImage& image,
+Coordinator find(const GroupCall<FindCoordinatorRequest>& call, const metadata::ClusterImage& image,
                  const std::string& key) {
   const int8_t type = call.request.key_type;
   if (topic_for(call).empty() || (type == coordinator_type::share && !is_share_key(key))) {
@@ -50,14 +50,14 @@ Coordinator find(const Call<FindCoordinatorRequest>& call, const metadata::Clust
   if (const metadata::Topic* topic = image.topics.find(topic_for(call))) {
     const NodeId leader =
         topic->partitions[coordinator::shard_of(key, topic->partitions.size())].leader;
-    if (const auto address = live_address_of(image, leader, call)) {
+    if (const auto address = live_address_of(image, leader, *call.peer)) {
       return {key, leader, address->host, address->port};
     }
   }
   return refusal(key, ErrorCode::coordinator_not_available, "there is no coordinator yet");
 }
 
-void answer(Call<FindCoordinatorRequest>& call) {
+void answer(GroupCall<FindCoordinatorRequest>& call) {
   const auto view = call.services.view();
   FindCoordinatorResponse response;
   if (call.version() < takes_several_keys_since) {
@@ -72,15 +72,16 @@ void answer(Call<FindCoordinatorRequest>& call) {
 
 } // namespace
 
-template <> void handle(Call<FindCoordinatorRequest> call) {
-  Services& services = call.services;
+template <> void handle(GroupCall<FindCoordinatorRequest> call) {
+  const GroupServices& services = call.services;
   const std::string_view topic = topic_for(call);
   if (topic.empty()) {
     answer(call);
     return;
   }
   // Creating the topic takes less time than the client would back off for.
-  with_internal_topic(services, topic, [call = std::move(call)]() mutable { answer(call); });
+  services.auto_creation.with_internal_topic(topic,
+                                             [call = std::move(call)]() mutable { answer(call); });
 }
 
 } // namespace beck::broker

@@ -1,4 +1,5 @@
 #include "broker/authorization.h"
+#include "broker/groups/services.h"
 #include "protocol/api/consumer_group_describe.h"
 #include "protocol/api/consumer_group_heartbeat.h"
 #include "protocol/api/delete_groups.h"
@@ -31,7 +32,7 @@ Status check_member(const auto& call) {
   return call.access.check(Operation::read, ResourceType::group, call.request.group_id);
 }
 
-template <class Request> Refusal<Request> guard_subscriber(const Call<Request>& call) {
+template <class Request> Refusal<Request> guard_subscriber(const GroupCall<Request>& call) {
   const Status is_member = check_member(call);
   return refuse_unless(
       call, is_member ? check_may_describe(call.access,
@@ -57,7 +58,7 @@ void add_topics(const ConsumerGroupDescribeResponse::Assignment& assignment, Nam
   }
 }
 
-template <class Request> void sift_groups(Call<Request>& call, Names& ids) {
+template <class Request> void sift_groups(GroupCall<Request>& call, Names& ids) {
   sift(
       call, ids,
       [&](const std::string& id) {
@@ -69,7 +70,8 @@ template <class Request> void sift_groups(Call<Request>& call, Names& ids) {
 }
 
 /// A group is not shown to one who may not describe all of `topics_of(group)`.
-template <class Request> Refusal<Request> guard_descriptions(Call<Request>& call, auto topics_of) {
+template <class Request>
+Refusal<Request> guard_descriptions(GroupCall<Request>& call, auto topics_of) {
   sift_groups(call, call.request.group_ids);
   amend(call, [access = call.access, topics_of](auto& response) {
     for (auto& group : response.groups) {
@@ -85,7 +87,7 @@ template <class Request> Refusal<Request> guard_descriptions(Call<Request>& call
 
 } // namespace
 
-template <> Refusal<FindCoordinatorRequest> guard(Call<FindCoordinatorRequest>& call) {
+template <> Refusal<FindCoordinatorRequest> guard(GroupCall<FindCoordinatorRequest>& call) {
   constexpr Version takes_several_keys_since = 4;
   const auto check = [&](const std::string& key) {
     switch (call.request.key_type) {
@@ -112,7 +114,7 @@ template <> Refusal<FindCoordinatorRequest> guard(Call<FindCoordinatorRequest>& 
                                                : std::nullopt;
 }
 
-template <> Refusal<JoinGroupRequest> guard(Call<JoinGroupRequest>& call) {
+template <> Refusal<JoinGroupRequest> guard(GroupCall<JoinGroupRequest>& call) {
   auto refusal = refuse_unless(call, check_member(call));
   if (refusal) {
     refusal->protocol_name.reset();
@@ -120,28 +122,29 @@ template <> Refusal<JoinGroupRequest> guard(Call<JoinGroupRequest>& call) {
   return refusal;
 }
 
-template <> Refusal<SyncGroupRequest> guard(Call<SyncGroupRequest>& call) {
+template <> Refusal<SyncGroupRequest> guard(GroupCall<SyncGroupRequest>& call) {
   return refuse_unless(call, check_member(call));
 }
 
-template <> Refusal<HeartbeatRequest> guard(Call<HeartbeatRequest>& call) {
+template <> Refusal<HeartbeatRequest> guard(GroupCall<HeartbeatRequest>& call) {
   return refuse_unless(call, check_member(call));
 }
 
-template <> Refusal<LeaveGroupRequest> guard(Call<LeaveGroupRequest>& call) {
+template <> Refusal<LeaveGroupRequest> guard(GroupCall<LeaveGroupRequest>& call) {
   return refuse_unless(call, check_member(call));
 }
 
 template <>
-Refusal<ConsumerGroupHeartbeatRequest> guard(Call<ConsumerGroupHeartbeatRequest>& call) {
+Refusal<ConsumerGroupHeartbeatRequest> guard(GroupCall<ConsumerGroupHeartbeatRequest>& call) {
   return guard_subscriber(call);
 }
 
-template <> Refusal<ShareGroupHeartbeatRequest> guard(Call<ShareGroupHeartbeatRequest>& call) {
+template <> Refusal<ShareGroupHeartbeatRequest> guard(GroupCall<ShareGroupHeartbeatRequest>& call) {
   return guard_subscriber(call);
 }
 
-template <> Refusal<StreamsGroupHeartbeatRequest> guard(Call<StreamsGroupHeartbeatRequest>& call) {
+template <>
+Refusal<StreamsGroupHeartbeatRequest> guard(GroupCall<StreamsGroupHeartbeatRequest>& call) {
   Names topics;
   if (call.request.topology) {
     add_topics(call.request.topology->subtopologies, topics);
@@ -150,12 +153,13 @@ template <> Refusal<StreamsGroupHeartbeatRequest> guard(Call<StreamsGroupHeartbe
   return refuse_unless(call, is_member ? check_may_describe(call.access, topics) : is_member);
 }
 
-template <> Refusal<DescribeGroupsRequest> guard(Call<DescribeGroupsRequest>& call) {
+template <> Refusal<DescribeGroupsRequest> guard(GroupCall<DescribeGroupsRequest>& call) {
   sift_groups(call, call.request.groups);
   return std::nullopt;
 }
 
-template <> Refusal<ConsumerGroupDescribeRequest> guard(Call<ConsumerGroupDescribeRequest>& call) {
+template <>
+Refusal<ConsumerGroupDescribeRequest> guard(GroupCall<ConsumerGroupDescribeRequest>& call) {
   return guard_descriptions(call, [](const auto& group) {
     Names topics;
     for (const auto& member : group.members) {
@@ -166,7 +170,7 @@ template <> Refusal<ConsumerGroupDescribeRequest> guard(Call<ConsumerGroupDescri
   });
 }
 
-template <> Refusal<ShareGroupDescribeRequest> guard(Call<ShareGroupDescribeRequest>& call) {
+template <> Refusal<ShareGroupDescribeRequest> guard(GroupCall<ShareGroupDescribeRequest>& call) {
   return guard_descriptions(call, [](const auto& group) {
     Names topics;
     for (const auto& member : group.members) {
@@ -176,7 +180,8 @@ template <> Refusal<ShareGroupDescribeRequest> guard(Call<ShareGroupDescribeRequ
   });
 }
 
-template <> Refusal<StreamsGroupDescribeRequest> guard(Call<StreamsGroupDescribeRequest>& call) {
+template <>
+Refusal<StreamsGroupDescribeRequest> guard(GroupCall<StreamsGroupDescribeRequest>& call) {
   return guard_descriptions(call, [](const auto& group) {
     Names topics;
     if (group.topology && group.topology->subtopologies) {
@@ -186,7 +191,7 @@ template <> Refusal<StreamsGroupDescribeRequest> guard(Call<StreamsGroupDescribe
   });
 }
 
-template <> Refusal<ListGroupsRequest> guard(Call<ListGroupsRequest>& call) {
+template <> Refusal<ListGroupsRequest> guard(GroupCall<ListGroupsRequest>& call) {
   if (!call.access.allows_on_cluster(Operation::describe)) {
     amend(call, [access = call.access](ListGroupsResponse& response) {
       std::erase_if(response.groups, [&](const auto& group) {
@@ -197,7 +202,7 @@ template <> Refusal<ListGroupsRequest> guard(Call<ListGroupsRequest>& call) {
   return std::nullopt;
 }
 
-template <> Refusal<DeleteGroupsRequest> guard(Call<DeleteGroupsRequest>& call) {
+template <> Refusal<DeleteGroupsRequest> guard(GroupCall<DeleteGroupsRequest>& call) {
   sift(
       call, call.request.groups_names,
       [&](const std::string& id) {

@@ -1,13 +1,13 @@
 #include "protocol/api/heartbeat.h"
 
-#include "broker/handler.h"
+#include "broker/groups/services.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<HeartbeatRequest> call) {
+template <> void handle(GroupCall<HeartbeatRequest> call) {
   const HeartbeatRequest request = std::move(call.request);
   if (request.group_id.empty()) {
     call.reply({.error_code = ErrorCode::invalid_group_id});

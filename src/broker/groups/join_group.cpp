@@ -1,13 +1,13 @@
 #include "protocol/api/join_group.h"
 
-#include "broker/handler.h"
+#include "broker/groups/services.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<JoinGroupRequest> call) {
+template <> void handle(GroupCall<JoinGroupRequest> call) {
   coordinator::GroupCoordinator& groups = call.services.groups;
   coordinator::Joiner joiner{std::move(call.request), call.version(),
                              call.header.client_id.value_or(""), call.peer->host};

@@ -1,13 +1,13 @@
 #include "protocol/api/leave_group.h"
 
-#include "broker/handler.h"
+#include "broker/groups/services.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<LeaveGroupRequest> call) {
+template <> void handle(GroupCall<LeaveGroupRequest> call) {
   constexpr Version takes_several_members_since = 3;
   const bool is_single = call.version() < takes_several_members_since;
   LeaveGroupRequest request = std::move(call.request);

@@ -2,8 +2,9 @@
 
 #include "broker/groups/consumed_records.h"
 #include "broker/groups/offset_topics.h"
-#include "broker/handler.h"
+#include "broker/groups/services.h"
 #include "coordinator/group/group_coordinator.h"
+#include "replica/cluster_view.h"
 
 namespace beck::broker {
 
@@ -15,7 +16,7 @@ constexpr Version offset_commit_uses_topic_ids_since = 10;
 
 } // namespace
 
-template <> void handle(Call<OffsetCommitRequest> call) {
+template <> void handle(GroupCall<OffsetCommitRequest> call) {
   const auto view = call.services.view();
   const Version version = call.version();
   const auto request = std::make_shared<OffsetCommitRequest>(std::move(call.request));

@@ -1,14 +1,15 @@
 #include "protocol/api/offset_delete.h"
 
 #include "broker/groups/offset_topics.h"
-#include "broker/handler.h"
+#include "broker/groups/services.h"
 #include "coordinator/group/group_coordinator.h"
+#include "replica/cluster_view.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<OffsetDeleteRequest> call) {
+template <> void handle(GroupCall<OffsetDeleteRequest> call) {
   OffsetDeleteRequest request = std::move(call.request);
   if (request.group_id.empty()) {
     call.reply({.error_code = ErrorCode::invalid_group_id});

@@ -1,7 +1,9 @@
 #include "protocol/api/offset_fetch.h"
 
-#include "broker/handler.h"
+#include "broker/groups/services.h"
+#include "broker/joined_reply.h"
 #include "coordinator/group/group_coordinator.h"
+#include "replica/cluster_view.h"
 
 namespace beck::broker {
 
@@ -38,7 +40,7 @@ Group sole_group(const OffsetFetchRequest& request) {
   return group;
 }
 
-void answer_sole_group(const Call<OffsetFetchRequest>& call, const Result<Fetched>& fetched,
+void answer_sole_group(const GroupCall<OffsetFetchRequest>& call, const Result<Fetched>& fetched,
                        OffsetFetchResponse& response) {
   response.error_code = fetched.code();
   for (const auto& topic : fetched ? *fetched : Fetched()) {
@@ -74,7 +76,7 @@ Fetched with_ids(const metadata::ClusterImage& image, Fetched topics, bool is_fo
 
 } // namespace
 
-template <> void handle(Call<OffsetFetchRequest> call) {
+template <> void handle(GroupCall<OffsetFetchRequest> call) {
   const Version version = call.version();
   const bool requires_stable = call.request.require_stable;
   const auto image = call.services.view()->image;
@@ -83,18 +85,18 @@ template <> void handle(Call<OffsetFetchRequest> call) {
                                   : std::move(call.request.groups);
   std::set<std::string> seen;
   std::erase_if(wanted, [&](const Group& group) { return !seen.insert(group.group_id).second; });
-  const auto gathering = gather(std::move(call));
-  gathering->response.groups.resize(wanted.size());
+  const JoinedReply reply(std::move(call));
+  reply->response.groups.resize(wanted.size());
   for (size_t i = 0; i < wanted.size(); ++i) {
     Group& group = wanted[i];
-    auto& answer = gathering->response.groups[i];
+    auto& answer = reply->response.groups[i];
     answer.group_id = group.group_id;
     const bool is_for_all = !group.topics;
     for (auto& topic :
          group.topics ? std::span(*group.topics) : std::span<OffsetFetchRequest::Topics>()) {
       identify(*image, topic);
     }
-    gathering->call.services.groups.run<Fetched>(
+    reply->call.services.groups.run<Fetched>(
         answer.group_id,
         [group = std::move(group), requires_stable](coordinator::GroupShard& shard,
                                                     auto& effects) -> Result<Fetched> {
@@ -104,17 +106,18 @@ template <> void handle(Call<OffsetFetchRequest> call) {
           }
           return shard.fetch(group, requires_stable);
         },
-        [gathering, &answer, image, version, is_for_all](Result<Fetched> fetched) {
+        reply.part([reply, &answer, image, version, is_for_all](Result<Fetched> fetched) {
           answer.error_code = fetched.code();
           if (version < takes_several_groups_since) {
-            answer_sole_group(gathering->call, fetched, gathering->response);
+            answer_sole_group(reply->call, fetched, reply->response);
           } else if (fetched) {
             answer.topics = version < offset_fetch_uses_topic_ids_since
                                 ? *std::move(fetched)
                                 : with_ids(*image, *std::move(fetched), is_for_all);
           }
-        });
+        }));
   }
+  reply.close();
 }
 
 } // namespace beck::broker

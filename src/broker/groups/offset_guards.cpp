@@ -1,4 +1,5 @@
 #include "broker/authorization.h"
+#include "broker/groups/services.h"
 #include "protocol/api/offset_commit.h"
 #include "protocol/api/offset_delete.h"
 #include "protocol/api/offset_fetch.h"
@@ -15,7 +16,8 @@ using namespace protocol;
 namespace {
 
 /// Without `allowed`, every partition gets that error. Otherwise each topic needs to be readable.
-template <class Request> Refusal<Request> guard_commit(Call<Request>& call, const Status& allowed) {
+template <class Request>
+Refusal<Request> guard_commit(GroupCall<Request>& call, const Status& allowed) {
   const auto image = call.services.view()->image;
   const auto check = [&](const auto& topic) -> Status {
     BECK_TRY(allowed);
@@ -49,7 +51,7 @@ void hide_topics(const security::Access& access, auto& topics, bool were_named) 
   }
 }
 
-Refusal<OffsetFetchRequest> guard_sole_group(Call<OffsetFetchRequest>& call) {
+Refusal<OffsetFetchRequest> guard_sole_group(GroupCall<OffsetFetchRequest>& call) {
   constexpr Version has_group_error_since = 2;
   const OffsetFetchRequest& request = call.request;
   const Status allowed =
@@ -74,12 +76,12 @@ Refusal<OffsetFetchRequest> guard_sole_group(Call<OffsetFetchRequest>& call) {
 
 } // namespace
 
-template <> Refusal<OffsetCommitRequest> guard(Call<OffsetCommitRequest>& call) {
+template <> Refusal<OffsetCommitRequest> guard(GroupCall<OffsetCommitRequest>& call) {
   return guard_commit(
       call, call.access.check(Operation::read, ResourceType::group, call.request.group_id));
 }
 
-template <> Refusal<TxnOffsetCommitRequest> guard(Call<TxnOffsetCommitRequest>& call) {
+template <> Refusal<TxnOffsetCommitRequest> guard(GroupCall<TxnOffsetCommitRequest>& call) {
   const Status has_id = call.access.check(Operation::write, ResourceType::transactional_id,
                                           call.request.transactional_id);
   return guard_commit(
@@ -87,7 +89,7 @@ template <> Refusal<TxnOffsetCommitRequest> guard(Call<TxnOffsetCommitRequest>& 
                    : has_id);
 }
 
-template <> Refusal<OffsetDeleteRequest> guard(Call<OffsetDeleteRequest>& call) {
+template <> Refusal<OffsetDeleteRequest> guard(GroupCall<OffsetDeleteRequest>& call) {
   const Status allowed =
       call.access.check(Operation::remove, ResourceType::group, call.request.group_id);
   if (!allowed) {
@@ -102,7 +104,7 @@ template <> Refusal<OffsetDeleteRequest> guard(Call<OffsetDeleteRequest>& call) 
   return std::nullopt;
 }
 
-template <> Refusal<OffsetFetchRequest> guard(Call<OffsetFetchRequest>& call) {
+template <> Refusal<OffsetFetchRequest> guard(GroupCall<OffsetFetchRequest>& call) {
   constexpr Version takes_several_groups_since = 8;
   if (call.version() < takes_several_groups_since) {
     return guard_sole_group(call);

@@ -1,12 +1,13 @@
 #include "protocol/api/streams_group_describe.h"
 
-#include "broker/groups/group_description.h"
+#include "broker/group_description.h"
+#include "broker/groups/services.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<StreamsGroupDescribeRequest> call) {
+template <> void handle(GroupCall<StreamsGroupDescribeRequest> call) {
   describe_each_group(std::move(call),
                       [](auto& shard, const std::string& id,
                          auto&) -> Result<StreamsGroupDescribeResponse::DescribedGroup> {

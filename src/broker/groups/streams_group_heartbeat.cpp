@@ -1,7 +1,7 @@
 #include "protocol/api/streams_group_heartbeat.h"
 
 #include "broker/auto_creation.h"
-#include "broker/handler.h"
+#include "broker/groups/services.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -14,18 +14,18 @@ namespace {
 using StreamsHeartbeatOutcome = StreamsGroup::Outcome;
 
 /// The group finds the topics at its next heartbeat, or has them tried again.
-void create_topics_and_reply(Call<StreamsGroupHeartbeatRequest> call,
+void create_topics_and_reply(GroupCall<StreamsGroupHeartbeatRequest> call,
                              StreamsHeartbeatOutcome outcome) {
-  Services& services = call.services;
+  const GroupServices& services = call.services;
   std::optional<std::string> forbidden;
   std::erase_if(outcome.missing_topics, [&](const auto& topic) {
     const Status allowed = call.access.check_may_create(topic.name);
     forbidden = allowed ? forbidden : "a topic: " + allowed.error().message;
     return !allowed;
   });
-  const auto waiting = std::make_shared<Call<StreamsGroupHeartbeatRequest>>(std::move(call));
+  const auto waiting = std::make_shared<GroupCall<StreamsGroupHeartbeatRequest>>(std::move(call));
   services.auto_creation.create(
-      services.controller, waiting.get(), std::move(outcome.missing_topics),
+      waiting.get(), std::move(outcome.missing_topics),
       [waiting, answer = std::move(outcome.answer), forbidden](const auto& failed) mutable {
         const auto& refusal = forbidden ? forbidden : failed;
         // The application shows this to its user.
@@ -41,7 +41,7 @@ void create_topics_and_reply(Call<StreamsGroupHeartbeatRequest> call,
 
 } // namespace
 
-template <> void handle(Call<StreamsGroupHeartbeatRequest> call) {
+template <> void handle(GroupCall<StreamsGroupHeartbeatRequest> call) {
   GroupCoordinator& groups = call.services.groups;
   const std::string id = call.request.group_id;
   auto beat = [request = std::move(call.request),

@@ -1,13 +1,13 @@
 #include "protocol/api/sync_group.h"
 
-#include "broker/handler.h"
+#include "broker/groups/services.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<SyncGroupRequest> call) {
+template <> void handle(GroupCall<SyncGroupRequest> call) {
   constexpr Version names_protocol_since = 5;
   SyncGroupRequest request = std::move(call.request);
   if (call.version() >= names_protocol_since && !(request.protocol_type && request.protocol_name)) {

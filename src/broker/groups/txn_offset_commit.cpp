@@ -2,8 +2,8 @@
 
 #include "broker/groups/consumed_records.h"
 #include "broker/groups/offset_topics.h"
-#include "broker/handler.h"
-#include "broker/transactions/transactional_writes.h"
+#include "broker/groups/services.h"
+#include "broker/transactional_writes.h"
 #include "coordinator/group/group_coordinator.h"
 #include "protocol/topic_name.h"
 
@@ -14,7 +14,7 @@ using namespace protocol;
 namespace {
 
 constexpr Version txn_offset_commit_knows_abortable_since = 4;
-constexpr Version txn_offset_commit_enrols_since = 5;
+constexpr Version txn_offset_commit_adds_partition_since = 5;
 
 /// A partition's failure to write is, to the client, its coordinator's.
 Error as_coordinator_error(const Error& error) {
@@ -34,17 +34,18 @@ Error as_coordinator_error(const Error& error) {
 
 /// One request, in the terms of OffsetCommit.
 struct Commit {
-  Call<TxnOffsetCommitRequest> call;
+  GroupCall<TxnOffsetCommitRequest> call;
   std::shared_ptr<const replica::ClusterView> view;
   TransactionalWrites writes;
   OffsetCommitRequest offsets;
   TxnOffsetCommitResponse response;
 
-  Commit(Call<TxnOffsetCommitRequest> received, std::shared_ptr<const replica::ClusterView> seen)
+  Commit(GroupCall<TxnOffsetCommitRequest> received,
+         std::shared_ptr<const replica::ClusterView> seen)
       : call(std::move(received)), view(std::move(seen)),
         writes(call.request.transactional_id,
                TransactionalWrites::flow_of(call.version(), txn_offset_commit_knows_abortable_since,
-                                            txn_offset_commit_enrols_since)),
+                                            txn_offset_commit_adds_partition_since)),
         offsets{call.request.group_id, call.request.generation_id, call.request.member_id,
                 call.request.group_instance_id} {
     for (const auto& topic : call.request.topics) {
@@ -98,8 +99,8 @@ void store(const std::shared_ptr<Commit>& commit, const replica::Partition& shar
 
 } // namespace
 
-template <> void handle(Call<TxnOffsetCommitRequest> call) {
-  Services& services = call.services;
+template <> void handle(GroupCall<TxnOffsetCommitRequest> call) {
+  const GroupServices& services = call.services;
   const auto view = services.view();
   const auto commit = std::make_shared<Commit>(std::move(call), view);
   const auto hosted = commit->find_shard();
@@ -110,7 +111,8 @@ template <> void handle(Call<TxnOffsetCommitRequest> call) {
   const TxnOffsetCommitRequest& request = commit->call.request;
   commit->writes.add(*hosted->partition, request.producer_id, request.producer_epoch, 0);
   if (commit->writes.needs_coordinator(view->settings)) {
-    commit->writes.ask(services, [commit, hosted] { store(commit, *hosted->partition); });
+    commit->writes.verify(services.verifier,
+                          [commit, hosted] { store(commit, *hosted->partition); });
   } else {
     store(commit, *hosted->partition);
   }

@@ -15,7 +15,7 @@ constexpr size_t max_placements_per_request = 2250;
 } // namespace
 
 template <class Response>
-bool ControllerReports::was_taken(const Result<Response>& response, std::string_view what) {
+bool ControllerReports::was_accepted(const Result<Response>& response, std::string_view what) {
   const bool is_taken = response && response->error_code == ErrorCode::none;
   if (!is_taken && warnings_.allows()) {
     log_warning("cannot report {}: {}", what,
@@ -56,13 +56,13 @@ void ControllerReports::send_proposals() {
   channel_.send(controller::Exchange<AlterPartitionRequest>{
       std::move(request),
       [this, sent = std::exchange(proposals_, {})](const auto& response) mutable {
-        on_verdicts(std::move(sent), response);
+        on_altered_partitions(std::move(sent), response);
       }});
 }
 
-void ControllerReports::on_verdicts(Proposals sent,
-                                    const Result<AlterPartitionResponse>& response) {
-  if (was_taken(response, "which replicas are in sync")) {
+void ControllerReports::on_altered_partitions(Proposals sent,
+                                              const Result<AlterPartitionResponse>& response) {
+  if (was_accepted(response, "which replicas are in sync")) {
     for (const auto& topic : response->topics) {
       for (const auto& verdict : topic.partitions) {
         const auto asked = sent.find({topic.topic_id, verdict.partition_index});
@@ -111,7 +111,7 @@ void ControllerReports::send_placements() {
   }
   auto on_answer = [this, sent = std::move(sent)](const auto& response) mutable {
     // A replica that is refused singly is no longer this broker's.
-    const bool is_taken = was_taken(response, "which directories hold the replicas");
+    const bool is_taken = was_accepted(response, "which directories hold the replicas");
     for (auto& [key, placement] : sent) {
       if (!is_taken) {
         placements_.try_emplace(key, std::move(placement));
@@ -129,7 +129,7 @@ void ControllerReports::send_placements() {
 }
 
 void ControllerReports::give_up(storage::DataDirectory& directory, const Error& cause) {
-  if (!registration_.is_lone() && directory.mark_failed()) {
+  if (!registration_.is_only_broker() && directory.mark_failed()) {
     loop_.post([this, &directory, cause] { on_failed_directory_(directory, cause); });
   }
 }

@@ -32,10 +32,12 @@ private:
   using Placements = std::map<Key, std::pair<Uuid, Task>>;
 
   void send_proposals();
-  void on_verdicts(Proposals sent, const Result<protocol::AlterPartitionResponse>& response);
+  void on_altered_partitions(Proposals sent,
+                             const Result<protocol::AlterPartitionResponse>& response);
   void send_placements();
   /// Whether the controller took the request as a whole.
-  template <class Response> bool was_taken(const Result<Response>& response, std::string_view what);
+  template <class Response>
+  bool was_accepted(const Result<Response>& response, std::string_view what);
 
   net::EventLoop& loop_;
   controller::Channel& channel_;

@@ -15,37 +15,39 @@ using replica::Partition;
 
 constexpr int64_t min_interval_ms = 10;
 constexpr int64_t progress_delay_ms = 1000;
-constexpr std::string_view retention_interval = "log.retention.check.interval.ms";
+constexpr config::NumberKey retention_interval = config::key::log_retention_check_interval_ms;
 
 } // namespace
 
 int64_t retention_delay_ms(const config::BrokerSettings& settings) {
-  return std::min(settings.number(retention_interval), INT64_MAX / 2);
+  return std::min(settings.get(retention_interval), INT64_MAX / 2);
 }
 
 int64_t first_retention_delay_ms(const config::BrokerSettings& settings) {
-  constexpr std::string_view name = "log.initial.task.delay.ms";
-  return std::min(settings.is_set(name) ? settings.number(name) : INT64_MAX,
+  constexpr config::NumberKey delay = config::key::log_initial_task_delay_ms;
+  return std::min(settings.is_set(delay.name) ? settings.get(delay) : INT64_MAX,
                   retention_delay_ms(settings));
 }
 
 void Housekeeping::start(bool may_have_followers) {
   const auto view = follower_.view();
   const config::BrokerSettings& settings = view->settings;
-  constexpr std::string_view checkpoint_interval = "replica.high.watermark.checkpoint.interval.ms";
+  constexpr config::NumberKey checkpoint_interval =
+      config::key::replica_high_watermark_checkpoint_interval_ms;
   if (may_have_followers) {
     repeat(metadata_queue_, &Housekeeping::catch_up, checkpoint_interval);
     review_followers();
   } else {
     repeat(metadata_queue_, &Housekeeping::catch_up_if_written, checkpoint_interval);
-    repeat(metadata_queue_, &Housekeeping::catch_up, "log.flush.offset.checkpoint.interval.ms");
+    repeat(metadata_queue_, &Housekeeping::catch_up,
+           config::key::log_flush_offset_checkpoint_interval_ms);
   }
   repeat(metadata_queue_, &Housekeeping::expire_producers,
-         "producer.id.expiration.check.interval.ms");
+         config::key::producer_id_expiration_check_interval_ms);
   repeat(retention_thread_, &Housekeeping::apply_retention, retention_interval,
          first_retention_delay_ms(settings));
-  if (settings.flag("log.cleaner.enable")) {
-    repeat(cleaner_thread_, &Housekeeping::compact, "log.cleaner.backoff.ms");
+  if (settings.get(config::key::log_cleaner_enable)) {
+    repeat(cleaner_thread_, &Housekeeping::compact, config::key::log_cleaner_backoff_ms);
   }
 }
 
@@ -57,13 +59,13 @@ void Housekeeping::stop() {
   review_thread_.finish();
 }
 
-void Housekeeping::repeat(Executor& executor, Chore chore, std::string_view setting,
+void Housekeeping::repeat(Executor& executor, Job job, config::NumberKey setting,
                           std::optional<int64_t> delay_ms) {
-  const int64_t interval_ms = std::max(follower_.view()->settings.number(setting), min_interval_ms);
-  scheduler_.after(delay_ms.value_or(interval_ms), [this, &executor, chore, setting] {
-    executor.post([this, &executor, chore, setting] {
-      (this->*chore)();
-      repeat(executor, chore, setting);
+  const int64_t interval_ms = std::max(follower_.view()->settings.get(setting), min_interval_ms);
+  scheduler_.after(delay_ms.value_or(interval_ms), [this, &executor, job, setting] {
+    executor.post([this, &executor, job, setting] {
+      (this->*job)();
+      repeat(executor, job, setting);
     });
   });
 }
@@ -117,7 +119,8 @@ void Housekeeping::review_followers() {
 
 void Housekeeping::expire_producers() {
   const auto view = follower_.view();
-  const int64_t cutoff_ms = wall_clock_ms() - view->settings.number("producer.id.expiration.ms");
+  const int64_t cutoff_ms =
+      wall_clock_ms() - view->settings.get(config::key::producer_id_expiration_ms);
   replica::for_each_partition(view->topics,
                               [&](Partition& partition) { partition.expire_producers(cutoff_ms); });
 }
@@ -139,7 +142,7 @@ void Housekeeping::compact() {
     }
   });
   std::ranges::sort(due, std::greater(), [](const Due& each) { return each.second.dirty_ratio(); });
-  const int64_t max_map_bytes = view->settings.number("log.cleaner.dedupe.buffer.size");
+  const int64_t max_map_bytes = view->settings.get(config::key::log_cleaner_dedupe_buffer_size);
   for (const auto& [partition, range] : due) {
     report(partition->compact(range.end, max_map_bytes, is_stopping_));
   }

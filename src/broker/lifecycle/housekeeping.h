@@ -34,10 +34,10 @@ public:
   void write_checkpoints(Callback<void(const Status&)> done);
 
 private:
-  using Chore = void (Housekeeping::*)();
+  using Job = void (Housekeeping::*)();
 
-  /// Runs `chore` after `delay_ms`, and from then on at the interval in a setting.
-  void repeat(Executor& executor, Chore chore, std::string_view setting,
+  /// Runs `job` after `delay_ms`, and from then on at the interval in a setting.
+  void repeat(Executor& executor, Job job, config::NumberKey setting,
               std::optional<int64_t> delay_ms = std::nullopt);
   void report(const Status& outcome);
 

@@ -68,7 +68,7 @@ Status check_belong_together(const Formatted& formatted, NodeId configured_id) {
 }
 
 Status check_metadata_log(const storage::DataDirectories& directories, const Formatted& formatted,
-                          bool is_lone) {
+                          bool is_only_copy) {
   const auto has_log = [](const DataDirectory& directory) {
     return directory.file_system().exists(quorum::log_directory(directory.path()));
   };
@@ -80,7 +80,7 @@ Status check_metadata_log(const storage::DataDirectories& directories, const For
                      directory->path(), home.path());
     }
   }
-  if (!is_lone) {
+  if (!is_only_copy) {
     return {};
   }
   // That directory is formatted first, so without it the others have lost their log.
@@ -127,7 +127,7 @@ Result<Identity> adopt_or_format(const config::NodeConfig& config,
     BECK_ASSIGN(const auto meta, MetaProperties::read(directory->file_system(), directory->path()));
     if (meta) {
       formatted[directory.get()] = *meta;
-    } else if (!config.is_lone) {
+    } else if (!config.policy().formats_new_directories) {
       // An empty directory may be a disk that is not mounted, whose replicas would begin again.
       return failure("{} is not formatted; if it is new, run 'beck storage format --cluster-id ID "
                      "--config FILE' with the cluster's id",
@@ -137,7 +137,7 @@ Result<Identity> adopt_or_format(const config::NodeConfig& config,
     }
   }
   BECK_TRY(check_belong_together(formatted, config.node_id));
-  BECK_TRY(check_metadata_log(directories, formatted, config.is_lone));
+  BECK_TRY(check_metadata_log(directories, formatted, config.policy().has_only_metadata_log));
 
   const DataDirectory& home = directories.for_metadata();
   const bool is_new_cluster = formatted.empty();

@@ -17,7 +17,8 @@ constexpr int64_t retry_delay_ms = 250;
 BrokerRegistrationRequest registration_of(const config::NodeConfig& config,
                                           const Identity& identity,
                                           const storage::DataDirectories& directories) {
-  const std::string rack = config::BrokerSettings{.fixed = config.settings}.text("broker.rack");
+  const std::string rack =
+      config::BrokerSettings{.fixed = config.settings}.get(config::key::broker_rack);
   BrokerRegistrationRequest request{.broker_id = identity.node_id,
                                     .cluster_id = identity.cluster_id,
                                     .incarnation_id = Uuid::random(),
@@ -59,7 +60,7 @@ Error refusal(ErrorCode code, NodeId id) {
 }
 
 template <class Response>
-std::optional<Error> trouble_in(const Result<Response>& response, NodeId id) {
+std::optional<Error> error_in(const Result<Response>& response, NodeId id) {
   if (!response) {
     return response.error();
   }
@@ -74,32 +75,32 @@ Registration::Registration(net::EventLoop& loop, controller::Channel& channel,
                            const Identity& identity, const storage::DataDirectories& directories,
                            const LedEpochs& led_epochs)
     : channel_(channel), metadata_(metadata), directories_(directories),
-      registration_(registration_of(config, identity, directories)), is_closed_(config.is_closed()),
-      is_lone_(config.is_lone),
-      interval_ms_(
-          config::BrokerSettings{.fixed = config.settings}.number("broker.heartbeat.interval.ms")),
+      request_(registration_of(config, identity, directories)), policy_(config.policy()),
+      is_only_broker_(policy_.starts_as_only_broker),
+      interval_ms_(config::BrokerSettings{.fixed = config.settings}.get(
+          config::key::broker_heartbeat_interval_ms)),
       leaderless_(led_epochs), timer_(loop) {
   send_next();
 }
 
 void Registration::revoke_clean_stop() {
-  registration_.incarnation_id = Uuid::random();
-  registration_.previous_broker_epoch = BrokerEpoch();
+  request_.incarnation_id = Uuid::random();
+  request_.previous_broker_epoch = BrokerEpoch();
   wants_registration_ = true;
-  beat_now();
+  send_heartbeat_now();
 }
 
-void Registration::ask_to_serve() {
-  wants_to_serve_ = true;
-  beat_now();
+void Registration::ask_to_be_unfenced() {
+  wants_unfencing_ = true;
+  send_heartbeat_now();
 }
 
-void Registration::ask_to_leave() {
-  wants_to_leave_ = true;
-  beat_now();
+void Registration::ask_for_controlled_shutdown() {
+  wants_shutdown_ = true;
+  send_heartbeat_now();
 }
 
-void Registration::beat_now() {
+void Registration::send_heartbeat_now() {
   has_news_ = true;
   if (!is_sending_) {
     send_next();
@@ -107,10 +108,11 @@ void Registration::beat_now() {
 }
 
 Status Registration::follow(const metadata::ClusterImage& image) {
-  is_lone_ = is_lone_ && (is_closed_ || !image.has_broker_besides(id()));
+  is_only_broker_ =
+      is_only_broker_ && !(policy_.can_have_other_nodes && image.has_broker_besides(id()));
   const auto own = image.brokers.find(id());
   if (own != image.brokers.end() && own->second.broker_epoch > epoch() &&
-      own->second.incarnation_id != registration_.incarnation_id) {
+      own->second.incarnation_id != request_.incarnation_id) {
     return failure("another broker has registered with the node.id {} while this one was cut off",
                    id());
   }
@@ -124,13 +126,13 @@ Status Registration::follow(const metadata::ClusterImage& image) {
     return entry.second.in_controlled_shutdown && !entry.second.fenced;
   });
   if (is_any_stopping || leaderless_.log_ends(*metadata_.view()) != reported_) {
-    beat_now();
+    send_heartbeat_now();
   }
   return {};
 }
 
 void Registration::send_next() {
-  if (may_leave_) {
+  if (may_shut_down_) {
     return;
   }
   timer_.cancel();
@@ -138,8 +140,8 @@ void Registration::send_next() {
   has_news_ = false;
   if (wants_registration_) {
     channel_.send(controller::Exchange<BrokerRegistrationRequest>{
-        registration_, [this, sent = registration_.incarnation_id](const auto& response) {
-          sent == registration_.incarnation_id ? on_registered(response) : send_next();
+        request_, [this, sent = request_.incarnation_id](const auto& response) {
+          sent == request_.incarnation_id ? on_registered(response) : send_next();
         }});
     return;
   }
@@ -147,8 +149,8 @@ void Registration::send_next() {
   BrokerHeartbeatRequest heartbeat{.broker_id = id(),
                                    .broker_epoch = epoch_,
                                    .current_metadata_offset = metadata_.end_offset() - 1,
-                                   .want_fence = !wants_to_serve_,
-                                   .want_shut_down = wants_to_leave_,
+                                   .want_fence = !wants_unfencing_,
+                                   .want_shut_down = wants_shutdown_,
                                    .log_ends = reported_};
   for (const auto& directory : directories_.for_partitions()) {
     if (directory->has_failed()) {
@@ -160,32 +162,34 @@ void Registration::send_next() {
 }
 
 void Registration::on_registered(const Result<BrokerRegistrationResponse>& response) {
-  trouble_ = trouble_in(response, id());
-  if (!trouble_) {
+  last_error_ = error_in(response, id());
+  if (!last_error_) {
     epoch_ = response->broker_epoch;
     wants_registration_ = false;
-    has_news_ |= wants_to_serve_ || wants_to_leave_; // Only a heartbeat tells of either.
+    has_news_ |= wants_unfencing_ || wants_shutdown_; // Only a heartbeat tells of either.
   }
   send_after(interval_ms_);
 }
 
 void Registration::on_heartbeat(const Result<BrokerHeartbeatResponse>& response) {
-  trouble_ = trouble_in(response, id());
-  may_leave_ = !trouble_ && response->should_shut_down;
-  const bool is_waiting = wants_to_leave_ || (wants_to_serve_ && !trouble_ && response->is_fenced);
+  last_error_ = error_in(response, id());
+  may_shut_down_ = !last_error_ && response->should_shut_down;
+  const bool is_waiting =
+      wants_shutdown_ || (wants_unfencing_ && !last_error_ && response->is_fenced);
   send_after(is_waiting ? eager_interval_ms : interval_ms_);
 }
 
 void Registration::send_after(int64_t delay_ms) {
   is_sending_ = false;
-  if (trouble_ && !is_closed_) {
+  if (last_error_ && policy_.can_lose_controller) {
     if (warnings_.allows()) {
-      log_warning("{}", trouble_->message);
+      log_warning("{}", last_error_->message);
     }
     timer_.start(retry_delay_ms, [this] { send_next(); });
   } else if (has_news_) {
     send_next();
-  } else if (!is_closed_) { // A controller never gives up the broker in its own process.
+  } else if (policy_.can_lose_controller) { // A controller never gives up the broker in its own
+                                            // process.
     timer_.start(delay_ms, [this] { send_next(); });
   }
 }

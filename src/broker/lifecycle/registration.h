@@ -7,8 +7,9 @@
 
 namespace beck::broker {
 
-/// A broker's standing with the controller (KIP-631): it registers, sends heartbeats, and asks to
-/// be unfenced and, at the end, to be let go. It belongs to its loop, which the channel answers on.
+/// A broker's registration with the controller (KIP-631): it registers, sends heartbeats, and asks
+/// to be unfenced and, at the end, to be let go. It belongs to its loop, which the channel answers
+/// on.
 class Registration {
 public:
   /// `config` has its listeners' real ports.
@@ -17,24 +18,24 @@ public:
                const storage::DataDirectories& directories, const LedEpochs& led_epochs);
 
   // Any thread may call these three.
-  NodeId id() const { return registration_.broker_id; }
+  NodeId id() const { return request_.broker_id; }
   /// Whether it is a lone node that no other broker has joined.
-  bool is_lone() const { return is_lone_; }
+  bool is_only_broker() const { return is_only_broker_; }
   /// Unset until it is registered.
   BrokerEpoch epoch() const { return epoch_; }
 
   /// Why the last request came to nothing. It is sent again.
-  const std::optional<Error>& trouble() const { return trouble_; }
+  const std::optional<Error>& last_error() const { return last_error_; }
 
   /// Registers anew as one that stopped uncleanly, which gives it a new epoch.
   void revoke_clean_stop();
   /// Until this is called the broker stays fenced.
-  void ask_to_serve();
-  void ask_to_leave();
-  bool may_leave() const { return may_leave_; }
+  void ask_to_be_unfenced();
+  void ask_for_controlled_shutdown();
+  bool may_shut_down() const { return may_shut_down_; }
 
   /// Sends a heartbeat without waiting for its time.
-  void beat_now();
+  void send_heartbeat_now();
   /// After each new view. It fails if another broker has taken this one's id.
   Status follow(const metadata::ClusterImage& image);
 
@@ -47,17 +48,17 @@ private:
   controller::Channel& channel_;
   const MetadataFollower& metadata_;
   const storage::DataDirectories& directories_;
-  protocol::BrokerRegistrationRequest registration_;
-  const bool is_closed_;
-  std::atomic<bool> is_lone_;
+  protocol::BrokerRegistrationRequest request_;
+  const config::NodePolicy policy_;
+  std::atomic<bool> is_only_broker_;
   const int64_t interval_ms_;
 
   std::atomic<BrokerEpoch> epoch_{BrokerEpoch()};
-  std::optional<Error> trouble_;
+  std::optional<Error> last_error_;
   bool wants_registration_ = true;
-  bool wants_to_serve_ = false;
-  bool wants_to_leave_ = false;
-  bool may_leave_ = false;
+  bool wants_unfencing_ = false;
+  bool wants_shutdown_ = false;
+  bool may_shut_down_ = false;
   bool is_sending_ = false;
   bool has_news_ = false;
   LeaderlessReplicas leaderless_;

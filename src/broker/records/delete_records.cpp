@@ -1,7 +1,7 @@
 #include "protocol/api/delete_records.h"
 
-#include "broker/handler.h"
 #include "broker/lifecycle/housekeeping.h"
+#include "broker/records/services.h"
 #include "protocol/topic_name.h"
 
 namespace beck::broker {
@@ -51,7 +51,7 @@ void fail_all(DeleteRecordsResponse& response, ErrorCode code) {
 }
 
 /// Answers once the live followers have let go of the records too.
-void await_followers(Call<DeleteRecordsRequest> call, DeleteRecordsResponse response,
+void await_followers(RecordCall<DeleteRecordsRequest> call, DeleteRecordsResponse response,
                      int64_t deadline_ms) {
   constexpr int64_t interval_ms = 20;
   const auto view = call.services.view();
@@ -85,8 +85,8 @@ void await_followers(Call<DeleteRecordsRequest> call, DeleteRecordsResponse resp
 
 } // namespace
 
-template <> void handle(Call<DeleteRecordsRequest> call) {
-  Services& services = call.services;
+template <> void handle(RecordCall<DeleteRecordsRequest> call) {
+  const RecordServices& services = call.services;
   services.workers.post([&services, call = std::move(call)]() mutable {
     auto response = delete_all(*services.view(), call.request);
     // Records that were reported deleted should not come back after a crash. On a full disk the

@@ -1,6 +1,6 @@
 #include "protocol/api/describe_producers.h"
 
-#include "broker/handler.h"
+#include "broker/records/services.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
 
@@ -28,7 +28,7 @@ Result<DescribedPartition> describe(const replica::ClusterView& view, const std:
 
 } // namespace
 
-template <> void handle(Call<DescribeProducersRequest> call) {
+template <> void handle(RecordCall<DescribeProducersRequest> call) {
   const auto view = call.services.view();
   DescribeProducersResponse response;
   // Each is answered once, or a small request could ask for an endless answer.

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "broker/endpoints.h"
-#include "broker/handler.h"
 #include "broker/records/fetch_reading.h"
+#include "broker/records/services.h"
 
 namespace beck::broker {
 
@@ -20,14 +20,15 @@ constexpr NodeId debugging_consumer{-2};
 
 /// A fetch from its arrival to its answer. Its session keeps it, and only its loop touches it,
 /// apart from wake().
-class Fetch final : public replica::Watcher, public std::enable_shared_from_this<Fetch> {
+class DelayedFetch final : public replica::Watcher,
+                           public std::enable_shared_from_this<DelayedFetch> {
 public:
-  Fetch(Call<FetchRequest> call, FetchOrder order)
+  DelayedFetch(RecordCall<FetchRequest> call, FetchParams order)
       : call_(std::move(call)), loop_(call_.slot.loop()),
-        order_(std::make_shared<FetchOrder>(std::move(order))),
+        params_(std::make_shared<FetchParams>(std::move(order))),
         is_due_(call_.request.max_wait_ms <= 0) {}
-  Fetch(const Fetch&) = delete;
-  ~Fetch() { unwatch(); }
+  DelayedFetch(const DelayedFetch&) = delete;
+  ~DelayedFetch() { unwatch(); }
 
   void start() {
     call_.slot.keep(shared_from_this());
@@ -46,19 +47,19 @@ private:
 
   void wake() override {
     if (!is_awake_.exchange(true)) {
-      loop_.post(while_alive([](Fetch& self) {
+      loop_.post(while_alive([](DelayedFetch& self) {
         self.is_awake_ = false;
         self.read();
       }));
     }
   }
 
-  int64_t sent_after_ns() const override { return order_->sent_after_ns; }
+  int64_t sent_after_ns() const override { return params_->sent_after_ns; }
 
   void read() {
     if (!is_on_worker_) {
       const FetchPass pass{std::exchange(is_first_pass_, false), is_due_, Wait::never};
-      act_on(read_for_fetch(*call_.services.view(), *order_, pass));
+      act_on(read_for_fetch(*call_.services.view(), *params_, pass));
     }
   }
 
@@ -84,7 +85,7 @@ private:
         result.error_code = ErrorCode::not_leader_or_follower;
       }
     }
-    FetchResponse response = FetchSessions::respond(order_->scope, std::move(results));
+    FetchResponse response = FetchSessions::respond(params_->scope, std::move(results));
     if (call_.version() >= names_leaders_since) {
       name_leaders(response);
     }
@@ -98,7 +99,7 @@ private:
           const auto view = call_.services.view();
           const auto [id, epoch] = known_leader(*view, topic.topic_id, "", result.partition_index);
           result.current_leader = {id, epoch};
-          add_endpoint(response.node_endpoints, *view->image, id, call_);
+          add_endpoint(response.node_endpoints, *view->image, id, *call_.peer);
         }
       }
     }
@@ -112,11 +113,11 @@ private:
     unwatch();
     watched_ = std::move(seen);
     for (const auto& [partition, end] : watched_) {
-      partition->watch(*this, end, order_->isolation, order_->source);
+      partition->watch(*this, end, params_->isolation, params_->source);
     }
     if (!deadline_) {
       deadline_.emplace(loop_);
-      deadline_->start(call_.request.max_wait_ms, while_alive([](Fetch& self) {
+      deadline_->start(call_.request.max_wait_ms, while_alive([](DelayedFetch& self) {
                          self.is_due_ = true;
                          self.read();
                        }));
@@ -131,7 +132,7 @@ private:
 
   void read_on_worker() {
     is_on_worker_ = true;
-    call_.services.workers.post([&loop = loop_, weak = weak_from_this(), order = order_,
+    call_.services.workers.post([&loop = loop_, weak = weak_from_this(), order = params_,
                                  view = call_.services.view(), is_due = is_due_] {
       loop.post([weak, reading = read_for_fetch(*view, *order,
                                                 {false, is_due, Wait::for_disk})]() mutable {
@@ -143,9 +144,9 @@ private:
     });
   }
 
-  Call<FetchRequest> call_;
+  RecordCall<FetchRequest> call_;
   net::EventLoop& loop_;
-  std::shared_ptr<const FetchOrder> order_;
+  std::shared_ptr<const FetchParams> params_;
   bool is_due_;
   bool is_first_pass_ = true;
   bool is_on_worker_ = false;
@@ -156,7 +157,7 @@ private:
 
 } // namespace
 
-template <> void handle(Call<FetchRequest> call) {
+template <> void handle(RecordCall<FetchRequest> call) {
   const FetchRequest& request = call.request;
   const bool uses_topic_ids = call.version() >= fetch_uses_topic_ids_since;
   auto scope = call.services.fetch_sessions.open(request, uses_topic_ids, steady_clock_ms());
@@ -164,12 +165,12 @@ template <> void handle(Call<FetchRequest> call) {
     call.reply({.error_code = scope.code()});
     return;
   }
-  FetchOrder order{.scope = *std::move(scope),
-                   .uses_topic_ids = uses_topic_ids,
-                   .isolation = replica::isolation_from(request.isolation_level),
-                   .min_bytes = request.min_bytes,
-                   .max_bytes = request.max_bytes,
-                   .access = call.access};
+  FetchParams order{.scope = *std::move(scope),
+                    .uses_topic_ids = uses_topic_ids,
+                    .isolation = replica::isolation_from(request.isolation_level),
+                    .min_bytes = request.min_bytes,
+                    .max_bytes = request.max_bytes,
+                    .access = call.access};
   const NodeId sender =
       request.replica_id != NodeId() ? request.replica_id : request.replica_state.replica_id;
   if (sender.is_set()) {
@@ -184,11 +185,11 @@ template <> void handle(Call<FetchRequest> call) {
   } else if (call.version() >= reads_followers_since || sender == debugging_consumer) {
     order.source = replica::Source::any_replica;
     if (!request.rack_id.empty() &&
-        !call.services.view()->settings.text("replica.selector.class").empty()) {
+        !call.services.view()->settings.get(config::key::replica_selector_class).empty()) {
       order.rack = request.rack_id;
     }
   }
-  std::make_shared<Fetch>(std::move(call), std::move(order))->start();
+  std::make_shared<DelayedFetch>(std::move(call), std::move(order))->start();
 }
 
 } // namespace beck::broker

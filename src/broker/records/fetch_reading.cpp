@@ -32,14 +32,14 @@ void refuse(PartitionData& result, const Error& error) {
 /// What the passes over all of a fetch's partitions have in common.
 struct Reader {
   const replica::ClusterView& view;
-  const FetchOrder& order;
+  const FetchParams& order;
   FetchPass pass;
   /// For a follower.
   Result<replica::FollowerFetch> follower;
 };
 
 Result<replica::FollowerFetch> identify_follower(const metadata::ClusterImage& image,
-                                                 const FetchOrder& order) {
+                                                 const FetchParams& order) {
   const auto known = image.brokers.find(order.follower);
   if (known == image.brokers.end()) {
     return replica::FollowerFetch{order.follower, order.follower_epoch};
@@ -73,7 +73,7 @@ NodeId choose_replica(const Reader& reader, replica::Partition& partition, Offse
 Result<replica::PlannedFetch> plan_read(const Reader& reader, replica::Partition& partition,
                                         const FetchTarget& target,
                                         const storage::ReadLimits& limits) {
-  const FetchOrder& order = reader.order;
+  const FetchParams& order = reader.order;
   if (!order.follower.is_set()) {
     return partition.plan_fetch(target.position, limits, order.isolation, order.source);
   }
@@ -101,7 +101,7 @@ struct Yield {
 Result<Yield> read_partition(const Reader& reader, replica::Partition& partition,
                              const FetchTarget& target, const storage::ReadLimits& limits,
                              PartitionData& result) {
-  const FetchOrder& order = reader.order;
+  const FetchParams& order = reader.order;
   BECK_ASSIGN(const auto plan, plan_read(reader, partition, target, limits));
   result.preferred_read_replica = choose_replica(reader, partition, target.position.offset);
   const bool is_sent_on = result.preferred_read_replica.is_set();
@@ -127,7 +127,7 @@ Result<Yield> read_partition(const Reader& reader, replica::Partition& partition
 }
 
 /// A broker that follows needs a right on the cluster, and none on the topic.
-Status check_access(const metadata::ClusterImage& image, const FetchOrder& order,
+Status check_access(const metadata::ClusterImage& image, const FetchParams& order,
                     const FetchTarget& target) {
   using enum security::Operation;
   if (order.access.is_unlimited()) {
@@ -180,7 +180,7 @@ Status make_ready(protocol::Records& records, Allowance& allowance, Wait wait,
 
 } // namespace
 
-FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& order,
+FetchReading read_for_fetch(const replica::ClusterView& view, const FetchParams& order,
                             FetchPass pass) {
   const Reader reader{view, order, pass, identify_follower(*view.image, order)};
   FetchReading reading;

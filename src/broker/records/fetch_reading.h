@@ -10,7 +10,7 @@
 namespace beck::broker {
 
 /// All that a fetch asks.
-struct FetchOrder {
+struct FetchParams {
   FetchScope scope;
   bool uses_topic_ids = false;
   replica::Isolation isolation = replica::Isolation::uncommitted;
@@ -58,7 +58,7 @@ struct FetchPass {
   Wait wait = Wait::never;
 };
 
-FetchReading read_for_fetch(const replica::ClusterView& view, const FetchOrder& order,
+FetchReading read_for_fetch(const replica::ClusterView& view, const FetchParams& order,
                             FetchPass pass);
 
 } // namespace beck::broker

@@ -1,4 +1,5 @@
 #include "broker/authorization.h"
+#include "broker/records/services.h"
 #include "protocol/api/delete_records.h"
 #include "protocol/api/describe_producers.h"
 #include "protocol/api/list_offsets.h"
@@ -14,7 +15,7 @@ namespace beck::broker {
 
 using namespace protocol;
 
-template <> Refusal<ProduceRequest> guard(Call<ProduceRequest>& call) {
+template <> Refusal<ProduceRequest> guard(RecordCall<ProduceRequest>& call) {
   const auto& id = call.request.transactional_id;
   const auto is_transactional = [](const ProduceRequest::PartitionProduceData& data) {
     return data.records.view.size() >= record::header_bytes &&
@@ -43,12 +44,13 @@ template <> Refusal<ProduceRequest> guard(Call<ProduceRequest>& call) {
   return std::nullopt;
 }
 
-template <> Refusal<ListOffsetsRequest> guard(Call<ListOffsetsRequest>& call) {
+template <> Refusal<ListOffsetsRequest> guard(RecordCall<ListOffsetsRequest>& call) {
   sift(call, call.request.topics, may(call.access, Operation::describe), refuse_topic);
   return std::nullopt;
 }
 
-template <> Refusal<OffsetForLeaderEpochRequest> guard(Call<OffsetForLeaderEpochRequest>& call) {
+template <>
+Refusal<OffsetForLeaderEpochRequest> guard(RecordCall<OffsetForLeaderEpochRequest>& call) {
   if (!call.access.allows_on_cluster(Operation::cluster_action)) {
     sift(call, call.request.topics, may(call.access, Operation::describe),
          [](auto& response, const auto& topic, const Error& error) {
@@ -59,7 +61,7 @@ template <> Refusal<OffsetForLeaderEpochRequest> guard(Call<OffsetForLeaderEpoch
   return std::nullopt;
 }
 
-template <> Refusal<DeleteRecordsRequest> guard(Call<DeleteRecordsRequest>& call) {
+template <> Refusal<DeleteRecordsRequest> guard(RecordCall<DeleteRecordsRequest>& call) {
   sift(call, call.request.topics, may(call.access, Operation::remove),
        [](auto& response, const auto& topic, const Error& error) {
          refuse_topic(response, topic, error);
@@ -71,7 +73,7 @@ template <> Refusal<DeleteRecordsRequest> guard(Call<DeleteRecordsRequest>& call
   return call.request.topics.empty() ? Refusal<DeleteRecordsRequest>(std::in_place) : std::nullopt;
 }
 
-template <> Refusal<DescribeProducersRequest> guard(Call<DescribeProducersRequest>& call) {
+template <> Refusal<DescribeProducersRequest> guard(RecordCall<DescribeProducersRequest>& call) {
   sift(call, call.request.topics, may(call.access, Operation::read),
        [](auto& response, const auto& topic, const Error& error) {
          response.topics.push_back({topic.name});

@@ -1,8 +1,9 @@
 #include "protocol/api/list_offsets.h"
 
-#include "broker/handler.h"
+#include "broker/records/services.h"
 #include "protocol/constants.h"
 #include "replica/cluster_view.h"
+#include "storage/list_offsets.h"
 
 namespace beck::broker {
 
@@ -19,7 +20,7 @@ bool is_supported(int64_t query, Version version) {
 
 Result<storage::TimedOffset> look_up(const replica::ClusterView& view, const std::string& topic,
                                      const ListOffsetsRequest::Partition& wanted,
-                                     const Call<ListOffsetsRequest>& call) {
+                                     const RecordCall<ListOffsetsRequest>& call) {
   if (!is_supported(wanted.timestamp, call.version())) {
     return Error{ErrorCode::unsupported_version};
   }
@@ -39,32 +40,16 @@ Result<storage::TimedOffset> look_up(const replica::ClusterView& view, const std
   return found;
 }
 
-void answer(Call<ListOffsetsRequest>& call) {
-  std::map<std::pair<std::string_view, int32_t>, int> mentions;
-  for (const auto& topic : call.request.topics) {
-    for (const auto& partition : topic.partitions) {
-      ++mentions[{topic.name, partition.partition_index}];
-    }
-  }
+void answer(RecordCall<ListOffsetsRequest>& call) {
   const auto view = call.services.view();
-  ListOffsetsResponse response;
-  for (const auto& topic : call.request.topics) {
-    response.topics.push_back({topic.name});
-    for (const auto& wanted : topic.partitions) {
-      const auto found = mentions[{topic.name, wanted.partition_index}] > 1
-                             ? Error{ErrorCode::invalid_request}
-                             : look_up(*view, topic.name, wanted, call);
-      const storage::TimedOffset place = found ? *found : storage::TimedOffset();
-      response.topics.back().partitions.push_back(
-          {wanted.partition_index, found.code(), place.timestamp, place.offset, place.epoch});
-    }
-  }
-  call.reply(response);
+  call.reply(storage::list_offsets(call.request, [&](const std::string& topic, const auto& wanted) {
+    return look_up(*view, topic, wanted, call);
+  }));
 }
 
 } // namespace
 
-template <> void handle(Call<ListOffsetsRequest> call) {
+template <> void handle(RecordCall<ListOffsetsRequest> call) {
   for (const auto& topic : call.request.topics) {
     for (const auto& partition : topic.partitions) {
       if (replica::Partition::searches_by_time(partition.timestamp)) {

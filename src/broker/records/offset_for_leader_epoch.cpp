@@ -1,13 +1,13 @@
 #include "protocol/api/offset_for_leader_epoch.h"
 
-#include "broker/handler.h"
+#include "broker/records/services.h"
 #include "replica/cluster_view.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<OffsetForLeaderEpochRequest> call) {
+template <> void handle(RecordCall<OffsetForLeaderEpochRequest> call) {
   const auto view = call.services.view();
   OffsetForLeaderEpochResponse response;
   for (const auto& topic : call.request.topics) {

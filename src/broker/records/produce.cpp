@@ -4,9 +4,9 @@
 #include "base/logging.h"
 #include "base/warning_limiter.h"
 #include "broker/authorization.h"
-#include "broker/handler.h"
 #include "broker/records/produce_reply.h"
-#include "broker/transactions/transactional_writes.h"
+#include "broker/records/services.h"
+#include "broker/transactional_writes.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
 
@@ -22,16 +22,16 @@ using ProduceOutcome = ProduceResponse::PartitionProduceResponse;
 
 constexpr Version allows_zstd_since = 7;
 constexpr Version produce_knows_abortable_since = 11;
-constexpr Version produce_enrols_since = 12;
+constexpr Version produce_adds_partitions_since = 12;
 constexpr Version produce_uses_topic_ids_since = 13;
 constexpr int16_t all_replicas = -1;
 /// Once a request has decompressed to this much, a worker takes over from the loop.
 constexpr size_t max_loop_effort_bytes = 8 * mebibyte;
 
 /// One request, taken a partition at a time, so that a worker can go on where the loop left off.
-class Production {
+class ProduceAppend {
 public:
-  explicit Production(Call<ProduceRequest> call)
+  explicit ProduceAppend(RecordCall<ProduceRequest> call)
       : call_(std::move(call)), view_(call_.services.view()) {
     for (const auto& topic : call_.request.topic_data) {
       response_.responses.push_back({topic.name, topic.topic_id});
@@ -39,7 +39,7 @@ public:
     }
   }
 
-  Call<ProduceRequest>& call() { return call_; }
+  RecordCall<ProduceRequest>& call() { return call_; }
 
   /// Keeps the batches valid after the handler has returned, which it must not have at the first
   /// call.
@@ -57,7 +57,7 @@ public:
     transaction_ = std::make_unique<TransactionalWrites>(
         *call_.request.transactional_id,
         TransactionalWrites::flow_of(call_.version(), produce_knows_abortable_since,
-                                     produce_enrols_since));
+                                     produce_adds_partitions_since));
     for (const auto& topic : call_.request.topic_data) {
       for (const auto& data : topic.partition_data) {
         const auto hosted = find(topic, data);
@@ -123,7 +123,7 @@ private:
         ticket.code() == ErrorCode::coordinator_load_in_progress ||
         ticket.code() == ErrorCode::network_exception ||
         (ticket.code() == ErrorCode::concurrent_transactions &&
-         call_.version() < produce_enrols_since)) {
+         call_.version() < produce_adds_partitions_since)) {
       return failure(ErrorCode::not_enough_replicas, "the transaction's coordinator answers {}",
                      error_name(ticket.code()));
     }
@@ -201,7 +201,7 @@ private:
     }
   }
 
-  Call<ProduceRequest> call_;
+  RecordCall<ProduceRequest> call_;
   std::shared_ptr<const replica::ClusterView> view_;
   std::shared_ptr<const void> frame_;
   std::unique_ptr<TransactionalWrites> transaction_;
@@ -212,7 +212,7 @@ private:
 };
 
 /// On the connection's loop.
-void run(Production production) {
+void run(ProduceAppend production) {
   thread_local record::BatchValidator loop_validator;
   if (production.advance(loop_validator, max_loop_effort_bytes)) {
     std::move(production).finish();
@@ -230,17 +230,17 @@ void run(Production production) {
 
 } // namespace
 
-template <> void handle(Call<ProduceRequest> call) {
-  Services& services = call.services;
-  Production production(std::move(call));
+template <> void handle(RecordCall<ProduceRequest> call) {
+  const RecordServices& services = call.services;
+  ProduceAppend production(std::move(call));
   TransactionalWrites* const transaction = production.open_transaction();
   if (transaction == nullptr) {
     run(std::move(production));
     return;
   }
   production.retain_frame();
-  transaction->ask(services, [production = std::move(production)]() mutable {
-    if (const ReplySlot& slot = production.call().slot; slot.is_awaited()) {
+  transaction->verify(services.verifier, [production = std::move(production)]() mutable {
+    if (const server::ReplySlot& slot = production.call().slot; slot.is_awaited()) {
       net::EventLoop& loop = slot.loop();
       loop.post([production = std::move(production)]() mutable { run(std::move(production)); });
     }

@@ -1,6 +1,8 @@
 #include "broker/records/produce_reply.h"
 
+#include "base/join.h"
 #include "broker/endpoints.h"
+#include "broker/records/services.h"
 #include "replica/cluster_view.h"
 
 namespace beck::broker {
@@ -9,7 +11,7 @@ namespace {
 using protocol::ProduceRequest;
 using protocol::ProduceResponse;
 
-void reply(Call<ProduceRequest>& call, ProduceResponse& response) {
+void reply(RecordCall<ProduceRequest>& call, ProduceResponse& response) {
   constexpr protocol::Version knows_storage_error_since = 4;
   constexpr protocol::Version names_leaders_since = 10;
   for (auto& topic : response.responses) {
@@ -22,7 +24,7 @@ void reply(Call<ProduceRequest>& call, ProduceResponse& response) {
         const auto view = call.services.view();
         const auto [id, epoch] = known_leader(*view, topic.topic_id, topic.name, outcome.index);
         outcome.current_leader = {id, epoch};
-        add_endpoint(response.node_endpoints, *view->image, id, call);
+        add_endpoint(response.node_endpoints, *view->image, id, *call.peer);
       }
     }
   }
@@ -39,30 +41,30 @@ int64_t held_bytes_of(const ProduceRequest& request) {
   return bytes + (request.transactional_id ? std::ssize(*request.transactional_id) : 0);
 }
 
-/// What the partitions' threads fill in. The last of them wakes the loop.
-struct Verdicts {
+/// The outcome of each write, which its partition's thread fills in.
+struct WriteOutcomes {
   std::vector<std::atomic<ErrorCode>> codes;
-  std::atomic<size_t> undecided;
 
-  explicit Verdicts(size_t count) : codes(count), undecided(count) {
+  explicit WriteOutcomes(size_t count) : codes(count) {
     std::ranges::for_each(codes, [](auto& code) { code = ErrorCode::request_timed_out; });
   }
 };
 
-/// Its session keeps it, and only its loop touches it.
-struct Waiting {
-  Call<ProduceRequest> call;
+/// A Produce that waits for its writes to be committed. Its session keeps it, and only its loop
+/// touches it.
+struct DelayedProduce {
+  RecordCall<ProduceRequest> call;
   ProduceResponse response;
   net::Timer deadline;
   std::vector<ProduceResponse::PartitionProduceResponse*> outcomes;
-  std::shared_ptr<const Verdicts> verdicts;
+  std::shared_ptr<const WriteOutcomes> decided;
 
-  Waiting(Call<ProduceRequest> asked, ProduceResponse so_far, net::EventLoop& loop)
+  DelayedProduce(RecordCall<ProduceRequest> asked, ProduceResponse so_far, net::EventLoop& loop)
       : call(std::move(asked)), response(std::move(so_far)), deadline(loop) {}
 
   void finish() {
     for (size_t i = 0; i < outcomes.size(); ++i) {
-      outcomes[i]->error_code = verdicts->codes[i];
+      outcomes[i]->error_code = decided->codes[i];
     }
     reply(call, response);
   }
@@ -70,17 +72,17 @@ struct Waiting {
 
 } // namespace
 
-void reply_when_committed(Call<ProduceRequest> call, ProduceResponse response,
+void reply_when_committed(RecordCall<ProduceRequest> call, ProduceResponse response,
                           const std::vector<AwaitedWrite>& writes) {
   if (writes.empty() || !call.slot.is_awaited()) {
     reply(call, response);
     return;
   }
   net::EventLoop& loop = call.slot.loop();
-  const auto waiting = std::make_shared<Waiting>(std::move(call), std::move(response), loop);
+  const auto waiting = std::make_shared<DelayedProduce>(std::move(call), std::move(response), loop);
   waiting->call.slot.keep(waiting);
-  const auto verdicts = std::make_shared<Verdicts>(writes.size());
-  waiting->verdicts = verdicts;
+  const auto decided = std::make_shared<WriteOutcomes>(writes.size());
+  waiting->decided = decided;
   for (const AwaitedWrite& write : writes) {
     waiting->outcomes.push_back(write.outcome);
   }
@@ -90,15 +92,14 @@ void reply_when_committed(Call<ProduceRequest> call, ProduceResponse response,
     }
   };
   waiting->deadline.start(waiting->call.request.timeout_ms, finish);
+  const Join commits([&loop, finish] { loop.post(finish); });
   for (size_t i = 0; i < writes.size(); ++i) {
     writes[i].partition->await_commit(writes[i].written,
-                                      [&loop, verdicts, i, finish](const Status& committed) {
-                                        verdicts->codes[i] = committed.code();
-                                        if (--verdicts->undecided == 0) {
-                                          loop.post(finish);
-                                        }
-                                      });
+                                      commits.part([decided, i](const Status& committed) {
+                                        decided->codes[i] = committed.code();
+                                      }));
   }
+  commits.close();
   // Errors carry messages, which have no bound here.
   if (protocol::first_error_in(waiting->response) == ErrorCode::none) {
     waiting->call.slot.allow_next_produce(held_bytes_of(waiting->call.request));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "broker/call.h"
+#include "broker/records/services.h"
 #include "protocol/api/produce.h"
 #include "replica/partition.h"
 
@@ -17,7 +17,8 @@ struct AwaitedWrite {
 /// Sends the response once the writes are committed or have failed, or at the request's timeout.
 /// Meanwhile the connection's next Produce requests are handled. It must be called on the
 /// connection's loop.
-void reply_when_committed(Call<protocol::ProduceRequest> call, protocol::ProduceResponse response,
+void reply_when_committed(RecordCall<protocol::ProduceRequest> call,
+                          protocol::ProduceResponse response,
                           const std::vector<AwaitedWrite>& writes);
 
 } // namespace beck::broker

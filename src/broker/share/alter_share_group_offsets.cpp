@@ -1,15 +1,17 @@
 #include "protocol/api/alter_share_group_offsets.h"
 
-#include "broker/share/share_states.h"
+#include "broker/share/group_states.h"
+#include "broker/share/services.h"
 #include "coordinator/group/group_coordinator.h"
+#include "replica/cluster_view.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 using namespace coordinator;
 
-template <> void handle(Call<AlterShareGroupOffsetsRequest> call) {
-  Services& services = call.services;
+template <> void handle(ShareCall<AlterShareGroupOffsetsRequest> call) {
+  const ShareServices& services = call.services;
   const std::string id = call.request.group_id;
   if (id.empty()) {
     call.reply({.error_code = ErrorCode::invalid_group_id});
@@ -45,7 +47,7 @@ template <> void handle(Call<AlterShareGroupOffsetsRequest> call) {
       },
       [&services, id, finish = std::move(finish)](Result<Initialization> begun) mutable {
         if (begun) {
-          initialize_share_states(services, id, *std::move(begun), std::move(finish));
+          services.share_group_states.initialize(id, *std::move(begun), std::move(finish));
         } else {
           finish(begun.error());
         }

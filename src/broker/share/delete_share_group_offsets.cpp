@@ -1,7 +1,9 @@
 #include "protocol/api/delete_share_group_offsets.h"
 
-#include "broker/share/share_states.h"
+#include "broker/share/group_states.h"
+#include "broker/share/services.h"
 #include "coordinator/group/group_coordinator.h"
+#include "replica/cluster_view.h"
 
 namespace beck::broker {
 
@@ -31,8 +33,8 @@ DeleteShareGroupOffsetsResponse answer(const DeleteShareGroupOffsetsRequest& req
 
 } // namespace
 
-template <> void handle(Call<DeleteShareGroupOffsetsRequest> call) {
-  Services& services = call.services;
+template <> void handle(ShareCall<DeleteShareGroupOffsetsRequest> call) {
+  const ShareServices& services = call.services;
   const std::string id = call.request.group_id;
   if (id.empty()) {
     call.reply({.error_code = ErrorCode::invalid_group_id});
@@ -58,8 +60,8 @@ template <> void handle(Call<DeleteShareGroupOffsetsRequest> call) {
           return;
         }
         DeleteShareGroupOffsetsResponse response = answer(call.request, *image, *partitions);
-        delete_share_states(
-            services, id, *partitions,
+        services.share_group_states.remove(
+            id, *partitions,
             [call = std::move(call),
              response = std::move(response)](const Status& outcome) mutable {
               call.reply(outcome ? response

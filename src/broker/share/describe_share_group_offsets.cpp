@@ -1,9 +1,12 @@
 #include "protocol/api/describe_share_group_offsets.h"
 
-#include "broker/share/share_states.h"
+#include "broker/joined_reply.h"
+#include "broker/share/group_states.h"
+#include "broker/share/services.h"
 #include "coordinator/group/group_coordinator.h"
 #include "coordinator/log_ends.h"
 #include "coordinator/share/share_persister.h"
+#include "replica/cluster_view.h"
 
 namespace beck::broker {
 
@@ -14,28 +17,28 @@ namespace {
 
 using Answer = DescribeShareGroupOffsetsResponse;
 using Topics = std::vector<DescribeShareGroupOffsetsRequest::Topic>;
-using ShareOffsetsWork = std::shared_ptr<Gathering<DescribeShareGroupOffsetsRequest>>;
+using ShareOffsetsReply = JoinedReply<ShareCall<DescribeShareGroupOffsetsRequest>>;
 
-void fill(const ShareOffsetsWork& work, Answer::Partition& answer, const ShareState& state,
+void fill(const ShareOffsetsReply& reply, Answer::Partition& answer, const ShareState& state,
           const std::string& topic) {
   answer.start_offset = state.start_offset;
   answer.leader_epoch = state.leader_epoch;
   if (!state.start_offset.is_set() || state.delivery_complete_count < 0) {
     return;
   }
-  work->call.services.log_ends.find(
+  reply->call.services.log_ends.find(
       {topic, answer.partition_index},
-      [work, &answer, finished = state.delivery_complete_count](const Result<Offset>& end) {
+      reply.part([&answer, finished = state.delivery_complete_count](const Result<Offset>& end) {
         if (end) {
           answer.lag = *end - answer.start_offset - finished;
         } else {
           set_error(answer, end.error());
         }
-      });
+      }));
 }
 
-void describe(const ShareOffsetsWork& work, const Topics& topics, Answer::Group& group) {
-  Services& services = work->call.services;
+void describe(const ShareOffsetsReply& reply, const Topics& topics, Answer::Group& group) {
+  const ShareServices& services = reply->call.services;
   const auto view = services.view();
   group.topics.reserve(topics.size());
   for (const auto& [name, indexes] : topics) {
@@ -50,13 +53,13 @@ void describe(const ShareOffsetsWork& work, const Topics& topics, Answer::Group&
       }
       services.share_persister.summarise(
           {group.group_id, {topic->id, index}},
-          [work, &answer, name = topic->name](const Result<ShareState>& state) {
+          reply.part([reply, &answer, name = topic->name](const Result<ShareState>& state) {
             if (state) {
-              fill(work, answer, *state, name);
+              fill(reply, answer, *state, name);
             } else if (state.code() == ErrorCode::coordinator_not_available) {
               set_error(answer, state.error());
             }
-          });
+          }));
     }
   }
 }
@@ -74,28 +77,29 @@ Topics topics_of(GroupShard& shard, const std::string& id) {
 
 } // namespace
 
-template <> void handle(Call<DescribeShareGroupOffsetsRequest> call) {
-  const ShareOffsetsWork work = gather(std::move(call));
-  auto& asked = work->call.request.groups;
+template <> void handle(ShareCall<DescribeShareGroupOffsetsRequest> call) {
+  const JoinedReply reply(std::move(call));
+  auto& asked = reply->call.request.groups;
   std::set<std::string> seen;
   std::erase_if(asked, [&](const auto& group) { return !seen.insert(group.group_id).second; });
-  work->response.groups.reserve(asked.size());
+  reply->response.groups.reserve(asked.size());
   for (const auto& [id, topics] : asked) {
-    Answer::Group& group = work->response.groups.emplace_back(Answer::Group{id});
+    Answer::Group& group = reply->response.groups.emplace_back(Answer::Group{id});
     if (topics) {
-      describe(work, *topics, group);
+      describe(reply, *topics, group);
       continue;
     }
-    work->call.services.groups.run<Topics>(
+    reply->call.services.groups.run<Topics>(
         id, [id = id](GroupShard& shard, Effects&) { return topics_of(shard, id); },
-        [work, &group](const Result<Topics>& all) {
+        reply.part([reply, &group](const Result<Topics>& all) {
           if (all) {
-            describe(work, *all, group);
+            describe(reply, *all, group);
           } else {
             set_error(group, all.error());
           }
-        });
+        }));
   }
+  reply.close();
 }
 
 } // namespace beck::broker

@@ -1,4 +1,5 @@
 #include "broker/authorization.h"
+#include "broker/share/services.h"
 #include "protocol/api/alter_share_group_offsets.h"
 #include "protocol/api/delete_share_group_offsets.h"
 #include "protocol/api/describe_share_group_offsets.h"
@@ -15,7 +16,7 @@ using namespace protocol;
 
 namespace {
 
-template <class Request> Refusal<Request> guard_delivery(Call<Request>& call) {
+template <class Request> Refusal<Request> guard_delivery(ShareCall<Request>& call) {
   const Status allowed =
       call.access.check(Operation::read, ResourceType::group, call.request.group_id.value_or(""));
   if (!allowed) {
@@ -49,16 +50,16 @@ template <class Request> Refusal<Request> guard_delivery(Call<Request>& call) {
 
 } // namespace
 
-template <> Refusal<ShareFetchRequest> guard(Call<ShareFetchRequest>& call) {
+template <> Refusal<ShareFetchRequest> guard(ShareCall<ShareFetchRequest>& call) {
   return guard_delivery(call);
 }
 
-template <> Refusal<ShareAcknowledgeRequest> guard(Call<ShareAcknowledgeRequest>& call) {
+template <> Refusal<ShareAcknowledgeRequest> guard(ShareCall<ShareAcknowledgeRequest>& call) {
   return guard_delivery(call);
 }
 
 template <>
-Refusal<DescribeShareGroupOffsetsRequest> guard(Call<DescribeShareGroupOffsetsRequest>& call) {
+Refusal<DescribeShareGroupOffsetsRequest> guard(ShareCall<DescribeShareGroupOffsetsRequest>& call) {
   std::map<std::string, bool> were_named;
   for (const auto& group : call.request.groups) {
     were_named.emplace(group.group_id, group.topics.has_value());
@@ -95,7 +96,7 @@ Refusal<DescribeShareGroupOffsetsRequest> guard(Call<DescribeShareGroupOffsetsRe
 }
 
 template <>
-Refusal<AlterShareGroupOffsetsRequest> guard(Call<AlterShareGroupOffsetsRequest>& call) {
+Refusal<AlterShareGroupOffsetsRequest> guard(ShareCall<AlterShareGroupOffsetsRequest>& call) {
   const Status allowed =
       call.access.check(Operation::read, ResourceType::group, call.request.group_id);
   if (allowed) {
@@ -114,7 +115,7 @@ Refusal<AlterShareGroupOffsetsRequest> guard(Call<AlterShareGroupOffsetsRequest>
 }
 
 template <>
-Refusal<DeleteShareGroupOffsetsRequest> guard(Call<DeleteShareGroupOffsetsRequest>& call) {
+Refusal<DeleteShareGroupOffsetsRequest> guard(ShareCall<DeleteShareGroupOffsetsRequest>& call) {
   const Status allowed =
       call.access.check(Operation::remove, ResourceType::group, call.request.group_id);
   if (allowed) {

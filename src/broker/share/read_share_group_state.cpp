@@ -1,15 +1,16 @@
 #include "protocol/api/read_share_group_state.h"
 
-#include "broker/share/share_states.h"
+#include "broker/share/services.h"
+#include "broker/share/state_requests.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<ReadShareGroupStateRequest> call) {
+template <> void handle(ShareCall<ReadShareGroupStateRequest> call) {
   serve_share_states(
       std::move(call),
-      [](Services& services, const auto& key, const auto& asked, auto done) {
+      [](const ShareServices& services, const auto& key, const auto& asked, auto done) {
         services.share_states.take_over(key, asked.leader_epoch, std::move(done));
       },
       [](auto& answer, const coordinator::ShareState& state) {

@@ -1,15 +1,16 @@
 #include "protocol/api/read_share_group_state_summary.h"
 
-#include "broker/share/share_states.h"
+#include "broker/share/services.h"
+#include "broker/share/state_requests.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<ReadShareGroupStateSummaryRequest> call) {
+template <> void handle(ShareCall<ReadShareGroupStateSummaryRequest> call) {
   serve_share_states(
       std::move(call),
-      [](Services& services, const auto& key, const auto&, auto done) {
+      [](const ShareServices& services, const auto& key, const auto&, auto done) {
         services.share_states.summarise(key, std::move(done));
       },
       [](auto& answer, const coordinator::ShareState& state) {

@@ -1,6 +1,6 @@
 #include "protocol/api/share_acknowledge.h"
 
-#include "broker/handler.h"
+#include "broker/share/services.h"
 #include "broker/share/share_leaders.h"
 #include "coordinator/share/share_delivery.h"
 
@@ -8,7 +8,7 @@ namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<ShareAcknowledgeRequest> call) {
+template <> void handle(ShareCall<ShareAcknowledgeRequest> call) {
   coordinator::ShareDelivery& delivery = call.services.share_delivery;
   ShareAcknowledgeRequest& asked = call.request;
   ShareFetchRequest request{.group_id = asked.group_id,

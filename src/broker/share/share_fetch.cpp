@@ -2,6 +2,7 @@
 
 #include "broker/authorization.h"
 #include "broker/auto_creation.h"
+#include "broker/share/services.h"
 #include "broker/share/share_leaders.h"
 #include "coordinator/share/share_delivery.h"
 #include "protocol/topic_name.h"
@@ -12,14 +13,15 @@ using namespace protocol;
 
 namespace {
 
-void fetch(Call<ShareFetchRequest> call) {
+void fetch(ShareCall<ShareFetchRequest> call) {
   coordinator::ShareDelivery& delivery = call.services.share_delivery;
-  const uint64_t connection = call.peer->connection;
+  coordinator::ShareDelivery::Connection connection{call.peer->connection,
+                                                    call.slot.watch_connection()};
   ShareFetchRequest request = std::move(call.request);
   auto check_topic = [access = call.access](const metadata::ClusterImage& image, Uuid topic) {
     return check_topic_id(access, image, Operation::read, topic);
   };
-  delivery.fetch(std::move(request), connection, std::move(check_topic),
+  delivery.fetch(std::move(request), std::move(connection), std::move(check_topic),
                  [call = std::move(call)](ShareFetchResponse response) mutable {
                    point_to_share_leaders(response, call);
                    call.reply(response);
@@ -28,14 +30,14 @@ void fetch(Call<ShareFetchRequest> call) {
 
 } // namespace
 
-template <> void handle(Call<ShareFetchRequest> call) {
-  Services& services = call.services;
+template <> void handle(ShareCall<ShareFetchRequest> call) {
+  const ShareServices& services = call.services;
   if (call.request.share_session_epoch != share_session_epoch::open) {
     fetch(std::move(call));
     return;
   }
-  with_internal_topic(services, share_state_topic,
-                      [call = std::move(call)]() mutable { fetch(std::move(call)); });
+  services.auto_creation.with_internal_topic(
+      share_state_topic, [call = std::move(call)]() mutable { fetch(std::move(call)); });
 }
 
 } // namespace beck::broker

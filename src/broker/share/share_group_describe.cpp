@@ -1,12 +1,13 @@
 #include "protocol/api/share_group_describe.h"
 
-#include "broker/groups/group_description.h"
+#include "broker/group_description.h"
+#include "broker/share/services.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<ShareGroupDescribeRequest> call) {
+template <> void handle(ShareCall<ShareGroupDescribeRequest> call) {
   describe_each_group(std::move(call),
                       [](auto& shard, const std::string& id,
                          auto& effects) -> Result<ShareGroupDescribeResponse::DescribedGroup> {

@@ -1,6 +1,7 @@
 #include "protocol/api/share_group_heartbeat.h"
 
-#include "broker/share/share_states.h"
+#include "broker/share/group_states.h"
+#include "broker/share/services.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -14,8 +15,8 @@ using ShareHeartbeatOutcome = std::pair<ShareGroupHeartbeatResponse, Initializat
 
 } // namespace
 
-template <> void handle(Call<ShareGroupHeartbeatRequest> call) {
-  Services& services = call.services;
+template <> void handle(ShareCall<ShareGroupHeartbeatRequest> call) {
+  const ShareServices& services = call.services;
   const std::string id = call.request.group_id;
   auto beat = [request = std::move(call.request),
                sender = Sender{call.header.client_id.value_or(""), call.peer->host}](
@@ -34,9 +35,11 @@ template <> void handle(Call<ShareGroupHeartbeatRequest> call) {
           return;
         }
         // Should that fail, a later heartbeat begins it again.
-        initialize_share_states(services, id, std::move(outcome->second),
-                                [call = std::move(call), response = std::move(outcome->first)](
-                                    const Status&) mutable { call.reply(response); });
+        services.share_group_states.initialize(
+            id, std::move(outcome->second),
+            [call = std::move(call), response = std::move(outcome->first)](const Status&) mutable {
+              call.reply(response);
+            });
       });
 }
 

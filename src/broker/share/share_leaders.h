@@ -11,7 +11,7 @@ namespace beck::broker {
 
 /// In a response to ShareFetch or ShareAcknowledge, tells who leads the partitions that were asked
 /// of the wrong broker, and where those are (KIP-951).
-void point_to_share_leaders(auto& response, const Envelope& caller) {
+void point_to_share_leaders(auto& response, const auto& caller) {
   if (!caller.slot.is_awaited()) {
     return; // The broker may be stopping, and have no view any more.
   }
@@ -32,7 +32,7 @@ void point_to_share_leaders(auto& response, const Envelope& caller) {
     }
   }
   for (const NodeId leader : leaders) {
-    add_endpoint(response.node_endpoints, *image, leader, caller);
+    add_endpoint(response.node_endpoints, *image, leader, *caller.peer);
   }
 }
 

@@ -1,8 +1,8 @@
 #include "protocol/api/add_offsets_to_txn.h"
 
 #include "broker/auto_creation.h"
-#include "broker/handler.h"
 #include "broker/transactions/fencing_code.h"
+#include "broker/transactions/services.h"
 #include "coordinator/transaction/transaction_coordinator.h"
 #include "protocol/topic_name.h"
 
@@ -14,9 +14,9 @@ namespace {
 
 constexpr Version add_offsets_to_txn_knows_fencing_since = 2;
 
-void enrol(Call<AddOffsetsToTxnRequest> call) {
+void add_offsets(TransactionCall<AddOffsetsToTxnRequest> call) {
   const AddOffsetsToTxnRequest request = call.request;
-  Services& services = call.services;
+  const TransactionServices& services = call.services;
   const auto view = services.view();
   const metadata::Topic* topic = view->image->topics.find(offsets_topic);
   if (topic == nullptr) {
@@ -25,7 +25,7 @@ void enrol(Call<AddOffsetsToTxnRequest> call) {
   }
   const TopicPartition name{topic->name,
                             coordinator::shard_of(request.group_id, topic->partitions.size())};
-  services.transactions.enrol(
+  services.transactions.add_partitions(
       {request.transactional_id, {request.producer_id, request.producer_epoch}, {name}},
       [call = std::move(call)](const auto& refusals) mutable {
         const ErrorCode code = refusals.empty() ? ErrorCode::none : refusals.begin()->second.code;
@@ -36,11 +36,11 @@ void enrol(Call<AddOffsetsToTxnRequest> call) {
 
 } // namespace
 
-template <> void handle(Call<AddOffsetsToTxnRequest> call) {
-  Services& services = call.services;
+template <> void handle(TransactionCall<AddOffsetsToTxnRequest> call) {
+  const TransactionServices& services = call.services;
   // Which partition the group belongs to is known only once there are partitions.
-  with_internal_topic(services, offsets_topic,
-                      [call = std::move(call)]() mutable { enrol(std::move(call)); });
+  services.auto_creation.with_internal_topic(
+      offsets_topic, [call = std::move(call)]() mutable { add_offsets(std::move(call)); });
 }
 
 } // namespace beck::broker

@@ -1,7 +1,8 @@
 #include "protocol/api/add_partitions_to_txn.h"
 
-#include "broker/handler.h"
+#include "broker/joined_reply.h"
 #include "broker/transactions/fencing_code.h"
+#include "broker/transactions/services.h"
 #include "coordinator/transaction/transaction_coordinator.h"
 #include "protocol/topic_name.h"
 
@@ -13,7 +14,7 @@ namespace {
 
 using coordinator::TransactionCoordinator;
 using Results = std::vector<AddPartitionsToTxnResponse::TopicResult>;
-using AddPartitionsWork = std::shared_ptr<Gathering<AddPartitionsToTxnRequest>>;
+using AddPartitionsReply = JoinedReply<TransactionCall<AddPartitionsToTxnRequest>>;
 
 constexpr Version add_partitions_to_txn_knows_fencing_since = 2;
 constexpr Version is_for_brokers_since = 4;
@@ -43,12 +44,12 @@ ErrorCode check(const metadata::ClusterImage& image, const security::Access& acc
              : ErrorCode::unknown_topic_or_partition;
 }
 
-void enrol(const AddPartitionsWork& work, const AddPartitionsToTxnRequest::Transaction& transaction,
-           Results& results) {
-  const bool is_from_broker = work->call.version() >= is_for_brokers_since;
-  const auto view = work->call.services.view();
+void add_partitions(const AddPartitionsReply& reply,
+                    const AddPartitionsToTxnRequest::Transaction& transaction, Results& results) {
+  const bool is_from_broker = reply->call.version() >= is_for_brokers_since;
+  const auto view = reply->call.services.view();
   const auto verdict = [&](const TopicPartition& name) {
-    return check(*view->image, work->call.access, name, is_from_broker);
+    return check(*view->image, reply->call.access, name, is_from_broker);
   };
   std::set<TopicPartition> partitions;
   bool are_all_sound = true;
@@ -62,45 +63,46 @@ void enrol(const AddPartitionsWork& work, const AddPartitionsToTxnRequest::Trans
     results = results_for(partitions, verdict);
     return;
   }
-  work->call.services.transactions.enrol(
+  reply->call.services.transactions.add_partitions(
       {transaction.transactional_id,
        {transaction.producer_id, transaction.producer_epoch},
        partitions,
        transaction.verify_only,
        is_from_broker},
-      [work, &results, partitions](const TransactionCoordinator::Refusals& refusals) {
+      reply.part([reply, &results, partitions](const TransactionCoordinator::Refusals& refusals) {
         results = results_for(partitions, [&](const TopicPartition& name) {
           const auto refused = refusals.find(name);
           return refused == refusals.end()
                      ? ErrorCode::none
-                     : with_fencing_known(work->call.version() >=
+                     : with_fencing_known(reply->call.version() >=
                                               add_partitions_to_txn_knows_fencing_since,
                                           refused->second.code);
         });
-      });
+      }));
 }
 
 } // namespace
 
-template <> void handle(Call<AddPartitionsToTxnRequest> call) {
+template <> void handle(TransactionCall<AddPartitionsToTxnRequest> call) {
   const bool is_from_broker = call.version() >= is_for_brokers_since;
   if (is_from_broker) {
     call.waive_quotas();
   }
-  const AddPartitionsWork work = gather(std::move(call));
-  const AddPartitionsToTxnRequest& request = work->call.request;
+  const JoinedReply reply(std::move(call));
+  const AddPartitionsToTxnRequest& request = reply->call.request;
   if (!is_from_broker) {
-    enrol(work,
-          {request.transactional_id, request.producer_id, request.producer_epoch, false,
-           request.topics},
-          work->response.results_by_topic);
+    add_partitions(reply,
+                   {request.transactional_id, request.producer_id, request.producer_epoch, false,
+                    request.topics},
+                   reply->response.results_by_topic);
   }
-  auto& results = work->response.results_by_transaction;
+  auto& results = reply->response.results_by_transaction;
   results.reserve(request.transactions.size());
   for (const AddPartitionsToTxnRequest::Transaction& transaction : request.transactions) {
     results.push_back({transaction.transactional_id});
-    enrol(work, transaction, results.back().topic_results);
+    add_partitions(reply, transaction, results.back().topic_results);
   }
+  reply.close();
 }
 
 } // namespace beck::broker

@@ -1,7 +1,7 @@
 #include "protocol/api/end_txn.h"
 
-#include "broker/handler.h"
 #include "broker/transactions/fencing_code.h"
+#include "broker/transactions/services.h"
 #include "coordinator/transaction/transaction_coordinator.h"
 
 namespace beck::broker {
@@ -15,10 +15,10 @@ constexpr Version bumps_epoch_since = 5;
 
 } // namespace
 
-template <> void handle(Call<EndTxnRequest> call) {
+template <> void handle(TransactionCall<EndTxnRequest> call) {
   const EndTxnRequest request = call.request;
   const Version version = call.version();
-  Services& services = call.services;
+  const TransactionServices& services = call.services;
   services.transactions.end(
       request.transactional_id, {request.producer_id, request.producer_epoch}, request.committed,
       version >= bumps_epoch_since,

@@ -1,4 +1,5 @@
 #include "broker/authorization.h"
+#include "broker/transactions/services.h"
 #include "protocol/api/add_offsets_to_txn.h"
 #include "protocol/api/add_partitions_to_txn.h"
 #include "protocol/api/describe_transactions.h"
@@ -23,7 +24,7 @@ Status check_owns(const security::Access& access, const std::string& transaction
 
 } // namespace
 
-template <> Refusal<InitProducerIdRequest> guard(Call<InitProducerIdRequest>& call) {
+template <> Refusal<InitProducerIdRequest> guard(TransactionCall<InitProducerIdRequest>& call) {
   Status allowed;
   if (const auto& id = call.request.transactional_id) {
     allowed = check_owns(call.access, *id);
@@ -34,7 +35,8 @@ template <> Refusal<InitProducerIdRequest> guard(Call<InitProducerIdRequest>& ca
                  : InitProducerIdResponse{0, allowed.code(), ProducerId(), ProducerEpoch()};
 }
 
-template <> Refusal<AddPartitionsToTxnRequest> guard(Call<AddPartitionsToTxnRequest>& call) {
+template <>
+Refusal<AddPartitionsToTxnRequest> guard(TransactionCall<AddPartitionsToTxnRequest>& call) {
   constexpr Version is_for_brokers_since = 4;
   if (call.version() >= is_for_brokers_since) {
     return refuse_unless(call, call.access.check_on_cluster(Operation::cluster_action));
@@ -51,18 +53,18 @@ template <> Refusal<AddPartitionsToTxnRequest> guard(Call<AddPartitionsToTxnRequ
   return response;
 }
 
-template <> Refusal<AddOffsetsToTxnRequest> guard(Call<AddOffsetsToTxnRequest>& call) {
+template <> Refusal<AddOffsetsToTxnRequest> guard(TransactionCall<AddOffsetsToTxnRequest>& call) {
   const Status owns = check_owns(call.access, call.request.transactional_id);
   return refuse_unless(
       call,
       owns ? call.access.check(Operation::read, ResourceType::group, call.request.group_id) : owns);
 }
 
-template <> Refusal<EndTxnRequest> guard(Call<EndTxnRequest>& call) {
+template <> Refusal<EndTxnRequest> guard(TransactionCall<EndTxnRequest>& call) {
   return refuse_unless(call, check_owns(call.access, call.request.transactional_id));
 }
 
-template <> Refusal<WriteTxnMarkersRequest> guard(Call<WriteTxnMarkersRequest>& call) {
+template <> Refusal<WriteTxnMarkersRequest> guard(TransactionCall<WriteTxnMarkersRequest>& call) {
   // An operator may abort a transaction that hangs (KIP-664).
   const Status allowed = call.access.allows_on_cluster(Operation::alter)
                              ? Status()
@@ -81,7 +83,8 @@ template <> Refusal<WriteTxnMarkersRequest> guard(Call<WriteTxnMarkersRequest>& 
   return response;
 }
 
-template <> Refusal<DescribeTransactionsRequest> guard(Call<DescribeTransactionsRequest>& call) {
+template <>
+Refusal<DescribeTransactionsRequest> guard(TransactionCall<DescribeTransactionsRequest>& call) {
   sift(
       call, call.request.transactional_ids,
       [&](const std::string& id) {
@@ -100,7 +103,7 @@ template <> Refusal<DescribeTransactionsRequest> guard(Call<DescribeTransactions
   return std::nullopt;
 }
 
-template <> Refusal<ListTransactionsRequest> guard(Call<ListTransactionsRequest>& call) {
+template <> Refusal<ListTransactionsRequest> guard(TransactionCall<ListTransactionsRequest>& call) {
   amend(call, [access = call.access](ListTransactionsResponse& response) {
     std::erase_if(response.transaction_states, [&](const auto& each) {
       return !access.allows(Operation::describe, ResourceType::transactional_id,

@@ -1,8 +1,8 @@
 #include "protocol/api/init_producer_id.h"
 
-#include "broker/handler.h"
 #include "broker/transactions/fencing_code.h"
 #include "broker/transactions/producer_ids.h"
+#include "broker/transactions/services.h"
 #include "coordinator/transaction/transaction_coordinator.h"
 
 namespace beck::broker {
@@ -15,7 +15,7 @@ using coordinator::ProducerIdentity;
 
 constexpr Version init_producer_id_knows_fencing_since = 4;
 
-void answer(Call<InitProducerIdRequest>& call, const Result<ProducerIdentity>& outcome) {
+void answer(TransactionCall<InitProducerIdRequest>& call, const Result<ProducerIdentity>& outcome) {
   const ProducerIdentity producer = outcome ? *outcome : ProducerIdentity();
   call.reply(
       {0,
@@ -24,9 +24,9 @@ void answer(Call<InitProducerIdRequest>& call, const Result<ProducerIdentity>& o
 }
 
 /// Waits for the controller, once, only if it needs a new producer id and there is none.
-void initialize(Call<InitProducerIdRequest> call, bool may_wait = true) {
+void initialize(TransactionCall<InitProducerIdRequest> call, bool may_wait = true) {
   const InitProducerIdRequest request = call.request;
-  Services& services = call.services;
+  const TransactionServices& services = call.services;
   auto finish = [call = std::move(call),
                  may_wait](const Result<ProducerIdentity>& outcome) mutable {
     if (!may_wait || outcome.code() != ErrorCode::coordinator_load_in_progress) {
@@ -34,7 +34,7 @@ void initialize(Call<InitProducerIdRequest> call, bool may_wait = true) {
       return;
     }
     ProducerIds& ids = call.services.producer_ids;
-    ids.when_stocked([call = std::move(call)]() mutable { initialize(std::move(call), false); });
+    ids.when_available([call = std::move(call)]() mutable { initialize(std::move(call), false); });
   };
   if (!request.transactional_id) {
     // An idempotent producer always gets a new id, even if it offers its old one.
@@ -50,7 +50,7 @@ void initialize(Call<InitProducerIdRequest> call, bool may_wait = true) {
 
 } // namespace
 
-template <> void handle(Call<InitProducerIdRequest> call) {
+template <> void handle(TransactionCall<InitProducerIdRequest> call) {
   if ((call.request.producer_id == ProducerId()) !=
       (call.request.producer_epoch == ProducerEpoch())) {
     answer(call, Error{ErrorCode::invalid_request});

@@ -4,7 +4,7 @@
 
 namespace beck::broker {
 
-void ProducerIds::when_stocked(Task then) {
+void ProducerIds::when_available(Task then) {
   std::unique_lock lock(mutex_);
   if (left_ > 0) {
     lock.unlock();
@@ -15,7 +15,7 @@ void ProducerIds::when_stocked(Task then) {
   if (waiting_.size() > 1) {
     return;
   }
-  controller_.send(protocol::AllocateProducerIdsRequest{node_id_, broker_epoch_},
+  controller_.send(protocol::AllocateProducerIdsRequest{node_id_, broker_epoch_()},
                    [this](const Result<protocol::AllocateProducerIdsResponse>& block) {
                      if (block && block->error_code == ErrorCode::none) {
                        on_block(block->producer_id_start, block->producer_id_len);
@@ -32,7 +32,7 @@ Result<ProducerId> ProducerIds::take() {
     return std::exchange(next_, next_.next());
   }
   lock.unlock();
-  when_stocked([] {});
+  when_available([] {});
   return Error{ErrorCode::coordinator_load_in_progress};
 }
 

@@ -1,23 +1,25 @@
 #pragma once
 
 #include "base/callback.h"
+#include "base/ids.h"
 #include "base/result.h"
-#include "broker/services.h"
 
 #include <mutex>
 #include <vector>
 
 namespace beck::broker {
 
+class Forwarder;
+
 /// Hands out producer ids from blocks that the controller grants. Any thread may call it.
 class ProducerIds {
 public:
-  ProducerIds(Forwarder& controller, NodeId node_id, BrokerEpoch broker_epoch)
-      : controller_(controller), node_id_(node_id), broker_epoch_(broker_epoch) {}
+  ProducerIds(Forwarder& controller, NodeId node_id, Callback<BrokerEpoch()> broker_epoch)
+      : controller_(controller), node_id_(node_id), broker_epoch_(std::move(broker_epoch)) {}
 
   /// Runs `then` now if there are ids at hand, and otherwise on another thread, once the controller
   /// has answered.
-  void when_stocked(Task then);
+  void when_available(Task then);
   /// With none at hand it asks for more, and fails with COORDINATOR_LOAD_IN_PROGRESS, after which
   /// clients try again.
   Result<ProducerId> take();
@@ -27,7 +29,7 @@ private:
 
   Forwarder& controller_;
   const NodeId node_id_;
-  const BrokerEpoch broker_epoch_;
+  const Callback<BrokerEpoch()> broker_epoch_;
   std::mutex mutex_;
   ProducerId next_;
   int32_t left_ = 0;

@@ -1,6 +1,7 @@
 #include "protocol/api/write_txn_markers.h"
 
-#include "broker/handler.h"
+#include "broker/joined_reply.h"
+#include "broker/transactions/services.h"
 #include "coordinator/transaction/marker_writer.h"
 #include "protocol/records/transaction_records.h"
 
@@ -10,20 +11,20 @@ namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(Call<WriteTxnMarkersRequest> call) {
+template <> void handle(TransactionCall<WriteTxnMarkersRequest> call) {
   call.waive_quotas();
   const auto view = call.services.view();
   const coordinator::MarkerWriter writer(call.services.groups);
-  const auto gathering = gather(std::move(call));
-  const auto& markers = gathering->call.request.markers;
+  const JoinedReply reply(std::move(call));
+  const auto& markers = reply->call.request.markers;
   // Reserved, so that each callback's entry stays put.
-  gathering->response.markers.reserve(markers.size());
+  reply->response.markers.reserve(markers.size());
   for (const auto& asked : markers) {
     const record::TransactionMarker marker{
         asked.producer_id, asked.producer_epoch, asked.commits, asked.coordinator_epoch,
         asked.transaction_version >= transaction_version::bumps_epochs};
-    gathering->response.markers.push_back({asked.producer_id});
-    auto& topics = gathering->response.markers.back().topics;
+    reply->response.markers.push_back({asked.producer_id});
+    auto& topics = reply->response.markers.back().topics;
     std::set<std::pair<std::string_view, int32_t>> seen;
     topics.reserve(asked.topics.size());
     for (const auto& [name, indexes] : asked.topics) {
@@ -35,12 +36,13 @@ template <> void handle(Call<WriteTxnMarkersRequest> call) {
         }
         auto& outcome = topics.back().partitions.emplace_back(
             PartitionOutcome{index, ErrorCode::request_timed_out});
-        writer.write(*view, {name, index}, marker, [gathering, &outcome](const Status& written) {
+        writer.write(*view, {name, index}, marker, reply.part([&outcome](const Status& written) {
           outcome.error_code = written.code();
-        });
+        }));
       }
     }
   }
+  reply.close();
 }
 
 } // namespace beck::broker

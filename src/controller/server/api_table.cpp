@@ -1,6 +1,6 @@
 #include "controller/server/api_table.h"
 
-#include "broker/forwarder.h"
+#include "controller/caller_of.h"
 #include "controller/permissions.h"
 #include "controller/refusals.h"
 #include "metadata/config_description.h"
@@ -13,11 +13,14 @@
 
 #include <netinet/in.h>
 
-namespace beck::broker {
+namespace beck::controller {
 namespace {
 
 using namespace protocol;
 using security::Operation;
+
+template <class Request> using ControllerCall = server::Call<Request, ControllerServices>;
+using ControllerApi = server::Api<ControllerServices>;
 
 namespace endpoint_type {
 constexpr int8_t brokers = 1;
@@ -27,40 +30,40 @@ constexpr int8_t controllers = 2;
 /// For the quorum's member, in whatever role.
 template <class Request> void to_quorum(ControllerCall<Request> call) {
   if (const Status allowed = call.access.check_on_cluster(Operation::cluster_action); !allowed) {
-    call.reply(controller::refusal(call.request, allowed.error()));
+    call.reply(refusal(call.request, allowed.error()));
     return;
   }
-  controller::QuorumThread& quorum = call.services.quorum;
+  QuorumThread& quorum = call.services.quorum;
   quorum::Exchange<Request> exchange{std::move(call.request), {}, call.peer->listener_name};
   exchange.done = [call = std::move(call)](Result<typename Request::Response> answer) mutable {
-    answer ? call.reply(*answer) : call.finish(answer.error());
+    answer ? call.reply(*answer) : call.fail(answer.error());
   };
   quorum.serve(quorum::AnyExchange(std::move(exchange)));
 }
 
 /// For the active controller, which checks the caller's rights.
 template <class Request> void to_controller(ControllerCall<Request> call) {
-  controller::QuorumThread& quorum = call.services.quorum;
-  controller::Exchange<Request> exchange{call.request, {}, caller_of(call)};
+  QuorumThread& quorum = call.services.quorum;
+  Exchange<Request> exchange{call.request, {}, caller_of(call)};
   exchange.done = [call = std::move(call)](Result<typename Request::Response> answer) mutable {
     if (answer) {
       call.reply(*answer);
     } else if (answer.code() == ErrorCode::not_controller && call.envelope) {
       call.refuse_envelope(ErrorCode::not_controller);
     } else if (answer.code() == ErrorCode::not_controller &&
-               controller::is_one_of<Request, DescribeQuorumRequest, AddRaftVoterRequest,
-                                     RemoveRaftVoterRequest>) {
-      call.reply(controller::refusal(call.request,
-                                     {ErrorCode::not_leader_or_follower, answer.error().message}));
+               is_one_of<Request, DescribeQuorumRequest, AddRaftVoterRequest,
+                         RemoveRaftVoterRequest>) {
+      call.reply(
+          refusal(call.request, {ErrorCode::not_leader_or_follower, answer.error().message}));
     } else {
-      call.reply(controller::refusal(call.request, answer.error()));
+      call.reply(refusal(call.request, answer.error()));
     }
   };
-  quorum.serve(controller::AnyExchange(std::move(exchange)));
+  quorum.serve(AnyExchange(std::move(exchange)));
 }
 
 template <class Request> void refuse_login(ControllerCall<Request> call) {
-  call.reply(needless_login(call.request));
+  call.reply(server::needless_login(call.request));
 }
 
 void describe_acls(ControllerCall<DescribeAclsRequest> call) {
@@ -68,24 +71,24 @@ void describe_acls(ControllerCall<DescribeAclsRequest> call) {
   allowed = allowed && !call.services.authorizer.is_enabled() ? security::no_authorizer() : allowed;
   call.reply(
       allowed ? security::describe(*call.services.quorum.standing().image->policies, call.request)
-              : controller::refusal(call.request, allowed.error()));
+              : refusal(call.request, allowed.error()));
 }
 
 void api_versions(ControllerCall<ApiVersionsRequest> call) {
   const auto standing = call.services.quorum.standing();
-  call.reply(list_apis(call, controller_apis(), *standing.image, standing.kraft_version));
+  call.reply(server::list_apis(call, controller_apis(), *standing.image, standing.kraft_version));
 }
 
 void configs(ControllerCall<DescribeConfigsRequest> call) {
   const auto image = call.services.quorum.standing().image;
   const NodeId self = call.services.node_id;
-  call.reply(describe_configs(call.request, *image,
-                              image->settings_of(self, call.services.settings), self, call.access));
+  call.reply(metadata::describe_configs(
+      call.request, *image, image->settings_of(self, call.services.settings), self, call.access));
 }
 
 void describe_cluster(ControllerCall<DescribeClusterRequest> call) {
   if (const Status allowed = call.access.check_on_cluster(Operation::alter); !allowed) {
-    call.reply(controller::refusal(call.request, allowed.error()));
+    call.reply(refusal(call.request, allowed.error()));
     return;
   }
   const auto standing = call.services.quorum.standing();
@@ -143,46 +146,36 @@ void open_envelope(ControllerCall<EnvelopeRequest> call) {
     call.reply({std::nullopt, principal.code()});
     return;
   }
-  auto client = std::make_shared<Peer>(*call.peer);
+  auto client = std::make_shared<server::Peer>(*call.peer);
   client->principal = std::make_shared<security::Principal>(*principal);
   call.access = call.services.authorizer.access_of(client->principal,
                                                    call.services.quorum.standing().image->policies);
   call.peer = std::move(client);
+  call.envelope = std::make_unique<RequestHeader>(std::exchange(call.header, {}));
+  const ControllerServices& services = call.services;
   const ByteView frame = call.request.request_data;
-  const auto* api = api_for(controller_apis(), frame);
-  call.envelope = std::exchange(call.header, {});
-  ByteReader in(frame);
-  const Status read = read_header(api != nullptr ? api->schema : nullptr, in, call.header);
-  if (!read) {
-    call.refuse_envelope(ErrorCode::unsupported_version);
-    return;
-  }
-  api->serve(std::move(static_cast<ControllerArrival&>(call)), in);
+  server::dispatch(controller_apis(), std::move(call), services, frame);
 }
 
-/// Whether a broker may pass it on for a client.
-enum class Comes : uint8_t { directly, also_enveloped };
+/// Whether a broker may forward it for a client.
+enum class Forwardable : bool { no, yes };
 
-template <class Request, void (*handler)(ControllerCall<Request>), Comes comes>
-void serve(ControllerArrival arrival, ByteReader& body) {
-  ControllerCall<Request> call{std::move(arrival), {}};
-  const Status decoded = decode_into(call.request, call.version(), body);
-  if (call.envelope && (!decoded || comes == Comes::directly)) {
+template <class Request, void (*handler)(ControllerCall<Request>), Forwardable forwardable>
+void serve(server::RequestContext&& context, const ControllerServices& services, ByteReader& body) {
+  ControllerCall<Request> call{std::move(context), services};
+  if (call.envelope && forwardable == Forwardable::no) {
     call.refuse_envelope(ErrorCode::invalid_request);
-  } else if (!decoded) {
-    call.finish(decoded.error());
-  } else {
+  } else if (server::decode_request(call, body)) {
     handler(std::move(call));
   }
 }
 
 template <class Request, void (*handler)(ControllerCall<Request>)>
-constexpr Api<ControllerArrival> direct{&Request::schema, serve<Request, handler, Comes::directly>};
+constexpr ControllerApi direct{&Request::schema, serve<Request, handler, Forwardable::no>};
 template <class Request, void (*handler)(ControllerCall<Request>) = to_controller<Request>>
-constexpr Api<ControllerArrival> admin{&Request::schema,
-                                       serve<Request, handler, Comes::also_enveloped>};
+constexpr ControllerApi admin{&Request::schema, serve<Request, handler, Forwardable::yes>};
 
-constexpr Api<ControllerArrival> controller_api_rows[] = {
+constexpr ControllerApi controller_api_rows[] = {
     direct<FetchRequest, to_quorum>,
     direct<SaslHandshakeRequest, refuse_login>,
     direct<ApiVersionsRequest, api_versions>,
@@ -220,12 +213,12 @@ constexpr Api<ControllerArrival> controller_api_rows[] = {
     admin<RemoveRaftVoterRequest>,
     direct<UpdateRaftVoterRequest, to_quorum>,
 };
-static_assert(std::ranges::is_sorted(controller_api_rows, {}, &Api<ControllerArrival>::key));
+static_assert(std::ranges::is_sorted(controller_api_rows, {}, &ControllerApi::key));
 
 } // namespace
 
-std::span<const Api<ControllerArrival>> controller_apis() {
+std::span<const ControllerApi> controller_apis() {
   return controller_api_rows;
 }
 
-} // namespace beck::broker
+} // namespace beck::controller

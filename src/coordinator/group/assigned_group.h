@@ -1,8 +1,8 @@
 #pragma once
 
+#include "coordinator/cluster_context.h"
 #include "coordinator/group/holding.h"
 #include "coordinator/state_machine.h"
-#include "coordinator/surroundings.h"
 #include "protocol/api/offset_commit.h"
 #include "security/access.h"
 
@@ -51,7 +51,7 @@ public:
 protected:
   static constexpr protocol::Version commits_with_epoch_since = 9;
 
-  virtual const config::GroupConfig::Membership& limits(const Effects& effects) const = 0;
+  virtual const config::GroupConfig::MemberLimits& limits(const Effects& effects) const = 0;
 
   /// Fails with GROUP_MAX_SIZE_REACHED.
   Status check_room(const auto& members, const std::string& member_id,

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/surroundings.h"
+#include "coordinator/cluster_context.h"
 
 #include <memory>
 #include <span>

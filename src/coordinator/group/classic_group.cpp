@@ -102,6 +102,13 @@ void ClassicGroup::apply(const GroupMetadataValue& value) {
   }
 }
 
+void ClassicGroup::fail_waiting(const Error& error) {
+  for (auto& [id, member] : members_) {
+    member.joining.fail(error);
+    member.syncing.fail(error);
+  }
+}
+
 void ClassicGroup::resume(Effects& effects) {
   for (auto& [id, member] : members_) {
     keep_alive(member, effects);

@@ -55,6 +55,8 @@ public:
   void abandon_rebalance(Effects& effects);
   /// After recovery: gives every member a full session to show itself.
   void resume(Effects& effects);
+  /// Fails the JoinGroup and SyncGroup requests that wait.
+  void fail_waiting(const Error& error);
   void on_timer(Effects& effects);
   /// Starts a rebalance, or moves on the one that is gathering members.
   void rebalance(Effects& effects);

@@ -263,7 +263,8 @@ void ConsumerGroup::reconcile(const std::string& member_id,
   time_revocation(member, effects);
 }
 
-ConsumerGroupDescribeResponse::DescribedGroup ConsumerGroup::describe(Surroundings& cluster) const {
+ConsumerGroupDescribeResponse::DescribedGroup
+ConsumerGroup::describe(ClusterContext& cluster) const {
   ConsumerGroupDescribeResponse::DescribedGroup group{
       .group_id = id_,
       .group_state = std::string(state_name()),

@@ -23,7 +23,7 @@ public:
   Result<protocol::ConsumerGroupHeartbeatResponse>
   heartbeat(const protocol::ConsumerGroupHeartbeatRequest& request, const Sender& sender,
             Effects& effects);
-  protocol::ConsumerGroupDescribeResponse::DescribedGroup describe(Surroundings& cluster) const;
+  protocol::ConsumerGroupDescribeResponse::DescribedGroup describe(ClusterContext& cluster) const;
   ErrorCode admit_commit(const protocol::OffsetCommitRequest& request,
                          protocol::Version version) const override;
   ErrorCode admit_fetch(const std::optional<std::string>& member_id, int32_t epoch) const override;

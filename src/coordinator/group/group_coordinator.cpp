@@ -1,6 +1,7 @@
 #include "coordinator/group/group_coordinator.h"
 
 #include "protocol/topic_name.h"
+#include "replica/cluster_view.h"
 
 namespace beck::coordinator {
 
@@ -9,7 +10,7 @@ GroupCoordinator::GroupCoordinator(const config::BrokerSettings& settings, net::
     : runtime_(
           protocol::offsets_topic,
           [limits = GroupLimits::from(settings)] { return std::make_unique<GroupShard>(limits); },
-          settings.number("offsets.commit.timeout.ms"), loop, worker) {}
+          settings.get(config::key::offsets_commit_timeout_ms), loop, worker) {}
 
 void GroupCoordinator::follow(const replica::ClusterView& earlier,
                               std::shared_ptr<const replica::ClusterView> view) {
@@ -24,8 +25,10 @@ void GroupCoordinator::follow(const replica::ClusterView& earlier,
   runtime_.follow(std::move(view));
   if (!deleted.empty()) {
     runtime_.submit_to_all([deleted] {
-      return [deleted](StateMachine& shard, Effects& effects) {
-        static_cast<GroupShard&>(shard).forget_topics(deleted, effects);
+      return [deleted](const Result<Runtime::Context>& shard) {
+        if (shard) {
+          static_cast<GroupShard&>(shard->machine).forget_topics(deleted, shard->effects);
+        }
       };
     });
   }
@@ -35,24 +38,28 @@ void GroupCoordinator::commit_in_transaction(
     const Runtime::Writer& writer, protocol::OffsetCommitRequest request,
     Callback<void(Result<protocol::OffsetCommitResponse>)> done) {
   std::string id = request.group_id;
-  runtime_.submit(
-      std::move(id), writer,
-      [request = std::move(request),
-       responder = Responder<protocol::OffsetCommitResponse>(std::move(done))](
-          StateMachine& machine, Effects& effects, const Status& admitted) mutable {
-        effects.reply(responder, admitted ? static_cast<GroupShard&>(machine).commit_in_transaction(
-                                                request, effects)
-                                          : admitted.error());
-      });
+  runtime_.submit(std::move(id), writer,
+                  [request = std::move(request),
+                   responder = Responder<protocol::OffsetCommitResponse>(std::move(done))](
+                      const Result<Runtime::Context>& shard, const Status& is_open) mutable {
+                    if (!shard) {
+                      responder.fail(shard.error());
+                      return;
+                    }
+                    auto& groups = static_cast<GroupShard&>(shard->machine);
+                    shard->effects.reply(
+                        responder, is_open ? groups.commit_in_transaction(request, shard->effects)
+                                           : is_open.error());
+                  });
 }
 
 void GroupCoordinator::list(protocol::ListGroupsRequest request,
-                            Callback<void(Result<Listed>)> on_shard) {
+                            Callback<void(Result<Listed>)> on_shard, Task done) {
   runtime_.ask_all<Listed>(
       [request = std::move(request)](StateMachine& shard) {
         return static_cast<GroupShard&>(shard).list(request);
       },
-      std::move(on_shard));
+      std::move(on_shard), std::move(done));
 }
 
 } // namespace beck::coordinator

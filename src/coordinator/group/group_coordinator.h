@@ -18,11 +18,14 @@ public:
   /// operation that may answer later.
   template <class Response, class Done, class Operate>
   void start(std::string group_id, Done done, Operate operate) {
-    runtime_.submit(std::move(group_id),
-                    [responder = Responder<Response>(std::move(done)),
-                     operate = std::move(operate)](StateMachine& shard, Effects& effects) mutable {
-                      operate(static_cast<GroupShard&>(shard), std::move(responder), effects);
-                    });
+    runtime_.submit(
+        std::move(group_id),
+        Runtime::answering(Responder<Response>(std::move(done)),
+                           [operate = std::move(operate)](const Runtime::Context& shard,
+                                                          Responder<Response> responder) mutable {
+                             operate(static_cast<GroupShard&>(shard.machine), std::move(responder),
+                                     shard.effects);
+                           }));
   }
 
   /// Gives `done` what `operate(GroupShard&, Effects&)` returns, once that is committed.
@@ -44,8 +47,9 @@ public:
   }
 
   using Listed = std::vector<protocol::ListGroupsResponse::ListedGroup>;
-  /// Calls `on_shard` for each shard, and then drops it.
-  void list(protocol::ListGroupsRequest request, Callback<void(Result<Listed>)> on_shard);
+  /// Calls `on_shard` for each shard, and then `done`.
+  void list(protocol::ListGroupsRequest request, Callback<void(Result<Listed>)> on_shard,
+            Task done);
 
 private:
   Runtime runtime_;

@@ -15,13 +15,13 @@ struct GroupLimits {
   int64_t offsets_check_interval_ms = 0;
 
   static GroupLimits from(const config::BrokerSettings& settings) {
-    return {settings.number("group.min.session.timeout.ms"),
-            settings.number("group.max.session.timeout.ms"),
-            settings.number("group.initial.rebalance.delay.ms"),
-            settings.number("group.max.size"),
-            settings.number("offset.metadata.max.bytes"),
-            settings.number("offsets.retention.minutes") * 60'000,
-            settings.number("offsets.retention.check.interval.ms")};
+    return {settings.get(config::key::group_min_session_timeout_ms),
+            settings.get(config::key::group_max_session_timeout_ms),
+            settings.get(config::key::group_initial_rebalance_delay_ms),
+            settings.get(config::key::group_max_size),
+            settings.get(config::key::offset_metadata_max_bytes),
+            settings.get(config::key::offsets_retention_minutes) * 60'000,
+            settings.get(config::key::offsets_retention_check_interval_ms)};
   }
 };
 

@@ -78,6 +78,12 @@ void GroupShard::end_transaction(ProducerId producer, bool commits) {
   }
 }
 
+void GroupShard::on_unloaded(const Error& error) {
+  for (auto& [id, group] : groups_) {
+    group.members.fail_waiting(error);
+  }
+}
+
 void GroupShard::on_loaded(Effects& effects) {
   for (auto& [id, group] : groups_) {
     group.members.resume(effects);

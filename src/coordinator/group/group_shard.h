@@ -25,6 +25,7 @@ public:
   Status apply_pending(ProducerId producer, ByteView key, std::optional<ByteView> value) override;
   void end_transaction(ProducerId producer, bool commits) override;
   void on_loaded(Effects& effects) override;
+  void on_unloaded(const Error& error) override;
   void on_timer(const std::string& key, Effects& effects) override;
 
   // group_shard.cpp

@@ -78,7 +78,7 @@ std::vector<Record> ModernGroup::tombstones() const {
   return records;
 }
 
-const config::GroupConfig::Membership& ModernGroup::limits(const Effects& effects) const {
+const config::GroupConfig::MemberLimits& ModernGroup::limits(const Effects& effects) const {
   const config::GroupConfig& config = effects.cluster->config_of(id_);
   return kind_ == GroupKind::share ? config.share : config.consumer;
 }

@@ -44,7 +44,7 @@ protected:
     write_change({kind_, id_, subject, std::optional<Part>()}, effects);
   }
 
-  const config::GroupConfig::Membership& limits(const Effects& effects) const override;
+  const config::GroupConfig::MemberLimits& limits(const Effects& effects) const override;
   /// Stores a member's profile, and takes steps 1 and 2. Returns whether its subscription changed.
   bool admit(const std::string& member_id, Profile profile, Effects& effects);
   /// Step 1, which `is_due` forces.

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "coordinator/cluster_context.h"
 #include "coordinator/group/holding.h"
 #include "coordinator/state_machine.h"
-#include "coordinator/surroundings.h"
 #include "protocol/records/share_group_records.h"
 
 #include <variant>

@@ -2,6 +2,7 @@
 
 #include "coordinator/share/share_shard.h"
 #include "protocol/topic_name.h"
+#include "replica/cluster_view.h"
 
 namespace beck::coordinator {
 
@@ -11,11 +12,12 @@ ShareCoordinator::ShareCoordinator(const config::BrokerSettings& settings, net::
           protocol::share_state_topic,
           [limits =
                ShareShard::Limits{
-                   settings.number("share.coordinator.snapshot.update.records.per.snapshot"),
-                   settings.number("share.coordinator.state.topic.prune.interval.ms")}] {
+                   settings.get(
+                       config::key::share_coordinator_snapshot_update_records_per_snapshot),
+                   settings.get(config::key::share_coordinator_state_topic_prune_interval_ms)}] {
             return std::make_unique<ShareShard>(limits);
           },
-          settings.number("share.coordinator.write.timeout.ms"), loop, worker) {}
+          settings.get(config::key::share_coordinator_write_timeout_ms), loop, worker) {}
 
 void ShareCoordinator::follow(const replica::ClusterView& earlier,
                               std::shared_ptr<const replica::ClusterView> view) {
@@ -29,8 +31,10 @@ void ShareCoordinator::follow(const replica::ClusterView& earlier,
   runtime_.follow(std::move(view));
   if (!deleted.empty()) {
     runtime_.submit_to_all([deleted] {
-      return [deleted](StateMachine& shard, Effects& effects) {
-        static_cast<ShareShard&>(shard).forget_topics(deleted, effects);
+      return [deleted](const Result<Runtime::Context>& shard) {
+        if (shard) {
+          static_cast<ShareShard&>(shard->machine).forget_topics(deleted, shard->effects);
+        }
       };
     });
   }
@@ -38,12 +42,15 @@ void ShareCoordinator::follow(const replica::ClusterView& earlier,
 
 template <class Method, class... Args>
 void ShareCoordinator::run(const ShareKey& key, Done done, Method method, Args... args) {
-  runtime_.submit(key.to_string(), [key, method, ... args = std::move(args),
-                                    responder = Responder<ShareState>(std::move(done))](
-                                       StateMachine& shard, Effects& effects) mutable {
+  auto operate = [key, method, ... args = std::move(args)](const Runtime::Context& shard,
+                                                           Responder<ShareState> responder) {
+    Effects& effects = shard.effects;
     effects.is_revocable = effects.confirms_leadership = true;
-    effects.reply(responder, (static_cast<ShareShard&>(shard).*method)(key, args..., effects));
-  });
+    effects.reply(responder,
+                  (static_cast<ShareShard&>(shard.machine).*method)(key, args..., effects));
+  };
+  runtime_.submit(key.to_string(),
+                  Runtime::answering(Responder<ShareState>(std::move(done)), std::move(operate)));
 }
 
 void ShareCoordinator::initialize(const ShareKey& key, int32_t state_epoch, Offset start,

@@ -38,9 +38,8 @@ bool has_acknowledgements(const ShareFetchRequest& request) {
 
 } // namespace
 
-/// One request. It is answered when the last who has a part in it lets go.
-class ShareDelivery::Exchange {
-public:
+/// One ShareFetch or ShareAcknowledge, and its answer so far.
+struct ShareDelivery::PendingRequest {
   const ShareFetchRequest request;
   const SessionKey key{request.group_id.value_or(""), request.member_id.value_or("")};
   ShareFetchResponse response;
@@ -50,11 +49,9 @@ public:
   uint64_t ticket = 0;
   bool is_due = request.max_wait_ms <= 0;
 
-  Exchange(ShareFetchRequest asked, Done done)
-      : request(std::move(asked)), done_(std::move(done)) {}
-  Exchange(const Exchange&) = delete;
+  explicit PendingRequest(ShareFetchRequest asked) : request(std::move(asked)) {}
 
-  ~Exchange() {
+  ShareFetchResponse take_response() {
     for (auto& [id, partition] : partitions) {
       if (response.responses.empty() || response.responses.back().topic_id != id.topic) {
         response.responses.push_back({id.topic});
@@ -62,11 +59,8 @@ public:
       partition.partition_index = id.index;
       response.responses.back().partitions.push_back(std::move(partition));
     }
-    done_(std::move(response));
+    return std::move(response);
   }
-
-private:
-  Done done_;
 };
 
 void ShareDelivery::follow(std::shared_ptr<const replica::ClusterView> view) {
@@ -89,19 +83,19 @@ void ShareDelivery::follow(std::shared_ptr<const replica::ClusterView> view) {
   });
 }
 
-void ShareDelivery::fetch(ShareFetchRequest request, uint64_t connection, TopicCheck check_topic,
+void ShareDelivery::fetch(ShareFetchRequest request, Connection connection, TopicCheck check_topic,
                           Done done) {
-  threads_.loop.post([this, connection, request = std::move(request),
+  threads_.loop.post([this, connection = std::move(connection), request = std::move(request),
                       check_topic = std::move(check_topic), done = std::move(done)]() mutable {
-    const auto exchange = std::make_shared<Exchange>(std::move(request), std::move(done));
-    exchange->check_topic = std::move(check_topic);
-    serve(exchange, connection);
+    const auto pending = std::make_shared<PendingRequest>(std::move(request));
+    pending->check_topic = std::move(check_topic);
+    serve(pending, &connection, std::move(done));
   });
 }
 
 void ShareDelivery::acknowledge(ShareFetchRequest request, Done done) {
   threads_.loop.post([this, request = std::move(request), done = std::move(done)]() mutable {
-    serve(std::make_shared<Exchange>(std::move(request), std::move(done)), std::nullopt);
+    serve(std::make_shared<PendingRequest>(std::move(request)), nullptr, std::move(done));
   });
 }
 
@@ -124,15 +118,18 @@ void ShareDelivery::forget(ShareKey key) {
 }
 
 Result<ShareDelivery::Session*>
-ShareDelivery::enter_session(const Exchange& exchange,
-                             std::optional<uint64_t> fetching_connection) {
-  BECK_TRY(check(exchange.request));
-  const SessionKey& key = exchange.key;
-  const int32_t epoch = exchange.request.share_session_epoch;
+ShareDelivery::enter_session(const PendingRequest& pending, const Connection* fetching_connection) {
+  BECK_TRY(check(pending.request));
+  const SessionKey& key = pending.key;
+  const int32_t epoch = pending.request.share_session_epoch;
   const auto found = sessions_.find(key);
-  if (epoch == share_session_epoch::open && fetching_connection) {
-    if (has_acknowledgements(exchange.request)) {
+  if (epoch == share_session_epoch::open && fetching_connection != nullptr) {
+    if (has_acknowledgements(pending.request)) {
       return failure(ErrorCode::invalid_request, "a session's first fetch can acknowledge nothing");
+    }
+    // Its opening may have waited for __share_group_state, and nothing would end the session now.
+    if (fetching_connection->watch.expired()) {
+      return failure(ErrorCode::share_session_not_found, "the connection has closed");
     }
     if (found != sessions_.end()) {
       unpark(found->second);
@@ -141,8 +138,8 @@ ShareDelivery::enter_session(const Exchange& exchange,
       return failure(ErrorCode::share_session_limit_reached,
                      "the broker has the sessions that group.share.max.share.sessions allows");
     }
-    sessions_by_connection_.emplace(*fetching_connection, key);
-    return &(sessions_[key] = {*fetching_connection});
+    sessions_by_connection_.emplace(fetching_connection->id, key);
+    return &(sessions_[key] = {fetching_connection->id});
   }
   if (found == sessions_.end() && epoch != share_session_epoch::open) {
     return failure(ErrorCode::share_session_not_found, "the member has no share session");
@@ -155,31 +152,38 @@ ShareDelivery::enter_session(const Exchange& exchange,
   return &found->second;
 }
 
-void ShareDelivery::serve(const ExchangePointer& exchange,
-                          std::optional<uint64_t> fetching_connection) {
-  const ShareFetchRequest& request = exchange->request;
-  const auto entered = enter_session(*exchange, fetching_connection);
+void ShareDelivery::serve(const RequestPointer& pending, const Connection* fetching_connection,
+                          Done done) {
+  const Join answer([pending, done = std::move(done)] { done(pending->take_response()); });
+  start(pending, fetching_connection, answer);
+  answer.close();
+}
+
+void ShareDelivery::start(const RequestPointer& pending, const Connection* fetching_connection,
+                          const Join& answer) {
+  const ShareFetchRequest& request = pending->request;
+  const auto entered = enter_session(*pending, fetching_connection);
   if (!entered) {
-    exchange->response = {.error_code = entered.code(), .error_message = entered.error().message};
+    pending->response = {.error_code = entered.code(), .error_message = entered.error().message};
     // Clients ask again at once, so a full broker holds its answer back.
     if (entered.code() == ErrorCode::share_session_limit_reached) {
-      scheduler_.after(std::min(request.max_wait_ms, max_refusal_wait_ms), [exchange] {});
+      scheduler_.after(std::min(request.max_wait_ms, max_refusal_wait_ms), answer.part());
     }
     return;
   }
-  exchange->response.acquisition_lock_timeout_ms =
-      static_cast<int32_t>(cluster_->config_of(exchange->key.first).lock_duration_ms);
-  take_acknowledgements(exchange);
+  pending->response.acquisition_lock_timeout_ms =
+      static_cast<int32_t>(cluster_->config_of(pending->key.first).lock_duration_ms);
+  take_acknowledgements(*pending, answer);
   if (request.share_session_epoch == share_session_epoch::close) {
-    end_session(exchange->key);
+    end_session(pending->key);
     return;
   }
-  if (!fetching_connection) {
+  if (fetching_connection == nullptr) {
     return;
   }
   Session& session = **entered;
   unpark(session);
-  for (const auto& [id, partition] : exchange->partitions) {
+  for (const auto& [id, partition] : pending->partitions) {
     if (session.partitions.size() < max_session_partitions) {
       session.partitions.insert(id);
     }
@@ -192,39 +196,38 @@ void ShareDelivery::serve(const ExchangePointer& exchange,
   if (request.is_renew_ack) {
     return;
   }
-  session.parked = exchange;
-  exchange->ticket = ++last_ticket_;
-  attempt(exchange->key, exchange->ticket);
-  if (session.parked && !exchange->is_due) {
-    scheduler_.after(request.max_wait_ms, [this, weak = std::weak_ptr(exchange)] {
-      if (const ExchangePointer alive = weak.lock()) {
-        alive->is_due = true;
-        attempt(alive->key, alive->ticket);
-      }
+  session.parked = {pending, answer.part()};
+  pending->ticket = ++last_ticket_;
+  attempt(pending->key, pending->ticket);
+  if (session.parked && !pending->is_due) {
+    session.parked->deadline = scheduler_.schedule(request.max_wait_ms, [this, pending] {
+      pending->is_due = true;
+      attempt(pending->key, pending->ticket);
     });
   }
 }
 
-void ShareDelivery::take_acknowledgements(const ExchangePointer& exchange) {
-  const auto& [group, member] = exchange->key;
-  for (const ShareTopic& topic : exchange->request.topics) {
+void ShareDelivery::take_acknowledgements(PendingRequest& pending, const Join& answer) {
+  const auto& [group, member] = pending.key;
+  for (const ShareTopic& topic : pending.request.topics) {
     for (const auto& [index, batches] : topic.partitions) {
       const PartitionId id{topic.topic_id, index};
-      const auto done = [exchange, &answer = exchange->partitions[id]](const Status& outcome) {
-        if (!outcome) {
-          answer.acknowledge_error_code = outcome.code();
-          answer.acknowledge_error_message = outcome.error().message;
-        }
-      };
+      ShareFetchResponse::Partition& entry = pending.partitions[id];
       if (batches.empty()) {
         continue;
       }
+      auto done = answer.part([&entry](const Status& outcome) {
+        if (!outcome) {
+          entry.acknowledge_error_code = outcome.code();
+          entry.acknowledge_error_message = outcome.error().message;
+        }
+      });
       const auto led = epoch_led(id);
       const Status valid =
-          led ? check_acknowledgements(batches, exchange->request.is_renew_ack) : led.error();
+          led ? check_acknowledgements(batches, pending.request.is_renew_ack) : led.error();
       const auto queue = queues_.find({group, id});
       if (valid && queue != queues_.end()) {
-        queue->second->acknowledge(member, batches, done);
+        queue->second->acknowledge(member, batches, std::move(done));
       } else {
         // The partition exists, where Kafka's code says otherwise. Its locks went with its leader.
         done(valid ? failure(ErrorCode::invalid_record_state,
@@ -259,15 +262,16 @@ Result<std::shared_ptr<ShareQueue>> ShareDelivery::queue_for(const ShareKey& key
 
 void ShareDelivery::attempt(const SessionKey& key, uint64_t ticket) {
   const auto found = sessions_.find(key);
-  if (found == sessions_.end() || !found->second.parked || found->second.parked->ticket != ticket) {
+  if (found == sessions_.end() || !found->second.parked ||
+      found->second.parked->pending->ticket != ticket) {
     return;
   }
   Session& session = found->second;
-  Exchange& exchange = *session.parked;
-  Demand demand{key.second, exchange.request.max_records,
-                exchange.request.share_acquire_mode == acquire_mode::record_limit};
+  PendingRequest& pending = *session.parked->pending;
+  Demand demand{key.second, pending.request.max_records,
+                pending.request.share_acquire_mode == acquire_mode::record_limit};
   storage::ReadLimits limits{
-      .max_bytes = std::clamp<int64_t>(exchange.request.max_bytes, 0, view_->fetch_max_bytes)};
+      .max_bytes = std::clamp<int64_t>(pending.request.max_bytes, 0, view_->fetch_max_bytes)};
 
   // Each fetch starts at another partition, so that a busy one starves none.
   std::vector<PartitionId> order(session.partitions.begin(), session.partitions.end());
@@ -279,16 +283,16 @@ void ShareDelivery::attempt(const SessionKey& key, uint64_t ticket) {
        id != order.end() && served < max_open_files && (served == 0 || demand.max_records > 0);
        ++id) {
     const ShareKey share{key.first, *id};
-    const auto known = exchange.partitions.find(*id);
-    if (known != exchange.partitions.end() && known->second.error_code != ErrorCode::none) {
+    const auto known = pending.partitions.find(*id);
+    if (known != pending.partitions.end() && known->second.error_code != ErrorCode::none) {
       continue;
     }
-    const Status allowed = exchange.check_topic(*view_->image, id->topic);
+    const Status allowed = pending.check_topic(*view_->image, id->topic);
     const auto queue = allowed ? queue_for(share) : allowed.error();
     auto delivery = queue ? (*queue)->acquire(demand, limits) : queue.error();
     if (!delivery) {
-      exchange.partitions[*id].error_code = delivery.code();
-      exchange.partitions[*id].error_message = delivery.error().message;
+      pending.partitions[*id].error_code = delivery.code();
+      pending.partitions[*id].error_message = delivery.error().message;
       if (queue && ((*queue)->fault() || delivery.code() != ErrorCode::kafka_storage_error)) {
         (*queue)->fail(delivery.error());
         queues_.erase(share);
@@ -301,14 +305,14 @@ void ShareDelivery::attempt(const SessionKey& key, uint64_t ticket) {
       }
       limits = {.max_bytes = std::max<int64_t>(limits.max_bytes - delivery->batches.length, 0),
                 .at_least_one = false};
-      exchange.partitions[*id].records.range = std::move(delivery->batches);
-      exchange.partitions[*id].acquired_records = std::move(delivery->acquired);
+      pending.partitions[*id].records.range = std::move(delivery->batches);
+      pending.partitions[*id].acquired_records = std::move(delivery->acquired);
       ++served;
     }
   }
 
   if (served > 0 || idle.empty() ||
-      (exchange.is_due && std::ranges::none_of(idle, &ShareQueue::is_busy))) {
+      (pending.is_due && std::ranges::none_of(idle, &ShareQueue::is_busy))) {
     unpark(session);
     return;
   }
@@ -318,12 +322,16 @@ void ShareDelivery::attempt(const SessionKey& key, uint64_t ticket) {
 }
 
 void ShareDelivery::unpark(Session& session) {
-  const ExchangePointer exchange = std::exchange(session.parked, nullptr);
-  for (auto id = session.partitions.begin(); exchange && id != session.partitions.end(); ++id) {
-    if (const auto queue = queues_.find({exchange->key.first, *id}); queue != queues_.end()) {
-      queue->second->stop_waiting(exchange->ticket);
+  const std::optional<ParkedFetch> parked = std::exchange(session.parked, std::nullopt);
+  if (!parked) {
+    return;
+  }
+  for (const PartitionId& id : session.partitions) {
+    if (const auto queue = queues_.find({parked->pending->key.first, id}); queue != queues_.end()) {
+      queue->second->stop_waiting(parked->pending->ticket);
     }
   }
+  parked->finish();
 }
 
 void ShareDelivery::end_session(const SessionKey& key) {

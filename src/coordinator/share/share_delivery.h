@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/join.h"
 #include "coordinator/share/share_queue.h"
 
 namespace beck::coordinator {
@@ -11,6 +12,11 @@ namespace beck::coordinator {
 class ShareDelivery {
 public:
   using Done = Callback<void(protocol::ShareFetchResponse)>;
+  struct Connection {
+    uint64_t id = 0;
+    /// It expires before on_disconnect() is called.
+    Lifetime::Watch watch;
+  };
   using TopicCheck = Callback<Status(const metadata::ClusterImage&, Uuid topic)>;
 
   ShareDelivery(NodeId self, net::EventLoop& loop, Executor& workers, SharePersister& states)
@@ -19,7 +25,7 @@ public:
   /// To be told of every view, in order, before clients can see it.
   void follow(std::shared_ptr<const replica::ClusterView> view);
   /// Nothing is taken from a topic that `check_topic` refuses, though the session has it.
-  void fetch(protocol::ShareFetchRequest request, uint64_t connection, TopicCheck check_topic,
+  void fetch(protocol::ShareFetchRequest request, Connection connection, TopicCheck check_topic,
              Done done);
   /// As a fetch that takes nothing, and leaves the session's partitions alone.
   void acknowledge(protocol::ShareFetchRequest request, Done done);
@@ -28,24 +34,35 @@ public:
   void forget(ShareKey key);
 
 private:
-  class Exchange;
-  using ExchangePointer = std::shared_ptr<Exchange>;
+  struct PendingRequest;
+  using RequestPointer = std::shared_ptr<PendingRequest>;
   /// A group and a member.
   using SessionKey = std::pair<std::string, std::string>;
+
+  /// A fetch that waits for records.
+  struct ParkedFetch {
+    RequestPointer pending;
+    /// The part of the answer that unpark() finishes.
+    Task finish;
+    net::Scheduler::Handle deadline;
+  };
 
   struct Session {
     uint64_t connection = 0;
     int32_t epoch = 1;
     PartitionSet partitions;
-    /// The fetch that waits for records.
-    ExchangePointer parked;
+    std::optional<ParkedFetch> parked;
   };
 
-  void serve(const ExchangePointer& exchange, std::optional<uint64_t> fetching_connection);
-  Result<Session*> enter_session(const Exchange& exchange,
-                                 std::optional<uint64_t> fetching_connection);
+  /// `fetching_connection` is null for a ShareAcknowledge.
+  void serve(const RequestPointer& pending, const Connection* fetching_connection, Done done);
+  /// Adds a part to `answer` for all that the request must wait for.
+  void start(const RequestPointer& pending, const Connection* fetching_connection,
+             const Join& answer);
+  Result<Session*> enter_session(const PendingRequest& pending,
+                                 const Connection* fetching_connection);
   void end_session(const SessionKey& key);
-  void take_acknowledgements(const ExchangePointer& exchange);
+  void take_acknowledgements(PendingRequest& pending, const Join& answer);
   /// Answers the session's fetch, or has it wait.
   void attempt(const SessionKey& key, uint64_t ticket);
   void unpark(Session& session);
@@ -57,7 +74,7 @@ private:
   net::Scheduler scheduler_;
   const ShareThreads threads_;
   std::shared_ptr<const replica::ClusterView> view_;
-  std::optional<Surroundings> cluster_;
+  std::optional<ClusterContext> cluster_;
   std::map<SessionKey, Session> sessions_;
   std::set<std::pair<uint64_t, SessionKey>> sessions_by_connection_;
   std::map<ShareKey, std::shared_ptr<ShareQueue>> queues_;

@@ -12,7 +12,7 @@ namespace {
 constexpr int64_t update_patience_ms = 15'000;
 /// Clients ask again for the rest. A group initialises again after 5 seconds, and a late try of the
 /// first round must not then wipe a state that is in use.
-constexpr int64_t patience_ms = 3000;
+constexpr int64_t marker_wait_ms = 3000;
 constexpr int64_t retry_delay_step_ms = 20;
 constexpr int64_t max_retry_delay_ms = 250;
 /// More than that, while this broker goes on leading, is a failing disk and no move.
@@ -49,14 +49,14 @@ void SharePersister::initialize(const ShareKey& key, int32_t state_epoch, Offset
   auto send = [=, this](NodeId broker, Done tried) {
     courier_->initialize(broker, key, state_epoch, start, std::move(tried));
   };
-  submit(key, {std::move(send)}, patience_ms, std::move(done));
+  submit(key, {std::move(send)}, marker_wait_ms, std::move(done));
 }
 
 void SharePersister::take_over(const ShareKey& key, LeaderEpoch leader_epoch, Done done) {
   auto send = [=, this](NodeId broker, Done tried) {
     courier_->take_over(broker, key, leader_epoch, std::move(tried));
   };
-  submit(key, {std::move(send)}, patience_ms, std::move(done));
+  submit(key, {std::move(send)}, marker_wait_ms, std::move(done));
 }
 
 void SharePersister::update(const ShareKey& key, ShareUpdate update, Done done) {
@@ -67,14 +67,14 @@ void SharePersister::summarise(const ShareKey& key, Done done) {
   auto send = [=, this](NodeId broker, Done tried) {
     courier_->summarise(broker, key, std::move(tried));
   };
-  submit(key, {std::move(send)}, patience_ms, std::move(done));
+  submit(key, {std::move(send)}, marker_wait_ms, std::move(done));
 }
 
 void SharePersister::remove(const ShareKey& key, Done done) {
   auto send = [=, this](NodeId broker, Done tried) {
     courier_->remove(broker, key, std::move(tried));
   };
-  submit(key, {std::move(send)}, patience_ms, std::move(done));
+  submit(key, {std::move(send)}, marker_wait_ms, std::move(done));
 }
 
 void SharePersister::submit(const ShareKey& key, Job job, int64_t within_ms, Done done) {

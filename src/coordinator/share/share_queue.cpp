@@ -281,13 +281,11 @@ void ShareQueue::expire_locks_at(int64_t deadline_ms) {
     return;
   }
   timer_ms_ = deadline_ms;
-  threads_.scheduler.after(
-      deadline_ms - steady_clock_ms(), while_usable([deadline_ms](ShareQueue& self) {
-        if (self.timer_ms_ == deadline_ms) {
-          self.timer_ms_ = INT64_MAX;
-          self.expire_locks_at(self.records_->expire(steady_clock_ms(), self.config_));
-          self.store_changes();
-        }
+  lock_timer_ = threads_.scheduler.schedule(
+      deadline_ms - steady_clock_ms(), while_usable([](ShareQueue& self) {
+        self.timer_ms_ = INT64_MAX;
+        self.expire_locks_at(self.records_->expire(steady_clock_ms(), self.config_));
+        self.store_changes();
       }));
 }
 

@@ -89,7 +89,9 @@ private:
   /// A worker has just brought the next read into the page cache.
   bool is_warm_ = false;
   Offset seen_high_watermark_;
+  /// When the first lock expires, or earlier.
   int64_t timer_ms_ = INT64_MAX;
+  net::Scheduler::Handle lock_timer_;
   std::map<uint64_t, Task> waiters_;
   std::atomic<bool> is_awake_ = false;
 };

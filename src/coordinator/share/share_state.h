@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/surroundings.h"
+#include "coordinator/cluster_context.h"
 #include "protocol/api/write_share_group_state.h"
 #include "protocol/records/share_state_records.h"
 

@@ -8,7 +8,7 @@ namespace beck::coordinator {
 
 using namespace protocol;
 
-const config::GroupConfig::Membership& StreamsGroup::limits(const Effects& effects) const {
+const config::GroupConfig::MemberLimits& StreamsGroup::limits(const Effects& effects) const {
   return effects.cluster->config_of(id_).streams;
 }
 

@@ -70,7 +70,7 @@ private:
   }
 
   // streams_group.cpp
-  const config::GroupConfig::Membership& limits(const Effects& effects) const override;
+  const config::GroupConfig::MemberLimits& limits(const Effects& effects) const override;
   void write_change(StreamsChange change, Effects& effects);
   /// Adds a member to the tallies below, or with -1 takes it out.
   void count(const Member& member, int step);

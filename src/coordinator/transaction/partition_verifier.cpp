@@ -15,7 +15,7 @@ using Request = AddPartitionsToTxnRequest;
 
 constexpr Version is_for_brokers_since = 4;
 
-PartitionVerifier::Refusals refuse_all(const PartitionVerifier::Verification& asked,
+PartitionVerifier::Refusals refuse_all(const PartitionVerifier::AddPartitions& asked,
                                        const Error& error) {
   PartitionVerifier::Refusals refusals;
   for (const TopicPartition& name : asked.partitions) {
@@ -25,7 +25,7 @@ PartitionVerifier::Refusals refuse_all(const PartitionVerifier::Verification& as
 }
 
 PartitionVerifier::Refusals refusals_in(const Result<Request::Response>& response,
-                                        const PartitionVerifier::Verification& asked) {
+                                        const PartitionVerifier::AddPartitions& asked) {
   if (!response) {
     return refuse_all(asked, {ErrorCode::network_exception, response.error().message});
   }
@@ -59,7 +59,7 @@ PartitionVerifier::Refusals refusals_in(const Result<Request::Response>& respons
 } // namespace
 
 struct PartitionVerifier::Question {
-  Verification enrolment;
+  AddPartitions partitions_to_add;
   Callback<void(Refusals)> done;
   int64_t deadline_ms = 0;
 };
@@ -67,24 +67,25 @@ struct PartitionVerifier::Question {
 PartitionVerifier::PartitionVerifier(const config::BrokerSettings& settings, Peers& peers,
                                      TransactionCoordinator& local)
     : peers_(peers), local_(local),
-      retry_delay_ms_(settings.number("add.partitions.to.txn.retry.backoff.ms")),
-      patience_ms_(settings.number("add.partitions.to.txn.retry.backoff.max.ms")),
+      retry_delay_ms_(settings.get(config::key::add_partitions_to_txn_retry_backoff_ms)),
+      max_retry_ms_(settings.get(config::key::add_partitions_to_txn_retry_backoff_max_ms)),
       outbox_(std::make_unique<Outbox<Request>>(peers, rpc::SendOptions{is_for_brokers_since})) {}
 
 PartitionVerifier::~PartitionVerifier() = default;
 
-void PartitionVerifier::enrol(Verification enrolment, Callback<void(Refusals)> done) {
+void PartitionVerifier::add_partitions(AddPartitions partitions_to_add,
+                                       Callback<void(Refusals)> done) {
   auto question = std::make_shared<Question>(
-      Question{std::move(enrolment), std::move(done), steady_clock_ms() + patience_ms_});
+      Question{std::move(partitions_to_add), std::move(done), steady_clock_ms() + max_retry_ms_});
   peers_.loop().post([this, question = std::move(question)] { ask(question); });
 }
 
 void PartitionVerifier::ask(const std::shared_ptr<Question>& question) {
-  const Verification& asked = question->enrolment;
+  const AddPartitions& asked = question->partitions_to_add;
   const NodeId coordinator = peers_.coordinator_of(transaction_state_topic, asked.id);
   if (coordinator == peers_.self() || asked.id.empty()) {
     // That one waits for the markers of the transaction before.
-    local_.enrol(std::move(question->enrolment), std::move(question->done));
+    local_.add_partitions(std::move(question->partitions_to_add), std::move(question->done));
     return;
   }
   if (!coordinator.is_set()) {
@@ -101,7 +102,8 @@ void PartitionVerifier::ask(const std::shared_ptr<Question>& question) {
     return true;
   };
   outbox_->send(coordinator, {join, [this, question](const Result<Request::Response>& response) {
-                                on_answer(question, refusals_in(response, question->enrolment));
+                                on_answer(question,
+                                          refusals_in(response, question->partitions_to_add));
                               }});
 }
 
@@ -109,7 +111,8 @@ void PartitionVerifier::on_answer(const std::shared_ptr<Question>& question, Ref
   const bool is_ending = std::ranges::any_of(refusals, [](const auto& refusal) {
     return refusal.second.code == ErrorCode::concurrent_transactions;
   });
-  if (is_ending && question->enrolment.bumps_epoch && steady_clock_ms() < question->deadline_ms) {
+  if (is_ending && question->partitions_to_add.bumps_epoch &&
+      steady_clock_ms() < question->deadline_ms) {
     peers_.scheduler().after(retry_delay_ms_, [this, question] { ask(question); });
   } else {
     question->done(std::move(refusals));

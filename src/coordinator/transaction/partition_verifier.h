@@ -14,16 +14,16 @@ template <class Request> class Outbox;
 /// writing to here (KIP-890). Any thread may call it, and callbacks run on the coordinators' loop.
 class PartitionVerifier {
 public:
-  using Verification = TransactionCoordinator::Verification;
+  using AddPartitions = TransactionCoordinator::AddPartitions;
   using Refusals = TransactionCoordinator::Refusals;
 
   PartitionVerifier(const config::BrokerSettings& settings, Peers& peers,
                     TransactionCoordinator& local);
   ~PartitionVerifier();
 
-  /// As TransactionCoordinator::enrol. Only CONCURRENT_TRANSACTIONS is tried again, and briefly:
-  /// the producer retries after NETWORK_EXCEPTION and the codes of an absent coordinator.
-  void enrol(Verification enrolment, Callback<void(Refusals)> done);
+  /// As TransactionCoordinator::add_partitions. Only CONCURRENT_TRANSACTIONS is tried again, and
+  /// briefly: the producer retries after NETWORK_EXCEPTION and the codes of an absent coordinator.
+  void add_partitions(AddPartitions partitions_to_add, Callback<void(Refusals)> done);
 
 private:
   struct Question;
@@ -34,7 +34,7 @@ private:
   Peers& peers_;
   TransactionCoordinator& local_;
   const int64_t retry_delay_ms_;
-  const int64_t patience_ms_;
+  const int64_t max_retry_ms_;
   const std::unique_ptr<Outbox<protocol::AddPartitionsToTxnRequest>> outbox_;
 };
 

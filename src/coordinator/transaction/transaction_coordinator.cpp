@@ -7,16 +7,22 @@ namespace beck::coordinator {
 
 namespace {
 
-/// Sent when its last holder lets go. Unlike a Responder it keeps an outcome that is committed,
-/// even if the shard is then lost while it waits for markers.
-template <class Response> struct Answer {
-  Callback<void(Result<Response>)> send;
-  std::optional<Result<Response>> outcome;
-
-  explicit Answer(Callback<void(Result<Response>)> to) : send(std::move(to)) {}
-  Answer(const Answer&) = delete;
-  ~Answer() { send(std::move(outcome).value_or(Refusal::error())); }
-};
+/// Answers with `outcome` once that is committed, and the markers that it calls for are written or
+/// have been waited for. A committed outcome is sent even if the shard is lost during that wait.
+template <class Response>
+void reply_when_settled(TransactionShard& shard, const std::string& id, Result<Response> outcome,
+                        Responder<Response> responder, Effects& effects) {
+  const auto to = std::make_shared<Responder<Response>>(std::move(responder));
+  const Join join([to, outcome = std::move(outcome)]() mutable { to->send(std::move(outcome)); });
+  effects.confirms_leadership = true;
+  effects.replies.emplace_back(join.part([to](const Status& committed) {
+    if (!committed) {
+      to->fail(committed.error());
+    }
+  }));
+  shard.when_settled(id, effects, join.part());
+  join.close();
+}
 
 /// Longer than it takes to fence a dead follower, and shorter than clients wait for an answer.
 constexpr int64_t write_timeout_ms = 15'000;
@@ -28,15 +34,16 @@ TransactionCoordinator::TransactionCoordinator(const config::BrokerSettings& set
                                                Callback<Result<ProducerId>()> new_producer_id)
     : markers_(std::make_unique<MarkerSender>(peers, markers)),
       new_producer_id_(std::move(new_producer_id)),
-      max_timeout_ms_(settings.number("transaction.max.timeout.ms")),
+      max_timeout_ms_(settings.get(config::key::transaction_max_timeout_ms)),
       runtime_(
           protocol::transaction_state_topic,
           [host = static_cast<TransactionHost*>(this),
            limits =
                TransactionShard::Limits{
-                   settings.number("transactional.id.expiration.ms"),
-                   settings.number("transaction.remove.expired.transaction.cleanup.interval.ms"),
-                   settings.number("add.partitions.to.txn.retry.backoff.max.ms")}] {
+                   settings.get(config::key::transactional_id_expiration_ms),
+                   settings.get(
+                       config::key::transaction_remove_expired_transaction_cleanup_interval_ms),
+                   settings.get(config::key::add_partitions_to_txn_retry_backoff_max_ms)}] {
             return std::make_unique<TransactionShard>(limits, *host);
           },
           write_timeout_ms, peers.loop(), worker) {}
@@ -50,20 +57,18 @@ void TransactionCoordinator::run(const std::string& id, Callback<void(Result<Res
     done(Error{ErrorCode::invalid_request, "a transactional id cannot be empty"});
     return;
   }
-  auto act = [id, operate = std::move(operate),
-              answer = std::make_shared<Answer<Response>>(std::move(done))](
-                 TransactionShard& shard, Effects& effects) mutable {
-    effects.confirms_leadership = true;
-    effects.replies.emplace_back([answer, outcome = operate(shard, effects)]() mutable {
-      answer->outcome = std::move(outcome);
-    });
-    shard.when_settled(id, effects, [held = std::move(answer)](Effects&) {});
+  auto start = [id, operate = std::move(operate)](const Runtime::Context& context,
+                                                  Responder<Response> responder) mutable {
+    auto& shard = static_cast<TransactionShard&>(context.machine);
+    shard.when_settled(id, context.effects,
+                       [&shard, id, operate = std::move(operate),
+                        responder = std::move(responder)](const Result<Effects*>& then) mutable {
+                         then ? reply_when_settled<Response>(shard, id, operate(shard, **then),
+                                                             std::move(responder), **then)
+                              : responder.fail(then.error());
+                       });
   };
-  runtime_.submit(id, [id, act = std::move(act)](StateMachine& machine, Effects& effects) mutable {
-    auto& shard = static_cast<TransactionShard&>(machine);
-    shard.when_settled(id, effects,
-                       [&shard, act = std::move(act)](Effects& then) mutable { act(shard, then); });
-  });
+  runtime_.submit(id, Runtime::answering(Responder<Response>(std::move(done)), std::move(start)));
 }
 
 void TransactionCoordinator::initialize(const std::string& id, int32_t timeout_ms,
@@ -77,9 +82,10 @@ void TransactionCoordinator::initialize(const std::string& id, int32_t timeout_m
   });
 }
 
-void TransactionCoordinator::enrol(Verification enrolment, Callback<void(Refusals)> done) {
+void TransactionCoordinator::add_partitions(AddPartitions partitions_to_add,
+                                            Callback<void(Refusals)> done) {
   using Missing = std::set<TopicPartition>;
-  const auto asked = std::make_shared<const Verification>(std::move(enrolment));
+  const auto asked = std::make_shared<const AddPartitions>(std::move(partitions_to_add));
   auto answer = [asked, done = std::move(done)](const Result<Missing>& missing) {
     const Error absent{ErrorCode::transaction_abortable,
                        "the partition has not been added to the transaction"};
@@ -94,8 +100,8 @@ void TransactionCoordinator::enrol(Verification enrolment, Callback<void(Refusal
                  if (asked->only_verifies) {
                    return shard.verify(asked->id, asked->producer, asked->partitions);
                  }
-                 BECK_TRY(shard.enrol(asked->id, asked->producer, asked->partitions,
-                                      asked->bumps_epoch, effects));
+                 BECK_TRY(shard.add_partitions(asked->id, asked->producer, asked->partitions,
+                                               asked->bumps_epoch, effects));
                  return Missing();
                });
 }
@@ -113,20 +119,22 @@ void TransactionCoordinator::describe(const std::string& id,
 }
 
 void TransactionCoordinator::list(TransactionFilter filter,
-                                  Callback<void(Result<TransactionShard::Listed>)> on_shard) {
+                                  Callback<void(Result<TransactionShard::Listed>)> on_shard,
+                                  Task done) {
   runtime_.ask_all<TransactionShard::Listed>(
       [filter = std::make_shared<TransactionFilter>(std::move(filter))](StateMachine& shard) {
         return static_cast<TransactionShard&>(shard).list(*filter);
       },
-      std::move(on_shard));
+      std::move(on_shard), std::move(done));
 }
 
 void TransactionCoordinator::write_markers(MarkerOrder order) {
   auto report = [this, id = order.id, sender = order.shard](std::set<TopicPartition> failed) {
-    runtime_.submit(id, [id, sender, failed = std::move(failed)](StateMachine& shard,
-                                                                 Effects& effects) mutable {
-      if (!sender.expired()) {
-        static_cast<TransactionShard&>(shard).on_markers(id, std::move(failed), effects);
+    runtime_.submit(id, [id, sender, failed = std::move(failed)](
+                            const Result<Runtime::Context>& shard) mutable {
+      if (shard && !sender.expired()) {
+        static_cast<TransactionShard&>(shard->machine)
+            .on_markers(id, std::move(failed), shard->effects);
       }
     });
   };

@@ -18,7 +18,7 @@ public:
   using Refusals = std::map<TopicPartition, Error>;
 
   /// What a producer, or a partition's leader for it, asks about partitions.
-  struct Verification {
+  struct AddPartitions {
     std::string id;
     ProducerIdentity producer;
     std::set<TopicPartition> partitions;
@@ -41,13 +41,14 @@ public:
   // and again before it answers, so that a client seldom has to back off.
   void initialize(const std::string& id, int32_t timeout_ms,
                   std::optional<ProducerIdentity> claimed, Identified done);
-  void enrol(Verification enrolment, Callback<void(Refusals)> done);
+  void add_partitions(AddPartitions partitions_to_add, Callback<void(Refusals)> done);
   void end(const std::string& id, ProducerIdentity producer, bool commits, bool bumps_epoch,
            Identified done);
 
   void describe(const std::string& id, Callback<void(Result<TransactionShard::Described>)> done);
-  /// Calls `on_shard` for each shard, and then drops it.
-  void list(TransactionFilter filter, Callback<void(Result<TransactionShard::Listed>)> on_shard);
+  /// Calls `on_shard` for each shard, and then `done`.
+  void list(TransactionFilter filter, Callback<void(Result<TransactionShard::Listed>)> on_shard,
+            Task done);
 
 private:
   Result<ProducerId> new_producer_id() override { return new_producer_id_(); }

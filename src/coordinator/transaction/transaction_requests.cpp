@@ -81,9 +81,9 @@ TransactionShard::find_held_by(const std::string& id, ProducerIdentity producer)
   return &found->second;
 }
 
-Status TransactionShard::enrol(const std::string& id, ProducerIdentity producer,
-                               const std::set<TopicPartition>& partitions, bool bumps_epoch,
-                               Effects& effects) {
+Status TransactionShard::add_partitions(const std::string& id, ProducerIdentity producer,
+                                        const std::set<TopicPartition>& partitions,
+                                        bool bumps_epoch, Effects& effects) {
   BECK_ASSIGN(const auto missing, verify(id, producer, partitions));
   const Transaction& stored = entries_.at(id).stored;
   if (stored.state == State::ongoing && missing.empty()) {

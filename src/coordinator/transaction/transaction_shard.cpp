@@ -1,6 +1,6 @@
 #include "coordinator/transaction/transaction_shard.h"
 
-#include "coordinator/surroundings.h"
+#include "coordinator/cluster_context.h"
 #include "metadata/features.h"
 #include "protocol/records/transaction_records.h"
 
@@ -20,7 +20,7 @@ using State = Transaction::State;
 namespace timer {
 constexpr char timeout = 't';
 constexpr char markers = 'm';
-constexpr char patience = 'p';
+constexpr char marker_wait = 'p';
 constexpr char expiry = 'e';
 } // namespace timer
 
@@ -91,10 +91,10 @@ void TransactionShard::on_timer(const std::string& key, Effects& effects) {
     on_timeout(id, effects);
   } else if (key.front() == timer::markers && entry.stored.is_prepared()) {
     send_markers(id, effects);
-  } else if (key.front() == timer::patience && effects.steady_ms >= entry.patience_ends_ms) {
+  } else if (key.front() == timer::marker_wait && effects.steady_ms >= entry.wait_ends_ms) {
     stop_waiting(entry, effects);
-  } else if (key.front() == timer::patience && !entry.waiting.empty()) {
-    effects.wake_by(key, entry.patience_ends_ms);
+  } else if (key.front() == timer::marker_wait && !entry.waiting.empty()) {
+    effects.wake_by(key, entry.wait_ends_ms);
   }
 }
 
@@ -133,7 +133,7 @@ void TransactionShard::send_markers(const std::string& id, Effects& effects) {
                      effects.epoch.value, decided.bumps_epoch},
                     entry.unmarked,
                     lifetime_.watch()};
-  effects.sequels.emplace_back([host = host_, order = std::move(order)]() mutable {
+  effects.after_commit.emplace_back([host = host_, order = std::move(order)]() mutable {
     host->write_markers(std::move(order));
   });
 }
@@ -158,24 +158,31 @@ void TransactionShard::on_markers(const std::string& id, std::set<TopicPartition
   stop_waiting(entry, effects);
 }
 
-void TransactionShard::when_settled(const std::string& id, Effects& effects,
-                                    Callback<void(Effects&)> step) {
+void TransactionShard::when_settled(const std::string& id, Effects& effects, Step step) {
   const auto found = entries_.find(id);
   if (found == entries_.end() || !found->second.stored.is_prepared()) {
-    step(effects);
+    step(&effects);
     return;
   }
   Entry& entry = found->second;
   if (entry.waiting.empty()) {
-    entry.patience_ends_ms = effects.steady_ms + limits_.patience_ms;
-    effects.wake_by(timer::patience + id, entry.patience_ends_ms);
+    entry.wait_ends_ms = effects.steady_ms + limits_.marker_wait_ms;
+    effects.wake_by(timer::marker_wait + id, entry.wait_ends_ms);
   }
   entry.waiting.push_back(std::move(step));
 }
 
+void TransactionShard::on_unloaded(const Error& error) {
+  for (auto& [id, entry] : entries_) {
+    for (const Step& step : std::exchange(entry.waiting, {})) {
+      step(error);
+    }
+  }
+}
+
 void TransactionShard::stop_waiting(Entry& entry, Effects& effects) {
   for (const auto& step : std::exchange(entry.waiting, {})) {
-    step(effects);
+    step(&effects);
   }
 }
 

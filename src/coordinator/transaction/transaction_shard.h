@@ -41,8 +41,9 @@ public:
     int64_t id_lifetime_ms = 0;
     int64_t expiry_interval_ms = 0;
     /// How long when_settled() waits.
-    int64_t patience_ms = 0;
+    int64_t marker_wait_ms = 0;
   };
+  using Step = Callback<void(const Result<Effects*>&)>;
   using Listed = std::vector<protocol::ListTransactionsResponse::Transaction>;
   using Described = protocol::DescribeTransactionsResponse::Transaction;
 
@@ -52,6 +53,7 @@ public:
 
   Status apply(ByteView key, std::optional<ByteView> value) override;
   void on_loaded(Effects& effects) override;
+  void on_unloaded(const Error& error) override;
   void on_timer(const std::string& key, Effects& effects) override;
   std::string subject_of(const std::string& timer) const override { return timer.substr(1); }
 
@@ -62,8 +64,9 @@ public:
   Result<ProducerIdentity> initialize(const std::string& id, int32_t timeout_ms,
                                       std::optional<ProducerIdentity> claimed, Effects& effects);
   /// Adds partitions to the open transaction, or opens one.
-  Status enrol(const std::string& id, ProducerIdentity producer,
-               const std::set<TopicPartition>& partitions, bool bumps_epoch, Effects& effects);
+  Status add_partitions(const std::string& id, ProducerIdentity producer,
+                        const std::set<TopicPartition>& partitions, bool bumps_epoch,
+                        Effects& effects);
   /// Those of `partitions` that the open transaction lacks.
   Result<std::set<TopicPartition>> verify(const std::string& id, ProducerIdentity producer,
                                           std::set<TopicPartition> partitions) const;
@@ -74,8 +77,9 @@ public:
 
   // transaction_shard.cpp
 
-  /// Runs `step` once the id has no markers outstanding, which may be now, or once patience ends.
-  void when_settled(const std::string& id, Effects& effects, Callback<void(Effects&)> step);
+  /// Runs `step` once the id has no markers outstanding, which may be now, or after
+  /// Limits::marker_wait_ms. It gets an error if the shard is unloaded first.
+  void when_settled(const std::string& id, Effects& effects, Step step);
   /// Completes the transaction, or has the partitions that `failed` tried again later.
   void on_markers(const std::string& id, std::set<TopicPartition> failed, Effects& effects);
 
@@ -91,8 +95,8 @@ private:
     /// The partitions of a decided transaction that lack their marker.
     std::set<TopicPartition> unmarked;
     int64_t failed_rounds = 0;
-    std::vector<Callback<void(Effects&)>> waiting;
-    int64_t patience_ends_ms = 0;
+    std::vector<Step> waiting;
+    int64_t wait_ends_ms = 0;
   };
 
   /// Writes and applies the id's next record.

@@ -15,9 +15,9 @@ class TransactionShard;
 namespace beck::inspect {
 
 /// The directories, and what has been read of them so far.
-class Holdings {
+class DirectoryContents {
 public:
-  Holdings(Survey taken, OfflineCluster::Absence treatment);
+  DirectoryContents(Survey taken, OfflineCluster::Absence treatment);
 
   const Survey survey;
   const OfflineCluster::Absence absence;
@@ -50,6 +50,6 @@ private:
 
 /// Specialised for each request in offline_cluster.cpp's table, in the *_answers.cpp.
 template <class Request>
-Result<typename Request::Response> respond(Holdings& holdings, const Request& request);
+Result<typename Request::Response> respond(DirectoryContents& contents, const Request& request);
 
 } // namespace beck::inspect

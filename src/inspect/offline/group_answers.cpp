@@ -11,27 +11,28 @@ using coordinator::GroupShard;
 
 namespace {
 
-Shards<GroupShard> shards_of(Holdings& holdings) {
-  return {holdings, offsets_topic, holdings.group_shards,
+Shards<GroupShard> shards_of(DirectoryContents& contents) {
+  return {contents, offsets_topic, contents.group_shards,
           [] { return std::make_shared<GroupShard>(coordinator::GroupLimits()); }};
 }
 
-Result<const GroupShard*> groups_with(Holdings& holdings, const std::string& group) {
-  return shards_of(holdings).with("group", group);
+Result<const GroupShard*> groups_with(DirectoryContents& contents, const std::string& group) {
+  return shards_of(contents).with("group", group);
 }
 
 } // namespace
 
 template <>
-Result<FindCoordinatorResponse> respond(Holdings& holdings, const FindCoordinatorRequest& request) {
+Result<FindCoordinatorResponse> respond(DirectoryContents& contents,
+                                        const FindCoordinatorRequest& request) {
   FindCoordinatorResponse response;
-  const auto partitions = holdings.partitions_of(
+  const auto partitions = contents.partitions_of(
       request.key_type == coordinator_type::transaction ? transaction_state_topic : offsets_topic);
   for (const std::string& key : request.coordinator_keys) {
-    const NodeId node = holdings.server_of(
+    const NodeId node = contents.server_of(
         partitions.empty() ? metadata::PartitionState()
                            : partitions[coordinator::shard_of(key, partitions.size())]);
-    const auto& endpoints = holdings.image->brokers.at(node).end_points;
+    const auto& endpoints = contents.image->brokers.at(node).end_points;
     response.coordinators.push_back({key, node,
                                      endpoints.empty() ? "unknown" : endpoints.front().host,
                                      endpoints.empty() ? 0 : endpoints.front().port});
@@ -40,9 +41,10 @@ Result<FindCoordinatorResponse> respond(Holdings& holdings, const FindCoordinato
 }
 
 /// Whichever broker is asked has them all.
-template <> Result<ListGroupsResponse> respond(Holdings& holdings, const ListGroupsRequest&) {
+template <>
+Result<ListGroupsResponse> respond(DirectoryContents& contents, const ListGroupsRequest&) {
   ListGroupsResponse response;
-  BECK_ASSIGN(const auto shards, shards_of(holdings).all());
+  BECK_ASSIGN(const auto shards, shards_of(contents).all());
   for (const GroupShard* shard : shards) {
     std::ranges::move(shard->list({}), std::back_inserter(response.groups));
   }
@@ -50,10 +52,11 @@ template <> Result<ListGroupsResponse> respond(Holdings& holdings, const ListGro
 }
 
 template <>
-Result<DescribeGroupsResponse> respond(Holdings& holdings, const DescribeGroupsRequest& request) {
+Result<DescribeGroupsResponse> respond(DirectoryContents& contents,
+                                       const DescribeGroupsRequest& request) {
   DescribeGroupsResponse response;
   for (const std::string& id : request.groups) {
-    BECK_ASSIGN(const GroupShard* const shard, groups_with(holdings, id));
+    BECK_ASSIGN(const GroupShard* const shard, groups_with(contents, id));
     const auto group = shard->describe(id);
     response.groups.push_back(group ? *group
                                     : DescribeGroupsResponse::DescribedGroup{group.code(), {}, id});
@@ -62,12 +65,12 @@ Result<DescribeGroupsResponse> respond(Holdings& holdings, const DescribeGroupsR
 }
 
 template <>
-Result<ConsumerGroupDescribeResponse> respond(Holdings& holdings,
+Result<ConsumerGroupDescribeResponse> respond(DirectoryContents& contents,
                                               const ConsumerGroupDescribeRequest& request) {
   ConsumerGroupDescribeResponse response;
-  coordinator::Surroundings cluster(holdings.image, {});
+  coordinator::ClusterContext cluster(contents.image, {});
   for (const std::string& id : request.group_ids) {
-    BECK_ASSIGN(const GroupShard* const shard, groups_with(holdings, id));
+    BECK_ASSIGN(const GroupShard* const shard, groups_with(contents, id));
     if (const auto group = shard->consumer_group(id)) {
       response.groups.push_back((*group)->describe(cluster));
       continue;
@@ -82,11 +85,11 @@ Result<ConsumerGroupDescribeResponse> respond(Holdings& holdings,
 }
 
 template <>
-Result<StreamsGroupDescribeResponse> respond(Holdings& holdings,
+Result<StreamsGroupDescribeResponse> respond(DirectoryContents& contents,
                                              const StreamsGroupDescribeRequest& request) {
   StreamsGroupDescribeResponse response;
   for (const std::string& id : request.group_ids) {
-    BECK_ASSIGN(const GroupShard* const shard, groups_with(holdings, id));
+    BECK_ASSIGN(const GroupShard* const shard, groups_with(contents, id));
     const auto group = shard->streams_group(id);
     response.groups.push_back(
         group ? (*group)->describe()
@@ -96,10 +99,11 @@ Result<StreamsGroupDescribeResponse> respond(Holdings& holdings,
 }
 
 template <>
-Result<OffsetFetchResponse> respond(Holdings& holdings, const OffsetFetchRequest& request) {
+Result<OffsetFetchResponse> respond(DirectoryContents& contents,
+                                    const OffsetFetchRequest& request) {
   OffsetFetchResponse response;
   for (const OffsetFetchRequest::Group& group : request.groups) {
-    BECK_ASSIGN(const GroupShard* const shard, groups_with(holdings, group.group_id));
+    BECK_ASSIGN(const GroupShard* const shard, groups_with(contents, group.group_id));
     response.groups.push_back({group.group_id, shard->fetch(group)});
   }
   return response;

@@ -2,6 +2,7 @@
 #include "controller/decisions.h"
 #include "inspect/offline/answers.h"
 #include "metadata/config_description.h"
+#include "metadata/topic_description.h"
 #include "protocol/api/describe_client_quotas.h"
 #include "protocol/api/describe_topic_partitions.h"
 #include "protocol/api/describe_user_scram_credentials.h"
@@ -20,35 +21,32 @@ using namespace protocol;
 
 namespace {
 
-MetadataResponse::Topic describe_topic(const Holdings& holdings, const std::string& name) {
-  const metadata::Topic* topic = holdings.image->topics.find(name);
+MetadataResponse::Topic describe_topic(const DirectoryContents& contents, const std::string& name) {
+  const metadata::Topic* topic = contents.image->topics.find(name);
   if (topic == nullptr) {
     return {ErrorCode::unknown_topic_or_partition, name};
   }
-  MetadataResponse::Topic described{ErrorCode::none, name, topic->id, is_internal_topic(name)};
-  for (const metadata::PartitionState& state : topic->partitions) {
-    described.partitions.push_back(
-        {ErrorCode::none, static_cast<int32_t>(described.partitions.size()),
-         holdings.server_of(state), state.leader_epoch, state.replicas, state.in_sync});
-  }
-  return described;
+  return metadata::describe_topic(*topic, [&](const metadata::PartitionState& state) {
+    return metadata::Availability{contents.server_of(state)};
+  });
 }
 
 /// Only what has been set: beck has no table of the defaults of groups and of client metrics.
-broker::ConfigEntries other_settings(const Holdings& holdings, int8_t type, const std::string& name,
-                                     const config::BrokerSettings& settings) {
+metadata::ConfigEntries other_settings(const DirectoryContents& contents, int8_t type,
+                                       const std::string& name,
+                                       const config::BrokerSettings& settings) {
   const bool is_group = type == resource_type::group;
   const int8_t source =
       is_group ? config_source::dynamic_group : config_source::dynamic_client_metrics;
-  const auto& stored = holdings.survey.metadata.other_configs;
-  broker::ConfigEntries entries;
+  const auto& stored = contents.survey.metadata.other_configs;
+  metadata::ConfigEntries entries;
   for (const auto& [key, value] :
        stored.contains({type, name}) ? stored.at({type, name}) : Properties()) {
     entries.push_back({key, value, false, source, false, {{key, value, source}}});
     if (const config::Setting* fallback =
             is_group ? config::find_broker_setting("group." + key) : nullptr) {
       const auto inherited =
-          broker::entry_of(*fallback, settings.resolve(*fallback), false).synonyms;
+          metadata::entry_of(*fallback, settings.resolve(*fallback), false).synonyms;
       entries.back().synonyms.insert(entries.back().synonyms.end(), inherited.begin(),
                                      inherited.end());
     }
@@ -56,19 +54,19 @@ broker::ConfigEntries other_settings(const Holdings& holdings, int8_t type, cons
   return entries;
 }
 
-Result<broker::ConfigEntries> describe_settings(const Holdings& holdings, int8_t type,
-                                                const std::string& name) {
-  const metadata::ClusterImage& image = *holdings.image;
-  const NodeId own = holdings.survey.directories.front().node_id();
+Result<metadata::ConfigEntries> describe_settings(const DirectoryContents& contents, int8_t type,
+                                                  const std::string& name) {
+  const metadata::ClusterImage& image = *contents.image;
+  const NodeId own = contents.survey.directories.front().node_id();
   switch (type) {
   case resource_type::topic:
-    return broker::describe_topic_settings(image, image.settings_of(own, {}), name);
+    return metadata::describe_topic_settings(image, image.settings_of(own, {}), name);
   case resource_type::broker:
-    return broker::describe_broker_settings(
+    return metadata::describe_broker_settings(
         image.settings_of(NodeId(parse_number<int32_t>(name).value_or(-1)), {}), name.empty());
   case resource_type::group:
   case resource_type::client_metrics:
-    return other_settings(holdings, type, name, image.settings_of(own, {}));
+    return other_settings(contents, type, name, image.settings_of(own, {}));
   default:
     return failure(ErrorCode::invalid_request, "only a running broker has these");
   }
@@ -76,8 +74,9 @@ Result<broker::ConfigEntries> describe_settings(const Holdings& holdings, int8_t
 
 } // namespace
 
-template <> Result<MetadataResponse> respond(Holdings& holdings, const MetadataRequest& request) {
-  const metadata::ClusterImage& image = *holdings.image;
+template <>
+Result<MetadataResponse> respond(DirectoryContents& contents, const MetadataRequest& request) {
+  const metadata::ClusterImage& image = *contents.image;
   MetadataResponse response{.controller_id = image.brokers.begin()->first};
   for (const auto& [id, broker] : image.brokers) {
     const auto endpoint = broker.end_points.empty()
@@ -87,30 +86,28 @@ template <> Result<MetadataResponse> respond(Holdings& holdings, const MetadataR
   }
   if (request.topics) {
     for (const auto& topic : *request.topics) {
-      response.topics.push_back(describe_topic(holdings, topic.name.value_or("")));
+      response.topics.push_back(describe_topic(contents, topic.name.value_or("")));
     }
     return response;
   }
   for (const metadata::Topic* topic : image.all_topics()) {
-    response.topics.push_back(describe_topic(holdings, topic->name));
+    response.topics.push_back(describe_topic(contents, topic->name));
   }
   return response;
 }
 
 /// All on one page.
 template <>
-Result<DescribeTopicPartitionsResponse> respond(Holdings& holdings,
+Result<DescribeTopicPartitionsResponse> respond(DirectoryContents& contents,
                                                 const DescribeTopicPartitionsRequest& request) {
   DescribeTopicPartitionsResponse response;
   for (const auto& [name] : request.topics) {
-    if (const metadata::Topic* topic = holdings.image->topics.find(name)) {
+    if (const metadata::Topic* topic = contents.image->topics.find(name)) {
       response.topics.push_back({ErrorCode::none, name, topic->id, is_internal_topic(name)});
-      auto& partitions = response.topics.back().partitions;
-      for (const metadata::PartitionState& state : topic->partitions) {
-        partitions.push_back({ErrorCode::none, static_cast<int32_t>(partitions.size()),
-                              state.leader, state.leader_epoch, state.replicas, state.in_sync,
-                              state.eligible_leaders, state.last_known_eligible});
-      }
+      response.topics.back().partitions = metadata::describe_partitions(
+          *topic, 0, INT32_MAX, [](const metadata::PartitionState& state) {
+            return metadata::Availability{state.leader};
+          });
     }
   }
   return response;
@@ -118,22 +115,23 @@ Result<DescribeTopicPartitionsResponse> respond(Holdings& holdings,
 
 template <>
 Result<ListPartitionReassignmentsResponse>
-respond(Holdings& holdings, const ListPartitionReassignmentsRequest& request) {
-  return controller::decide({.image = *holdings.image, .sessions = {}}, request).response;
+respond(DirectoryContents& contents, const ListPartitionReassignmentsRequest& request) {
+  return controller::decide({.image = *contents.image, .sessions = {}}, request).response;
 }
 
 template <>
-Result<DescribeConfigsResponse> respond(Holdings& holdings, const DescribeConfigsRequest& request) {
-  return broker::describe_configs(request, [&](const DescribeConfigsRequest::Resource& resource) {
-    return describe_settings(holdings, resource.resource_type, resource.resource_name);
+Result<DescribeConfigsResponse> respond(DirectoryContents& contents,
+                                        const DescribeConfigsRequest& request) {
+  return metadata::describe_configs(request, [&](const DescribeConfigsRequest::Resource& resource) {
+    return describe_settings(contents, resource.resource_type, resource.resource_name);
   });
 }
 
 template <>
-Result<ListConfigResourcesResponse> respond(Holdings& holdings,
+Result<ListConfigResourcesResponse> respond(DirectoryContents& contents,
                                             const ListConfigResourcesRequest& request) {
   ListConfigResourcesResponse response;
-  for (const auto& [resource, settings] : holdings.survey.metadata.other_configs) {
+  for (const auto& [resource, settings] : contents.survey.metadata.other_configs) {
     if (std::ranges::count(request.resource_types, resource.first) > 0) {
       response.config_resources.push_back({resource.second, resource.first});
     }
@@ -142,20 +140,21 @@ Result<ListConfigResourcesResponse> respond(Holdings& holdings,
 }
 
 template <>
-Result<DescribeAclsResponse> respond(Holdings& holdings, const DescribeAclsRequest& request) {
-  return security::describe(*holdings.image->policies, request);
+Result<DescribeAclsResponse> respond(DirectoryContents& contents,
+                                     const DescribeAclsRequest& request) {
+  return security::describe(*contents.image->policies, request);
 }
 
 template <>
-Result<DescribeClientQuotasResponse> respond(Holdings& holdings,
+Result<DescribeClientQuotasResponse> respond(DirectoryContents& contents,
                                              const DescribeClientQuotasRequest& request) {
-  return security::describe(*holdings.image->policies, request);
+  return security::describe(*contents.image->policies, request);
 }
 
 template <>
 Result<DescribeUserScramCredentialsResponse>
-respond(Holdings& holdings, const DescribeUserScramCredentialsRequest& request) {
-  return security::describe(*holdings.image->policies, request);
+respond(DirectoryContents& contents, const DescribeUserScramCredentialsRequest& request) {
+  return security::describe(*contents.image->policies, request);
 }
 
 } // namespace beck::inspect

@@ -25,19 +25,20 @@ namespace {
 
 using namespace protocol;
 
-template <class Request> Result<Bytes> serve(Holdings& holdings, ByteView frame, Version version) {
+template <class Request>
+Result<Bytes> serve(DirectoryContents& contents, ByteView frame, Version version) {
   ByteReader in(frame);
   RequestHeader header;
   BECK_TRY(decode_into(header, request_header_version(Request::schema, version), in));
   BECK_ASSIGN(const Request request, decode<Request>(in.rest(), version));
-  BECK_ASSIGN(const auto response, respond(holdings, request));
+  BECK_ASSIGN(const auto response, respond(contents, request));
   BECK_ASSIGN(Outgoing out, encode_response(response, version, header.correlation_id));
   return std::move(out.bytes);
 }
 
 struct Api {
   int16_t key;
-  Result<Bytes> (*serve)(Holdings& holdings, ByteView frame, Version version);
+  Result<Bytes> (*serve)(DirectoryContents& contents, ByteView frame, Version version);
 };
 
 template <class Request> constexpr Api api{Request::schema.key, serve<Request>};
@@ -68,9 +69,9 @@ constexpr Api apis[] = {
     api<DescribeProducersRequest>,
 };
 
-class Responder final : public OfflineCluster {
+class DirectoryCluster final : public OfflineCluster {
 public:
-  Responder(Survey survey, Absence absence) : holdings_(std::move(survey), absence) {}
+  DirectoryCluster(Survey survey, Absence absence) : contents_(std::move(survey), absence) {}
 
   Result<Bytes> answer(ByteView request) override {
     ByteReader in(request);
@@ -79,21 +80,21 @@ public:
     if (found == std::end(apis)) {
       return failure("that needs a running broker; --data-dir only reads");
     }
-    auto response = found->serve(holdings_, request, in.read<Version>());
+    auto response = found->serve(contents_, request, in.read<Version>());
     // Without its code, since nothing here is worth trying again.
     return response ? std::move(response) : failure("{}", response.error().message);
   }
 
   std::vector<std::string> omissions() const override {
-    std::vector<std::string> all(holdings_.omissions.begin(), holdings_.omissions.end());
-    for (const auto& [name, log] : holdings_.open_logs()) {
+    std::vector<std::string> all(contents_.omissions.begin(), contents_.omissions.end());
+    for (const auto& [name, log] : contents_.open_logs()) {
       all.insert(all.end(), log.damage().begin(), log.damage().end());
     }
     return all;
   }
 
 private:
-  Holdings holdings_;
+  DirectoryContents contents_;
 };
 
 } // namespace
@@ -101,7 +102,7 @@ private:
 Result<std::shared_ptr<OfflineCluster>>
 OfflineCluster::open(const std::vector<std::string>& directories, Absence absence) {
   BECK_ASSIGN(Survey survey, Survey::take(directories));
-  return std::make_shared<Responder>(std::move(survey), absence);
+  return std::make_shared<DirectoryCluster>(std::move(survey), absence);
 }
 
 } // namespace beck::inspect

@@ -4,6 +4,7 @@
 #include "protocol/api/list_offsets.h"
 #include "protocol/constants.h"
 #include "record/batch_builder.h"
+#include "storage/list_offsets.h"
 
 #include <algorithm>
 
@@ -17,19 +18,19 @@ Result<Offset> visible_end(StoredLog& log, int8_t isolation_level) {
   return isolation_level == isolation::read_committed ? log.stable_offset() : log.end_offset();
 }
 
-Result<storage::TimedOffset> look_up(Holdings& holdings, const TopicPartition& name, int64_t query,
-                                     int8_t isolation_level) {
-  BECK_ASSIGN(StoredLog* const log, holdings.log_of(name));
+Result<storage::TimedOffset> look_up(DirectoryContents& contents, const TopicPartition& name,
+                                     int64_t query, int8_t isolation_level) {
+  BECK_ASSIGN(StoredLog* const log, contents.log_of(name));
   if (log == nullptr) {
     return storage::TimedOffset{
-        .offset = holdings.absence == OfflineCluster::Absence::no_records ? Offset(0) : Offset()};
+        .offset = contents.absence == OfflineCluster::Absence::no_records ? Offset(0) : Offset()};
   }
   if (query == offset_query::earliest || query == offset_query::earliest_local) {
     return storage::TimedOffset{.offset = log->start_offset()};
   }
   BECK_ASSIGN(const Offset end, visible_end(*log, isolation_level));
   if (query == offset_query::latest) {
-    holdings.check_is_committed(*log, end);
+    contents.check_is_committed(*log, end);
     return storage::TimedOffset{.offset = end};
   }
   if (query == offset_query::max_timestamp) {
@@ -42,7 +43,7 @@ Result<storage::TimedOffset> look_up(Holdings& holdings, const TopicPartition& n
   BECK_ASSIGN(const storage::TimedOffset found,
               query < 0 ? Result<storage::TimedOffset>(storage::TimedOffset())
                         : log->find_time(query));
-  holdings.check_is_committed(*log, found.offset + 1);
+  contents.check_is_committed(*log, found.offset + 1);
   return found.offset < end ? found : storage::TimedOffset();
 }
 
@@ -86,36 +87,38 @@ Status read(StoredLog& log, Offset from, int64_t max_bytes, int8_t isolation_lev
 } // namespace
 
 template <>
-Result<ListOffsetsResponse> respond(Holdings& holdings, const ListOffsetsRequest& request) {
-  ListOffsetsResponse response;
-  for (const auto& topic : request.topics) {
-    response.topics.push_back({topic.name});
-    for (const auto& wanted : topic.partitions) {
-      BECK_ASSIGN(const auto found, look_up(holdings, {topic.name, wanted.partition_index},
-                                            wanted.timestamp, request.isolation_level));
-      response.topics.back().partitions.push_back(
-          {wanted.partition_index, ErrorCode::none, found.timestamp, found.offset, found.epoch});
-    }
-  }
+Result<ListOffsetsResponse> respond(DirectoryContents& contents,
+                                    const ListOffsetsRequest& request) {
+  // An error code alone would not tell the user which file cannot be read.
+  Status outcome;
+  auto response = storage::list_offsets(request, [&](const std::string& topic, const auto& wanted) {
+    auto found = outcome ? look_up(contents, {topic, wanted.partition_index}, wanted.timestamp,
+                                   request.isolation_level)
+                         : outcome.error();
+    outcome = found ? Status() : found.error();
+    return found;
+  });
+  BECK_TRY(outcome);
   return response;
 }
 
-template <> Result<FetchResponse> respond(Holdings& holdings, const FetchRequest& request) {
+template <>
+Result<FetchResponse> respond(DirectoryContents& contents, const FetchRequest& request) {
   FetchResponse response;
-  holdings.fetched.clear();
+  contents.fetched.clear();
   int64_t room = std::max(request.max_bytes, 1);
   for (const auto& topic : request.topics) {
-    const std::string* named = holdings.image->topic_names.find(topic.topic_id);
+    const std::string* named = contents.image->topic_names.find(topic.topic_id);
     const std::string& name = named != nullptr ? *named : topic.topic;
     response.responses.push_back({.topic = name, .topic_id = topic.topic_id});
     for (const auto& wanted : topic.partitions) {
       auto& data = response.responses.back().partitions.emplace_back();
       data.partition_index = wanted.partition;
-      BECK_ASSIGN(StoredLog* const log, holdings.log_of({name, wanted.partition}));
+      BECK_ASSIGN(StoredLog* const log, contents.log_of({name, wanted.partition}));
       if (log != nullptr) {
         const int64_t max_bytes = std::min<int64_t>(room, std::max(wanted.partition_max_bytes, 1));
         BECK_TRY(read(*log, wanted.fetch_offset, max_bytes, request.isolation_level,
-                      holdings.fetched.emplace_back(), data));
+                      contents.fetched.emplace_back(), data));
         room -= data.records.size();
       }
     }

@@ -12,14 +12,14 @@ public:
   using Loaded = std::map<int32_t, std::shared_ptr<const Machine>>;
   using Make = std::shared_ptr<Machine> (*)();
 
-  /// `loaded` is among the holdings.
-  Shards(Holdings& holdings, std::string_view topic, Loaded& loaded, Make make)
-      : holdings_(holdings), topic_(topic), loaded_(loaded), make_(make) {}
+  /// `loaded` is among the contents.
+  Shards(DirectoryContents& contents, std::string_view topic, Loaded& loaded, Make make)
+      : contents_(contents), topic_(topic), loaded_(loaded), make_(make) {}
 
   /// Those that some directory has.
   Result<std::vector<const Machine*>> all() {
     std::vector<const Machine*> found;
-    for (int32_t index = 0; index < std::ssize(holdings_.partitions_of(topic_)); ++index) {
+    for (int32_t index = 0; index < std::ssize(contents_.partitions_of(topic_)); ++index) {
       BECK_ASSIGN(const Machine* const shard, at(index));
       if (shard != nullptr) {
         found.push_back(shard);
@@ -31,7 +31,7 @@ public:
   /// `noun` is what the error calls the key.
   Result<const Machine*> with(std::string_view noun, const std::string& key) {
     static const auto none = make_();
-    const size_t count = holdings_.partitions_of(topic_).size();
+    const size_t count = contents_.partitions_of(topic_).size();
     if (count == 0) {
       return none.get();
     }
@@ -47,10 +47,10 @@ private:
   /// Null if no directory has the partition.
   Result<const Machine*> at(int32_t index) {
     if (!loaded_.contains(index)) {
-      BECK_ASSIGN(StoredLog* const log, holdings_.log_of({std::string(topic_), index}));
+      BECK_ASSIGN(StoredLog* const log, contents_.log_of({std::string(topic_), index}));
       const auto machine = log != nullptr ? make_() : nullptr;
       if (log != nullptr) {
-        holdings_.check_is_committed(*log, log->end_offset());
+        contents_.check_is_committed(*log, log->end_offset());
         BECK_TRY(replay_shard(*log, *machine));
       }
       loaded_[index] = machine;
@@ -58,7 +58,7 @@ private:
     return loaded_[index].get();
   }
 
-  Holdings& holdings_;
+  DirectoryContents& contents_;
   const std::string_view topic_;
   Loaded& loaded_;
   const Make make_;

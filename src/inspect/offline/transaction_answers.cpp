@@ -11,16 +11,16 @@ using coordinator::TransactionShard;
 
 namespace {
 
-Shards<TransactionShard> transaction_shards_of(Holdings& holdings) {
-  return {holdings, transaction_state_topic, holdings.transaction_shards,
+Shards<TransactionShard> transaction_shards_of(DirectoryContents& contents) {
+  return {contents, transaction_state_topic, contents.transaction_shards,
           [] { return std::make_shared<TransactionShard>(); }};
 }
 
 /// None if no directory has the partition.
-Result<std::vector<DescribeProducersResponse::Producer>> producers_of(Holdings& holdings,
+Result<std::vector<DescribeProducersResponse::Producer>> producers_of(DirectoryContents& contents,
                                                                       const TopicPartition& name) {
   std::vector<DescribeProducersResponse::Producer> producers;
-  BECK_ASSIGN(StoredLog* const log, holdings.log_of(name));
+  BECK_ASSIGN(StoredLog* const log, contents.log_of(name));
   if (log == nullptr) {
     return producers;
   }
@@ -36,14 +36,14 @@ Result<std::vector<DescribeProducersResponse::Producer>> producers_of(Holdings& 
 
 /// Whichever broker is asked has them all.
 template <>
-Result<ListTransactionsResponse> respond(Holdings& holdings,
+Result<ListTransactionsResponse> respond(DirectoryContents& contents,
                                          const ListTransactionsRequest& request) {
   const auto filter = coordinator::TransactionFilter::from(request, wall_clock_ms());
   if (!filter) {
     return ListTransactionsResponse{.error_code = filter.code()};
   }
   ListTransactionsResponse response{.unknown_state_filters = filter->unknown_states()};
-  BECK_ASSIGN(const auto shards, transaction_shards_of(holdings).all());
+  BECK_ASSIGN(const auto shards, transaction_shards_of(contents).all());
   for (const TransactionShard* shard : shards) {
     std::ranges::move(shard->list(*filter), std::back_inserter(response.transaction_states));
   }
@@ -51,25 +51,25 @@ Result<ListTransactionsResponse> respond(Holdings& holdings,
 }
 
 template <>
-Result<DescribeTransactionsResponse> respond(Holdings& holdings,
+Result<DescribeTransactionsResponse> respond(DirectoryContents& contents,
                                              const DescribeTransactionsRequest& request) {
   DescribeTransactionsResponse response;
   for (const std::string& id : request.transactional_ids) {
     BECK_ASSIGN(const TransactionShard* const shard,
-                transaction_shards_of(holdings).with("transactional id", id));
+                transaction_shards_of(contents).with("transactional id", id));
     response.transaction_states.push_back(shard->describe(id));
   }
   return response;
 }
 
 template <>
-Result<DescribeProducersResponse> respond(Holdings& holdings,
+Result<DescribeProducersResponse> respond(DirectoryContents& contents,
                                           const DescribeProducersRequest& request) {
   DescribeProducersResponse response;
   for (const TopicIndexes& topic : request.topics) {
     response.topics.push_back({topic.name});
     for (const int32_t index : topic.partition_indexes) {
-      BECK_ASSIGN(auto producers, producers_of(holdings, {topic.name, index}));
+      BECK_ASSIGN(auto producers, producers_of(contents, {topic.name, index}));
       response.topics.back().partitions.push_back(
           {.partition_index = index, .active_producers = std::move(producers)});
     }

@@ -186,14 +186,15 @@ TEST_CASE("markers do not wait for a silent broker once it is fenced, and follow
   CHECK(bench.other.requests.size() == 1);
 }
 
-TEST_CASE("an enrolment outwaits the transaction before, and takes no silence for consent") {
+TEST_CASE("adding a partition outwaits the transaction before, and takes no silence for consent") {
   Bench<AddPartitionsToTxnRequest> bench;
   GroupCoordinator groups(bench.settings, bench.loop, bench.loop);
   TransactionCoordinator local(bench.settings, bench.peers, bench.loop, MarkerWriter(groups), {});
   PartitionVerifier verifier(bench.settings, bench.peers, local);
   std::optional<PartitionVerifier::Refusals> refusals;
-  verifier.enrol({"x", {ProducerId(1), ProducerEpoch(0)}, {{"t", 0}, {"t", 1}}, false, true},
-                 [&](PartitionVerifier::Refusals given) { refusals = std::move(given); });
+  verifier.add_partitions(
+      {"x", {ProducerId(1), ProducerEpoch(0)}, {{"t", 0}, {"t", 1}}, false, true},
+      [&](PartitionVerifier::Refusals given) { refusals = std::move(given); });
   size_t index = 0;
   for (const ErrorCode code : {ErrorCode::concurrent_transactions, ErrorCode::none}) {
     CHECK(!bench.await_request(index).transactions.at(0).verify_only);

@@ -1,5 +1,6 @@
 #include "coordinator/runtime.h"
 #include "metadata/image_builder.h"
+#include "replica/cluster_view.h"
 #include "replica/flusher.h"
 #include "support/logs.h"
 #include "support/turning.h"
@@ -32,7 +33,7 @@ using Answer = std::shared_ptr<std::optional<Result<Bytes>>>;
 class Bench {
 public:
   int loads = 0;
-  int sequels = 0;
+  int after_commit = 0;
 
   explicit Bench(int64_t write_timeout_ms = 600'000)
       : runtime_(
@@ -75,7 +76,7 @@ public:
     return ask(key, [=, this](Table& table, Effects& effects) {
       effects.records.push_back({key, value, acts_at_once});
       effects.is_revocable = !acts_at_once;
-      effects.sequels.emplace_back([this] { ++sequels; });
+      effects.after_commit.emplace_back([this] { ++after_commit; });
       must(acts_at_once ? table.apply(key, value) : Status());
       return value;
     });
@@ -100,10 +101,11 @@ private:
   Answer ask(const Bytes& key, auto operate) {
     const Answer answer = std::make_shared<Answer::element_type>();
     Responder<Bytes> responder([answer](Result<Bytes> given) { *answer = std::move(given); });
-    runtime_.submit(key, [operate, responder = std::move(responder)](StateMachine& machine,
-                                                                     Effects& effects) mutable {
-      effects.reply(responder, operate(static_cast<Table&>(machine), effects));
-    });
+    runtime_.submit(
+        key, Runtime::answering(std::move(responder), [operate](const Runtime::Context& shard,
+                                                                Responder<Bytes> to) {
+          shard.effects.reply(to, operate(static_cast<Table&>(shard.machine), shard.effects));
+        }));
     return answer;
   }
 
@@ -142,9 +144,9 @@ TEST_CASE("a coordinator has many writes under way, and answers each once it is 
 TEST_CASE("a coordinator's write that times out is still followed up once it is replicated") {
   Bench bench(1);
   CHECK(bench.await(bench.put("a", "1")).code() == ErrorCode::coordinator_not_available);
-  CHECK(bench.sequels == 0);
+  CHECK(bench.after_commit == 0);
   bench.replicate(1);
-  bench.turn_until([&] { return bench.sequels == 1; });
+  bench.turn_until([&] { return bench.after_commit == 1; });
   CHECK(must(bench.await(bench.get("a"))) == "1");
   CHECK(bench.loads == 1);
 }
@@ -161,7 +163,7 @@ TEST_CASE("a coordinator in a new epoch tells nothing of its log until that is r
   CHECK(!read->has_value());
   bench.replicate(1);
   CHECK(must(bench.await(read)) == "1");
-  CHECK(bench.sequels == 0);
+  CHECK(bench.after_commit == 0);
 }
 
 TEST_CASE("a coordinator that no longer leads sends its clients away") {

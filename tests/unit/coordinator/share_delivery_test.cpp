@@ -55,6 +55,9 @@ public:
     publish();
   }
 
+  /// That of every fetch.
+  std::optional<Lifetime> connection{std::in_place};
+
   Answer open(const std::string& member, int32_t max_wait_ms = 0) {
     const Answer answer = std::make_shared<Answer::element_type>();
     delivery_.fetch(
@@ -63,7 +66,7 @@ public:
          .max_wait_ms = max_wait_ms,
          .max_records = 10,
          .topics = {{topic_id, {{0}}}}},
-        1, [](const auto&, Uuid) { return Status(); },
+        {1, connection->watch()}, [](const auto&, Uuid) { return Status(); },
         [answer](const auto& response) { *answer = response; });
     return answer;
   }

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int32_t timeout_ms = 10'000;
 constexpr TransactionShard::Limits limits{
-    .id_lifetime_ms = 100'000, .expiry_interval_ms = 1000, .patience_ms = 100};
+    .id_lifetime_ms = 100'000, .expiry_interval_ms = 1000, .marker_wait_ms = 100};
 
 struct Host final : TransactionHost {
   std::vector<MarkerOrder> orders;
@@ -40,9 +40,9 @@ struct Coordinator {
       return bench.shard->initialize("x", timeout_ms, claimed, effects);
     });
   }
-  Status enrol(ProducerIdentity producer) {
+  Status add_partitions(ProducerIdentity producer) {
     return bench.ask([&](Effects& effects) {
-      return bench.shard->enrol("x", producer, {first, second}, true, effects);
+      return bench.shard->add_partitions("x", producer, {first, second}, true, effects);
     });
   }
   Result<ProducerIdentity> end(ProducerIdentity producer, bool commits) {
@@ -74,7 +74,7 @@ struct Coordinator {
 TEST_CASE_FIXTURE(Coordinator,
                   "a decided transaction completes after a crash, and its producer can ask again") {
   const ProducerIdentity producer = must(initialize());
-  must(enrol(producer));
+  must(add_partitions(producer));
   const ProducerIdentity next = must(end(producer, true));
   const MarkerOrder lost = take_order();
   bench.reload();
@@ -92,48 +92,49 @@ TEST_CASE_FIXTURE(Coordinator,
 TEST_CASE_FIXTURE(Coordinator,
                   "only the markers that failed are tried again, and nobody waits for them long") {
   const ProducerIdentity producer = must(initialize());
-  must(enrol(producer));
+  must(add_partitions(producer));
   const ProducerIdentity next = must(end(producer, true));
   int answers = 0;
   const auto wait = [&] {
     bench.run([&](Effects& effects) {
-      bench.shard->when_settled("x", effects, [&](Effects&) { ++answers; });
+      bench.shard->when_settled(
+          "x", effects, [&](const Result<Effects*>& settled) { answers += settled ? 1 : 0; });
     });
   };
   wait();
   write_markers({second});
   CHECK(answers == 0);
-  bench.pass(limits.patience_ms);
+  bench.pass(limits.marker_wait_ms);
   CHECK(answers == 1);
-  CHECK(enrol(next).code() == ErrorCode::concurrent_transactions);
+  CHECK(add_partitions(next).code() == ErrorCode::concurrent_transactions);
   wait();
   CHECK(write_markers().partitions == std::set{second});
   CHECK(answers == 2);
-  CHECK(enrol(next));
+  CHECK(add_partitions(next));
 }
 
 TEST_CASE_FIXTURE(Coordinator,
                   "a timeout counts from the transaction's own start, across a restart") {
   ProducerIdentity producer = must(initialize());
-  must(enrol(producer));
+  must(add_partitions(producer));
   bench.pass(timeout_ms / 2);
   producer = must(end(producer, true));
   write_markers();
-  must(enrol(producer));
+  must(add_partitions(producer));
   bench.pass(timeout_ms / 2 + 1);
   bench.reload();
   bench.pass(timeout_ms / 2 - 2);
   CHECK(state() == "Ongoing");
   bench.pass(1);
   CHECK_FALSE(write_markers().marker.commits);
-  CHECK(enrol(producer).code() == ErrorCode::producer_fenced);
+  CHECK(add_partitions(producer).code() == ErrorCode::producer_fenced);
 }
 
 TEST_CASE_FIXTURE(Coordinator,
                   "below transaction.version 2 a fence raises the epoch, in the older record") {
   bench.set_feature("transaction.version", 0);
   const ProducerIdentity producer = must(initialize());
-  must(enrol(producer));
+  must(add_partitions(producer));
   CHECK(initialize().code() == ErrorCode::concurrent_transactions);
   const MarkerOrder order = write_markers();
   CHECK(order.marker.producer_epoch == producer.epoch.next());
@@ -144,7 +145,7 @@ TEST_CASE_FIXTURE(Coordinator,
 
 TEST_CASE_FIXTURE(Coordinator, "an id expires when unused, but never in a transaction") {
   const ProducerIdentity producer = must(initialize());
-  must(enrol(producer));
+  must(add_partitions(producer));
   const ProducerIdentity next = must(end(producer, false));
   bench.pass(2 * limits.id_lifetime_ms);
   write_markers();
@@ -152,22 +153,22 @@ TEST_CASE_FIXTURE(Coordinator, "an id expires when unused, but never in a transa
   CHECK(state() == "CompleteAbort");
   bench.pass(limits.expiry_interval_ms);
   bench.reload();
-  CHECK(enrol(next).code() == ErrorCode::invalid_producer_id_mapping);
+  CHECK(add_partitions(next).code() == ErrorCode::invalid_producer_id_mapping);
 }
 
 TEST_CASE_FIXTURE(Coordinator, "the commit of the last epoch brings a new producer id") {
   const ProducerIdentity old = start_in_last_epoch();
-  must(enrol(old));
+  must(add_partitions(old));
   const ProducerIdentity next = must(end(old, true));
   CHECK(next == ProducerIdentity{ProducerId(100), ProducerEpoch(0)});
-  CHECK(enrol(next).code() == ErrorCode::concurrent_transactions);
+  CHECK(add_partitions(next).code() == ErrorCode::concurrent_transactions);
   const MarkerOrder order = write_markers();
   CHECK(order.marker.producer_id == old.id);
   CHECK(order.marker.producer_epoch.value == INT16_MAX);
   bench.compact();
   bench.reload();
   CHECK(must(end(old, true)) == next);
-  CHECK(enrol(next));
+  CHECK(add_partitions(next));
 }
 
 TEST_CASE_FIXTURE(Coordinator, "a producer that asks twice in the last epoch gets one new id") {
@@ -178,7 +179,7 @@ TEST_CASE_FIXTURE(Coordinator, "a producer that asks twice in the last epoch get
 }
 
 TEST_CASE_FIXTURE(Coordinator, "a timeout in the last epoch waits for an id to be had") {
-  must(enrol(start_in_last_epoch()));
+  must(add_partitions(start_in_last_epoch()));
   host.has_ids = false;
   bench.pass(2 * int64_t{timeout_ms});
   CHECK(state() == "Ongoing");

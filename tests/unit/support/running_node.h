@@ -31,7 +31,7 @@ public:
                      {"log.dirs", scratch_.path()},
                      {"num.network.threads", "3"},
                      {"offsets.topic.num.partitions", "2"}});
-    node_ = must(broker::Node::start(must(config::NodeConfig::from(settings)), disk));
+    node_ = must(node::Node::start(must(config::NodeConfig::from(settings)), disk));
     must(node_->create_topic("t", 1));
     outcome_ = std::async(std::launch::async, [this] { return node_->run(); });
   }
@@ -44,7 +44,7 @@ public:
 
 private:
   ScratchDirectory scratch_;
-  std::unique_ptr<broker::Node> node_;
+  std::unique_ptr<node::Node> node_;
   std::future<Status> outcome_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "coordinator/cluster_context.h"
 #include "coordinator/state_machine.h"
-#include "coordinator/surroundings.h"
 #include "metadata/image_builder.h"
 #include "support/fixtures.h"
 
@@ -14,7 +14,7 @@ template <class Shard> class ShardBench {
 public:
   std::unique_ptr<Shard> shard;
   std::vector<coordinator::Record> log;
-  std::optional<coordinator::Surroundings> cluster;
+  std::optional<coordinator::ClusterContext> cluster;
   int64_t now_ms = 1;
 
   explicit ShardBench(Callback<std::unique_ptr<Shard>()> make, Properties settings = {})
@@ -76,11 +76,11 @@ public:
       const auto timer = timers_.try_emplace(key, deadline_ms).first;
       timer->second = std::min(timer->second, deadline_ms);
     }
-    for (const Task& sequel : effects.sequels) {
-      sequel();
+    for (const Task& task : effects.after_commit) {
+      task();
     }
-    for (const Task& reply : effects.replies) {
-      reply();
+    for (const auto& reply : effects.replies) {
+      reply({});
     }
   }
 

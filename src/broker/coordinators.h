@@ -1,6 +1,5 @@
 #pragma once
 
-#include "broker/auto_creation.h"
 #include "coordinator/group/group_coordinator.h"
 #include "coordinator/log_ends.h"
 #include "coordinator/peers.h"
@@ -34,7 +33,6 @@ struct Coordinators {
   coordinator::ShareDelivery share_delivery;
   coordinator::TransactionCoordinator transactions;
   coordinator::PartitionVerifier verifier;
-  AutoCreation auto_creation;
 };
 
 } // namespace beck::broker

@@ -7,7 +7,7 @@
 
 namespace beck::inspect {
 
-Holdings::Holdings(Survey taken, OfflineCluster::Absence treatment)
+DirectoryContents::DirectoryContents(Survey taken, OfflineCluster::Absence treatment)
     : survey(std::move(taken)), absence(treatment) {
   if (survey.metadata.path.empty()) {
     log_warning("no directory has the metadata log, so topics are known only by their directories; "
@@ -43,17 +43,18 @@ Holdings::Holdings(Survey taken, OfflineCluster::Absence treatment)
   image = builder.publish();
 }
 
-bool Holdings::is_readable(const Replica& replica) const {
+bool DirectoryContents::is_readable(const Replica& replica) const {
   return replica.topic != nullptr || (!survey.has_whole_metadata() && !replica.is_metadata_log());
 }
 
-std::span<const metadata::PartitionState> Holdings::partitions_of(std::string_view topic) const {
+std::span<const metadata::PartitionState>
+DirectoryContents::partitions_of(std::string_view topic) const {
   const metadata::Topic* found = image->topics.find(topic);
   return found != nullptr ? std::span(found->partitions)
                           : std::span<const metadata::PartitionState>();
 }
 
-NodeId Holdings::server_of(const metadata::PartitionState& state) const {
+NodeId DirectoryContents::server_of(const metadata::PartitionState& state) const {
   for (const NodeId node :
        {state.leader, state.replicas.empty() ? NodeId() : state.replicas.front()}) {
     if (image->brokers.contains(node)) {
@@ -63,7 +64,7 @@ NodeId Holdings::server_of(const metadata::PartitionState& state) const {
   return image->brokers.begin()->first;
 }
 
-Result<StoredLog*> Holdings::log_of(const TopicPartition& name) {
+Result<StoredLog*> DirectoryContents::log_of(const TopicPartition& name) {
   if (const auto known = logs_.find(name); known != logs_.end()) {
     return &known->second;
   }
@@ -103,7 +104,7 @@ Result<StoredLog*> Holdings::log_of(const TopicPartition& name) {
   return static_cast<StoredLog*>(nullptr);
 }
 
-void Holdings::check_is_committed(const StoredLog& log, Offset end) {
+void DirectoryContents::check_is_committed(const StoredLog& log, Offset end) {
   const TopicPartition& name = log.replica().name;
   if (end > log.high_watermark() && warned_.insert(name).second) {
     log_warning("offsets {} to {} of {} are past its last known high watermark, and may never have "

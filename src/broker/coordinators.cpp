@@ -1,4 +1,4 @@
-#include "broker/lifecycle/coordinators.h"
+#include "broker/coordinators.h"
 
 namespace beck::broker {
 
@@ -12,7 +12,7 @@ Coordinators::Coordinators(NodeId self, const config::BrokerSettings& settings,
       share_delivery(self, threads.loop, threads.workers, share_persister),
       transactions(settings, peers, threads.shard_loader, coordinator::MarkerWriter(groups),
                    std::move(new_producer_id)),
-      verifier(settings, peers, transactions), auto_creation(threads.loop, peers.scheduler()) {}
+      verifier(settings, peers, transactions) {}
 
 void Coordinators::follow(const replica::ClusterView& earlier,
                           const std::shared_ptr<const replica::ClusterView>& view) {

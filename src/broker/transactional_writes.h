@@ -1,9 +1,12 @@
 #pragma once
 
-#include "broker/services.h"
 #include "replica/partition.h"
 
 // What Produce and TxnOffsetCommit do before they write in a transaction (KIP-890).
+
+namespace beck::coordinator {
+class PartitionVerifier;
+}
 
 namespace beck::broker {
 
@@ -13,18 +16,18 @@ public:
   /// What the version of the request says of its client.
   enum class Flow : uint8_t {
     /// It has added the partitions itself.
-    explicit_enrolment,
+    explicit_add,
     /// The same, and it knows TRANSACTION_ABORTABLE.
     abortable,
-    /// Writing enrols them.
-    implicit_enrolment,
+    /// Writing adds them to the transaction.
+    implicit_add,
   };
 
   static constexpr Flow flow_of(int16_t version, int16_t abortable_since, int16_t implicit_since) {
     if (version >= implicit_since) {
-      return Flow::implicit_enrolment;
+      return Flow::implicit_add;
     }
-    return version >= abortable_since ? Flow::abortable : Flow::explicit_enrolment;
+    return version >= abortable_since ? Flow::abortable : Flow::explicit_add;
   }
 
   TransactionalWrites(std::string transactional_id, Flow flow)
@@ -33,10 +36,10 @@ public:
   /// Notes a write. All must be by one producer, or all are refused.
   void add(replica::Partition& partition, ProducerId producer, ProducerEpoch epoch,
            int32_t base_sequence);
-  /// Whether any is the transaction's first in its partition, so that ask() must come next.
+  /// Whether any is the transaction's first in its partition, so that verify() must come next.
   bool needs_coordinator(const config::BrokerSettings& settings) const;
   /// Calls `done` on another thread. This must last until then.
-  void ask(Services& services, Task done);
+  void verify(coordinator::PartitionVerifier& verifier, Task done);
 
   /// What to append with, or the coordinator's refusal in a code that the client knows.
   Result<replica::Ticket> ticket_for(const replica::Partition& partition) const;

@@ -18,9 +18,10 @@ struct PartitionId {
 using PartitionSet = std::set<PartitionId>;
 
 /// What the coordinators know of the cluster at one moment. It belongs to their loop.
-class Surroundings {
+class ClusterContext {
 public:
-  Surroundings(std::shared_ptr<const metadata::ClusterImage> image, config::BrokerSettings settings)
+  ClusterContext(std::shared_ptr<const metadata::ClusterImage> image,
+                 config::BrokerSettings settings)
       : image_(std::move(image)), settings_(std::move(settings)) {}
 
   const metadata::ClusterImage& image() const { return *image_; }

@@ -1,4 +1,4 @@
-#include "broker/transactions/transactional_writes.h"
+#include "broker/transactional_writes.h"
 
 #include "base/clock.h"
 #include "coordinator/transaction/partition_verifier.h"
@@ -15,7 +15,7 @@ void TransactionalWrites::add(replica::Partition& partition, ProducerId producer
   }
   producer_ = {producer, epoch};
   const auto ticket = partition.issue_ticket(
-      {producer, epoch, base_sequence, flow_ == Flow::implicit_enrolment}, wall_clock_ms());
+      {producer, epoch, base_sequence, flow_ == Flow::implicit_add}, wall_clock_ms());
   if (!ticket) {
     refusals_.emplace(partition.name(), ticket.error());
   } else if (ticket->is_set()) {
@@ -25,19 +25,19 @@ void TransactionalWrites::add(replica::Partition& partition, ProducerId producer
 
 bool TransactionalWrites::needs_coordinator(const config::BrokerSettings& settings) const {
   return !tickets_.empty() && !has_several_producers_ &&
-         (flow_ == Flow::implicit_enrolment ||
-          settings.flag("transaction.partition.verification.enable"));
+         (flow_ == Flow::implicit_add ||
+          settings.get(config::key::transaction_partition_verification_enable));
 }
 
-void TransactionalWrites::ask(Services& services, Task done) {
-  const bool enrols = flow_ == Flow::implicit_enrolment;
-  TransactionCoordinator::Verification enrolment{
-      id_, {producer_->first, producer_->second}, {}, !enrols, enrols};
+void TransactionalWrites::verify(coordinator::PartitionVerifier& verifier, Task done) {
+  const bool adds = flow_ == Flow::implicit_add;
+  TransactionCoordinator::AddPartitions request{
+      id_, {producer_->first, producer_->second}, {}, !adds, adds};
   for (const auto& [name, ticket] : tickets_) {
-    enrolment.partitions.insert(name);
+    request.partitions.insert(name);
   }
-  services.verifier.enrol(std::move(enrolment), [this, done = std::move(done)](
-                                                    TransactionCoordinator::Refusals refusals) {
+  verifier.add_partitions(std::move(request), [this, done = std::move(done)](
+                                                  TransactionCoordinator::Refusals refusals) {
     refusals_.merge(refusals);
     done();
   });
@@ -58,7 +58,7 @@ Result<replica::Ticket> TransactionalWrites::ticket_for(const replica::Partition
 Error TransactionalWrites::for_client(Error error) const {
   if (error.code == ErrorCode::producer_fenced) {
     error.code = ErrorCode::invalid_producer_epoch;
-  } else if (error.code == ErrorCode::transaction_abortable && flow_ == Flow::explicit_enrolment) {
+  } else if (error.code == ErrorCode::transaction_abortable && flow_ == Flow::explicit_add) {
     error.code = ErrorCode::invalid_txn_state;
   }
   return error;

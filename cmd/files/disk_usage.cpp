@@ -76,11 +76,11 @@ void print_text(const std::vector<Group>& groups, Output& output) {
     print_row(each.name, each.bytes);
     for (const SpaceUse& use : each.uses) {
       // An empty partition has nothing to explain.
-      if (each.uses.size() > 1 && !use.holds.empty()) {
+      if (each.uses.size() > 1 && !use.reasons.empty()) {
         print_row("  " + to_string(*use.partition), use.bytes);
       }
-      for (const inspect::Hold& hold : use.holds) {
-        output.line("    {}: {}", readable_size(hold.bytes), hold.explanation);
+      for (const inspect::SpaceReason& reason : use.reasons) {
+        output.line("    {}: {}", readable_size(reason.bytes), reason.explanation);
       }
     }
   }
@@ -117,11 +117,11 @@ void print_json(const SpaceUse& use, Output& output) {
         : json.null().key("partition").null();
     json.key("bytes").number(use.bytes).key("log_bytes").number(use.log_bytes);
     json.key("segments").number(use.segment_count).key("held").begin_array();
-    for (const inspect::Hold& hold : use.holds) {
-      json.begin_object().key("reason").string(hold.kind).key("bytes").number(hold.bytes);
-      json.key("explanation").string(hold.explanation);
-      if (hold.transaction) {
-        write_transaction(*hold.transaction, json.key("transaction"));
+    for (const inspect::SpaceReason& reason : use.reasons) {
+      json.begin_object().key("reason").string(reason.kind).key("bytes").number(reason.bytes);
+      json.key("explanation").string(reason.explanation);
+      if (reason.transaction) {
+        write_transaction(*reason.transaction, json.key("transaction"));
       }
       json.end_object();
     }

@@ -68,7 +68,7 @@ void print_skipped_by_group(const Result<client::SkippedRecords>& skipped, std::
                             std::string_view tool) {
   // Any other failure stops the consumer too, which then reports it.
   if (!skipped &&
-      (client::is_passing(skipped.code()) || skipped.code() == ErrorCode::request_timed_out)) {
+      (client::is_transient(skipped.code()) || skipped.code() == ErrorCode::request_timed_out)) {
     print_notice(
         fmt::format("where group '{}' has no offset it starts at the end, and how many records "
                     "that skips is not known: {}",

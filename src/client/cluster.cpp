@@ -148,13 +148,13 @@ std::optional<std::string> Cluster::awaited(int64_t since_ms) const {
   return std::nullopt;
 }
 
-BrokerConnection* Cluster::connection_to(NodeId broker, Lane lane) {
+BrokerConnection* Cluster::connection_to(NodeId broker, ConnectionKind kind) {
   const auto found = brokers_.find(broker);
-  return found == brokers_.end() ? nullptr : &connection_to(found->second, lane);
+  return found == brokers_.end() ? nullptr : &connection_to(found->second, kind);
 }
 
-BrokerConnection& Cluster::connection_to(const Address& address, Lane lane) {
-  return connections_.try_emplace({address, lane}, loop_, address, settings_).first->second;
+BrokerConnection& Cluster::connection_to(const Address& address, ConnectionKind kind) {
+  return connections_.try_emplace({address, kind}, loop_, address, settings_).first->second;
 }
 
 BrokerConnection& Cluster::any_connection() {

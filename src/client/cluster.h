@@ -15,7 +15,7 @@ using rpc::SendOptions;
 
 /// A broker answers one request at a time on each connection, so what it may hold for long goes on
 /// a connection of its own.
-enum class Lane : uint8_t {
+enum class ConnectionKind : uint8_t {
   control, ///< whatever is answered promptly
   data,    ///< Produce and Fetch
   group,   ///< a member's requests to its coordinator
@@ -44,8 +44,9 @@ public:
 
   // A connection lasts as long as the cluster.
   /// Null if the broker is unknown.
-  BrokerConnection* connection_to(NodeId broker, Lane lane = Lane::control);
-  BrokerConnection& connection_to(const Address& address, Lane lane = Lane::control);
+  BrokerConnection* connection_to(NodeId broker, ConnectionKind kind = ConnectionKind::control);
+  BrokerConnection& connection_to(const Address& address,
+                                  ConnectionKind kind = ConnectionKind::control);
   /// One that is ready, or else the broker or bootstrap server that failed longest ago.
   BrokerConnection& any_connection();
 
@@ -78,7 +79,7 @@ private:
   net::EventLoop& loop_;
   const ClientSettings settings_;
   std::map<NodeId, Address> brokers_;
-  std::map<std::pair<Address, Lane>, BrokerConnection> connections_;
+  std::map<std::pair<Address, ConnectionKind>, BrokerConnection> connections_;
   std::optional<Bootstrap> bootstrap_;
   net::Timer bootstrap_timer_;
   WaitWatcher wait_watcher_;

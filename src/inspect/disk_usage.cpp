@@ -38,11 +38,12 @@ int64_t size_of(std::span<const SegmentSummary> segments) {
 }
 
 /// Finds why one log's segments are there.
-class Reasons {
+class ReasonSearch {
 public:
-  Reasons(StoredLog& log, const config::LogConfig& config, OpenTransactions& transactions,
-          int64_t now_ms, std::vector<Hold>& holds)
-      : log_(log), config_(config), transactions_(transactions), now_ms_(now_ms), holds_(holds) {}
+  ReasonSearch(StoredLog& log, const config::LogConfig& config, OpenTransactions& transactions,
+               int64_t now_ms, std::vector<SpaceReason>& reasons)
+      : log_(log), config_(config), transactions_(transactions), now_ms_(now_ms),
+        reasons_(reasons) {}
 
   Status find(std::span<const SegmentSummary> segments) {
     const size_t expired = storage::count_expired(segments, config_, log_.start_offset(),
@@ -80,7 +81,7 @@ public:
 private:
   void add(std::string_view kind, int64_t bytes, std::string explanation) {
     if (bytes > 0) {
-      holds_.push_back({kind, bytes, std::move(explanation)});
+      reasons_.push_back({kind, bytes, std::move(explanation)});
     }
   }
 
@@ -142,7 +143,7 @@ private:
         fmt::format("compaction is blocked by a transaction that is open since offset {} "
                     "({}producer {}{}); {}",
                     open.start_offset, id, open.producer_id, age, open.remedy));
-    holds_.back().transaction = open;
+    reasons_.back().transaction = open;
     return {};
   }
 
@@ -190,7 +191,7 @@ private:
   const config::LogConfig& config_;
   OpenTransactions& transactions_;
   const int64_t now_ms_;
-  std::vector<Hold>& holds_;
+  std::vector<SpaceReason>& reasons_;
 };
 
 Result<SpaceUse> measure(const Survey& survey, const Replica& replica, const Properties& fixed,
@@ -199,8 +200,8 @@ Result<SpaceUse> measure(const Survey& survey, const Replica& replica, const Pro
   const bool can_compare = survey.has_whole_metadata() && replica.directory->identity;
   if (can_compare && !replica.is_metadata_log() && !Survey::is_assigned(replica)) {
     use.partition.reset();
-    use.holds.push_back({"stray", use.bytes,
-                         "a stray directory: the metadata has no such partition on this broker"});
+    use.reasons.push_back({"stray", use.bytes,
+                           "a stray directory: the metadata has no such partition on this broker"});
     return use;
   }
   BECK_ASSIGN(StoredLog log, StoredLog::open(survey, replica));
@@ -208,14 +209,14 @@ Result<SpaceUse> measure(const Survey& survey, const Replica& replica, const Pro
   use.log_bytes = size_of(segments);
   use.segment_count = std::ssize(segments);
   if (replica.is_metadata_log()) {
-    use.holds.push_back(
+    use.reasons.push_back(
         {"metadata", use.bytes, "the cluster's metadata, which is trimmed behind its snapshots"});
   } else if (replica.topic == nullptr) {
-    use.holds.push_back(
+    use.reasons.push_back(
         {"unknown", use.log_bytes, "the topic's settings are unknown without the metadata log"});
   } else if (!segments.empty()) {
     const config::LogConfig config = survey.config_of(replica, fixed);
-    BECK_TRY(Reasons(log, config, transactions, now_ms, use.holds).find(segments));
+    BECK_TRY(ReasonSearch(log, config, transactions, now_ms, use.reasons).find(segments));
   }
   return use;
 }
@@ -226,36 +227,37 @@ SpaceUse unreadable(const Replica& replica, const Error& error) {
   return {.path = replica.path,
           .partition = replica.name,
           .bytes = bytes,
-          .holds = {{"unknown", bytes, error.message}}};
+          .reasons = {{"unknown", bytes, error.message}}};
 }
 
 /// Nothing for a partition's directory, and for the broker's own small files.
-std::optional<Hold> hold_on(const DirectoryEntry& entry) {
+std::optional<SpaceReason> reason_for(const DirectoryEntry& entry) {
   const std::string& name = entry.name;
   if (name == storage::led_epochs_name) {
     return std::nullopt;
   }
   if (name.ends_with(storage::saved_suffix)) {
-    return Hold{"saved", 0, "kept by a recovery or a repair; delete it if it is not needed"};
+    return SpaceReason{"saved", 0, "kept by a recovery or a repair; delete it if it is not needed"};
   }
   if (!entry.is_directory) {
     const bool is_own =
         name.starts_with('.') || name.ends_with("checkpoint") || name == "meta.properties";
-    return is_own ? std::nullopt : std::optional(Hold{"foreign", 0, "not a file of the broker's"});
+    return is_own ? std::nullopt
+                  : std::optional(SpaceReason{"foreign", 0, "not a file of the broker's"});
   }
   if (name.ends_with("-stray")) {
-    return Hold{"stray", 0,
-                "a stray directory, which no broker deletes; delete it if it is not needed"};
+    return SpaceReason{"stray", 0,
+                       "a stray directory, which no broker deletes; delete it if it is not needed"};
   }
   if (name.ends_with("-delete")) {
-    return Hold{"deletion_due", 0, "a deleted partition, which a running broker removes"};
+    return SpaceReason{"deletion_due", 0, "a deleted partition, which a running broker removes"};
   }
   if (name.ends_with("-future")) {
-    return Hold{"moving", 0, "a replica that is being moved to this directory"};
+    return SpaceReason{"moving", 0, "a replica that is being moved to this directory"};
   }
   return storage::parse_partition_directory(name)
              ? std::nullopt
-             : std::optional(Hold{"foreign", 0, "not a directory of the broker's"});
+             : std::optional(SpaceReason{"foreign", 0, "not a directory of the broker's"});
 }
 
 } // namespace
@@ -270,10 +272,10 @@ Result<std::vector<SpaceUse>> measure_disk_usage(const Survey& survey, const Pro
   }
   for (const Directory& directory : survey.directories) {
     for (const DirectoryEntry& entry : directory.entries) {
-      if (auto hold = hold_on(entry)) {
+      if (auto reason = reason_for(entry)) {
         const std::string path = directory.path + '/' + entry.name;
-        hold->bytes = allocated_bytes(path);
-        uses.push_back({.path = path, .bytes = hold->bytes, .holds = {*hold}});
+        reason->bytes = allocated_bytes(path);
+        uses.push_back({.path = path, .bytes = reason->bytes, .reasons = {*reason}});
       }
     }
   }

@@ -5,7 +5,7 @@
 namespace beck::inspect {
 
 /// Why some bytes are still on the disk.
-struct Hold {
+struct SpaceReason {
   /// A word for programs, such as "future_timestamp".
   std::string_view kind;
   int64_t bytes = 0;
@@ -24,7 +24,7 @@ struct SpaceUse {
   /// The length of its segments.
   int64_t log_bytes = 0;
   int64_t segment_count = 0;
-  std::vector<Hold> holds;
+  std::vector<SpaceReason> reasons;
 };
 
 /// Applies the broker's own rules of retention and compaction. `fixed` is what the broker is

@@ -6,17 +6,17 @@
 namespace beck::inspect {
 namespace {
 
-void add_share(LogSummary::Share& sum, const LogSummary::Share& share) {
-  sum.batches += share.batches;
-  sum.records += share.records;
-  sum.bytes += share.bytes;
-  sum.uncompressed_bytes += share.uncompressed_bytes;
+void add_totals(LogSummary::Totals& sum, const LogSummary::Totals& totals) {
+  sum.batches += totals.batches;
+  sum.records += totals.records;
+  sum.bytes += totals.bytes;
+  sum.uncompressed_bytes += totals.uncompressed_bytes;
 }
 
 } // namespace
 
 Status LogSummary::add(const record::Batch& batch, Offset first, Offset last) {
-  Share share{.batches = 1, .bytes = batch.size()};
+  Totals totals{.batches = 1, .bytes = batch.size()};
   const auto count = [&](const record::Record& record) {
     if (record.offset < first || record.offset > last) {
       return;
@@ -26,7 +26,7 @@ Status LogSummary::add(const record::Batch& batch, Offset first, Offset last) {
     if (batch.is_control()) {
       return;
     }
-    ++share.records;
+    ++totals.records;
     tombstones += record.value ? 0 : 1;
     if (record.timestamp >= 0 && (min_timestamp < 0 || record.timestamp < min_timestamp)) {
       min_timestamp = record.timestamp;
@@ -35,25 +35,25 @@ Status LogSummary::add(const record::Batch& batch, Offset first, Offset last) {
   };
   if (batch.is_legacy()) {
     const auto on_record = [&](const record::Record& each, const record::Batch&) { count(each); };
-    BECK_ASSIGN(share.uncompressed_bytes, visit_legacy_records(batch, scratch_, on_record));
+    BECK_ASSIGN(totals.uncompressed_bytes, visit_legacy_records(batch, scratch_, on_record));
   } else {
     BECK_ASSIGN(auto reader, record::RecordReader::open(batch, scratch_));
-    share.uncompressed_bytes = static_cast<int64_t>(record::header_bytes + reader.rest().size());
+    totals.uncompressed_bytes = static_cast<int64_t>(record::header_bytes + reader.rest().size());
     for (record::Record record; reader.next(record);) {
       count(record);
     }
     BECK_TRY(reader.finish());
   }
-  add_share(total, share);
-  add_share(codecs[batch.compression()], share);
+  add_totals(total, totals);
+  add_totals(codecs[batch.compression()], totals);
   control_batches += batch.is_control() ? 1 : 0;
   min_batch_bytes = std::min(min_batch_bytes, batch.size());
   max_batch_bytes = std::max(max_batch_bytes, batch.size());
-  add_to_producer(batch, share);
+  add_to_producer(batch, totals);
   return {};
 }
 
-void LogSummary::add_to_producer(const record::Batch& batch, const Share& share) {
+void LogSummary::add_to_producer(const record::Batch& batch, const Totals& totals) {
   if (!batch.producer_id().is_set()) {
     return;
   }
@@ -62,12 +62,12 @@ void LogSummary::add_to_producer(const record::Batch& batch, const Share& share)
     return;
   }
   Producer& producer = producers[batch.producer_id()];
-  if (producer.share.batches == 0) {
+  if (producer.totals.batches == 0) {
     producer.first_offset = batch.base_offset();
   }
   producer.epoch = batch.producer_epoch();
   producer.last_offset = batch.last_offset();
-  add_share(producer.share, share);
+  add_totals(producer.totals, totals);
   if (batch.is_control()) {
     const auto type = record::control_type_of(batch);
     producer.commits += type == record::ControlType::commit ? 1 : 0;

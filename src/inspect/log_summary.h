@@ -12,7 +12,7 @@ public:
   /// Producers beyond this many are only counted as batches.
   static constexpr size_t max_producers = 100'000;
 
-  struct Share {
+  struct Totals {
     int64_t batches = 0;
     /// Control records are not counted.
     int64_t records = 0;
@@ -21,7 +21,7 @@ public:
   };
   struct Producer {
     ProducerEpoch epoch;
-    Share share;
+    Totals totals;
     Offset first_offset;
     Offset last_offset;
     int64_t commits = 0;
@@ -32,7 +32,7 @@ public:
   /// cannot be read is an error, and is left out.
   Status add(const record::Batch& batch, Offset first, Offset last);
 
-  Share total;
+  Totals total;
   int64_t tombstones = 0;
   int64_t control_batches = 0;
   int64_t min_batch_bytes = INT64_MAX;
@@ -42,12 +42,12 @@ public:
   /// -1 if no record has a time.
   int64_t min_timestamp = -1;
   int64_t max_timestamp = -1;
-  std::map<record::Compression, Share> codecs;
+  std::map<record::Compression, Totals> codecs;
   std::map<ProducerId, Producer> producers;
   bool has_more_producers = false;
 
 private:
-  void add_to_producer(const record::Batch& batch, const Share& share);
+  void add_to_producer(const record::Batch& batch, const Totals& totals);
 
   Buffer scratch_;
 };

@@ -34,7 +34,7 @@ Status OpenTransactions::read_shard(const Replica& replica) {
   BECK_TRY(replay_shard(log, shard));
   for (const auto& listed : shard.list({})) {
     const auto described = shard.describe(listed.transactional_id);
-    Coordinated& known = by_producer_[listed.producer_id];
+    CoordinatorEntry& known = by_producer_[listed.producer_id];
     known.id = listed.transactional_id;
     known.is_ongoing = known.is_ongoing || described.transaction_state == "Ongoing";
     known.start_ms = std::max(known.start_ms, described.transaction_start_time_ms);

@@ -26,7 +26,7 @@ public:
   Result<OpenTransaction> oldest_in(StoredLog& log);
 
 private:
-  struct Coordinated {
+  struct CoordinatorEntry {
     std::string id;
     bool is_ongoing = false;
     int64_t start_ms = -1;
@@ -40,7 +40,7 @@ private:
   bool has_read_ = false;
   /// Whether a producer that is not here is known to no coordinator of the cluster.
   bool is_complete_ = false;
-  std::map<ProducerId, Coordinated> by_producer_;
+  std::map<ProducerId, CoordinatorEntry> by_producer_;
 };
 
 } // namespace beck::inspect

@@ -32,9 +32,9 @@ bool read_subscription(Assignor assignor, ByteView input) {
   const auto member = client::decode_subscription(assignor, input);
   if (member) {
     const Bytes encoded = must(client::encode_subscription(assignor, *member, member->owned));
-    const client::Candidate again = must(client::decode_subscription(assignor, encoded));
+    const client::MemberSubscription again = must(client::decode_subscription(assignor, encoded));
     BECK_INVARIANT(again.topics == member->topics && again.owned == member->owned);
-    client::Candidate other{.member_id = "other", .topics = {"a", "b"}};
+    client::MemberSubscription other{.member_id = "other", .topics = {"a", "b"}};
     client::assign(assignor, {*member, std::move(other)}, {{"a", 3}, {"b", 2}});
   }
   return is_ok(member);
@@ -58,7 +58,7 @@ Target responses() {
                    {"assignment", read_assignment, {must(client::encode_assignment(owned))}}};
   for (const Assignor assignor :
        {Assignor::range, Assignor::round_robin, Assignor::sticky, Assignor::cooperative_sticky}) {
-    const client::Candidate member{.topics = {"a", "b"}, .owned = owned, .generation = 3};
+    const client::MemberSubscription member{.topics = {"a", "b"}, .owned = owned, .generation = 3};
     target.push_back({std::string(name_of(assignor)),
                       std::bind_front(read_subscription, assignor),
                       {must(client::encode_subscription(assignor, member, owned))}});

@@ -21,7 +21,7 @@ Losses losses_of(client::Admin& admin, const Entity& entity, const client::Confi
   for (const auto& [name, loss] : *topics) {
     losses.push_back(
         {fmt::format("topic '{}' ({}; this now deletes {})", name,
-                     fmt::join(loss.tightening.changes, ", "), records_text(loss.records)),
+                     fmt::join(loss.reduction.changes, ", "), records_text(loss.records)),
          change});
   }
   for (const std::string& key : changes.remove) {

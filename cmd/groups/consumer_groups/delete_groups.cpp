@@ -41,7 +41,7 @@ void print_text(std::string_view kind, const std::vector<std::string>& deleted, 
 Result<GroupDeletion> inspect_consumer_group(client::Admin& admin, const std::string& id) {
   BECK_TRY(client::check_is_not_share_group(admin, id));
   const auto group = client::describe_group(admin, id);
-  if (group.code() == ErrorCode::group_id_not_found || client::is_passing(group.code())) {
+  if (group.code() == ErrorCode::group_id_not_found || client::is_transient(group.code())) {
     return group.error();
   }
   BECK_ASSIGN(const auto committed, client::fetch_group_offsets(admin, id));

@@ -41,7 +41,7 @@ Result<Backlogs> FollowedGroup::measure(int64_t enough) {
 }
 
 bool may_pass(const Error& error) {
-  return client::is_passing(error.code) || error.code == ErrorCode::group_id_not_found ||
+  return client::is_transient(error.code) || error.code == ErrorCode::group_id_not_found ||
          error.code == ErrorCode::unknown_topic_or_partition;
 }
 

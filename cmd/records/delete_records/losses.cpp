@@ -37,7 +37,7 @@ void add_topic(client::Admin& admin, const std::string& topic, const client::Off
     if (range.end.is_set()) {
       found.ends[name] = range.end;
     }
-    if (!leader && !client::is_passing(leader.code())) {
+    if (!leader && !client::is_transient(leader.code())) {
       found.refusals[name] = leader.error();
     } else if (!allowed) {
       found.refusals[name] = allowed.error();

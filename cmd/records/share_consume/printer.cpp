@@ -49,7 +49,7 @@ void Printer::take(const client::ConsumedRecord& record, const client::RecordLoc
       fmt::format("cannot print offset {} of {}", record.offset, *record.partition));
   if (options_.rejects_bad_records) {
     log_warning("{}; rejecting it", error.message);
-    settle(lock, client::Verdict::reject);
+    settle(lock, client::AcknowledgeType::reject);
   } else {
     note_stop(error);
   }

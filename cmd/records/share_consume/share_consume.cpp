@@ -93,7 +93,8 @@ Result<ConsumeSummary> run(const Arguments& arguments) {
   BECK_ASSIGN(const auto jobs, arguments.number<int32_t>("jobs", 1, max_jobs));
   BECK_TRY(set_up_share_group(source, !arguments.has("allow-aborted")));
   if (arguments.has_any({"release", "reject"})) {
-    options.verdict = arguments.has("reject") ? client::Verdict::reject : client::Verdict::release;
+    options.verdict = arguments.has("reject") ? client::AcknowledgeType::reject
+                                              : client::AcknowledgeType::release;
   }
   auto summary = command ? work_on_shared_records(source, *command, jobs.value_or(1))
                          : print_shared_records(source, std::move(options));

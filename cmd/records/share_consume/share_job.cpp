@@ -43,7 +43,7 @@ void ShareJob::on_record(const client::ConsumedRecord& record, const client::Rec
   }
   idle_timer_.cancel();
   if (summary_.records == source_.max_records) {
-    consumer_.acknowledge(lock, client::Verdict::release);
+    consumer_.acknowledge(lock, client::AcknowledgeType::release);
     return;
   }
   if (record.is_transactional && source_.transaction_refusal) {
@@ -55,7 +55,7 @@ void ShareJob::on_record(const client::ConsumedRecord& record, const client::Rec
   take(record, lock);
 }
 
-void ShareJob::settle(const client::RecordLock& lock, client::Verdict verdict) {
+void ShareJob::settle(const client::RecordLock& lock, client::AcknowledgeType verdict) {
   last_deliveries_.erase({lock.partition, lock.offset});
   consumer_.acknowledge(lock, verdict);
 }

@@ -46,7 +46,7 @@ protected:
   virtual void abandon() {}
 
   /// For a record that has been dealt with, well or badly.
-  void settle(const client::RecordLock& lock, client::Verdict verdict);
+  void settle(const client::RecordLock& lock, client::AcknowledgeType verdict);
   /// How many more records the job may have.
   int64_t wanted() const { return is_stopping_ ? 0 : source_.max_records - summary_.records; }
   bool has_failed() const { return !status_; }
@@ -78,7 +78,7 @@ private:
 
 struct PrintOptions {
   Formatter formatter;
-  client::Verdict verdict = client::Verdict::accept;
+  client::AcknowledgeType verdict = client::AcknowledgeType::accept;
   /// Rejects a record that the formatter cannot print, and goes on.
   bool rejects_bad_records = false;
 };

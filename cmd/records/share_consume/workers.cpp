@@ -14,7 +14,7 @@
 namespace beck::cmd {
 namespace {
 
-using client::Verdict;
+using client::AcknowledgeType;
 
 class Workers final : public ShareJob {
 public:
@@ -36,7 +36,7 @@ private:
   int64_t running() const { return std::ranges::count_if(commands_, &ShellCommand::is_running); }
   void start(size_t slot);
   void on_exit(size_t slot, const Status& outcome);
-  void settle_failure(const Delivery& delivery, std::string_view how, Verdict verdict);
+  void settle_failure(const Delivery& delivery, std::string_view how, AcknowledgeType verdict);
 
   std::deque<ShellCommand> commands_;
   /// The record of each command.
@@ -77,7 +77,7 @@ void Workers::start(size_t slot) {
   const Status started = commands_[slot].start(item.value.value_or(""), item.environment());
   if (!started && started.error().is(std::errc::argument_list_too_long)) {
     settle_failure(in_hand_[slot], "its key or headers are too large for the environment",
-                   Verdict::release);
+                   AcknowledgeType::release);
   } else if (!started) {
     note_stop(started);
   }
@@ -86,18 +86,18 @@ void Workers::start(size_t slot) {
 void Workers::on_exit(size_t slot, const Status& outcome) {
   const Delivery& delivery = in_hand_[slot];
   if (outcome) {
-    settle(delivery.lock, Verdict::accept);
+    settle(delivery.lock, AcknowledgeType::accept);
   } else if (std::holds_alternative<ExitStatus>(outcome.error().cause)) {
     // To go on would use up the deliveries of every record in the queue.
-    consumer_.acknowledge(delivery.lock, Verdict::release);
+    consumer_.acknowledge(delivery.lock, AcknowledgeType::release);
     note_stop(failure("the shell could not {} the command ({}); check --exec. Offset {} of {} is "
                       "released, and has used up a delivery",
                       outcome.error().is(ExitStatus(status_not_found)) ? "find" : "run",
                       outcome.error().message, delivery.item.offset, delivery.item.origin));
   } else {
     settle_failure(delivery, outcome.error().message,
-                   commands_[slot].exit_status() == EX_DATAERR ? Verdict::reject
-                                                               : Verdict::release);
+                   commands_[slot].exit_status() == EX_DATAERR ? AcknowledgeType::reject
+                                                               : AcknowledgeType::release);
     // A closed pipe would end every later command too.
     if (OutputWatcher::is_closed()) {
       lose_output({});
@@ -106,12 +106,14 @@ void Workers::on_exit(size_t slot, const Status& outcome) {
   pump();
 }
 
-void Workers::settle_failure(const Delivery& delivery, std::string_view how, Verdict verdict) {
+void Workers::settle_failure(const Delivery& delivery, std::string_view how,
+                             AcknowledgeType verdict) {
   const WorkItem& item = delivery.item;
   log_warning("the command failed for offset {} of {} ({}) on delivery {}; {}", item.offset,
               item.origin, how, item.failed_tries + 1,
-              verdict == Verdict::reject ? "rejecting it"
-                                         : "releasing it, which archives it if that was the last");
+              verdict == AcknowledgeType::reject
+                  ? "rejecting it"
+                  : "releasing it, which archives it if that was the last");
   settle(delivery.lock, verdict);
 }
 

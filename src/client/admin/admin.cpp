@@ -61,14 +61,14 @@ Status Admin::retry(const Callback<Status()>& attempt) {
       BECK_TRY(find_nodes());
     }
     last = attempt();
-    return is_passing(last->code()) ? *last : Status();
+    return is_transient(last->code()) ? *last : Status();
   });
   return stopped ? *last : stopped;
 }
 
 void Admin::await_propagation(const Callback<Result<bool>(NodeId)>& has_learnt) {
-  constexpr int64_t patience_ms = 2000;
-  const int64_t deadline_ms = steady_clock_ms() + patience_ms;
+  constexpr int64_t timeout_ms = 2000;
+  const int64_t deadline_ms = steady_clock_ms() + timeout_ms;
   for (const auto& [node, address] : std::map(nodes())) {
     Backoff backoff(2, 100);
     // A node that fails to answer is not waited for: the change itself has succeeded.
@@ -128,7 +128,7 @@ Status Admin::find_controllers() {
   return {};
 }
 
-bool is_passing(ErrorCode code) {
+bool is_transient(ErrorCode code) {
   return is_retriable(code) && code != ErrorCode::unknown_topic_or_partition &&
          code != ErrorCode::unknown_topic_id && code != ErrorCode::throttling_quota_exceeded;
 }

@@ -97,7 +97,7 @@ private:
 
 /// Whether Admin::retry tries again after this. An unknown topic, which a producer waits for, is
 /// an answer here.
-bool is_passing(ErrorCode code);
+bool is_transient(ErrorCode code);
 
 /// Success for NONE, and otherwise broker_error().
 Status check(ErrorCode code, std::string_view what,

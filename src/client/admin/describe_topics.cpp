@@ -96,10 +96,10 @@ Result<std::map<TopicPartition, Reassignment>> list_reassignments(Admin& admin) 
 }
 
 Result<std::map<TopicPartition, Reassignment>> list_reassignments_promptly(Admin& admin) {
-  constexpr int32_t patience_ms = 3000;
+  constexpr int32_t timeout_ms = 3000;
   ClientSettings settings = admin.cluster().settings();
   if (settings.request_timeout_ms == ClientSettings().request_timeout_ms) {
-    settings.request_timeout_ms = patience_ms;
+    settings.request_timeout_ms = timeout_ms;
   }
   settings.default_api_timeout_ms =
       std::min(settings.default_api_timeout_ms, settings.request_timeout_ms);

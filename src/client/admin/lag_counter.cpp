@@ -3,8 +3,8 @@
 namespace beck::client {
 namespace {
 
-constexpr int64_t first_allowance_bytes = 16 * mebibyte;
-constexpr int64_t later_allowance_bytes = mebibyte;
+constexpr int64_t first_budget_bytes = 16 * mebibyte;
+constexpr int64_t later_budget_bytes = mebibyte;
 constexpr int64_t renewal_interval_ms = 60'000;
 /// Fetches start small, since one record often settles whether a group has caught up.
 constexpr int64_t first_fetch_bytes = 64 * kibibyte;
@@ -16,7 +16,7 @@ constexpr SendOptions fetch_by_name = {.newest = 12};
 } // namespace
 
 void LagCounter::count(std::vector<Backlog>& backlog, int64_t enough) {
-  renew_allowance();
+  renew_budget();
   std::vector<const Backlog*> pending;
   Partitions partitions;
   for (const Backlog& each : backlog) {
@@ -52,9 +52,8 @@ void LagCounter::count(std::vector<Backlog>& backlog, int64_t enough) {
       }
     }
     for (const auto& [leader, led] : by_leader) {
-      const Status fetched = allowance_bytes_ > 0
-                                 ? fetch(leader, led, std::min(max_bytes, allowance_bytes_))
-                                 : Status();
+      const Status fetched =
+          budget_bytes_ > 0 ? fetch(leader, led, std::min(max_bytes, budget_bytes_)) : Status();
       for (size_t i = 0; !fetched && i < led.size(); ++i) {
         scans_[led[i]].failure = fetched.error();
       }
@@ -68,12 +67,12 @@ void LagCounter::count(std::vector<Backlog>& backlog, int64_t enough) {
   }
 }
 
-void LagCounter::renew_allowance() {
-  allowance_bytes_ = std::min(std::max<int64_t>(allowance_bytes_, 0) + later_allowance_bytes,
-                              first_allowance_bytes);
+void LagCounter::renew_budget() {
+  budget_bytes_ =
+      std::min(std::max<int64_t>(budget_bytes_, 0) + later_budget_bytes, first_budget_bytes);
   if (steady_clock_ms() >= renewal_at_ms_) {
     renewal_at_ms_ = steady_clock_ms() + renewal_interval_ms;
-    allowance_bytes_ = first_allowance_bytes;
+    budget_bytes_ = first_budget_bytes;
     // Offsets that hold nothing never will, so a long run of aborted records is read only once.
     std::erase_if(scans_, [](const auto& each) { return each.second.offsets.count() > 0; });
   }
@@ -119,7 +118,7 @@ Status LagCounter::take(const Result<protocol::FetchResponse>& response) {
       const TopicPartition name{topic.topic, data.partition_index};
       Scan& scan = scans_[name];
       const Offset before = scan.offsets.end();
-      allowance_bytes_ -= data.records.size();
+      budget_bytes_ -= data.records.size();
       Status taken = check(data.error_code, fmt::format("cannot read {}", name));
       if (taken) {
         taken = scan.offsets.add(

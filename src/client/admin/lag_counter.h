@@ -8,9 +8,9 @@ namespace beck::client {
 /// Turns lag in offsets into lag in records. No request tells how many offsets hold a marker, an
 /// aborted record or nothing, so it reads the backlog as a read_committed consumer would.
 ///
-/// That is rationed: the first count() may fetch 16 MiB, and each later one a further MiB, shortest
-/// backlogs first. What has been read is remembered for a minute, after which compaction may have
-/// changed it and the first ration is given again.
+/// That has a budget: the first count() may fetch 16 MiB, and each later one a further MiB,
+/// shortest backlogs first. What has been read is remembered for a minute, after which compaction
+/// may have changed it and the first budget is given again.
 class LagCounter {
 public:
   /// `admin` outlives the counter.
@@ -28,7 +28,7 @@ private:
     std::optional<Error> failure;
   };
 
-  void renew_allowance();
+  void renew_budget();
   bool is_pending(const Backlog& backlog);
   Status fetch(NodeId leader, const std::vector<TopicPartition>& partitions, int64_t max_bytes);
   Status take(const Result<protocol::FetchResponse>& response);
@@ -36,7 +36,7 @@ private:
 
   Admin& admin_;
   std::map<TopicPartition, Scan> scans_;
-  int64_t allowance_bytes_ = 0;
+  int64_t budget_bytes_ = 0;
   int64_t renewal_at_ms_ = 0;
   bool has_advanced_ = false;
   Buffer scratch_;

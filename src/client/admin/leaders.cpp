@@ -19,7 +19,7 @@ void ask_leaders(Admin& admin, Partitions pending, PartitionFailures& failures,
       ask(leader, led);
     }
     std::erase_if(pending, [&](const TopicPartition& name) {
-      return !failures.contains(name) || !is_passing(failures[name].code);
+      return !failures.contains(name) || !is_transient(failures[name].code);
     });
     return pending.empty() ? Status() : failures[*pending.begin()];
   });

@@ -107,7 +107,7 @@ update_features(Admin& admin, const std::map<std::string, int16_t, std::less<>>&
         outcomes[result.feature] = outcome_of(result);
       }
     }
-    const bool is_about_no_feature = is_passing(response.error_code) ||
+    const bool is_about_no_feature = is_transient(response.error_code) ||
                                      response.error_code == ErrorCode::cluster_authorization_failed;
     return is_about_no_feature
                ? check(response.error_code, "cannot change the features", response.error_message)

@@ -7,14 +7,14 @@ using Kind = ResetTarget::Kind;
 namespace query = protocol::offset_query;
 
 /// What is known of one partition. An offset that it lacks is unset.
-struct Landmarks {
+struct KnownOffsets {
   Offset start;
   Offset end;
   Offset committed;
   Offset at_time;
 };
 
-Result<Offset> wanted_offset(const TopicPartition& name, const Landmarks& at,
+Result<Offset> wanted_offset(const TopicPartition& name, const KnownOffsets& at,
                              const ResetTarget& target) {
   switch (target.kind) {
   case Kind::earliest:
@@ -38,9 +38,9 @@ Result<Offset> wanted_offset(const TopicPartition& name, const Landmarks& at,
   return target.listed.at(name);
 }
 
-Result<std::map<TopicPartition, Landmarks>> survey(Admin& admin, const std::string& group,
-                                                   const Partitions& partitions,
-                                                   const ResetTarget& target) {
+Result<std::map<TopicPartition, KnownOffsets>> survey(Admin& admin, const std::string& group,
+                                                      const Partitions& partitions,
+                                                      const ResetTarget& target) {
   BECK_ASSIGN(const Topics topics, list_topics(admin, topics_of(partitions)));
   for (const TopicPartition& name : partitions) {
     BECK_TRY(leader_of(name, topics));
@@ -55,7 +55,7 @@ Result<std::map<TopicPartition, Landmarks>> survey(Admin& admin, const std::stri
   if (target.kind == Kind::time) {
     BECK_ASSIGN(at_time, list_all_offsets(admin, partitions, target.amount));
   }
-  std::map<TopicPartition, Landmarks> found;
+  std::map<TopicPartition, KnownOffsets> found;
   for (const TopicPartition& name : partitions) {
     if (!ends[name].is_set()) {
       return failure("cannot reset group '{}': the offsets of {} are unknown", group, name);

@@ -133,7 +133,7 @@ Result<QuorumDescription> describe_quorum(Admin& admin) {
   });
 }
 
-Status check_quorum_works(Admin& admin, const Address& address, int64_t patience_ms) {
+Status check_quorum_works(Admin& admin, const Address& address, int64_t timeout_ms) {
   const auto describe = [&]() -> Result<QuorumDescription> {
     Cluster& cluster = admin.cluster();
     BECK_ASSIGN(auto response,
@@ -142,7 +142,7 @@ Status check_quorum_works(Admin& admin, const Address& address, int64_t patience
   };
   BECK_ASSIGN(const QuorumDescription quorum, describe());
   BECK_ASSIGN(const auto silent,
-              find_silent(admin, quorum.voters, quorum, {.until_ms = patience_ms}, describe));
+              find_silent(admin, quorum.voters, quorum, {.until_ms = timeout_ms}, describe));
   if (!protocol::has_live_majority(quorum.voters.size(), silent.size())) {
     return failure("controller {} does not hear from node {}", quorum.leader.replica_id,
                    fmt::join(silent, " or "));

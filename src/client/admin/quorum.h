@@ -31,8 +31,8 @@ struct QuorumDescription {
 Result<QuorumDescription> describe_quorum(Admin& admin);
 
 /// Fails unless the broker at `address` reaches an active controller, and a majority of the voters
-/// fetches from that within `patience_ms`. Nothing is retried.
-Status check_quorum_works(Admin& admin, const Address& address, int64_t patience_ms);
+/// fetches from that within `timeout_ms`. Nothing is retried.
+Status check_quorum_works(Admin& admin, const Address& address, int64_t timeout_ms);
 
 // These two return once the new voters have committed the change. They do not ask for one that
 // would leave no live majority, since Apache Kafka's controllers would make it.

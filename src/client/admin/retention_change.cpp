@@ -85,16 +85,17 @@ Result<std::map<NodeId, BrokerSettings>> settings_of_brokers(Admin& admin,
   return brokers;
 }
 
-Tightening tightening_on(const BrokerSettings& broker, const Properties& overrides,
-                         const ConfigResource& resource, const ConfigChanges& changes) {
+RetentionReduction reduction_on(const BrokerSettings& broker, const Properties& overrides,
+                                const ConfigResource& resource, const ConfigChanges& changes) {
   const LogConfig before = LogConfig::resolve(broker, overrides);
   if (resource.type == protocol::resource_type::topic) {
-    return Tightening::between(before, LogConfig::resolve(broker, changed(overrides, changes)));
+    return RetentionReduction::between(before,
+                                       LogConfig::resolve(broker, changed(overrides, changes)));
   }
   BrokerSettings after = broker;
   Properties& layer = resource.name.empty() ? after.cluster_wide : after.own;
   layer = changed(layer, changes);
-  return Tightening::between(before, LogConfig::resolve(after, overrides));
+  return RetentionReduction::between(before, LogConfig::resolve(after, overrides));
 }
 
 bool has_replica_on(const TopicDescription& topic, NodeId broker) {
@@ -105,8 +106,8 @@ bool has_replica_on(const TopicDescription& topic, NodeId broker) {
 
 } // namespace
 
-Tightening Tightening::between(const LogConfig& before, const LogConfig& after) {
-  Tightening found;
+RetentionReduction RetentionReduction::between(const LogConfig& before, const LogConfig& after) {
+  RetentionReduction found;
   const auto note_if_lower = [&](std::string_view name, int64_t LogConfig::* limit) {
     const auto text = [&](int64_t value) -> std::string {
       if (value < 0) {
@@ -171,7 +172,7 @@ find_retention_losses(Admin& admin, const ConfigResource& resource, const Config
       if (needs_brokers && !has_replica_on(topics.at(name), broker)) {
         continue;
       }
-      if (Tightening found = tightening_on(settings, overrides, resource, changes);
+      if (RetentionReduction found = reduction_on(settings, overrides, resource, changes);
           !found.changes.empty()) {
         losses[name] = {found, estimate_removal(admin, topics.at(name), found)};
         break;

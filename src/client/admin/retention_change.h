@@ -9,7 +9,7 @@
 namespace beck::client {
 
 /// The ways in which a topic's new settings keep less than its old ones.
-struct Tightening {
+struct RetentionReduction {
   /// The new limits, each only if it is lower or newly in force.
   std::optional<int64_t> retention_ms;
   std::optional<int64_t> retention_bytes;
@@ -18,11 +18,12 @@ struct Tightening {
   /// "retention.ms from 7d to 1h". None if the topic keeps as much as before.
   std::vector<std::string> changes;
 
-  static Tightening between(const config::LogConfig& before, const config::LogConfig& after);
+  static RetentionReduction between(const config::LogConfig& before,
+                                    const config::LogConfig& after);
 };
 
 struct RetentionLoss {
-  Tightening tightening;
+  RetentionReduction reduction;
   /// How many of the records that the topic has now may go.
   OffsetCount records;
 };

@@ -44,16 +44,16 @@ int64_t count_over_limit(int64_t records, int64_t bytes, int64_t limit) {
 } // namespace
 
 OffsetCount estimate_removal(Admin& admin, const TopicDescription& topic,
-                             const Tightening& tightening) {
+                             const RetentionReduction& reduction) {
   const Topics topics = {{topic.name, topic}};
   const Partitions partitions = partitions_of(topics);
   Offsets first_kept;
-  if (tightening.retention_ms) {
-    const int64_t cutoff_ms = std::max<int64_t>(wall_clock_ms() - *tightening.retention_ms, 0);
+  if (reduction.retention_ms) {
+    const int64_t cutoff_ms = std::max<int64_t>(wall_clock_ms() - *reduction.retention_ms, 0);
     first_kept = peek_offsets(admin, topics, partitions, cutoff_ms);
   }
   std::map<int32_t, int64_t> sizes;
-  if (tightening.retention_bytes) {
+  if (reduction.retention_bytes) {
     sizes = sizes_at_leaders(admin, topic);
   }
   int64_t total = 0;
@@ -62,15 +62,15 @@ OffsetCount estimate_removal(Admin& admin, const TopicDescription& topic,
     if (!all) {
       return std::nullopt;
     }
-    int64_t count = tightening.compacts_more ? *all : 0;
-    if (tightening.retention_ms) {
+    int64_t count = reduction.compacts_more ? *all : 0;
+    if (reduction.retention_ms) {
       count = std::max(count, range.size_before(first_kept[name]).value_or(*all));
     }
-    if (tightening.retention_bytes) {
+    if (reduction.retention_bytes) {
       const auto size = sizes.find(name.partition);
       count = std::max(count, size == sizes.end() ? *all
                                                   : count_over_limit(*all, size->second,
-                                                                     *tightening.retention_bytes));
+                                                                     *reduction.retention_bytes));
     }
     total += count;
   }

@@ -8,6 +8,6 @@ namespace beck::client {
 /// segments, so fewer may go at first. For retention.bytes, records are taken to be of equal size;
 /// for compaction, only reading every key could tell, so all records count.
 OffsetCount estimate_removal(Admin& admin, const TopicDescription& topic,
-                             const Tightening& tightening);
+                             const RetentionReduction& reduction);
 
 } // namespace beck::client

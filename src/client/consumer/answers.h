@@ -20,7 +20,7 @@ auto index_answers(const std::vector<Topic>& topics, std::string Topic::* name) 
   return answers;
 }
 
-inline Error left_out() {
+inline Error missing_answer_error() {
   return failure(ErrorCode::network_exception, "the broker's answer left the partition out");
 }
 

@@ -5,9 +5,9 @@
 
 namespace beck::client {
 
-/// One partition for one spell of being read. Records pass three marks in turn: fetched from the
-/// broker, taken by the caller, and confirmed by the caller as dealt with. Whatever refers to an
-/// earlier spell holds that spell's object, and so cannot disturb a later one.
+/// One partition for one period of being assigned. Records pass three marks in turn: fetched from
+/// the broker, taken by the caller, and confirmed by the caller as dealt with. Whatever refers to
+/// an earlier period holds that period's object, and so cannot disturb a later one.
 struct AssignedPartition {
   TopicPartition name;
   /// Its records are no longer handed out: it is being given up, or has been.
@@ -63,16 +63,16 @@ struct AssignedPartition {
   /// When it last gave records, as a count. Those that have waited longest are asked for first.
   int64_t last_served = 0;
   /// Why the last request for it failed.
-  std::optional<Error> trouble;
+  std::optional<Error> last_error;
 
   bool has_end() const { return end != Offset(INT64_MAX); }
   bool needs_lookup() const { return !fetched.offset.is_set() || wants_end; }
   /// Only a fetch tells whether a start beyond the end is out of range, or just newer.
-  bool doubts_start() const { return is_start_untried && fetched.offset > end; }
-  bool is_at_end() const { return taken.offset >= end && !doubts_start(); }
-  bool is_settled() const { return confirmed_count == taken_count; }
+  bool has_unverified_start() const { return is_start_untried && fetched.offset > end; }
+  bool is_at_end() const { return taken.offset >= end && !has_unverified_start(); }
+  bool is_all_confirmed() const { return confirmed_count == taken_count; }
   /// The position that may be committed, which is unset if there is none yet.
-  Position safe_position() const { return is_settled() ? taken : confirmed; }
+  Position safe_position() const { return is_all_confirmed() ? taken : confirmed; }
 };
 
 using PartitionHandle = std::shared_ptr<AssignedPartition>;

@@ -224,8 +224,8 @@ Status Consumer::health() const {
   }
   for (const auto& [name, partition] : fetcher_.partitions()) {
     // A topic that matched the pattern may be deleted without harm.
-    if (partition->trouble && (metadata_.find(name.topic) != nullptr || is_bounded_)) {
-      return *partition->trouble;
+    if (partition->last_error && (metadata_.find(name.topic) != nullptr || is_bounded_)) {
+      return *partition->last_error;
     }
   }
   BECK_TRY(metadata_.status());

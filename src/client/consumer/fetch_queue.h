@@ -57,7 +57,7 @@ public:
   /// Takes the record that peek() gave.
   void pop() {
     has_record_ = false;
-    if (current_->is_settled()) {
+    if (current_->is_all_confirmed()) {
       current_->confirmed = current_->taken;
     }
     current_->taken = cursor_->position();

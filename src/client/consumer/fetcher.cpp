@@ -83,7 +83,7 @@ void Fetcher::stop_at_end(const std::set<TopicPartition>& all) {
   }
   for (const TopicPartition& name : all) {
     if (!partitions_.contains(name)) {
-      AssignedPartition& probe = *probes_.emplace_back(std::make_shared<AssignedPartition>());
+      AssignedPartition& probe = *end_lookups_.emplace_back(std::make_shared<AssignedPartition>());
       probe.name = name;
       probe.wants_end = true;
     }
@@ -112,18 +112,18 @@ void Fetcher::run_round() {
     Batch to_fetch;
   };
   std::map<NodeId, Work> by_leader;
-  std::erase_if(probes_, [](const PartitionHandle& probe) { return !probe->wants_end; });
+  std::erase_if(end_lookups_, [](const PartitionHandle& probe) { return !probe->wants_end; });
   Batch all;
   for (const auto& [name, partition] : partitions_) {
     all.push_back(partition);
   }
   // A request may name a partition only once.
-  std::ranges::copy_if(probes_, std::back_inserter(all),
+  std::ranges::copy_if(end_lookups_, std::back_inserter(all),
                        [&](const auto& probe) { return !partitions_.contains(probe->name); });
   for (const PartitionHandle& partition : all) {
     const TopicPartition& name = partition->name;
     const bool is_fetched =
-        partition->fetched.offset >= partition->end && !partition->doubts_start();
+        partition->fetched.offset >= partition->end && !partition->has_unverified_start();
     if (partition->is_revoked || (!partition->needs_lookup() && is_fetched)) {
       continue;
     }
@@ -132,7 +132,7 @@ void Fetcher::run_round() {
     if (partition->retry_at_ms > now_ms) {
       next_round_ms = std::min(next_round_ms, partition->retry_at_ms);
     } else if (!cluster_.brokers().contains(leader)) {
-      partition->trouble = failure("{} has no leader", name);
+      partition->last_error = failure("{} has no leader", name);
       // A topic that has gone from a pattern's matches is not worth asking after.
       if (metadata_.find(name.topic) != nullptr) {
         metadata_.refresh();
@@ -145,7 +145,7 @@ void Fetcher::run_round() {
     if (!work.to_look_up.empty()) {
       look_up(*cluster_.connection_to(leader), work.to_look_up);
     }
-    BrokerConnection* connection = cluster_.connection_to(leader, Lane::data);
+    BrokerConnection* connection = cluster_.connection_to(leader, ConnectionKind::data);
     if (!work.to_fetch.empty() && connection->unanswered() == 0 && queue_.has_room()) {
       fetch(*connection, std::move(work.to_fetch), by_leader.size());
     }
@@ -236,7 +236,7 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
   }
   if (answer.error_code == ErrorCode::offset_out_of_range) {
     const std::string why = fmt::format("offset {} is out of range", from.offset);
-    if (partition->doubts_start()) {
+    if (partition->has_unverified_start()) {
       partition->taken = {};
     }
     partition->is_start_untried = false;
@@ -254,7 +254,7 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
     on_failure(*partition, broker_error(answer.error_code, "the broker refused"));
     return std::nullopt;
   }
-  partition->trouble.reset();
+  partition->last_error.reset();
   const bool is_held =
       settings_.reads_committed && answer.last_stable_offset < answer.high_watermark;
   if (const Offset open = is_held ? answer.last_stable_offset : Offset();
@@ -309,16 +309,16 @@ void Fetcher::on_failure(AssignedPartition& partition, const Error& error) {
   if (partition.is_revoked) {
     return;
   }
-  partition.trouble = error.within("cannot read " + to_string(partition.name));
+  partition.last_error = error.within("cannot read " + to_string(partition.name));
   if (error.code == ErrorCode::topic_authorization_failed) {
-    partition.trouble->message += "; an ACL must let this user READ the topic";
+    partition.last_error->message += "; an ACL must let this user READ the topic";
   }
   if (is_retriable(error.code) && error.code != ErrorCode::corrupt_message) {
     partition.retry_at_ms = steady_clock_ms() + settings_.client.retry_backoff_ms;
     metadata_.refresh();
   } else {
     partition.retry_at_ms = INT64_MAX;
-    events_.on_error(*partition.trouble);
+    events_.on_error(*partition.last_error);
   }
 }
 

@@ -98,7 +98,7 @@ private:
   Partitions partitions_;
   std::optional<std::set<TopicPartition>> first_partitions_;
   /// Unassigned partitions whose ends are being looked up.
-  Batch probes_;
+  Batch end_lookups_;
   std::map<TopicPartition, Offset> ends_;
   Buffer scratch_;
   int64_t serving_count_ = 0;

@@ -111,7 +111,7 @@ void Fetcher::look_up(BrokerConnection& connection, const Batch& batch) {
       partition->has_request = false;
       const auto* answer = answers[partition->name];
       if (answer == nullptr) {
-        on_failure(*partition, response ? left_out() : response.error());
+        on_failure(*partition, response ? missing_answer_error() : response.error());
       } else if (answer->error_code != ErrorCode::none) {
         on_failure(*partition, broker_error(answer->error_code, "the broker refused"));
       } else {
@@ -136,7 +136,7 @@ void Fetcher::on_offset(const PartitionHandle& partition, int64_t query, Offset 
     on_failure(*partition, failure(ErrorCode::offset_not_available, "the broker gave no offset"));
     return;
   }
-  partition->trouble.reset();
+  partition->last_error.reset();
   if (query == offset_query::latest) {
     partition->start_fallback = offset;
     if (std::exchange(partition->wants_end, false)) {

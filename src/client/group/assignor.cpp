@@ -18,7 +18,7 @@ constexpr Names names[] = {
     {"cooperative-sticky", "org.apache.kafka.clients.consumer.CooperativeStickyAssignor"},
 };
 
-using Members = std::vector<Candidate>;
+using Members = std::vector<MemberSubscription>;
 /// The partitions of each member, by its index.
 using Shares = std::vector<std::vector<TopicPartition>>;
 
@@ -167,10 +167,10 @@ std::optional<Assignor> assignor_named(std::string_view name) {
   return std::nullopt;
 }
 
-std::map<std::string, PartitionSet> assign(Assignor assignor, std::vector<Candidate> members,
-                                           const PartitionCounts& counts) {
+std::map<std::string, PartitionSet>
+assign(Assignor assignor, std::vector<MemberSubscription> members, const PartitionCounts& counts) {
   // A static member keeps its place in the order, and so its partitions, when its id changes.
-  std::ranges::sort(members, {}, [](const Candidate& member) {
+  std::ranges::sort(members, {}, [](const MemberSubscription& member) {
     return std::pair<bool, std::string_view>(
         !member.instance_id, member.instance_id ? *member.instance_id : member.member_id);
   });

@@ -26,7 +26,7 @@ std::optional<Assignor> assignor_named(std::string_view name);
 
 using PartitionSet = std::set<TopicPartition>;
 
-struct Candidate {
+struct MemberSubscription {
   std::string member_id;
   std::optional<std::string> instance_id;
   std::set<std::string> topics;
@@ -36,7 +36,7 @@ struct Candidate {
 };
 
 /// The partitions of each member, by its id. Topics missing from `counts` are left out.
-std::map<std::string, PartitionSet> assign(Assignor assignor, std::vector<Candidate> members,
-                                           const PartitionCounts& counts);
+std::map<std::string, PartitionSet>
+assign(Assignor assignor, std::vector<MemberSubscription> members, const PartitionCounts& counts);
 
 } // namespace beck::client

@@ -57,7 +57,7 @@ inline std::map<PartitionId, TopicPartition> names_of(const PartitionIds& ids,
 
 /// A member learns of its partitions only by asking, and its first answer seldom has them. So one
 /// that waits for them asks early, and slows down to the broker's interval if none come.
-constexpr int64_t impatient_heartbeat_ms(int64_t interval_ms, int64_t waited_ms) {
+constexpr int64_t early_heartbeat_ms(int64_t interval_ms, int64_t waited_ms) {
   return std::min(interval_ms, std::max<int64_t>(waited_ms / 10, 100));
 }
 

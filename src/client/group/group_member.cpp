@@ -8,7 +8,7 @@
 namespace beck::client {
 namespace {
 
-using Step = Standing::Step;
+using Step = GroupProtocol::Step;
 
 /// A member that is not seen to leave is only missed later, so that is not worth a long wait.
 constexpr int64_t max_leave_wait_ms = 3'000;
@@ -18,28 +18,31 @@ constexpr int64_t max_leave_wait_ms = 3'000;
 GroupMember::GroupMember(Cluster& cluster, MetadataTracker& metadata, Fetcher& fetcher,
                          const ConsumerSettings& settings, Events events)
     : cluster_(cluster), metadata_(metadata), fetcher_(fetcher), settings_(settings),
-      events_(std::move(events)), classic_(settings), modern_(settings, metadata.topics()),
-      membership_(settings.uses_consumer_protocol ? static_cast<Standing&>(modern_) : classic_),
+      events_(std::move(events)), classic_protocol_(settings),
+      consumer_protocol_(settings, metadata.topics()),
+      protocol_(settings.uses_consumer_protocol ? static_cast<GroupProtocol&>(consumer_protocol_)
+                                                : classic_protocol_),
       backoff_(cluster.retry_backoff()), retry_timer_(cluster.loop()), timer_(cluster.loop()),
       close_timer_(cluster.loop()) {}
 
 void GroupMember::subscribe(std::set<std::string> topics) {
   has_started_ = true;
   if (settings_.uses_consumer_protocol) {
-    modern_.subscribe(std::move(topics));
+    consumer_protocol_.subscribe(std::move(topics));
   } else {
-    classic_.subscribe(std::move(topics));
-    classic_.on_partition_counts(metadata_.partition_counts());
+    classic_protocol_.subscribe(std::move(topics));
+    classic_protocol_.on_partition_counts(metadata_.partition_counts());
   }
   advance();
 }
 
 bool GroupMember::is_stable() const {
-  return membership_.step() == Step::rest && unpositioned().empty() && !awaits_completeness();
+  return protocol_.step() == Step::rest && unpositioned().empty() && !awaits_completeness();
 }
 
 bool GroupMember::awaits_completeness() const {
-  return settings_.uses_consumer_protocol && fetcher_.stops_at_end() && !modern_.is_complete();
+  return settings_.uses_consumer_protocol && fetcher_.stops_at_end() &&
+         !consumer_protocol_.is_complete();
 }
 
 void GroupMember::advance() {
@@ -57,26 +60,26 @@ void GroupMember::advance() {
     find_coordinator();
     return;
   }
-  const Step step = membership_.step();
+  const Step step = protocol_.step();
   if (step == Step::sync) {
     sync();
   } else if (step == Step::join || (step == Step::release && release())) {
     join();
   } else {
-    keep_up(step == Step::rest);
+    send_periodic_requests(step == Step::rest);
   }
 }
 
 bool GroupMember::release() {
-  const PartitionSet partitions = membership_.to_release();
-  bool is_settled = true;
+  const PartitionSet partitions = protocol_.to_release();
+  bool is_all_confirmed = true;
   for (const auto& [name, partition] : fetcher_.partitions()) {
     if (partitions.contains(name)) {
       partition->is_revoked = true;
-      is_settled = is_settled && partition->is_settled();
+      is_all_confirmed = is_all_confirmed && partition->is_all_confirmed();
     }
   }
-  if (!is_settled) {
+  if (!is_all_confirmed) {
     return false;
   }
   const auto is_released = [&](const auto& entry) { return partitions.contains(entry.first); };
@@ -84,12 +87,12 @@ bool GroupMember::release() {
     next_commit_ms_ = 0;
     return false;
   }
-  membership_.on_released();
+  protocol_.on_released();
   drop_lost_partitions();
   return true;
 }
 
-void GroupMember::keep_up(bool is_at_rest) {
+void GroupMember::send_periodic_requests(bool is_at_rest) {
   const int64_t now_ms = steady_clock_ms();
   if (now_ms >= next_heartbeat_ms_) {
     heartbeat();
@@ -131,9 +134,9 @@ void GroupMember::on_outcome(std::string_view purpose, const Status& outcome) {
   const Error error =
       outcome.error().within(fmt::format("cannot {} group '{}'", purpose, settings_.group_id));
   const bool had_uncommitted = !uncommitted().empty();
-  const bool had_partitions = !membership_.owned().empty();
-  const auto reaction = membership_.on_error(error.code);
-  if (had_partitions && membership_.owned().empty()) {
+  const bool had_partitions = !protocol_.owned().empty();
+  const auto reaction = protocol_.on_error(error.code);
+  if (had_partitions && protocol_.owned().empty()) {
     if (on_closed_ && had_uncommitted) {
       close_status_ = error;
     } else if (!on_closed_) {
@@ -143,13 +146,13 @@ void GroupMember::on_outcome(std::string_view purpose, const Status& outcome) {
     }
     drop_lost_partitions();
   }
-  if (reaction == Standing::Reaction::give_up) {
+  if (reaction == GroupProtocol::Reaction::give_up) {
     has_failed_ = true;
     health_ = error;
     events_.on_error(error);
-  } else if (reaction != Standing::Reaction::proceed) {
+  } else if (reaction != GroupProtocol::Reaction::proceed) {
     health_ = error;
-    coordinator_ = reaction == Standing::Reaction::find_coordinator ? nullptr : coordinator_;
+    coordinator_ = reaction == GroupProtocol::Reaction::find_coordinator ? nullptr : coordinator_;
     retry_timer_.start(backoff_.next_ms(), [this] { advance(); });
   }
   advance();
@@ -158,7 +161,7 @@ void GroupMember::on_outcome(std::string_view purpose, const Status& outcome) {
 void GroupMember::close(Done<> done) {
   on_closed_ = std::move(done);
   const bool must_commit = !uncommitted().empty();
-  if (!must_commit && membership_.member_id().empty()) {
+  if (!must_commit && protocol_.member_id().empty()) {
     finish_closing({});
     return;
   }
@@ -180,7 +183,7 @@ void GroupMember::advance_closing() {
   const Positions positions = uncommitted();
   // A static member of the consumer protocol says that it will be back, or it could not be.
   const bool must_leave = (!settings_.group_instance_id || settings_.uses_consumer_protocol) &&
-                          !membership_.member_id().empty();
+                          !protocol_.member_id().empty();
   if (has_failed_ && !positions.empty()) {
     close_status_ = health_;
   }
@@ -194,9 +197,9 @@ void GroupMember::advance_closing() {
     }
   } else if (coordinator_ == nullptr) {
     find_coordinator();
-  } else if (membership_.step() == Step::sync) {
+  } else if (protocol_.step() == Step::sync) {
     sync();
-  } else if (is_commit_barred_ && membership_.step() == Step::join) {
+  } else if (is_commit_barred_ && protocol_.step() == Step::join) {
     join();
   } else if (is_commit_barred_) {
     close_status_ = failure(ErrorCode::rebalance_in_progress,
@@ -230,7 +233,7 @@ Positions GroupMember::uncommitted() const {
 
 PartitionSet GroupMember::unpositioned() const {
   PartitionSet partitions;
-  for (const TopicPartition& name : membership_.owned()) {
+  for (const TopicPartition& name : protocol_.owned()) {
     // A release may have been called off by a second change of topics.
     const auto found = fetcher_.partitions().find(name);
     if (found == fetcher_.partitions().end() || found->second->is_revoked) {
@@ -242,7 +245,7 @@ PartitionSet GroupMember::unpositioned() const {
 
 void GroupMember::drop_lost_partitions() {
   for (const auto& [name, partition] : Fetcher::Partitions(fetcher_.partitions())) {
-    if (!membership_.owned().contains(name)) {
+    if (!protocol_.owned().contains(name)) {
       fetcher_.unassign(name);
       committed_.erase(name);
     }

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "client/consumer/fetcher.h"
-#include "client/group/consumer_membership.h"
-#include "client/group/membership.h"
+#include "client/group/classic_group_protocol.h"
+#include "client/group/consumer_group_protocol.h"
 #include "client/group/offset_messages.h"
 
 namespace beck::client {
 
-/// Carries out a Standing against the group's coordinator: it joins, keeps the fetcher's
+/// Carries out a GroupProtocol against the group's coordinator: it joins, keeps the fetcher's
 /// partitions equal to those that it owns, commits, and sends heartbeats. One request is out at a
 /// time, so every answer concerns the present generation.
 class GroupMember {
@@ -46,7 +46,7 @@ private:
   /// True if the partitions have been given up.
   bool release();
   /// Heartbeats, commits and, at rest, the starting offsets of new partitions.
-  void keep_up(bool is_at_rest);
+  void send_periodic_requests(bool is_at_rest);
   void advance_closing();
   void finish_closing(const Status& outcome);
 
@@ -58,7 +58,7 @@ private:
   void heartbeat();
   void leave();
   /// In the consumer protocol, one request is both the join and the heartbeat.
-  void report();
+  void consumer_group_heartbeat();
   void check_completeness();
   /// Only a member that stops at the end needs to know that no more partitions are on their way.
   bool awaits_completeness() const;
@@ -77,10 +77,10 @@ private:
   Fetcher& fetcher_;
   const ConsumerSettings& settings_;
   Events events_;
-  Membership classic_;
-  ConsumerMembership modern_;
+  ClassicGroupProtocol classic_protocol_;
+  ConsumerGroupProtocol consumer_protocol_;
   /// The one of those two that group.protocol chooses.
-  Standing& membership_;
+  GroupProtocol& protocol_;
   BrokerConnection* coordinator_ = nullptr;
   std::map<TopicPartition, Offset> committed_;
 

@@ -57,7 +57,7 @@ void GroupMember::find_coordinator() {
       return;
     }
     // The coordinator has not answered yet, so neither health nor back-off is restored.
-    coordinator_ = cluster_.connection_to(*found, Lane::group);
+    coordinator_ = cluster_.connection_to(*found, ConnectionKind::group);
     is_busy_ = false;
     advance();
   };
@@ -66,10 +66,10 @@ void GroupMember::find_coordinator() {
 
 void GroupMember::join() {
   if (settings_.uses_consumer_protocol) {
-    report();
+    consumer_group_heartbeat();
     return;
   }
-  auto request = classic_.join_request();
+  auto request = classic_protocol_.join_request();
   if (!request) {
     on_outcome("join", request.error());
     return;
@@ -78,7 +78,7 @@ void GroupMember::join() {
     has_fresh_counts_ = false;
     return response.error_code == ErrorCode::none ||
                    response.error_code == ErrorCode::member_id_required
-               ? classic_.on_joined(response)
+               ? classic_protocol_.on_joined(response)
                : status_of(response.error_code);
   };
   // The group may move on to its next generation whether or not the answer arrives.
@@ -90,9 +90,9 @@ void GroupMember::join() {
 }
 
 void GroupMember::sync() {
-  if (!classic_.group_topics().empty() && !has_fresh_counts_) {
+  if (!classic_protocol_.group_topics().empty() && !has_fresh_counts_) {
     is_busy_ = true;
-    for (const std::string& topic : classic_.group_topics()) {
+    for (const std::string& topic : classic_protocol_.group_topics()) {
       metadata_.track(topic);
     }
     metadata_.refresh_then(lifetime_.guard([this] {
@@ -102,15 +102,15 @@ void GroupMember::sync() {
     }));
     return;
   }
-  auto request = classic_.sync_request(metadata_.partition_counts());
+  auto request = classic_protocol_.sync_request(metadata_.partition_counts());
   if (!request) {
     on_outcome("join", request.error());
     return;
   }
   auto handle = [this](const protocol::SyncGroupResponse& response) -> Status {
     BECK_TRY(status_of(response.error_code));
-    BECK_TRY(classic_.on_synced(response.assignment));
-    classic_.on_partition_counts(metadata_.partition_counts());
+    BECK_TRY(classic_protocol_.on_synced(response.assignment));
+    classic_protocol_.on_partition_counts(metadata_.partition_counts());
     is_commit_barred_ = false;
     next_heartbeat_ms_ = steady_clock_ms() + settings_.heartbeat_interval_ms;
     cluster_.loop().post(lifetime_.guard([this] { events_.on_assigned(); }));
@@ -152,7 +152,7 @@ void GroupMember::fetch_offsets(const PartitionSet& partitions) {
 
 void GroupMember::commit(const Positions& positions) {
   auto parts =
-      split_commit(offset_commit_request(settings_, membership_, positions, fetcher_.partitions()));
+      split_commit(offset_commit_request(settings_, protocol_, positions, fetcher_.partitions()));
   // A connection's answers come in order, so the last one's handler has the others' outcome.
   const auto earlier = std::make_shared<Status>();
   for (auto& part : std::span(parts).first(parts.size() - 1)) {
@@ -181,7 +181,7 @@ void GroupMember::commit(const Positions& positions) {
 
 void GroupMember::heartbeat() {
   if (settings_.uses_consumer_protocol) {
-    report();
+    consumer_group_heartbeat();
     return;
   }
   // Counted from the request, an interval below the round trip would leave no turn for commits.
@@ -190,24 +190,24 @@ void GroupMember::heartbeat() {
     return status_of(response.error_code);
   };
   call("stay in",
-       protocol::HeartbeatRequest{settings_.group_id, membership_.generation(),
-                                  membership_.member_id(), settings_.group_instance_id},
+       protocol::HeartbeatRequest{settings_.group_id, protocol_.generation(), protocol_.member_id(),
+                                  settings_.group_instance_id},
        handle);
 }
 
-void GroupMember::report() {
+void GroupMember::consumer_group_heartbeat() {
   auto handle = [this](const protocol::ConsumerGroupHeartbeatResponse& response) -> Status {
     BECK_TRY(status_of(response.error_code, response.error_message));
-    modern_.on_heartbeat(response);
-    if (modern_.lacks_names()) {
+    consumer_protocol_.on_heartbeat(response);
+    if (consumer_protocol_.lacks_names()) {
       metadata_.refresh();
     }
     is_commit_barred_ = has_checked_ = false;
     const int64_t now_ms = steady_clock_ms();
     int64_t delay_ms = response.heartbeat_interval_ms;
-    if (modern_.owned().empty() || awaits_completeness()) {
+    if (consumer_protocol_.owned().empty() || awaits_completeness()) {
       waiting_since_ms_ = waiting_since_ms_ == 0 ? now_ms : waiting_since_ms_;
-      delay_ms = impatient_heartbeat_ms(delay_ms, now_ms - waiting_since_ms_);
+      delay_ms = early_heartbeat_ms(delay_ms, now_ms - waiting_since_ms_);
     } else {
       waiting_since_ms_ = 0;
     }
@@ -215,7 +215,8 @@ void GroupMember::report() {
     cluster_.loop().post(lifetime_.guard([this] { events_.on_assigned(); }));
     return {};
   };
-  call(modern_.generation() < 0 ? "join" : "stay in", modern_.heartbeat_request(), handle);
+  call(consumer_protocol_.generation() < 0 ? "join" : "stay in",
+       consumer_protocol_.heartbeat_request(), handle);
 }
 
 void GroupMember::check_completeness() {
@@ -227,7 +228,7 @@ void GroupMember::check_completeness() {
         BECK_TRY(status_of(group.error_code, group.error_message));
       }
     }
-    modern_.on_described(response);
+    consumer_protocol_.on_described(response);
     cluster_.loop().post(lifetime_.guard([this] { events_.on_assigned(); }));
     return {};
   };
@@ -236,7 +237,7 @@ void GroupMember::check_completeness() {
 
 void GroupMember::leave() {
   is_busy_ = true;
-  const std::string& id = membership_.member_id();
+  const std::string& id = protocol_.member_id();
   auto on_response = [this](const auto& response) {
     const ErrorCode code = response ? response->error_code : response.code();
     if (is_retriable(code) && !has_failed_) {
@@ -246,7 +247,7 @@ void GroupMember::leave() {
     }
   };
   if (settings_.uses_consumer_protocol) {
-    coordinator_->send(modern_.leave_request(), lifetime_.guard(on_response));
+    coordinator_->send(consumer_protocol_.leave_request(), lifetime_.guard(on_response));
     return;
   }
   coordinator_->send(

@@ -43,7 +43,7 @@ Result<Bytes> encode_sticky_data(const PartitionSet& partitions, int32_t generat
 }
 
 /// Data that cannot be read is no claim.
-void decode_sticky_data(ByteView data, Candidate& member) {
+void decode_sticky_data(ByteView data, MemberSubscription& member) {
   ByteReader in(data);
   PartitionSet partitions;
   for (auto topics = in.read<int32_t>(); topics > 0 && !in.failed(); --topics) {
@@ -60,7 +60,7 @@ void decode_sticky_data(ByteView data, Candidate& member) {
 
 } // namespace
 
-Result<Bytes> encode_subscription(Assignor assignor, const Candidate& self,
+Result<Bytes> encode_subscription(Assignor assignor, const MemberSubscription& self,
                                   const PartitionSet& previous) {
   ConsumerProtocolSubscription message{
       .topics = {self.topics.begin(), self.topics.end()},
@@ -74,12 +74,12 @@ Result<Bytes> encode_subscription(Assignor assignor, const Candidate& self,
   return protocol::encode_versioned(message, ConsumerProtocolSubscription::schema.newest);
 }
 
-Result<Candidate> decode_subscription(Assignor assignor, ByteView metadata) {
+Result<MemberSubscription> decode_subscription(Assignor assignor, ByteView metadata) {
   BECK_ASSIGN(const auto message,
               protocol::decode_versioned<ConsumerProtocolSubscription>(metadata));
-  Candidate member{.topics = {message.topics.begin(), message.topics.end()},
-                   .owned = flattened(message.owned_partitions),
-                   .generation = message.generation_id};
+  MemberSubscription member{.topics = {message.topics.begin(), message.topics.end()},
+                            .owned = flattened(message.owned_partitions),
+                            .generation = message.generation_id};
   const Bytes data = message.user_data.value_or("");
   if (assignor == Assignor::sticky) {
     decode_sticky_data(data, member);

@@ -11,10 +11,10 @@ namespace beck::client {
 
 /// `self.owned` is what the member holds now; `previous` is its last assignment, which the eager
 /// sticky assignor needs although all of it has been given up.
-Result<Bytes> encode_subscription(Assignor assignor, const Candidate& self,
+Result<Bytes> encode_subscription(Assignor assignor, const MemberSubscription& self,
                                   const PartitionSet& previous);
 /// The ids are left empty.
-Result<Candidate> decode_subscription(Assignor assignor, ByteView metadata);
+Result<MemberSubscription> decode_subscription(Assignor assignor, ByteView metadata);
 
 Result<Bytes> encode_assignment(const PartitionSet& partitions);
 /// No bytes mean no partitions.

@@ -54,12 +54,12 @@ Result<Positions> committed_positions(const protocol::OffsetFetchResponse& respo
 }
 
 protocol::OffsetCommitRequest
-offset_commit_request(const ConsumerSettings& settings, const Standing& membership,
+offset_commit_request(const ConsumerSettings& settings, const GroupProtocol& member,
                       const Positions& positions,
                       const std::map<TopicPartition, PartitionHandle>& fetched) {
   protocol::OffsetCommitRequest request{.group_id = settings.group_id,
-                                        .generation_id_or_member_epoch = membership.generation(),
-                                        .member_id = membership.member_id(),
+                                        .generation_id_or_member_epoch = member.generation(),
+                                        .member_id = member.member_id(),
                                         .group_instance_id = settings.group_instance_id};
   for (const auto& [name, position] : positions) {
     if (request.topics.empty() || request.topics.back().name != name.topic) {

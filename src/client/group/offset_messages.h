@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/consumer/assigned_partition.h"
-#include "client/group/standing.h"
+#include "client/group/group_protocol.h"
 #include "protocol/api/offset_commit.h"
 #include "protocol/api/offset_fetch.h"
 
@@ -22,7 +22,7 @@ Result<Positions> committed_positions(const protocol::OffsetFetchResponse& respo
 /// It has the ids of the topics as they were `fetched`, so that a deleted topic's position cannot
 /// land on a new topic of the same name.
 protocol::OffsetCommitRequest
-offset_commit_request(const ConsumerSettings& settings, const Standing& membership,
+offset_commit_request(const ConsumerSettings& settings, const GroupProtocol& member,
                       const Positions& positions,
                       const std::map<TopicPartition, PartitionHandle>& fetched);
 /// One with ids only if each topic has one.

@@ -22,7 +22,7 @@ CoordinatorChannel::CoordinatorChannel(Cluster& cluster, std::string transaction
       retry_timer_(cluster.loop()), deadline_timer_(cluster.loop()),
       wait_watcher_(cluster.loop(), [this](int64_t since_ms) { return awaited(since_ms); }) {}
 
-void CoordinatorChannel::start(Callback<void(BrokerConnection&)> send, Patience patience,
+void CoordinatorChannel::start(Callback<void(BrokerConnection&)> send, Timeout timeout,
                                Done<> done) {
   call_.emplace();
   started_ms_ = steady_clock_ms();
@@ -32,12 +32,12 @@ void CoordinatorChannel::start(Callback<void(BrokerConnection&)> send, Patience 
   last_error_.reset();
   backoff_.reset();
   retry_timer_.cancel();
-  deadline_timer_.start(patience.limit_ms, [this, patience] {
+  deadline_timer_.start(timeout.limit_ms, [this, timeout] {
     finish(failure(ErrorCode::request_timed_out, "{} (waited {})",
                    last_error_ ? last_error_->message : "the coordinator does not answer",
-                   patience.setting.empty()
-                       ? fmt::format("{} ms", patience.limit_ms)
-                       : fmt::format("{}={}", patience.setting, patience.limit_ms)));
+                   timeout.setting.empty()
+                       ? fmt::format("{} ms", timeout.limit_ms)
+                       : fmt::format("{}={}", timeout.setting, timeout.limit_ms)));
   });
   attempt();
 }
@@ -75,17 +75,17 @@ void CoordinatorChannel::attempt() {
   }));
 }
 
-void CoordinatorChannel::on_answer(const Status& verdict) {
+void CoordinatorChannel::on_answer(const Status& outcome) {
   is_sent_ = false;
-  if (verdict) {
+  if (outcome) {
     finish({});
     return;
   }
   // A coordinator that loses its partition in the middle of a write cannot say if that lasts.
-  const ErrorCode code = verdict.code();
+  const ErrorCode code = outcome.code();
   had_unclear_answer_ = had_unclear_answer_ || code == ErrorCode::unknown_server_error ||
                         (is_retriable(code) && !is_busy(code));
-  on_failure(verdict.error());
+  on_failure(outcome.error());
 }
 
 void CoordinatorChannel::on_failure(const Error& error) {

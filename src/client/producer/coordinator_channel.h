@@ -8,7 +8,7 @@ namespace beck::client {
 /// restarts. It works on one call at a time: a new call drops the last, whose `done` never runs.
 class CoordinatorChannel {
 public:
-  struct Patience {
+  struct Timeout {
     int64_t limit_ms = 0;
     /// The setting that the limit comes from, if any, for the message.
     std::string_view setting;
@@ -17,9 +17,9 @@ public:
   /// `cluster` outlives the channel.
   CoordinatorChannel(Cluster& cluster, std::string transactional_id);
 
-  /// `handle` gives a response's verdict. The request is sent again while that is retriable.
+  /// `handle` gives a response's outcome. The request is sent again while that is retriable.
   template <class Request, class Handle>
-  void call(Request request, SendOptions options, Patience patience, Handle handle, Done<> done) {
+  void call(Request request, SendOptions options, Timeout timeout, Handle handle, Done<> done) {
     using Response = typename Request::Response;
     auto send = [this, request = std::move(request), options, handle](BrokerConnection& to) {
       to.send(request, call_->guard([this, handle](const Result<Response>& response) {
@@ -27,17 +27,17 @@ public:
       }),
               options);
     };
-    start(std::move(send), patience, std::move(done));
+    start(std::move(send), timeout, std::move(done));
   }
 
   /// Whether an attempt of the last call may have taken effect without that being confirmed.
   bool is_in_doubt() const { return is_sent_ || had_unclear_answer_; }
 
 private:
-  void start(Callback<void(BrokerConnection&)> send, Patience patience, Done<> done);
+  void start(Callback<void(BrokerConnection&)> send, Timeout timeout, Done<> done);
   std::optional<std::string> awaited(int64_t since_ms) const;
   void attempt();
-  void on_answer(const Status& verdict);
+  void on_answer(const Status& outcome);
   void on_failure(const Error& error);
   void finish(const Status& outcome);
 

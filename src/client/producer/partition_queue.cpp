@@ -66,8 +66,8 @@ void PartitionQueue::start_new_epoch() {
   }
 }
 
-std::optional<PartitionQueue::Shipment> PartitionQueue::ship(NodeId leader, size_t max_bytes,
-                                                             bool hurry, int64_t now_ms) {
+std::optional<PartitionQueue::ReadyBatch> PartitionQueue::drain(NodeId leader, size_t max_bytes,
+                                                                bool is_flushing, int64_t now_ms) {
   if (needs_new_epoch_ && in_flight_ == 0) {
     start_new_epoch();
   }
@@ -81,7 +81,7 @@ std::optional<PartitionQueue::Shipment> PartitionQueue::ship(NodeId leader, size
     return std::nullopt;
   }
   if (index == batches_.size()) {
-    if (!open_ || (!hurry && now_ms < opened_ms_ + settings_.linger_ms) ||
+    if (!open_ || (!is_flushing && now_ms < opened_ms_ + settings_.linger_ms) ||
         open_->size() > max_bytes) {
       return std::nullopt;
     }
@@ -98,12 +98,12 @@ std::optional<PartitionQueue::Shipment> PartitionQueue::ship(NodeId leader, size
   batch.state = State::in_flight;
   ++in_flight_;
   destination_ = leader;
-  return Shipment{batch.id, batch.bytes.view()};
+  return ReadyBatch{batch.id, batch.bytes.view()};
 }
 
 std::optional<Undelivered> PartitionQueue::on_outcome(BatchId id, const Status& outcome,
                                                       int64_t now_ms,
-                                                      const std::set<int32_t>& blamed) {
+                                                      const std::set<int32_t>& invalid_records) {
   const auto batch = std::ranges::find(batches_, id, &Batch::id);
   BECK_INVARIANT(batch != batches_.end() && batch->state == State::in_flight);
   batch->state = State::waiting;
@@ -134,7 +134,7 @@ std::optional<Undelivered> PartitionQueue::on_outcome(BatchId id, const Status& 
     // Behind a batch that is to be sent again, this is only that one's consequence.
     needs_new_epoch_ = needs_new_epoch_ || is_oldest;
   } else if (!is_retriable(code) || batch->failures++ >= settings_.retries) {
-    return give_up_blamed(*batch, outcome.error(), blamed);
+    return give_up_invalid(*batch, outcome.error(), invalid_records);
   }
   if (is_oldest) {
     last_error_ = outcome.error();
@@ -189,11 +189,11 @@ Undelivered PartitionQueue::give_up(Batch& batch, Error error) {
 }
 
 // What is left keeps the batch's first sequence. The gap after it starts a new epoch in its time.
-Undelivered PartitionQueue::give_up_blamed(Batch& batch, Error error,
-                                           const std::set<int32_t>& blamed) {
+Undelivered PartitionQueue::give_up_invalid(Batch& batch, Error error,
+                                            const std::set<int32_t>& invalid_records) {
   const auto size = static_cast<int32_t>(batch.tags.size());
-  const auto first = blamed.lower_bound(0);
-  const auto count = static_cast<int32_t>(std::distance(first, blamed.lower_bound(size)));
+  const auto first = invalid_records.lower_bound(0);
+  const auto count = static_cast<int32_t>(std::distance(first, invalid_records.lower_bound(size)));
   // A broker validates before it looks for a duplicate, so an earlier attempt may be in the log.
   // Under other sequences its records would not be recognised.
   const bool may_be_written = batch.failures > 0;
@@ -201,7 +201,7 @@ Undelivered PartitionQueue::give_up_blamed(Batch& batch, Error error,
     return give_up(batch, std::move(error));
   }
   Undelivered lost{name_, batch.tags[*first], count, std::move(error)};
-  Batch rest = part_of(batch, [&](int32_t index) { return !blamed.contains(index); });
+  Batch rest = part_of(batch, [&](int32_t index) { return !invalid_records.contains(index); });
   if (batch.sequence != record::no_sequence) {
     stamp(rest, batch.sequence);
   }

@@ -29,7 +29,7 @@ struct Undelivered {
 class PartitionQueue {
 public:
   using BatchId = uint64_t;
-  struct Shipment {
+  struct ReadyBatch {
     BatchId id = 0;
     /// Valid until the queue is next changed.
     ByteView bytes;
@@ -60,18 +60,19 @@ public:
   void set_producer_id(ProducerId id, ProducerEpoch epoch);
 
   /// The next batch for `leader` if one may go now and is at most `max_bytes` long. It is in flight
-  /// until on_outcome(). With `hurry` no record lingers.
-  std::optional<Shipment> ship(NodeId leader, size_t max_bytes, bool hurry, int64_t now_ms);
+  /// until on_outcome(). With `is_flushing` no record lingers.
+  std::optional<ReadyBatch> drain(NodeId leader, size_t max_bytes, bool is_flushing,
+                                  int64_t now_ms);
 
-  /// `blamed` has the indexes of the records for which the broker refused the batch (KIP-467).
-  /// Only those are given up, and the others are sent again.
+  /// `invalid_records` has the indexes of the records for which the broker refused the batch
+  /// (KIP-467). Only those are given up, and the others are sent again.
   std::optional<Undelivered> on_outcome(BatchId id, const Status& outcome, int64_t now_ms,
-                                        const std::set<int32_t>& blamed = {});
+                                        const std::set<int32_t>& invalid_records = {});
 
   /// Why nothing can be sent, for the message when records expire.
-  void note_obstacle(const Error& error) { last_error_ = error; }
+  void note_error(const Error& error) { last_error_ = error; }
   /// The last such reason, if a record has been due to go since `since_ms` or before.
-  const Error* obstacle(int64_t since_ms) const {
+  const Error* last_error(int64_t since_ms) const {
     return last_error_ && !empty() && oldest_ms() + settings_.linger_ms <= since_ms ? &*last_error_
                                                                                     : nullptr;
   }
@@ -81,7 +82,7 @@ public:
   /// Gives up on the oldest batch if it is not in flight.
   std::optional<Undelivered> discard(const Error& reason);
 
-  /// The first time after `now_ms` at which ship() or expire() may answer differently.
+  /// The first time after `now_ms` at which drain() or expire() may answer differently.
   int64_t next_deadline_ms(int64_t now_ms) const;
 
 private:
@@ -113,7 +114,7 @@ private:
   void split(const Position& batch);
   void finish(Batch& batch);
   Undelivered give_up(Batch& batch, Error error);
-  Undelivered give_up_blamed(Batch& batch, Error error, const std::set<int32_t>& blamed);
+  Undelivered give_up_invalid(Batch& batch, Error error, const std::set<int32_t>& invalid_records);
   int64_t oldest_ms() const { return batches_.empty() ? opened_ms_ : batches_.front().created_ms; }
 
   const TopicPartition name_;

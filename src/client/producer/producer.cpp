@@ -80,7 +80,7 @@ Result<bool> Producer::try_send(const ProducerRecord& record) {
   }
   if (memory_ + static_cast<int64_t>(size) > settings_.buffer_memory) [[unlikely]] {
     wanted_bytes_ = static_cast<int64_t>(size);
-    sender_.set_hurry(true);
+    sender_.set_flushing(true);
     release();
     return false;
   }
@@ -190,7 +190,7 @@ void Producer::release() {
 void Producer::flush(Done<> done) {
   BECK_INVARIANT(!on_flushed_);
   on_flushed_ = std::move(done);
-  sender_.set_hurry(true);
+  sender_.set_flushing(true);
   release();
 }
 
@@ -230,7 +230,7 @@ void Producer::on_progress() {
   const bool has_room = wanted_bytes_ > 0 && memory_ <= settings_.buffer_memory / 8 * 7 &&
                         memory_ + wanted_bytes_ <= settings_.buffer_memory;
   wanted_bytes_ = has_room ? 0 : wanted_bytes_;
-  sender_.set_hurry(wanted_bytes_ > 0 || on_flushed_);
+  sender_.set_flushing(wanted_bytes_ > 0 || on_flushed_);
   if (has_room) {
     events_.on_ready();
   }

@@ -16,9 +16,10 @@ Status outcome_of(const ProduceResponse::PartitionProduceResponse& answer) {
   if (answer.error_code == ErrorCode::none) {
     return {};
   }
-  const auto& blamed = answer.record_errors;
+  const auto& invalid_records = answer.record_errors;
   return broker_error(answer.error_code, "the broker refused",
-                      blamed.empty() ? answer.error_message : blamed[0].batch_index_error_message);
+                      invalid_records.empty() ? answer.error_message
+                                              : invalid_records[0].batch_index_error_message);
 }
 
 } // namespace
@@ -43,8 +44,8 @@ int64_t Sender::memory() const {
 
 std::optional<std::string> Sender::awaited(int64_t since_ms) const {
   for (const PartitionQueue& queue : queues_) {
-    if (const Error* obstacle = queue.obstacle(since_ms)) {
-      return awaited_after(obstacle->within(fmt::format("cannot write to {}", queue.name())));
+    if (const Error* last_error = queue.last_error(since_ms)) {
+      return awaited_after(last_error->within(fmt::format("cannot write to {}", queue.name())));
     }
   }
   return std::nullopt;
@@ -79,11 +80,10 @@ void Sender::run_round() {
     }
   }
   for (auto& [leader, queues] : by_leader) {
-    BrokerConnection* connection = cluster_.connection_to(leader, Lane::data);
+    BrokerConnection* connection = cluster_.connection_to(leader, ConnectionKind::data);
     if (connection == nullptr) {
       for (PartitionQueue* queue : queues) {
-        queue->note_obstacle(
-            failure(ErrorCode::leader_not_available, "the partition has no leader"));
+        queue->note_error(failure(ErrorCode::leader_not_available, "the partition has no leader"));
       }
       metadata_.refresh();
     } else if (!connection->is_ready()) {
@@ -109,7 +109,7 @@ bool Sender::give_producer_id(PartitionQueue& queue) {
     return true;
   }
   if (transaction_ != nullptr) {
-    if (transaction_->admits(queue.name())) {
+    if (transaction_->may_send_to(queue.name())) {
       queue.set_producer_id(transaction_->producer_id(), transaction_->epoch());
     }
     return !queue.needs_producer_id();
@@ -119,7 +119,7 @@ bool Sender::give_producer_id(PartitionQueue& queue) {
     return true;
   }
   if (!id_status_) {
-    queue.note_obstacle(id_status_.error());
+    queue.note_error(id_status_.error());
   }
   if (id_status_ || is_retriable(id_status_.code())) {
     ask_for_producer_id();
@@ -172,7 +172,7 @@ void Sender::connect(BrokerConnection& connection, Queues queues) {
   connection.connect(lifetime_.guard([this, queues = std::move(queues)](const Status& connected) {
     if (!connected) {
       for (PartitionQueue* queue : queues) {
-        queue->note_obstacle(connected.error());
+        queue->note_error(connected.error());
         const bool is_final = connected.code() == ErrorCode::sasl_authentication_failed;
         while (const auto lost = is_final ? queue->discard(connected.error()) : std::nullopt) {
           events_.on_undelivered(*lost);
@@ -188,13 +188,13 @@ bool Sender::send_request(NodeId leader, BrokerConnection& connection, Queues& q
   protocol::ProduceRequest request{.transactional_id = settings_.transactional_id,
                                    .acks = settings_.acks,
                                    .timeout_ms = settings_.client.request_timeout_ms};
-  std::vector<Parcel> parcels;
+  std::vector<InFlightBatch> batches;
   int64_t room = settings_.max_request_size;
   ++rotation_;
-  for (size_t i = 0; i < queues.size() && (room > 0 || parcels.empty()); ++i) {
+  for (size_t i = 0; i < queues.size() && (room > 0 || batches.empty()); ++i) {
     PartitionQueue& queue = *queues[(rotation_ + i) % queues.size()];
-    const auto shipment = queue.ship(leader, parcels.empty() ? SIZE_MAX : room, hurry_, now_ms);
-    if (!shipment) {
+    const auto ready = queue.drain(leader, batches.empty() ? SIZE_MAX : room, is_flushing_, now_ms);
+    if (!ready) {
       if (queue.needs_producer_id()) {
         wake();
       }
@@ -206,31 +206,31 @@ bool Sender::send_request(NodeId leader, BrokerConnection& connection, Queues& q
     if (topic == topics.end()) {
       topic = topics.insert(topic, {.name = queue.name().topic});
     }
-    topic->partition_data.push_back({queue.name().partition, {.view = shipment->bytes}});
-    parcels.push_back({&queue, shipment->id});
-    room -= std::ssize(shipment->bytes);
+    topic->partition_data.push_back({queue.name().partition, {.view = ready->bytes}});
+    batches.push_back({&queue, ready->id});
+    room -= std::ssize(ready->bytes);
   }
-  if (parcels.empty()) {
+  if (batches.empty()) {
     return false;
   }
   if (settings_.acks != 0) {
     connection.send(std::move(request),
-                    lifetime_.guard([this, parcels](const auto& r) { on_response(parcels, r); }),
+                    lifetime_.guard([this, batches](const auto& r) { on_response(batches, r); }),
                     transaction_ != nullptr ? transaction_->produce_versions()
                                             : SendOptions{.newest = newest_produce_version});
     return true;
   }
   unconfirmed_[&connection] = now_ms;
-  connection.send_one_way(std::move(request), lifetime_.guard([this, parcels](const Status& sent) {
-    for (const Parcel& parcel : parcels) {
-      settle(parcel, sent);
+  connection.send_one_way(std::move(request), lifetime_.guard([this, batches](const Status& sent) {
+    for (const InFlightBatch& batch : batches) {
+      complete_batch(batch, sent);
     }
   }),
                           {.newest = newest_produce_version});
   return true;
 }
 
-void Sender::on_response(const std::vector<Parcel>& parcels,
+void Sender::on_response(const std::vector<InFlightBatch>& batches,
                          const Result<ProduceResponse>& response) {
   std::map<std::pair<std::string_view, int32_t>, const ProduceResponse::PartitionProduceResponse*>
       answers;
@@ -241,26 +241,28 @@ void Sender::on_response(const std::vector<Parcel>& parcels,
       }
     }
   }
-  for (const Parcel& parcel : parcels) {
-    const TopicPartition& name = parcel.queue->name();
+  for (const InFlightBatch& batch : batches) {
+    const TopicPartition& name = batch.queue->name();
     if (const auto* answer = answers[{name.topic, name.partition}]) {
-      std::set<int32_t> blamed;
+      std::set<int32_t> invalid_records;
       for (const auto& fault : answer->record_errors) {
-        blamed.insert(fault.batch_index);
+        invalid_records.insert(fault.batch_index);
       }
-      settle(parcel, outcome_of(*answer), blamed);
+      complete_batch(batch, outcome_of(*answer), invalid_records);
     } else {
-      settle(parcel,
-             response ? failure("the broker's answer left the partition out") : response.error());
+      complete_batch(batch, response ? failure("the broker's answer left the partition out")
+                                     : response.error());
     }
   }
 }
 
-void Sender::settle(const Parcel& parcel, const Status& outcome, const std::set<int32_t>& blamed) {
+void Sender::complete_batch(const InFlightBatch& batch, const Status& outcome,
+                            const std::set<int32_t>& invalid_records) {
   if (is_retriable(outcome.code())) {
     metadata_.refresh();
   }
-  if (const auto lost = parcel.queue->on_outcome(parcel.id, outcome, steady_clock_ms(), blamed)) {
+  if (const auto lost =
+          batch.queue->on_outcome(batch.id, outcome, steady_clock_ms(), invalid_records)) {
     events_.on_undelivered(*lost);
   }
   wake();

@@ -36,7 +36,7 @@ public:
   /// Has a round run on the loop's next turn.
   void wake();
   /// While set, no record lingers.
-  void set_hurry(bool hurry) { hurry_ = hurry; }
+  void set_flushing(bool is_flushing) { is_flushing_ = is_flushing; }
   /// While set, nothing is sent.
   void set_held(bool is_held) { is_held_ = is_held; }
   bool is_held() const { return is_held_; }
@@ -48,7 +48,7 @@ public:
   void confirm_receipt(Done<> done);
 
 private:
-  struct Parcel {
+  struct InFlightBatch {
     PartitionQueue* queue = nullptr;
     PartitionQueue::BatchId id = 0;
   };
@@ -59,9 +59,10 @@ private:
   void ask_for_producer_id();
   void connect(BrokerConnection& connection, Queues queues);
   bool send_request(NodeId leader, BrokerConnection& connection, Queues& queues, int64_t now_ms);
-  void on_response(const std::vector<Parcel>& parcels,
+  void on_response(const std::vector<InFlightBatch>& batches,
                    const Result<protocol::ProduceResponse>& response);
-  void settle(const Parcel& parcel, const Status& outcome, const std::set<int32_t>& blamed = {});
+  void complete_batch(const InFlightBatch& batch, const Status& outcome,
+                      const std::set<int32_t>& invalid_records = {});
 
   Cluster& cluster_;
   MetadataTracker& metadata_;
@@ -71,7 +72,7 @@ private:
   std::deque<PartitionQueue> queues_;
   /// Where a request starts among its leader's queues, so that none starves.
   size_t rotation_ = 0;
-  bool hurry_ = false;
+  bool is_flushing_ = false;
   bool is_held_ = false;
   bool is_woken_ = false;
   bool is_abandoned_ = false;

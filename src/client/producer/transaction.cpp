@@ -14,9 +14,9 @@ using namespace protocol;
 constexpr Version produce_version_2 = 12;
 constexpr Version end_version_2 = 5;
 /// Later versions are for brokers.
-constexpr Version newest_enrol_version = 3;
+constexpr Version newest_add_partitions_version = 3;
 /// For an abort, and for markers: the coordinator sees to both in the end, unasked.
-constexpr CoordinatorChannel::Patience short_wait{5'000};
+constexpr CoordinatorChannel::Timeout short_wait{5'000};
 
 SendOptions versions_for(bool has_version_2, Version first_of_version_2) {
   return has_version_2 ? SendOptions{first_of_version_2, first_of_version_2}
@@ -28,26 +28,26 @@ bool is_fencing(ErrorCode code) {
          code == ErrorCode::invalid_txn_state || code == ErrorCode::invalid_producer_id_mapping;
 }
 
-Status verdict_of(ErrorCode code) {
+Status outcome_of(ErrorCode code) {
   return code == ErrorCode::none ? Status()
                                  : explain_fencing(broker_error(code, "the coordinator refused"));
 }
 
-Status verdict_of(const AddPartitionsToTxnResponse& response) {
-  Status verdict;
+Status outcome_of(const AddPartitionsToTxnResponse& response) {
+  Status outcome;
   for (const auto& topic : response.results_by_topic) {
     for (const auto& partition : topic.partitions) {
       // That is said of the others when one partition is at fault.
       if (partition.error_code != ErrorCode::none &&
-          (verdict || verdict.code() == ErrorCode::operation_not_attempted)) {
-        verdict = verdict_of(partition.error_code)
+          (outcome || outcome.code() == ErrorCode::operation_not_attempted)) {
+        outcome = outcome_of(partition.error_code)
                       .error()
                       .within(fmt::format("cannot add {}-{} to the transaction", topic.name,
                                           partition.partition_index));
       }
     }
   }
-  return verdict;
+  return outcome;
 }
 
 } // namespace
@@ -63,7 +63,8 @@ Error explain_fencing(Error refusal) {
 
 Transaction::Transaction(Cluster& cluster, const ProducerSettings& settings, Events events)
     : settings_(settings), id_(*settings.transactional_id), events_(std::move(events)),
-      channel_(cluster, id_), enrol_timer_(cluster.loop()), timeout_timer_(cluster.loop()) {}
+      channel_(cluster, id_), add_partitions_timer_(cluster.loop()),
+      timeout_timer_(cluster.loop()) {}
 
 void Transaction::begin(Done<> done) {
   Done<> report = [this, done = std::move(done)](const Status& begun) {
@@ -73,7 +74,7 @@ void Transaction::begin(Done<> done) {
     has_version_2_ = std::ranges::any_of(response.finalized_features, [](const auto& feature) {
       return feature.name == "transaction.version" && feature.max_version_level >= 2;
     });
-    return verdict_of(response.error_code);
+    return outcome_of(response.error_code);
   };
   channel_.call(ApiVersionsRequest{"beck", BECK_VERSION}, {}, max_block(), note_flow,
                 [this, report = std::move(report)](const Status& asked) mutable {
@@ -95,7 +96,7 @@ void Transaction::ask_for_producer_id(Done<> done) {
     }
     producer_id_ = response.producer_id;
     epoch_ = response.producer_epoch;
-    return verdict_of(response.error_code);
+    return outcome_of(response.error_code);
   };
   channel_.call(InitProducerIdRequest{id_, settings_.transaction_timeout_ms}, {}, max_block(),
                 note_id, std::move(done));
@@ -105,7 +106,7 @@ SendOptions Transaction::produce_versions() const {
   return versions_for(has_version_2_, produce_version_2);
 }
 
-bool Transaction::admits(const TopicPartition& partition) {
+bool Transaction::may_send_to(const TopicPartition& partition) {
   if (stage_ == Stage::unused) {
     stage_ = Stage::open;
     // The coordinator looks only now and then, and a producer without input would never hear.
@@ -115,45 +116,45 @@ bool Transaction::admits(const TopicPartition& partition) {
                                settings_.transaction_timeout_ms));
     });
   }
-  if (has_version_2_ || enrolled_.contains(partition)) {
+  if (has_version_2_ || added_partitions_.contains(partition)) {
     return true;
   }
   // On the next turn, so that the partitions of one round share a request.
-  if (wanted_.insert(partition).second && !std::exchange(is_enrolling_, true)) {
-    enrol_timer_.start(0, [this] { enrol(); });
+  if (new_partitions_.insert(partition).second && !std::exchange(is_adding_partitions_, true)) {
+    add_partitions_timer_.start(0, [this] { add_partitions(); });
   }
   return false;
 }
 
-void Transaction::enrol() {
+void Transaction::add_partitions() {
   AddPartitionsToTxnRequest request{
       .transactional_id = id_, .producer_id = producer_id_, .producer_epoch = epoch_};
-  for (const auto& [topic, index] : wanted_) {
+  for (const auto& [topic, index] : new_partitions_) {
     if (request.topics.empty() || request.topics.back().name != topic) {
       request.topics.push_back({topic});
     }
     request.topics.back().partitions.push_back(index);
   }
-  auto on_done = [this, asked = wanted_](const Status& added) {
+  auto on_done = [this, asked = new_partitions_](const Status& added) {
     if (!added) {
       events_.on_error(added.error());
       return;
     }
-    enrolled_.insert(asked.begin(), asked.end());
+    added_partitions_.insert(asked.begin(), asked.end());
     // Those that came meanwhile are offered again in the round that follows.
-    wanted_.clear();
-    is_enrolling_ = false;
-    events_.on_enrolled();
+    new_partitions_.clear();
+    is_adding_partitions_ = false;
+    events_.on_partitions_added();
   };
   channel_.call(
-      std::move(request), {.newest = newest_enrol_version},
+      std::move(request), {.newest = newest_add_partitions_version},
       {settings_.delivery_timeout_ms, "delivery.timeout.ms"},
-      [](const AddPartitionsToTxnResponse& response) { return verdict_of(response); },
+      [](const AddPartitionsToTxnResponse& response) { return outcome_of(response); },
       std::move(on_done));
 }
 
 void Transaction::end(bool commits, Done<> done) {
-  enrol_timer_.cancel();
+  add_partitions_timer_.cancel();
   timeout_timer_.cancel();
   if (stage_ == Stage::unused) {
     // The coordinator knows of no transaction until something is written.
@@ -174,11 +175,11 @@ void Transaction::end(bool commits, Done<> done) {
   send_end(commits, commits ? max_block() : short_wait, std::move(on_decided));
 }
 
-void Transaction::send_end(bool commits, CoordinatorChannel::Patience patience, Done<> done) {
+void Transaction::send_end(bool commits, CoordinatorChannel::Timeout timeout, Done<> done) {
   channel_.call(
       EndTxnRequest{id_, producer_id_, epoch_, commits},
-      versions_for(has_version_2_, end_version_2), patience,
-      [](const EndTxnResponse& response) { return verdict_of(response.error_code); },
+      versions_for(has_version_2_, end_version_2), timeout,
+      [](const EndTxnResponse& response) { return outcome_of(response.error_code); },
       std::move(done));
 }
 

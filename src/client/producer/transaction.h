@@ -9,13 +9,14 @@ namespace beck::client {
 
 /// The one transaction of a producer, as its coordinator is told of it.
 ///
-/// With transaction.version 2 a leader enrols a partition when it is first written to, and the end
-/// brings a new epoch (KIP-890). In the older flow the client enrols each partition beforehand.
+/// With transaction.version 2 a leader adds a partition to the transaction when it is first written
+/// to, and the end brings a new epoch (KIP-890). In the older flow the client sends
+/// AddPartitionsToTxn beforehand.
 class Transaction {
 public:
   struct Events {
-    /// admits() may answer differently.
-    Task on_enrolled;
+    /// may_send_to() may answer differently.
+    Task on_partitions_added;
     /// It can only be aborted now.
     Callback<void(const Error&)> on_error;
   };
@@ -31,9 +32,9 @@ public:
   /// By these a leader tells which flow the producer follows.
   SendOptions produce_versions() const;
 
-  /// Whether the partition may be written to. If not, it is enrolled. The first call starts the
+  /// Whether the partition may be written to. If not, it is added. The first call starts the
   /// clock of transaction.timeout.ms.
-  bool admits(const TopicPartition& partition);
+  bool may_send_to(const TopicPartition& partition);
 
   // No batch may be in flight. Each waits a little for the markers, so that a consumer that starts
   // afterwards finds the transaction ended.
@@ -49,12 +50,10 @@ private:
   enum class Stage : uint8_t { unused, open, committing, committed, aborting };
 
   void ask_for_producer_id(Done<> done);
-  void enrol();
+  void add_partitions();
   void end(bool commits, Done<> done);
-  void send_end(bool commits, CoordinatorChannel::Patience patience, Done<> done);
-  CoordinatorChannel::Patience max_block() const {
-    return {settings_.max_block_ms, "max.block.ms"};
-  }
+  void send_end(bool commits, CoordinatorChannel::Timeout timeout, Done<> done);
+  CoordinatorChannel::Timeout max_block() const { return {settings_.max_block_ms, "max.block.ms"}; }
 
   const ProducerSettings& settings_;
   const std::string& id_;
@@ -64,10 +63,10 @@ private:
   bool has_version_2_ = false;
   ProducerId producer_id_;
   ProducerEpoch epoch_;
-  std::set<TopicPartition> enrolled_;
-  std::set<TopicPartition> wanted_;
-  bool is_enrolling_ = false;
-  net::Timer enrol_timer_;
+  std::set<TopicPartition> added_partitions_;
+  std::set<TopicPartition> new_partitions_;
+  bool is_adding_partitions_ = false;
+  net::Timer add_partitions_timer_;
   net::Timer timeout_timer_;
 };
 

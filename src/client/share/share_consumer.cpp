@@ -6,7 +6,7 @@ namespace beck::client {
 namespace {
 
 constexpr int64_t health_check_interval_ms = 500;
-/// With no verdict to send, a broker that does not answer is not worth a long wait.
+/// With no acknowledgement to send, a broker that does not answer is not worth a long wait.
 constexpr int64_t max_leave_wait_ms = 3'000;
 
 } // namespace
@@ -20,7 +20,7 @@ ShareConsumer::ShareConsumer(net::EventLoop& loop, ShareSettings settings,
                         events_.on_change();
                       },
                       [this](int64_t count, const Error& cause) {
-                        lost_verdicts_ += count;
+                        lost_acknowledgements_ += count;
                         loss_ = cause;
                       },
                       [this](const Error& error) { fail(error); }},
@@ -65,8 +65,8 @@ void ShareConsumer::want(int64_t count) {
   }
 }
 
-void ShareConsumer::acknowledge(const RecordLock& lock, Verdict verdict) {
-  sessions_.at(lock.broker).acknowledge(lock, verdict);
+void ShareConsumer::acknowledge(const RecordLock& lock, AcknowledgeType type) {
+  sessions_.at(lock.broker).acknowledge(lock, type);
   wake();
 }
 
@@ -82,7 +82,7 @@ void ShareConsumer::wake() {
 
 void ShareConsumer::run_round() {
   is_woken_ = false;
-  report_lost_verdicts();
+  report_lost_acknowledgements();
   if (is_closing_) {
     advance_closing();
     return;
@@ -105,11 +105,11 @@ void ShareConsumer::run_round() {
   }
 }
 
-void ShareConsumer::report_lost_verdicts() {
-  if (lost_verdicts_ == 0) {
+void ShareConsumer::report_lost_acknowledgements() {
+  if (lost_acknowledgements_ == 0) {
     return;
   }
-  const int64_t count = std::exchange(lost_verdicts_, 0);
+  const int64_t count = std::exchange(lost_acknowledgements_, 0);
   const Error error = loss_.within(
       fmt::format("cannot acknowledge {} record{} to share group '{}', which may deliver {} again",
                   count, count == 1 ? "" : "s", settings_.group_id, count == 1 ? "it" : "them"));
@@ -155,13 +155,14 @@ void ShareConsumer::fail(const Error& error) {
 void ShareConsumer::close(Done<> done) {
   is_stopped_ = is_closing_ = true;
   on_closed_ = std::move(done);
-  const auto has_verdicts = [this] {
-    return std::ranges::any_of(sessions_,
-                               [](const auto& entry) { return entry.second.has_verdicts(); });
+  const auto has_acknowledgements = [this] {
+    return std::ranges::any_of(
+        sessions_, [](const auto& entry) { return entry.second.has_acknowledgements(); });
   };
-  const int64_t limit_ms = has_verdicts() ? settings_.client.request_timeout_ms : max_leave_wait_ms;
-  timer_.start(limit_ms, [this, has_verdicts, limit_ms] {
-    if (has_verdicts()) {
+  const int64_t limit_ms =
+      has_acknowledgements() ? settings_.client.request_timeout_ms : max_leave_wait_ms;
+  timer_.start(limit_ms, [this, has_acknowledgements, limit_ms] {
+    if (has_acknowledgements()) {
       close_status_ = failure(ErrorCode::request_timed_out,
                               "cannot acknowledge records to share group '{}': no answer within {} "
                               "ms",

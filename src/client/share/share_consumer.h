@@ -8,8 +8,8 @@ namespace beck::client {
 /// Reads topics as a member of a share group (KIP-932). It lives on one loop, and must not be
 /// destroyed from its own callbacks.
 ///
-/// The caller says how many records it has room for, and gives a verdict on each that it gets.
-/// Until then the record's lock is renewed. One without a verdict at the end is released.
+/// The caller says how many records it has room for, and acknowledges each that it gets.
+/// Until then the record's lock is renewed. One that is unacknowledged at the end is released.
 class ShareConsumer {
 public:
   struct Events {
@@ -33,8 +33,8 @@ public:
 
   /// False once the record is known to have gone back to the group.
   bool holds(const RecordLock& lock) const { return sessions_.at(lock.broker).holds(lock); }
-  /// A verdict that the broker does not take gets a warning, and its record comes again.
-  void acknowledge(const RecordLock& lock, Verdict verdict);
+  /// An acknowledgement that the broker does not take gets a warning, and its record comes again.
+  void acknowledge(const RecordLock& lock, AcknowledgeType type);
 
   /// Whether it has been assigned a partition, and a broker has answered a fetch.
   bool has_fetched() const;
@@ -43,7 +43,7 @@ public:
   /// Why some of what was asked for cannot be read at present, if so. It is being retried.
   Status health() const;
 
-  /// Sends the last verdicts and leaves the group. It fails if those are not taken.
+  /// Sends the last acknowledgements and leaves the group. It fails if those are not taken.
   void close(Done<> done);
 
 private:
@@ -52,7 +52,7 @@ private:
   void run_round();
   void advance_closing();
   void finish_closing();
-  void report_lost_verdicts();
+  void report_lost_acknowledgements();
   void watch_health(int64_t unhealthy_ms);
   void fail(const Error& error);
 
@@ -65,7 +65,7 @@ private:
   ShareMember member_;
   std::map<NodeId, ShareSession> sessions_;
   int32_t wanted_ = 0;
-  int64_t lost_verdicts_ = 0;
+  int64_t lost_acknowledgements_ = 0;
   Error loss_;
   bool is_woken_ = false;
   bool is_stopped_ = false;

@@ -1,7 +1,7 @@
 #include "client/share/share_member.h"
 
 #include "base/clock.h"
-#include "client/group/standing.h"
+#include "client/group/group_protocol.h"
 
 namespace beck::client {
 
@@ -28,7 +28,7 @@ void ShareMember::advance() {
         on_failure(found.error());
         return;
       }
-      coordinator_ = cluster_.connection_to(*found, Lane::group);
+      coordinator_ = cluster_.connection_to(*found, ConnectionKind::group);
       advance();
     }));
     return;
@@ -60,7 +60,7 @@ void ShareMember::on_heartbeat(const ShareGroupHeartbeatResponse& response) {
     assignment_ = ids_in(*response.assignment);
   }
   const int64_t interval_ms = response.heartbeat_interval_ms;
-  timer_.start(assignment_.empty() ? impatient_heartbeat_ms(interval_ms, now_ms - waiting_since_ms_)
+  timer_.start(assignment_.empty() ? early_heartbeat_ms(interval_ms, now_ms - waiting_since_ms_)
                                    : interval_ms,
                [this] { advance(); });
   events_.on_assigned();
@@ -72,17 +72,17 @@ void ShareMember::on_failure(const Error& cause) {
   }
   health_ = cause.within(fmt::format("cannot {} share group '{}'",
                                      epoch_ == member_epoch::join ? "join" : "stay in", group_));
-  const auto reaction = Standing::usual_reaction(cause.code);
+  const auto reaction = GroupProtocol::usual_reaction(cause.code);
   // After a pause longer than its session, the group itself may have been deleted.
   if (cause.code == ErrorCode::unknown_member_id || cause.code == ErrorCode::fenced_member_epoch ||
       (cause.code == ErrorCode::group_id_not_found && epoch_ != member_epoch::join)) {
     epoch_ = member_epoch::join;
     assignment_.clear();
     waiting_since_ms_ = steady_clock_ms();
-  } else if (reaction == Standing::Reaction::give_up) {
+  } else if (reaction == GroupProtocol::Reaction::give_up) {
     events_.on_error(health_.error());
     return;
-  } else if (reaction == Standing::Reaction::find_coordinator) {
+  } else if (reaction == GroupProtocol::Reaction::find_coordinator) {
     coordinator_ = nullptr;
   }
   timer_.start(backoff_.next_ms(), [this] { advance(); });

@@ -52,7 +52,7 @@ void ShareSession::advance(const Partitions& partitions, int32_t wanted) {
   if (is_busy_) {
     return;
   }
-  if (has_verdicts()) {
+  if (has_acknowledgements()) {
     send_acknowledgements();
   } else if (partitions.empty()) {
     health_ = {};
@@ -65,7 +65,7 @@ bool ShareSession::advance_closing() {
   if (is_busy_) {
     return false;
   }
-  if (has_verdicts()) {
+  if (has_acknowledgements()) {
     send_acknowledgements();
   } else if (epoch_ != session_epoch::open) {
     held_.clear();
@@ -77,7 +77,7 @@ bool ShareSession::advance_closing() {
 
 void ShareSession::fetch(const Partitions& partitions, int32_t wanted) {
   if (epoch_ == session_epoch::open) {
-    connection_ = cluster_.connection_to(broker_, Lane::data);
+    connection_ = cluster_.connection_to(broker_, ConnectionKind::data);
   }
   // A renewal cannot be sent while the broker holds a fetch.
   const int32_t wait_ms =
@@ -113,7 +113,7 @@ void ShareSession::on_fetched(const protocol::ShareFetchResponse& response) {
         continue;
       }
       if (answer.error_code != ErrorCode::none) {
-        on_trouble(broker_error(answer.error_code, "cannot read " + to_string(found->second),
+        on_failure(broker_error(answer.error_code, "cannot read " + to_string(found->second),
                                 answer.error_message));
       } else if (!answer.acquired_records.empty()) {
         take_records(found->first, answer);
@@ -137,7 +137,7 @@ void ShareSession::take_records(PartitionId id,
     record.delivery_count = delivery_count;
     record.is_transactional = cursor.batch().is_transactional();
     held_.emplace_hint(held_.end(), id, record.offset);
-    events_.on_record(record, {broker_, spell_, id, record.offset});
+    events_.on_record(record, {broker_, session_number_, id, record.offset});
   };
   const auto on_gap = [&](Offset first, Offset last) {
     waiting_[{id, first}] = {last, acknowledge_type::gap};
@@ -149,16 +149,16 @@ void ShareSession::take_records(PartitionId id,
 }
 
 bool ShareSession::holds(const RecordLock& lock) const {
-  return lock.spell == spell_ && held_.contains({lock.partition, lock.offset});
+  return lock.session_number == session_number_ && held_.contains({lock.partition, lock.offset});
 }
 
-void ShareSession::acknowledge(const RecordLock& lock, Verdict verdict) {
+void ShareSession::acknowledge(const RecordLock& lock, AcknowledgeType type) {
   const Place place(lock.partition, lock.offset);
-  if (lock.spell == spell_ && held_.erase(place) > 0) {
+  if (lock.session_number == session_number_ && held_.erase(place) > 0) {
     waiting_.insert_or_assign(waiting_.end(), place,
-                              Acknowledgement{lock.offset, static_cast<int8_t>(verdict)});
+                              Acknowledgement{lock.offset, static_cast<int8_t>(type)});
   } else {
-    events_.on_verdicts_lost(1, failure("the lock was lost meanwhile"));
+    events_.on_acknowledgements_lost(1, failure("the lock was lost meanwhile"));
   }
 }
 
@@ -176,10 +176,10 @@ void ShareSession::renew_later() {
 }
 
 void ShareSession::send_acknowledgements() {
-  if (doubted_.empty()) {
+  if (refused_.empty()) {
     sent_.swap(waiting_);
   } else {
-    sent_.insert(doubted_.extract(doubted_.begin()));
+    sent_.insert(refused_.extract(refused_.begin()));
   }
   protocol::ShareAcknowledgeRequest request;
   for (const auto& [place, acknowledgement] : sent_) {
@@ -213,7 +213,7 @@ void ShareSession::on_acknowledged(const protocol::ShareAcknowledgeResponse& res
       // One lock that has run out fails all of its partition's acknowledgements.
       if (answer.error_code == ErrorCode::invalid_record_state && refused.size() > 1 &&
           refused.size() <= max_doubted) {
-        doubted_.merge(refused);
+        refused_.merge(refused);
       } else {
         give_up(refused,
                 broker_error(answer.error_code, "the broker refused", answer.error_message));
@@ -223,20 +223,20 @@ void ShareSession::on_acknowledged(const protocol::ShareAcknowledgeResponse& res
 }
 
 void ShareSession::give_up(const Acknowledgements& acknowledgements, const Error& cause) {
-  int64_t verdicts = 0;
+  int64_t count = 0;
   for (const auto& [place, acknowledgement] : acknowledgements) {
     if (acknowledgement.type == acknowledge_type::renew) {
       held_.erase(place);
     } else if (acknowledgement.type != acknowledge_type::gap) {
-      ++verdicts;
+      ++count;
     }
   }
-  if (verdicts > 0) {
-    events_.on_verdicts_lost(verdicts, cause);
+  if (count > 0) {
+    events_.on_acknowledgements_lost(count, cause);
   }
 }
 
-void ShareSession::on_trouble(const Error& error) {
+void ShareSession::on_failure(const Error& error) {
   health_ = error;
   // The latter two are how a broker reports a partition whose state it must load again.
   if ((is_retriable(error.code) && error.code != ErrorCode::corrupt_message) ||
@@ -253,13 +253,13 @@ void ShareSession::on_trouble(const Error& error) {
 
 void ShareSession::lose_session(const Error& cause) {
   epoch_ = session_epoch::open;
-  ++spell_;
+  ++session_number_;
   partitions_.clear();
   held_.clear();
-  for (Acknowledgements* acknowledgements : {&sent_, &doubted_, &waiting_}) {
+  for (Acknowledgements* acknowledgements : {&sent_, &refused_, &waiting_}) {
     give_up(std::exchange(*acknowledgements, {}), cause);
   }
-  on_trouble(cause.within(fmt::format("cannot read from broker {}", broker_)));
+  on_failure(cause.within(fmt::format("cannot read from broker {}", broker_)));
 }
 
 } // namespace beck::client

@@ -12,12 +12,12 @@ namespace beck::client {
 struct RecordLock {
   NodeId broker;
   /// Which of that broker's sessions: locks end with the session that took them.
-  int32_t spell = 0;
+  int32_t session_number = 0;
   PartitionId partition;
   Offset offset;
 };
 
-enum class Verdict : int8_t {
+enum class AcknowledgeType : int8_t {
   accept = protocol::acknowledge_type::accept,
   release = protocol::acknowledge_type::release,
   reject = protocol::acknowledge_type::reject,
@@ -32,8 +32,8 @@ public:
     Callback<void(const ConsumedRecord&, const RecordLock&)> on_record;
     /// A request has ended, or advance() has something new to do.
     Task on_change;
-    /// So many verdicts were not taken, and their records will come again.
-    Callback<void(int64_t count, const Error&)> on_verdicts_lost;
+    /// So many acknowledgements were not taken, and their records will come again.
+    Callback<void(int64_t count, const Error&)> on_acknowledgements_lost;
     Callback<void(const Error&)> on_error;
   };
   using Partitions = std::map<PartitionId, TopicPartition>;
@@ -42,15 +42,17 @@ public:
   ShareSession(Cluster& cluster, MetadataTracker& metadata, const ShareSettings& settings,
                const std::string& member_id, NodeId broker, const Events& events);
 
-  /// Sends the verdicts that wait, or else asks for `wanted` records of `partitions`.
+  /// Sends the acknowledgements that wait, or else asks for `wanted` records of `partitions`.
   void advance(const Partitions& partitions, int32_t wanted);
-  /// Sends the verdicts that wait, or else ends the session. True once nothing is left to do.
+  /// Sends the acknowledgements that wait, or else ends the session. True once both are done.
   bool advance_closing();
 
   bool holds(const RecordLock& lock) const;
-  void acknowledge(const RecordLock& lock, Verdict verdict);
+  void acknowledge(const RecordLock& lock, AcknowledgeType type);
   bool is_open() const { return epoch_ != protocol::share_session_epoch::open; }
-  bool has_verdicts() const { return !waiting_.empty() || !doubted_.empty() || !sent_.empty(); }
+  bool has_acknowledgements() const {
+    return !waiting_.empty() || !refused_.empty() || !sent_.empty();
+  }
   const Status& health() const { return health_; }
 
 private:
@@ -69,7 +71,7 @@ private:
   void on_acknowledged(const protocol::ShareAcknowledgeResponse& response);
   void renew_later();
   void give_up(const Acknowledgements& acknowledgements, const Error& cause);
-  void on_trouble(const Error& error);
+  void on_failure(const Error& error);
   void lose_session(const Error& cause);
 
   template <class Request, class Handle> void call(Request request, Handle handle, int64_t wait_ms);
@@ -84,15 +86,15 @@ private:
   BrokerConnection* connection_ = nullptr;
 
   int32_t epoch_ = protocol::share_session_epoch::open;
-  int32_t spell_ = 0;
+  int32_t session_number_ = 0;
   Partitions partitions_;
   int32_t lock_timeout_ms_ = INT32_MAX;
-  /// Records that the caller has, and has given no verdict on.
+  /// Records that the caller has, and has not acknowledged.
   std::set<Place> held_;
   Acknowledgements waiting_;
   Acknowledgements sent_;
   /// Refused together, and to be sent again one by one.
-  Acknowledgements doubted_;
+  Acknowledgements refused_;
   bool is_busy_ = false;
   Status health_;
   Buffer scratch_;

@@ -8,7 +8,7 @@
 namespace beck::inspect {
 namespace {
 
-using Treatment = PartitionCheck::Treatment;
+using Action = PartitionCheck::Action;
 
 bool holds_partitions(const Survey& survey, const Directory& directory) {
   return std::ranges::any_of(survey.replicas, [&](const Replica& replica) {
@@ -126,13 +126,13 @@ void add_missing(Examination& examination, const metadata::Topic& topic, int32_t
                             "make it anew, with no records"});
 }
 
-PartitionCheck set_apart(const Replica& replica, Treatment how, std::string problem,
+PartitionCheck set_apart(const Replica& replica, Action how, std::string problem,
                          const std::string& remedy) {
   PartitionCheck check{.replica = replica,
                        .findings = {{.file = replica.path,
                                      .offsets = OffsetRange{Offset(0)},
                                      .problem = std::move(problem)}}};
-  check.treat(how, remedy);
+  check.set_action(how, remedy);
   return check;
 }
 
@@ -170,7 +170,8 @@ void check_directories(Examination& examination) {
 void check_assignments(Examination& examination) {
   const Survey& survey = examination.survey;
   auto& partitions = examination.partitions;
-  const bool can_compare = !partitions.empty() && partitions.front().treatment == Treatment::mend &&
+  const bool can_compare = !partitions.empty() &&
+                           partitions.front().action == Action::repair_in_place &&
                            !survey.metadata.image->brokers.empty() &&
                            std::ranges::all_of(survey.directories, [&](const Directory& each) {
                              return fault_in_identity(survey, each).empty();
@@ -186,14 +187,14 @@ void check_assignments(Examination& examination) {
     }
     if (can_compare && !Survey::is_assigned(replica) && !replica.is_metadata_log()) {
       partitions.push_back(set_apart(
-          replica, Treatment::set_aside,
+          replica, Action::set_aside,
           replica.state != nullptr ? "the metadata has this partition on other brokers"
                                    : "it belongs to no topic in the metadata",
           "rename it to end in -stray, as a broker would; delete it if it is not needed"));
     } else if (const auto [other, is_new] = present.emplace(replica.name, replica.path);
                !is_new || replica.is_metadata_log()) {
       partitions.push_back(set_apart(
-          replica, Treatment::leave,
+          replica, Action::leave,
           fmt::format("{} holds the same partition", is_new ? survey.metadata.path : other->second),
           "move one of the two out of the data directories"));
     } else {

@@ -18,17 +18,17 @@ struct PlacedRun {
   EpochRun* run;
 };
 
-void mend_epoch(SegmentCheck& segment, EpochRun& run, LeaderEpoch epoch) {
+void correct_epoch(SegmentCheck& segment, EpochRun& run, LeaderEpoch epoch) {
   Flaw flaw{.position = run.position + int64_t{record::layout::leader_epoch},
             .size = sizeof epoch.value,
             .problem = fmt::format("a batch of leader epoch {} has the epoch {}", epoch, run.epoch),
             .offsets = run.offsets,
-            .is_mended = true};
+            .is_corrected = true};
   append_big_endian(flaw.replacement, epoch.value);
   run.epoch = epoch;
   const auto place = std::ranges::upper_bound(segment.flaws, flaw.position, {}, &Flaw::position);
   if (Flaw* before = place == segment.flaws.begin() ? nullptr : &*(place - 1);
-      before != nullptr && before->is_mended && before->position == run.position) {
+      before != nullptr && before->is_corrected && before->position == run.position) {
     before->replacement.replace(record::layout::leader_epoch, sizeof epoch.value, flaw.replacement);
   } else {
     segment.flaws.insert(place, std::move(flaw));
@@ -36,8 +36,8 @@ void mend_epoch(SegmentCheck& segment, EpochRun& run, LeaderEpoch epoch) {
 }
 
 /// `newest` is the latest epoch that there can have been, if that is known.
-void mend_odd_batches(const std::vector<PlacedRun>& runs, const LeaderEpochs& listed,
-                      LeaderEpoch newest) {
+void correct_odd_batches(const std::vector<PlacedRun>& runs, const LeaderEpochs& listed,
+                         LeaderEpoch newest) {
   constexpr LeaderEpoch no_limit(INT32_MAX);
   for (size_t i = 0; i < runs.size(); ++i) {
     EpochRun& run = *runs[i].run;
@@ -51,7 +51,7 @@ void mend_odd_batches(const std::vector<PlacedRun>& runs, const LeaderEpochs& li
     const bool is_impossible = !is_in_order(run.epoch) || (newest.is_set() && run.epoch > newest);
     if (run.batch_count == 1 && !has_agreeing_neighbour && is_impossible && likely != run.epoch &&
         likely != no_limit && is_in_order(likely)) {
-      mend_epoch(*runs[i].segment, run, likely);
+      correct_epoch(*runs[i].segment, run, likely);
     }
   }
 }
@@ -108,8 +108,8 @@ void check_epochs(PartitionCheck& check, LeaderEpoch current_epoch) {
   }
   const bool knows_newest =
       listed.latest().is_set() && (current_epoch.is_set() || directory.was_closed_cleanly);
-  mend_odd_batches(runs, listed,
-                   knows_newest ? std::max(listed.latest(), current_epoch) : LeaderEpoch());
+  correct_odd_batches(runs, listed,
+                      knows_newest ? std::max(listed.latest(), current_epoch) : LeaderEpoch());
 
   auto finding = parsed ? compare(check, runs, listed) : Finding{.problem = parsed.error().message};
   if (finding) {

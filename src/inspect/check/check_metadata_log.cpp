@@ -12,7 +12,7 @@
 namespace beck::inspect {
 namespace {
 
-using Treatment = PartitionCheck::Treatment;
+using Action = PartitionCheck::Action;
 using Outcome = Finding::Outcome;
 
 std::optional<Finding> check_snapshot(const std::string& path) {
@@ -82,22 +82,22 @@ public:
 
   void make() {
     plan_log();
-    if (check_.treatment == Treatment::copy_afresh) {
+    if (check_.action == Action::refetch) {
       return;
     }
-    const bool is_mended = check_.treatment == Treatment::mend;
+    const bool is_corrected = check_.action == Action::repair_in_place;
     std::vector<std::string> snapshots = check_.files.metadata_snapshots;
     snapshots.push_back(check_.replica.directory->path + "/bootstrap.checkpoint");
     for (const std::string& path : snapshots) {
       const bool is_needed =
           stored_.end_offset == Offset(0) || (path == stored_.snapshot_path && start() > Offset(0));
       if (const auto finding = check_snapshot(path)) {
-        add(*finding, is_mended && !is_needed,
+        add(*finding, is_corrected && !is_needed,
             "set it aside; the log, or another snapshot, has all that it held",
             "restore it from a backup or from another node");
       }
     }
-    if (!listed_voters_ && is_mended) {
+    if (!listed_voters_ && is_corrected) {
       add({.file = state_path_, .problem = listed_voters_.error().message},
           is_lone_ || is_observer_, "set it aside; the node takes its epoch from the log",
           "a voter must not forget its vote: replace this controller with a newly formatted one");
@@ -137,21 +137,23 @@ private:
       findings.push_back({check_.replica.path, 0, OffsetRange{stored_.end_offset}, stored_.fault});
     }
     if (is_observer_ && (is_unreadable || (hole != findings.end() && !is_torn))) {
-      check_.treat(Treatment::copy_afresh,
-                   "set the log aside; the broker fetches a fresh copy from the controllers");
+      check_.set_action(Action::refetch,
+                        "set the log aside; the broker fetches a fresh copy from the controllers");
     } else if (is_unreadable) {
-      check_.treat(
-          Treatment::leave,
+      check_.set_action(
+          Action::leave,
           "restore the directory from a backup; 'beck consume --data-dir' still reads the topics");
     } else if (hole != findings.end() && !is_torn && !is_lone_ && !accepts_loss_) {
-      check_.treat(Treatment::leave, "other nodes have this log: replace this controller with a "
-                                     "newly formatted one, or cut the log here with --accept-loss");
+      check_.set_action(Action::leave,
+                        "other nodes have this log: replace this controller with a "
+                        "newly formatted one, or cut the log here with --accept-loss");
     } else if (const std::string orphans = orphaned_topics();
                hole != findings.end() && !is_torn && !orphans.empty() && !accepts_loss_) {
-      check_.treat(Treatment::leave,
-                   fmt::format("cutting the log here would lose the topics {}: rescue their "
-                               "records with 'beck consume --data-dir', then add --accept-loss",
-                               orphans));
+      check_.set_action(
+          Action::leave,
+          fmt::format("cutting the log here would lose the topics {}: rescue their "
+                      "records with 'beck consume --data-dir', then add --accept-loss",
+                      orphans));
     } else {
       const bool has_covered = std::ranges::any_of(findings, [&](const Finding& each) {
         return each.outcome == Outcome::records_lost &&
@@ -233,7 +235,7 @@ private:
       kept_from = batch.base_offset() == start ? position : kept_from;
     });
     if (!read) {
-      check_.treat(Treatment::leave, read.error().message);
+      check_.set_action(Action::leave, read.error().message);
       return;
     }
     // A cut before the snapshot's end leaves nothing after it.

@@ -10,7 +10,7 @@
 namespace beck::inspect {
 namespace {
 
-using Treatment = PartitionCheck::Treatment;
+using Action = PartitionCheck::Action;
 using Outcome = Finding::Outcome;
 
 void check_topic_id(PartitionCheck& check) {
@@ -42,7 +42,7 @@ void report_flaws(PartitionCheck& check) {
     for (const Flaw& flaw : segment.flaws) {
       const bool ends_log = segment.rules.is_last && flaw.position + flaw.size == segment.size;
       std::string remedy = "mend the batch's header";
-      if (!flaw.is_mended) {
+      if (!flaw.is_corrected) {
         remedy = flaw.size == 0 ? "go on without these offsets"
                  : ends_log
                      ? "cut the log here"
@@ -121,26 +121,28 @@ bool has_only_lost_its_tail(const PartitionCheck& check) {
            return segment.flaws.empty() ||
                   (segment.rules.is_last &&
                    segment.flaws[0].position + segment.flaws[0].size == segment.size &&
-                   !segment.flaws[0].is_mended);
+                   !segment.flaws[0].is_corrected);
          });
 }
 
 void plan_log(PartitionCheck& check, bool accepts_loss) {
   const Replica& replica = check.replica;
   if (!accepts_loss && replica.state == nullptr) {
-    check.treat(Treatment::leave,
-                "without the metadata there is no telling whether another broker has this "
-                "partition: name the metadata log's directory too, or add --accept-loss");
+    check.set_action(Action::leave,
+                     "without the metadata there is no telling whether another broker has this "
+                     "partition: name the metadata log's directory too, or add --accept-loss");
     return;
   }
   const auto sources =
       replica.is_replicated() && !accepts_loss ? other_sources(replica) : std::vector<NodeId>();
   if (!sources.empty() && has_only_lost_its_tail(check)) {
-    check.treat(Treatment::mend, "cut the log here; the broker fetches the rest from the leader");
+    check.set_action(Action::repair_in_place,
+                     "cut the log here; the broker fetches the rest from the leader");
     check.end_offset = check.segments.back().next_offset;
   } else if (!sources.empty()) {
-    check.treat(Treatment::copy_afresh,
-                "set the replica's files aside; the broker fetches a fresh copy from the leader");
+    check.set_action(
+        Action::refetch,
+        "set the replica's files aside; the broker fetches a fresh copy from the leader");
     check.consequences.push_back(
         fmt::format("by this broker's metadata the partition is in sync on broker {}; if that is "
                     "gone too, salvage this copy with --accept-loss",
@@ -163,7 +165,7 @@ PartitionCheck PartitionCheck::prepare(const Survey& survey, const Replica& repl
   auto list = SegmentList::read(replica.path);
   if (!list) {
     check.findings.push_back({.file = replica.path, .problem = list.error().message});
-    check.treat(Treatment::leave, "make it readable, and check again");
+    check.set_action(Action::leave, "make it readable, and check again");
     return check;
   }
   check.files = *std::move(list);
@@ -193,11 +195,11 @@ void PartitionCheck::conclude(const Survey& survey, bool accepts_loss) {
         !(replica.directory->is_in_use && is_missing_file(segment.status.error()))) {
       findings.push_back(
           {.file = segment.file.log_path(), .problem = segment.status.error().message});
-      treat(Treatment::leave, "copy the directory to a sound disk, with zeros for what cannot be "
-                              "read, and repair the copy");
+      set_action(Action::leave, "copy the directory to a sound disk, with zeros for what cannot be "
+                                "read, and repair the copy");
     }
   }
-  if (treatment != Treatment::mend) {
+  if (action != Action::repair_in_place) {
     return;
   }
   find_losses(*this);
@@ -210,7 +212,7 @@ void PartitionCheck::conclude(const Survey& survey, bool accepts_loss) {
   } else if (has_flaws()) {
     plan_log(*this, accepts_loss);
   }
-  if (treatment != Treatment::mend) {
+  if (action != Action::repair_in_place) {
     return;
   }
   std::ranges::move(derived, std::back_inserter(findings));
@@ -234,11 +236,11 @@ bool PartitionCheck::has_flaws() const {
                              [](const SegmentCheck& segment) { return !segment.flaws.empty(); });
 }
 
-void PartitionCheck::treat(Treatment how, const std::string& remedy) {
-  treatment = how;
+void PartitionCheck::set_action(Action how, const std::string& remedy) {
+  action = how;
   for (Finding& finding : findings) {
     finding.remedy = remedy;
-    finding.outcome = how == Treatment::leave ? Outcome::left : Outcome::repaired;
+    finding.outcome = how == Action::leave ? Outcome::left : Outcome::repaired;
   }
 }
 

@@ -7,11 +7,11 @@ namespace beck::inspect {
 
 /// What is wrong with one partition's directory, and the plan for repairing it.
 struct PartitionCheck {
-  enum class Treatment : uint8_t {
+  enum class Action : uint8_t {
     /// Whatever the plan below says, which may be nothing.
-    mend,
+    repair_in_place,
     /// Empty it, so that the broker fetches it again.
-    copy_afresh,
+    refetch,
     /// Rename it, as a broker would.
     set_aside,
     leave,
@@ -26,7 +26,7 @@ struct PartitionCheck {
   /// What follows from the repair, besides the offsets that are lost.
   std::vector<std::string> consequences;
 
-  Treatment treatment = Treatment::mend;
+  Action action = Action::repair_in_place;
   /// After the repair.
   Offset end_offset{0};
   /// Files to take out of the directory, in an order that leaves no hole.
@@ -47,8 +47,8 @@ struct PartitionCheck {
 
   bool has_holes() const;
   bool has_flaws() const;
-  /// Changes the treatment, and gives every finding so far this remedy.
-  void treat(Treatment how, const std::string& remedy);
+  /// Changes the action, and gives every finding so far this remedy.
+  void set_action(Action how, const std::string& remedy);
   /// Plans to take a segment's files out, and forgets it.
   void discard_segment(size_t index);
 };
@@ -57,7 +57,7 @@ struct PartitionCheck {
 
 /// Settles which offsets are lost at the ends of segments, and where the log ends.
 void find_losses(PartitionCheck& check);
-/// Mends a batch whose leader epoch is wrong, and checks "leader-epoch-checkpoint".
+/// Corrects a batch whose leader epoch is wrong, and checks "leader-epoch-checkpoint".
 void check_epochs(PartitionCheck& check, LeaderEpoch current_epoch);
 /// Checks the producers' snapshots and the ".txnindex" files.
 void check_producers(PartitionCheck& check);

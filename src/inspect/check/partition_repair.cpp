@@ -29,20 +29,20 @@ Status copy_range(const File& source, int64_t position, int64_t end, File& targe
   return {};
 }
 
-class Mending {
+class PartitionRepair {
 public:
-  Mending(const Survey& survey, const PartitionCheck& check, Keeper& keeper)
-      : survey_(survey), check_(check), keeper_(keeper), files_(keeper.files()),
+  PartitionRepair(const Survey& survey, const PartitionCheck& check, BackupEditor& editor)
+      : survey_(survey), check_(check), editor_(editor), files_(editor.files()),
         directory_(check.replica.path) {}
 
   Status run() {
     BECK_TRY(files_.make_directory(directory_));
     BECK_TRY(finish_swaps());
     for (const std::string& path : check_.discards) {
-      BECK_TRY(keeper_.take_out(path));
+      BECK_TRY(editor_.remove(path));
     }
     for (const SegmentCheck& segment : check_.segments) {
-      BECK_TRY(segment.flaws.empty() ? Status() : mend_log(segment));
+      BECK_TRY(segment.flaws.empty() ? Status() : repair_log(segment));
     }
     BECK_TRY(derive_from_whole_log());
     for (const SegmentCheck& segment : check_.segments) {
@@ -51,7 +51,7 @@ public:
     }
     if (check_.topic_id.is_set()) {
       const std::string path = fmt::format("{}/{}", directory_, partition_metadata_name);
-      BECK_TRY(keeper_.take_out(path));
+      BECK_TRY(editor_.remove(path));
       BECK_TRY(write_topic_id(files_, directory_, check_.topic_id));
       BECK_TRY(files_.sync_file(path));
     }
@@ -69,23 +69,23 @@ private:
 
   Status finish_swaps() {
     for (const SegmentFile& file : check_.files.segments) {
-      BECK_TRY(file.is_swap ? keeper_.take_out(path_of(file.base_offset, log_suffix)) : Status());
+      BECK_TRY(file.is_swap ? editor_.remove(path_of(file.base_offset, log_suffix)) : Status());
     }
     return settle_swaps(files_, directory_);
   }
 
   Status take_out_indexes(Offset base) {
-    BECK_TRY(keeper_.take_out(path_of(base, time_index_suffix)));
-    return keeper_.take_out(path_of(base, offset_index_suffix));
+    BECK_TRY(editor_.remove(path_of(base, time_index_suffix)));
+    return editor_.remove(path_of(base, offset_index_suffix));
   }
 
-  Status mend_log(const SegmentCheck& segment) {
+  Status repair_log(const SegmentCheck& segment) {
     const Offset base = segment.file.base_offset;
     const std::string path = path_of(base, log_suffix);
     const Flaw& first = segment.flaws.front();
     // A cut needs next to no space, which matters on a full disk.
     if (first.position + first.size == segment.size && !segment.new_base_offset.is_set()) {
-      BECK_TRY(keeper_.cut(path, first.position));
+      BECK_TRY(editor_.truncate(path, first.position));
       BECK_TRY(take_out_indexes(base));
       BECK_ASSIGN(const auto file, files_.open(path, OpenMode::write));
       BECK_TRY(file->write_at(first.position, first.replacement));
@@ -95,19 +95,19 @@ private:
     const std::string final_path = path_of(base_of(segment), log_suffix);
     const std::string draft = final_path + std::string(cleaned_suffix);
     const std::string finished = final_path + std::string(swap_suffix);
-    if (Status written = write_mended(segment, draft); !written) {
+    if (Status written = write_corrected(segment, draft); !written) {
       static_cast<void>(files_.remove(draft));
       return written;
     }
     BECK_TRY(take_out_indexes(base));
     BECK_TRY(files_.rename(draft, finished));
     BECK_TRY(files_.sync_directory(directory_));
-    BECK_TRY(keeper_.take_out(path));
+    BECK_TRY(editor_.remove(path));
     BECK_TRY(files_.rename(finished, final_path));
     return files_.sync_directory(directory_);
   }
 
-  Status write_mended(const SegmentCheck& segment, const std::string& path) {
+  Status write_corrected(const SegmentCheck& segment, const std::string& path) {
     BECK_ASSIGN(const auto target, files_.open(path, OpenMode::replace));
     if (segment.size > 0) {
       BECK_ASSIGN(const auto source,
@@ -171,40 +171,40 @@ private:
         producers.apply(*batch);
       }
       BECK_TRY(segment.rebuilds_aborted
-                   ? keeper_.replace(path_of(base_of(segment), transaction_index_suffix), aborted)
+                   ? editor_.replace(path_of(base_of(segment), transaction_index_suffix), aborted)
                    : Status());
     }
     if (check_.writes_producer_snapshot) {
-      BECK_TRY(keeper_.replace(path_of(check_.end_offset, snapshot_suffix),
+      BECK_TRY(editor_.replace(path_of(check_.end_offset, snapshot_suffix),
                                encode_producer_snapshot(producers.snapshot())));
     }
     return check_.rewrites_epochs
-               ? keeper_.replace(fmt::format("{}/{}", directory_, leader_epochs_name),
+               ? editor_.replace(fmt::format("{}/{}", directory_, leader_epochs_name),
                                  epochs.format())
                : Status();
   }
 
   const Survey& survey_;
   const PartitionCheck& check_;
-  Keeper& keeper_;
+  BackupEditor& editor_;
   FileSystem& files_;
   const std::string& directory_;
 };
 
 } // namespace
 
-Status mend_partition(const Survey& survey, const PartitionCheck& check, Keeper& keeper) {
-  return Mending(survey, check, keeper).run();
+Status repair_partition(const Survey& survey, const PartitionCheck& check, BackupEditor& editor) {
+  return PartitionRepair(survey, check, editor).run();
 }
 
-Status empty_partition(const PartitionCheck& check, Keeper& keeper) {
+Status empty_partition(const PartitionCheck& check, BackupEditor& editor) {
   const std::string& directory = check.replica.path;
-  BECK_TRY(keeper.files().make_directory(directory));
-  BECK_ASSIGN(const auto entries, keeper.files().list(directory));
+  BECK_TRY(editor.files().make_directory(directory));
+  BECK_ASSIGN(const auto entries, editor.files().list(directory));
   // Newest first, so that whatever is left is a log that a follower can go on from.
   for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
     if (entry->name != partition_metadata_name && entry->name != "quorum-state") {
-      BECK_TRY(keeper.take_out(directory + '/' + entry->name));
+      BECK_TRY(editor.remove(directory + '/' + entry->name));
     }
   }
   return {};

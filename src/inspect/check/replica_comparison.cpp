@@ -12,9 +12,9 @@ namespace {
 using record::Batch;
 
 /// A replica's batches in order, up to its first flaw.
-class Cursor {
+class BatchCursor {
 public:
-  explicit Cursor(const PartitionCheck& check) : check_(check) {}
+  explicit BatchCursor(const PartitionCheck& check) : check_(check) {}
 
   /// Nothing before the first advance() and after the last. Valid until the next.
   const std::optional<Batch>& batch() const { return piece_.batch; }
@@ -92,7 +92,7 @@ Result<bool> share_their_records(const Batch& left, const Batch& right) {
   return true;
 }
 
-struct Copy {
+struct ReplicaCopy {
   const Survey* survey = nullptr;
   PartitionCheck* check = nullptr;
 
@@ -108,14 +108,14 @@ struct Copy {
   }
 };
 
-struct Pair {
-  Copy left;
-  Copy right;
+struct ReplicaPair {
+  ReplicaCopy left;
+  ReplicaCopy right;
   int64_t batch_count = 0;
   std::optional<Finding> finding;
 };
 
-Finding divergence(const Cursor& left, const Batch& ours, const Cursor& right,
+Finding divergence(const BatchCursor& left, const Batch& ours, const BatchCursor& right,
                    const Batch& theirs) {
   const auto describe = [](const Batch& batch) {
     return fmt::format("{} from leader epoch {}",
@@ -144,7 +144,7 @@ Result<bool> differ_by_compaction(const Batch& ours, const Batch& theirs) {
   return identity_of(ours) == identity_of(theirs) ? share_their_records(ours, theirs) : false;
 }
 
-Status compare(Pair& pair) {
+Status compare(ReplicaPair& pair) {
   const auto& [first, second] = std::tie(pair.left, pair.right);
   const bool is_compacted = first.survey->may_have_gaps(first.check->replica) ||
                             second.survey->may_have_gaps(second.check->replica);
@@ -152,8 +152,8 @@ Status compare(Pair& pair) {
                                     second.checkpointed(&Directory::high_watermarks));
   const Offset start = std::max(first.checkpointed(&Directory::start_offsets),
                                 second.checkpointed(&Directory::start_offsets));
-  Cursor left(*first.check);
-  Cursor right(*second.check);
+  BatchCursor left(*first.check);
+  BatchCursor right(*second.check);
   BECK_TRY(left.advance());
   BECK_TRY(right.advance());
   while (left.batch() && right.batch()) {
@@ -229,16 +229,17 @@ Result<std::vector<std::vector<std::string>>> group_by_node(const std::vector<st
 
 ComparisonTotals compare_replicas(std::span<Examination> nodes,
                                   const Callback<void(int64_t, int64_t)>& on_progress) {
-  std::map<std::pair<TopicPartition, Uuid>, std::vector<Copy>> partitions;
-  std::vector<Pair> pairs;
+  std::map<std::pair<TopicPartition, Uuid>, std::vector<ReplicaCopy>> partitions;
+  std::vector<ReplicaPair> pairs;
   ComparisonTotals totals;
   for (Examination& node : nodes) {
     for (PartitionCheck& check : node.partitions) {
       if (check.segments.empty()) {
         continue;
       }
-      std::vector<Copy>& others = partitions[{check.replica.name, topic_id_of(check.replica)}];
-      for (const Copy& other : others) {
+      std::vector<ReplicaCopy>& others =
+          partitions[{check.replica.name, topic_id_of(check.replica)}];
+      for (const ReplicaCopy& other : others) {
         pairs.push_back({other, {&node.survey, &check}});
       }
       totals.partition_count += others.size() == 1 ? 1 : 0;
@@ -246,12 +247,12 @@ ComparisonTotals compare_replicas(std::span<Examination> nodes,
     }
   }
   int64_t total = 0;
-  for (const Pair& pair : pairs) {
+  for (const ReplicaPair& pair : pairs) {
     total += pair.left.size();
   }
   std::atomic<int64_t> done = 0;
   const auto work = [&](size_t index) {
-    Pair& pair = pairs[index];
+    ReplicaPair& pair = pairs[index];
     if (const Status read = compare(pair); !read) {
       pair.finding = Finding{pair.left.check->replica.path,
                              0,
@@ -264,7 +265,7 @@ ComparisonTotals compare_replicas(std::span<Examination> nodes,
     done += pair.left.size();
   };
   in_parallel(pairs.size(), work, [&] { on_progress(done, total); });
-  for (Pair& pair : pairs) {
+  for (ReplicaPair& pair : pairs) {
     totals.batch_count += pair.batch_count;
     if (pair.finding) {
       pair.left.check->findings.push_back(*std::move(pair.finding));

@@ -26,7 +26,7 @@ public:
     } else {
       close_gap(piece.position, *piece.batch);
       if (!piece.fault.empty()) {
-        note_mended(piece);
+        note_corrected(piece);
       }
       count(piece.position, *piece.batch);
     }
@@ -50,14 +50,14 @@ private:
     }
   }
 
-  void note_mended(const SegmentWalk::Piece& piece) {
+  void note_corrected(const SegmentWalk::Piece& piece) {
     const Batch& batch = *piece.batch;
     segment_.flaws.push_back({.position = piece.position,
                               .size = layout::crc,
                               .problem = piece.fault,
                               .offsets = OffsetRange{batch.base_offset(), batch.last_offset()},
                               .replacement = Bytes(batch.bytes().substr(0, layout::crc)),
-                              .is_mended = true});
+                              .is_corrected = true});
   }
 
   void count(int64_t position, const Batch& batch) {

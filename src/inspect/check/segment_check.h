@@ -13,16 +13,16 @@ struct Flaw {
   int64_t position = 0;
   int64_t size = 0;
   std::string problem;
-  /// The offsets that are missing here or, if the flaw is mended, those of its batch.
+  /// The offsets that are missing here or, if the flaw is corrected, those of its batch.
   std::optional<OffsetRange> offsets;
   /// What takes the bytes' place: the right value, an empty batch, or nothing.
   Bytes replacement;
-  bool is_mended = false;
+  bool is_corrected = false;
   bool is_torn = false;
   /// The greatest before it in the segment.
   int64_t timestamp = -1;
 
-  bool is_hole() const { return !is_mended && offsets.has_value(); }
+  bool is_hole() const { return !is_corrected && offsets.has_value(); }
 };
 
 /// Batches that follow each other and have the same leader epoch.

@@ -167,13 +167,13 @@ Status SegmentWalk::read_damage(Piece& piece) {
   BECK_ASSIGN(const int64_t end, find_next_batch());
   piece.size = end - position_;
   if (piece.size >= header_bytes && piece.size <= max_unchecked_bytes) {
-    BECK_ASSIGN(mended_, window_at(position_, piece.size));
-    mended_.resize(piece.size);
-    store_big_endian(&mended_[layout::length],
+    BECK_ASSIGN(corrected_, window_at(position_, piece.size));
+    corrected_.resize(piece.size);
+    store_big_endian(&corrected_[layout::length],
                      static_cast<int32_t>(piece.size - record::prefix_bytes));
-    mended_[layout::magic] = record::current_magic;
-    if (Batch(mended_).has_valid_crc()) {
-      piece.batch = Batch(mended_);
+    corrected_[layout::magic] = record::current_magic;
+    if (Batch(corrected_).has_valid_crc()) {
+      piece.batch = Batch(corrected_);
       piece.fault = "a batch has a wrong length or magic number";
       return {};
     }
@@ -193,9 +193,9 @@ Status SegmentWalk::read_damage(Piece& piece) {
 }
 
 MutableBytes SegmentWalk::edit(Piece& piece) {
-  mended_ = Bytes(piece.batch->bytes());
-  piece.batch = Batch(mended_);
-  return mended_;
+  corrected_ = Bytes(piece.batch->bytes());
+  piece.batch = Batch(corrected_);
+  return corrected_;
 }
 
 std::string SegmentWalk::fault_in_records(const Batch& batch) {

@@ -26,7 +26,7 @@ public:
     std::span<const storage::OffsetIndexEntry> index;
   };
 
-  /// The next bytes of the file: a sound batch, a mended one, or damage.
+  /// The next bytes of the file: a sound batch, a corrected one, or damage.
   struct Piece {
     int64_t position = 0;
     int64_t size = 0;
@@ -79,7 +79,7 @@ private:
   bool is_in_doubt_ = false;
   Buffer window_;
   int64_t window_position_ = 0;
-  Bytes mended_;
+  Bytes corrected_;
   Buffer scratch_;
 };
 

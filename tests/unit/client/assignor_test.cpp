@@ -45,18 +45,18 @@ TEST_CASE("sticky evens out members with different topics") {
 }
 
 TEST_CASE("of two claims the later wins, and a tie leaves a cooperative round with no owner") {
-  std::vector<Candidate> members = {{"a", {}, {"t"}, {{"t", 0}}, 4},
-                                    {"b", {}, {"t"}, {{"t", 0}}, 5}};
+  std::vector<MemberSubscription> members = {{"a", {}, {"t"}, {{"t", 0}}, 4},
+                                             {"b", {}, {"t"}, {{"t", 0}}, 5}};
   CHECK(show(assign(Assignor::cooperative_sticky, members, {{"t", 2}})) == "a: t-1; b: t-0");
   members[0].generation = 5;
   CHECK(show(assign(Assignor::cooperative_sticky, members, {{"t", 1}})) == "a:; b:");
 }
 
 /// Runs one cooperative round, checks that nothing changed hands in it, and counts what was lost.
-size_t cooperative_round(std::vector<Candidate>& members, const PartitionCounts& counts) {
+size_t cooperative_round(std::vector<MemberSubscription>& members, const PartitionCounts& counts) {
   Assignment next = assign(Assignor::cooperative_sticky, members, counts);
   size_t lost = 0;
-  for (const Candidate& member : members) {
+  for (const MemberSubscription& member : members) {
     for (const TopicPartition& partition : member.owned) {
       const auto owners = std::ranges::count_if(
           next, [&](const auto& share) { return share.second.contains(partition); });
@@ -64,7 +64,7 @@ size_t cooperative_round(std::vector<Candidate>& members, const PartitionCounts&
       lost += 1 - owners;
     }
   }
-  for (Candidate& member : members) {
+  for (MemberSubscription& member : members) {
     member.owned = next[member.member_id];
   }
   return lost;
@@ -76,7 +76,7 @@ TEST_CASE("as members come and go, two cooperative rounds even the load and move
     std::mt19937 random(seed);
     const PartitionCounts counts = {{"t", 1 + random() % 12}, {"u", 1 + random() % 12}};
     const size_t total = counts.at("t") + counts.at("u");
-    std::vector<Candidate> members;
+    std::vector<MemberSubscription> members;
     for (int change = 0; change < 12; ++change) {
       const bool is_leaving = members.size() > 1 && random() % 3 == 0;
       if (is_leaving) {
@@ -88,7 +88,7 @@ TEST_CASE("as members come and go, two cooperative rounds even the load and move
       REQUIRE(cooperative_round(members, counts) == (is_leaving || change == 0 ? 0 : fair));
       REQUIRE(cooperative_round(members, counts) == 0);
       size_t assigned = 0;
-      for (const Candidate& member : members) {
+      for (const MemberSubscription& member : members) {
         REQUIRE(member.owned.size() - fair <= 1);
         assigned += member.owned.size();
       }

@@ -111,7 +111,7 @@ TEST_CASE_FIXTURE(Reading, "only confirmed records may be committed") {
   CHECK(committable() == 5);
   first.confirm();
   CHECK(committable() == 8);
-  CHECK_FALSE(partition->is_settled());
+  CHECK_FALSE(partition->is_all_confirmed());
   second.confirm();
   CHECK(committable() == 10);
   CHECK(partition->safe_position().epoch == LeaderEpoch(3));

@@ -30,25 +30,25 @@ struct Fixture {
     }
   }
 
-  std::vector<Sent> ship_all(NodeId to = leader, bool hurry = true) {
+  std::vector<Sent> drain_all(NodeId to = leader, bool is_flushing = true) {
     std::vector<Sent> sent;
-    while (const auto shipment = queue.ship(to, SIZE_MAX, hurry, now_ms)) {
-      sent.push_back({shipment->id, Bytes(shipment->bytes)});
+    while (const auto ready = queue.drain(to, SIZE_MAX, is_flushing, now_ms)) {
+      sent.push_back({ready->id, Bytes(ready->bytes)});
     }
     return sent;
   }
 
   std::optional<Undelivered> answer(const Sent& sent, ErrorCode code,
-                                    const std::set<int32_t>& blamed = {}) {
+                                    const std::set<int32_t>& invalid_records = {}) {
     const Status outcome = code == ErrorCode::none ? Status() : Error{code, error_name(code)};
-    return queue.on_outcome(sent.id, outcome, now_ms, blamed);
+    return queue.on_outcome(sent.id, outcome, now_ms, invalid_records);
   }
 
   /// One batch acknowledged, then five in flight.
   std::vector<Sent> fill_pipeline() {
     append(10);
-    answer(ship_all().at(0), ErrorCode::none);
-    return ship_all();
+    answer(drain_all().at(0), ErrorCode::none);
+    return drain_all();
   }
 
   ProducerSettings settings;
@@ -60,10 +60,10 @@ struct Fixture {
 TEST_CASE("records linger, and then leave as one batch") {
   Fixture f({.linger_ms = 5});
   f.append(3);
-  CHECK(f.ship_all(leader, false).empty());
+  CHECK(f.drain_all(leader, false).empty());
   CHECK(f.queue.next_deadline_ms(f.now_ms) == f.now_ms + 5);
   f.now_ms += 5;
-  const Sent sent = f.ship_all(leader, false).at(0);
+  const Sent sent = f.drain_all(leader, false).at(0);
   CHECK(sent.batch().record_count() == 3);
   CHECK(sent.batch().has_valid_crc());
   f.answer(sent, ErrorCode::none);
@@ -81,14 +81,14 @@ TEST_CASE("a transaction's batch is marked, and is given up rather than sent in 
 TEST_CASE("five batches are in flight only after the broker has accepted one") {
   Fixture f;
   f.append(10);
-  const auto first = f.ship_all();
+  const auto first = f.drain_all();
   REQUIRE(first.size() == 1);
   f.answer(first[0], ErrorCode::none);
-  const auto next = f.ship_all();
+  const auto next = f.drain_all();
   REQUIRE(next.size() == 5);
   CHECK(next[4].batch().base_sequence() == 5);
   f.answer(next[0], ErrorCode::none);
-  CHECK_MESSAGE(f.ship_all(NodeId(2)).empty(), "a new leader waits for the old one's answers");
+  CHECK_MESSAGE(f.drain_all(NodeId(2)).empty(), "a new leader waits for the old one's answers");
 }
 
 TEST_CASE("without idempotence one batch is in flight, so that a retry cannot be overtaken") {
@@ -105,9 +105,9 @@ TEST_CASE("a retry is the same bytes, and waits for its back-off") {
   for (size_t i = 1; i < sent.size(); ++i) {
     CHECK_FALSE(f.answer(sent[i], ErrorCode::out_of_order_sequence_number));
   }
-  CHECK(f.ship_all().empty());
+  CHECK(f.drain_all().empty());
   f.now_ms += long_pause_ms;
-  CHECK(f.ship_all().at(0).bytes == sent[0].bytes);
+  CHECK(f.drain_all().at(0).bytes == sent[0].bytes);
 }
 
 TEST_CASE("a broker that has forgotten the producer gets a new epoch from sequence 0") {
@@ -116,7 +116,7 @@ TEST_CASE("a broker that has forgotten the producer gets a new epoch from sequen
     CHECK_FALSE(f.answer(sent, ErrorCode::unknown_producer_id));
   }
   f.now_ms += long_pause_ms;
-  const Sent again = f.ship_all().at(0);
+  const Sent again = f.drain_all().at(0);
   CHECK(again.batch().producer_epoch() == ProducerEpoch(1));
   CHECK(again.batch().base_sequence() == 0);
   CHECK(again.batch().has_valid_crc());
@@ -126,23 +126,23 @@ TEST_CASE("after the last epoch the queue waits for a new id") {
   Fixture f;
   f.queue.set_producer_id(ProducerId(7), ProducerEpoch(INT16_MAX - 1));
   f.append(1);
-  f.answer(f.ship_all().at(0), ErrorCode::unknown_producer_id);
+  f.answer(f.drain_all().at(0), ErrorCode::unknown_producer_id);
   f.now_ms += long_pause_ms;
-  CHECK(f.ship_all().empty());
+  CHECK(f.drain_all().empty());
   CHECK(f.queue.retired_id() == ProducerId(7));
   f.queue.set_producer_id(ProducerId(8), ProducerEpoch(0));
-  CHECK(f.ship_all().at(0).batch().producer_id() == ProducerId(8));
+  CHECK(f.drain_all().at(0).batch().producer_id() == ProducerId(8));
 }
 
 TEST_CASE("records are given up with the cause") {
   Fixture f({.retries = 1});
   f.append(4);
-  const Sent sent = f.ship_all().at(0);
+  const Sent sent = f.drain_all().at(0);
   SUBCASE("at a refusal that names some, while the others are sent again") {
     const Undelivered lost = f.answer(sent, ErrorCode::invalid_record, {2, 3}).value();
     CHECK(lost.tag == 2);
     CHECK(lost.count == 2);
-    const Sent rest = f.ship_all().at(0);
+    const Sent rest = f.drain_all().at(0);
     CHECK(rest.batch().record_count() == 2);
     CHECK(rest.batch().base_sequence() == sent.batch().base_sequence());
     CHECK_FALSE(f.answer(rest, ErrorCode::none));
@@ -150,7 +150,7 @@ TEST_CASE("records are given up with the cause") {
   SUBCASE("at a refusal that names some, after an attempt that may have been written") {
     CHECK_FALSE(f.answer(sent, ErrorCode::request_timed_out));
     f.now_ms += long_pause_ms;
-    CHECK(f.answer(f.ship_all().at(0), ErrorCode::invalid_record, {2}).value().count == 4);
+    CHECK(f.answer(f.drain_all().at(0), ErrorCode::invalid_record, {2}).value().count == 4);
   }
   SUBCASE("at a refusal that names them all") {
     CHECK(f.answer(sent, ErrorCode::invalid_record, {0, 1, 2, 3}).value().count == 4);
@@ -161,7 +161,7 @@ TEST_CASE("records are given up with the cause") {
   SUBCASE("after the last retry") {
     CHECK_FALSE(f.answer(sent, ErrorCode::network_exception));
     f.now_ms += long_pause_ms;
-    CHECK(f.answer(f.ship_all().at(0), ErrorCode::network_exception));
+    CHECK(f.answer(f.drain_all().at(0), ErrorCode::network_exception));
   }
   SUBCASE("at the delivery timeout, but not while in flight") {
     f.now_ms += f.settings.delivery_timeout_ms;
@@ -218,7 +218,7 @@ TEST_CASE("through lost requests, lost answers, splits and refusals no record do
     std::set<int64_t> given_up;
     f.append(200);
     for (; !f.queue.empty(); f.now_ms += 300) {
-      std::ranges::move(f.ship_all(), std::back_inserter(in_flight));
+      std::ranges::move(f.drain_all(), std::back_inserter(in_flight));
       if (in_flight.empty()) {
         continue;
       }

@@ -3,18 +3,18 @@
 #include <doctest/doctest.h>
 
 using namespace beck;
-using client::Tightening;
+using client::RetentionReduction;
 
 namespace {
 
-Tightening between(const Properties& before, const Properties& after) {
-  return Tightening::between(config::LogConfig::resolve({}, before),
-                             config::LogConfig::resolve({}, after));
+RetentionReduction between(const Properties& before, const Properties& after) {
+  return RetentionReduction::between(config::LogConfig::resolve({}, before),
+                                     config::LogConfig::resolve({}, after));
 }
 
 } // namespace
 
-TEST_CASE("a limit tightens only if it is lower, and the policy applies it") {
+TEST_CASE("a limit reduces retention only if it is lower, and the policy applies it") {
   CHECK(between({}, {{"retention.ms", "-1"}}).changes.empty());
   CHECK(between({{"retention.ms", "-1"}}, {}).retention_ms == 604'800'000);
   CHECK(between({}, {{"retention.bytes", "0"}}).retention_bytes == 0);
@@ -24,7 +24,7 @@ TEST_CASE("a limit tightens only if it is lower, and the policy applies it") {
   CHECK(between({compact}, {compact, {"delete.retention.ms", "0"}}).compacts_more);
 }
 
-TEST_CASE("a policy tightens by what it gains") {
+TEST_CASE("a policy reduces retention by what it gains") {
   const Properties compact = {{"cleanup.policy", "compact"}};
   const Properties both = {{"cleanup.policy", "compact,delete"}};
   CHECK(between(both, compact).changes.empty());

@@ -1,4 +1,4 @@
-#include "inspect/check/keeper.h"
+#include "inspect/check/backup_editor.h"
 
 #include "storage/file_names.h"
 #include "storage/saved_bytes.h"
@@ -7,11 +7,11 @@
 
 namespace beck::inspect {
 
-bool Keeper::is_at_top(const std::string& path) const {
+bool BackupEditor::is_at_top(const std::string& path) const {
   return std::ranges::count(survey_.directories, parent_of(path), &Directory::path) > 0;
 }
 
-Status Keeper::keep_copy(const std::string& path) {
+Status BackupEditor::save_copy(const std::string& path) {
   if (!is_at_top(path)) {
     BECK_ASSIGN(const std::string saved, storage::save_tail(files_, path, 0));
     on_saved_(saved);
@@ -27,7 +27,7 @@ Status Keeper::keep_copy(const std::string& path) {
   return {};
 }
 
-Status Keeper::take_out(const std::string& path) {
+Status BackupEditor::remove(const std::string& path) {
   const auto status = files_.status(path);
   if (!status) {
     return is_missing_file(status.error()) ? Status() : status.error();
@@ -37,21 +37,21 @@ Status Keeper::take_out(const std::string& path) {
     on_saved_(saved);
     return {};
   }
-  BECK_TRY(status->size > 0 ? keep_copy(path) : Status());
+  BECK_TRY(status->size > 0 ? save_copy(path) : Status());
   BECK_TRY(files_.remove(path));
   return files_.sync_directory(parent_of(path));
 }
 
-Status Keeper::replace(const std::string& path, ByteView contents) {
+Status BackupEditor::replace(const std::string& path, ByteView contents) {
   const auto old = files_.read_file(path);
   if (old ? *old == contents : contents.empty()) {
     return {};
   }
-  BECK_TRY(old && !old->empty() ? keep_copy(path) : Status());
+  BECK_TRY(old && !old->empty() ? save_copy(path) : Status());
   return files_.replace_file(path, contents, Durability::synced);
 }
 
-Status Keeper::cut(const std::string& path, int64_t position) {
+Status BackupEditor::truncate(const std::string& path, int64_t position) {
   BECK_ASSIGN(const auto file, files_.open(path, OpenMode::write));
   BECK_ASSIGN(const int64_t size, file->size());
   if (size > position) {

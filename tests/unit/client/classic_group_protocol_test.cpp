@@ -1,13 +1,13 @@
+#include "client/group/classic_group_protocol.h"
 #include "client/group/member_metadata.h"
-#include "client/group/membership.h"
 
 #include <doctest/doctest.h>
 
 namespace beck::client {
 namespace {
 
-using Step = Membership::Step;
-using Reaction = Membership::Reaction;
+using Step = ClassicGroupProtocol::Step;
+using Reaction = ClassicGroupProtocol::Reaction;
 
 const PartitionSet both = {{"t", 0}, {"t", 1}};
 const PartitionSet first_only = {{"t", 0}};
@@ -39,12 +39,12 @@ struct Member {
   }
 
   ConsumerSettings settings;
-  Membership membership{settings};
+  ClassicGroupProtocol membership{settings};
 };
 
 TEST_CASE("an eager member gives up everything before it joins again") {
   Member member(Assignor::range);
-  Membership& membership = member.membership;
+  ClassicGroupProtocol& membership = member.membership;
   CHECK(membership.step() == Step::rest);
   CHECK(membership.on_error(ErrorCode::rebalance_in_progress) == Reaction::proceed);
   CHECK(membership.step() == Step::release);
@@ -59,7 +59,7 @@ TEST_CASE("an eager member gives up everything before it joins again") {
 
 TEST_CASE("a cooperative member keeps its partitions, gives up what it lost, and joins again") {
   Member member(Assignor::cooperative_sticky);
-  Membership& membership = member.membership;
+  ClassicGroupProtocol& membership = member.membership;
   membership.on_error(ErrorCode::rebalance_in_progress);
   member.rebalance(first_only);
   CHECK(membership.to_release() == PartitionSet{{"t", 1}});
@@ -72,7 +72,7 @@ TEST_CASE("a cooperative member keeps its partitions, gives up what it lost, and
 
 TEST_CASE("a member that was dropped has nothing to release") {
   Member member(Assignor::range);
-  Membership& membership = member.membership;
+  ClassicGroupProtocol& membership = member.membership;
   SUBCASE("and keeps its id if only the generation moved") {
     membership.on_error(ErrorCode::illegal_generation);
     CHECK(membership.member_id() == "me");
@@ -89,7 +89,7 @@ TEST_CASE("a member that was dropped has nothing to release") {
 
 TEST_CASE("a coordinator's move costs no rebalance, and fencing is final") {
   Member member(Assignor::range);
-  Membership& membership = member.membership;
+  ClassicGroupProtocol& membership = member.membership;
   CHECK(membership.on_error(ErrorCode::not_coordinator) == Reaction::find_coordinator);
   CHECK(membership.on_error(ErrorCode::coordinator_load_in_progress) == Reaction::retry_later);
   CHECK(membership.step() == Step::rest);
@@ -107,7 +107,7 @@ TEST_CASE("a leader rebalances when the group's topics grow, and not for others"
 
 TEST_CASE("topics that change during a rebalance call for another") {
   Member member(Assignor::cooperative_sticky);
-  Membership& membership = member.membership;
+  ClassicGroupProtocol& membership = member.membership;
   membership.on_error(ErrorCode::rebalance_in_progress);
   const auto response = member.join();
   membership.subscribe({"t", "u"});

@@ -1,15 +1,15 @@
-#include "client/group/membership.h"
+#include "client/group/classic_group_protocol.h"
 
 #include "client/group/member_metadata.h"
 #include "protocol/constants.h"
 
 namespace beck::client {
 
-bool Membership::is_cooperative() const {
+bool ClassicGroupProtocol::is_cooperative() const {
   return settings_.assignors == std::vector{Assignor::cooperative_sticky};
 }
 
-Membership::Step Membership::step() const {
+ClassicGroupProtocol::Step ClassicGroupProtocol::step() const {
   if (round_) {
     return Step::sync;
   }
@@ -19,24 +19,24 @@ Membership::Step Membership::step() const {
   return to_release().empty() ? Step::join : Step::release;
 }
 
-void Membership::subscribe(std::set<std::string> topics) {
+void ClassicGroupProtocol::subscribe(std::set<std::string> topics) {
   needs_join_ = needs_join_ || topics != topics_;
   topics_ = std::move(topics);
 }
 
-PartitionCounts Membership::of_group_topics(const PartitionCounts& counts) const {
+PartitionCounts ClassicGroupProtocol::of_group_topics(const PartitionCounts& counts) const {
   PartitionCounts kept = counts;
   std::erase_if(kept, [&](const auto& entry) { return !group_topics_.contains(entry.first); });
   return kept;
 }
 
-void Membership::on_partition_counts(const PartitionCounts& counts) {
+void ClassicGroupProtocol::on_partition_counts(const PartitionCounts& counts) {
   if (step() == Step::rest && of_group_topics(counts) != assigned_counts_) {
     needs_join_ = true;
   }
 }
 
-PartitionSet Membership::to_release() const {
+PartitionSet ClassicGroupProtocol::to_release() const {
   PartitionSet partitions = needs_join_ ? owned_ : PartitionSet();
   if (is_cooperative()) {
     std::erase_if(partitions, [&](const TopicPartition& partition) {
@@ -46,13 +46,13 @@ PartitionSet Membership::to_release() const {
   return partitions;
 }
 
-void Membership::on_released() {
+void ClassicGroupProtocol::on_released() {
   for (const TopicPartition& partition : to_release()) {
     owned_.erase(partition);
   }
 }
 
-Result<protocol::JoinGroupRequest> Membership::join_request() {
+Result<protocol::JoinGroupRequest> ClassicGroupProtocol::join_request() {
   protocol::JoinGroupRequest request{.group_id = settings_.group_id,
                                      .session_timeout_ms = settings_.session_timeout_ms,
                                      .rebalance_timeout_ms = settings_.max_poll_interval_ms,
@@ -60,7 +60,7 @@ Result<protocol::JoinGroupRequest> Membership::join_request() {
                                      .group_instance_id = settings_.group_instance_id,
                                      .protocol_type =
                                          std::string(protocol::consumer_protocol_type)};
-  const Candidate self{.topics = topics_, .owned = owned_, .generation = generation_};
+  const MemberSubscription self{.topics = topics_, .owned = owned_, .generation = generation_};
   for (const Assignor assignor : settings_.assignors) {
     BECK_ASSIGN(Bytes metadata, encode_subscription(assignor, self, last_assignment_));
     request.protocols.push_back({std::string(name_of(assignor)), std::move(metadata)});
@@ -69,7 +69,7 @@ Result<protocol::JoinGroupRequest> Membership::join_request() {
   return request;
 }
 
-Status Membership::on_joined(const protocol::JoinGroupResponse& response) {
+Status ClassicGroupProtocol::on_joined(const protocol::JoinGroupResponse& response) {
   member_id_ = response.member_id;
   if (response.error_code == ErrorCode::member_id_required) {
     return {};
@@ -98,7 +98,8 @@ Status Membership::on_joined(const protocol::JoinGroupResponse& response) {
   return {};
 }
 
-Result<protocol::SyncGroupRequest> Membership::sync_request(const PartitionCounts& counts) {
+Result<protocol::SyncGroupRequest>
+ClassicGroupProtocol::sync_request(const PartitionCounts& counts) {
   BECK_INVARIANT(round_);
   assigned_counts_ = of_group_topics(counts);
   protocol::SyncGroupRequest request{.group_id = settings_.group_id,
@@ -114,7 +115,7 @@ Result<protocol::SyncGroupRequest> Membership::sync_request(const PartitionCount
   return request;
 }
 
-Status Membership::on_synced(ByteView assignment) {
+Status ClassicGroupProtocol::on_synced(ByteView assignment) {
   BECK_INVARIANT(round_);
   generation_ = std::exchange(round_, std::nullopt)->generation;
   BECK_ASSIGN(last_assignment_, decode_assignment(assignment));
@@ -126,7 +127,7 @@ Status Membership::on_synced(ByteView assignment) {
   return {};
 }
 
-Membership::Reaction Membership::on_error(ErrorCode code) {
+ClassicGroupProtocol::Reaction ClassicGroupProtocol::on_error(ErrorCode code) {
   // A round that fails at any point starts again from JoinGroup.
   round_.reset();
   switch (code) {

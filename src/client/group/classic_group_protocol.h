@@ -1,20 +1,20 @@
 #pragma once
 
-#include "client/group/standing.h"
+#include "client/group/group_protocol.h"
 #include "protocol/api/join_group.h"
 #include "protocol/api/sync_group.h"
 
 namespace beck::client {
 
-/// The standing of a member that speaks the classic protocol.
+/// A member's side of the classic protocol, with JoinGroup and SyncGroup.
 ///
 /// An eager member gives up all its partitions before it joins again. A cooperative one, whose only
 /// assignor is cooperative-sticky, keeps them, and afterwards gives up those that it lost
 /// (KIP-429).
-class Membership final : public Standing {
+class ClassicGroupProtocol final : public GroupProtocol {
 public:
   /// `settings` outlives it.
-  explicit Membership(const ConsumerSettings& settings) : settings_(settings) {}
+  explicit ClassicGroupProtocol(const ConsumerSettings& settings) : settings_(settings) {}
 
   Step step() const override;
 
@@ -43,7 +43,7 @@ private:
     int32_t generation = -1;
     Assignor assignor = Assignor::range;
     /// Empty unless this member is to assign.
-    std::vector<Candidate> members;
+    std::vector<MemberSubscription> members;
   };
 
   bool is_cooperative() const;

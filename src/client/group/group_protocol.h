@@ -4,9 +4,10 @@
 
 namespace beck::client {
 
-/// One consumer's standing in a group of either protocol, and what it must do next. It has no
-/// network and no clock: GroupMember sends its requests and brings back the answers.
-class Standing {
+/// A consumer's side of the protocol that group.protocol names: its member id, its generation or
+/// epoch, its partitions, and what it must do next. It has no network and no clock: GroupMember
+/// sends its requests and brings back the answers.
+class GroupProtocol {
 public:
   enum class Step : uint8_t {
     release, ///< commit to_release(), stop reading it, and call on_released()
@@ -22,7 +23,7 @@ public:
     give_up,
   };
 
-  virtual ~Standing() = default;
+  virtual ~GroupProtocol() = default;
 
   virtual Step step() const = 0;
   /// Empty if the coordinator cannot know of this member.

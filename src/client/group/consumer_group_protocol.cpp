@@ -1,15 +1,15 @@
-#include "client/group/consumer_membership.h"
+#include "client/group/consumer_group_protocol.h"
 
 namespace beck::client {
 
-Standing::Step ConsumerMembership::step() const {
-  if (must_report_ || has_changed_since_request_) {
+GroupProtocol::Step ConsumerGroupProtocol::step() const {
+  if (must_heartbeat_ || has_changed_since_request_) {
     return Step::join;
   }
   return to_release_.empty() ? Step::rest : Step::release;
 }
 
-void ConsumerMembership::subscribe(std::set<std::string> topics) {
+void ConsumerGroupProtocol::subscribe(std::set<std::string> topics) {
   if (topics != topics_) {
     topics_ = std::move(topics);
     has_changed_since_request_ = true;
@@ -18,7 +18,7 @@ void ConsumerMembership::subscribe(std::set<std::string> topics) {
   reconcile();
 }
 
-void ConsumerMembership::reconcile() {
+void ConsumerGroupProtocol::reconcile() {
   // A release is never called off, since the partition's records have stopped coming.
   for (const auto& [id, name] : owned_by_id_) {
     if (!assigned_.contains(id)) {
@@ -36,19 +36,19 @@ void ConsumerMembership::reconcile() {
   }
 }
 
-void ConsumerMembership::on_released() {
+void ConsumerGroupProtocol::on_released() {
   std::erase_if(owned_, [&](const auto& name) { return to_release_.contains(name); });
   std::erase_if(owned_by_id_, [&](const auto& each) { return to_release_.contains(each.second); });
   to_release_.clear();
-  must_report_ = true;
+  must_heartbeat_ = true;
   reconcile();
 }
 
-protocol::ConsumerGroupHeartbeatRequest ConsumerMembership::heartbeat_request() {
+protocol::ConsumerGroupHeartbeatRequest ConsumerGroupProtocol::heartbeat_request() {
   if (member_id_.empty()) {
     member_id_ = Uuid::random().to_string();
   }
-  must_report_ = must_report_ || has_changed_since_request_;
+  must_heartbeat_ = must_heartbeat_ || has_changed_since_request_;
   has_changed_since_request_ = false;
   std::vector<protocol::PartitionsOfTopic> partitions;
   for (const auto& [id, name] : owned_by_id_) {
@@ -64,7 +64,7 @@ protocol::ConsumerGroupHeartbeatRequest ConsumerMembership::heartbeat_request() 
           .topic_partitions = std::move(partitions)};
 }
 
-protocol::ConsumerGroupHeartbeatRequest ConsumerMembership::leave_request() const {
+protocol::ConsumerGroupHeartbeatRequest ConsumerGroupProtocol::leave_request() const {
   return {.group_id = settings_.group_id,
           .member_id = member_id_,
           .member_epoch =
@@ -72,8 +72,8 @@ protocol::ConsumerGroupHeartbeatRequest ConsumerMembership::leave_request() cons
           .instance_id = settings_.group_instance_id};
 }
 
-void ConsumerMembership::on_heartbeat(const protocol::ConsumerGroupHeartbeatResponse& response) {
-  must_report_ = false;
+void ConsumerGroupProtocol::on_heartbeat(const protocol::ConsumerGroupHeartbeatResponse& response) {
+  must_heartbeat_ = false;
   member_id_ = response.member_id.value_or(member_id_);
   if (std::exchange(generation_, response.member_epoch) != response.member_epoch) {
     is_complete_ = false;
@@ -84,7 +84,7 @@ void ConsumerMembership::on_heartbeat(const protocol::ConsumerGroupHeartbeatResp
   reconcile();
 }
 
-void ConsumerMembership::on_described(const protocol::ConsumerGroupDescribeResponse& response) {
+void ConsumerGroupProtocol::on_described(const protocol::ConsumerGroupDescribeResponse& response) {
   for (const auto& group : response.groups) {
     for (const auto& member : group.members) {
       if (member.member_id != member_id_) {
@@ -102,7 +102,7 @@ void ConsumerMembership::on_described(const protocol::ConsumerGroupDescribeRespo
   }
 }
 
-Standing::Reaction ConsumerMembership::on_error(ErrorCode code) {
+GroupProtocol::Reaction ConsumerGroupProtocol::on_error(ErrorCode code) {
   switch (code) {
   case ErrorCode::unknown_member_id:
   case ErrorCode::fenced_member_epoch:
@@ -114,7 +114,7 @@ Standing::Reaction ConsumerMembership::on_error(ErrorCode code) {
     is_complete_ = false;
     [[fallthrough]];
   case ErrorCode::stale_member_epoch:
-    must_report_ = true;
+    must_heartbeat_ = true;
     return Reaction::proceed;
   default:
     return usual_reaction(code);

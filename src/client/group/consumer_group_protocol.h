@@ -1,18 +1,18 @@
 #pragma once
 
 #include "client/group/broker_assignment.h"
-#include "client/group/standing.h"
+#include "client/group/group_protocol.h"
 #include "protocol/api/consumer_group_describe.h"
 #include "protocol/api/consumer_group_heartbeat.h"
 
 namespace beck::client {
 
-/// The standing of a member that speaks the consumer protocol (KIP-848). Every heartbeat says all
+/// A member's side of the consumer protocol (KIP-848). Every heartbeat says all
 /// that it wants and has, so a lost answer needs no repair.
-class ConsumerMembership final : public Standing {
+class ConsumerGroupProtocol final : public GroupProtocol {
 public:
   /// The references outlive it.
-  ConsumerMembership(const ConsumerSettings& settings, const MetadataTracker::Topics& known)
+  ConsumerGroupProtocol(const ConsumerSettings& settings, const MetadataTracker::Topics& known)
       : settings_(settings), known_(known) {}
 
   Step step() const override;
@@ -45,7 +45,7 @@ private:
   /// owned(), by the ids under which it was assigned: a topic may be made anew meanwhile.
   std::map<PartitionId, TopicPartition> owned_by_id_;
   PartitionSet to_release_;
-  bool must_report_ = true;
+  bool must_heartbeat_ = true;
   /// The heartbeat that is out already lacks a change.
   bool has_changed_since_request_ = false;
   bool is_complete_ = false;

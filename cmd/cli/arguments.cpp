@@ -50,9 +50,9 @@ Status Arguments::add(const Flag& given, std::string value) {
 Status Arguments::add_operands(std::vector<std::string> words,
                                const std::vector<std::string>& literal) {
   std::vector<std::string_view> actions;
-  for (const Flag& flag : subcommand_->flags) {
-    if (flag.is_action) {
-      actions.push_back(flag.name);
+  for (const Flag* flag : all_flags(*subcommand_)) {
+    if (flag->is_action) {
+      actions.push_back(flag->name);
     }
   }
   // Beside an action flag too, so that `topics describe t --delete` deletes nothing.

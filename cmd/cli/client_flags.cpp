@@ -13,17 +13,18 @@ constexpr Flag client_flags[] = {
     {.name = "bootstrap-server",
      .letter = 'b',
      .value = "HOST:PORT",
-     .help =
-         "The broker to ask first, or several with commas between. The default is the address in "
-         "the client settings or $BECK_BOOTSTRAP_SERVER, then localhost:9092."},
+     .help = "The broker to connect to first, or several separated by commas. The default is "
+             "bootstrap.servers in the client settings or $BECK_BOOTSTRAP_SERVER, then "
+             "localhost:9092."},
     {.name = "command-config",
      .value = "FILE",
-     .help = "A .properties file of client settings, such as those of TLS and SASL. The default "
-             "is $BECK_CLIENT_CONFIG."},
+     .help = "Read client settings, such as those for TLS (SSL) and SASL, from this .properties "
+             "file. The default is $BECK_CLIENT_CONFIG."},
     {.name = "command-property",
      .letter = 'X',
      .value = "KEY=VALUE",
-     .help = "A client setting, which overrides the file's.",
+     .help = "Set one client setting, by its Java or librdkafka name. It overrides the same "
+             "setting in the --command-config file.",
      .repeats = true},
 };
 
@@ -56,6 +57,10 @@ Result<Properties> settings_in_file(const std::string& path) {
 }
 
 } // namespace
+
+FlagGroup connection_group() {
+  return {"Connection", client_flags};
+}
 
 std::vector<Flag> with_client_flags(std::vector<Flag> flags) {
   flags.insert(flags.end(), std::begin(client_flags), std::end(client_flags));

@@ -6,6 +6,9 @@
 
 namespace beck::cmd {
 
+/// --bootstrap-server (-b), --command-config and --command-property (-X).
+FlagGroup connection_group();
+
 /// --bootstrap-server (-b), --command-config and --command-property (-X), after `flags`.
 std::vector<Flag> with_client_flags(std::vector<Flag> flags);
 

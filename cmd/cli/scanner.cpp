@@ -156,7 +156,11 @@ Result<ScannedWords> scan_words(const Subcommand& subcommand,
 
 std::vector<const Flag*> all_flags(const Subcommand& subcommand) {
   std::vector<const Flag*> flags;
-  flags.reserve(subcommand.flags.size() + 2);
+  for (const FlagGroup& group : subcommand.flag_groups) {
+    for (const Flag& flag : group.flags) {
+      flags.push_back(&flag);
+    }
+  }
   for (const Flag& flag : subcommand.flags) {
     flags.push_back(&flag);
   }

@@ -2,9 +2,11 @@
 
 #include "base/result.h"
 
+#include <span>
 #include <vector>
 
-// A subcommand and its flags as plain data. Parsing and help both read it.
+// A subcommand and its flags as plain data. Parsing, help, the man pages and completion all read
+// it.
 
 namespace beck::cmd {
 
@@ -18,6 +20,8 @@ struct Flag {
   char letter = 0;
   /// What help calls the value: "FILE". A flag without one is a switch.
   std::string_view value;
+  /// Sentences that stand alone, for a reader who has seen no other entry. They name the thing
+  /// that the flag acts on, and give the default and the unit.
   std::string_view help;
   /// Whether it may be given several values. Repeating a switch is always harmless.
   bool repeats = false;
@@ -30,6 +34,31 @@ struct Flag {
   std::string_view replaced_by;
 };
 
+/// Flags that help and the man page list together, in this order.
+struct FlagGroup {
+  std::string_view heading;
+  /// A constant table.
+  std::span<const Flag> flags;
+  /// Whether the flags exist only so that command lines written for Kafka's script keep working.
+  /// Such groups are listed last, after --help and --version.
+  bool is_for_compatibility = false;
+};
+
+constexpr FlagGroup actions_group(std::span<const Flag> actions) {
+  return {"Actions, with or without their dashes", actions};
+}
+
+constexpr FlagGroup old_spellings_group(std::span<const Flag> flags) {
+  return {"Kafka's old and deprecated spellings", flags, true};
+}
+
+struct Example {
+  /// The reader's task, as a sentence.
+  std::string_view purpose;
+  /// One or more lines for a POSIX shell.
+  std::string_view command;
+};
+
 struct Subcommand {
   std::string_view name;
   /// The script of Kafka's that it stands in for, without ".sh".
@@ -38,7 +67,11 @@ struct Subcommand {
   std::string_view summary;
   /// The usual forms, each without "beck NAME".
   std::vector<std::string_view> usage;
+  /// The commonest task comes first. Help and the man page both show them.
+  std::vector<Example> examples;
   /// Every subcommand has --help and --version besides.
+  std::vector<FlagGroup> flag_groups;
+  /// Flags that are not yet in a group.
   std::vector<Flag> flags;
   /// How many words that are neither flags nor an action it takes.
   size_t max_operands = 0;
@@ -50,6 +83,7 @@ struct Subcommand {
 
 constexpr size_t any_number = SIZE_MAX;
 
-constexpr Flag json_flag = {.name = "json", .help = "Print JSON Lines instead of text."};
+constexpr Flag json_flag = {.name = "json",
+                            .help = "Print JSON Lines, one object on each line, instead of text."};
 
 } // namespace beck::cmd

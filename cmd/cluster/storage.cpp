@@ -10,43 +10,69 @@ namespace {
 
 using inspect::FormatPlan;
 
-constexpr Flag storage_flags[] = {
-    {.name = "format", .help = "Format the directories that --config names.", .is_action = true},
-    {.name = "info", .help = "Print whose those directories are.", .is_action = true},
+constexpr Flag storage_actions[] = {
+    {.name = "format",
+     .help = "Format the log and metadata directories that the --config file names.",
+     .is_action = true},
+    {.name = "info",
+     .help = "Print the cluster id and node id of the directories that the --config file names, "
+             "and any problems with them.",
+     .is_action = true},
     {.name = "random-uuid",
-     .help = "Print a new id for a cluster or a directory.",
+     .help = "Print a new random UUID, for use as a cluster id or a directory id.",
      .is_action = true},
     version_mapping_flag,
     feature_dependencies_flag,
-    {.name = "config", .letter = 'c', .value = "FILE", .help = "The node's settings."},
-    {.name = "cluster-id", .letter = 't', .value = "ID", .help = "The same on every node."},
+};
+
+constexpr Flag storage_format_flags[] = {
+    {.name = "config",
+     .letter = 'c',
+     .value = "FILE",
+     .help =
+         "The node's configuration file, such as server.properties. Required by format and info."},
+    {.name = "cluster-id",
+     .letter = 't',
+     .value = "ID",
+     .help = "The cluster id, which must be equal on every node. Required by format; random-uuid "
+             "makes one."},
     {.name = "ignore-formatted",
      .letter = 'g',
-     .help = "Pass over the directories that are formatted, instead of failing."},
+     .help = "Skip directories that are already formatted, instead of failing."},
     {.name = "release-version",
      .letter = 'r',
      .value = "RELEASE",
-     .help = "The release whose feature levels to take, such as 4.0 or 4.0-IV1."},
+     .help = "Use the feature levels of this Kafka release, such as 4.0 or 4.0-IV1. The default is "
+             "the newest release."},
     {.name = "feature",
      .letter = 'f',
      .value = "NAME=LEVEL",
-     .help = "A feature's level, in place of the release's.",
+     .help = "Set one feature's level, overriding the level of --release-version.",
      .repeats = true},
-    {.name = "standalone", .letter = 's', .help = "This controller is the quorum's first voter."},
-    {.name = "initial-controllers",
-     .letter = 'I',
-     .value = "ID@HOST:PORT:DIRECTORY-ID,...",
-     .help = "The quorum's first voters; the same on each of them."},
-    {.name = "no-initial-controllers",
-     .letter = 'N',
-     .help = "This node joins a quorum that exists."},
     {.name = "add-scram",
      .letter = 'S',
      .value = "CREDENTIAL",
-     .help = "A user with which a new cluster starts: SCRAM-SHA-256=[name=NAME,password=SECRET], "
-             "or SCRAM-SHA-512. It may have iterations, a salt, and a saltedpassword in place of "
-             "the password; the last two in base64.",
+     .help = "Create a SCRAM user in a new cluster: SCRAM-SHA-256=[name=NAME,password=SECRET], or "
+             "likewise SCRAM-SHA-512. The brackets may also hold iterations, salt, and "
+             "saltedpassword in place of password; salt and saltedpassword are base64.",
      .repeats = true},
+};
+
+constexpr Flag storage_quorum_flags[] = {
+    {.name = "standalone",
+     .letter = 's',
+     .help = "Start a new KRaft quorum with this controller as its only voter."},
+    {.name = "initial-controllers",
+     .letter = 'I',
+     .value = "ID@HOST:PORT:DIRECTORY-ID,...",
+     .help = "Start a new KRaft quorum with these voters. Give every one of the controllers the "
+             "same list."},
+    {.name = "no-initial-controllers",
+     .letter = 'N',
+     .help = "Format a node that will join an existing KRaft quorum."},
+};
+
+constexpr Flag storage_output_flags[] = {
     json_flag,
 };
 
@@ -262,13 +288,22 @@ Status run_storage(const Arguments& arguments, Output& output) {
 } // namespace
 
 Subcommand storage_subcommand() {
-  return {.name = "storage",
-          .script = "kafka-storage",
-          .summary = "Format the directories of a cluster's broker or controller.",
-          .usage = {"random-uuid", "format --config FILE --cluster-id ID [--standalone]",
-                    "info --config FILE"},
-          .flags = {std::begin(storage_flags), std::end(storage_flags)},
-          .run = run_storage};
+  return {
+      .name = "storage",
+      .script = "kafka-storage",
+      .summary = "Format the data directories of a cluster's broker or controller.",
+      .usage = {"random-uuid", "format --config FILE --cluster-id ID [--standalone]",
+                "info --config FILE"},
+      .examples = {{"Format the first controller of a new cluster, and then a broker.",
+                    "id=$(beck storage random-uuid)\nbeck storage format -c controller.properties "
+                    "-t \"$id\" --standalone\nbeck storage format -c broker.properties -t \"$id\""},
+                   {"Check which cluster a node's directories belong to.",
+                    "beck storage info -c broker.properties"}},
+      .flag_groups = {actions_group(storage_actions),
+                      {"Formatting", storage_format_flags},
+                      {"How the controller quorum starts", storage_quorum_flags},
+                      {"Output", storage_output_flags}},
+      .run = run_storage};
 }
 
 } // namespace beck::cmd

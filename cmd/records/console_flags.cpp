@@ -6,38 +6,70 @@
 namespace beck::cmd {
 namespace {
 
-constexpr Flag console_flags[] = {
+constexpr Flag console_output_flags[] = {
     {.name = "key-separator",
      .letter = 'K',
      .value = "TEXT",
-     .help = "Print each key and this text before the value."},
+     .help = "Print each record's key, then TEXT, then its value. By default only the value is "
+             "printed."},
     {.name = "format",
      .letter = 'f',
      .value = "FORMAT",
-     .help = "Print this for each record: %t topic, %p partition, %o offset, %T timestamp, %k "
-             "key, %s value, %K and %S their lengths, %R the value's in binary, %h headers."},
-    json_flag,
+     .help = "Print each record by a template: %t topic, %p partition, %o offset, %T timestamp in "
+             "epoch milliseconds, %k key, %s value, %h headers, %K key length, %S value length, %R "
+             "value length as 4 big-endian bytes. End FORMAT with \\n for a newline."},
+    {.name = "json",
+     .help = "Print each record as a JSON object on one line, with its topic, partition, offset, "
+             "timestamp, key, value and headers."},
+};
+
+constexpr Flag console_formatter_flags[] = {
     {.name = "formatter-property",
      .value = "KEY=VALUE",
-     .help = "What is printed: print.timestamp, print.partition, print.offset, print.delivery, "
-             "print.headers, "
-             "print.key, print.value, key.separator, line.separator, headers.separator, "
-             "null.literal, and key., value. or headers.deserializer.",
+     .help = "Set a property of Kafka's message formatter: print.timestamp, print.partition, "
+             "print.offset, print.delivery, print.headers, print.key, print.value, key.separator, "
+             "line.separator, headers.separator, null.literal, key.deserializer, "
+             "value.deserializer or headers.deserializer.",
      .repeats = true},
-    {.name = "formatter-config", .value = "FILE", .help = "A file of formatter properties."},
-    {.name = "formatter", .value = "CLASS", .help = "One of Kafka's formatter classes."},
-    {.name = "key-deserializer", .value = "CLASS", .help = "One of Kafka's classes, for keys."},
-    {.name = "value-deserializer", .value = "CLASS", .help = "The same for values."},
-    {.name = "enable-systest-events", .help = "Print shutdown_complete at the end."},
+    {.name = "formatter-config",
+     .value = "FILE",
+     .help = "Read formatter properties, as for --formatter-property, from this file."},
+    {.name = "formatter",
+     .value = "CLASS",
+     .help = "Format records as this class of Kafka's does. CLASS is "
+             "org.apache.kafka.tools.consumer. followed by DefaultMessageFormatter (the default), "
+             "LoggingMessageFormatter or NoOpMessageFormatter."},
+    {.name = "key-deserializer",
+     .value = "CLASS",
+     .help = "Decode keys as this deserializer of Kafka's does, such as "
+             "org.apache.kafka.common.serialization.LongDeserializer. By default keys are printed "
+             "as bytes."},
+    {.name = "value-deserializer",
+     .value = "CLASS",
+     .help = "Decode values as this deserializer of Kafka's does, such as "
+             "org.apache.kafka.common.serialization.LongDeserializer. By default values are "
+             "printed as bytes."},
+    {.name = "enable-systest-events",
+     .help = "Print shutdown_complete before exiting, as Kafka's system tests expect."},
+};
+
+constexpr Flag console_old_flags[] = {
     {.name = "property", .value = "KEY=VALUE", .replaced_by = "formatter-property"},
     {.name = "consumer-property", .value = "KEY=VALUE", .replaced_by = "command-property"},
 };
 
 } // namespace
 
-std::vector<Flag> with_console_flags(std::vector<Flag> flags) {
-  flags.insert(flags.end(), std::begin(console_flags), std::end(console_flags));
-  return with_client_flags(std::move(flags));
+FlagGroup record_output_group() {
+  return {"Output", console_output_flags};
+}
+
+FlagGroup formatter_group() {
+  return {"Kafka's formatters", console_formatter_flags};
+}
+
+FlagGroup old_console_spellings_group() {
+  return old_spellings_group(console_old_flags);
 }
 
 Status merge_group(const Arguments& arguments, Properties& properties) {

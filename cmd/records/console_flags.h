@@ -6,8 +6,12 @@
 
 namespace beck::cmd {
 
-/// Those for the output and those of with_client_flags(), after `flags`.
-std::vector<Flag> with_console_flags(std::vector<Flag> flags);
+/// --key-separator, --format and --json.
+FlagGroup record_output_group();
+/// --formatter, its properties and the deserializers.
+FlagGroup formatter_group();
+/// --property and --consumer-property.
+FlagGroup old_console_spellings_group();
 
 /// Puts --group among the settings. Unlike other settings, a group given in two places must be the
 /// same in both.

@@ -15,20 +15,31 @@ using client::PartitionRange;
 using client::TopicFilter;
 namespace query = protocol::offset_query;
 
-constexpr Flag get_offsets_flags[] = {
-    {.name = "topic", .value = "PATTERN", .help = "A regular expression for whole topic names."},
-    {.name = "partitions", .letter = 'p', .value = "N,...", .help = "Only these partitions."},
+constexpr Flag offset_partition_flags[] = {
+    {.name = "topic",
+     .value = "PATTERN",
+     .help = "Show the topics whose whole names match this regular expression. The default is all "
+             "topics."},
+    {.name = "partitions",
+     .letter = 'p',
+     .value = "N,...",
+     .help = "Show only the partitions with these numbers. The default is all partitions."},
     {.name = "topic-partitions",
      .value = "LIST",
-     .help = "Patterns, each with a partition or a range that excludes its end: "
-             "orders:1,pay.*:2-5,:-3."},
+     .help = "Show the partitions in a comma-separated list of PATTERN:PARTITION or "
+             "PATTERN:FROM-TO, where TO is excluded, such as orders:1,pay.*:2-5,:-3."},
+    {.name = "exclude-internal-topics",
+     .help = "Leave out internal topics, such as __consumer_offsets."},
+    data_dir_flag,
+};
+
+constexpr Flag offset_output_flags[] = {
     {.name = "time",
      .value = "WHEN",
-     .help = "Which offset: latest (-1, the default), earliest (-2), max-timestamp (-3), "
+     .help = "Which offset to print: latest (-1, the default), earliest (-2), max-timestamp (-3), "
              "earliest-local (-4), latest-tiered (-5), earliest-pending-upload (-6), or the first "
-             "since a time: epoch milliseconds, ISO 8601, or an age such as 15m."},
-    {.name = "exclude-internal-topics", .help = "Leave out the cluster's own topics."},
-    data_dir_flag,
+             "offset at or after a time, given as epoch milliseconds, ISO 8601, or an age such as "
+             "15m."},
     json_flag,
 };
 
@@ -155,9 +166,15 @@ Status run_get_offsets(const Arguments& arguments, Output& output) {
 Subcommand get_offsets_subcommand() {
   return {.name = "get-offsets",
           .script = "kafka-get-offsets",
-          .summary = "Print each partition's end, its start, or its offset at a time.",
+          .summary = "Print each partition's end offset, start offset, or offset at a time.",
           .usage = {"[TOPIC]... [--time WHEN]"},
-          .flags = with_client_flags({std::begin(get_offsets_flags), std::end(get_offsets_flags)}),
+          .examples = {{"Print the end offset of each partition of a topic.",
+                        "beck get-offsets orders"},
+                       {"Print the offsets that two partitions had reached 15 minutes ago.",
+                        "beck get-offsets orders -p 0,2 --time 15m"}},
+          .flag_groups = {{"Which partitions", offset_partition_flags},
+                          {"Output", offset_output_flags},
+                          connection_group()},
           .max_operands = any_number,
           .run = [](const Arguments& arguments, Output& output) {
             return run_online_or_offline(run_get_offsets, arguments, output, {});

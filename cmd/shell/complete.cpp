@@ -140,10 +140,11 @@ Status offer_for(const PartialLine& line, Answer& answer) {
     }
     return {};
   }
-  if (line.action.empty() && std::ranges::any_of(subcommand.flags, &Flag::is_action)) {
-    for (const Flag& flag : subcommand.flags) {
-      if (flag.is_action) {
-        answer.offer(flag.name, flag.help);
+  const std::vector<const Flag*> flags = all_flags(subcommand);
+  if (line.action.empty() && std::ranges::any_of(flags, &Flag::is_action)) {
+    for (const Flag* flag : flags) {
+      if (flag->is_action) {
+        answer.offer(flag->name, flag->help);
       }
     }
     return {};

@@ -16,62 +16,99 @@ namespace {
 /// Java's five minutes would be a long wait for a new partition or a new match of --include.
 constexpr const char* default_metadata_max_age_ms = "5000";
 
-std::vector<Flag> consume_flags() {
-  return with_console_flags({
-      {.name = "topic", .value = "TOPIC", .help = "The topic to read."},
-      {.name = "include", .value = "PATTERN", .help = "Read every topic whose whole name matches."},
-      {.name = "partition", .letter = 'p', .value = "NUMBER", .help = "Read only this partition."},
-      {.name = "offset",
-       .value = "OFFSET",
-       .help = "With --partition, where to start: a number, earliest or latest (the default)."},
-      {.name = "from-beginning",
-       .help = "Where no offset is committed, start at the oldest record instead of the end."},
-      {.name = "group",
-       .letter = 'g',
-       .value = "GROUP",
-       .help = "Share the partitions with this group's members, and commit what is printed."},
-      {.name = "exit-at-end",
-       .letter = 'e',
-       .help = "Stop at the records that were there at the start. Unless told or committed "
-               "otherwise, start at the beginning."},
-      {.name = "since",
-       .value = "TIME",
-       .help = "Start at the first record this late: epoch milliseconds, ISO 8601, or an age such "
-               "as 15m."},
-      {.name = "until",
-       .value = "TIME",
-       .help = "Stop before the first record this late, or when that time comes."},
-      {.name = "tail",
-       .value = "COUNT",
-       .help = "Start so many records before each partition's end."},
-      {.name = "max-messages", .letter = 'n', .value = "COUNT", .help = "Stop after so many."},
-      {.name = "timeout-ms", .value = "MS", .help = "Stop when no record has come for so long."},
-      {.name = "isolation-level",
-       .value = "LEVEL",
-       .help =
-           "read_committed, the default, hides open and aborted transactions. read_uncommitted, "
-           "the default of Kafka's script, prints their records too."},
-      data_dir_flag,
-      no_progress_flag,
-      {.name = "exec",
-       .value = "COMMAND",
-       .help = "With --group, run this through 'sh -c' for each record, and commit when it exits "
-               "with 0. It gets the value on standard input, and BECK_TOPIC, BECK_PARTITION, "
-               "BECK_OFFSET, BECK_TIMESTAMP, BECK_KEY, BECK_HEADERS and BECK_TRY."},
-      {.name = "retries", .value = "COUNT", .help = "How often a failed command is run again."},
-      {.name = "retry-delay",
-       .value = "DURATION",
-       .help = "The pause before each retry, such as 500ms or 2m. The default is 1s."},
-      {.name = "retry-topic",
-       .value = "TOPIC",
-       .help = "Let records wait here for their retries, so that their partition goes on."},
-      {.name = "dead-letter",
-       .value = "TOPIC",
-       .help = "Send a record here after its last try, instead of exiting with 1."},
-      {.name = "skip-message-on-error", .help = "Go on after a record that cannot be printed."},
-      {.name = "consumer.config", .value = "FILE", .replaced_by = "command-config"},
-  });
-}
+constexpr Flag source_flags[] = {
+    {.name = "topic",
+     .value = "TOPIC",
+     .help = "The topic to read. Topics can also be given as arguments."},
+    {.name = "include",
+     .value = "PATTERN",
+     .help = "Read every topic whose whole name matches this regular expression."},
+    {.name = "partition",
+     .letter = 'p',
+     .value = "NUMBER",
+     .help = "Read only this partition, without a consumer group. The default is all partitions."},
+    {.name = "group",
+     .letter = 'g',
+     .value = "GROUP",
+     .help = "Join this consumer group: share the partitions with its members, start at its "
+             "committed offsets, and commit what is printed. By default no group is joined and "
+             "nothing is committed."},
+    {.name = "isolation-level",
+     .value = "LEVEL",
+     .help = "read_committed, the default, hides the records of open and aborted transactions. "
+             "read_uncommitted, the default of kafka-console-consumer.sh, prints them too."},
+    data_dir_flag,
+};
+
+constexpr Flag start_flags[] = {
+    {.name = "from-beginning",
+     .help = "Start at the oldest record of each partition that has no committed offset. By "
+             "default only new records are printed."},
+    {.name = "since",
+     .value = "TIME",
+     .help = "Start at the first record whose timestamp is TIME or later. TIME is epoch "
+             "milliseconds, ISO 8601, or an age such as 15m."},
+    {.name = "tail",
+     .value = "COUNT",
+     .help = "Start COUNT records before the end of each partition."},
+    {.name = "offset",
+     .value = "OFFSET",
+     .help = "Start the partition of --partition at this offset: a number, earliest or latest. The "
+             "default is latest, or earliest with --exit-at-end or --until."},
+};
+
+constexpr Flag stop_flags[] = {
+    {.name = "exit-at-end",
+     .letter = 'e',
+     .help = "Exit after the last record that existed when the command started. Reading starts at "
+             "the oldest record, unless a flag or a committed offset says otherwise."},
+    {.name = "until",
+     .value = "TIME",
+     .help = "Stop before the first record whose timestamp is TIME or later, or when the clock "
+             "reaches TIME. TIME is epoch milliseconds, ISO 8601, or an age such as 15m."},
+    {.name = "max-messages",
+     .letter = 'n',
+     .value = "COUNT",
+     .help = "Exit after COUNT records. The default is no limit."},
+    {.name = "timeout-ms",
+     .value = "MS",
+     .help =
+         "Exit when no record has arrived for MS milliseconds. The default is to wait for ever."},
+};
+
+constexpr Flag exec_flags[] = {
+    {.name = "exec",
+     .value = "COMMAND",
+     .help = "Run COMMAND with 'sh -c' for each record, and commit the record when COMMAND exits "
+             "with 0. Needs --group. COMMAND gets the value on standard input, and the variables "
+             "BECK_TOPIC, BECK_PARTITION, BECK_OFFSET, BECK_TIMESTAMP, BECK_KEY, BECK_HEADERS and "
+             "BECK_TRY."},
+    {.name = "retries",
+     .value = "COUNT",
+     .help = "Retry a failed --exec command up to COUNT times for each record. The default is 0."},
+    {.name = "retry-delay",
+     .value = "DURATION",
+     .help = "Wait this long before each retry of the --exec command, such as 500ms or 2m. The "
+             "default is 1s."},
+    {.name = "retry-topic",
+     .value = "TOPIC",
+     .help = "Move a failed record to TOPIC to wait for its retry, so that the records behind it "
+             "are not held up. Needs --retries."},
+    {.name = "dead-letter",
+     .value = "TOPIC",
+     .help = "Send a record to this dead-letter topic when its last try fails. By default beck "
+             "exits with 1."},
+};
+
+constexpr Flag reporting_flags[] = {
+    {.name = "skip-message-on-error",
+     .help = "Skip a record that cannot be deserialized or formatted, instead of exiting."},
+    no_progress_flag,
+};
+
+constexpr Flag old_consume_flags[] = {
+    {.name = "consumer.config", .value = "FILE", .replaced_by = "command-config"},
+};
 
 Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
   BECK_ASSIGN(Properties properties, client_properties(arguments));
@@ -171,18 +208,34 @@ Status consume(const Arguments& arguments, Output& output) {
 } // namespace
 
 Subcommand consume_subcommand() {
-  return {.name = "consume",
-          .script = "kafka-console-consumer",
-          .summary = "Print the records of topics.",
-          .usage = {"TOPIC... [-e | --from-beginning] [-g GROUP] [FLAG]...",
-                    "TOPIC... [--since TIME | --tail COUNT] [--until TIME] [FLAG]...",
-                    "TOPIC... -g GROUP --exec COMMAND [--retries COUNT] [FLAG]...",
-                    "TOPIC -p NUMBER [--offset OFFSET] [FLAG]...", "--include PATTERN [FLAG]..."},
-          .flags = consume_flags(),
-          .max_operands = any_number,
-          .run = [](const Arguments& arguments, Output& output) {
-            return run_online_or_offline(consume, arguments, output, {{"group", "exec"}, true});
-          }};
+  return {
+      .name = "consume",
+      .script = "kafka-console-consumer",
+      .summary = "Print the records of topics.",
+      .usage = {"TOPIC... [-e | --from-beginning] [-g GROUP] [FLAG]...",
+                "TOPIC... [--since TIME | --tail COUNT] [--until TIME] [FLAG]...",
+                "TOPIC... -g GROUP --exec COMMAND [--retries COUNT] [FLAG]...",
+                "TOPIC -p NUMBER [--offset OFFSET] [FLAG]...", "--include PATTERN [FLAG]..."},
+      .examples = {{"Print new records as they arrive.", "beck consume orders"},
+                   {"Print all records with their keys, and exit.", "beck consume orders -e -K:"},
+                   {"Print the last 15 minutes, with partitions and offsets.",
+                    R"(beck consume orders --since 15m -f '%p %o %s\n')"},
+                   {"Run a command for each record, as a member of a consumer group.",
+                    "beck consume orders -g billing --exec ./charge --dead-letter failed"}},
+      .flag_groups = {{"What to read", source_flags},
+                      {"Where to start", start_flags},
+                      {"When to stop", stop_flags},
+                      record_output_group(),
+                      {"Running a command for each record", exec_flags},
+                      {"Errors and progress", reporting_flags},
+                      connection_group(),
+                      formatter_group(),
+                      old_spellings_group(old_consume_flags),
+                      old_console_spellings_group()},
+      .max_operands = any_number,
+      .run = [](const Arguments& arguments, Output& output) {
+        return run_online_or_offline(consume, arguments, output, {{"group", "exec"}, true});
+      }};
 }
 
 } // namespace beck::cmd

@@ -19,27 +19,32 @@ namespace {
 using client::ListedOffsets;
 using client::Offsets;
 
-constexpr Flag flags[] = {
-    {.name = "offset-json-file",
-     .value = "FILE",
-     .help =
-         R"(Where each partition is to start: {"partitions": [{"topic": "orders", "partition": 0, "offset": 17}]}. The offset -1 deletes all.)"},
+constexpr Flag deletion_flags[] = {
+    {.name = "before-offset",
+     .value = "N",
+     .help = "Delete the topic's records before offset N. An N of -1 deletes all records."},
+    {.name = "before-time",
+     .value = "TIME",
+     .help = "Delete the topic's records before the first one whose timestamp is TIME or later. "
+             "TIME is epoch milliseconds, ISO 8601, or an age such as 7d."},
     {.name = "partitions",
      .letter = 'p',
      .value = "N,...",
-     .help = "Only these partitions of the topic."},
-    {.name = "before-offset",
-     .value = "N",
-     .help = "Delete the topic's records before this offset, or all for -1."},
-    {.name = "before-time",
-     .value = "TIME",
-     .help = "Delete the topic's records before the first that is this late: epoch milliseconds, "
-             "ISO 8601, or an age such as 7d."},
+     .help = "Delete only from the partitions with these numbers. The default is all partitions of "
+             "the topic."},
+    {.name = "offset-json-file",
+     .value = "FILE",
+     .help =
+         "Read each partition's new start offset from a JSON file: {\"partitions\": [{\"topic\": "
+         "\"orders\", \"partition\": 0, \"offset\": 17}]}. The offset -1 deletes all records."},
     {.name = "data-dir",
      .value = "DIR",
-     .help = "Delete from this directory of a stopped broker. Repeat it for the broker's other "
-             "directories.",
+     .help = "Delete from this data directory of a stopped broker, instead of asking a running "
+             "broker. Give each of the broker's directories.",
      .repeats = true},
+};
+
+constexpr Flag confirmation_flags[] = {
     dry_run_flag,
     yes_flag,
     json_flag,
@@ -204,7 +209,16 @@ Subcommand delete_records_subcommand() {
           .summary = "Delete the oldest records of partitions, through a broker or from its files.",
           .usage = {"TOPIC [-p N,...] (--before-offset N | --before-time TIME)",
                     "--offset-json-file FILE [--data-dir DIR]"},
-          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
+          .examples =
+              {{"Delete the records that are more than a week old.",
+                "beck delete-records orders --before-time 7d"},
+               {"Free space on a stopped broker.",
+                "beck delete-records orders -p 2 --before-offset 1000 --data-dir /var/lib/kafka"},
+               {"Delete up to the offsets in a file, as Kafka's script does.",
+                "beck delete-records --offset-json-file offsets.json"}},
+          .flag_groups = {{"What to delete", deletion_flags},
+                          {"Confirmation and output", confirmation_flags},
+                          connection_group()},
           .max_operands = 1,
           .run = run};
 }

@@ -16,96 +16,153 @@ constexpr std::string_view line_reader_class = "org.apache.kafka.tools.LineMessa
 constexpr size_t max_line_expansion = 2;
 constexpr size_t max_json_expansion = 7;
 
+constexpr Flag destination_flags[] = {
+    {.name = "topic",
+     .value = "TOPIC",
+     .help = "The topic to write to. The topic can also be given as an argument."},
+    {.name = "partition",
+     .letter = 'p',
+     .value = "NUMBER",
+     .help =
+         "Write every record to this partition. By default a record's key chooses its partition."},
+    {.name = "keep-partition",
+     .help = "With --json, write each record to the partition that its \"partition\" field names."},
+    yes_flag,
+};
+
+constexpr Flag input_flags[] = {
+    {.name = "key-separator",
+     .letter = 'K',
+     .value = "TEXT",
+     .help = "Split each line at the first TEXT into a key and a value. By default the whole line "
+             "is the value, and the key is null."},
+    {.name = "header",
+     .letter = 'H',
+     .value = "KEY=VALUE",
+     .help = "Add this header to every record. A KEY without '=' has a null value.",
+     .repeats = true},
+    {.name = "empty-is-null",
+     .letter = 'Z',
+     .help = "Send an empty key or value as null. A null value is a tombstone."},
+    {.name = "delimiter",
+     .value = "TEXT",
+     .help = "Split the input into records at TEXT instead of at newlines, and keep every other "
+             "byte. TEXT may have escapes such as \\0."},
+    {.name = "file",
+     .value = "FILE",
+     .help = "Send the whole of FILE as one record. A FILE of - is standard input."},
+    {.name = "json",
+     .help = "Read records as JSON objects, as 'beck consume --json' prints them. An object may "
+             "span several lines."},
+    {.name = "allow-expired",
+     .help = "With --json, also write records whose timestamps are older than the topic's "
+             "retention.ms. By default they are refused."},
+    {.name = "skip-invalid",
+     .help = "Skip a malformed or oversized line instead of stopping, and exit with 1 at the end."},
+};
+
+constexpr Flag delivery_flags[] = {
+    {.name = "compression-codec",
+     .letter = 'z',
+     .value = "CODEC",
+     .help = "Compress batches with none, gzip, snappy, lz4 or zstd. The default is none; the flag "
+             "without a CODEC means gzip.",
+     .takes_if = [](std::string_view word) { return !!record::compression_named(word); }},
+    {.name = "transactional-id",
+     .value = "ID",
+     .help = "Write the whole input in one transaction, so that all of it is committed or none "
+             "(transactional.id)."},
+    {.name = "sync",
+     .help = "Wait for each record's acknowledgement before sending the next record."},
+    no_progress_flag,
+};
+
+constexpr Flag line_reader_flags[] = {
+    {.name = "reader-property",
+     .value = "KEY=VALUE",
+     .help = "Set a property of Kafka's line reader, which splits each line: parse.key, "
+             "key.separator, parse.headers, headers.delimiter, headers.separator, "
+             "headers.key.separator, null.marker or ignore.error.",
+     .repeats = true},
+    {.name = "reader-config",
+     .value = "FILE",
+     .help = "Read line reader properties, as for --reader-property, from this file."},
+    {.name = "line-reader",
+     .value = "CLASS",
+     .help = "The class that reads lines. Only the default, "
+             "org.apache.kafka.tools.LineMessageReader, is supported."},
+};
+
+constexpr Flag producer_setting_flags[] = {
+    {.name = "request-required-acks",
+     .value = "ACKS",
+     .help =
+         "How many replicas must acknowledge a record: 0, 1 or all (acks). The default is all."},
+    {.name = "timeout",
+     .value = "MS",
+     .help = "How many milliseconds a batch waits for more records (linger.ms). The default is 5."},
+    {.name = "batch-size",
+     .value = "BYTES",
+     .help = "The size in bytes at which a batch is full (batch.size). The default is 262144."},
+    {.name = "max-memory-bytes",
+     .value = "BYTES",
+     .help = "How many bytes of records may wait to be acknowledged (buffer.memory). The default "
+             "is 33554432."},
+    {.name = "message-send-max-retries",
+     .value = "COUNT",
+     .help = "How many times a failed batch is retried (retries). By default only "
+             "delivery.timeout.ms limits retries."},
+    {.name = "retry-backoff-ms",
+     .value = "MS",
+     .help = "How many milliseconds to wait before the first retry (retry.backoff.ms). The default "
+             "is 100."},
+    {.name = "request-timeout-ms",
+     .value = "MS",
+     .help = "How many milliseconds a broker has to answer a request (request.timeout.ms). The "
+             "default is 30000."},
+    {.name = "max-block-ms",
+     .value = "MS",
+     .help = "How many milliseconds to wait for the topic to exist (max.block.ms). The default is "
+             "60000."},
+    {.name = "metadata-expiry-ms",
+     .value = "MS",
+     .help = "How many milliseconds pass between checks for new partitions (metadata.max.age.ms). "
+             "The default is 300000."},
+    {.name = "socket-buffer-size",
+     .value = "BYTES",
+     .help = "The size in bytes of the TCP send buffer (send.buffer.bytes). By default the kernel "
+             "chooses."},
+};
+
+constexpr Flag old_produce_flags[] = {
+    {.name = "max-partition-memory-bytes",
+     .value = "BYTES",
+     .help = "The old name of --batch-size. If both are given, this one wins."},
+    {.name = "property", .value = "KEY=VALUE", .replaced_by = "reader-property"},
+    {.name = "producer-property", .value = "KEY=VALUE", .replaced_by = "command-property"},
+    {.name = "producer.config", .value = "FILE", .replaced_by = "command-config"},
+};
+
 /// Flags that are another way to give a client setting. Of two for one setting, the later wins.
-struct SettingFlag {
-  Flag flag;
-  std::string_view setting;
+constexpr std::pair<std::string_view, std::string_view> setting_of_flag[] = {
+    {"transactional-id", "transactional.id"},
+    {"request-required-acks", "acks"},
+    {"timeout", "linger.ms"},
+    {"batch-size", "batch.size"},
+    {"max-partition-memory-bytes", "batch.size"},
+    {"max-memory-bytes", "buffer.memory"},
+    {"message-send-max-retries", "retries"},
+    {"retry-backoff-ms", "retry.backoff.ms"},
+    {"request-timeout-ms", "request.timeout.ms"},
+    {"max-block-ms", "max.block.ms"},
+    {"metadata-expiry-ms", "metadata.max.age.ms"},
+    {"socket-buffer-size", "send.buffer.bytes"},
 };
-
-// clang-format off
-constexpr SettingFlag setting_flags[] = {
-    {{"transactional-id", 0, "ID", "Commit all of the input or none of it (transactional.id)."},
-     "transactional.id"},
-    {{"request-required-acks", 0, "ACKS", "Who must have a record: 0, 1 or all (acks)."}, "acks"},
-    {{"timeout", 0, "MS", "How long a batch waits to fill (linger.ms)."}, "linger.ms"},
-    {{"batch-size", 0, "BYTES", "The size at which a batch is full (batch.size)."}, "batch.size"},
-    {{"max-partition-memory-bytes", 0, "BYTES", "An older name that overrides --batch-size."},
-     "batch.size"},
-    {{"max-memory-bytes", 0, "BYTES", "How much may wait to be acknowledged (buffer.memory)."},
-     "buffer.memory"},
-    {{"message-send-max-retries", 0, "COUNT", "How often a batch is sent again (retries)."},
-     "retries"},
-    {{"retry-backoff-ms", 0, "MS", "The first pause before a retry (retry.backoff.ms)."},
-     "retry.backoff.ms"},
-    {{"request-timeout-ms", 0, "MS", "How long a broker has to answer (request.timeout.ms)."},
-     "request.timeout.ms"},
-    {{"max-block-ms", 0, "MS", "How long to wait for the topic to exist (max.block.ms)."},
-     "max.block.ms"},
-    {{"metadata-expiry-ms", 0, "MS", "How often to look for new partitions (metadata.max.age.ms)."},
-     "metadata.max.age.ms"},
-    {{"socket-buffer-size", 0, "BYTES", "The socket's send buffer (send.buffer.bytes)."},
-     "send.buffer.bytes"},
-};
-// clang-format on
-
-std::vector<Flag> produce_flags() {
-  std::vector<Flag> flags = {
-      {.name = "topic", .value = "TOPIC", .help = "The topic to write to."},
-      {.name = "partition",
-       .letter = 'p',
-       .value = "NUMBER",
-       .help = "Write every record to this partition."},
-      {.name = "key-separator",
-       .letter = 'K',
-       .value = "TEXT",
-       .help = "Each line is a key, this text, and a value."},
-      {.name = "header",
-       .letter = 'H',
-       .value = "KEY=VALUE",
-       .help = "A header for every record. Without '=' its value is null.",
-       .repeats = true},
-      {.name = "empty-is-null", .letter = 'Z', .help = "Send an empty key or value as null."},
-      {.name = "json", .help = "Read JSON objects as 'consume --json' prints them, in any layout."},
-      {.name = "keep-partition", .help = "With --json, write each record to its own partition."},
-      {.name = "allow-expired",
-       .help = "With --json, also write records that are older than the topic's retention.ms."},
-      {.name = "delimiter",
-       .value = "TEXT",
-       .help = "Split the input at this text instead of into lines, and keep every other byte."},
-      {.name = "file",
-       .value = "FILE",
-       .help = "Send this whole file as one record; - is standard input."},
-      {.name = "skip-invalid",
-       .help = "Go on after a bad or oversized line, and exit with 1 at the end."},
-      no_progress_flag,
-      yes_flag,
-      {.name = "compression-codec",
-       .letter = 'z',
-       .value = "CODEC",
-       .help = "none, gzip, snappy, lz4 or zstd. With no value, gzip.",
-       .takes_if = [](std::string_view word) { return !!record::compression_named(word); }},
-      {.name = "sync", .help = "Wait for each record's acknowledgement before sending the next."},
-      {.name = "reader-property",
-       .value = "KEY=VALUE",
-       .help = "How lines are split: parse.key, key.separator, parse.headers, headers.delimiter, "
-               "headers.separator, headers.key.separator, null.marker and ignore.error.",
-       .repeats = true},
-      {.name = "reader-config", .value = "FILE", .help = "A file of reader properties."},
-      {.name = "line-reader", .value = "CLASS", .help = "Only Kafka's LineMessageReader."},
-      {.name = "property", .value = "KEY=VALUE", .replaced_by = "reader-property"},
-      {.name = "producer-property", .value = "KEY=VALUE", .replaced_by = "command-property"},
-      {.name = "producer.config", .value = "FILE", .replaced_by = "command-config"},
-  };
-  for (const SettingFlag& each : setting_flags) {
-    flags.push_back(each.flag);
-  }
-  return with_client_flags(std::move(flags));
-}
 
 Result<client::ProducerSettings> settings_from(const Arguments& arguments) {
   BECK_ASSIGN(Properties properties, client_properties(arguments));
-  for (const auto& [flag, setting] : setting_flags) {
-    if (const auto value = arguments.value(flag.name)) {
+  for (const auto& [flag, setting] : setting_of_flag) {
+    if (const auto value = arguments.value(flag)) {
       properties[std::string(setting)] = *value;
     }
   }
@@ -214,14 +271,27 @@ Status produce(const Arguments& arguments, Output&) {
 } // namespace
 
 Subcommand produce_subcommand() {
-  return {.name = "produce",
-          .script = "kafka-console-producer",
-          .summary = "Write the lines of standard input to a topic.",
-          .usage = {"TOPIC [-K SEPARATOR] [--delimiter TEXT] [FLAG]...",
-                    "TOPIC --file FILE [FLAG]...", "[TOPIC] --json [--keep-partition] [FLAG]..."},
-          .flags = produce_flags(),
-          .max_operands = 1,
-          .run = produce};
+  return {
+      .name = "produce",
+      .script = "kafka-console-producer",
+      .summary = "Write the lines of standard input to a topic.",
+      .usage = {"TOPIC [-K SEPARATOR] [--delimiter TEXT] [FLAG]...", "TOPIC --file FILE [FLAG]...",
+                "[TOPIC] --json [--keep-partition] [FLAG]..."},
+      .examples = {{"Write one record.", "echo hello | beck produce orders"},
+                   {"Write lines of the form KEY:VALUE, compressed and with a header.",
+                    "beck produce orders -K: -z zstd -H source=import <keyed.txt"},
+                   {"Copy a topic, with its keys, headers, timestamps and partitions.",
+                    "beck consume orders -e --json | beck produce copy --json --keep-partition"}},
+      .flag_groups = {{"Where to write", destination_flags},
+                      {"Input", input_flags},
+                      {"Delivery", delivery_flags},
+                      connection_group(),
+                      {"Kafka's line reader", line_reader_flags},
+                      {"Kafka's flags for producer settings, which -X also sets",
+                       producer_setting_flags},
+                      old_spellings_group(old_produce_flags)},
+      .max_operands = 1,
+      .run = produce};
 }
 
 } // namespace beck::cmd

@@ -13,34 +13,57 @@ namespace {
 
 constexpr int32_t max_jobs = 1024;
 
-std::vector<Flag> share_consume_flags() {
-  return with_console_flags({
-      {.name = "topic", .value = "TOPIC", .help = "The topic to read."},
-      {.name = "group",
-       .letter = 'g',
-       .value = "GROUP",
-       .help = "The share group. The default is console-share-consumer."},
-      {.name = "max-messages", .letter = 'n', .value = "COUNT", .help = "Stop after so many."},
-      {.name = "timeout-ms", .value = "MS", .help = "Stop when no record has come for so long."},
-      {.name = "release", .help = "Give each printed record back instead of accepting it."},
-      {.name = "reject", .help = "Reject each printed record instead of accepting it."},
-      {.name = "reject-message-on-error",
-       .help = "Reject a record that cannot be printed, and go on."},
-      {.name = "allow-aborted",
-       .help = "Leave the group's share.isolation.level as it is, so that records of aborted "
-               "transactions may come too."},
-      {.name = "exec",
-       .value = "COMMAND",
-       .help = "Run this through 'sh -c' for each record: status 0 accepts it, 65 rejects it, and "
-               "any other releases it. It gets the value on standard input, and BECK_TOPIC, "
-               "BECK_PARTITION, BECK_OFFSET, BECK_TIMESTAMP, BECK_KEY, BECK_HEADERS and BECK_TRY."},
-      {.name = "jobs",
-       .letter = 'j',
-       .value = "COUNT",
-       .help = "How many commands run at a time. The default is 1."},
-      {.name = "consumer-config", .value = "FILE", .replaced_by = "command-config"},
-  });
-}
+constexpr Flag queue_flags[] = {
+    {.name = "topic",
+     .value = "TOPIC",
+     .help = "The topic to read. Topics can also be given as arguments."},
+    {.name = "group",
+     .letter = 'g',
+     .value = "GROUP",
+     .help = "The share group to join. The default is console-share-consumer."},
+    {.name = "allow-aborted",
+     .help = "Do not give a new share group share.isolation.level=read_committed, so that records "
+             "of aborted transactions may be delivered too."},
+};
+
+constexpr Flag share_stop_flags[] = {
+    {.name = "max-messages",
+     .letter = 'n',
+     .value = "COUNT",
+     .help = "Exit after COUNT records. The default is no limit."},
+    {.name = "timeout-ms",
+     .value = "MS",
+     .help =
+         "Exit when no record has arrived for MS milliseconds. The default is to wait for ever."},
+};
+
+constexpr Flag acknowledgement_flags[] = {
+    {.name = "release",
+     .help = "Release each printed record, so that it is delivered again. By default a printed "
+             "record is accepted."},
+    {.name = "reject",
+     .help = "Reject each printed record, so that it is never delivered again. By default a "
+             "printed record is accepted."},
+    {.name = "reject-message-on-error",
+     .help = "Reject a record that cannot be deserialized or formatted, instead of exiting."},
+};
+
+constexpr Flag share_exec_flags[] = {
+    {.name = "exec",
+     .value = "COMMAND",
+     .help = "Run COMMAND with 'sh -c' for each record. Exit status 0 accepts the record, 65 "
+             "rejects it, and any other releases it for another try. COMMAND gets the value on "
+             "standard input, and the variables BECK_TOPIC, BECK_PARTITION, BECK_OFFSET, "
+             "BECK_TIMESTAMP, BECK_KEY, BECK_HEADERS and BECK_TRY."},
+    {.name = "jobs",
+     .letter = 'j',
+     .value = "COUNT",
+     .help = "Run up to COUNT --exec commands in parallel. The default is 1."},
+};
+
+constexpr Flag old_share_consume_flags[] = {
+    {.name = "consumer-config", .value = "FILE", .replaced_by = "command-config"},
+};
 
 Result<client::ShareSettings> settings_from(const Arguments& arguments, bool counts_records) {
   BECK_ASSIGN(Properties properties, client_properties(arguments));
@@ -127,7 +150,19 @@ Subcommand share_consume_subcommand() {
           .summary = "Take records from topics as from a queue, in a share group.",
           .usage = {"TOPIC... [-g GROUP] [--release | --reject] [FLAG]...",
                     "TOPIC... [-g GROUP] --exec COMMAND [--jobs COUNT] [FLAG]..."},
-          .flags = share_consume_flags(),
+          .examples = {{"Take ten records from a queue, and print them as JSON.",
+                        "beck share-consume jobs -g workers -n 10 --json"},
+                       {"Run a command for each record, eight at a time.",
+                        "beck share-consume jobs -g workers --exec ./resize --jobs 8"}},
+          .flag_groups = {{"What to read", queue_flags},
+                          {"When to stop", share_stop_flags},
+                          record_output_group(),
+                          {"Acknowledgement", acknowledgement_flags},
+                          {"Running a command for each record", share_exec_flags},
+                          connection_group(),
+                          formatter_group(),
+                          old_spellings_group(old_share_consume_flags),
+                          old_console_spellings_group()},
           .max_operands = any_number,
           .run = share_consume};
 }

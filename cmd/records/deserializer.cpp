@@ -139,9 +139,9 @@ Result<Deserializer> Maker::make_text(bool is_uuid) const {
     return usage_error("{}: beck knows UTF-8, UTF-16, ISO-8859-1 and US-ASCII, but not {}",
                        property, name);
   }
-  return Deserializer([is_uuid, charset = *charset](ByteView bytes, std::string& out) {
+  return Deserializer([is_uuid, charset = *charset](ByteView bytes, std::string& out) -> Status {
     std::string text;
-    append_decoded(is_uuid ? text : out, bytes, charset);
+    BECK_TRY(append_decoded(is_uuid ? text : out, bytes, charset));
     return is_uuid ? print_uuid(text, out) : Status();
   });
 }

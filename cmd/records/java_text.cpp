@@ -8,25 +8,17 @@ namespace {
 
 constexpr std::string_view replacement = "\xef\xbf\xbd";
 
-void append_utf16(std::string& out, ByteView bytes, bool is_little_endian) {
-  const auto take_unit = [&] {
-    const auto unit = load_big_endian<uint16_t>(bytes.data());
-    bytes.remove_prefix(2);
-    return static_cast<char16_t>(is_little_endian ? __builtin_bswap16(unit) : unit);
-  };
-  while (bytes.size() >= 2) {
-    std::u16string character(1, take_unit());
-    if ((character[0] & 0xfc00) == 0xd800) {
-      if (bytes.size() >= 2) {
-        character += take_unit();
-      } else {
-        bytes = {};
-      }
+Status append_utf16(std::string& out, ByteView bytes, std::endian order) {
+  for (;;) {
+    BECK_ASSIGN(const Utf16End end, convert_utf16(bytes, order, out));
+    out += end == Utf16End::whole ? "" : replacement;
+    if (end != Utf16End::unpaired_surrogate) {
+      return {};
     }
-    const auto text = utf16_to_utf8(character);
-    out += text ? std::string_view(*text) : replacement;
+    // Java drops a high surrogate together with the unit after it.
+    const bool is_high = (bytes[order == std::endian::big ? 0 : 1] & 0xfc) == 0xd8;
+    bytes.remove_prefix(is_high ? 4 : 2);
   }
-  out += bytes.empty() ? "" : replacement;
 }
 
 } // namespace
@@ -47,7 +39,7 @@ std::optional<Charset> charset_named(std::string_view name) {
   return std::nullopt;
 }
 
-void append_decoded(std::string& out, ByteView bytes, Charset charset) {
+Status append_decoded(std::string& out, ByteView bytes, Charset charset) {
   switch (charset) {
   case Charset::utf8:
     append_as_utf8(out, bytes);
@@ -63,13 +55,14 @@ void append_decoded(std::string& out, ByteView bytes, Charset charset) {
   case Charset::utf16: {
     const bool is_little_endian = bytes.starts_with("\xff\xfe");
     const bool has_mark = is_little_endian || bytes.starts_with("\xfe\xff");
-    append_utf16(out, bytes.substr(has_mark ? 2 : 0), is_little_endian);
-    break;
+    return append_utf16(out, bytes.substr(has_mark ? 2 : 0), is_little_endian ? std::endian::little : std::endian::big);
   }
   case Charset::utf16_big:
+    return append_utf16(out, bytes, std::endian::big);
   case Charset::utf16_little:
-    append_utf16(out, bytes, charset == Charset::utf16_little);
+    return append_utf16(out, bytes, std::endian::little);
   }
+  return {};
 }
 
 } // namespace beck::cmd

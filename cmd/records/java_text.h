@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/result.h"
 
 #include <optional>
 
@@ -13,7 +14,7 @@ enum class Charset : uint8_t { utf8, latin1, ascii, utf16, utf16_big, utf16_litt
 /// The charsets that every Java has, by their usual names.
 std::optional<Charset> charset_named(std::string_view name);
 
-/// What cannot be decoded becomes U+FFFD.
-void append_decoded(std::string& out, ByteView bytes, Charset charset);
+/// What cannot be decoded becomes U+FFFD. It fails only as convert_utf16() does.
+Status append_decoded(std::string& out, ByteView bytes, Charset charset);
 
 } // namespace beck::cmd

@@ -1,6 +1,6 @@
 #include "cmd/records/deserializer.h"
 #include "cmd/records/formatter.h"
-#include "cmd/records/java_text.h"
+#include "base/text_encoding.h"
 
 namespace beck::cmd {
 namespace {
@@ -123,7 +123,7 @@ Status DefaultFormatter::append_headers(const ConsumedRecord& record, std::strin
   for (const record::Header& header : record.headers()) {
     out += std::exchange(separator, headers_separator_);
     const size_t start = out.size();
-    append_decoded(out, header.key, Charset::utf8);
+    append_as_utf8(out, header.key);
     if (is_terminal_) {
       escape_for_terminal(out, start);
     }

@@ -2,41 +2,64 @@
 
 #include "base/text.h"
 
+#include <cerrno>
+#include <iconv.h>
+
 namespace beck {
 namespace {
 
 using namespace std::string_view_literals;
 
-void append_utf8(std::string& out, char32_t code_point) {
-  if (code_point < 0x80) {
-    out += static_cast<char>(code_point);
-    return;
+/// iconv(3) from UTF-16 of one byte order to UTF-8. It keeps no state between calls.
+class Utf16Converter {
+public:
+  explicit Utf16Converter(const char* encoding)
+      : handle_(::iconv_open("UTF-8", encoding)),
+        open_error_(reinterpret_cast<intptr_t>(handle_) == -1 ? errno : 0) {}
+  Utf16Converter(const Utf16Converter&) = delete;
+  ~Utf16Converter() {
+    if (open_error_ == 0) {
+      ::iconv_close(handle_);
+    }
   }
-  const int continuations = 1 + (code_point >= 0x800 ? 1 : 0) + (code_point >= 0x10000 ? 1 : 0);
-  out += static_cast<char>((0xff80 >> continuations) | (code_point >> (6 * continuations)));
-  for (int shift = 6 * (continuations - 1); shift >= 0; shift -= 6) {
-    out += static_cast<char>(0x80 | ((code_point >> shift) & 0x3f));
+
+  Result<Utf16End> convert(ByteView& bytes, std::string& out) {
+    if (open_error_ != 0) {
+      return failure("cannot convert UTF-16 ({}); is glibc's gconv module UTF-16.so installed?",
+                     describe_errno(open_error_));
+    }
+    // A unit of two bytes becomes three at most, so the room never runs out.
+    size_t room = bytes.size() / 2 * 3 + 4;
+    out.resize(out.size() + room);
+    char* to = &out[out.size() - room];
+    char* from = const_cast<char*>(bytes.data());
+    size_t unread = bytes.size();
+    const bool is_whole = unread == 0 || ::iconv(handle_, &from, &unread, &to, &room) != SIZE_MAX;
+    const Utf16End end = is_whole          ? Utf16End::whole
+                         : errno == EINVAL ? Utf16End::partial_character
+                                           : Utf16End::unpaired_surrogate;
+    out.resize(out.size() - room);
+    bytes.remove_prefix(bytes.size() - unread);
+    return end;
   }
-}
 
-bool is_high_surrogate(char32_t unit) {
-  return (unit & 0xfc00) == 0xd800;
-}
-
-bool is_low_surrogate(char32_t unit) {
-  return (unit & 0xfc00) == 0xdc00;
-}
+private:
+  iconv_t handle_;
+  int open_error_;
+};
 
 Result<std::string> decode_utf16(ByteView bytes, std::endian order) {
   if (bytes.size() % 2 != 0) {
     return failure("the UTF-16 text ends in the middle of a character");
   }
-  std::u16string units;
-  for (size_t i = 0; i < bytes.size(); i += 2) {
-    const auto unit = load_big_endian<uint16_t>(&bytes[i]);
-    units.push_back(order == std::endian::big ? unit : std::rotl(unit, 8));
+  std::string text;
+  BECK_ASSIGN(const Utf16End end, convert_utf16(bytes, order, text));
+  if (end != Utf16End::whole) {
+    const auto unit = load_big_endian<uint16_t>(bytes.data());
+    return failure("U+{:04X} is half of a UTF-16 surrogate pair",
+                   order == std::endian::big ? unit : std::rotl(unit, 8));
   }
-  return utf16_to_utf8(units);
+  return text;
 }
 
 /// How many bytes from the start are a UTF-8 sequence or the beginning of one, and at least 1.
@@ -84,24 +107,26 @@ std::vector<std::string_view> split_lines(std::string_view text) {
   return lines;
 }
 
+Result<Utf16End> convert_utf16(ByteView& bytes, std::endian order, std::string& out) {
+  // Opening one costs more than converting a record does.
+  thread_local Utf16Converter big_endian("UTF-16BE");
+  thread_local Utf16Converter little_endian("UTF-16LE");
+  return (order == std::endian::big ? big_endian : little_endian).convert(bytes, out);
+}
+
 Result<std::string> utf16_to_utf8(std::u16string_view units) {
-  std::string text;
-  for (size_t i = 0; i < units.size(); ++i) {
-    char32_t code_point = units[i];
-    if (is_high_surrogate(code_point) && i + 1 < units.size() && is_low_surrogate(units[i + 1])) {
-      code_point = 0x10000 + ((code_point & 0x3ff) << 10) + (units[++i] & 0x3ff);
-    } else if (is_high_surrogate(code_point) || is_low_surrogate(code_point)) {
-      return failure("U+{:04X} is half of a UTF-16 surrogate pair", uint32_t{code_point});
-    }
-    append_utf8(text, code_point);
-  }
-  return text;
+  return decode_utf16({reinterpret_cast<const char*>(units.data()), 2 * units.size()},
+                      std::endian::native);
 }
 
 std::string latin1_to_utf8(ByteView bytes) {
   std::string text;
-  for (const char byte : bytes) {
-    append_utf8(text, static_cast<uint8_t>(byte));
+  for (const char character : bytes) {
+    if (const auto byte = static_cast<uint8_t>(character); byte < 0x80) {
+      text += character;
+    } else {
+      text += {static_cast<char>(0xc0 | byte >> 6), static_cast<char>(0x80 | (byte & 0x3f))};
+    }
   }
   return text;
 }

@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/result.h"
 
+#include <bit>
 #include <vector>
 
 namespace beck {
@@ -14,6 +15,14 @@ Result<std::string> decode_text(ByteView contents);
 
 /// The lines without their endings (LF, CRLF or CR). The last may lack one. Views into `text`.
 std::vector<std::string_view> split_lines(std::string_view text);
+
+/// Why convert_utf16() has stopped.
+enum class Utf16End : uint8_t { whole, partial_character, unpaired_surrogate };
+
+/// Takes the valid UTF-16 off the front of `bytes`, and appends it to `out` as UTF-8. A byte-order
+/// mark is a character like any other. It fails only if iconv(3) cannot load glibc's gconv module
+/// for UTF-16. Any thread may call it.
+Result<Utf16End> convert_utf16(ByteView& bytes, std::endian order, std::string& out);
 
 /// Fails on half a surrogate pair.
 Result<std::string> utf16_to_utf8(std::u16string_view units);

@@ -80,25 +80,16 @@ Status TextDecoder::decide_encoding() {
 }
 
 Status TextDecoder::decode_utf16(bool is_last, Buffer& text) {
-  std::u16string units;
-  // How many of them make whole characters. A high surrogate waits for its low one.
-  size_t whole = 0;
-  bool is_broken = false;
-  for (size_t i = 0; i + 1 < undecoded_.size() && !is_broken; i += 2) {
-    const auto big_endian_unit = load_big_endian<uint16_t>(&undecoded_[i]);
-    const char16_t unit =
-        encoding_ == Encoding::utf16_big ? big_endian_unit : std::rotl(big_endian_unit, 8);
-    is_broken = (whole < units.size()) != ((unit & 0xfc00) == 0xdc00);
-    units += unit;
-    whole = is_broken || (unit & 0xfc00) == 0xd800 ? whole : units.size();
-  }
-  BECK_ASSIGN(const std::string converted, utf16_to_utf8({units.data(), whole}));
+  ByteView rest = undecoded_;
+  std::string converted;
+  const auto order = encoding_ == Encoding::utf16_big ? std::endian::big : std::endian::little;
+  BECK_ASSIGN(const Utf16End end, convert_utf16(rest, order, converted));
   text.append(converted);
-  undecoded_.erase(0, 2 * whole);
-  if (is_broken) {
+  undecoded_.erase(0, undecoded_.size() - rest.size());
+  if (end == Utf16End::unpaired_surrogate) {
     return failure("the UTF-16 text has half of a surrogate pair");
   }
-  if (is_last && !undecoded_.empty()) {
+  if (is_last && end == Utf16End::partial_character) {
     return failure("the UTF-16 text ends in the middle of a character");
   }
   return {};

@@ -1,10 +1,7 @@
 #include "inspect/formatting.h"
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "config/near_misses.h"
-#include "controller/activation.h"
-#include "quorum/snapshot.h"
 #include "storage/meta_properties.h"
 
 #include <algorithm>
@@ -119,17 +116,6 @@ Result<std::vector<protocol::FeatureLevelRecord>> choose_bootstrap(metadata::Fea
   return records;
 }
 
-Status write_voters(FileSystem& file_system, const FormatPlan& plan) {
-  quorum::Voters record;
-  for (const auto& [id, voter] : plan.voters) {
-    record.voters.push_back(
-        quorum::voter_of({id, voter.directory_id},
-                         {{plan.controller_listener, voter.address.host, voter.address.port}}));
-  }
-  return quorum::write_first_voters(file_system, plan.directories.metadata, record,
-                                    wall_clock_ms());
-}
-
 } // namespace
 
 Result<NodeDirectories> NodeDirectories::from(const Properties& settings) {
@@ -165,7 +151,7 @@ Result<InitialVoters> parse_initial_voters(std::string_view text) {
     if (storage::is_reserved_directory_id(*directory_id)) {
       return failure("the directory id in '{}' is a reserved one", item);
     }
-    if (!voters.emplace(*id, InitialVoter{*address, *directory_id}).second) {
+    if (!voters.emplace(*id, controller::InitialVoter{*address, *directory_id}).second) {
       return failure("node {} is there twice", *id);
     }
   }
@@ -213,19 +199,19 @@ Result<bool> FormatPlan::is_formatted(FileSystem& file_system, const std::string
 
 Result<Uuid> FormatPlan::format(FileSystem& file_system, const std::string& directory) const {
   BECK_TRY(file_system.make_directory(directory));
-  controller::Records records(bootstrap.begin(), bootstrap.end());
-  records.insert(records.end(), credentials.begin(), credentials.end());
-  BECK_TRY(controller::write_bootstrap(file_system, directory, records,
-                                       bootstrap.front().feature_level));
-  storage::MetaProperties meta{cluster_id, node_id, Uuid::random()};
-  if (directory == directories.metadata && !voters.empty()) {
-    BECK_TRY(write_voters(file_system, *this));
-    if (const auto self = voters.find(node_id); self != voters.end()) {
-      meta.directory_id = self->second.directory_id;
-    }
+  controller::DirectoryFormat contents{.meta_properties = {cluster_id, node_id, Uuid::random()},
+    .bootstrap = {bootstrap.begin(), bootstrap.end()},
+    .metadata_version = bootstrap.front().feature_level,
+    .controller_listener = controller_listener};
+  contents.bootstrap.insert(contents.bootstrap.end(), credentials.begin(), credentials.end());
+  if (directory == directories.metadata) {
+    contents.voters = voters;
   }
-  BECK_TRY(meta.write(file_system, directory));
-  return meta.directory_id;
+  if (const auto self = contents.voters.find(node_id); self != contents.voters.end()) {
+    contents.meta_properties.directory_id = self->second.directory_id;
+  }
+  BECK_TRY(contents.write(file_system, directory));
+  return contents.meta_properties.directory_id;
 }
 
 Result<ControllerIdentity> ControllerIdentity::read(FileSystem& file_system,

@@ -5,6 +5,7 @@
 #include "base/ids.h"
 #include "base/uuid.h"
 #include "config/properties.h"
+#include "controller/directory_format.h"
 #include "metadata/releases.h"
 #include "protocol/records/cluster_records.h"
 #include "protocol/records/security_records.h"
@@ -25,11 +26,7 @@ struct NodeDirectories {
   static Result<NodeDirectories> from(const Properties& settings);
 };
 
-struct InitialVoter {
-  Address address;
-  Uuid directory_id;
-};
-using InitialVoters = std::map<NodeId, InitialVoter>;
+using controller::InitialVoters;
 
 /// From "ID@HOST:PORT:DIRECTORY-ID,...".
 Result<InitialVoters> parse_initial_voters(std::string_view text);

@@ -1,8 +1,8 @@
 #include "broker/lifecycle/identity.h"
 
-#include "base/clock.h"
 #include "base/logging.h"
 #include "controller/activation.h"
+#include "controller/directory_format.h"
 #include "quorum/snapshot.h"
 #include "storage/file_names.h"
 #include "storage/meta_properties.h"
@@ -106,15 +106,12 @@ Result<MetaProperties> format_new_cluster(const config::NodeConfig& config,
       address = listener.advertised.value_or(Address{address.host, listener.address.port});
     }
   }
-  const quorum::Voter self =
-      quorum::voter_of({meta.node_id, meta.directory_id},
-                       {{config.controller_listener_name, address.host, address.port}});
-  BECK_TRY(quorum::write_first_voters(directory.file_system(), directory.path(), {0, {self}},
-                                      wall_clock_ms()));
-  BECK_TRY(controller::write_bootstrap(directory.file_system(), directory.path(),
-                                       controller::new_cluster_records(),
-                                       metadata::metadata_version::newest));
-  BECK_TRY(meta.write(directory.file_system(), directory.path()));
+  const controller::DirectoryFormat format{.meta_properties = meta,
+    .bootstrap = controller::new_cluster_records(),
+    .metadata_version = metadata::metadata_version::newest,
+    .voters = {{meta.node_id, {address, meta.directory_id}}},
+    .controller_listener = config.controller_listener_name};
+  BECK_TRY(format.write(directory.file_system(), directory.path()));
   return meta;
 }
 

@@ -23,8 +23,8 @@ Result<Positions> positions_of(client::Admin& admin, const ConsumeJob& job) {
   BECK_ASSIGN(found.topics,
               client::list_topics(admin, wanted.pattern ? std::nullopt : std::optional(names)));
   std::erase_if(found.topics, [&](const auto& entry) {
-    const bool is_hidden = entry.second.is_internal && job.settings.excludes_internal_topics;
-    return wanted.pattern && (is_hidden || !wanted.pattern(entry.first));
+    return !wanted.includes(entry.first, entry.second.is_internal,
+                            job.settings.excludes_internal_topics);
   });
   if (!job.settings.group_id.empty()) {
     BECK_ASSIGN(found.committed, client::fetch_group_offsets(admin, job.settings.group_id));

@@ -1,5 +1,6 @@
 #include "client/admin/backlog.h"
 
+#include "client/admin/log_ranges.h"
 #include "client/admin/streams_groups.h"
 
 #include <cmath>
@@ -46,12 +47,11 @@ Result<std::vector<Backlog>> measure_backlog(Admin& admin, const std::string& gr
     BECK_ASSIGN(const Topics topics, list_topics(admin, names));
     partitions = partitions_of(topics);
   }
-  BECK_ASSIGN(Offsets starts,
-              list_all_offsets(admin, partitions, protocol::offset_query::earliest));
-  BECK_ASSIGN(Offsets ends, list_all_offsets(admin, partitions, protocol::offset_query::latest));
+  BECK_ASSIGN(LogRanges ranges, list_log_ranges(admin, partitions));
   std::vector<Backlog> backlog;
   for (const TopicPartition& name : partitions) {
-    backlog.push_back(Backlog::of(name, committed[name].offset, starts[name], ends[name]));
+    backlog.push_back(
+        Backlog::of(name, committed[name].offset, ranges[name].start, ranges[name].end));
     backlog.back().owner = owners[name];
   }
   return backlog;

@@ -30,6 +30,9 @@ struct LogRange {
 
 using LogRanges = std::map<TopicPartition, LogRange>;
 
+/// An entry for each of `partitions`, asked for as by list_all_offsets().
+Result<LogRanges> list_log_ranges(Admin& admin, const Partitions& partitions);
+
 /// An entry for each of `partitions`, asked for as by peek_offsets().
 LogRanges peek_log_ranges(Admin& admin, const Topics& topics, const Partitions& partitions);
 

@@ -1,5 +1,7 @@
 #include "client/admin/partition_lag.h"
 
+#include "client/admin/log_ranges.h"
+
 namespace beck::client {
 
 std::optional<int64_t> PartitionLag::lag() const {
@@ -33,12 +35,10 @@ Result<std::vector<PartitionLag>> measure_lag(Admin& admin, const GroupDescripti
 
   BECK_ASSIGN(const Topics topics, list_topics(admin, topics_of(partitions)));
   std::erase_if(partitions, [&](const TopicPartition& name) { return !leader_of(name, topics); });
-  BECK_ASSIGN(Offsets starts,
-              list_all_offsets(admin, partitions, protocol::offset_query::earliest));
-  BECK_ASSIGN(Offsets ends, list_all_offsets(admin, partitions, protocol::offset_query::latest));
+  BECK_ASSIGN(LogRanges ranges, list_log_ranges(admin, partitions));
   for (PartitionLag& row : rows) {
-    row.log_start = starts[row.partition];
-    row.log_end = ends[row.partition];
+    row.log_start = ranges[row.partition].start;
+    row.log_end = ranges[row.partition].end;
   }
   return rows;
 }

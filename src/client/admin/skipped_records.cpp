@@ -1,6 +1,6 @@
 #include "client/admin/skipped_records.h"
 
-#include "client/admin/log_offsets.h"
+#include "client/admin/log_ranges.h"
 
 #include <fmt/ranges.h>
 
@@ -17,16 +17,14 @@ count_skipped_records(Admin& admin, const Topics& topics,
       }
     }
   }
-  BECK_ASSIGN(Offsets starts,
-              list_all_offsets(admin, partitions, protocol::offset_query::earliest));
-  BECK_ASSIGN(Offsets ends, list_all_offsets(admin, partitions, protocol::offset_query::latest));
+  BECK_ASSIGN(LogRanges ranges, list_log_ranges(admin, partitions));
   SkippedRecords skipped;
   for (const auto& [name, topic] : topics) {
     std::vector<int32_t> indexes;
     const int64_t count_before = skipped.count;
     for (const PartitionDescription& each : topic.partitions) {
       if (const TopicPartition partition{name, each.index}; partitions.contains(partition)) {
-        skipped.count += ends[partition] - starts[partition];
+        skipped.count += ranges[partition].end - ranges[partition].start;
         indexes.push_back(each.index);
       }
     }

@@ -32,6 +32,9 @@ struct Bounds {
   std::string own_topic;
   /// Partitions that were added since the group last read their topics.
   std::set<TopicPartition> added_partitions;
+
+  /// Whether the reading ends by itself, now or when `until_ms` comes.
+  bool has_end() const { return stops_at_end || until_ms; }
 };
 
 /// Keeps a FetchQueue filled from the leaders of the assigned partitions, with one fetch out to

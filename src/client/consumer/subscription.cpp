@@ -2,6 +2,7 @@
 
 #include "base/java_pattern.h"
 
+#include <algorithm>
 #include <re2/re2.h>
 
 namespace beck::client {
@@ -13,12 +14,18 @@ Result<TopicPattern> compile_topic_pattern(const std::string& pattern) {
   });
 }
 
+bool Subscription::includes(const std::string& topic, bool is_internal,
+                            bool excludes_internal) const {
+  return std::ranges::count(topics, topic) > 0 ||
+         (pattern && !(is_internal && excludes_internal) && pattern(topic));
+}
+
 std::set<std::string> Subscription::resolve(const MetadataTracker::Topics& known,
                                             bool excludes_internal) const {
   std::set<std::string> names(topics.begin(), topics.end());
   if (pattern) {
     for (const auto& [name, topic] : known) {
-      if (!(topic.is_internal && excludes_internal) && pattern(name)) {
+      if (includes(name, topic.is_internal, excludes_internal)) {
         names.insert(name);
       }
     }

@@ -19,6 +19,8 @@ struct Subscription {
   std::optional<int32_t> partition;
   Bounds bounds;
 
+  /// Whether it names this topic, or its pattern matches it.
+  bool includes(const std::string& topic, bool is_internal, bool excludes_internal) const;
   /// The topics meant, given those that exist. Named ones count even if they are missing.
   std::set<std::string> resolve(const MetadataTracker::Topics& known, bool excludes_internal) const;
 };

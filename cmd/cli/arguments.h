@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/exit_status.h"
 #include "base/text.h"
-#include "cmd/cli/exit_status.h"
 #include "cmd/cli/subcommand.h"
 #include "config/properties.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cmd/cli/exit_status.h"
+#include "base/exit_status.h"
 #include "cmd/cli/output.h"
 
 namespace beck::cmd {

@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/json_writer.h"
 #include "base/result.h"
+#include "base/standard_streams.h"
 
 namespace beck::cmd {
 
@@ -61,8 +62,5 @@ private:
   std::string buffer_;
   Status status_;
 };
-
-/// "beck: MESSAGE" as one line on standard error, with control characters escaped.
-void print_notice(std::string_view message);
 
 } // namespace beck::cmd

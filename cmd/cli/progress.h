@@ -2,6 +2,7 @@
 
 #include "cmd/cli/subcommand.h"
 #include "net/watchers.h"
+#include "pipeline/progress_display.h"
 
 namespace beck::cmd {
 
@@ -10,22 +11,13 @@ constexpr Flag no_progress_flag = {.name = "no-progress",
 
 /// One line on standard error that tells how far a long job has come. It appears only on a
 /// terminal, and not for a job that is over in a second. It has no colour and no escape sequences.
-class Progress {
+class Progress final : public pipeline::ProgressDisplay {
 public:
-  struct State {
-    int64_t records = 0;
-    int64_t bytes = 0;
-    /// From 0 to 1, if the job has a known end.
-    std::optional<double> share_done;
-  };
-
   explicit Progress(net::EventLoop& loop) : timer_(loop) {}
-  ~Progress() { clear(); }
+  ~Progress() override { clear(); }
 
-  /// `verb` says what is done to the records, and is a literal.
-  void start(std::string_view verb, Callback<State()> measure);
-  /// Makes way for a message. The line comes back by itself.
-  void clear();
+  void start(std::string_view verb, Callback<State()> measure) override;
+  void clear() override;
 
 private:
   void draw();

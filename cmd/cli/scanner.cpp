@@ -1,7 +1,7 @@
 #include "cmd/cli/scanner.h"
 
+#include "base/exit_status.h"
 #include "base/nearest_match.h"
-#include "cmd/cli/exit_status.h"
 
 #include <algorithm>
 #include <fmt/format.h>

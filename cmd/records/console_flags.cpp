@@ -1,7 +1,8 @@
 #include "cmd/records/console_flags.h"
 
 #include "cmd/cli/client_flags.h"
-#include "cmd/cli/output.h"
+#include "cmd/records/plugin_flags.h"
+#include "pipeline/unescape.h"
 
 namespace beck::cmd {
 namespace {
@@ -72,7 +73,7 @@ FlagGroup old_console_spellings_group() {
   return old_spellings_group(console_old_flags);
 }
 
-Status merge_group(const Arguments& arguments, Properties& properties) {
+Result<bool> merge_group(const Arguments& arguments, Properties& properties) {
   std::set<std::string> groups;
   if (const auto group = arguments.value("group")) {
     groups.insert(*group);
@@ -95,10 +96,36 @@ Status merge_group(const Arguments& arguments, Properties& properties) {
   if (!groups.empty()) {
     properties["group.id"] = *groups.begin();
   }
-  return {};
+  return !groups.empty();
 }
 
-Result<Formatter> formatter_from(const Arguments& arguments) {
+void add_default_settings(const Arguments& arguments, Properties tool_defaults,
+                          Properties& properties) {
+  properties.insert(arguments.default_settings.begin(), arguments.default_settings.end());
+  properties.merge(tool_defaults);
+}
+
+Result<pipeline::ReadLimits> limits_from(const Arguments& arguments) {
+  BECK_ASSIGN(const auto max_records, arguments.number<int64_t>("max-messages", -1));
+  BECK_ASSIGN(const auto timeout_ms, arguments.number<int64_t>("timeout-ms"));
+  return pipeline::ReadLimits{.max_records = max_records >= 0 ? *max_records : INT64_MAX,
+                              .idle_timeout_ms = timeout_ms >= 0 ? timeout_ms : std::nullopt};
+}
+
+void print_summary(const Arguments& arguments, const pipeline::ReadSummary& summary,
+                   bool says_total, Output& output) {
+  if (summary.is_output_lost) {
+    return;
+  }
+  if (says_total) {
+    std::fputs(fmt::format("Processed a total of {} messages\n", summary.records).c_str(), stderr);
+  }
+  if (arguments.has("enable-systest-events")) {
+    output.write("shutdown_complete\n");
+  }
+}
+
+Result<pipeline::Formatter> formatter_from(const Arguments& arguments) {
   for (const std::string_view flag : {"json", "format", "exec"}) {
     BECK_TRY(arguments.excludes(flag, {"json", "format", "formatter", "formatter-property",
                                        "formatter-config", "key-separator", "key-deserializer",
@@ -106,24 +133,25 @@ Result<Formatter> formatter_from(const Arguments& arguments) {
   }
   const bool is_terminal = Output::is_terminal();
   if (arguments.has("json")) {
-    return make_json_formatter(is_terminal);
+    return pipeline::make_json_formatter(is_terminal);
   }
   if (const auto format = arguments.value("format")) {
-    return make_template_formatter(*format, is_terminal);
+    return pipeline::make_template_formatter(*format, is_terminal);
   }
   Properties from_flags;
   if (const auto separator = arguments.value("key-separator")) {
-    from_flags = {{"print.key", "true"}, {"key.separator", unescape(*separator)}};
+    from_flags = {{"print.key", "true"}, {"key.separator", pipeline::unescape(*separator)}};
   }
   for (const std::string part : {"key", "value"}) {
     if (const auto name = arguments.value(part + "-deserializer"); name && !name->empty()) {
       from_flags[part + ".deserializer"] = *name;
     }
   }
-  BECK_ASSIGN(auto properties, PluginProperties::load(arguments, "formatter-config",
+  BECK_ASSIGN(auto properties, plugin_properties_from(arguments, "formatter-config",
                                                       std::move(from_flags), "formatter-property"));
-  BECK_ASSIGN(Formatter formatter, make_kafka_formatter(arguments.value("formatter").value_or(""),
-                                                        properties, is_terminal));
+  BECK_ASSIGN(pipeline::Formatter formatter,
+              pipeline::make_kafka_formatter(arguments.value("formatter").value_or(""), properties,
+                                             is_terminal));
   properties.warn_of_unread("formatter");
   return formatter;
 }

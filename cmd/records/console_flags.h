@@ -1,6 +1,9 @@
 #pragma once
 
-#include "cmd/records/formatter.h"
+#include "cmd/cli/arguments.h"
+#include "cmd/cli/output.h"
+#include "pipeline/formats/formatter.h"
+#include "pipeline/reading.h"
 
 // The flags that consume and share-consume have in common.
 
@@ -14,10 +17,24 @@ FlagGroup formatter_group();
 FlagGroup old_console_spellings_group();
 
 /// Puts --group among the settings. Unlike other settings, a group given in two places must be the
-/// same in both.
-Status merge_group(const Arguments& arguments, Properties& properties);
+/// same in both. It is false unless the command line or the file that it names gives a group, so a
+/// group.id among the settings is then that of $BECK_CLIENT_CONFIG.
+Result<bool> merge_group(const Arguments& arguments, Properties& properties);
+
+/// Adds the settings that `properties` lacks: those of the name that beck runs under, and then
+/// `tool_defaults`.
+void add_default_settings(const Arguments& arguments, Properties tool_defaults,
+                          Properties& properties);
+
+/// From --max-messages and --timeout-ms.
+Result<pipeline::ReadLimits> limits_from(const Arguments& arguments);
+
+/// Prints what scripts written for Kafka's tools look for at the end. `says_total` is for the line
+/// with the count of records.
+void print_summary(const Arguments& arguments, const pipeline::ReadSummary& summary,
+                   bool says_total, Output& output);
 
 /// Refuses any of the output's flags beside --exec.
-Result<Formatter> formatter_from(const Arguments& arguments);
+Result<pipeline::Formatter> formatter_from(const Arguments& arguments);
 
 } // namespace beck::cmd

@@ -1,8 +1,8 @@
 #include "cmd/serve/node_processes.h"
 
+#include "base/child_process.h"
 #include "base/clock.h"
 #include "base/log_format.h"
-#include "cmd/cli/child_process.h"
 #include "cmd/serve/announcement.h"
 
 #include <algorithm>

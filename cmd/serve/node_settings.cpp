@@ -1,6 +1,6 @@
 #include "cmd/serve/node_settings.h"
 
-#include "cmd/cli/exit_status.h"
+#include "base/exit_status.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "cmd/serve/readiness.h"
 
+#include "base/exit_status.h"
 #include "base/log_format.h"
-#include "cmd/cli/exit_status.h"
 
 #include <cerrno>
 #include <fcntl.h>

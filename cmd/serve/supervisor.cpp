@@ -1,7 +1,7 @@
 #include "cmd/serve/supervisor.h"
 
 #include "base/descriptor.h"
-#include "cmd/cli/exit_status.h"
+#include "base/exit_status.h"
 
 #include <cerrno>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 
 #include "base/address.h"
 #include "base/callback.h"
-#include "cmd/cli/child_process.h"
+#include "base/child_process.h"
 
 #include <csignal>
 #include <sys/resource.h>

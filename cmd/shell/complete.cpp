@@ -1,9 +1,9 @@
 #include "cmd/shell/complete.h"
 
+#include "base/exit_status.h"
 #include "base/file_system.h"
 #include "base/text.h"
 #include "client/setting_names.h"
-#include "cmd/cli/exit_status.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/scanner.h"
 #include "cmd/cluster/acls/spelling.h"

@@ -1,7 +1,7 @@
 #include "cmd/shell/manual.h"
 
+#include "base/exit_status.h"
 #include "base/text.h"
-#include "cmd/cli/exit_status.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/scanner.h"
 #include "config/setting.h"

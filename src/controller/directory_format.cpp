@@ -10,8 +10,9 @@ Status DirectoryFormat::write(FileSystem& file_system, const std::string& direct
   if (!voters.empty()) {
     quorum::Voters record;
     for (const auto& [id, voter] : voters) {
-      record.voters.push_back(quorum::voter_of(
-          {id, voter.directory_id}, {{controller_listener, voter.address.host, voter.address.port}}));
+      record.voters.push_back(
+          quorum::voter_of({id, voter.directory_id},
+                           {{controller_listener, voter.address.host, voter.address.port}}));
     }
     BECK_TRY(quorum::write_first_voters(file_system, directory, record, wall_clock_ms()));
   }

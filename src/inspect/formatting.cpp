@@ -200,9 +200,9 @@ Result<bool> FormatPlan::is_formatted(FileSystem& file_system, const std::string
 Result<Uuid> FormatPlan::format(FileSystem& file_system, const std::string& directory) const {
   BECK_TRY(file_system.make_directory(directory));
   controller::DirectoryFormat contents{.meta_properties = {cluster_id, node_id, Uuid::random()},
-    .bootstrap = {bootstrap.begin(), bootstrap.end()},
-    .metadata_version = bootstrap.front().feature_level,
-    .controller_listener = controller_listener};
+                                       .bootstrap = {bootstrap.begin(), bootstrap.end()},
+                                       .metadata_version = bootstrap.front().feature_level,
+                                       .controller_listener = controller_listener};
   contents.bootstrap.insert(contents.bootstrap.end(), credentials.begin(), credentials.end());
   if (directory == directories.metadata) {
     contents.voters = voters;

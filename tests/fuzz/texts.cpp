@@ -6,11 +6,11 @@
 #include "cmd/cli/quantities.h"
 #include "cmd/cli/subcommand.h"
 #include "cmd/cli/time_flag.h"
-#include "cmd/records/formatter.h"
-#include "cmd/records/produce/record_parser.h"
-#include "cmd/records/produce/splitter.h"
-#include "cmd/records/produce/text_decoder.h"
 #include "parser.h"
+#include "pipeline/formats/formatter.h"
+#include "pipeline/input/record_parser.h"
+#include "pipeline/input/splitter.h"
+#include "pipeline/input/text_decoder.h"
 #include "record/batch_builder.h"
 
 // What people type or pipe in: consume's formats, produce's input, times and command lines.
@@ -19,6 +19,7 @@ namespace beck::fuzz {
 namespace {
 
 using namespace cmd;
+using namespace pipeline;
 using namespace std::string_literals;
 
 const Subcommand& subcommand() {
@@ -45,8 +46,7 @@ PluginProperties properties_in(ByteView lines) {
       properties.insert(*std::move(property));
     }
   }
-  return must(PluginProperties::load(must(Arguments::parse(subcommand(), {})), "config",
-                                     std::move(properties), "property"));
+  return PluginProperties(std::move(properties));
 }
 
 /// Formats a record whose key, value and header are the parts of `input`. An empty key is null.

@@ -2,11 +2,12 @@
 #include "cmd/cli/data_dir.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/progress.h"
-#include "cmd/records/background_output.h"
-#include "cmd/records/backlog_notice.h"
 #include "cmd/records/console_flags.h"
 #include "cmd/records/consume/job_flags.h"
 #include "cmd/subcommands.h"
+#include "pipeline/consume/print_job.h"
+#include "pipeline/consume/start_at_end.h"
+#include "pipeline/output/background_output.h"
 
 #include <unistd.h>
 
@@ -112,13 +113,11 @@ constexpr Flag old_consume_flags[] = {
 
 Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
   BECK_ASSIGN(Properties properties, client_properties(arguments));
-  BECK_ASSIGN(const Properties on_command_line, arguments.properties("command-property"));
-  if (arguments.has_any({"tail", "since"}) && !arguments.has_any({"group", "command-config"}) &&
-      !on_command_line.contains("group.id") && properties.erase("group.id") > 0) {
+  BECK_ASSIGN(const bool names_group, merge_group(arguments, properties));
+  if (arguments.has_any({"tail", "since"}) && !names_group && properties.erase("group.id") > 0) {
     print_notice("reading without the group.id of $BECK_CLIENT_CONFIG, which --tail or --since "
                  "would move past earlier records; give -g to join that group");
   }
-  BECK_TRY(merge_group(arguments, properties));
   if (properties.contains("group.id") && arguments.has("partition")) {
     return usage_error("--partition cannot be used with a group");
   }
@@ -131,9 +130,10 @@ Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
   if (const auto level = arguments.value("isolation-level")) {
     properties["isolation.level"] = *level;
   }
-  properties.insert(arguments.default_settings.begin(), arguments.default_settings.end());
-  properties.emplace("client.id", "console-consumer");
-  properties.emplace("metadata.max.age.ms", default_metadata_max_age_ms);
+  add_default_settings(
+      arguments,
+      {{"client.id", "console-consumer"}, {"metadata.max.age.ms", default_metadata_max_age_ms}},
+      properties);
   auto settings = client::ConsumerSettings::parse(properties);
   if (!settings) {
     return usage_error("{}", settings.error().message);
@@ -144,64 +144,61 @@ Result<client::ConsumerSettings> settings_from(const Arguments& arguments) {
 
 /// Records on the terminal are their own progress. Those in an endless pipe are likely to reach it
 /// too, and would be mixed up with the line.
-bool wants_progress(const Arguments& arguments) {
+bool wants_progress(const Arguments& arguments, const client::Bounds& bounds) {
   return !arguments.has("no-progress") && !Output::is_terminal() &&
-         (!BackgroundOutput::is_pipe() || arguments.has_any({"exit-at-end", "until"}));
+         (!pipeline::BackgroundOutput::is_pipe() || bounds.has_end());
 }
 
-bool starts_at_end_unasked(const Arguments& arguments, const ConsumeJob& job) {
+bool starts_at_end_unasked(const Arguments& arguments, const pipeline::ConsumerSource& source) {
   return !arguments.has("offset") && !reads_history(arguments) &&
-         job.settings.offset_reset.kind == client::OffsetReset::Kind::latest;
+         source.settings.offset_reset.kind == client::OffsetReset::Kind::latest;
 }
 
-Result<ConsumeSummary> run(const Arguments& arguments, ConsumeJob job) {
+Result<pipeline::ReadSummary> run(const Arguments& arguments, pipeline::ConsumerSource source,
+                                  pipeline::Formatter formatter) {
   for (const std::string_view flag : {"retries", "retry-delay", "retry-topic", "dead-letter"}) {
     BECK_TRY(arguments.needs_one_of(flag, {"exec"}));
   }
   BECK_TRY(arguments.needs_one_of("retry-topic", {"retries"}));
-  std::optional<WorkerJob> worker;
+  std::optional<pipeline::WorkerOptions> worker;
   if (arguments.has("exec")) {
-    BECK_ASSIGN(worker, worker_from(arguments, job));
+    BECK_ASSIGN(worker, worker_from(arguments, source));
   }
-  if (starts_at_end_unasked(arguments, job)) {
-    BECK_TRY(prepare_start_at_end(job, worker || ::isatty(STDERR_FILENO) != 0));
+  if (starts_at_end_unasked(arguments, source)) {
+    BECK_TRY(pipeline::prepare_start_at_end(source, worker || ::isatty(STDERR_FILENO) != 0));
   }
-  return worker ? run_worker_job(std::move(job), *worker) : run_consume_job(std::move(job));
+  net::EventLoop loop;
+  if (worker) {
+    return pipeline::run_worker_job(loop, std::move(source), *worker);
+  }
+  Progress progress(loop);
+  pipeline::PrintOptions options{
+      .formatter = std::move(formatter),
+      .skips_bad_records = arguments.has("skip-message-on-error"),
+      .progress = wants_progress(arguments, source.subscription.bounds) ? &progress : nullptr};
+  return pipeline::run_print_job(loop, std::move(source), std::move(options));
 }
 
 Status consume(const Arguments& arguments, Output& output) {
-  ConsumeJob job;
-  BECK_ASSIGN(job.subscription, subscription_from(arguments));
-  BECK_ASSIGN(job.formatter, formatter_from(arguments));
-  BECK_ASSIGN(const auto max_records, arguments.number<int64_t>("max-messages", -1));
-  job.max_records = max_records >= 0 ? *max_records : INT64_MAX;
-  BECK_ASSIGN(const auto timeout_ms, arguments.number<int64_t>("timeout-ms"));
-  job.idle_timeout_ms = timeout_ms >= 0 ? timeout_ms : std::nullopt;
-  job.skips_bad_records = arguments.has("skip-message-on-error");
-  BECK_ASSIGN(job.settings, settings_from(arguments));
-  job.settings.client.local_cluster = arguments.local_cluster;
-  if (arguments.local_cluster && !job.settings.group_id.empty()) {
+  pipeline::ConsumerSource source;
+  BECK_ASSIGN(source.subscription, subscription_from(arguments));
+  BECK_ASSIGN(pipeline::Formatter formatter, formatter_from(arguments));
+  BECK_ASSIGN(source.limits, limits_from(arguments));
+  BECK_ASSIGN(source.settings, settings_from(arguments));
+  source.settings.client.local_cluster = arguments.local_cluster;
+  if (arguments.local_cluster && !source.settings.group_id.empty()) {
     return usage_error("a group.id needs a running broker, and --data-dir only reads files");
   }
-  job.settings.hints_at_typos = ::isatty(STDERR_FILENO) != 0;
-  job.shows_progress = wants_progress(arguments);
+  source.settings.hints_at_typos = ::isatty(STDERR_FILENO) != 0;
 
-  BECK_ASSIGN(const ConsumeSummary summary, run(arguments, std::move(job)));
-  const bool has_end = arguments.has_any({"exit-at-end", "until"});
+  const bool has_end = source.subscription.bounds.has_end();
+  BECK_ASSIGN(const pipeline::ReadSummary summary,
+              run(arguments, std::move(source), std::move(formatter)));
   // A signal is how an endless run is meant to end, but a copy that was cut short is not done.
   if (has_end && summary.signal != 0) {
     return silent_exit(signal_exit_status(summary.signal));
   }
-  if (summary.is_output_lost) {
-    return {};
-  }
-  // Scripts written for Kafka's look for this line.
-  if (!has_end && !arguments.has("exec")) {
-    std::fputs(fmt::format("Processed a total of {} messages\n", summary.records).c_str(), stderr);
-  }
-  if (arguments.has("enable-systest-events")) {
-    output.write("shutdown_complete\n");
-  }
+  print_summary(arguments, summary, !has_end && !arguments.has("exec"), output);
   return {};
 }
 

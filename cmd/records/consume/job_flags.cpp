@@ -100,25 +100,28 @@ Result<client::Subscription> subscription_from(const Arguments& arguments) {
   return subscription;
 }
 
-Result<WorkerJob> worker_from(const Arguments& arguments, const ConsumeJob& source) {
+Result<pipeline::WorkerOptions> worker_from(const Arguments& arguments,
+                                            const pipeline::ConsumerSource& source) {
   constexpr int64_t max_retry_delay_ms = int64_t{365} * 24 * 60 * 60 * 1000;
-  WorkerJob job{.command = *arguments.value("exec")};
+  pipeline::WorkerOptions options{.command = *arguments.value("exec")};
   if (source.settings.group_id.empty()) {
     return usage_error("--exec needs --group, which remembers the records that are done");
   }
-  if (trim(job.command).empty()) {
+  if (trim(options.command).empty()) {
     return usage_error("--exec has an empty command, which would commit every record unseen");
   }
   BECK_ASSIGN(const auto retries, arguments.number<int32_t>("retries", 0));
-  job.retries = retries.value_or(0);
+  options.retry.retries = retries.value_or(0);
   BECK_ASSIGN(const auto delay_ms, duration_flag(arguments, "retry-delay"));
   if (delay_ms > max_retry_delay_ms) {
     return usage_error("--retry-delay can be a year at most");
   }
-  job.retry_delay_ms = delay_ms.value_or(job.retry_delay_ms);
-  BECK_ASSIGN(job.retry_topic, own_topic_from(arguments, "retry-topic", source.subscription));
-  BECK_ASSIGN(job.dead_letter_topic, own_topic_from(arguments, "dead-letter", source.subscription));
-  return job;
+  options.retry.delay_ms = delay_ms.value_or(options.retry.delay_ms);
+  BECK_ASSIGN(options.retry.retry_topic,
+              own_topic_from(arguments, "retry-topic", source.subscription));
+  BECK_ASSIGN(options.retry.dead_letter_topic,
+              own_topic_from(arguments, "dead-letter", source.subscription));
+  return options;
 }
 
 } // namespace beck::cmd

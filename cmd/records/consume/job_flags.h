@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cmd/cli/arguments.h"
-#include "cmd/records/consume/worker_job.h"
+#include "pipeline/consume/worker_job.h"
 
 // What consume's flags say about which records are read, and about the command that is run.
 
@@ -13,6 +13,7 @@ bool reads_history(const Arguments& arguments);
 Result<client::Subscription> subscription_from(const Arguments& arguments);
 
 /// For a command line with --exec.
-Result<WorkerJob> worker_from(const Arguments& arguments, const ConsumeJob& source);
+Result<pipeline::WorkerOptions> worker_from(const Arguments& arguments,
+                                            const pipeline::ConsumerSource& source);
 
 } // namespace beck::cmd

@@ -51,57 +51,57 @@ constexpr Flag confirmation_flags[] = {
 };
 
 /// What the operand and its flags ask for.
-struct Wish {
+struct DeletionTarget {
   std::string topic;
   std::vector<int32_t> partitions;
   Offset offset;
   std::optional<int64_t> time_ms;
 };
 
-Result<Wish> read_wish(const Arguments& arguments) {
-  Wish wish{arguments.operands().front()};
+Result<DeletionTarget> read_target(const Arguments& arguments) {
+  DeletionTarget target{arguments.operands().front()};
   const auto partitions = client::parse_partition_list(arguments.value("partitions").value_or(""));
   if (!partitions || (partitions->empty() && arguments.has("partitions"))) {
     return usage_error("--partitions takes numbers such as 0,2, not '{}'",
                        *arguments.value("partitions"));
   }
-  wish.partitions = *partitions;
+  target.partitions = *partitions;
   BECK_ASSIGN(const auto offset, arguments.number<int64_t>("before-offset", -1));
-  wish.offset = Offset(offset.value_or(-1));
+  target.offset = Offset(offset.value_or(-1));
   if (const auto text = arguments.value("before-time")) {
-    wish.time_ms = parse_time_flag("before-time", *text, wall_clock_ms());
-    if (!wish.time_ms || *wish.time_ms < 0) {
+    target.time_ms = parse_time_flag("before-time", *text, wall_clock_ms());
+    if (!target.time_ms || *target.time_ms < 0) {
       return usage_error(
           "--before-time takes epoch milliseconds, an ISO 8601 time or an age such as 7d, not '{}'",
           *text);
     }
   }
-  return wish;
+  return target;
 }
 
-Result<Offsets> resolve(const Wish& wish, client::Admin& admin) {
+Result<Offsets> resolve(const DeletionTarget& target, client::Admin& admin) {
   BECK_ASSIGN(const client::Topics topics, client::list_topics(admin));
-  if (!topics.contains(wish.topic)) {
-    return client::why_unlisted(admin, wish.topic, topics);
+  if (!topics.contains(target.topic)) {
+    return client::why_unlisted(admin, target.topic, topics);
   }
   client::Partitions partitions;
-  for (const int32_t index : wish.partitions) {
-    partitions.insert({wish.topic, index});
+  for (const int32_t index : target.partitions) {
+    partitions.insert({target.topic, index});
   }
-  for (size_t index = 0; wish.partitions.empty() && index < topics.at(wish.topic).partitions.size();
-       ++index) {
-    partitions.insert({wish.topic, static_cast<int32_t>(index)});
+  for (size_t index = 0;
+       target.partitions.empty() && index < topics.at(target.topic).partitions.size(); ++index) {
+    partitions.insert({target.topic, static_cast<int32_t>(index)});
   }
   Offsets offsets;
-  if (!wish.time_ms) {
+  if (!target.time_ms) {
     for (const TopicPartition& name : partitions) {
-      offsets[name] = wish.offset;
+      offsets[name] = target.offset;
     }
     return offsets;
   }
   // The ends are taken first, so that a record that arrives meanwhile is not deleted.
   BECK_ASSIGN(offsets, client::list_all_offsets(admin, partitions, protocol::offset_query::latest));
-  BECK_ASSIGN(const Offsets at_time, client::list_all_offsets(admin, partitions, *wish.time_ms));
+  BECK_ASSIGN(const Offsets at_time, client::list_all_offsets(admin, partitions, *target.time_ms));
   for (const auto& [name, offset] : at_time) {
     offsets[name] = offset.is_set() ? offset : offsets[name];
   }
@@ -150,11 +150,12 @@ void print(const TopicPartition& name, const ListedOffsets& outcome, bool as_jso
 
 Status delete_records(const Arguments& arguments, Output& output) {
   const auto path = arguments.value("offset-json-file");
-  BECK_ASSIGN(const Wish wish, path ? Result<Wish>(Wish()) : read_wish(arguments));
+  BECK_ASSIGN(const DeletionTarget target,
+              path ? Result<DeletionTarget>(DeletionTarget()) : read_target(arguments));
   BECK_ASSIGN(Offsets before, path ? read_offsets_file(*path) : Result<Offsets>(Offsets()));
   BECK_ASSIGN(const auto admin, connect_admin(arguments));
   if (!path) {
-    BECK_ASSIGN(before, resolve(wish, *admin));
+    BECK_ASSIGN(before, resolve(target, *admin));
   }
   BECK_ASSIGN(const auto destruction, Destruction::begin(*admin, arguments, output));
   const RecordLosses plan = find_record_losses(*admin, before);

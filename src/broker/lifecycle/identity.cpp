@@ -107,10 +107,10 @@ Result<MetaProperties> format_new_cluster(const config::NodeConfig& config,
     }
   }
   const controller::DirectoryFormat format{.meta_properties = meta,
-    .bootstrap = controller::new_cluster_records(),
-    .metadata_version = metadata::metadata_version::newest,
-    .voters = {{meta.node_id, {address, meta.directory_id}}},
-    .controller_listener = config.controller_listener_name};
+                                           .bootstrap = controller::new_cluster_records(),
+                                           .metadata_version = metadata::metadata_version::newest,
+                                           .voters = {{meta.node_id, {address, meta.directory_id}}},
+                                           .controller_listener = config.controller_listener_name};
   BECK_TRY(format.write(directory.file_system(), directory.path()));
   return meta;
 }

@@ -1,4 +1,4 @@
-#include "pipeline/reader_progress.h"
+#include "pipeline/output/reader_progress.h"
 
 #include <doctest/doctest.h>
 

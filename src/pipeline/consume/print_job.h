@@ -1,0 +1,23 @@
+#pragma once
+
+#include "pipeline/consume/consumer_source.h"
+#include "pipeline/formats/formatter.h"
+#include "pipeline/progress_display.h"
+
+namespace beck::pipeline {
+
+struct PrintOptions {
+  Formatter formatter;
+  /// Goes on after a record that the formatter cannot print.
+  bool skips_bad_records = false;
+  /// Null for none. It outlives the job.
+  ProgressDisplay* progress = nullptr;
+};
+
+/// Runs the loop and prints records until a limit of the source, a closed pipe or a signal. Then,
+/// as after a failure, it commits the records that are finished, as RecordOutput tells, and leaves
+/// its group.
+Result<ReadSummary> run_print_job(net::EventLoop& loop, ConsumerSource source,
+                                  PrintOptions options);
+
+} // namespace beck::pipeline

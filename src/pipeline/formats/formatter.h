@@ -1,0 +1,52 @@
+#pragma once
+
+#include "base/callback.h"
+#include "base/json_writer.h"
+#include "client/consumer/fetch_queue.h"
+#include "pipeline/plugin_properties.h"
+
+namespace beck::pipeline {
+
+/// Appends a record's text. After a failure `out` may hold a part of it.
+using Formatter = Callback<Status(const client::ConsumedRecord& record, std::string& out)>;
+
+/// Appends a record's whole text, or nothing. The error names the record.
+inline Status append_formatted(const Formatter& formatter, const client::ConsumedRecord& record,
+                               std::string& out) {
+  const size_t size_before = out.size();
+  const Status formatted = formatter(record, out);
+  if (formatted) [[likely]] {
+    return {};
+  }
+  out.resize(size_before);
+  return formatted.error().within(
+      fmt::format("cannot print offset {} of {}", record.offset, *record.partition));
+}
+
+// With `is_terminal`, what comes from a record is escaped, and the separators are not.
+
+/// Kafka's formatter class of this name; the empty name means DefaultMessageFormatter.
+Result<Formatter> make_kafka_formatter(std::string_view class_name, PluginProperties& properties,
+                                       bool is_terminal);
+
+/// Text with kcat's % tokens and backslash escapes.
+Result<Formatter> make_template_formatter(std::string_view format, bool is_terminal);
+
+/// One object and a newline, which `produce --json` turns back into the same record.
+Formatter make_json_formatter(bool is_terminal);
+
+/// The list that a record has under "headers".
+void write_headers(JsonWriter& json, std::span<const record::Header> headers);
+
+enum class Escapes : uint8_t { shell, json };
+
+/// Spells out the control characters in `out` from `from` on, and the bytes that are not UTF-8, so
+/// that a record cannot move the cursor or give the terminal orders.
+void escape_for_terminal(std::string& out, size_t from, Escapes escapes = Escapes::shell);
+
+inline void append_number(std::string& out, int64_t value) {
+  const fmt::format_int text(value);
+  out.append(text.data(), text.size());
+}
+
+} // namespace beck::pipeline

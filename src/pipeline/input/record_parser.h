@@ -1,0 +1,29 @@
+#pragma once
+
+#include "client/producer/producer.h"
+#include "pipeline/plugin_properties.h"
+
+namespace beck::pipeline {
+
+/// Makes a record of an item of the input.
+class RecordParser {
+public:
+  virtual ~RecordParser() = default;
+
+  /// Whether this text is no record, and is passed over.
+  virtual bool is_blank(std::string_view) const { return false; }
+  /// Sets in `record` what the text gives, and appends its headers. The views last while the text
+  /// does and until the next call.
+  virtual Status parse(std::string_view line, client::ProducerRecord& record,
+                       std::vector<record::Header>& headers) = 0;
+};
+
+/// Kafka's LineMessageReader: optionally headers and a key, then the value.
+Result<std::unique_ptr<RecordParser>> make_line_parser(PluginProperties& properties,
+                                                       bool skips_blank_lines);
+
+/// One JSON object, as `consume --json` prints it. A record's own topic counts only if `record` has
+/// none, and its partition only with `keeps_partition`.
+std::unique_ptr<RecordParser> make_json_parser(bool keeps_partition);
+
+} // namespace beck::pipeline

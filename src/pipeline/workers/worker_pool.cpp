@@ -1,0 +1,103 @@
+#include "pipeline/workers/worker_pool.h"
+
+#include "base/child_process.h"
+#include "base/standard_streams.h"
+
+#include <algorithm>
+#include <csignal>
+#include <sys/wait.h>
+#include <sysexits.h>
+#include <unistd.h>
+
+namespace beck::pipeline {
+namespace {
+
+CommandOutcome outcome_of(int wait_status) {
+  using enum CommandOutcome::Kind;
+  if (WIFSIGNALED(wait_status)) {
+    return {failed, fmt::format("signal {}", WTERMSIG(wait_status))};
+  }
+  const int status = WEXITSTATUS(wait_status);
+  std::string description = fmt::format("exit status {}", status);
+  switch (status) {
+  case 0:
+    return {};
+  case EX_DATAERR:
+    return {bad_data, std::move(description)};
+  case status_not_found:
+    return {not_found, std::move(description)};
+  case status_not_runnable:
+    return {not_runnable, std::move(description)};
+  default:
+    return {failed, std::move(description)};
+  }
+}
+
+} // namespace
+
+std::string CommandOutcome::describe_failure(const WorkItem& item) const {
+  return fmt::format("the command failed for offset {} of {} ({})", item.offset, item.origin,
+                     description);
+}
+
+Error CommandOutcome::unusable_command_error(const WorkItem& item, std::string_view fate) const {
+  return failure("the shell could not {} the command ({}); check --exec. Offset {} of {} is {}",
+                 kind == Kind::not_found ? "find" : "run", description, item.offset, item.origin,
+                 fate);
+}
+
+WorkerPool::Worker::Worker(net::EventLoop& loop, const std::string& text)
+    : command(loop, text, [this](int wait_status) { finish(outcome_of(wait_status)); }),
+      failure_timer(loop) {}
+
+void WorkerPool::Worker::finish(CommandOutcome outcome) {
+  outcome.is_output_closed = !outcome.has_succeeded() && OutputWatcher::is_closed();
+  std::exchange(done, {})(outcome);
+}
+
+WorkerPool::WorkerPool(net::EventLoop& loop, const std::string& command, int32_t size,
+                       Task on_output_closed)
+    : output_watcher_(loop, std::move(on_output_closed)) {
+  while (std::ssize(workers_) < size) {
+    workers_.emplace_back(loop, command);
+  }
+}
+
+int64_t WorkerPool::busy_count() const {
+  return std::ranges::count_if(workers_,
+                               [](const Worker& each) { return static_cast<bool>(each.done); });
+}
+
+Status WorkerPool::start(const WorkItem& item, Done done) {
+  const auto idle = std::ranges::find_if(workers_, [](const Worker& each) { return !each.done; });
+  BECK_INVARIANT(idle != workers_.end());
+  Worker& worker = *idle;
+  const Status started = worker.command.start(item.value.value_or(""), item.environment());
+  if (!started && !started.error().is(std::errc::argument_list_too_long)) {
+    return started;
+  }
+  if (!started) {
+    worker.failure_timer.start(0, [&worker] {
+      worker.finish(
+          {CommandOutcome::Kind::failed, "its key or headers are too large for the environment"});
+    });
+  }
+  worker.done = std::move(done);
+  return {};
+}
+
+void WorkerPool::explain_wait(int signal, std::string_view notice) const {
+  if (signal == SIGINT && busy_count() > 0 && ::isatty(STDERR_FILENO) != 0) {
+    print_notice(notice);
+  }
+}
+
+void WorkerPool::abandon() {
+  for (Worker& worker : workers_) {
+    worker.command.abandon();
+    worker.failure_timer.cancel();
+    worker.done = {};
+  }
+}
+
+} // namespace beck::pipeline

@@ -1,0 +1,126 @@
+#include "pipeline/input/text_decoder.h"
+#include "pipeline/produce/delivery_tally.h"
+#include "pipeline/produce/item_converter.h"
+
+#include <doctest/doctest.h>
+
+namespace beck::pipeline {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// "NUMBER:TEXT|" for each item, with "!" for the text of a faulty one. It must not matter where
+/// the stream is cut into blocks.
+std::string items_of(const Callback<std::unique_ptr<Splitter>()>& make, ByteView whole) {
+  std::set<std::string> results;
+  for (size_t block_bytes = 1; block_bytes <= whole.size() + 1; ++block_bytes) {
+    const auto splitter = make();
+    std::string items;
+    Bytes pending;
+    for (size_t start = 0; start < whole.size() + block_bytes; start += block_bytes) {
+      const bool is_last = start >= whole.size();
+      pending += is_last ? "" : whole.substr(start, block_bytes);
+      std::string_view rest = pending;
+      while (const auto item = splitter->next(rest, is_last)) {
+        items += fmt::format("{}:{}|", item->number, item->status ? item->text : "!");
+      }
+      pending.erase(0, pending.size() - rest.size());
+    }
+    results.insert(items);
+  }
+  CHECK(results.size() == 1);
+  return *results.begin();
+}
+
+TEST_CASE("lines end at LF, CR or CRLF, and the last needs no ending") {
+  const auto lines = [] { return make_delimiter_splitter("", 8); };
+  CHECK(items_of(lines, "a\nb\r\nc\r\rd") == "1:a|2:b|3:c|4:|5:d|");
+  CHECK(items_of(lines, "").empty());
+  CHECK(items_of(lines, "a\n0123456789ab\nc\n") == "1:a|2:!|3:c|");
+}
+
+TEST_CASE("a delimiter of several bytes may be cut between blocks") {
+  CHECK(items_of([] { return make_delimiter_splitter("--", 8); }, "a-b--c\n--") == "1:a-b|2:c\n|");
+}
+
+TEST_CASE("a whole file is one item, even if it is empty") {
+  const auto whole = [] { return make_whole_splitter(4); };
+  CHECK(items_of(whole, "a\nb") == "1:a\nb|");
+  CHECK(items_of(whole, "") == "1:|");
+  CHECK(items_of(whole, "abcdef") == "1:!|");
+}
+
+TEST_CASE("JSON objects are found across lines and in an array, whatever their strings hold") {
+  const auto json = [] { return make_json_splitter(64); };
+  CHECK(items_of(json, "{\"a\":\n\"}\\\"\"}\n{}") == "1:{\"a\":\n\"}\\\"\"}|3:{}|");
+  CHECK(items_of(json, "[{},\n{\"b\":[1]}]") == "1:{}|2:{\"b\":[1]}|");
+}
+
+/// The text, and then the error if there is one.
+std::string decode_bytewise(ByteView bytes) {
+  TextDecoder decoder(true);
+  Buffer text;
+  Status status;
+  for (size_t i = 0; i <= bytes.size() && status; ++i) {
+    status = decoder.decode(bytes.substr(i, 1), i == bytes.size(), text);
+  }
+  return std::string(text.view()) + (status ? "" : "|" + status.error().message);
+}
+
+TEST_CASE("a stream of UTF-16 may be cut anywhere, and gives what comes before a fault") {
+  CHECK(decode_bytewise("\xff\xfez\0\x3d\xd8\0\xde"sv) == "z😀");
+  CHECK(decode_bytewise("\xef\xbb\xbfz") == "z");
+  CHECK(decode_bytewise("\xfe\xff\0z\xd8\x3d\0z"sv) ==
+        "z|the UTF-16 text has half of a surrogate pair");
+  CHECK(decode_bytewise("\xfe\xff\0z\xd8\x3d"sv) ==
+        "z|the UTF-16 text ends in the middle of a character");
+}
+
+TEST_CASE("a line's record has the defaults, and nothing of the line before") {
+  PluginProperties properties({{"parse.key", "true"}, {"parse.headers", "true"}});
+  const auto parser = make_line_parser(properties, false);
+  const RecordDefaults defaults{
+      .topic = "orders", .headers = {{"from", "flag"}}, .empty_is_null = true};
+  ItemConverter converter(**parser, defaults);
+  const record::NewRecord& contents = converter.record().contents;
+  REQUIRE(converter.convert({"a:1,b:2\tkey\tvalue", 1}, 100));
+  CHECK(contents.key == "key");
+  CHECK(contents.headers.size() == 3);
+  REQUIRE(converter.convert({"c:3\t\tv", 2}, 200));
+  CHECK(!contents.key);
+  CHECK(contents.value == "v");
+  CHECK(contents.timestamp == 200);
+  REQUIRE(contents.headers.size() == 2);
+  CHECK(contents.headers[0].key == "from");
+  CHECK(!converter.convert({"no separators", 3}, 300));
+  CHECK(converter.record().tag == 3);
+}
+
+TEST_CASE("a JSON record's own topic counts only where none is given") {
+  const auto parser = make_json_parser(false);
+  for (const RecordDefaults& defaults : {RecordDefaults{}, RecordDefaults{.topic = "given"}}) {
+    ItemConverter converter(*parser, defaults);
+    REQUIRE(converter.convert({R"({"topic":"own","partition":3,"value":"v"})", 1}, 0));
+    CHECK(converter.record().topic == (defaults.topic.empty() ? "own" : "given"));
+    CHECK(!converter.record().partition);
+  }
+}
+
+TEST_CASE("the outcome of sending names the earliest lost line, before any other failure") {
+  DeliveryTally tally(true, "");
+  for (int i = 0; i < 9; ++i) {
+    tally.note_read();
+  }
+  CHECK(tally.outcome({}, false));
+  tally.note_skipped(1);
+  CHECK(tally.outcome({}, true).error().message ==
+        "skipped 1 of 9 records as invalid, and delivered 7");
+  CHECK(tally.outcome(failure("stopped"), false).error().message == "stopped");
+  tally.note_lost({{"orders", 0}, 6, 2, failure("late")});
+  tally.note_lost({{"orders", 1}, 4, 1, failure("early")});
+  CHECK(tally.outcome(failure("stopped"), false).error().message ==
+        "line 4: cannot deliver to orders-1: early; 4 of the 9 lines read were not acknowledged");
+}
+
+} // namespace
+} // namespace beck::pipeline

@@ -15,8 +15,8 @@ struct InputItem {
   Status status;
 };
 
-/// Cuts a stream into items. It does no I/O. An item of more than `max_bytes` is reported as soon
-/// as that is known, and the rest of it is dropped as it comes.
+/// Cuts a stream into items. It does no I/O. `max_bytes` bounds the memory: an unfinished item that
+/// has outgrown it is reported at once, and the rest of that item is dropped as it comes.
 class Splitter {
 public:
   explicit Splitter(size_t max_bytes) : max_bytes_(max_bytes) {}

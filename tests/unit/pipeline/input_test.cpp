@@ -36,7 +36,18 @@ TEST_CASE("lines end at LF, CR or CRLF, and the last needs no ending") {
   const auto lines = [] { return make_delimiter_splitter("", 8); };
   CHECK(items_of(lines, "a\nb\r\nc\r\rd") == "1:a|2:b|3:c|4:|5:d|");
   CHECK(items_of(lines, "").empty());
-  CHECK(items_of(lines, "a\n0123456789ab\nc\n") == "1:a|2:!|3:c|");
+}
+
+TEST_CASE(
+    "an unfinished line that is too long is reported once and dropped, and the next is read") {
+  const auto splitter = make_delimiter_splitter("", 4);
+  std::string_view rest = "012345";
+  const auto oversized = splitter->next(rest, false);
+  CHECK((oversized && oversized->number == 1 && !oversized->status));
+  CHECK(rest.empty());
+  rest = "6789\nb\n";
+  const auto next = splitter->next(rest, false);
+  CHECK((next && next->number == 2 && next->text == "b"));
 }
 
 TEST_CASE("a delimiter of several bytes may be cut between blocks") {

@@ -1,6 +1,8 @@
 #include "pipeline/workers/worker_pool.h"
 #include "support/turning.h"
 
+#include <map>
+
 namespace beck::pipeline {
 namespace {
 

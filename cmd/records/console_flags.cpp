@@ -1,46 +1,79 @@
 #include "cmd/records/console_flags.h"
 
 #include "cmd/cli/client_flags.h"
-#include "cmd/cli/output.h"
+#include "cmd/records/plugin_flags.h"
+#include "pipeline/unescape.h"
 
 namespace beck::cmd {
 namespace {
 
-constexpr Flag console_flags[] = {
+constexpr Flag console_output_flags[] = {
     {.name = "key-separator",
      .letter = 'K',
      .value = "TEXT",
-     .help = "Print each key and this text before the value."},
+     .help = "Print each record's key, then TEXT, then its value. By default only the value is "
+             "printed."},
     {.name = "format",
      .letter = 'f',
      .value = "FORMAT",
-     .help = "Print this for each record: %t topic, %p partition, %o offset, %T timestamp, %k "
-             "key, %s value, %K and %S their lengths, %R the value's in binary, %h headers."},
-    json_flag,
+     .help = "Print each record by a template: %t topic, %p partition, %o offset, %T timestamp in "
+             "epoch milliseconds, %k key, %s value, %h headers, %K key length, %S value length, %R "
+             "value length as 4 big-endian bytes. End FORMAT with \\n for a newline."},
+    {.name = "json",
+     .help = "Print each record as a JSON object on one line, with its topic, partition, offset, "
+             "timestamp, key, value and headers."},
+};
+
+constexpr Flag console_formatter_flags[] = {
     {.name = "formatter-property",
      .value = "KEY=VALUE",
-     .help = "What is printed: print.timestamp, print.partition, print.offset, print.delivery, "
-             "print.headers, "
-             "print.key, print.value, key.separator, line.separator, headers.separator, "
-             "null.literal, and key., value. or headers.deserializer.",
+     .help = "Set a property of Kafka's message formatter: print.timestamp, print.partition, "
+             "print.offset, print.delivery, print.headers, print.key, print.value, key.separator, "
+             "line.separator, headers.separator, null.literal, key.deserializer, "
+             "value.deserializer or headers.deserializer.",
      .repeats = true},
-    {.name = "formatter-config", .value = "FILE", .help = "A file of formatter properties."},
-    {.name = "formatter", .value = "CLASS", .help = "One of Kafka's formatter classes."},
-    {.name = "key-deserializer", .value = "CLASS", .help = "One of Kafka's classes, for keys."},
-    {.name = "value-deserializer", .value = "CLASS", .help = "The same for values."},
-    {.name = "enable-systest-events", .help = "Print shutdown_complete at the end."},
+    {.name = "formatter-config",
+     .value = "FILE",
+     .help = "Read formatter properties, as for --formatter-property, from this file."},
+    {.name = "formatter",
+     .value = "CLASS",
+     .help = "Format records as this class of Kafka's does. CLASS is "
+             "org.apache.kafka.tools.consumer. followed by DefaultMessageFormatter (the default), "
+             "LoggingMessageFormatter or NoOpMessageFormatter."},
+    {.name = "key-deserializer",
+     .value = "CLASS",
+     .help = "Decode keys as this deserializer of Kafka's does, such as "
+             "org.apache.kafka.common.serialization.LongDeserializer. By default keys are printed "
+             "as bytes."},
+    {.name = "value-deserializer",
+     .value = "CLASS",
+     .help = "Decode values as this deserializer of Kafka's does, such as "
+             "org.apache.kafka.common.serialization.LongDeserializer. By default values are "
+             "printed as bytes."},
+    {.name = "enable-systest-events",
+     .help = "Print shutdown_complete before exiting, as Kafka's system tests expect."},
+};
+
+constexpr Flag console_old_flags[] = {
     {.name = "property", .value = "KEY=VALUE", .replaced_by = "formatter-property"},
     {.name = "consumer-property", .value = "KEY=VALUE", .replaced_by = "command-property"},
 };
 
 } // namespace
 
-std::vector<Flag> with_console_flags(std::vector<Flag> flags) {
-  flags.insert(flags.end(), std::begin(console_flags), std::end(console_flags));
-  return with_client_flags(std::move(flags));
+FlagGroup record_output_group() {
+  return {"Output", console_output_flags};
 }
 
-Status merge_group(const Arguments& arguments, Properties& properties) {
+FlagGroup formatter_group() {
+  return {"Kafka's formatters", console_formatter_flags};
+}
+
+FlagGroup old_console_spellings_group() {
+  return old_spellings_group(console_old_flags);
+}
+
+Result<bool> merge_group(const Arguments& arguments, Properties& properties) {
   std::set<std::string> groups;
   if (const auto group = arguments.value("group")) {
     groups.insert(*group);
@@ -63,10 +96,36 @@ Status merge_group(const Arguments& arguments, Properties& properties) {
   if (!groups.empty()) {
     properties["group.id"] = *groups.begin();
   }
-  return {};
+  return !groups.empty();
 }
 
-Result<Formatter> formatter_from(const Arguments& arguments) {
+void add_default_settings(const Arguments& arguments, Properties tool_defaults,
+                          Properties& properties) {
+  properties.insert(arguments.default_settings.begin(), arguments.default_settings.end());
+  properties.merge(tool_defaults);
+}
+
+Result<pipeline::ReadLimits> limits_from(const Arguments& arguments) {
+  BECK_ASSIGN(const auto max_records, arguments.number<int64_t>("max-messages", -1));
+  BECK_ASSIGN(const auto timeout_ms, arguments.number<int64_t>("timeout-ms"));
+  return pipeline::ReadLimits{.max_records = max_records >= 0 ? *max_records : INT64_MAX,
+                              .idle_timeout_ms = timeout_ms >= 0 ? timeout_ms : std::nullopt};
+}
+
+void print_summary(const Arguments& arguments, const pipeline::ReadSummary& summary,
+                   bool says_total, Output& output) {
+  if (summary.is_output_lost) {
+    return;
+  }
+  if (says_total) {
+    std::fputs(fmt::format("Processed a total of {} messages\n", summary.records).c_str(), stderr);
+  }
+  if (arguments.has("enable-systest-events")) {
+    output.write("shutdown_complete\n");
+  }
+}
+
+Result<pipeline::Formatter> formatter_from(const Arguments& arguments) {
   for (const std::string_view flag : {"json", "format", "exec"}) {
     BECK_TRY(arguments.excludes(flag, {"json", "format", "formatter", "formatter-property",
                                        "formatter-config", "key-separator", "key-deserializer",
@@ -74,24 +133,25 @@ Result<Formatter> formatter_from(const Arguments& arguments) {
   }
   const bool is_terminal = Output::is_terminal();
   if (arguments.has("json")) {
-    return make_json_formatter(is_terminal);
+    return pipeline::make_json_formatter(is_terminal);
   }
   if (const auto format = arguments.value("format")) {
-    return make_template_formatter(*format, is_terminal);
+    return pipeline::make_template_formatter(*format, is_terminal);
   }
   Properties from_flags;
   if (const auto separator = arguments.value("key-separator")) {
-    from_flags = {{"print.key", "true"}, {"key.separator", unescape(*separator)}};
+    from_flags = {{"print.key", "true"}, {"key.separator", pipeline::unescape(*separator)}};
   }
   for (const std::string part : {"key", "value"}) {
     if (const auto name = arguments.value(part + "-deserializer"); name && !name->empty()) {
       from_flags[part + ".deserializer"] = *name;
     }
   }
-  BECK_ASSIGN(auto properties, PluginProperties::load(arguments, "formatter-config",
+  BECK_ASSIGN(auto properties, plugin_properties_from(arguments, "formatter-config",
                                                       std::move(from_flags), "formatter-property"));
-  BECK_ASSIGN(Formatter formatter, make_kafka_formatter(arguments.value("formatter").value_or(""),
-                                                        properties, is_terminal));
+  BECK_ASSIGN(pipeline::Formatter formatter,
+              pipeline::make_kafka_formatter(arguments.value("formatter").value_or(""), properties,
+                                             is_terminal));
   properties.warn_of_unread("formatter");
   return formatter;
 }

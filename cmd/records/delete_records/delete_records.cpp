@@ -19,84 +19,89 @@ namespace {
 using client::ListedOffsets;
 using client::Offsets;
 
-constexpr Flag flags[] = {
-    {.name = "offset-json-file",
-     .value = "FILE",
-     .help =
-         R"(Where each partition is to start: {"partitions": [{"topic": "orders", "partition": 0, "offset": 17}]}. The offset -1 deletes all.)"},
+constexpr Flag deletion_flags[] = {
+    {.name = "before-offset",
+     .value = "N",
+     .help = "Delete the topic's records before offset N. An N of -1 deletes all records."},
+    {.name = "before-time",
+     .value = "TIME",
+     .help = "Delete the topic's records before the first one whose timestamp is TIME or later. "
+             "TIME is epoch milliseconds, ISO 8601, or an age such as 7d."},
     {.name = "partitions",
      .letter = 'p',
      .value = "N,...",
-     .help = "Only these partitions of the topic."},
-    {.name = "before-offset",
-     .value = "N",
-     .help = "Delete the topic's records before this offset, or all for -1."},
-    {.name = "before-time",
-     .value = "TIME",
-     .help = "Delete the topic's records before the first that is this late: epoch milliseconds, "
-             "ISO 8601, or an age such as 7d."},
+     .help = "Delete only from the partitions with these numbers. The default is all partitions of "
+             "the topic."},
+    {.name = "offset-json-file",
+     .value = "FILE",
+     .help =
+         "Read each partition's new start offset from a JSON file: {\"partitions\": [{\"topic\": "
+         "\"orders\", \"partition\": 0, \"offset\": 17}]}. The offset -1 deletes all records."},
     {.name = "data-dir",
      .value = "DIR",
-     .help = "Delete from this directory of a stopped broker. Repeat it for the broker's other "
-             "directories.",
+     .help = "Delete from this data directory of a stopped broker, instead of asking a running "
+             "broker. Give each of the broker's directories.",
      .repeats = true},
+};
+
+constexpr Flag confirmation_flags[] = {
     dry_run_flag,
     yes_flag,
     json_flag,
 };
 
 /// What the operand and its flags ask for.
-struct Wish {
+struct DeletionTarget {
   std::string topic;
   std::vector<int32_t> partitions;
   Offset offset;
   std::optional<int64_t> time_ms;
 };
 
-Result<Wish> read_wish(const Arguments& arguments) {
-  Wish wish{arguments.operands().front()};
+Result<DeletionTarget> read_target(const Arguments& arguments) {
+  DeletionTarget target{arguments.operands().front()};
   const auto partitions = client::parse_partition_list(arguments.value("partitions").value_or(""));
   if (!partitions || (partitions->empty() && arguments.has("partitions"))) {
     return usage_error("--partitions takes numbers such as 0,2, not '{}'",
                        *arguments.value("partitions"));
   }
-  wish.partitions = *partitions;
+  target.partitions = *partitions;
   BECK_ASSIGN(const auto offset, arguments.number<int64_t>("before-offset", -1));
-  wish.offset = Offset(offset.value_or(-1));
+  target.offset = Offset(offset.value_or(-1));
   if (const auto text = arguments.value("before-time")) {
-    wish.time_ms = parse_time_flag("before-time", *text, wall_clock_ms());
-    if (!wish.time_ms || *wish.time_ms < 0) {
+    target.time_ms = parse_time_flag("before-time", *text, wall_clock_ms());
+    if (!target.time_ms || *target.time_ms < 0) {
       return usage_error(
           "--before-time takes epoch milliseconds, an ISO 8601 time or an age such as 7d, not '{}'",
           *text);
     }
   }
-  return wish;
+  return target;
 }
 
-Result<Offsets> resolve(const Wish& wish, client::Admin& admin) {
+Result<Offsets> resolve(const DeletionTarget& target, client::Admin& admin) {
   BECK_ASSIGN(const client::Topics topics, client::list_topics(admin));
-  if (!topics.contains(wish.topic)) {
-    return client::why_unlisted(admin, wish.topic, topics);
+  if (!topics.contains(target.topic)) {
+    return client::why_unlisted(admin, target.topic, topics);
   }
   client::Partitions partitions;
-  for (const int32_t index : wish.partitions) {
-    partitions.insert({wish.topic, index});
+  for (const int32_t index : target.partitions) {
+    partitions.insert({target.topic, index});
   }
-  for (size_t index = 0; wish.partitions.empty() && index < topics.at(wish.topic).partitions.size();
-       ++index) {
-    partitions.insert({wish.topic, static_cast<int32_t>(index)});
+  for (size_t index = 0;
+       target.partitions.empty() && index < topics.at(target.topic).partitions.size(); ++index) {
+    partitions.insert({target.topic, static_cast<int32_t>(index)});
   }
   Offsets offsets;
-  if (!wish.time_ms) {
+  if (!target.time_ms) {
     for (const TopicPartition& name : partitions) {
-      offsets[name] = wish.offset;
+      offsets[name] = target.offset;
     }
     return offsets;
   }
   // The ends are taken first, so that a record that arrives meanwhile is not deleted.
   BECK_ASSIGN(offsets, client::list_all_offsets(admin, partitions, protocol::offset_query::latest));
-  BECK_ASSIGN(const Offsets at_time, client::list_all_offsets(admin, partitions, *wish.time_ms));
+  BECK_ASSIGN(const Offsets at_time, client::list_all_offsets(admin, partitions, *target.time_ms));
   for (const auto& [name, offset] : at_time) {
     offsets[name] = offset.is_set() ? offset : offsets[name];
   }
@@ -145,11 +150,12 @@ void print(const TopicPartition& name, const ListedOffsets& outcome, bool as_jso
 
 Status delete_records(const Arguments& arguments, Output& output) {
   const auto path = arguments.value("offset-json-file");
-  BECK_ASSIGN(const Wish wish, path ? Result<Wish>(Wish()) : read_wish(arguments));
+  BECK_ASSIGN(const DeletionTarget target,
+              path ? Result<DeletionTarget>(DeletionTarget()) : read_target(arguments));
   BECK_ASSIGN(Offsets before, path ? read_offsets_file(*path) : Result<Offsets>(Offsets()));
   BECK_ASSIGN(const auto admin, connect_admin(arguments));
   if (!path) {
-    BECK_ASSIGN(before, resolve(wish, *admin));
+    BECK_ASSIGN(before, resolve(target, *admin));
   }
   BECK_ASSIGN(const auto destruction, Destruction::begin(*admin, arguments, output));
   const RecordLosses plan = find_record_losses(*admin, before);
@@ -204,7 +210,16 @@ Subcommand delete_records_subcommand() {
           .summary = "Delete the oldest records of partitions, through a broker or from its files.",
           .usage = {"TOPIC [-p N,...] (--before-offset N | --before-time TIME)",
                     "--offset-json-file FILE [--data-dir DIR]"},
-          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
+          .examples =
+              {{"Delete the records that are more than a week old.",
+                "beck delete-records orders --before-time 7d"},
+               {"Free space on a stopped broker.",
+                "beck delete-records orders -p 2 --before-offset 1000 --data-dir /var/lib/kafka"},
+               {"Delete up to the offsets in a file, as Kafka's script does.",
+                "beck delete-records --offset-json-file offsets.json"}},
+          .flag_groups = {{"What to delete", deletion_flags},
+                          {"Confirmation and output", confirmation_flags},
+                          connection_group()},
           .max_operands = 1,
           .run = run};
 }

@@ -2,16 +2,16 @@
 #include "base/nearest_match.h"
 #include "cmd/cli/arguments.h"
 #include "cmd/cli/help.h"
+#include "cmd/cli/kcat_flags.h"
 #include "cmd/cli/name_defaults.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/time_zones.h"
-#include "cmd/shell/complete.h"
-#include "cmd/shell/manual.h"
 #include "cmd/subcommands.h"
 
 #include <algorithm>
 #include <csignal>
 #include <fcntl.h>
+#include <unistd.h>
 
 namespace beck::cmd {
 namespace {
@@ -20,37 +20,47 @@ namespace {
 struct Entry {
   std::string_view name;
   Subcommand (*describe)();
+  /// The group in which `beck --help` lists it.
+  std::string_view heading;
+  /// Whether `beck --help` shows its summary. One screen has no room for them all.
+  bool is_common = false;
 };
+
+constexpr std::string_view brokers_heading = "Run a broker";
+constexpr std::string_view records_heading = "Write and read records";
+constexpr std::string_view topics_heading = "Manage topics, groups and access";
+constexpr std::string_view cluster_heading = "Manage a cluster";
+constexpr std::string_view files_heading = "Work on a broker's files";
 
 /// In the order of `beck --help`.
 constexpr Entry entries[] = {
-    {"serve", serve_subcommand},
-    {"ping", ping_subcommand},
-    {"topics", topics_subcommand},
-    {"produce", produce_subcommand},
-    {"consume", consume_subcommand},
-    {"share-consume", share_consume_subcommand},
-    {"get-offsets", get_offsets_subcommand},
-    {"dump-log", dump_log_subcommand},
-    {"consumer-groups", consumer_groups_subcommand},
-    {"share-groups", share_groups_subcommand},
-    {"streams-groups", streams_groups_subcommand},
-    {"groups", groups_subcommand},
-    {"transactions", transactions_subcommand},
-    {"configs", configs_subcommand},
-    {"acls", acls_subcommand},
-    {"delete-records", delete_records_subcommand},
-    {"log-dirs", log_dirs_subcommand},
-    {"storage", storage_subcommand},
-    {"cluster", cluster_subcommand},
-    {"features", features_subcommand},
-    {"metadata-quorum", metadata_quorum_subcommand},
-    {"leader-election", leader_election_subcommand},
-    {"reassign-partitions", reassign_partitions_subcommand},
-    {"broker-api-versions", broker_api_versions_subcommand},
-    {"verify", verify_subcommand},
-    {"repair", repair_subcommand},
-    {"disk-usage", disk_usage_subcommand},
+    {"serve", serve_subcommand, brokers_heading, true},
+    {"ping", ping_subcommand, brokers_heading, true},
+    {"produce", produce_subcommand, records_heading, true},
+    {"consume", consume_subcommand, records_heading, true},
+    {"share-consume", share_consume_subcommand, records_heading},
+    {"get-offsets", get_offsets_subcommand, records_heading},
+    {"delete-records", delete_records_subcommand, records_heading},
+    {"topics", topics_subcommand, topics_heading, true},
+    {"configs", configs_subcommand, topics_heading, true},
+    {"consumer-groups", consumer_groups_subcommand, topics_heading, true},
+    {"share-groups", share_groups_subcommand, topics_heading},
+    {"streams-groups", streams_groups_subcommand, topics_heading},
+    {"groups", groups_subcommand, topics_heading},
+    {"transactions", transactions_subcommand, topics_heading},
+    {"acls", acls_subcommand, topics_heading},
+    {"cluster", cluster_subcommand, cluster_heading},
+    {"features", features_subcommand, cluster_heading},
+    {"metadata-quorum", metadata_quorum_subcommand, cluster_heading},
+    {"leader-election", leader_election_subcommand, cluster_heading},
+    {"reassign-partitions", reassign_partitions_subcommand, cluster_heading},
+    {"log-dirs", log_dirs_subcommand, cluster_heading},
+    {"broker-api-versions", broker_api_versions_subcommand, cluster_heading},
+    {"verify", verify_subcommand, files_heading, true},
+    {"repair", repair_subcommand, files_heading},
+    {"dump-log", dump_log_subcommand, files_heading},
+    {"disk-usage", disk_usage_subcommand, files_heading},
+    {"storage", storage_subcommand, files_heading},
 };
 
 std::vector<Subcommand> all_subcommands() {
@@ -60,6 +70,27 @@ std::vector<Subcommand> all_subcommands() {
     BECK_INVARIANT(subcommands.back().name == entry.name);
   }
   return subcommands;
+}
+
+std::string overview_for(int descriptor) {
+  std::vector<OverviewEntry> listed;
+  for (const Entry& entry : entries) {
+    listed.push_back({entry.heading, entry.name, entry.is_common ? entry.describe().summary : ""});
+  }
+  return overview(listed, help_width(descriptor));
+}
+
+Error unknown_subcommand(const std::vector<std::string>& words) {
+  const std::string& name = words[0];
+  if (const std::string advice = advice_on_kcat_mode(words);
+      name.starts_with('-') && !advice.empty()) {
+    return usage_error("'{}' is not a subcommand; {}", name, advice);
+  }
+  std::vector<std::string_view> names;
+  std::ranges::transform(entries, std::back_inserter(names), &Entry::name);
+  const std::string hint = suggestion(name, names);
+  return usage_error("'{}' is not a subcommand{}", name,
+                     hint.empty() ? "; see 'beck --help'" : hint);
 }
 
 void print_version(Output& output) {
@@ -79,7 +110,7 @@ Status run(const Subcommand& subcommand, const std::vector<std::string>& words, 
   BECK_ASSIGN(Arguments arguments, Arguments::parse(subcommand, words));
   apply_name_defaults(subcommand, is_script, arguments);
   if (arguments.has("help")) {
-    output.write(help_for(subcommand));
+    output.write(help_for(subcommand, help_width(STDOUT_FILENO)));
     return {};
   }
   if (arguments.has("version")) {
@@ -101,7 +132,7 @@ Status dispatch(std::string_view program, std::vector<std::string> words, Output
   }
 
   if (words.empty()) {
-    std::fputs(overview(all_subcommands()).c_str(), stderr);
+    std::fputs(overview_for(STDERR_FILENO).c_str(), stderr);
     return silent_exit(exit_usage);
   }
   if (words.size() == 2 && words[0] == "help") {
@@ -109,7 +140,7 @@ Status dispatch(std::string_view program, std::vector<std::string> words, Output
   }
   const std::string& name = words[0];
   if (name == "help" || name == "--help" || name == "-h") {
-    output.write(overview(all_subcommands()));
+    output.write(overview_for(STDOUT_FILENO));
     return {};
   }
   if (name == "--version") {
@@ -129,11 +160,7 @@ Status dispatch(std::string_view program, std::vector<std::string> words, Output
   }
   const auto* found = std::ranges::find(entries, name, &Entry::name);
   if (found == std::end(entries)) {
-    std::vector<std::string_view> names;
-    std::ranges::transform(entries, std::back_inserter(names), &Entry::name);
-    const std::string hint = suggestion(name, names);
-    return usage_error("'{}' is not a subcommand{}", name,
-                       hint.empty() ? "; see 'beck --help'" : hint);
+    return unknown_subcommand(words);
   }
   return run(found->describe(), {words.begin() + 1, words.end()}, output);
 }

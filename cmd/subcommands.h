@@ -41,4 +41,22 @@ Subcommand verify_subcommand();
 Subcommand repair_subcommand();
 Subcommand disk_usage_subcommand();
 
+// The hidden subcommands, which cmd/shell defines.
+
+/// `beck __complete INDEX PROGRAM WORD...`, which the scripts in completions/ ask. The words have
+/// lost their quotes, and the one at INDEX, where PROGRAM is 0, ends at the cursor.
+///
+/// The first line of the answer is "files", "directories" or "commands" if the shell is to complete
+/// one of those. Otherwise it is "words", and each further line is a whole word that starts with
+/// the one at the cursor, a tab, and a description. It silences standard error, and ends the
+/// process without an answer if that takes too long.
+Status complete(std::span<const Subcommand> subcommands, std::span<const std::string> words,
+                Output& output);
+
+/// `beck __manual` lists the man pages, such as "beck-serve.1". `beck __manual PAGE` prints one in
+/// roff, around the prose on standard input, whose line "@REFERENCE@" stands for the subcommands,
+/// flags or settings. Without that line they come last. A subcommand's examples follow the prose.
+Status print_manual(std::span<const Subcommand> subcommands, std::span<const std::string> words,
+                    Output& output);
+
 } // namespace beck::cmd

@@ -9,24 +9,7 @@
 namespace beck::cmd {
 namespace {
 
-constexpr Flag client_flags[] = {
-    {.name = "bootstrap-server",
-     .letter = 'b',
-     .value = "HOST:PORT",
-     .help = "The broker to connect to first, or several separated by commas. The default is "
-             "bootstrap.servers in the client settings or $BECK_BOOTSTRAP_SERVER, then "
-             "localhost:9092."},
-    {.name = "command-config",
-     .value = "FILE",
-     .help = "Read client settings, such as those for TLS (SSL) and SASL, from this .properties "
-             "file. The default is $BECK_CLIENT_CONFIG."},
-    {.name = "command-property",
-     .letter = 'X',
-     .value = "KEY=VALUE",
-     .help = "Set one client setting, by its Java or librdkafka name. It overrides the same "
-             "setting in the --command-config file.",
-     .repeats = true},
-};
+constexpr Flag client_flags[] = {bootstrap_server_flag, command_config_flag, command_property_flag};
 
 /// An empty one counts as unset.
 std::optional<std::string> variable_named(const char* name) {
@@ -59,12 +42,11 @@ Result<Properties> settings_in_file(const std::string& path) {
 } // namespace
 
 FlagGroup connection_group() {
-  return {"Connection", client_flags};
+  return connection_group(client_flags);
 }
 
-std::vector<Flag> with_client_flags(std::vector<Flag> flags) {
-  flags.insert(flags.end(), std::begin(client_flags), std::end(client_flags));
-  return flags;
+FlagGroup connection_group(std::span<const Flag> flags) {
+  return {"Connection", flags};
 }
 
 std::optional<std::string> default_client_file() {

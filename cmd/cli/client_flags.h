@@ -6,11 +6,30 @@
 
 namespace beck::cmd {
 
-/// --bootstrap-server (-b), --command-config and --command-property (-X).
-FlagGroup connection_group();
+constexpr Flag bootstrap_server_flag = {
+    .name = "bootstrap-server",
+    .letter = 'b',
+    .value = "HOST:PORT",
+    .help = "The broker to connect to first, or several separated by commas. The default is "
+            "bootstrap.servers in the client settings or $BECK_BOOTSTRAP_SERVER, then "
+            "localhost:9092."};
+constexpr Flag command_config_flag = {
+    .name = "command-config",
+    .value = "FILE",
+    .help = "Read client settings, such as those for TLS (SSL) and SASL, from this .properties "
+            "file. The default is $BECK_CLIENT_CONFIG."};
+constexpr Flag command_property_flag = {
+    .name = "command-property",
+    .letter = 'X',
+    .value = "KEY=VALUE",
+    .help = "Set one client setting, by its Java or librdkafka name. It overrides the same "
+            "setting in the --command-config file.",
+    .repeats = true};
 
-/// --bootstrap-server (-b), --command-config and --command-property (-X), after `flags`.
-std::vector<Flag> with_client_flags(std::vector<Flag> flags);
+/// --bootstrap-server, --command-config and --command-property.
+FlagGroup connection_group();
+/// A subcommand's own flags under the heading of connection_group().
+FlagGroup connection_group(std::span<const Flag> flags);
 
 /// What $BECK_CLIENT_CONFIG names.
 std::optional<std::string> default_client_file();

@@ -9,8 +9,8 @@ namespace beck::cmd {
 constexpr Flag data_dir_flag = {
     .name = "data-dir",
     .value = "DIR",
-    .help = "Read this data directory instead of asking a broker. Repeat it for a broker's other "
-            "directories, and for other brokers'.",
+    .help = "Read the files in this data directory (log.dirs) instead of asking a broker. Give "
+            "each of a broker's directories, and those of other brokers to see their data too.",
     .repeats = true};
 
 struct OfflineUse {

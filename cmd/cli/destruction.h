@@ -8,7 +8,7 @@
 namespace beck::cmd {
 
 constexpr Flag dry_run_flag = {.name = "dry-run",
-                               .help = "Only say what would be removed, and change nothing."};
+                               .help = "Print what would be deleted or lost, and change nothing."};
 
 /// One thing that a command destroys, as words that follow "would" or stand alone.
 struct Loss {

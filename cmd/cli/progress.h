@@ -5,8 +5,9 @@
 
 namespace beck::cmd {
 
-constexpr Flag no_progress_flag = {.name = "no-progress",
-                                   .help = "Show no progress on a terminal."};
+constexpr Flag no_progress_flag = {
+    .name = "no-progress",
+    .help = "Do not show the progress line, which otherwise appears on a terminal."};
 
 /// One line on standard error that tells how far a long job has come. It appears only on a
 /// terminal, and not for a job that is over in a second. It has no colour and no escape sequences.

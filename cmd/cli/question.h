@@ -4,7 +4,7 @@
 
 namespace beck::cmd {
 
-constexpr Flag yes_flag = {.name = "yes", .help = "Do not ask on a terminal before going ahead."};
+constexpr Flag yes_flag = {.name = "yes", .help = "Do not ask for confirmation on a terminal."};
 
 /// Whether a person can be asked: standard error and `input` are terminals, and this process is not
 /// in the background there.

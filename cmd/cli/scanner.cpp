@@ -2,6 +2,7 @@
 
 #include "base/nearest_match.h"
 #include "cmd/cli/exit_status.h"
+#include "cmd/cli/kcat_flags.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -9,8 +10,10 @@
 namespace beck::cmd {
 namespace {
 
-constexpr Flag help_flag = {.name = "help", .letter = 'h', .help = "Print this help."};
-constexpr Flag version_flag = {.name = "version", .help = "Print beck's version."};
+constexpr Flag general_flags[] = {
+    {.name = "help", .letter = 'h', .help = "Print this help."},
+    {.name = "version", .help = "Print beck's version."},
+};
 
 /// These parse with argparse4j, which takes abbreviations. The others have turned JOpt Simple's
 /// off.
@@ -44,24 +47,34 @@ std::vector<std::string_view> expansions(const Subcommand& subcommand, std::stri
   return names;
 }
 
-Error unknown_flag(const Subcommand& subcommand, std::string_view word) {
+/// `kcat_advice` is empty unless the word may be a flag of kcat's.
+Error unknown_flag(const Subcommand& subcommand, std::string_view word,
+                   std::string kcat_advice = "") {
   word = word.substr(0, word.find('='));
   std::vector<std::string_view> names;
   std::ranges::transform(all_flags(subcommand), std::back_inserter(names), &Flag::name);
-  const std::string hint = suggestion(word.substr(word.starts_with("--") ? 2 : 1), names, "--");
+  std::string hint = suggestion(word.substr(word.starts_with("--") ? 2 : 1), names, "--");
+  // `-topc` is a misspelt name with one dash, not kcat's -t with the value "opc".
+  constexpr size_t max_joined_letters = 3;
+  if (!kcat_advice.empty() && (hint.empty() || word.size() <= max_joined_letters)) {
+    hint = "; " + std::move(kcat_advice);
+  }
   return usage_error("unknown flag '{}'{}", word,
                      hint.empty() ? fmt::format("; see 'beck {} --help'", subcommand.name) : hint);
 }
 
-Result<FlagWord> read_letters(const Subcommand& subcommand, std::string_view word) {
+Result<FlagWord> read_letters(const Subcommand& subcommand, std::string_view word,
+                              std::string_view next_word) {
   FlagWord read;
   for (size_t i = 1; i < word.size(); ++i) {
     const Flag* flag = find_letter(subcommand, word[i]);
+    const std::string_view rest = word.substr(i + 1);
     if (flag == nullptr) {
-      return unknown_flag(subcommand, word);
+      return unknown_flag(
+          subcommand, word,
+          advice_on_kcat_flag(subcommand.name, word[i], rest.empty() ? next_word : rest));
     }
     read.flags.push_back(flag);
-    const std::string_view rest = word.substr(i + 1);
     if (rest.starts_with('=') && flag->name != keeps_equals_sign) {
       read.value = rest.substr(1);
       break;
@@ -98,13 +111,14 @@ Result<std::string> value_of(const Flag& flag, std::optional<std::string_view> j
 
 } // namespace
 
-Result<FlagWord> read_flag_word(const Subcommand& subcommand, std::string_view word) {
+Result<FlagWord> read_flag_word(const Subcommand& subcommand, std::string_view word,
+                                std::string_view next_word) {
   const size_t dashes = word.starts_with("--") ? 2 : 1;
   const size_t equals = word.find('=');
   const std::string_view name = word.substr(0, equals).substr(dashes);
   const Flag* flag = find_flag(subcommand, name);
   if (flag == nullptr && dashes == 1) {
-    return read_letters(subcommand, word);
+    return read_letters(subcommand, word, next_word);
   }
   if (flag == nullptr) {
     const std::vector<std::string_view> names = expansions(subcommand, name, false);
@@ -144,7 +158,8 @@ Result<ScannedWords> scan_words(const Subcommand& subcommand,
       scanned.operands.push_back(word);
       continue;
     }
-    BECK_ASSIGN(const FlagWord read, read_flag_word(subcommand, word));
+    BECK_ASSIGN(const FlagWord read,
+                read_flag_word(subcommand, word, rest.empty() ? std::string_view() : rest.front()));
     for (const Flag* flag : std::span(read.flags).first(read.flags.size() - 1)) {
       scanned.flags.emplace_back(flag, "");
     }
@@ -154,17 +169,28 @@ Result<ScannedWords> scan_words(const Subcommand& subcommand,
   return scanned;
 }
 
+std::vector<FlagGroup> listed_groups(const Subcommand& subcommand) {
+  std::vector<FlagGroup> groups;
+  for (const bool is_for_compatibility : {false, true}) {
+    for (const FlagGroup& group : subcommand.flag_groups) {
+      if (group.is_for_compatibility == is_for_compatibility) {
+        groups.push_back(group);
+      }
+    }
+    if (!is_for_compatibility) {
+      groups.push_back({"Help", general_flags});
+    }
+  }
+  return groups;
+}
+
 std::vector<const Flag*> all_flags(const Subcommand& subcommand) {
   std::vector<const Flag*> flags;
-  for (const FlagGroup& group : subcommand.flag_groups) {
+  for (const FlagGroup& group : listed_groups(subcommand)) {
     for (const Flag& flag : group.flags) {
       flags.push_back(&flag);
     }
   }
-  for (const Flag& flag : subcommand.flags) {
-    flags.push_back(&flag);
-  }
-  flags.insert(flags.end(), {&help_flag, &version_flag});
   return flags;
 }
 

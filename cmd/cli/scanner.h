@@ -23,7 +23,9 @@ struct FlagWord {
 
 /// Takes what Kafka's two parsers take: `--flag`, `-flag` and `-f`, each with `=value` too,
 /// `-fvalue`, and where the script does, an abbreviation. The errors are usage errors.
-Result<FlagWord> read_flag_word(const Subcommand& subcommand, std::string_view word);
+/// `next_word` only makes the advice on a flag of kcat's more exact.
+Result<FlagWord> read_flag_word(const Subcommand& subcommand, std::string_view word,
+                                std::string_view next_word = "");
 
 /// The action that a word names, or abbreviates where the script allows that. Otherwise null.
 const Flag* find_action(const Subcommand& subcommand, std::string_view word);
@@ -32,7 +34,11 @@ const Flag* find_action(const Subcommand& subcommand, std::string_view word);
 Result<ScannedWords> scan_words(const Subcommand& subcommand,
                                 const std::vector<std::string>& words);
 
-/// The subcommand's own flags, then --help and --version.
+/// In the order of help: the subcommand's groups, --help and --version, and last the groups that
+/// are for compatibility.
+std::vector<FlagGroup> listed_groups(const Subcommand& subcommand);
+
+/// The flags of listed_groups().
 std::vector<const Flag*> all_flags(const Subcommand& subcommand);
 
 /// Null if it has none of that name.

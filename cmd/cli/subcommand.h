@@ -32,9 +32,12 @@ struct Flag {
   bool is_action = false;
   /// Makes this a deprecated spelling of the named flag, which the subcommand sees in its place.
   std::string_view replaced_by;
+  /// The values that completion offers, separated by commas.
+  std::string_view choices;
 };
 
-/// Flags that help and the man page list together, in this order.
+/// Flags that help and the man page list together, in this order. Neighbouring groups with one
+/// heading are listed as one.
 struct FlagGroup {
   std::string_view heading;
   /// A constant table.
@@ -71,8 +74,6 @@ struct Subcommand {
   std::vector<Example> examples;
   /// Every subcommand has --help and --version besides.
   std::vector<FlagGroup> flag_groups;
-  /// Flags that are not yet in a group.
-  std::vector<Flag> flags;
   /// How many words that are neither flags nor an action it takes.
   size_t max_operands = 0;
   /// Whether the words after `--` are a command to run. Otherwise they are operands.
@@ -85,5 +86,12 @@ constexpr size_t any_number = SIZE_MAX;
 
 constexpr Flag json_flag = {.name = "json",
                             .help = "Print JSON Lines, one object on each line, instead of text."};
+
+inline constexpr Flag only_json_flag[] = {json_flag};
+
+/// For a subcommand whose only flag about output is --json.
+constexpr FlagGroup json_output_group() {
+  return {"Output", only_json_flag};
+}
 
 } // namespace beck::cmd

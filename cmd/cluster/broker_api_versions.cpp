@@ -92,7 +92,9 @@ Subcommand broker_api_versions_subcommand() {
           .script = "kafka-broker-api-versions",
           .summary = "Print the APIs and versions that each broker serves.",
           .usage = {"[--json]"},
-          .flags = with_client_flags({json_flag}),
+          .examples = {{"See which versions of Fetch each broker serves.",
+                        "beck broker-api-versions | grep -e id: -e Fetch"}},
+          .flag_groups = {json_output_group(), connection_group()},
           .run = run_broker_api_versions};
 }
 

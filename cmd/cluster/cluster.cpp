@@ -9,20 +9,49 @@ namespace {
 
 using Node = protocol::DescribeClusterResponse::Broker;
 
-constexpr Flag cluster_flags[] = {
-    {.name = "cluster-id", .help = "Print the cluster's id.", .is_action = true},
+constexpr Flag cluster_actions[] = {
+    {.name = "cluster-id", .help = "Print the cluster id.", .is_action = true},
     {.name = "list-endpoints",
-     .help = "Print the brokers or, with --bootstrap-controller, the controllers.",
+     .help =
+         "Print the brokers and their addresses or, with --bootstrap-controller, the controllers.",
      .is_action = true},
-    {.name = "unregister", .help = "Forget a broker that is gone for good.", .is_action = true},
-    {.name = "id", .letter = 'i', .value = "BROKER", .help = "The broker to unregister."},
-    {.name = "skip-checks",
-     .help = "Leave it to the controller to refuse a broker that is live or holds a partition's "
-             "only replica. Apache's controllers do not. The default of kafka-cluster.sh."},
-    {.name = "include-fenced-brokers", .help = "Also list brokers that are registered but down."},
-    bootstrap_controller_flag,
-    {.name = "config", .value = "FILE", .replaced_by = "command-config"},
+    {.name = "unregister",
+     .help = "Remove the registration of a broker that is gone for good.",
+     .is_action = true},
+};
+
+constexpr Flag endpoint_flags[] = {
+    {.name = "include-fenced-brokers",
+     .help = "With list-endpoints, also list fenced brokers, which are registered but down."},
     json_flag,
+};
+
+constexpr Flag unregistration_flags[] = {
+    {.name = "id",
+     .letter = 'i',
+     .value = "BROKER",
+     .help = "The node.id of the broker to unregister."},
+    {.name = "skip-checks",
+     .help = "Unregister without first checking that the broker is down and holds no partition's "
+             "only replica. Apache Kafka's controllers do not check either. This is the default of "
+             "kafka-cluster.sh."},
+};
+
+/// Of Kafka's scripts, only this one has -c for --command-config.
+constexpr Flag lettered_command_config_flag = {.name = command_config_flag.name,
+                                               .letter = 'c',
+                                               .value = command_config_flag.value,
+                                               .help = command_config_flag.help};
+
+constexpr Flag cluster_connection_flags[] = {
+    bootstrap_server_flag,
+    lettered_command_config_flag,
+    command_property_flag,
+    bootstrap_controller_flag,
+};
+
+constexpr Flag old_cluster_flags[] = {
+    {.name = "config", .value = "FILE", .replaced_by = "command-config"},
 };
 
 void print_endpoints(const std::vector<Node>& nodes, std::string_view type, Output& output) {
@@ -103,15 +132,21 @@ Status run_cluster(const Arguments& arguments, Output& output) {
 } // namespace
 
 Subcommand cluster_subcommand() {
-  std::vector<Flag> all = with_client_flags({std::begin(cluster_flags), std::end(cluster_flags)});
-  std::ranges::find(all, "command-config", &Flag::name)->letter = 'c';
-  return {.name = "cluster",
-          .script = "kafka-cluster",
-          .summary = "Print a cluster's id and nodes, and unregister a broker.",
-          .usage = {"cluster-id", "list-endpoints [--include-fenced-brokers]",
-                    "unregister --id BROKER"},
-          .flags = std::move(all),
-          .run = run_cluster};
+  return {
+      .name = "cluster",
+      .script = "kafka-cluster",
+      .summary = "Print a cluster's id and brokers, and unregister a broker.",
+      .usage = {"cluster-id", "list-endpoints [--include-fenced-brokers]",
+                "unregister --id BROKER"},
+      .examples = {{"List the brokers, including any that are down.",
+                    "beck cluster list-endpoints --include-fenced-brokers"},
+                   {"Remove a broker that will not come back.", "beck cluster unregister --id 4"}},
+      .flag_groups = {actions_group(cluster_actions),
+                      {"Output", endpoint_flags},
+                      {"Unregistering", unregistration_flags},
+                      connection_group(cluster_connection_flags),
+                      old_spellings_group(old_cluster_flags)},
+      .run = run_cluster};
 }
 
 } // namespace beck::cmd

@@ -10,27 +10,51 @@ namespace {
 using client::FeatureChange;
 using metadata::FeatureLevels;
 
-constexpr Flag features_flags[] = {
+constexpr Flag features_actions[] = {
     {.name = "describe",
-     .help = "Print the levels that a node supports, and the cluster's. This is the default.",
+     .help = "Print the feature levels that a node supports, and the cluster's finalized levels. "
+             "This is the default action.",
      .is_action = true},
-    {.name = "upgrade", .help = "Raise feature levels.", .is_action = true},
-    {.name = "downgrade", .help = "Lower feature levels.", .is_action = true},
-    {.name = "disable", .help = "Lower each --feature NAME to 0.", .is_action = true},
+    {.name = "upgrade",
+     .help = "Raise feature levels, to those of --release-version or --feature.",
+     .is_action = true},
+    {.name = "downgrade",
+     .help = "Lower feature levels, to those of --release-version or --feature.",
+     .is_action = true},
+    {.name = "disable",
+     .help = "Turn off each --feature NAME, by lowering its level to 0.",
+     .is_action = true},
     version_mapping_flag,
     feature_dependencies_flag,
-    {.name = "node-id", .value = "NODE", .help = "The node to describe. The default is any."},
+};
+
+constexpr Flag feature_change_flags[] = {
     {.name = "release-version",
      .value = "RELEASE",
-     .help = "Every feature's level as of this release, such as 4.0 or 4.0-IV1."},
-    {.name = "feature", .value = "NAME=LEVEL", .help = "One feature's level.", .repeats = true},
+     .help = "Use the level that every feature has in this Kafka release, such as 4.0 or 4.0-IV1."},
+    {.name = "feature",
+     .value = "NAME=LEVEL",
+     .help = "Use this level for one feature, such as share.version=1.",
+     .repeats = true},
+    {.name = "unsafe",
+     .help = "With downgrade or disable, ask for the change even if it loses metadata."},
+    {.name = "dry-run",
+     .help = "Ask the controller whether the change can be made, and change nothing."},
+};
+
+constexpr Flag feature_output_flags[] = {
+    {.name = "node-id",
+     .value = "NODE",
+     .help = "With describe, show the supported levels of the node with this node.id. The default "
+             "is any node."},
+    json_flag,
+};
+
+constexpr Flag old_features_flags[] = {
     {.name = "metadata",
      .value = "RELEASE",
-     .help = "The level of metadata.version alone. Deprecated."},
-    {.name = "unsafe", .help = "Ask for a downgrade even if it loses metadata."},
-    {.name = "dry-run", .help = "Only ask whether the change can be made."},
-    bootstrap_controller_flag,
-    json_flag,
+     .help = "Change only metadata.version, to the level of this Kafka release. Deprecated: use "
+             "--release-version or --feature."},
 };
 
 std::string level_text(std::string_view feature, int16_t level) {
@@ -167,10 +191,18 @@ Status run_features(const Arguments& arguments, Output& output) {
 Subcommand features_subcommand() {
   return {.name = "features",
           .script = "kafka-features",
-          .summary = "Describe and change a cluster's feature levels.",
+          .summary = "Describe and change a cluster's feature levels, such as metadata.version.",
           .usage = {"[describe]", "upgrade --release-version RELEASE [--dry-run]",
                     "downgrade --feature NAME=LEVEL"},
-          .flags = with_client_flags({std::begin(features_flags), std::end(features_flags)}),
+          .examples = {{"Show the cluster's feature levels.", "beck features"},
+                       {"Check whether the cluster can move to the levels of Kafka 4.3.",
+                        "beck features upgrade --release-version 4.3 --dry-run"}},
+          .flag_groups = {actions_group(features_actions),
+                          {"Changing levels", feature_change_flags},
+                          {"Output", feature_output_flags},
+                          connection_group(),
+                          connection_group(only_bootstrap_controller_flag),
+                          old_spellings_group(old_features_flags)},
           .run = run_features};
 }
 

@@ -11,21 +11,35 @@ namespace {
 
 using Partitions = std::optional<std::set<TopicPartition>>;
 
-constexpr Flag leader_election_flags[] = {
+constexpr Flag election_flags[] = {
     {.name = "election-type",
      .value = "preferred|unclean",
-     .help = "Give the lead to the first replica, if that is in sync; or give a partition that "
-             "has no leader any live replica, at the cost of the records which that lacks."},
-    {.name = "all-topic-partitions", .help = "Every partition that needs such an election."},
-    {.name = "topic", .value = "TOPIC", .help = "With --partition, one partition."},
-    {.name = "partition", .letter = 'p', .value = "N", .help = "That topic's partition."},
-    {.name = "path-to-json-file",
-     .value = "FILE",
-     .help = R"(Partitions, as {"partitions": [{"topic": "orders", "partition": 0}]}.)"},
-    {.name = "admin.config", .value = "FILE", .replaced_by = "command-config"},
+     .help = "The kind of election, which is required. preferred makes each partition's first "
+             "replica its leader, if that replica is in sync. unclean makes any live replica the "
+             "leader of a partition that has none, and loses the records which that replica lacks.",
+     .choices = "preferred,unclean"},
     dry_run_flag,
     yes_flag,
-    json_flag,
+};
+
+constexpr Flag election_partition_flags[] = {
+    {.name = "all-topic-partitions",
+     .help = "Hold the election in every partition that needs one."},
+    {.name = "topic",
+     .value = "TOPIC",
+     .help = "Hold the election in one partition of this topic. Needs --partition."},
+    {.name = "partition",
+     .letter = 'p',
+     .value = "N",
+     .help = "Hold the election in this partition of --topic."},
+    {.name = "path-to-json-file",
+     .value = "FILE",
+     .help = "Hold the election in the partitions that a JSON file lists: {\"partitions\": "
+             "[{\"topic\": \"orders\", \"partition\": 0}]}."},
+};
+
+constexpr Flag old_election_flags[] = {
+    {.name = "admin.config", .value = "FILE", .replaced_by = "command-config"},
 };
 
 /// Nothing stands for all.
@@ -144,14 +158,22 @@ Status run_leader_election(const Arguments& arguments, Output& output) {
 } // namespace
 
 Subcommand leader_election_subcommand() {
-  return {.name = "leader-election",
-          .script = "kafka-leader-election",
-          .summary = "Give partitions their preferred leaders, or any leader.",
-          .usage = {"--election-type preferred --all-topic-partitions",
-                    "--election-type unclean --topic TOPIC --partition N"},
-          .flags = with_client_flags(
-              {std::begin(leader_election_flags), std::end(leader_election_flags)}),
-          .run = run_leader_election};
+  return {
+      .name = "leader-election",
+      .script = "kafka-leader-election",
+      .summary = "Hold a preferred or an unclean leader election for partitions.",
+      .usage = {"--election-type preferred --all-topic-partitions",
+                "--election-type unclean --topic TOPIC --partition N"},
+      .examples = {{"Rebalance leadership after brokers have restarted.",
+                    "beck leader-election --election-type preferred --all-topic-partitions"},
+                   {"Bring an offline partition back, at the risk of losing records.",
+                    "beck leader-election --election-type unclean --topic orders --partition 2"}},
+      .flag_groups = {{"The election", election_flags},
+                      {"Which partitions", election_partition_flags},
+                      json_output_group(),
+                      connection_group(),
+                      old_spellings_group(old_election_flags)},
+      .run = run_leader_election};
 }
 
 } // namespace beck::cmd

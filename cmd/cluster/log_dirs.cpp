@@ -11,13 +11,20 @@ namespace {
 using Description = protocol::DescribeLogDirsResponse;
 using LogDir = Description::DescribeLogDirsResult;
 
-constexpr Flag log_dirs_flags[] = {
+constexpr Flag log_dirs_actions[] = {
     {.name = "describe",
-     .help = "Print each directory's replicas and their sizes. This is the default.",
+     .help = "Print the replicas in each log directory, and their sizes in bytes. This is the "
+             "default action.",
      .is_action = true},
-    {.name = "topic-list", .value = "TOPIC,...", .help = "Only the replicas of these topics."},
-    {.name = "broker-list", .value = "ID,...", .help = "Only these brokers."},
-    json_flag,
+};
+
+constexpr Flag replica_filter_flags[] = {
+    {.name = "topic-list",
+     .value = "TOPIC,...",
+     .help = "Show only the replicas of these topics. The default is all topics."},
+    {.name = "broker-list",
+     .value = "ID,...",
+     .help = "Show only the brokers with these ids. The default is all brokers."},
 };
 
 std::vector<std::string> list_in(const Arguments& arguments, std::string_view flag) {
@@ -167,9 +174,16 @@ Status run_log_dirs(const Arguments& arguments, Output& output) {
 Subcommand log_dirs_subcommand() {
   return {.name = "log-dirs",
           .script = "kafka-log-dirs",
-          .summary = "Print the replicas in running brokers' directories, and their sizes.",
+          .summary = "Print the replicas in running brokers' log directories, and their sizes.",
           .usage = {"[describe] [--broker-list ID,...]", "describe TOPIC..."},
-          .flags = with_client_flags({std::begin(log_dirs_flags), std::end(log_dirs_flags)}),
+          .examples = {{"See how much disk space a topic takes on each broker.",
+                        "beck log-dirs describe orders"},
+                       {"Print all replicas of two brokers as JSON Lines.",
+                        "beck log-dirs --broker-list 1,2 --json"}},
+          .flag_groups = {actions_group(log_dirs_actions),
+                          {"Which replicas", replica_filter_flags},
+                          json_output_group(),
+                          connection_group()},
           .max_operands = any_number,
           .run = run_log_dirs};
 }

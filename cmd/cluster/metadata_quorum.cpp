@@ -15,25 +15,39 @@ using client::QuorumDescription;
 using client::VoterEndpoint;
 using Replica = QuorumDescription::Replica;
 
-constexpr Flag metadata_quorum_flags[] = {
+constexpr Flag quorum_actions[] = {
     {.name = "describe",
-     .help = "Print the quorum's --status or --replication.",
+     .help = "Describe the KRaft quorum. Needs --status or --replication.",
      .is_action = true},
     {.name = "add-controller",
-     .help = "Give a vote to the controller whose settings --command-config names.",
+     .help =
+         "Make a controller a voter. --command-config names that controller's configuration file.",
      .is_action = true},
-    {.name = "remove-controller", .help = "Take a controller's vote away.", .is_action = true},
-    {.name = "status", .help = "The leader, the voters and the observers."},
-    {.name = "replication", .help = "How far each node has copied the metadata log."},
-    {.name = "human-readable", .help = "Ages in place of timestamps."},
-    {.name = "controller-id", .letter = 'i', .value = "NODE", .help = "The controller to remove."},
+    {.name = "remove-controller",
+     .help = "Remove a controller from the voters.",
+     .is_action = true},
+};
+
+constexpr Flag quorum_describe_flags[] = {
+    {.name = "status", .help = "With describe, show the quorum's leader, voters and observers."},
+    {.name = "replication",
+     .help = "With describe, show how far each node has replicated the metadata log."},
+    {.name = "human-readable",
+     .help = "With --replication, show ages instead of epoch milliseconds."},
+    json_flag,
+};
+
+constexpr Flag voter_change_flags[] = {
+    {.name = "controller-id",
+     .letter = 'i',
+     .value = "NODE",
+     .help = "The node.id of the controller to remove."},
     {.name = "controller-directory-id",
      .letter = 'd',
      .value = "ID",
-     .help = "The id of its directory, as --replication shows it."},
-    {.name = "dry-run", .help = "Only print what would be done."},
-    bootstrap_controller_flag,
-    json_flag,
+     .help = "The directory id of the controller to remove, as 'describe --replication' shows it."},
+    {.name = "dry-run",
+     .help = "Print which controller would be added or removed, and change nothing."},
 };
 
 std::vector<std::string> texts_of(const std::vector<VoterEndpoint>& endpoints) {
@@ -306,12 +320,21 @@ Status run_metadata_quorum(const Arguments& arguments, Output& output) {
 Subcommand metadata_quorum_subcommand() {
   return {.name = "metadata-quorum",
           .script = "kafka-metadata-quorum",
-          .summary = "Describe the controllers' quorum, and add and remove its voters.",
+          .summary = "Describe the KRaft controller quorum, and add and remove its voters.",
           .usage = {"describe --status", "describe --replication [--human-readable]",
                     "add-controller --command-config FILE [--dry-run]",
                     "remove-controller -i NODE -d ID [--dry-run]"},
-          .flags = with_client_flags(
-              {std::begin(metadata_quorum_flags), std::end(metadata_quorum_flags)}),
+          .examples = {{"See whether every node has caught up with the metadata log.",
+                        "beck metadata-quorum describe --replication --human-readable"},
+                       {"Make a running controller a voter.",
+                        "beck metadata-quorum add-controller --command-config 4.properties"},
+                       {"Remove controller 2 from the voters.",
+                        "beck metadata-quorum remove-controller -i 2 -d 3Db5QLSqSZieL3rJBUUegA"}},
+          .flag_groups = {actions_group(quorum_actions),
+                          {"Describing", quorum_describe_flags},
+                          {"Adding and removing voters", voter_change_flags},
+                          connection_group(),
+                          connection_group(only_bootstrap_controller_flag)},
           .run = run_metadata_quorum};
 }
 

@@ -10,6 +10,13 @@
 namespace beck::cmd {
 namespace {
 
+constexpr Flag ping_flags[] = {
+    {.name = "wait",
+     .value = "TIME",
+     .help = "Keep trying for this long, such as 30s or 2m, until the cluster is up. The default "
+             "is one attempt."},
+};
+
 constexpr int64_t pause_ms = 20;
 /// One attempt gets this long at least, however little of --wait is left.
 constexpr int64_t min_attempt_ms = 500;
@@ -61,11 +68,11 @@ Status run_ping(const Arguments& arguments, Output& output) {
 
 Subcommand ping_subcommand() {
   return {.name = "ping",
-          .summary = "Check that a broker is live, and that its cluster has a quorum.",
+          .summary = "Check that a broker is up and that its cluster has a quorum.",
           .usage = {"[--wait TIME]"},
-          .flags = with_client_flags(
-              {{.name = "wait", .value = "TIME", .help = "Keep trying for this long, such as 30s."},
-               json_flag}),
+          .examples = {{"Wait for a broker to start, and then run the tests.",
+                        "beck ping -b localhost:9092 --wait 30s && make test"}},
+          .flag_groups = {{"Waiting", ping_flags}, json_output_group(), connection_group()},
           .run = run_ping};
 }
 

@@ -11,33 +11,59 @@ namespace {
 using client::Assignment;
 using client::ReplicaName;
 
-constexpr Flag reassign_partitions_flags[] = {
-    {.name = "generate", .help = "Propose replicas for some topics.", .is_action = true},
-    {.name = "execute", .help = "Start the moves of a plan.", .is_action = true},
-    {.name = "verify",
-     .help = "Print how far a plan has got, and once nothing moves, clear its throttles.",
+constexpr Flag reassignment_actions[] = {
+    {.name = "generate",
+     .help = "Propose a reassignment plan that spreads some topics over some brokers.",
      .is_action = true},
-    {.name = "cancel", .help = "Undo the unfinished moves of a plan.", .is_action = true},
-    {.name = "list", .help = "Print the partitions that move between brokers.", .is_action = true},
+    {.name = "execute",
+     .help = "Start moving replicas as a reassignment plan says.",
+     .is_action = true},
+    {.name = "verify",
+     .help = "Print how far a reassignment plan has got, and remove its throttles once no replica "
+             "is moving.",
+     .is_action = true},
+    {.name = "cancel",
+     .help = "Cancel the unfinished moves of a reassignment plan.",
+     .is_action = true},
+    {.name = "list",
+     .help = "Print the partitions that are being reassigned between brokers.",
+     .is_action = true},
+};
+
+constexpr Flag plan_generation_flags[] = {
     {.name = "topics-to-move-json-file",
      .value = "FILE",
-     .help = R"(The topics to generate for, as {"topics": [{"topic": "orders"}]}.)"},
-    {.name = "broker-list", .value = "ID,...", .help = "The brokers to generate for."},
-    {.name = "disable-rack-aware", .help = "Generate without regard to racks."},
-    {.name = "reassignment-json-file", .value = "FILE", .help = "The plan, as generate prints it."},
-    {.name = "throttle", .value = "BYTES", .help = "The most to copy between brokers each second."},
+     .help = "The topics for which generate makes a plan, as a JSON file: {\"topics\": "
+             "[{\"topic\": \"orders\"}]}."},
+    {.name = "broker-list",
+     .value = "ID,...",
+     .help = "The ids of the brokers on which generate places the replicas."},
+    {.name = "disable-rack-aware",
+     .help =
+         "With generate, ignore the brokers' racks. By default replicas are spread over racks."},
+};
+
+constexpr Flag plan_execution_flags[] = {
+    {.name = "reassignment-json-file",
+     .value = "FILE",
+     .help = "The reassignment plan to execute, verify or cancel, as generate prints it."},
+    {.name = "throttle",
+     .value = "BYTES",
+     .help = "With execute, limit replication between brokers to BYTES per second. By default no "
+             "throttle is set."},
     {.name = "replica-alter-log-dirs-throttle",
      .value = "BYTES",
-     .help = "The most to copy between a broker's directories each second."},
-    {.name = "additional", .help = "Execute although other moves are under way."},
+     .help = "With execute, limit copying between one broker's log directories to BYTES per "
+             "second. By default no throttle is set."},
+    {.name = "additional",
+     .help = "Execute the plan even though another reassignment is in progress."},
     {.name = "disallow-replication-factor-change",
-     .help = "Refuse to change a partition's number of replicas."},
-    {.name = "preserve-throttles", .help = "Verify or cancel without clearing throttles."},
+     .help = "With execute, refuse a plan that changes a partition's replication factor."},
+    {.name = "preserve-throttles", .help = "With verify or cancel, leave the throttles in place."},
     {.name = "timeout",
      .value = "MS",
-     .help = "How long to wait for moves between directories to begin. The default is 10000."},
-    bootstrap_controller_flag,
-    json_flag,
+     .help = "How many milliseconds to wait for moves between log directories to begin. The "
+             "default is 10000."},
 };
 
 Status check_reassign_partitions_flags(const Arguments& arguments) {
@@ -298,12 +324,24 @@ void Reassigner::say(std::string_view text) const {
 Subcommand reassign_partitions_subcommand() {
   return {.name = "reassign-partitions",
           .script = "kafka-reassign-partitions",
-          .summary = "Move replicas between brokers, and between a broker's directories.",
+          .summary = "Move replicas between brokers, and between a broker's log directories.",
           .usage = {"generate --topics-to-move-json-file FILE --broker-list ID,...",
                     "execute --reassignment-json-file FILE [--throttle BYTES]",
                     "verify --reassignment-json-file FILE", "list"},
-          .flags = with_client_flags(
-              {std::begin(reassign_partitions_flags), std::end(reassign_partitions_flags)}),
+          .examples = {{"Plan to move some topics to brokers 2, 3 and 4.",
+                        "beck reassign-partitions generate --topics-to-move-json-file topics.json "
+                        "--broker-list 2,3,4 --json >plan.json"},
+                       {"Start the moves, at 50 MB per second.",
+                        "beck reassign-partitions execute --reassignment-json-file plan.json "
+                        "--throttle 50000000"},
+                       {"See whether the moves are done, and if so remove the throttle.",
+                        "beck reassign-partitions verify --reassignment-json-file plan.json"}},
+          .flag_groups = {actions_group(reassignment_actions),
+                          {"Generating a plan", plan_generation_flags},
+                          {"Carrying out a plan", plan_execution_flags},
+                          json_output_group(),
+                          connection_group(),
+                          connection_group(only_bootstrap_controller_flag)},
           .run = run_reassign_partitions};
 }
 

@@ -10,10 +10,13 @@ namespace beck::cmd {
 
 constexpr Flag version_mapping_flag = {
     .name = "version-mapping",
-    .help = "Print the feature levels of --release-version, or of the newest release.",
+    .help = "Print the feature levels of the Kafka release that --release-version names. The "
+            "default is the newest release.",
     .is_action = true};
 constexpr Flag feature_dependencies_flag = {
-    .name = "feature-dependencies", .help = "Print what each --feature needs.", .is_action = true};
+    .name = "feature-dependencies",
+    .help = "Print the other features on which each --feature NAME=LEVEL depends.",
+    .is_action = true};
 
 /// The level of metadata.version that the value of `flag` names.
 inline Result<int16_t> read_release(const Arguments& arguments, std::string_view flag) {

@@ -14,15 +14,24 @@ namespace {
 
 using inspect::SpaceUse;
 
-constexpr Flag disk_usage_flags[] = {
-    {.name = "topic", .value = "TOPIC", .help = "Show only this topic.", .repeats = true},
+constexpr Flag usage_output_flags[] = {
+    {.name = "topic",
+     .value = "TOPIC",
+     .help = "Show only this topic. The default is all topics.",
+     .repeats = true},
+    json_flag,
+};
+
+constexpr Flag broker_setting_flags[] = {
     {.name = "config",
      .value = "FILE",
-     .help =
-         "The broker's settings, as TOML or server.properties. A data directory does not record "
-         "them, so without this the defaults count."},
-    {.name = "set", .value = "KEY=VALUE", .help = "One of the broker's settings.", .repeats = true},
-    json_flag,
+     .help = "Read the broker's settings, such as log.retention.hours, from this TOML or "
+             "server.properties file. A data directory does not record them, so by default beck "
+             "assumes the default settings."},
+    {.name = "set",
+     .value = "KEY=VALUE",
+     .help = "Assume this value for one of the broker's settings, overriding --config.",
+     .repeats = true},
 };
 
 /// A topic and its partitions, or one other thing.
@@ -169,9 +178,15 @@ Status run_disk_usage(const Arguments& arguments, Output& output) {
 
 Subcommand disk_usage_subcommand() {
   return {.name = "disk-usage",
-          .summary = "Show what takes the space in a data directory, and why it is still there.",
+          .summary =
+              "Show what takes the disk space in a data directory, and why it is still there.",
           .usage = {"DIR... [--topic TOPIC] [--config FILE]"},
-          .flags = {std::begin(disk_usage_flags), std::end(disk_usage_flags)},
+          .examples = {{"See which topics fill a disk, and why retention has kept their records.",
+                        "beck disk-usage /var/lib/kafka --config /etc/kafka/server.properties"},
+                       {"Show one topic as JSON.",
+                        "beck disk-usage /var/lib/kafka --topic orders --json"}},
+          .flag_groups = {{"Output", usage_output_flags},
+                          {"The broker's settings", broker_setting_flags}},
           .max_operands = any_number,
           .run = run_disk_usage};
 }

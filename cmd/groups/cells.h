@@ -5,9 +5,12 @@
 
 // How the tools for groups write a value, in a table and in JSON.
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups {
 
 constexpr const char* missing = "-";
+
+/// The least width of the columns that hold names.
+constexpr size_t name_width = 15;
 
 template <class Tag, class T> std::optional<int64_t> if_set(Id<Tag, T> id) {
   return id.is_set() ? std::optional<int64_t>(id.value) : std::nullopt;
@@ -73,4 +76,4 @@ inline void write_lag(JsonWriter& json, const std::string& group, const client::
   write_identity(json, row.owner);
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups

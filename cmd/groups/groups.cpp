@@ -11,6 +11,26 @@ namespace {
 
 using client::GroupListing;
 
+constexpr Flag listing_actions[] = {
+    {.name = "list",
+     .help = "Print each group's name, type and protocol. This is the default action.",
+     .is_action = true},
+};
+
+constexpr Flag group_filter_flags[] = {
+    {.name = "consumer",
+     .help = "List only consumer groups, whether of the type classic or consumer."},
+    {.name = "share", .help = "List only share groups."},
+    {.name = "streams", .help = "List only Kafka Streams groups."},
+    {.name = "group-type",
+     .value = "TYPE",
+     .help = "List only the groups of this type: classic, consumer, share or streams.",
+     .choices = "classic,consumer,share,streams"},
+    {.name = "protocol",
+     .value = "PROTOCOL",
+     .help = "List only the groups of this protocol, such as consumer or connect."},
+};
+
 Result<std::optional<std::string_view>> type_from(const Arguments& arguments) {
   for (const std::string_view flag : {"consumer", "share", "streams"}) {
     BECK_TRY(arguments.excludes(flag, {"group-type", "protocol"}));
@@ -70,20 +90,15 @@ Status list(const Arguments& arguments, Output& output) {
 Subcommand groups_subcommand() {
   return {.name = "groups",
           .script = "kafka-groups",
-          .summary = "List groups of every kind.",
+          .summary = "List consumer, share, streams and Connect groups together.",
           .usage = {"[list] [--consumer | --share | --streams]",
                     "[list] [--group-type TYPE] [--protocol PROTOCOL]"},
-          .flags = with_client_flags({
-              {.name = "list", .help = "Print the groups. This is the default.", .is_action = true},
-              {.name = "group-type",
-               .value = "TYPE",
-               .help = "Only those of this type: classic, consumer, share or streams."},
-              {.name = "protocol", .value = "PROTOCOL", .help = "Only those of this protocol."},
-              {.name = "consumer", .help = "Only consumer groups, of either type."},
-              {.name = "share", .help = "Only share groups."},
-              {.name = "streams", .help = "Only streams groups."},
-              json_flag,
-          }),
+          .examples = {{"List all groups, with their types.", "beck groups"},
+                       {"List the share groups as JSON.", "beck groups --share --json"}},
+          .flag_groups = {actions_group(listing_actions),
+                          {"Which groups", group_filter_flags},
+                          json_output_group(),
+                          connection_group()},
           .run = list};
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/readable.h"
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups {
 namespace {
 
 using client::Backlog;
@@ -107,4 +107,4 @@ void count_records(client::LagCounter& counter, const std::string& group,
   }
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups

@@ -6,7 +6,7 @@
 
 // What a lag's number alone does not say.
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups {
 
 /// For a table: "past the end", "before the start" and the like, or nothing.
 std::string note_on(const client::Backlog& backlog);
@@ -27,4 +27,4 @@ void count_records(client::LagCounter& counter, const std::string& group,
                    std::vector<client::PartitionLag>& rows, const Arguments& arguments,
                    Output& output);
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups

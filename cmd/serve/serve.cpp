@@ -16,6 +16,82 @@
 namespace beck::cmd {
 namespace {
 
+constexpr Flag network_flags[] = {
+    {.name = "listen",
+     .value = "HOST:PORT",
+     .help = "The address to listen on. The default is localhost:9092. Port 0 picks a free port, "
+             "and an empty HOST means every interface."},
+    {.name = "advertise",
+     .value = "HOST:PORT",
+     .help = "The address that clients are told to connect to (advertised.listeners). By default "
+             "each client is told the address that it reached."},
+};
+
+constexpr Flag data_flags[] = {
+    {.name = "data-dir",
+     .value = "DIR",
+     .help = "The directory for topics and metadata (log.dirs), which is created and formatted if "
+             "it is new. The default is $XDG_DATA_HOME/beck, or ~/.local/share/beck."},
+    {.name = "ephemeral",
+     .help =
+         "Keep data in a temporary directory, without fsync, and delete the directory on exit."},
+    {.name = "topic",
+     .value = "NAME[:PARTITIONS]",
+     .help = "Create this topic, unless it exists, before reporting that the broker is ready.",
+     .repeats = true},
+};
+
+constexpr Flag process_flags[] = {
+    {.name = "nodes",
+     .value = "COUNT",
+     .help = "Start a local cluster of COUNT processes, each a broker and a controller, on "
+             "consecutive ports from the port of --listen. The default is a single node."},
+    {.name = "daemon",
+     .help = "Move to the background once the broker is ready. If $LOG_DIR is set, the log goes to "
+             "$LOG_DIR/beck.log."},
+};
+
+constexpr Flag setting_flags[] = {
+    {.name = "config",
+     .value = "FILE",
+     .help = "Read settings from this TOML or server.properties file. Flags override the file. "
+             "'man beck-settings' lists the settings."},
+    {.name = "set",
+     .value = "KEY=VALUE",
+     .help = "Set one broker setting by its name in Kafka, such as num.partitions=3.",
+     .repeats = true},
+    {.name = "settings-from-env",
+     .help = "Read settings from environment variables such as KAFKA_NUM_PARTITIONS=3, as Kafka's "
+             "container image does."},
+};
+
+constexpr Flag monitoring_flags[] = {
+    {.name = "metrics",
+     .value = "HOST:PORT",
+     .help =
+         "Serve Prometheus metrics at /metrics, and a readiness check at /ready, over HTTP on this "
+         "address. With --nodes, the nodes use consecutive ports. By default neither is served."},
+    {.name = "log-level",
+     .value = "LEVEL",
+     .help = "The lowest level to log: info, warning or error. The default is info for a node of a "
+             "cluster, and warning for a single node and with --nodes.",
+     .choices = "info,warning,error"},
+    {.name = "log-format",
+     .value = "FORMAT",
+     .help = "The format of log lines: text (the default), or json for objects with a time, a "
+             "level and a message.",
+     .choices = "text,json"},
+    {.name = "json",
+     .help = "Print the announcement that the broker is ready as JSON instead of text."},
+};
+
+constexpr Flag old_serve_flags[] = {
+    {.name = "override",
+     .value = "KEY=VALUE",
+     .help = "The name of --set in kafka-server-start.sh.",
+     .repeats = true},
+};
+
 Status create_topics(broker::Node& node, const std::vector<WantedTopic>& topics) {
   for (const WantedTopic& topic : topics) {
     if (const Status created = node.create_topic(topic.name, topic.partitions); !created) {
@@ -109,65 +185,24 @@ Subcommand serve_subcommand() {
   return {
       .name = "serve",
       .script = "kafka-server-start",
-      .summary = "Run a broker or a controller, or a small cluster on this machine.",
+      .summary = "Run a broker, a controller, or a small local cluster.",
       .usage = {"[--listen HOST:PORT] [--data-dir DIR] [--set KEY=VALUE]...", "SETTINGS_FILE",
                 "--ephemeral [--topic NAME[:PARTITIONS]]... -- COMMAND...",
                 "--nodes COUNT [--data-dir DIR | --ephemeral]"},
-      .flags =
-          {
-              {.name = "listen",
-               .value = "HOST:PORT",
-               .help = "Where to listen; localhost:9092 by default. Port 0 picks a free one, and "
-                       "no host means every address."},
-              {.name = "advertise",
-               .value = "HOST:PORT",
-               .help = "The address that clients are told to use. By default each is told the one "
-                       "that it reached."},
-              {.name = "data-dir",
-               .value = "DIR",
-               .help = "Where to keep data; $XDG_DATA_HOME/beck by default. It is created and "
-                       "formatted if it is new."},
-              {.name = "ephemeral",
-               .help = "Keep data in a temporary directory, unsynced, and remove it at the end."},
-              {.name = "nodes",
-               .value = "COUNT",
-               .help = "Start a cluster of this many processes, each a broker and a controller, on "
-                       "the ports from that of --listen upwards."},
-              {.name = "config",
-               .value = "FILE",
-               .help = "Settings, as TOML or as a server.properties. Flags override them."},
-              {.name = "set",
-               .value = "KEY=VALUE",
-               .help = "One setting, by its name in Kafka.",
-               .repeats = true},
-              {.name = "override",
-               .value = "KEY=VALUE",
-               .help = "The same as --set, as Kafka's script spells it.",
-               .repeats = true},
-              {.name = "settings-from-env",
-               .help = "Take KAFKA_NUM_PARTITIONS=3 and the like as settings, as Kafka's container "
-                       "image does."},
-              {.name = "daemon",
-               .help = "Go on in the background once ready, with messages in $LOG_DIR/beck.log if "
-                       "that is set."},
-              {.name = "topic",
-               .value = "NAME[:PARTITIONS]",
-               .help = "Create this topic, unless it exists, before reporting ready.",
-               .repeats = true},
-              {.name = "metrics",
-               .value = "HOST:PORT",
-               .help =
-                   "Serve Prometheus metrics at /metrics, and readiness at /ready. With --nodes, "
-                   "on the ports from this one upwards."},
-              {.name = "log-level",
-               .value = "LEVEL",
-               .help = "The least that is logged: info, warning or error. By default info for a "
-                       "node of a cluster, and warning for a lone node and for --nodes."},
-              {.name = "log-format",
-               .value = "FORMAT",
-               .help = "text, or json for lines with a time, a level and a message."},
-              json_flag,
-          },
+      .examples = {{"Run a broker on localhost:9092 that keeps its data in ./data.",
+                    "beck serve --data-dir ./data --set num.partitions=3"},
+                   {"Run tests against a temporary broker.",
+                    "beck serve --ephemeral --topic orders:3 -- make test"},
+                   {"Run a temporary cluster of three nodes.",
+                    "beck serve --nodes 3 --ephemeral --topic orders:3"},
+                   {"Serve Prometheus metrics, and log as JSON.",
+                    "beck serve --metrics 127.0.0.1:9404 --log-format json"}},
+      .flag_groups = {{"Network", network_flags},
+                      {"Data", data_flags},
+                      {"Processes", process_flags},
+                      {"Settings", setting_flags},
+                      {"Monitoring and output", monitoring_flags},
+                      old_spellings_group(old_serve_flags)},
       .max_operands = 1,
       .takes_command = true,
       .run = run_serve,

@@ -1,13 +1,11 @@
-#include "cmd/shell/complete.h"
-
 #include "base/file_system.h"
 #include "base/text.h"
 #include "client/setting_names.h"
 #include "cmd/cli/exit_status.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/scanner.h"
-#include "cmd/cluster/acls/spelling.h"
 #include "cmd/shell/names.h"
+#include "cmd/subcommands.h"
 
 #include <algorithm>
 #include <csignal>
@@ -21,20 +19,22 @@ namespace {
 /// For what the client's timeouts do not cover, such as a name server or a file that is a pipe.
 constexpr unsigned patience_seconds = 2;
 
-/// The values that help gives only in prose, by the flag's name.
+/// Choices that the flags of the record tools do not carry themselves, by the flag's name.
 constexpr std::pair<std::string_view, std::string_view> flag_choices[] = {
     {"compression-codec", "none,gzip,snappy,lz4,zstd"},
-    {"entity-type", "topics,groups,brokers,broker-loggers,users,clients,ips,client-metrics"},
-    {"group-type", "classic,consumer,share,streams"},
     {"isolation-level", "read_committed,read_uncommitted"},
     {"offset", "earliest,latest"},
-    {"operation", acls::operation_choices},
     {"request-required-acks", "0,1,all"},
-    {"resource-pattern-type", "literal,prefixed,any,match"},
     {"time", "latest,earliest,max-timestamp,earliest-local,latest-tiered,earliest-pending-upload"},
 };
 
-/// Those that the subcommand's kind of client honours, or after `=` the values of one.
+/// A menu of completions has room for one sentence of a flag's help.
+std::string_view first_sentence(std::string_view text) {
+  const size_t end = text.find(". ");
+  return end == text.npos ? text : text.substr(0, end + 1);
+}
+
+/// The settings that the subcommand's kind of client honours, or after `=` the values of one.
 void offer_client_settings(const PartialLine& line, Answer& answer) {
   using enum client::ClientKind;
   const std::string_view tool = line.subcommand->name;
@@ -80,6 +80,9 @@ Status offer_for_placeholder(const PartialLine& line, std::string_view placehold
 
 Status offer_values(const PartialLine& line, Answer& answer) {
   const std::string_view name = line.flag->name;
+  if (!line.flag->choices.empty()) {
+    answer.offer_each(line.flag->choices);
+  }
   for (const auto& [flag, choices] : flag_choices) {
     if (flag == name) {
       answer.offer_each(choices);
@@ -135,7 +138,7 @@ Status offer_for(const PartialLine& line, Answer& answer) {
   if (line.typed.starts_with('-') && !line.words_after_dashes) {
     for (const Flag* flag : all_flags(subcommand)) {
       if (flag->replaced_by.empty()) {
-        answer.offer(fmt::format("--{}", flag->name), flag->help);
+        answer.offer(fmt::format("--{}", flag->name), first_sentence(flag->help));
       }
     }
     return {};
@@ -144,7 +147,7 @@ Status offer_for(const PartialLine& line, Answer& answer) {
   if (line.action.empty() && std::ranges::any_of(flags, &Flag::is_action)) {
     for (const Flag* flag : flags) {
       if (flag->is_action) {
-        answer.offer(flag->name, flag->help);
+        answer.offer(flag->name, first_sentence(flag->help));
       }
     }
     return {};

@@ -1,9 +1,10 @@
-#include "cmd/shell/manual.h"
-
 #include "base/text.h"
 #include "cmd/cli/exit_status.h"
+#include "cmd/cli/help.h"
+#include "cmd/cli/line_wrap.h"
 #include "cmd/cli/output.h"
 #include "cmd/cli/scanner.h"
+#include "cmd/subcommands.h"
 #include "config/setting.h"
 
 #include <algorithm>
@@ -25,6 +26,7 @@ struct Page {
   /// These are roff.
   std::string synopsis;
   std::string reference;
+  std::string examples;
   std::string see_also = ".BR beck (1)\n";
 
   std::string file_name() const { return fmt::format("{}.{}", name, section); }
@@ -66,10 +68,35 @@ std::string flag_entry(const Flag& flag) {
   } else if (!flag.value.empty()) {
     term += fmt::format(" \\fI{}\\fR", roff(flag.value));
   }
-  if (!flag.replaced_by.empty()) {
-    return entry(term, fmt::format("The old name of `--{}`.", flag.replaced_by));
+  return entry(term, description_of(flag));
+}
+
+std::string options_section(const Subcommand& subcommand) {
+  std::string section = ".SH OPTIONS\n";
+  std::string_view heading;
+  for (const FlagGroup& group : listed_groups(subcommand)) {
+    if (std::exchange(heading, group.heading) != group.heading) {
+      section += fmt::format(".SS \"{}\"\n", roff(heading));
+    }
+    for (const Flag& flag : group.flags) {
+      section += flag_entry(flag);
+    }
   }
-  return entry(term, fmt::format("{}{}", flag.help, flag.repeats ? " Repeatable." : ""));
+  return section;
+}
+
+std::string examples_in_roff(const Subcommand& subcommand) {
+  // What man's margins and the indent leave of 80 columns.
+  constexpr size_t command_width = 66;
+  std::string section = ".SH EXAMPLES\n";
+  for (const Example& example : subcommand.examples) {
+    section += fmt::format(".PP\n{}\n.RS 4\n.EX\n", roff(example.purpose));
+    for (const std::string_view line : split(example.command, '\n')) {
+      section += roff(wrap_command("", line, 4, command_width));
+    }
+    section += ".EE\n.RE\n";
+  }
+  return section;
 }
 
 Page subcommand_page(const Subcommand& subcommand) {
@@ -80,12 +107,8 @@ Page subcommand_page(const Subcommand& subcommand) {
   if (!subcommand.script.empty()) {
     page.synopsis += roff(fmt::format("`{}.sh` [FLAG]...\n", subcommand.script));
   }
-  std::string actions;
-  std::string flags;
-  for (const Flag* flag : all_flags(subcommand)) {
-    (flag->is_action ? actions : flags) += flag_entry(*flag);
-  }
-  page.reference = (actions.empty() ? "" : ".SH ACTIONS\n" + actions) + ".SH OPTIONS\n" + flags;
+  page.reference = options_section(subcommand);
+  page.examples = examples_in_roff(subcommand);
   page.see_also = ".BR beck (1),\n.BR beck\\-settings (5)\n";
   return page;
 }
@@ -191,7 +214,7 @@ void print_page(const Page& page, std::string prose, Output& output) {
   }
   prose.replace(std::min(prose.find(reference_line), prose.size()), reference_line.size(),
                 page.reference);
-  output.print("{}.SH SEE ALSO\n{}", prose, page.see_also);
+  output.print("{}{}.SH SEE ALSO\n{}", prose, page.examples, page.see_also);
 }
 
 } // namespace

@@ -20,10 +20,10 @@ Result<std::unique_ptr<client::Admin>> connect(const PartialLine& line) {
   if (find_flag(*line.subcommand, "bootstrap-server") == nullptr) {
     return failure("{} asks no broker", line.subcommand->name);
   }
-  const Subcommand client{.flags = with_client_flags({})};
+  const Subcommand client{.flag_groups = {connection_group()}};
   std::vector<std::string> words;
   for (const auto& [name, value] : line.flags) {
-    if (std::ranges::count(client.flags, name, &Flag::name) > 0) {
+    if (std::ranges::count(connection_group().flags, name, &Flag::name) > 0) {
       words.push_back(fmt::format("--{}={}", name, value));
     }
   }

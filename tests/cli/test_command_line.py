@@ -7,16 +7,13 @@ import subprocess
 import pytest
 
 from support.command import BECK, run, run_beck
+from support.help_pages import subcommands
 from support.segments import batch, write_segment
 
 
 @pytest.fixture
 def log(tmp_path):
     return write_segment(tmp_path, batch(0, [(b"key", b"value")]))[0]
-
-
-def subcommands():
-    return re.findall(r"^  ([a-z-]+) ", run_beck("--help").stdout, re.MULTILINE)
 
 
 def test_every_subcommand_has_help_that_fits_the_page():

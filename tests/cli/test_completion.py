@@ -9,6 +9,7 @@ import pytest
 
 from support.broker import BeckBroker
 from support.command import BECK, ROOT, run, run_beck
+from support.help_pages import flag_entries
 from support.installing import make
 from support.shells import Shell
 
@@ -104,8 +105,8 @@ def test_what_is_offered(broker, line, expected):
 
 def test_every_current_flag_in_help_is_offered(nobody):
     for name in offers("beck ", nobody).split()[1:]:
-        page = run_beck(name, "--help").stdout
-        flags = re.findall(r"^  (?:-., |    )(--\S+)(?!\S)(?!.*The old name)", page, re.MULTILINE)
+        current = [entry for entry in flag_entries(name) if "The old name" not in entry]
+        flags = [entry.split()[0] for entry in current]
         assert sorted(offers(f"beck {name} -", nobody).split()[1:]) == sorted(flags)
 
 

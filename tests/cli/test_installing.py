@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.command import BECK, ROOT, run, run_beck
+from support.help_pages import flag_entries, subcommands
 from support.installing import check_walkthrough, make, run_example
 
 pytestmark = pytest.mark.footprint
@@ -38,17 +39,16 @@ def render(page):
 
 def test_each_man_page_holds_all_that_help_says(prefix):
     overview = render(prefix / "share/man/man1/beck.1")
-    names = re.findall(r"^  ([a-z-]+) ", run_beck("--help").stdout, re.MULTILINE)
+    names = subcommands()
     assert "consume" in names
     for name in names:
         assert f"beck-{name}(1)" in overview
         page = render(prefix / f"share/man/man1/beck-{name}.1")
         assert page.index("DESCRIPTION") < page.index("OPTIONS") < page.index("EXAMPLES")
-        flags = run_beck(name, "--help").stdout.split("\nThrough a link")[0]
-        entries = re.split(r"\n  (?:-., |    )(?=--)", flags.replace("\nFlags:", ""))[1:]
+        entries = flag_entries(name)
         assert entries
         for entry in entries:
-            assert " ".join(entry.split()) in page
+            assert entry in page
 
 
 def test_the_prose_names_only_real_pages_and_flags():

@@ -80,7 +80,7 @@ def one_line(outcome):
 
 
 def test_these_lists_have_every_tool_that_connects():
-    names = re.findall(r"^  ([a-z-]+)", run_beck("--help").stdout, re.MULTILINE)
+    names = subcommands()
     connecting = {name for name in names if "--bootstrap-server" in run_beck(name, "-h").stdout}
     assert connecting == {line.split()[0] for line in GUARDED + ONLY_REFUSED + OPEN}
 

@@ -16,83 +16,112 @@ using client::Acls;
 using security::Acl;
 using security::AclFilter;
 
-constexpr Flag flags[] = {
+constexpr Flag actions[] = {
     {.name = "list",
-     .help = "Print the ACLs of some resources, or of all. This is the default.",
+     .help =
+         "Print the ACLs of the given resources, or of all resources. This is the default action.",
      .is_action = true},
-    {.name = "add", .help = "Allow or deny operations on resources.", .is_action = true},
+    {.name = "add",
+     .help = "Add ACLs that allow or deny operations on resources.",
+     .is_action = true},
     {.name = "remove",
-     .help = "Remove ACLs, after a question. Without a principal, those of every principal.",
+     .help = "Remove ACLs, after asking for confirmation. If no principal is given, the ACLs of "
+             "every principal are removed.",
      .is_action = true},
-    {.name = "topic", .value = "TOPIC", .help = "A topic, or '*' for all.", .repeats = true},
+};
+
+constexpr Flag resource_flags[] = {
+    {.name = "topic",
+     .value = "TOPIC",
+     .help = "The topic that the ACLs are for, or '*' for all topics. A topic can also be given as "
+             "an argument.",
+     .repeats = true},
     {.name = "group",
      .letter = 'g',
      .value = "GROUP",
-     .help = "A group, or '*' for all.",
+     .help = "The group that the ACLs are for, or '*' for all groups.",
      .repeats = true},
-    {.name = "cluster", .help = "The cluster itself."},
+    {.name = "cluster", .help = "The ACLs are for the cluster itself."},
     {.name = "transactional-id",
      .value = "ID",
-     .help = "A transactional id, or '*' for all.",
+     .help = "The transactional id that the ACLs are for, or '*' for all transactional ids.",
      .repeats = true},
     {.name = "delegation-token",
      .value = "TOKEN",
-     .help = "The id of a delegation token, or '*' for all.",
+     .help = "The id of the delegation token that the ACLs are for, or '*' for all tokens.",
      .repeats = true},
     {.name = "user-principal",
      .value = "TYPE:NAME",
-     .help = "A user as a resource, whose tokens others may create or describe.",
+     .help = "The user that the ACLs are for, as a resource: one whose delegation tokens others "
+             "may create or describe.",
      .repeats = true},
     {.name = "resource-pattern-type",
      .value = "TYPE",
-     .help = "How the names are meant: literal, which is the default, or prefixed. To list or "
-             "remove, also any for both, and match for every ACL that applies to the name."},
+     .help = "How resource names are matched: literal (the default) or prefixed. With list or "
+             "remove, also any, for both kinds, and match, for every ACL that applies to the name.",
+     .choices = "literal,prefixed,any,match"},
+};
+
+constexpr Flag principal_flags[] = {
     {.name = "allow-principal",
      .value = "TYPE:NAME",
-     .help = "Whom to allow, such as User:alice, or 'User:*' for everybody.",
+     .help = "The principal to allow, such as User:alice, or 'User:*' for everybody.",
      .repeats = true},
     {.name = "allow-host",
      .value = "ADDRESS",
-     .help = "The IP address from which they are allowed. The default is any.",
+     .help = "The IP address from which the principals of --allow-principal are allowed. The "
+             "default is any address.",
      .repeats = true},
     {.name = "deny-principal",
      .value = "TYPE:NAME",
-     .help = "Whom to deny, whatever other ACLs allow.",
+     .help = "The principal to deny, whatever other ACLs allow.",
      .repeats = true},
     {.name = "deny-host",
      .value = "ADDRESS",
-     .help = "The IP address from which they are denied. The default is any.",
+     .help = "The IP address from which the principals of --deny-principal are denied. The default "
+             "is any address.",
      .repeats = true},
-    {.name = "operation",
-     .value = "OPERATION",
-     .help = "Read, Write, Create, Delete, Alter, Describe, ClusterAction, DescribeConfigs, "
-             "AlterConfigs, IdempotentWrite, CreateTokens, DescribeTokens, TwoPhaseCommit, or "
-             "All, which is the default.",
-     .repeats = true},
-    {.name = "producer",
-     .help = "In place of operations: Write, Describe and Create on the topics, and Write and "
-             "Describe on the transactional ids."},
-    {.name = "idempotent", .help = "With --producer, also IdempotentWrite on the cluster."},
-    {.name = "consumer",
-     .help = "In place of operations: Read and Describe on the topics, and Read on the groups."},
     {.name = "principal",
      .value = "TYPE:NAME",
-     .help = "List only the ACLs that name this principal.",
+     .help = "With list, show only the ACLs that name this principal.",
      .repeats = true,
      .takes_if = [](std::string_view word) { return !word.starts_with('-'); }},
+};
+
+constexpr Flag operation_flags[] = {
+    {.name = "operation",
+     .value = "OPERATION",
+     .help = "The operation to allow or deny: Read, Write, Create, Delete, Alter, Describe, "
+             "ClusterAction, DescribeConfigs, AlterConfigs, IdempotentWrite, CreateTokens, "
+             "DescribeTokens, TwoPhaseCommit or All. The default is All.",
+     .repeats = true,
+     .choices = operation_choices},
+    {.name = "producer",
+     .help = "Use the operations that a producer needs: Write, Describe and Create on the topics, "
+             "and Write and Describe on the transactional ids."},
+    {.name = "idempotent", .help = "With --producer, also use IdempotentWrite on the cluster."},
+    {.name = "consumer",
+     .help = "Use the operations that a consumer needs: Read and Describe on the topics, and Read "
+             "on the groups."},
+};
+
+constexpr Flag removal_flags[] = {
     {.name = "all-operations",
-     .help = "To remove with no principal, disregard operations, roles and hosts, and take all of "
-             "the resources' ACLs. The default of kafka-acls.sh."},
+     .help = "When remove is given no principal, remove all ACLs of the resources, whatever "
+             "operations and hosts are given. This is the default of kafka-acls.sh."},
     {.name = "ask-each",
-     .help =
-         "Ask about each resource in turn, unless --force is given. The default of kafka-acls.sh."},
+     .help = "Ask for confirmation for each resource in turn, unless --force is given. This is the "
+             "default of kafka-acls.sh."},
     {.name = "force",
-     .help = "Remove without a question. With no terminal, this or --yes is needed."},
+     .help = "Remove ACLs without asking for confirmation. Without a terminal, remove needs "
+             "--force or --yes."},
     yes_flag,
     dry_run_flag,
+};
+
+constexpr Flag endpoint_choice_flags[] = {
     bootstrap_controller_flag,
     data_dir_flag,
-    json_flag,
 };
 
 /// `change` is left out if it is empty.
@@ -225,19 +254,36 @@ Status run(const Arguments& arguments, Output& output) {
 } // namespace acls
 
 Subcommand acls_subcommand() {
-  return {.name = "acls",
-          .script = "kafka-acls",
-          .summary = "List, add and remove the rules of who may do what.",
-          .usage = {"list [TOPIC] [--principal TYPE:NAME]",
-                    "add TOPIC --allow-principal TYPE:NAME [--operation OPERATION]...",
-                    "add TOPIC --allow-principal TYPE:NAME --consumer --group GROUP",
-                    "remove TOPIC [--allow-principal TYPE:NAME] [--dry-run] [--yes]"},
-          .flags = with_client_flags({std::begin(acls::flags), std::end(acls::flags)}),
-          .max_operands = 1,
-          .run = [](const Arguments& arguments, Output& output) {
-            return run_online_or_offline(acls::run, arguments, output,
-                                         {{"add", "remove", "bootstrap-controller"}});
-          }};
+  using namespace acls;
+  return {
+      .name = "acls",
+      .script = "kafka-acls",
+      .summary = "List, add and remove ACLs, the rules of who may do what.",
+      .usage = {"list [TOPIC] [--principal TYPE:NAME]",
+                "add TOPIC --allow-principal TYPE:NAME [--operation OPERATION]...",
+                "add TOPIC --allow-principal TYPE:NAME --consumer --group GROUP",
+                "remove TOPIC [--allow-principal TYPE:NAME] [--dry-run] [--yes]"},
+      .examples = {{"Let a user write to a topic.",
+                    "beck acls add orders --allow-principal User:shop --producer"},
+                   {"Let a user read a topic in a consumer group.",
+                    "beck acls add orders --allow-principal User:billing --consumer -g billing"},
+                   {"List every ACL that applies to a topic.",
+                    "beck acls list orders --resource-pattern-type match"},
+                   {"Take a user's permission to write away again.",
+                    "beck acls remove orders --allow-principal User:shop --producer --yes"}},
+      .flag_groups = {actions_group(actions),
+                      {"Which resources", resource_flags},
+                      {"Which principals", principal_flags},
+                      {"Which operations", operation_flags},
+                      {"Removing", removal_flags},
+                      json_output_group(),
+                      connection_group(),
+                      connection_group(endpoint_choice_flags)},
+      .max_operands = 1,
+      .run = [](const Arguments& arguments, Output& output) {
+        return run_online_or_offline(acls::run, arguments, output,
+                                     {{"add", "remove", "bootstrap-controller"}});
+      }};
 }
 
 } // namespace beck::cmd

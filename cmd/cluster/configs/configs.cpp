@@ -8,40 +8,81 @@ namespace beck::cmd {
 namespace configs {
 namespace {
 
-constexpr Flag flags[] = {
-    {.name = "describe", .help = "Print the settings that were made.", .is_action = true},
-    {.name = "alter", .help = "Set and remove settings, and leave the rest.", .is_action = true},
-    {.name = "all", .help = "Describe inherited and default settings too."},
-    {.name = "add-config",
-     .value = "KEY=VALUE,...",
-     .help = "What to set. Brackets keep a value's commas: cleanup.policy=[compact,delete]. Times "
-             "and sizes may have units: retention.ms=7d, retention.bytes=10GiB."},
-    {.name = "add-config-file", .value = "FILE", .help = "What to set, as a .properties file."},
-    {.name = "delete-config", .value = "KEY,...", .help = "What to remove.", .repeats = true},
-    {.name = "topic", .value = "TOPIC", .help = "A topic."},
-    {.name = "group", .letter = 'g', .value = "GROUP", .help = "A group."},
-    {.name = "broker", .value = "ID", .help = "A broker."},
-    {.name = "broker-defaults", .help = "All brokers."},
-    {.name = "broker-logger", .value = "ID", .help = "A broker's log levels."},
-    {.name = "user", .value = "NAME", .help = "A user's quotas and SCRAM credentials."},
-    {.name = "user-defaults", .help = "The quotas of users that have none of their own."},
-    {.name = "client", .value = "ID", .help = "The quotas of a client id, alone or with a user."},
-    {.name = "client-defaults", .help = "The quotas of client ids that have none of their own."},
-    {.name = "ip", .value = "ADDRESS", .help = "An address's connection quota."},
-    {.name = "ip-defaults", .help = "The quota of addresses that have none of their own."},
-    {.name = "client-metrics", .value = "NAME", .help = "A subscription to clients' metrics."},
+constexpr Flag actions[] = {
+    {.name = "describe",
+     .help =
+         "Print the settings that have been set on a topic, broker, group, user or other entity.",
+     .is_action = true},
+    {.name = "alter",
+     .help = "Set and remove some settings of an entity, and leave its other settings as they are.",
+     .is_action = true},
+};
+
+constexpr Flag entity_flags[] = {
+    {.name = "topic",
+     .value = "TOPIC",
+     .help = "Select this topic's settings. The topic can also be given as an argument."},
+    {.name = "group", .letter = 'g', .value = "GROUP", .help = "Select this group's settings."},
+    {.name = "broker",
+     .value = "ID",
+     .help = "Select the dynamic settings of the broker with this node.id."},
+    {.name = "broker-defaults", .help = "Select the dynamic settings that apply to all brokers."},
+    {.name = "broker-logger",
+     .value = "ID",
+     .help = "Select the log levels of the broker with this node.id."},
+    {.name = "user", .value = "NAME", .help = "Select this user's quotas and SCRAM credentials."},
+    {.name = "user-defaults",
+     .help = "Select the default quotas, for users that have none of their own."},
+    {.name = "client",
+     .value = "ID",
+     .help = "Select the quotas of this client.id, alone or together with --user."},
+    {.name = "client-defaults",
+     .help = "Select the default quotas, for client ids that have none of their own."},
+    {.name = "ip", .value = "ADDRESS", .help = "Select the connection quota of this IP address."},
+    {.name = "ip-defaults",
+     .help = "Select the default connection quota, for IP addresses that have none of their own."},
+    {.name = "client-metrics",
+     .value = "NAME",
+     .help = "Select this subscription to client metrics."},
     {.name = "entity-type",
      .value = "TYPE",
-     .help = "The long way to say those: topics, groups, brokers, broker-loggers, users, clients, "
-             "ips or client-metrics. Without a name it describes all of the type.",
+     .help = "Select by type: topics, groups, brokers, broker-loggers, users, clients, ips or "
+             "client-metrics. Without --entity-name, describe shows every entity of the type.",
+     .repeats = true,
+     .choices = "topics,groups,brokers,broker-loggers,users,clients,ips,client-metrics"},
+    {.name = "entity-name",
+     .value = "NAME",
+     .help = "The name of the topic, broker or other entity of --entity-type.",
      .repeats = true},
-    {.name = "entity-name", .value = "NAME", .help = "The name for a type.", .repeats = true},
-    {.name = "entity-default", .help = "In place of a name, the type's defaults."},
+    {.name = "entity-default",
+     .help = "Select the defaults of --entity-type, in place of an --entity-name."},
+};
+
+constexpr Flag alter_flags[] = {
+    {.name = "add-config",
+     .value = "KEY=VALUE,...",
+     .help = "The settings to set. Put a value that has commas in brackets: "
+             "cleanup.policy=[compact,delete]. Times and sizes may have units: retention.ms=7d, "
+             "retention.bytes=10GiB."},
+    {.name = "add-config-file",
+     .value = "FILE",
+     .help = "Read the settings to set from this .properties file."},
+    {.name = "delete-config",
+     .value = "KEY,...",
+     .help = "The settings to remove, so that their defaults apply again.",
+     .repeats = true},
     dry_run_flag,
     yes_flag,
+};
+
+constexpr Flag output_flags[] = {
+    {.name = "all", .help = "With describe, also print inherited and default settings."},
+    json_flag,
+};
+
+constexpr Flag endpoint_choice_flags[] = {
     bootstrap_controller_flag,
     data_dir_flag,
-    json_flag,
 };
 
 void report_change(const Entity& entity, bool as_json, Output& output) {
@@ -99,18 +140,31 @@ Status run(const Arguments& arguments, Output& output) {
 } // namespace configs
 
 Subcommand configs_subcommand() {
-  return {.name = "configs",
-          .script = "kafka-configs",
-          .summary = "Describe and change the settings of topics, brokers, groups and clients.",
-          .usage = {"describe TOPIC [--all]",
-                    "alter TOPIC --add-config KEY=VALUE,... [--dry-run] [--yes]",
-                    "describe --entity-type TYPE [NAME]"},
-          .flags = with_client_flags({std::begin(configs::flags), std::end(configs::flags)}),
-          .max_operands = 1,
-          .run = [](const Arguments& arguments, Output& output) {
-            return run_online_or_offline(configs::run, arguments, output,
-                                         {{"alter", "bootstrap-controller"}});
-          }};
+  using namespace configs;
+  return {
+      .name = "configs",
+      .script = "kafka-configs",
+      .summary = "Show and change topic, broker and group settings, and quotas.",
+      .usage = {"describe TOPIC [--all]",
+                "alter TOPIC --add-config KEY=VALUE,... [--dry-run] [--yes]",
+                "describe --entity-type TYPE [NAME]"},
+      .examples = {{"Show all of a topic's settings, including the defaults.",
+                    "beck configs describe orders --all"},
+                   {"Keep a topic's records for a week.",
+                    "beck configs alter orders --add-config retention.ms=7d"},
+                   {"Set a value that has a comma in it.",
+                    "beck configs alter orders --add-config 'cleanup.policy=[compact,delete]'"}},
+      .flag_groups = {actions_group(actions),
+                      {"Whose settings", entity_flags},
+                      {"Altering", alter_flags},
+                      {"Output", output_flags},
+                      connection_group(),
+                      connection_group(endpoint_choice_flags)},
+      .max_operands = 1,
+      .run = [](const Arguments& arguments, Output& output) {
+        return run_online_or_offline(configs::run, arguments, output,
+                                     {{"alter", "bootstrap-controller"}});
+      }};
 }
 
 } // namespace beck::cmd

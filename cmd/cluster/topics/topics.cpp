@@ -9,45 +9,86 @@ namespace beck::cmd {
 namespace topics {
 namespace {
 
-constexpr Flag flags[] = {
-    {.name = "list", .help = "Print the topics' names. This is the default.", .is_action = true},
-    {.name = "describe", .help = "Print settings, leaders and replicas.", .is_action = true},
+constexpr Flag actions[] = {
+    {.name = "list",
+     .help = "Print the names of the topics. This is the default action.",
+     .is_action = true},
+    {.name = "describe",
+     .help = "Print each topic's settings, and each partition's leader, replicas and in-sync "
+             "replicas (ISR).",
+     .is_action = true},
     {.name = "create", .help = "Create topics.", .is_action = true},
-    {.name = "alter", .help = "Add partitions to topics.", .is_action = true},
-    {.name = "delete", .help = "Delete topics and their records.", .is_action = true},
+    {.name = "alter",
+     .help = "Add partitions to topics. To change a topic's settings, use 'beck configs'.",
+     .is_action = true},
+    {.name = "delete", .help = "Delete topics and all their records.", .is_action = true},
+};
+
+constexpr Flag selection_flags[] = {
     {.name = "topic",
      .value = "PATTERN",
-     .help = "A regular expression for whole names, or a topic's exact name. A pattern never "
-             "alters or deletes an internal topic."},
-    {.name = "topic-id", .value = "ID", .help = "Describe the topic that has this id."},
-    {.name = "partitions", .value = "N", .help = "How many partitions a topic is to have in all."},
-    {.name = "replication-factor", .value = "N", .help = "How many copies of each partition."},
+     .help =
+         "A topic's exact name, or a regular expression for whole names. A regular expression "
+         "never alters or deletes an internal topic. Exact names can also be given as arguments."},
+    {.name = "topic-id", .value = "ID", .help = "Describe the topic that has this topic id."},
+    {.name = "exclude-internal",
+     .help = "With list or describe, leave out internal topics, such as __consumer_offsets."},
+    {.name = "if-exists",
+     .help = "With describe, alter or delete, succeed even if the topic does not exist."},
+};
+
+constexpr Flag creation_flags[] = {
+    {.name = "partitions",
+     .value = "N",
+     .help = "The number of partitions: of a new topic, or with alter the new total. The default "
+             "for create is the cluster's num.partitions."},
+    {.name = "replication-factor",
+     .value = "N",
+     .help = "The number of replicas of each partition of a new topic. The default is the "
+             "cluster's default.replication.factor."},
     {.name = "replica-assignment",
      .value = "LIST",
-     .help = "The brokers of each partition: 1:2,2:3 is two partitions with two replicas each."},
+     .help = "Choose the brokers of each partition by id: 1:2,2:3 is two partitions with two "
+             "replicas each. By default the controller chooses."},
     {.name = "config",
      .value = "KEY=VALUE",
-     .help = "A setting of a new topic. Times and sizes may have units: retention.ms=7d.",
+     .help =
+         "Give a new topic this setting. Times and sizes may have units, as in retention.ms=7d.",
      .repeats = true},
-    {.name = "if-exists", .help = "A missing topic is no error."},
-    {.name = "if-not-exists", .help = "An existing topic is no error."},
-    {.name = "exclude-internal", .help = "Leave out the cluster's own topics."},
+    {.name = "if-not-exists", .help = "With create, succeed even if the topic already exists."},
+};
+
+constexpr Flag describe_flags[] = {
     {.name = "topics-with-overrides",
-     .help = "Describe only topics with a setting that is not the default, and no partitions."},
+     .help = "Describe only the topics that override a default setting, without their partitions."},
     {.name = "under-replicated-partitions",
-     .help = "Describe only partitions with a replica that is out of sync."},
-    {.name = "unavailable-partitions", .help = "Describe only partitions without a leader."},
+     .help = "Describe only the partitions that have a replica out of sync."},
+    {.name = "unavailable-partitions", .help = "Describe only the partitions that have no leader."},
     {.name = "under-min-isr-partitions",
-     .help = "Describe only partitions with fewer replicas in sync than min.insync.replicas."},
-    {.name = "at-min-isr-partitions", .help = "The same for exactly that many."},
+     .help =
+         "Describe only the partitions that have fewer in-sync replicas than min.insync.replicas."},
+    {.name = "at-min-isr-partitions",
+     .help =
+         "Describe only the partitions that have exactly min.insync.replicas in-sync replicas."},
     {.name = "partition-size-limit-per-response",
      .value = "N",
-     .help = "Ask about at most N partitions at a time. The default is 2000."},
-    {.name = "delete-config", .value = "KEY", .help = "Has no effect.", .repeats = true},
+     .help = "Ask the broker about at most N partitions in each request. The default is 2000."},
+};
+
+constexpr Flag deletion_flags[] = {
     dry_run_flag,
     yes_flag,
+};
+
+constexpr Flag offline_flags[] = {
     data_dir_flag,
-    json_flag,
+};
+
+constexpr Flag old_flags[] = {
+    {.name = "delete-config",
+     .value = "KEY",
+     .help = "Accepted and ignored. To remove a topic's setting, use 'beck configs'.",
+     .repeats = true},
 };
 
 Status check_flags(const Arguments& arguments) {
@@ -120,13 +161,28 @@ Status run(const Arguments& arguments, Output& output) {
 } // namespace topics
 
 Subcommand topics_subcommand() {
+  using namespace topics;
   return {.name = "topics",
           .script = "kafka-topics",
-          .summary = "List, describe, create, grow and delete topics.",
+          .summary = "List, describe, create and delete topics, and add partitions.",
           .usage = {"[list]", "describe [TOPIC]...",
                     "create TOPIC... [--partitions N] [--config KEY=VALUE]...",
                     "alter TOPIC... --partitions N", "delete TOPIC... [--dry-run] [--yes]"},
-          .flags = with_client_flags({std::begin(topics::flags), std::end(topics::flags)}),
+          .examples = {{"Create a topic with three partitions that keeps records for a day.",
+                        "beck topics create orders --partitions 3 --config retention.ms=1d"},
+                       {"Show a topic's settings, leaders and replicas.",
+                        "beck topics describe orders"},
+                       {"Delete every topic whose name starts with test-.",
+                        "beck topics delete --topic 'test-.*'"}},
+          .flag_groups = {actions_group(actions),
+                          {"Which topics", selection_flags},
+                          {"Creating and altering", creation_flags},
+                          {"Describing", describe_flags},
+                          {"Deleting", deletion_flags},
+                          json_output_group(),
+                          connection_group(),
+                          connection_group(offline_flags),
+                          old_spellings_group(old_flags)},
           .max_operands = any_number,
           .run = [](const Arguments& arguments, Output& output) {
             return run_online_or_offline(topics::run, arguments, output,

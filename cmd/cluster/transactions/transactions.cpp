@@ -10,51 +10,87 @@ namespace beck::cmd {
 namespace transactions {
 namespace {
 
-constexpr Flag flags[] = {
+constexpr Flag actions[] = {
     {.name = "list",
-     .help = "Print the transactional ids. This is the default.",
+     .help = "Print the transactional ids. This is the default action.",
      .is_action = true},
-    {.name = "describe", .help = "Print the state of a transactional id.", .is_action = true},
+    {.name = "describe",
+     .help = "Print the state of one transactional id's transaction.",
+     .is_action = true},
     {.name = "describe-producers",
-     .help = "Print the producers of a partition.",
+     .help = "Print the active producers of a partition.",
      .is_action = true},
     {.name = "find-hanging",
-     .help = "Print the open transactions that no coordinator is going to end.",
+     .help = "Find hanging transactions: open transactions that no coordinator is going to end.",
      .is_action = true},
-    {.name = "abort", .help = "End a hanging transaction in one partition.", .is_action = true},
+    {.name = "abort", .help = "Abort a hanging transaction in one partition.", .is_action = true},
     {.name = "terminate",
-     .help = "Fence a transactional id's producer, and abort its transaction.",
+     .help = "Fence the producer of a transactional id, and abort its open transaction.",
      .is_action = true},
-    {.name = "forceTerminateTransaction", .help = "Kafka's name for that.", .is_action = true},
-    {.name = "transactional-id", .value = "ID", .help = "The id to describe or terminate."},
-    {.name = "transactionalId", .value = "ID", .help = "Kafka's name for the id to terminate."},
+};
+
+constexpr Flag id_flags[] = {
+    {.name = "transactional-id",
+     .value = "ID",
+     .help = "The transactional id to describe or terminate. It can also be given as an argument."},
     {.name = "duration-filter",
      .value = "MS",
-     .help = "List only ids whose last transaction began longer ago than this."},
+     .help = "List only the transactional ids whose last transaction began more than MS "
+             "milliseconds ago."},
     {.name = "transactional-id-pattern",
      .value = "REGEX",
-     .help = "List only ids that match this as a whole."},
+     .help = "List only the transactional ids that match this regular expression as a whole."},
+};
+
+constexpr Flag partition_flags[] = {
     {.name = "topic",
      .value = "TOPIC",
-     .help = "The topic of the partition, or the one to search."},
-    {.name = "partition", .letter = 'p', .value = "NUMBER", .help = "The partition."},
+     .help = "The topic for describe-producers, find-hanging or abort. It can also be given as an "
+             "argument."},
+    {.name = "partition",
+     .letter = 'p',
+     .value = "NUMBER",
+     .help = "The partition for describe-producers, find-hanging or abort."},
     {.name = "broker-id",
      .value = "NUMBER",
-     .help = "Ask this broker's replicas instead of the leaders."},
+     .help = "With describe-producers or find-hanging, ask this broker's replicas instead of the "
+             "partitions' leaders."},
     {.name = "max-transaction-timeout",
      .value = "MINUTES",
-     .help = "A transaction hangs only if it has been silent for longer. The default is 15."},
-    {.name = "start-offset", .value = "OFFSET", .help = "Where the transaction to abort begins."},
+     .help = "With find-hanging, report only transactions that have been idle for more than this "
+             "many minutes. The default is 15."},
+};
+
+constexpr Flag abort_flags[] = {
+    {.name = "start-offset",
+     .value = "OFFSET",
+     .help = "The first offset of the transaction to abort, as find-hanging prints it."},
     {.name = "producer-id",
      .value = "NUMBER",
-     .help = "Whose transaction to abort, on a broker before Kafka 3.0."},
-    {.name = "producer-epoch", .value = "NUMBER", .help = "That producer's epoch."},
-    {.name = "coordinator-epoch", .value = "NUMBER", .help = "That producer's coordinator epoch."},
-    {.name = "show-version", .letter = 'v', .help = "The same as --version."},
+     .help = "The producer id of the transaction to abort, in place of --start-offset, for brokers "
+             "before Kafka 3.0."},
+    {.name = "producer-epoch",
+     .value = "NUMBER",
+     .help = "With --producer-id, the producer epoch of the transaction to abort."},
+    {.name = "coordinator-epoch",
+     .value = "NUMBER",
+     .help = "With --producer-id, the coordinator epoch of the transaction to abort."},
     dry_run_flag,
     yes_flag,
+};
+
+constexpr Flag offline_flags[] = {
     data_dir_flag,
-    json_flag,
+};
+
+constexpr Flag old_flags[] = {
+    {.name = "forceTerminateTransaction",
+     .help = "Kafka's name for the action terminate.",
+     .is_action = true},
+    {.name = "transactionalId",
+     .value = "ID",
+     .help = "Kafka's name for --transactional-id with forceTerminateTransaction."},
+    {.name = "show-version", .letter = 'v', .help = "Print beck's version, as --version does."},
 };
 
 Status check_flags(const Arguments& arguments) {
@@ -118,15 +154,27 @@ Result<std::optional<std::string>> subject_of(const Arguments& arguments, Argume
 } // namespace transactions
 
 Subcommand transactions_subcommand() {
-  using transactions::flags;
+  using namespace transactions;
   return {.name = "transactions",
           .script = "kafka-transactions",
-          .summary = "List and describe transactions, and end those that hang.",
+          .summary = "List and describe transactions, and abort hanging transactions.",
           .usage = {"[list] [--transactional-id-pattern REGEX] [--duration-filter MS]",
                     "describe ID", "terminate ID", "describe-producers TOPIC -p NUMBER",
                     "find-hanging [TOPIC] [-p NUMBER] [--broker-id NUMBER]",
                     "abort TOPIC -p NUMBER --start-offset OFFSET"},
-          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
+          .examples = {{"Show the state of a transaction.", "beck transactions describe import-1"},
+                       {"Find the hanging transactions in a broker's files.",
+                        "beck transactions find-hanging --data-dir /var/lib/kafka"},
+                       {"Abort a hanging transaction.",
+                        "beck transactions abort orders -p 0 --start-offset 1207"}},
+          .flag_groups = {actions_group(actions),
+                          {"Which transactional ids", id_flags},
+                          {"Which partitions", partition_flags},
+                          {"Aborting", abort_flags},
+                          json_output_group(),
+                          connection_group(),
+                          connection_group(offline_flags),
+                          old_spellings_group(old_flags)},
           .max_operands = 1,
           .run = transactions::run};
 }

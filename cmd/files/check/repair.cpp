@@ -10,10 +10,15 @@ namespace beck::cmd {
 namespace {
 
 constexpr Flag repair_flags[] = {
-    {.name = "execute", .help = "Carry the plan out. Without it nothing is changed."},
+    {.name = "execute",
+     .help = "Carry out the repair. By default beck only prints the plan, and changes nothing."},
     {.name = "accept-loss",
-     .help = "Salvage a replica even if other brokers may have all of it, and cut a damaged "
-             "metadata log even if topics go with it."},
+     .help =
+         "Allow repairs that can lose data: salvage a damaged replica even if other brokers may "
+         "have all its records, and truncate a damaged metadata log even if topics are lost."},
+};
+
+constexpr Flag repair_output_flags[] = {
     no_progress_flag,
     json_flag,
 };
@@ -75,9 +80,11 @@ Status run_repair(const Arguments& arguments, Output& output) {
 
 Subcommand repair_subcommand() {
   return {.name = "repair",
-          .summary = "Plan, and carry out, the repair of a stopped broker's data directories.",
+          .summary = "Repair the corrupt files in a stopped broker's data directories.",
           .usage = {"DIR... [--execute]"},
-          .flags = {std::begin(repair_flags), std::end(repair_flags)},
+          .examples = {{"See what a repair would do.", "beck repair /var/lib/kafka"},
+                       {"Carry out the repair.", "beck repair /var/lib/kafka --execute"}},
+          .flag_groups = {{"Repairing", repair_flags}, {"Output", repair_output_flags}},
           .max_operands = any_number,
           .run = run_repair};
 }

@@ -9,6 +9,8 @@ namespace {
 
 using inspect::Examination;
 
+constexpr Flag verify_output_flags[] = {no_progress_flag, json_flag};
+
 void print_summary(const std::vector<Examination>& nodes, int64_t findings,
                    const inspect::ComparisonTotals& compared, bool as_json, Output& output) {
   int64_t partitions = 0;
@@ -82,9 +84,14 @@ Status run_verify(const Arguments& arguments, Output& output) {
 
 Subcommand verify_subcommand() {
   return {.name = "verify",
-          .summary = "Check every file of some data directories, and compare their replicas.",
+          .summary = "Check data directories for corruption, and compare replicas.",
           .usage = {"DIR..."},
-          .flags = {no_progress_flag, json_flag},
+          .examples = {{"Check a broker's data directory.", "beck verify /var/lib/kafka"},
+                       {"Check a broker that has several directories, and print JSON.",
+                        "beck verify /disk1/kafka /disk2/kafka /var/lib/kafka-metadata --json"},
+                       {"Compare the replicas of three brokers.",
+                        "beck verify broker1/data broker2/data broker3/data"}},
+          .flag_groups = {{"Output", verify_output_flags}},
           .max_operands = any_number,
           .run = run_verify};
 }

@@ -14,37 +14,69 @@ bool is_class_name(std::string_view word) {
   return word.starts_with("org.") || word.ends_with("Decoder");
 }
 
-constexpr Flag flags[] = {
-    {.name = "files", .value = "FILE,...", .help = "The files to dump."},
-    {.name = "deep-iteration", .help = "Print a line for each record too."},
-    {.name = "print-data-log", .help = "Print each record with its key and value."},
-    {.name = "skip-record-metadata", .help = "Leave out each record's offset, time and sizes."},
-    {.name = "max-bytes", .value = "N", .help = "Read only the batches in a log's first N bytes."},
+constexpr Flag input_flags[] = {
+    {.name = "files",
+     .value = "FILE,...",
+     .help = "The log segments, indexes, snapshots or partition directories to dump. They can also "
+             "be given as arguments."},
+    {.name = "from-offset",
+     .value = "N",
+     .help = "Start at offset N. The default is the first offset in the files."},
+    {.name = "to-offset",
+     .value = "N",
+     .help = "Stop after offset N. The default is the last offset in the files."},
+    {.name = "max-bytes",
+     .value = "N",
+     .help =
+         "Read only the batches in the first N bytes of a log segment. The default is no limit."},
+};
+
+constexpr Flag output_flags[] = {
+    {.name = "print-data-log",
+     .help = "Print each record with its key and value. By default only batches are printed."},
+    {.name = "deep-iteration",
+     .help = "Print a line for each record, without its key and value, as well as for each batch."},
+    {.name = "skip-record-metadata",
+     .help = "Leave out each record's offset, timestamp and sizes."},
+    {.name = "summary",
+     .help = "Print only totals for each partition: records, batch sizes, codecs and their "
+             "compression ratio, time span and producers."},
+    json_flag,
+};
+
+constexpr Flag decoder_flags[] = {
     {.name = "key-decoder-class",
      .value = "CLASS",
-     .help = "Print each record, and its key with StringDecoder, IntegerDecoder, LongDecoder or "
-             "DefaultDecoder (the bytes as they are).",
+     .help = "Print each record, and decode its key with StringDecoder (the default), "
+             "IntegerDecoder, LongDecoder or DefaultDecoder (the bytes as they are).",
      .takes_if = is_class_name},
     {.name = "value-decoder-class",
      .value = "CLASS",
-     .help = "The same for values.",
+     .help = "Print each record, and decode its value with StringDecoder (the default), "
+             "IntegerDecoder, LongDecoder or DefaultDecoder (the bytes as they are).",
      .takes_if = is_class_name},
-    {.name = "verify-index-only", .help = "Check an index against its log, but print no entries."},
-    {.name = "index-sanity-check", .help = "Check only an index's size and order."},
+    {.name = "offsets-decoder", .help = "Decode the records as those of __consumer_offsets."},
+    {.name = "cluster-metadata-decoder",
+     .help = "Decode the records as those of __cluster_metadata, the KRaft metadata log."},
+    {.name = "transaction-log-decoder",
+     .help = "Decode the records as those of __transaction_state."},
+    {.name = "share-group-state-decoder",
+     .help = "Decode the records as those of __share_group_state."},
+};
+
+constexpr Flag index_flags[] = {
+    {.name = "verify-index-only",
+     .help = "Check each index against its log segment, without printing the index's entries."},
+    {.name = "index-sanity-check",
+     .help = "Check only each index's size and the order of its entries."},
+};
+
+constexpr Flag unsupported_flags[] = {
     {.name = "max-message-size",
      .value = "N",
-     .help = "Has no effect: an index is checked whatever the size of its batches."},
-    {.name = "from-offset", .value = "N", .help = "Start at this offset."},
-    {.name = "to-offset", .value = "N", .help = "Stop after this offset."},
-    {.name = "summary",
-     .help = "Print only totals for each partition: records, batch sizes, codecs and their ratio, "
-             "time span and producers."},
-    {.name = "offsets-decoder", .help = "Decode the records of __consumer_offsets."},
-    {.name = "cluster-metadata-decoder", .help = "Decode the records of __cluster_metadata."},
-    {.name = "transaction-log-decoder", .help = "Decode the records of __transaction_state."},
-    {.name = "share-group-state-decoder", .help = "Decode the records of __share_group_state."},
-    {.name = "remote-log-metadata-decoder", .help = "Not supported."},
-    json_flag,
+     .help = "Accepted and ignored: an index is checked whatever the size of its batches."},
+    {.name = "remote-log-metadata-decoder",
+     .help = "Not supported, because beck has no tiered storage."},
 };
 
 Result<Decoder> decoder_for(const Arguments& arguments, std::string_view flag) {
@@ -245,15 +277,24 @@ Status run(const Arguments& arguments, Output& output) {
 } // namespace dump_log
 
 Subcommand dump_log_subcommand() {
-  return {.name = "dump-log",
-          .script = "kafka-dump-log",
-          .summary = "Print and check the logs, indexes and snapshots of a data directory.",
-          .usage = {"FILE... [--print-data-log]",
-                    "PARTITION_DIRECTORY [--from-offset N] [--to-offset N] [--summary]",
-                    "PARTITION_DIRECTORY --verify-index-only"},
-          .flags = {std::begin(dump_log::flags), std::end(dump_log::flags)},
-          .max_operands = any_number,
-          .run = dump_log::run};
+  using namespace dump_log;
+  return {
+      .name = "dump-log",
+      .script = "kafka-dump-log",
+      .summary = "Print and check log segments, indexes and snapshots.",
+      .usage = {"FILE... [--print-data-log]",
+                "PARTITION_DIRECTORY [--from-offset N] [--to-offset N] [--summary]",
+                "PARTITION_DIRECTORY --verify-index-only"},
+      .examples = {{"Print the records in a partition's files.",
+                    "beck dump-log orders-0/ --print-data-log"},
+                   {"Check a partition's indexes.", "beck dump-log orders-0/ --verify-index-only"}},
+      .flag_groups = {{"What to read", input_flags},
+                      {"Output", output_flags},
+                      {"Decoding records", decoder_flags},
+                      {"Checking indexes", index_flags},
+                      old_spellings_group(unsupported_flags)},
+      .max_operands = any_number,
+      .run = dump_log::run};
 }
 
 } // namespace beck::cmd

@@ -1,11 +1,16 @@
 #include "client/admin/topic_filter.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
-#include "cmd/groups/any_kind.h"
+#include "cmd/cli/question.h"
+#include "cmd/groups/consumer_groups/actions.h"
+#include "cmd/groups/group_flags.h"
+#include "cmd/groups/offset_reset.h"
+#include "cmd/groups/run_action.h"
+#include "cmd/groups/selection.h"
 #include "cmd/subcommands.h"
 
 namespace beck::cmd {
-namespace consumer_groups {
+namespace groups::consumer_groups {
 namespace {
 
 bool names_states(std::string_view word) {
@@ -16,58 +21,96 @@ bool names_types(std::string_view word) {
   return parse_choices(word, client::consumer_group_types).has_value();
 }
 
-constexpr Flag first_flags[] = {
-    {.name = "list", .help = "Print the groups' names. This is the default.", .is_action = true},
-    {.name = "describe", .help = "Print offsets and lag, members or state.", .is_action = true},
-    {.name = "delete", .help = "Delete groups that have no members.", .is_action = true},
-    {.name = "reset-offsets",
-     .help = "Move the offsets of groups that have no members.",
+constexpr Flag actions[] = {
+    {.name = "list",
+     .help = "Print the names of the consumer groups. This is the default action.",
      .is_action = true},
-    {.name = "delete-offsets", .help = "Forget a group's offsets in topics.", .is_action = true},
-    {.name = "wait", .help = "End once a group has caught up.", .is_action = true},
-    {.name = "group", .letter = 'g', .value = "GROUP", .help = "A group.", .repeats = true},
-    {.name = "all-groups", .help = "Every consumer group."},
-    {.name = "offsets", .help = "Describe each partition's offset and lag. This is the default."},
-    {.name = "members", .help = "Describe each member."},
+    {.name = "describe",
+     .help = "Print a group's committed offsets and lag, its members, or its state.",
+     .is_action = true},
+    {.name = "delete",
+     .help = "Delete groups that have no members, with their committed offsets.",
+     .is_action = true},
+    {.name = "reset-offsets",
+     .help = "Move the committed offsets of groups that have no members. Nothing changes without "
+             "--execute.",
+     .is_action = true},
+    {.name = "delete-offsets",
+     .help = "Delete a group's committed offsets in the topics of --topic.",
+     .is_action = true},
+    {.name = "wait",
+     .help = "Wait until a group has caught up with its topics, then exit with 0.",
+     .is_action = true},
+};
+
+constexpr Flag selection_flags[] = {
+    {.name = "group",
+     .letter = 'g',
+     .value = "GROUP",
+     .help = "The consumer group to act on. Groups can also be given as arguments.",
+     .repeats = true},
+    {.name = "all-groups", .help = "Act on every consumer group."},
+    {.name = "topic",
+     .value = "TOPIC[:N,...]",
+     .help = "The topic, or some of its partitions as in orders:0,1, for reset-offsets, "
+             "delete-offsets, wait or --watch.",
+     .repeats = true},
+    {.name = "all-topics",
+     .help =
+         "With reset-offsets, reset every partition in which the group has committed an offset."},
+};
+
+constexpr Flag describe_flags[] = {
+    {.name = "offsets",
+     .help = "Show each partition's committed offset, log end offset and lag. This is the default "
+             "of describe."},
+    {.name = "members", .help = "With describe, show each member of the group."},
     {.name = "state",
      .value = "STATE,...",
-     .help = "Show each group's state, and list only those in these states.",
+     .help = "With describe, show each group's state and coordinator. With list, show the states, "
+             "and list only the groups in the given states, such as stable,empty.",
      .takes_if = names_states},
     {.name = "type",
      .value = "TYPE,...",
-     .help = "Show each listed group's type, and list only these: classic, consumer.",
+     .help = "With list, show each group's type, and list only the groups of the given types: "
+             "classic or consumer.",
      .takes_if = names_types},
-    {.name = "watch",
-     .help = "Keep describing one group's lag, with rates and the time to catch up."},
-    {.name = "interval", .value = "TIME", .help = "How often --watch looks; 1s by default."},
-    {.name = "max-lag",
-     .value = "N",
-     .help = "The total lag that counts as caught up; 0 by default."},
-    {.name = "deadline",
-     .value = "TIME",
-     .help = "When to give up waiting and fail: after a time such as 30s, or at an ISO 8601 time."},
+    {.name = "verbose", .help = "With describe, also show epochs and partition assignments."},
     offset_lag_flag,
-    {.name = "verbose", .help = "Describe epochs and assignments too."},
-    {.name = "topic",
-     .value = "TOPIC[:N,...]",
-     .help = "Whose offsets to reset, delete, watch or wait for.",
-     .repeats = true},
-    {.name = "all-topics", .help = "Reset every offset that the group has committed."},
-};
-
-constexpr Flag last_flags[] = {
-    {.name = "dry-run",
-     .help =
-         "Only say what would be deleted, or print a reset's new offsets, which is its default."},
-    yes_flag,
-    {.name = "execute", .help = "Commit the new offsets."},
-    {.name = "export", .help = "Print the new offsets as CSV."},
     {.name = "validate-regex",
      .value = "PATTERN",
-     .help = "Only check that consumers could subscribe to this pattern."},
-    {.name = "timeout", .value = "MS", .help = "How long to keep trying each request."},
-    data_dir_flag,
+     .help = "Check whether PATTERN is a regular expression to which consumers can subscribe, and "
+             "do nothing else."},
     json_flag,
+};
+
+constexpr Flag following_flags[] = {
+    {.name = "watch",
+     .help = "With describe, keep showing one group's lag, with rates and the time to catch up."},
+    {.name = "interval",
+     .value = "TIME",
+     .help = "How often --watch refreshes, such as 500ms or 5s. The default is 1s."},
+    {.name = "max-lag",
+     .value = "N",
+     .help = "With wait, the total lag, in records, that counts as caught up. The default is 0."},
+    {.name = "deadline",
+     .value = "TIME",
+     .help = "With wait, fail after a duration such as 30s, or at an ISO 8601 time. The default is "
+             "to wait for ever."},
+};
+
+constexpr Flag change_flags[] = {
+    execute_reset_flag,
+    export_reset_flag,
+    {.name = "dry-run",
+     .help = "Print what would be deleted, or the new offsets of a reset, and change nothing. This "
+             "is the default of reset-offsets."},
+    yes_flag,
+};
+
+constexpr Flag cluster_flags[] = {
+    group_timeout_flag,
+    data_dir_flag,
 };
 
 Status validate_regex(const Arguments& arguments, Output& output) {
@@ -125,22 +168,35 @@ Status run(const Arguments& arguments, Output& output) {
 }
 
 } // namespace
-} // namespace consumer_groups
+} // namespace groups::consumer_groups
 
 Subcommand consumer_groups_subcommand() {
+  using namespace groups::consumer_groups;
   return {
       .name = "consumer-groups",
       .script = "kafka-consumer-groups",
-      .summary = "List, describe and delete consumer groups, and move their offsets.",
+      .summary = "Show consumer lag, reset offsets, and list or delete groups.",
       .usage = {"[list] [--state] [--type]", "describe GROUP... [--members | --state]",
                 "describe GROUP --watch", "wait GROUP [--max-lag N] [--deadline TIME]",
                 "reset-offsets GROUP... --topic TOPIC --to-earliest [--execute]",
                 "delete-offsets GROUP --topic TOPIC", "delete GROUP..."},
-      .flags = with_client_flags(consumer_groups::with_reset_targets(consumer_groups::first_flags,
-                                                                     consumer_groups::last_flags)),
+      .examples =
+          {{"Show a group's lag in each partition.", "beck consumer-groups describe billing"},
+           {"Make a stopped group read the last two hours again.",
+            "beck consumer-groups reset-offsets billing --all-topics --by-duration 2h --execute"},
+           {"Wait up to five minutes for a group to catch up.",
+            "beck consumer-groups wait billing --deadline 5m"}},
+      .flag_groups = {actions_group(actions),
+                      {"Which groups and topics", selection_flags},
+                      {"Listing and describing", describe_flags},
+                      {"Watching and waiting", following_flags},
+                      groups::reset_target_group(),
+                      {"Making changes", change_flags},
+                      connection_group(),
+                      connection_group(cluster_flags)},
       .max_operands = any_number,
       .run = [](const Arguments& arguments, Output& output) {
-        return run_online_or_offline(consumer_groups::run, arguments, output,
+        return run_online_or_offline(run, arguments, output,
                                      {{"delete", "delete-offsets", "execute", "watch", "wait"}});
       }};
 }

@@ -1,8 +1,9 @@
 #include "cmd/cli/table.h"
-#include "cmd/groups/any_kind.h"
 #include "cmd/groups/cells.h"
+#include "cmd/groups/consumer_groups/actions.h"
+#include "cmd/groups/listing.h"
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups::consumer_groups {
 namespace {
 
 using client::GroupDescription;
@@ -151,4 +152,4 @@ Status describe(const Arguments& arguments, Output& output) {
   return describe_each("consumer", describe_one, arguments, output);
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups::consumer_groups

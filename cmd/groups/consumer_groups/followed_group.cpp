@@ -1,8 +1,9 @@
 #include "cmd/groups/consumer_groups/followed_group.h"
 
 #include "cmd/cli/admin_connection.h"
+#include "cmd/groups/selection.h"
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups::consumer_groups {
 namespace {
 
 /// Each look gives up soon, so that a lost broker cannot carry a wait far past its deadline.
@@ -45,4 +46,4 @@ bool may_pass(const Error& error) {
          error.code == ErrorCode::unknown_topic_or_partition;
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups::consumer_groups

@@ -2,8 +2,9 @@
 
 #include "client/admin/lag_counter.h"
 #include "cmd/groups/consumer_groups/actions.h"
+#include "cmd/groups/selection.h"
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups::consumer_groups {
 
 using Backlogs = std::vector<client::Backlog>;
 
@@ -26,4 +27,4 @@ struct FollowedGroup {
 /// Whether to measure again: the group or its topic may yet appear, and a broker come back.
 bool may_pass(const Error& error);
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups::consumer_groups

@@ -1,8 +1,10 @@
 #include "base/text_encoding.h"
 #include "cmd/cli/table.h"
+#include "cmd/groups/cells.h"
 #include "cmd/groups/consumer_groups/actions.h"
+#include "cmd/groups/selection.h"
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups::consumer_groups {
 namespace {
 
 using client::GroupListing;
@@ -66,4 +68,4 @@ Status list(const Arguments& arguments, Output& output) {
   return {};
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups::consumer_groups

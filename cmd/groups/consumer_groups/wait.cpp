@@ -5,7 +5,7 @@
 
 #include <thread>
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups::consumer_groups {
 namespace {
 
 constexpr int64_t wait_interval_ms = 100;
@@ -87,4 +87,4 @@ Status wait(const Arguments& arguments, Output& output) {
   }
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups::consumer_groups

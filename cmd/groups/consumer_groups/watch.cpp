@@ -10,7 +10,7 @@
 #include <thread>
 #include <unistd.h>
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups::consumer_groups {
 namespace {
 
 using client::Backlog;
@@ -137,4 +137,4 @@ Status watch(const Arguments& arguments, Output& output) {
   }
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups::consumer_groups

@@ -1,9 +1,14 @@
 #include "client/admin/offset_reset.h"
 #include "cmd/cli/table.h"
 #include "cmd/cli/time_flag.h"
+#include "cmd/groups/cells.h"
+#include "cmd/groups/group_deletion.h"
+#include "cmd/groups/losses.h"
+#include "cmd/groups/offset_reset.h"
+#include "cmd/groups/selection.h"
 #include "cmd/groups/share_groups/actions.h"
 
-namespace beck::cmd::share_groups {
+namespace beck::cmd::groups::share_groups {
 namespace {
 
 using client::ResetTarget;
@@ -45,17 +50,17 @@ Result<client::Offsets> start_offsets(client::Admin& admin, const std::string& g
   return starts;
 }
 
-Result<consumer_groups::GroupDeletion> inspect_group(client::Admin& admin, const std::string& id) {
+Result<GroupDeletion> inspect_group(client::Admin& admin, const std::string& id) {
   // The request would delete a consumer group of that name just as well.
   BECK_TRY(check_empty(admin, id));
   BECK_ASSIGN(const client::Offsets starts, start_offsets(admin, id));
-  return consumer_groups::GroupDeletion{std::ssize(starts)};
+  return GroupDeletion{std::ssize(starts)};
 }
 
 } // namespace
 
 Status delete_groups(const Arguments& arguments, Output& output) {
-  return consumer_groups::delete_each("share", inspect_group, arguments, output);
+  return delete_each("share", inspect_group, arguments, output);
 }
 
 Status delete_offsets(const Arguments& arguments, Output& output) {
@@ -70,14 +75,13 @@ Status delete_offsets(const Arguments& arguments, Output& output) {
   }
   BECK_ASSIGN(client::Offsets lost, start_offsets(*admin, group));
   std::erase_if(lost, [&](const auto& each) { return !topics.contains(each.first.topic); });
-  BECK_ASSIGN(const bool goes_ahead,
-              destruction.confirm(consumer_groups::losses_of_offsets(group, lost)));
+  BECK_ASSIGN(const bool goes_ahead, destruction.confirm(losses_of_offsets(group, lost)));
   if (!goes_ahead) {
     return {};
   }
   BECK_ASSIGN(const auto outcomes, client::delete_share_offsets(*admin, group, topics));
   std::erase_if(lost, [&](const auto& each) { return !outcomes.at(each.first.topic); });
-  destruction.report(consumer_groups::losses_of_offsets(group, lost));
+  destruction.report(losses_of_offsets(group, lost));
   Table table({{"TOPIC", name_width, true}, {"STATUS"}});
   bool has_succeeded = true;
   for (const auto& entry : outcomes) {
@@ -104,7 +108,7 @@ Status reset_offsets(const Arguments& arguments, Output& output) {
   BECK_TRY(arguments.at_most_one_of({"dry-run", "execute"}));
   BECK_TRY(arguments.needs_one_of("reset-offsets", {"topic", "all-topics"}));
   BECK_ASSIGN(const ResetTarget target, read_target(arguments));
-  BECK_ASSIGN(auto scope, consumer_groups::TopicScope::read(arguments));
+  BECK_ASSIGN(auto scope, TopicScope::read(arguments));
   const std::string group = *named_groups(arguments).begin();
 
   BECK_ASSIGN(const auto admin, connect(arguments));
@@ -123,15 +127,14 @@ Status reset_offsets(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const auto plan, client::plan_reset(*admin, group, scope.partitions, target));
   std::ranges::for_each(plan.remarks, [&](const auto& remark) { output.notice(remark); });
   BECK_ASSIGN(const auto destruction, Destruction::begin(*admin, arguments, output));
-  const Losses losses = consumer_groups::losses_of_reset(group, before, plan.offsets);
+  const Losses losses = losses_of_reset(group, before, plan.offsets);
   BECK_ASSIGN(const bool goes_ahead, destruction.confirm(losses));
   if (goes_ahead && !plan.offsets.empty()) {
     BECK_TRY(client::alter_share_offsets(*admin, group, plan.offsets));
     destruction.report(losses);
   }
-  consumer_groups::print_new_offsets({{group, plan.offsets}}, "share", arguments.has("json"),
-                                     output);
+  print_new_offsets({{group, plan.offsets}}, "share", arguments.has("json"), output);
   return {};
 }
 
-} // namespace beck::cmd::share_groups
+} // namespace beck::cmd::groups::share_groups

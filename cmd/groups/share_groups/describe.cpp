@@ -1,14 +1,15 @@
 #include "cmd/cli/table.h"
 #include "cmd/groups/cells.h"
+#include "cmd/groups/listing.h"
 #include "cmd/groups/share_groups/actions.h"
 
-namespace beck::cmd::share_groups {
+namespace beck::cmd::groups::share_groups {
 namespace {
 
 using client::GroupDescription;
-using consumer_groups::cell;
-using consumer_groups::if_set;
-using consumer_groups::write;
+using groups::cell;
+using groups::if_set;
+using groups::write;
 
 struct View {
   bool as_json = false;
@@ -66,7 +67,7 @@ void print_members(const GroupDescription& group, View view, Output& output) {
       continue;
     }
     output.json_line([&](JsonWriter& json) {
-      consumer_groups::write_identity(json.key("group").string(group.id), &member);
+      write_identity(json.key("group").string(group.id), &member);
       write(json, "epoch", member.epoch);
       write(json, "assignment", member.assignment);
     });
@@ -79,7 +80,7 @@ void print_members(const GroupDescription& group, View view, Output& output) {
 void print_state(const GroupDescription& group, View view, Output& output) {
   if (view.as_json) {
     output.json_line([&](JsonWriter& json) {
-      consumer_groups::write_state(json, group);
+      write_state(json, group);
       write(json, "assignment_epoch", group.target_assignment_epoch);
     });
     return;
@@ -116,11 +117,11 @@ Status describe_one(client::Admin& admin, client::LagCounter& /*counter*/, const
 } // namespace
 
 Status list(const Arguments& arguments, Output& output) {
-  return consumer_groups::list_with_states("share", client::share_group_states, arguments, output);
+  return list_with_states("share", client::share_group_states, arguments, output);
 }
 
 Status describe(const Arguments& arguments, Output& output) {
-  return consumer_groups::describe_each("share", describe_one, arguments, output);
+  return describe_each("share", describe_one, arguments, output);
 }
 
-} // namespace beck::cmd::share_groups
+} // namespace beck::cmd::groups::share_groups

@@ -1,47 +1,80 @@
 #include "cmd/cli/client_flags.h"
+#include "cmd/cli/question.h"
+#include "cmd/groups/group_flags.h"
+#include "cmd/groups/run_action.h"
+#include "cmd/groups/selection.h"
 #include "cmd/groups/share_groups/actions.h"
 #include "cmd/subcommands.h"
 
 namespace beck::cmd {
-namespace share_groups {
+namespace groups::share_groups {
 namespace {
 
 bool names_states(std::string_view word) {
-  return consumer_groups::parse_choices(word, client::share_group_states).has_value();
+  return parse_choices(word, client::share_group_states).has_value();
 }
 
-constexpr Flag flags[] = {
-    {.name = "list", .help = "Print the groups' names. This is the default.", .is_action = true},
-    {.name = "describe", .help = "Print offsets and lag, members or state.", .is_action = true},
-    {.name = "delete", .help = "Delete groups that have no members.", .is_action = true},
-    {.name = "reset-offsets",
-     .help = "Move the start of a group that has no members.",
+constexpr Flag actions[] = {
+    {.name = "list",
+     .help = "Print the names of the share groups. This is the default action.",
      .is_action = true},
-    {.name = "delete-offsets", .help = "Forget a group's offsets in topics.", .is_action = true},
-    {.name = "group", .letter = 'g', .value = "GROUP", .help = "A share group.", .repeats = true},
-    {.name = "all-groups", .help = "Every share group."},
-    {.name = "offsets", .help = "Describe each partition's start and lag. This is the default."},
-    {.name = "members", .help = "Describe each member."},
-    {.name = "state",
-     .value = "STATE,...",
-     .help = "Show each group's state, and list only those in these states.",
-     .takes_if = names_states},
-    {.name = "verbose", .help = "Describe epochs too."},
+    {.name = "describe",
+     .help = "Print a group's start offsets and lag, its members, or its state.",
+     .is_action = true},
+    {.name = "delete", .help = "Delete share groups that have no members.", .is_action = true},
+    {.name = "reset-offsets",
+     .help = "Move the start offsets of a share group that has no members. Needs --dry-run or "
+             "--execute.",
+     .is_action = true},
+    {.name = "delete-offsets",
+     .help = "Delete a share group's offsets in the topics of --topic.",
+     .is_action = true},
+};
+
+constexpr Flag selection_flags[] = {
+    {.name = "group",
+     .letter = 'g',
+     .value = "GROUP",
+     .help = "The share group to act on. Groups can also be given as arguments.",
+     .repeats = true},
+    {.name = "all-groups", .help = "Describe or delete every share group."},
     {.name = "topic",
      .value = "TOPIC[:N,...]",
-     .help = "Whose offsets to reset or delete. Only a reset takes partitions.",
+     .help = "The topic for reset-offsets or delete-offsets. Only reset-offsets takes partitions, "
+             "as in jobs:0,1.",
      .repeats = true},
-    {.name = "all-topics", .help = "Reset every partition that the group has."},
-    {.name = "to-earliest", .help = "Reset to the start."},
-    {.name = "to-latest", .help = "Reset to the end."},
-    {.name = "to-datetime",
-     .value = "TIME",
-     .help = "Reset to a time: ISO 8601 (UTC unless it has a zone), epoch milliseconds or an age."},
-    {.name = "dry-run", .help = "Only say what would be deleted, or print a reset's new offsets."},
-    yes_flag,
-    {.name = "execute", .help = "Set the new offsets."},
-    {.name = "timeout", .value = "MS", .help = "How long to keep trying each request."},
+    {.name = "all-topics",
+     .help = "With reset-offsets, reset every partition in which the group has a start offset."},
+};
+
+constexpr Flag describe_flags[] = {
+    {.name = "offsets",
+     .help = "Show each partition's start offset and lag. This is the default of describe."},
+    {.name = "members", .help = "With describe, show each member of the group."},
+    {.name = "state",
+     .value = "STATE,...",
+     .help = "With describe, show each group's state and coordinator. With list, show the states, "
+             "and list only the groups in the given states, such as stable,empty.",
+     .takes_if = names_states},
+    {.name = "verbose", .help = "With describe, also show epochs."},
     json_flag,
+};
+
+constexpr Flag reset_flags[] = {
+    to_earliest_flag,
+    to_latest_flag,
+    to_datetime_flag,
+};
+
+constexpr Flag change_flags[] = {
+    execute_reset_flag,
+    {.name = "dry-run",
+     .help = "Print what would be deleted, or the new offsets of a reset, and change nothing."},
+    yes_flag,
+};
+
+constexpr Flag cluster_flags[] = {
+    group_timeout_flag,
 };
 
 Status check_flags(const Arguments& arguments) {
@@ -62,33 +95,43 @@ Status check_flags(const Arguments& arguments) {
       (count != 1 || arguments.has("all-groups"))) {
     return usage_error("--{} takes one group", arguments.action());
   }
-  return arguments.has_any({"describe", "delete"}) ? consumer_groups::check_selection(arguments)
-                                                   : Status();
+  return arguments.has_any({"describe", "delete"}) ? check_selection(arguments) : Status();
 }
 
 Status run(const Arguments& arguments, Output& output) {
   BECK_TRY(check_flags(arguments));
-  return consumer_groups::run_action({{"describe", describe},
-                                      {"delete", delete_groups},
-                                      {"reset-offsets", reset_offsets},
-                                      {"delete-offsets", delete_offsets}},
-                                     list, arguments, output);
+  return run_action({{"describe", describe},
+                     {"delete", delete_groups},
+                     {"reset-offsets", reset_offsets},
+                     {"delete-offsets", delete_offsets}},
+                    list, arguments, output);
 }
 
 } // namespace
-} // namespace share_groups
+} // namespace groups::share_groups
 
 Subcommand share_groups_subcommand() {
-  using share_groups::flags;
-  return {.name = "share-groups",
-          .script = "kafka-share-groups",
-          .summary = "List, describe and delete share groups, and move their offsets.",
-          .usage = {"[list] [--state]", "describe GROUP... [--members | --state]",
-                    "reset-offsets GROUP --topic TOPIC --to-earliest --execute",
-                    "delete-offsets GROUP --topic TOPIC", "delete GROUP..."},
-          .flags = with_client_flags({std::begin(flags), std::end(flags)}),
-          .max_operands = any_number,
-          .run = share_groups::run};
+  using namespace groups::share_groups;
+  return {
+      .name = "share-groups",
+      .script = "kafka-share-groups",
+      .summary = "List, describe and delete share groups, and reset their offsets.",
+      .usage = {"[list] [--state]", "describe GROUP... [--members | --state]",
+                "reset-offsets GROUP --topic TOPIC --to-earliest --execute",
+                "delete-offsets GROUP --topic TOPIC", "delete GROUP..."},
+      .examples =
+          {{"Show a share group's lag in each partition.", "beck share-groups describe workers"},
+           {"Make a stopped share group start at the oldest record.",
+            "beck share-groups reset-offsets workers --topic jobs --to-earliest --execute"}},
+      .flag_groups = {actions_group(actions),
+                      {"Which groups and topics", selection_flags},
+                      {"Listing and describing", describe_flags},
+                      {"Where reset-offsets moves the offsets", reset_flags},
+                      {"Making changes", change_flags},
+                      connection_group(),
+                      connection_group(cluster_flags)},
+      .max_operands = any_number,
+      .run = run};
 }
 
 } // namespace beck::cmd

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "client/admin/streams_groups.h"
-#include "cmd/groups/any_kind.h"
+#include "cmd/cli/arguments.h"
 
-namespace beck::cmd::streams_groups {
+namespace beck::cmd::groups::streams_groups {
 
 constexpr std::string_view kind = "streams";
 
@@ -12,4 +12,4 @@ Status delete_groups(const Arguments& arguments, Output& output);
 Status delete_offsets(const Arguments& arguments, Output& output);
 Status reset_offsets(const Arguments& arguments, Output& output);
 
-} // namespace beck::cmd::streams_groups
+} // namespace beck::cmd::groups::streams_groups

@@ -1,11 +1,14 @@
+#include "cmd/groups/group_deletion.h"
+#include "cmd/groups/offset_deletion.h"
+#include "cmd/groups/offset_reset.h"
+#include "cmd/groups/selection.h"
 #include "cmd/groups/streams_groups/actions.h"
 
-namespace beck::cmd::streams_groups {
+namespace beck::cmd::groups::streams_groups {
 namespace {
 
 using client::Partitions;
 using client::StreamsGroupDescription;
-using consumer_groups::connect;
 
 /// Those of the group's source topics in which it has offsets.
 Result<Partitions> input_partitions(client::Admin& admin, const StreamsGroupDescription& group) {
@@ -43,7 +46,7 @@ Result<Partitions> choose_partitions(client::Admin& admin, const std::string& id
                                     group.code() != ErrorCode::inconsistent_group_protocol))) {
     return group.error();
   }
-  BECK_TRY(group ? consumer_groups::check_is_inactive(*group) : Status());
+  BECK_TRY(group ? check_is_inactive(*group) : Status());
   for (const std::string& topic : arguments.values("delete-internal-topic")) {
     if (!group->internal_topics.contains(topic) && !client::is_named_as_internal(topic, id)) {
       return failure(
@@ -79,7 +82,7 @@ Result<std::set<std::string>> topics_to_delete_after_reset(client::Admin& admin,
   }
   const std::vector<std::string> named = arguments.values("delete-internal-topic");
   std::set<std::string> topics(named.begin(), named.end());
-  consumer_groups::TopicScope scope{topics};
+  TopicScope scope{topics};
   BECK_TRY(scope.expand_all(admin));
   return topics;
 }
@@ -87,7 +90,6 @@ Result<std::set<std::string>> topics_to_delete_after_reset(client::Admin& admin,
 } // namespace
 
 Status delete_groups(const Arguments& arguments, Output& output) {
-  using consumer_groups::GroupDeletion;
   const auto inspect = [&](client::Admin& admin, const std::string& id) -> Result<GroupDeletion> {
     // The request would delete a group of another kind just as well.
     BECK_ASSIGN(const auto group, client::describe_streams_group(admin, id));
@@ -98,39 +100,38 @@ Status delete_groups(const Arguments& arguments, Output& output) {
     }
     return deletion;
   };
-  return consumer_groups::delete_each(kind, inspect, arguments, output);
+  return delete_each(kind, inspect, arguments, output);
 }
 
 Status delete_offsets(const Arguments& arguments, Output& output) {
   BECK_TRY(arguments.needs_one_of("delete-offsets", {"input-topic", "all-input-topics"}));
-  const std::set<std::string> groups = consumer_groups::named_groups(arguments);
+  const std::set<std::string> groups = named_groups(arguments);
   if (groups.size() != 1) {
     return usage_error("--delete-offsets takes one group");
   }
   const std::string& id = *groups.begin();
-  BECK_ASSIGN(auto scope, consumer_groups::TopicScope::read(arguments, "input-topic"));
+  BECK_ASSIGN(auto scope, TopicScope::read(arguments, "input-topic"));
   BECK_ASSIGN(const auto admin, connect(arguments));
   if (arguments.has("all-input-topics")) {
     BECK_ASSIGN(const auto group, client::describe_streams_group(*admin, id));
     scope.whole_topics.clear();
     BECK_ASSIGN(scope.partitions, input_partitions(*admin, group));
   }
-  return consumer_groups::delete_offsets_in(*admin, id, std::move(scope), arguments, output);
+  return delete_offsets_in(*admin, id, std::move(scope), arguments, output);
 }
 
 Status reset_offsets(const Arguments& arguments, Output& output) {
   BECK_TRY(arguments.needs_one_of("reset-offsets", {"dry-run", "execute"}));
   BECK_TRY(
       arguments.needs_one_of("reset-offsets", {"input-topic", "all-input-topics", "from-file"}));
-  return consumer_groups::reset_each(
-      {kind, "input-topic",
-       [&](client::Admin& admin, const std::string& id, Partitions named) {
-         return choose_partitions(admin, id, std::move(named), arguments, output);
-       },
-       [&](client::Admin& admin, const std::string& id) {
-         return topics_to_delete_after_reset(admin, id, arguments, output);
-       }},
-      arguments, output);
+  return reset_each({kind, "input-topic",
+                     [&](client::Admin& admin, const std::string& id, Partitions named) {
+                       return choose_partitions(admin, id, std::move(named), arguments, output);
+                     },
+                     [&](client::Admin& admin, const std::string& id) {
+                       return topics_to_delete_after_reset(admin, id, arguments, output);
+                     }},
+                    arguments, output);
 }
 
-} // namespace beck::cmd::streams_groups
+} // namespace beck::cmd::groups::streams_groups

@@ -1,17 +1,17 @@
 #include "cmd/cli/table.h"
 #include "cmd/groups/cells.h"
 #include "cmd/groups/lag_notes.h"
+#include "cmd/groups/listing.h"
 #include "cmd/groups/streams_groups/actions.h"
 
-namespace beck::cmd::streams_groups {
+namespace beck::cmd::groups::streams_groups {
 namespace {
 
 using client::PartitionLag;
 using client::StreamsGroupDescription;
-using consumer_groups::cell;
-using consumer_groups::if_set;
-using consumer_groups::name_width;
-using consumer_groups::write;
+using groups::cell;
+using groups::if_set;
+using groups::write;
 using protocol::TasksByRole;
 
 struct Role {
@@ -71,7 +71,7 @@ void print_members(const StreamsGroupDescription& group, bool as_json, bool verb
       continue;
     }
     output.json_line([&](JsonWriter& json) {
-      consumer_groups::write_identity(json.key("group").string(group.id), &member);
+      write_identity(json.key("group").string(group.id), &member);
       write(json.key("process").string(thread.process), "epoch", member.epoch);
       write_tasks(json, "tasks", thread.tasks);
       write_tasks(json, "target_tasks", thread.target_tasks);
@@ -85,7 +85,7 @@ void print_members(const StreamsGroupDescription& group, bool as_json, bool verb
 void print_state(const StreamsGroupDescription& group, bool as_json, bool verbose, Output& output) {
   if (as_json) {
     output.json_line([&](JsonWriter& json) {
-      consumer_groups::write_state(json, group);
+      write_state(json, group);
       write(json, "target_assignment_epoch", group.target_assignment_epoch);
       write(json, "topology_epoch", group.topology_epoch);
     });
@@ -120,7 +120,7 @@ Status print_offsets(client::Admin& admin, client::LagCounter& counter,
   for (PartitionLag& row : rows) {
     row.counts_from_start = true;
   }
-  consumer_groups::count_records(counter, group.id, rows, arguments, output);
+  count_records(counter, group.id, rows, arguments, output);
   Table table({{"GROUP", name_width, true},
                {"TOPIC", name_width, true},
                {"PARTITION", 10},
@@ -130,7 +130,7 @@ Status print_offsets(client::Admin& admin, client::LagCounter& counter,
                {"OFFSET-LAG", verbose ? size_t{15} : 0}});
   for (const PartitionLag& row : rows) {
     if (as_json) {
-      output.json_line([&](JsonWriter& json) { consumer_groups::write_lag(json, group.id, row); });
+      output.json_line([&](JsonWriter& json) { write_lag(json, group.id, row); });
     } else {
       table.add_row({group.id, row.partition.topic, cell(row.partition.partition),
                      cell(if_set(row.committed.offset)), cell(if_set(row.committed.leader_epoch)),
@@ -161,7 +161,7 @@ Status describe_one(client::Admin& admin, client::LagCounter& counter, const std
 } // namespace
 
 Status describe(const Arguments& arguments, Output& output) {
-  return consumer_groups::describe_each(kind, describe_one, arguments, output);
+  return describe_each(kind, describe_one, arguments, output);
 }
 
-} // namespace beck::cmd::streams_groups
+} // namespace beck::cmd::groups::streams_groups

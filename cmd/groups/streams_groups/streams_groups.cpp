@@ -1,59 +1,91 @@
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
+#include "cmd/cli/question.h"
+#include "cmd/groups/group_flags.h"
+#include "cmd/groups/listing.h"
+#include "cmd/groups/offset_reset.h"
+#include "cmd/groups/run_action.h"
+#include "cmd/groups/selection.h"
 #include "cmd/groups/streams_groups/actions.h"
 #include "cmd/subcommands.h"
 
 namespace beck::cmd {
-namespace streams_groups {
+namespace groups::streams_groups {
 namespace {
 
 bool names_states(std::string_view word) {
-  return consumer_groups::parse_choices(word, client::streams_group_states).has_value();
+  return parse_choices(word, client::streams_group_states).has_value();
 }
 
-constexpr Flag first_flags[] = {
-    {.name = "list", .help = "Print the groups' names. This is the default.", .is_action = true},
-    {.name = "describe", .help = "Print lag, members and tasks, or state.", .is_action = true},
-    {.name = "delete", .help = "Delete the groups of stopped applications.", .is_action = true},
-    {.name = "reset-offsets",
-     .help = "Move a stopped application's offsets in its input topics.",
+constexpr Flag actions[] = {
+    {.name = "list",
+     .help = "Print the names of the streams groups. This is the default action.",
      .is_action = true},
-    {.name = "delete-offsets", .help = "Forget its offsets in input topics.", .is_action = true},
+    {.name = "describe",
+     .help = "Print a group's lag, its members and their tasks, or its state.",
+     .is_action = true},
+    {.name = "delete",
+     .help = "Delete the groups of stopped Kafka Streams applications.",
+     .is_action = true},
+    {.name = "reset-offsets",
+     .help = "Move a stopped application's offsets in its input topics. Needs --dry-run or "
+             "--execute.",
+     .is_action = true},
+    {.name = "delete-offsets",
+     .help = "Delete a stopped application's committed offsets in input topics.",
+     .is_action = true},
+};
+
+constexpr Flag selection_flags[] = {
     {.name = "group",
      .letter = 'g',
      .value = "GROUP",
-     .help = "A streams group, which is named by its application.id.",
+     .help = "The streams group to act on, whose name is the application.id. Groups can also be "
+             "given as arguments.",
      .repeats = true},
-    {.name = "all-groups", .help = "Every streams group."},
-    {.name = "offsets", .help = "Describe the lag of the active tasks. This is the default."},
-    {.name = "members", .help = "Describe each member and its tasks."},
-    {.name = "state",
-     .value = "STATE,...",
-     .help = "Show each group's state, and list only those in these states.",
-     .takes_if = names_states},
-    {.name = "verbose", .help = "Describe offsets, epochs and target assignments too."},
-    consumer_groups::offset_lag_flag,
+    {.name = "all-groups", .help = "Act on every streams group."},
     {.name = "input-topic",
      .value = "TOPIC[:N,...]",
-     .help = "Whose offsets to reset or delete.",
+     .help = "The input topic, or some of its partitions as in orders:0,1, for reset-offsets or "
+             "delete-offsets.",
      .repeats = true},
-    {.name = "all-input-topics", .help = "Every source topic in which the group has offsets."},
+    {.name = "all-input-topics",
+     .help = "Reset or delete the offsets in every source topic in which the group has offsets."},
 };
 
-constexpr Flag last_flags[] = {
-    {.name = "dry-run", .help = "Only say what would be deleted, or print a reset's new offsets."},
-    yes_flag,
-    {.name = "execute", .help = "Commit the new offsets."},
-    {.name = "export", .help = "Print the new offsets as CSV."},
+constexpr Flag describe_flags[] = {
+    {.name = "offsets",
+     .help = "Show the lag of the active tasks. This is the default of describe."},
+    {.name = "members", .help = "With describe, show each member of the group and its tasks."},
+    {.name = "state",
+     .value = "STATE,...",
+     .help = "With describe, show each group's state and coordinator. With list, show the states, "
+             "and list only the groups in the given states, such as stable,empty.",
+     .takes_if = names_states},
+    {.name = "verbose", .help = "With describe, also show offsets, epochs and target assignments."},
+    offset_lag_flag,
+    json_flag,
+};
+
+constexpr Flag change_flags[] = {
+    execute_reset_flag,
+    export_reset_flag,
     {.name = "delete-internal-topic",
      .value = "TOPIC",
-     .help = "Delete this topic too, after a reset with --execute.",
+     .help =
+         "After reset-offsets with --execute, also delete this internal topic of the application.",
      .repeats = true},
     {.name = "delete-all-internal-topics",
-     .help = "Delete the repartition and changelog topics too, with the group or after a reset."},
-    {.name = "timeout", .value = "MS", .help = "How long to keep trying each request."},
+     .help = "With delete or reset-offsets, also delete the application's repartition and "
+             "changelog topics."},
+    {.name = "dry-run",
+     .help = "Print what would be deleted, or the new offsets of a reset, and change nothing."},
+    yes_flag,
+};
+
+constexpr Flag cluster_flags[] = {
+    group_timeout_flag,
     data_dir_flag,
-    json_flag,
 };
 
 Status check_flags(const Arguments& arguments) {
@@ -70,40 +102,51 @@ Status check_flags(const Arguments& arguments) {
   BECK_TRY(arguments.excludes("state", changes));
   BECK_TRY(arguments.needs_one_of("dry-run", changes));
   if (arguments.has("describe") || arguments.has_any(changes)) {
-    return consumer_groups::check_selection(arguments);
+    return check_selection(arguments);
   }
   return arguments.has("group") ? usage_error("list takes no --group") : Status();
 }
 
 Status list(const Arguments& arguments, Output& output) {
-  return consumer_groups::list_with_states(kind, client::streams_group_states, arguments, output);
+  return list_with_states(kind, client::streams_group_states, arguments, output);
 }
 
 Status run(const Arguments& arguments, Output& output) {
   BECK_TRY(check_flags(arguments));
-  return consumer_groups::run_action({{"describe", describe},
-                                      {"delete", delete_groups},
-                                      {"reset-offsets", reset_offsets},
-                                      {"delete-offsets", delete_offsets}},
-                                     list, arguments, output);
+  return run_action({{"describe", describe},
+                     {"delete", delete_groups},
+                     {"reset-offsets", reset_offsets},
+                     {"delete-offsets", delete_offsets}},
+                    list, arguments, output);
 }
 
 } // namespace
-} // namespace streams_groups
+} // namespace groups::streams_groups
 
 Subcommand streams_groups_subcommand() {
+  using namespace groups::streams_groups;
   return {.name = "streams-groups",
           .script = "kafka-streams-groups",
-          .summary = "List, describe and delete streams groups, and move their offsets.",
+          .summary = "List, describe and delete Kafka Streams groups, and reset their offsets.",
           .usage = {"[list] [--state]", "describe GROUP... [--members | --state]",
                     "reset-offsets GROUP... --all-input-topics --to-earliest --execute",
                     "delete-offsets GROUP --input-topic TOPIC",
                     "delete GROUP... [--delete-all-internal-topics]"},
-          .flags = with_client_flags(consumer_groups::with_reset_targets(
-              streams_groups::first_flags, streams_groups::last_flags)),
+          .examples = {{"Show an application's members and their tasks.",
+                        "beck streams-groups describe word-count --members"},
+                       {"Make a stopped application process all of its input again.",
+                        "beck streams-groups reset-offsets word-count --all-input-topics "
+                        "--to-earliest --execute --delete-all-internal-topics"}},
+          .flag_groups = {actions_group(actions),
+                          {"Which groups and topics", selection_flags},
+                          {"Listing and describing", describe_flags},
+                          groups::reset_target_group(),
+                          {"Making changes", change_flags},
+                          connection_group(),
+                          connection_group(cluster_flags)},
           .max_operands = any_number,
           .run = [](const Arguments& arguments, Output& output) {
-            return run_online_or_offline(streams_groups::run, arguments, output,
+            return run_online_or_offline(run, arguments, output,
                                          {{"delete", "delete-offsets", "execute"}});
           }};
 }

@@ -1,8 +1,12 @@
+#include "cmd/groups/offset_deletion.h"
+
 #include "client/admin/group_offsets.h"
 #include "cmd/cli/table.h"
-#include "cmd/groups/any_kind.h"
+#include "cmd/groups/cells.h"
+#include "cmd/groups/losses.h"
+#include "cmd/groups/selection.h"
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups {
 namespace {
 
 /// A topic that does not exist is there as its partition -1.
@@ -39,16 +43,6 @@ void print_json(const std::string& group, const Outcomes& outcomes, Output& outp
 
 } // namespace
 
-Status delete_offsets(const Arguments& arguments, Output& output) {
-  const std::set<std::string> groups = named_groups(arguments);
-  if (groups.size() != 1 || !arguments.has("topic")) {
-    return usage_error("--delete-offsets needs one group and at least one --topic");
-  }
-  BECK_ASSIGN(TopicScope scope, TopicScope::read(arguments));
-  BECK_ASSIGN(const auto admin, connect(arguments));
-  return delete_offsets_in(*admin, *groups.begin(), std::move(scope), arguments, output);
-}
-
 Status delete_offsets_in(client::Admin& admin, const std::string& group, TopicScope scope,
                          const Arguments& arguments, Output& output) {
   BECK_TRY(scope.expand(admin));
@@ -79,4 +73,4 @@ Status delete_offsets_in(client::Admin& admin, const std::string& group, TopicSc
   return has_succeeded ? Status() : failure("some offsets of group '{}' were not deleted", group);
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups

@@ -1,48 +1,13 @@
-#include "cmd/groups/any_kind.h"
+#include "cmd/groups/listing.h"
 
+#include "cmd/cli/failures.h"
 #include "cmd/cli/table.h"
+#include "cmd/groups/cells.h"
+#include "cmd/groups/selection.h"
 
-namespace beck::cmd::consumer_groups {
-namespace {
+namespace beck::cmd::groups {
 
 using client::GroupListing;
-
-Result<std::vector<GroupListing>> list_kind(client::Admin& admin, std::string_view kind) {
-  BECK_ASSIGN(std::vector<GroupListing> groups, client::list_groups(admin));
-  std::erase_if(groups, [&](const GroupListing& group) { return !group.is_of_kind(kind); });
-  return groups;
-}
-
-} // namespace
-
-Status run_action(std::initializer_list<std::pair<std::string_view, Action>> actions, Action list,
-                  const Arguments& arguments, Output& output) {
-  for (const auto& [flag, action] : actions) {
-    if (arguments.has(flag)) {
-      return action(arguments, output);
-    }
-  }
-  return list(arguments, output);
-}
-
-Status check_selection(const Arguments& arguments) {
-  return named_groups(arguments).empty() == arguments.has("all-groups")
-             ? Status()
-             : usage_error("--{} needs either the names of groups or --all-groups",
-                           arguments.action());
-}
-
-Result<std::set<std::string>> select_groups(client::Admin& admin, const Arguments& arguments,
-                                            std::string_view kind) {
-  std::set<std::string> groups = named_groups(arguments);
-  if (arguments.has("all-groups")) {
-    BECK_ASSIGN(const auto listings, list_kind(admin, kind));
-    for (const GroupListing& listing : listings) {
-      groups.insert(listing.id);
-    }
-  }
-  return groups;
-}
 
 Status list_with_states(std::string_view kind, std::span<const std::string_view> states,
                         const Arguments& arguments, Output& output) {
@@ -99,4 +64,4 @@ Status describe_each(std::string_view kind, DescribeOne describe, const Argument
   return failures.status();
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups

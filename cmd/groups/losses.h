@@ -5,7 +5,7 @@
 
 // What the tools for groups destroy, in words.
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups {
 
 client::Offsets offsets_in(const client::CommittedOffsets& committed);
 
@@ -27,4 +27,4 @@ struct InternalTopics {
   Status delete_all(client::Admin& admin, const Destruction& destruction) const;
 };
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups

@@ -1,7 +1,11 @@
-#include "base/readable.h"
-#include "cmd/groups/any_kind.h"
+#include "cmd/groups/group_deletion.h"
 
-namespace beck::cmd::consumer_groups {
+#include "base/readable.h"
+#include "cmd/cli/failures.h"
+#include "cmd/groups/losses.h"
+#include "cmd/groups/selection.h"
+
+namespace beck::cmd::groups {
 namespace {
 
 struct Plan {
@@ -35,17 +39,6 @@ void print_text(std::string_view kind, const std::vector<std::string>& deleted, 
     output.line("\nThese {} groups were deleted successfully: {}{}", kind, names,
                 kind == "streams" ? "." : "");
   }
-}
-
-/// Kafka's script takes a streams group or a group of Connect workers too.
-Result<GroupDeletion> inspect_consumer_group(client::Admin& admin, const std::string& id) {
-  BECK_TRY(client::check_is_not_share_group(admin, id));
-  const auto group = client::describe_group(admin, id);
-  if (group.code() == ErrorCode::group_id_not_found || client::is_passing(group.code())) {
-    return group.error();
-  }
-  BECK_ASSIGN(const auto committed, client::fetch_group_offsets(admin, id));
-  return GroupDeletion{std::ssize(committed), group && !group->members.empty()};
 }
 
 } // namespace
@@ -101,8 +94,4 @@ delete_each(std::string_view kind,
   return failures.status();
 }
 
-Status delete_groups(const Arguments& arguments, Output& output) {
-  return delete_each("consumer", inspect_consumer_group, arguments, output);
-}
-
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups

@@ -1,30 +1,41 @@
+#include "cmd/groups/offset_reset.h"
+
 #include "base/file_system.h"
 #include "base/text_encoding.h"
 #include "base/time_text.h"
 #include "client/admin/offset_reset.h"
 #include "client/admin/offsets_csv.h"
+#include "cmd/cli/failures.h"
 #include "cmd/cli/table.h"
 #include "cmd/cli/time_flag.h"
-#include "cmd/groups/any_kind.h"
+#include "cmd/groups/cells.h"
+#include "cmd/groups/group_flags.h"
+#include "cmd/groups/losses.h"
+#include "cmd/groups/selection.h"
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups {
 namespace {
 
 using client::OffsetsByGroup;
 using client::ResetTarget;
 using Kind = ResetTarget::Kind;
 
-constexpr Flag target_help[] = {
-    {.name = "to-earliest", .help = "Reset to the start."},
-    {.name = "to-latest", .help = "Reset to the end."},
-    {.name = "to-current", .help = "Keep the committed offsets, and use the end for the rest."},
-    {.name = "to-offset", .value = "N", .help = "Reset to this offset."},
-    {.name = "shift-by", .value = "N", .help = "Move forward by N, or back if it is negative."},
-    {.name = "to-datetime",
-     .value = "TIME",
-     .help = "Reset to a time: ISO 8601 (UTC unless it has a zone), epoch milliseconds or an age."},
-    {.name = "by-duration", .value = "AGE", .help = "Reset to that long ago: PT15M, or 15m."},
-    {.name = "from-file", .value = "FILE", .help = "Reset to the offsets that --export wrote."},
+constexpr Flag reset_target_flags[] = {
+    to_earliest_flag,
+    to_latest_flag,
+    to_datetime_flag,
+    {.name = "by-duration",
+     .value = "AGE",
+     .help = "Reset to the first record that is at most AGE old, such as 15m or PT15M."},
+    {.name = "to-offset", .value = "N", .help = "Reset to offset N in each partition."},
+    {.name = "shift-by",
+     .value = "N",
+     .help = "Move each committed offset forward by N, or back if N is negative."},
+    {.name = "to-current",
+     .help = "Keep the committed offsets, and reset partitions that have none to their end."},
+    {.name = "from-file",
+     .value = "FILE",
+     .help = "Reset to the offsets in a CSV file, as --export prints it."},
 };
 
 constexpr std::pair<std::string_view, Kind> target_flags[] = {
@@ -82,27 +93,6 @@ Result<OffsetsByGroup> read_file(const Arguments& arguments) {
   auto offsets = client::parse_offsets_csv(
       contents, groups.size() == 1 ? std::optional(*groups.begin()) : std::nullopt);
   return offsets ? std::move(offsets) : offsets.error().within(*path);
-}
-
-/// A group that does not exist is made by the reset. As in Kafka's script, a streams group will do
-/// too, and it is for the broker to refuse one that has members.
-Result<client::Partitions> choose_partitions(client::Admin& admin, const std::string& id,
-                                             client::Partitions named, const Arguments& arguments) {
-  if (const auto group = client::describe_group(admin, id)) {
-    BECK_TRY(check_is_inactive(*group));
-  } else if (group.code() != ErrorCode::group_id_not_found &&
-             group.code() != ErrorCode::inconsistent_group_protocol) {
-    return group.error();
-  }
-  if (!arguments.has("all-topics")) {
-    return named;
-  }
-  BECK_ASSIGN(const auto committed, client::fetch_group_offsets(admin, id));
-  client::Partitions partitions;
-  for (const auto& [name, offset] : committed) {
-    partitions.insert(name);
-  }
-  return partitions;
 }
 
 struct GroupReset {
@@ -194,11 +184,8 @@ void print_json(const std::string& group, const client::Offsets& offsets, Output
 
 } // namespace
 
-std::vector<Flag> with_reset_targets(std::span<const Flag> before, std::span<const Flag> after) {
-  std::vector<Flag> flags(before.begin(), before.end());
-  flags.insert(flags.end(), std::begin(target_help), std::end(target_help));
-  flags.insert(flags.end(), after.begin(), after.end());
-  return flags;
+FlagGroup reset_target_group() {
+  return {"Where reset-offsets moves the offsets", reset_target_flags};
 }
 
 Status check_is_inactive(const client::GroupDescription& group) {
@@ -258,13 +245,4 @@ Status reset_each(const Reset& reset, const Arguments& arguments, Output& output
   return failures.status();
 }
 
-Status reset_offsets(const Arguments& arguments, Output& output) {
-  BECK_TRY(arguments.needs_one_of("reset-offsets", {"topic", "all-topics", "from-file"}));
-  return reset_each({"consumer", "topic",
-                     [&](client::Admin& admin, const std::string& id, client::Partitions named) {
-                       return choose_partitions(admin, id, std::move(named), arguments);
-                     }},
-                    arguments, output);
-}
-
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups

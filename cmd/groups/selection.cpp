@@ -1,8 +1,9 @@
+#include "cmd/groups/selection.h"
+
 #include "client/admin/partition_filter.h"
 #include "cmd/cli/admin_connection.h"
-#include "cmd/groups/consumer_groups/actions.h"
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups {
 
 std::optional<std::set<std::string_view>> parse_choices(std::string_view text,
                                                         std::span<const std::string_view> names) {
@@ -31,6 +32,31 @@ std::set<std::string> named_groups(const Arguments& arguments) {
   const std::vector<std::string> flagged = arguments.values("group");
   std::set<std::string> groups(flagged.begin(), flagged.end());
   groups.insert(arguments.operands().begin(), arguments.operands().end());
+  return groups;
+}
+
+Result<std::vector<client::GroupListing>> list_kind(client::Admin& admin, std::string_view kind) {
+  BECK_ASSIGN(std::vector<client::GroupListing> groups, client::list_groups(admin));
+  std::erase_if(groups, [&](const client::GroupListing& group) { return !group.is_of_kind(kind); });
+  return groups;
+}
+
+Status check_selection(const Arguments& arguments) {
+  return named_groups(arguments).empty() == arguments.has("all-groups")
+             ? Status()
+             : usage_error("--{} needs either the names of groups or --all-groups",
+                           arguments.action());
+}
+
+Result<std::set<std::string>> select_groups(client::Admin& admin, const Arguments& arguments,
+                                            std::string_view kind) {
+  std::set<std::string> groups = named_groups(arguments);
+  if (arguments.has("all-groups")) {
+    BECK_ASSIGN(const auto listings, list_kind(admin, kind));
+    for (const client::GroupListing& listing : listings) {
+      groups.insert(listing.id);
+    }
+  }
   return groups;
 }
 
@@ -73,4 +99,4 @@ Status TopicScope::expand_all(client::Admin& admin) {
   return {};
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups

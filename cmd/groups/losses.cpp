@@ -1,9 +1,9 @@
-#include "cmd/groups/consumer_groups/losses.h"
+#include "cmd/groups/losses.h"
 
 #include "base/readable.h"
 #include "cmd/cli/topic_losses.h"
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups {
 namespace {
 
 std::string first_few(std::vector<std::string> items) {
@@ -87,4 +87,4 @@ Status InternalTopics::delete_all(client::Admin& admin, const Destruction& destr
   return {};
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups

@@ -6,7 +6,9 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
+#include <utility>
 
 namespace beck::cmd {
 namespace {

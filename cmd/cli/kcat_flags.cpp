@@ -104,7 +104,10 @@ uint8_t kcat_scope_of(std::string_view subcommand) {
   if (subcommand == "share-consume") {
     return in_share_consume;
   }
-  return subcommand == "produce" ? in_produce : 0;
+  if (subcommand == "produce") {
+    return in_produce;
+  }
+  return 0;
 }
 
 /// Nothing if the row is for another value.

@@ -1,9 +1,11 @@
 #include "cmd/groups/group_deletion.h"
 
+#include "base/callback.h"
 #include "base/readable.h"
+#include "cmd/cli/destruction.h"
 #include "cmd/cli/failures.h"
+#include "cmd/cli/output.h"
 #include "cmd/groups/losses.h"
-#include "cmd/groups/selection.h"
 
 namespace beck::cmd::groups {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/callback.h"
 #include "cmd/groups/selection.h"
 
 // The action delete, for every kind of group.

@@ -1,6 +1,8 @@
 #include "cmd/groups/lag_notes.h"
 
 #include "base/readable.h"
+#include "client/admin/partition_lag.h"
+#include "cmd/cli/output.h"
 
 namespace beck::cmd::groups {
 namespace {

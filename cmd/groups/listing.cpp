@@ -1,9 +1,9 @@
 #include "cmd/groups/listing.h"
 
 #include "cmd/cli/failures.h"
+#include "cmd/cli/output.h"
 #include "cmd/cli/table.h"
 #include "cmd/groups/cells.h"
-#include "cmd/groups/selection.h"
 
 namespace beck::cmd::groups {
 

@@ -1,10 +1,11 @@
 #include "cmd/groups/offset_deletion.h"
 
 #include "client/admin/group_offsets.h"
+#include "cmd/cli/destruction.h"
+#include "cmd/cli/output.h"
 #include "cmd/cli/table.h"
 #include "cmd/groups/cells.h"
 #include "cmd/groups/losses.h"
-#include "cmd/groups/selection.h"
 
 namespace beck::cmd::groups {
 namespace {

@@ -3,15 +3,17 @@
 #include "base/file_system.h"
 #include "base/text_encoding.h"
 #include "base/time_text.h"
+#include "client/admin/group_offsets.h"
 #include "client/admin/offset_reset.h"
 #include "client/admin/offsets_csv.h"
+#include "cmd/cli/destruction.h"
 #include "cmd/cli/failures.h"
+#include "cmd/cli/output.h"
 #include "cmd/cli/table.h"
 #include "cmd/cli/time_flag.h"
 #include "cmd/groups/cells.h"
 #include "cmd/groups/group_flags.h"
 #include "cmd/groups/losses.h"
-#include "cmd/groups/selection.h"
 
 namespace beck::cmd::groups {
 namespace {

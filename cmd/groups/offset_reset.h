@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/callback.h"
 #include "client/admin/offset_reset.h"
 #include "cmd/groups/selection.h"
 

@@ -17,21 +17,24 @@ constexpr Setting honoured_table[] = {
             "How long a request waits for the markers of a transaction that is ending."}
         .at_least(0),
     Setting{"add.partitions.to.txn.retry.backoff.ms", int32, "20",
-            "How often another broker's coordinator is asked again during that wait."}
+            "How often a request that waits for a transaction to end asks the transaction "
+            "coordinator on another broker again."}
         .at_least(1),
     Setting{"advertised.listeners", list, nullptr,
-            "The addresses that clients are told to use. Without it, each is told the one that it "
-            "reached."},
-    Setting{"auto.create.topics.enable", boolean, "true",
-            "Whether asking for a topic that does not exist creates it."},
+            "The addresses that clients are told to connect to. If this is not set, each client is "
+            "told the address that it reached."},
+    Setting{
+        "auto.create.topics.enable", boolean, "true",
+        "Whether a topic is created automatically when a client asks for one that does not exist."},
     Setting{"auto.leader.rebalance.enable", boolean, "true",
-            "Whether a controller gives partitions back to their first replicas."},
+            "Whether the controller periodically moves each partition's leadership back to its "
+            "preferred (first) replica."},
     Setting{"broker.heartbeat.interval.ms", int32, "2000",
             "How often a broker in a cluster tells the controller that it is alive."},
     Setting{"broker.id", int32, "-1", "An older name for node.id."},
     Setting{"broker.rack", string, nullptr, "The rack that clients are told this broker is in."},
     Setting{"broker.session.timeout.ms", int32, "9000",
-            "How long a controller waits for a broker's heartbeat before it fences that."},
+            "How long the controller waits for a broker's heartbeat before it fences the broker."},
     Setting{"compression.gzip.level", int32, "-1",
             "The default for the topic setting compression.gzip.level."}
         .within(-1, 9)
@@ -49,7 +52,8 @@ constexpr Setting honoured_table[] = {
         .within(-131072, 22)
         .dynamic(),
     Setting{"controlled.shutdown.enable", boolean, "true",
-            "Whether a broker in a cluster hands over what it leads before it stops."},
+            "Whether a broker in a cluster hands the leadership of its partitions to other brokers "
+            "before it stops."},
     Setting{"controller.listener.names", list, nullptr,
             "The listeners that belong to controllers. Nodes reach them on the first."},
     Setting{"controller.quorum.auto.join.enable", boolean, "false",
@@ -57,10 +61,12 @@ constexpr Setting honoured_table[] = {
     Setting{"controller.quorum.bootstrap.servers", list, "",
             "Where to look for the controllers of a dynamic quorum."},
     Setting{"controller.quorum.election.backoff.max.ms", int32, "1000",
-            "The longest that a voter leaves to others after its leader has resigned."}
+            "The longest that a KRaft voter waits for other voters to start an election after the "
+            "leader has resigned."}
         .at_least(0),
     Setting{"controller.quorum.election.timeout.ms", int32, "1000",
-            "How long an election may take; at random, up to twice that."}
+            "How long a KRaft election may take. Each timeout is chosen at random, from this value "
+            "to twice this value."}
         .at_least(0),
     Setting{"controller.quorum.fetch.max.bytes", int32, "1048576",
             "How much of the metadata log is asked for at once."}
@@ -69,7 +75,8 @@ constexpr Setting honoured_table[] = {
             "How much of a snapshot of the metadata is asked for at once."}
         .at_least(1),
     Setting{"controller.quorum.fetch.timeout.ms", int32, "2000",
-            "How long a voter follows a silent leader. A leader resigns after 1.5 times that."}
+            "How long a KRaft voter keeps following a leader that does not answer. A leader that "
+            "has lost its voters resigns after 1.5 times this value."}
         .at_least(0),
     Setting{"controller.quorum.request.timeout.ms", int32, "2000",
             "How long a controller may take to answer before another is tried."}
@@ -80,7 +87,7 @@ constexpr Setting honoured_table[] = {
     Setting{"controller.quorum.voters", list, "",
             "The controllers of a static quorum, as ID@HOST:PORT."},
     Setting{"default.replication.factor", int32, "1",
-            "The replicas of a topic that is created without a number."},
+            "The replication factor of a topic that is created without one."},
     Setting{"delete.topic.enable", boolean, "true", "Whether topics may be deleted."},
     Setting{"fetch.max.bytes", int32, "57671680", "The most bytes in the answer to one fetch."}
         .at_least(1024),
@@ -109,7 +116,7 @@ constexpr Setting honoured_table[] = {
             "The greatest consumer.session.timeout.ms that a group may have."}
         .at_least(1),
     Setting{"group.consumer.max.size", int32, "2147483647",
-            "The most members in one consumer group. The default stands for 20,000."}
+            "The most members in one consumer group. At the default value, beck's limit is 20,000."}
         .at_least(1),
     Setting{"group.consumer.migration.policy", string, "bidirectional",
             "In which directions a live group may change between the classic and the consumer "
@@ -133,7 +140,7 @@ constexpr Setting honoured_table[] = {
     Setting{"group.max.session.timeout.ms", int32, "1800000",
             "The longest session timeout that a group member may ask for."},
     Setting{"group.max.size", int32, "2147483647",
-            "The most members in one group. The default stands for 20,000."}
+            "The most members in one classic group. At the default value, beck's limit is 20,000."}
         .at_least(1),
     Setting{"group.min.session.timeout.ms", int32, "6000",
             "The shortest session timeout that a group member may ask for."},
@@ -217,7 +224,7 @@ constexpr Setting honoured_table[] = {
             "The greatest streams.session.timeout.ms that a group may have."}
         .at_least(1),
     Setting{"group.streams.max.size", int32, "2147483647",
-            "The most members in one streams group. The default stands for 20,000."}
+            "The most members in one streams group. At the default value, beck's limit is 20,000."}
         .at_least(1),
     Setting{"group.streams.max.standby.replicas", int32, "2",
             "The greatest streams.num.standby.replicas that a group may have."}
@@ -242,7 +249,8 @@ constexpr Setting honoured_table[] = {
     Setting{"inter.broker.listener.name", string, nullptr,
             "The listener on which brokers reach each other."},
     Setting{"leader.imbalance.check.interval.seconds", int64, "300",
-            "How often auto.leader.rebalance.enable acts."}
+            "How often the controller moves leadership back to preferred replicas, if "
+            "auto.leader.rebalance.enable is true."}
         .at_least(1),
     Setting{"leader.replication.throttled.rate", int64, "9223372036854775807",
             "The bytes a second that throttled leaders may send to followers."}
@@ -285,7 +293,8 @@ constexpr Setting honoured_table[] = {
     Setting{"log.dir", list, "/tmp/kafka-logs",
             "The data directory, if log.dirs is not set. The default is $XDG_DATA_HOME/beck."},
     Setting{"log.dirs", list, nullptr,
-            "The data directories. A new partition goes to the one that has fewest."},
+            "The data directories. A new partition goes to the directory that has the fewest "
+            "partitions."},
     Setting{"log.flush.interval.messages", int64, "9223372036854775807",
             "The default for the topic setting flush.messages."}
         .at_least(1)
@@ -306,7 +315,8 @@ constexpr Setting honoured_table[] = {
         .at_least(4)
         .dynamic(),
     Setting{"log.initial.task.delay.ms", int64, "30000",
-            "If set, retention first runs this long after a start, and not a check interval."}
+            "If set, retention first runs this long after the broker starts, instead of after "
+            "log.retention.check.interval.ms."}
         .at_least(0)
         .hidden(),
     Setting{"log.message.timestamp.after.max.ms", int64, "3600000",
@@ -327,14 +337,18 @@ constexpr Setting honoured_table[] = {
     Setting{"log.retention.check.interval.ms", int64, "300000", "How often retention is applied."}
         .at_least(1),
     Setting{"log.retention.hours", int32, "168",
-            "log.retention.ms in hours, if neither that nor the minutes are set."},
+            "The default retention time of topics in hours, if neither log.retention.ms nor "
+            "log.retention.minutes is set."},
     Setting{"log.retention.minutes", int32, nullptr,
-            "log.retention.ms in minutes, if that is not set."},
+            "The default retention time of topics in minutes, if log.retention.ms is not set."},
     Setting{"log.retention.ms", int64, nullptr, "The default for the topic setting retention.ms."}
         .dynamic(),
-    Setting{"log.roll.hours", int32, "168", "log.roll.ms in hours, if that is not set."}.at_least(
-        1),
-    Setting{"log.roll.jitter.hours", int32, "0", "log.roll.jitter.ms in hours, if that is not set."}
+    Setting{"log.roll.hours", int32, "168",
+            "The default for the topic setting segment.ms, in hours, if log.roll.ms is not set."}
+        .at_least(1),
+    Setting{"log.roll.jitter.hours", int32, "0",
+            "The default for the topic setting segment.jitter.ms, in hours, if log.roll.jitter.ms "
+            "is not set."}
         .at_least(0),
     Setting{"log.roll.jitter.ms", int64, nullptr,
             "The default for the topic setting segment.jitter.ms."}
@@ -360,10 +374,10 @@ constexpr Setting honoured_table[] = {
     Setting{"metadata.log.dir", string, nullptr,
             "Where the metadata log is. The default is the first data directory."},
     Setting{"metadata.log.max.record.bytes.between.snapshots", int64, "20971520",
-            "The most of the metadata log that may follow its latest snapshot."}
+            "How many bytes may be appended to the metadata log before a new snapshot is taken."}
         .at_least(1),
     Setting{"metadata.log.max.snapshot.interval.ms", int64, "3600000",
-            "How often changed metadata gets a snapshot, however little it is; 0 for never."}
+            "How often a snapshot of the metadata is taken if anything has changed. 0 means never."}
         .at_least(0),
     Setting{"min.insync.replicas", int32, "1",
             "The default for the topic setting min.insync.replicas."}
@@ -376,7 +390,7 @@ constexpr Setting honoured_table[] = {
             "The event loops that serve clients. The default is one for each core, up to 8."}
         .at_least(1),
     Setting{"num.partitions", int32, "1",
-            "The partitions of a topic that is created without a number."}
+            "The number of partitions of a topic that is created without a partition count."}
         .at_least(1),
     Setting{"num.replica.fetchers", int32, "1", "The threads that fetch from each other broker."}
         .at_least(1)
@@ -390,21 +404,23 @@ constexpr Setting honoured_table[] = {
             "How often expired offsets are removed."}
         .at_least(1),
     Setting{"offsets.retention.minutes", int32, "10080",
-            "How long a group's offsets outlive its last member."}
+            "How long a group's committed offsets are kept after its last member has left."}
         .at_least(1),
     Setting{"offsets.topic.num.partitions", int32, "50",
             "The partitions of __consumer_offsets, when it is created."}
         .at_least(1),
     Setting{"offsets.topic.replication.factor", int16, "3",
-            "The replicas of __consumer_offsets. On a lone node it has 1."}
+            "The replication factor of __consumer_offsets. A lone node uses 1."}
         .at_least(1),
     Setting{"offsets.topic.segment.bytes", int32, "104857600",
             "The segment size of __consumer_offsets, when it is created."}
         .at_least(1048576),
-    Setting{"process.roles", list, nullptr, "broker, controller, or both, which is the default."}
+    Setting{"process.roles", list, nullptr,
+            "This node's roles: broker, controller, or both, which is the default."}
         .one_of("broker,controller"),
-    Setting{"producer.id.expiration.check.interval.ms", int32, "600000",
-            "How often stopped producers are forgotten."}
+    Setting{
+        "producer.id.expiration.check.interval.ms", int32, "600000",
+        "How often the broker removes the producer ids that have passed producer.id.expiration.ms."}
         .at_least(1)
         .hidden(),
     Setting{"producer.id.expiration.ms", int32, "86400000",
@@ -417,12 +433,13 @@ constexpr Setting honoured_table[] = {
         .dynamic()
         .hidden(),
     Setting{"replica.fetch.backoff.ms", int32, "1000",
-            "The longest that a follower rests after an error."}
+            "The longest that a follower waits before it fetches again after an error."}
         .at_least(0),
     Setting{"replica.fetch.max.bytes", int32, "1048576",
             "The bytes that a follower asks for of each partition."}
         .at_least(0),
-    Setting{"replica.fetch.min.bytes", int32, "1", "The bytes that a follower waits for."},
+    Setting{"replica.fetch.min.bytes", int32, "1",
+            "The fewest bytes that a follower's fetch waits for, up to replica.fetch.wait.max.ms."},
     Setting{"replica.fetch.response.max.bytes", int32, "10485760",
             "The bytes that a follower asks for in one fetch."}
         .at_least(0),
@@ -431,12 +448,13 @@ constexpr Setting honoured_table[] = {
     Setting{"replica.high.watermark.checkpoint.interval.ms", int64, "5000",
             "How often a broker in a cluster writes its checkpoints."},
     Setting{"replica.lag.time.max.ms", int64, "30000",
-            "How long a follower may be behind before it leaves the in-sync set."},
+            "How long a follower may lag behind its leader before it is removed from the in-sync "
+            "replicas (ISR)."},
     Setting{"replica.selector.class", string, nullptr,
             "If set, a consumer is sent to a replica in its client.rack."}
         .one_of("org.apache.kafka.common.replica.RackAwareReplicaSelector"),
     Setting{"replica.socket.timeout.ms", int32, "30000",
-            "How long a follower waits for an answer."},
+            "How long a follower waits for its leader to answer a fetch."},
     Setting{"request.timeout.ms", int32, "30000", "How long another broker may take to answer."},
     Setting{"share.coordinator.snapshot.update.records.per.snapshot", int32, "500",
             "How many updates of a partition's share state follow each snapshot of it."}

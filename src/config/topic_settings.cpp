@@ -9,8 +9,8 @@ using enum Type;
 
 constexpr Setting topic_table[] = {
     Setting{"cleanup.policy", list, "delete",
-            "What becomes of old records: `delete` by age or size, `compact` to the latest for "
-            "each key, or both."}
+            "What happens to old records: `delete` removes them by age or size, and `compact` "
+            "keeps the latest record for each key. A topic may have both."}
         .one_of("compact,delete")
         .from("log.cleanup.policy"),
     Setting{"compression.gzip.level", int32, "-1",
@@ -22,7 +22,8 @@ constexpr Setting topic_table[] = {
         .within(1, 17)
         .from("compression.lz4.level"),
     Setting{"compression.type", string, "producer",
-            "The codec that batches are stored in; `producer` keeps each as it came."}
+            "The compression codec in which batches are stored. `producer` keeps the codec that "
+            "the producer used."}
         .one_of("uncompressed,zstd,lz4,snappy,gzip,producer")
         .from("compression.type"),
     Setting{"compression.zstd.level", int32, "3",
@@ -38,11 +39,11 @@ constexpr Setting topic_table[] = {
         .from("log.segment.delete.delay.ms")
         .inert(),
     Setting{"flush.messages", int64, "9223372036854775807",
-            "Sync to disk after this many records, before acknowledging the last."}
+            "Fsync the log after this many records, before acknowledging the last of them."}
         .at_least(1)
         .from("log.flush.interval.messages"),
     Setting{"flush.ms", int64, "9223372036854775807",
-            "Sync to disk this long after a write, at the latest."}
+            "Fsync the log at most this many milliseconds after a write."}
         .at_least(0)
         .from("log.flush.interval.ms"),
     Setting{"follower.replication.throttled.replicas", list, "",
@@ -67,7 +68,8 @@ constexpr Setting topic_table[] = {
             "The age at which records are compacted, whatever the dirty ratio."}
         .at_least(1)
         .from("log.cleaner.max.compaction.lag.ms"),
-    Setting{"max.message.bytes", int32, "1048588", "The largest batch accepted, after compression."}
+    Setting{"max.message.bytes", int32, "1048588",
+            "The largest record batch that the topic accepts, in bytes after compression."}
         .at_least(0)
         .from("message.max.bytes"),
     Setting{"message.timestamp.after.max.ms", int64, "3600000",
@@ -90,7 +92,8 @@ constexpr Setting topic_table[] = {
         .at_least(0)
         .from("log.cleaner.min.compaction.lag.ms"),
     Setting{"min.insync.replicas", int32, "1",
-            "The in-sync replicas that acks=all needs, up to the number of replicas."}
+            "How many replicas must be in sync for a write with acks=all to succeed. A value above "
+            "the replication factor counts as the replication factor."}
         .at_least(1)
         .from("min.insync.replicas"),
     Setting{"preallocate", boolean, "false"}.from("log.preallocate").inert(),
@@ -98,28 +101,34 @@ constexpr Setting topic_table[] = {
     Setting{"remote.log.delete.on.disable", boolean, "false"}.inert(),
     Setting{"remote.storage.enable", boolean, "false", "beck has no tiered storage"}.refused(),
     Setting{"retention.bytes", int64, "-1",
-            "The size that deleting old segments brings each partition down to; -1 for no limit."}
+            "The size in bytes down to which old segments are deleted from each partition. -1 "
+            "means no limit."}
         .from("log.retention.bytes"),
     Setting{"retention.ms", int64, "604800000",
             "How long a segment is kept after its newest timestamp; -1 for no limit."}
         .at_least(-1)
         .from("log.retention.ms"),
-    Setting{"segment.bytes", int32, "1073741824", "The size at which a new segment starts."}
+    Setting{"segment.bytes", int32, "1073741824",
+            "The size in bytes at which a new log segment is started."}
         .at_least(1048576)
         .from("log.segment.bytes"),
     Setting{"segment.index.bytes", int32, "10485760",
             "The size of an index at which a new segment starts."}
         .at_least(4)
         .from("log.index.size.max.bytes"),
-    Setting{"segment.jitter.ms", int64, "0", "A random time, up to this, taken off segment.ms."}
+    Setting{"segment.jitter.ms", int64, "0",
+            "The most milliseconds that are subtracted at random from segment.ms, so that "
+            "partitions do not all start new segments at once."}
         .at_least(0)
         .from("log.roll.jitter.ms"),
     Setting{"segment.ms", int64, "604800000",
-            "The span of timestamps at which a new segment starts."}
+            "A new log segment is started when the timestamps in the current segment span this "
+            "many milliseconds."}
         .at_least(1)
         .from("log.roll.ms"),
     Setting{"unclean.leader.election.enable", boolean, "false",
-            "Whether a replica that may lack committed records leads when no other can."}
+            "Whether an out-of-sync replica may become the leader when no in-sync replica is "
+            "available, which can lose committed records."}
         .from("unclean.leader.election.enable"),
 };
 static_assert(std::ranges::is_sorted(topic_table, {}, &Setting::name));

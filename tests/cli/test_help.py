@@ -158,7 +158,8 @@ def test_a_man_page_has_the_groups_and_the_examples_of_help():
         prose = (ROOT / f"man/beck-{name}.1.in").read_text()
         page = from_roff(run_beck("__manual", f"beck-{name}.1", stdin=prose).stdout)
         assert page.count(".SH EXAMPLES") == 1
-        assert re.findall(r'^\.SS "(.*)"$', page, re.MULTILINE) == list(sections(name))[1:]
+        options = page.split(".SH OPTIONS")[1].split("\n.SH ")[0]
+        assert re.findall(r'^\.SS "(.*)"$', options, re.MULTILINE) == list(sections(name))[1:]
         examples = re.sub(r" \\\n *", " ", page.split(".SH EXAMPLES")[1])
         blocks = re.findall(r"\.EX\n(.*?)\.EE", examples, re.DOTALL)
         assert "".join(blocks).splitlines() == example_lines(name)

@@ -1,12 +1,11 @@
 """What all tools share on a secured broker: $BECK_CLIENT_CONFIG, refusals, and keeping secrets."""
 
-import re
-
 import pytest
 
 from support.broker import BeckBroker
 from support.certificates import Authority
 from support.command import BECK, run_beck
+from support.help_pages import subcommands
 from support.names import refusing_address
 from support.process import Background
 from support.secured import PASSWORD, Listeners, as_flags, jaas, login

@@ -30,7 +30,7 @@ constexpr Flag actions[] = {
      .is_action = true},
 };
 
-constexpr Flag resource_flags[] = {
+constexpr Flag resource_choice_flags[] = {
     {.name = "topic",
      .value = "TOPIC",
      .help = "The topic that the ACLs are for, or '*' for all topics. A topic can also be given as "
@@ -272,7 +272,7 @@ Subcommand acls_subcommand() {
                    {"Take a user's permission to write away again.",
                     "beck acls remove orders --allow-principal User:shop --producer --yes"}},
       .flag_groups = {actions_group(actions),
-                      {"Which resources", resource_flags},
+                      {"Which resources", resource_choice_flags},
                       {"Which principals", principal_flags},
                       {"Which operations", operation_flags},
                       {"Removing", removal_flags},

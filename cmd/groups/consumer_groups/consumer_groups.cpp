@@ -1,6 +1,7 @@
 #include "client/admin/topic_filter.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
+#include "cmd/cli/output.h"
 #include "cmd/cli/question.h"
 #include "cmd/groups/consumer_groups/actions.h"
 #include "cmd/groups/group_flags.h"

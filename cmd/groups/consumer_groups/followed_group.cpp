@@ -1,7 +1,6 @@
 #include "cmd/groups/consumer_groups/followed_group.h"
 
 #include "cmd/cli/admin_connection.h"
-#include "cmd/groups/selection.h"
 
 namespace beck::cmd::groups::consumer_groups {
 namespace {

@@ -1,4 +1,5 @@
 #include "base/text_encoding.h"
+#include "cmd/cli/output.h"
 #include "cmd/cli/table.h"
 #include "cmd/groups/cells.h"
 #include "cmd/groups/consumer_groups/actions.h"

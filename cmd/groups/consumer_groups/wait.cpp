@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "cmd/cli/output.h"
 #include "cmd/cli/quantities.h"
 #include "cmd/groups/consumer_groups/followed_group.h"
 #include "cmd/groups/lag_notes.h"

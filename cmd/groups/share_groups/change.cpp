@@ -1,4 +1,6 @@
 #include "client/admin/offset_reset.h"
+#include "cmd/cli/destruction.h"
+#include "cmd/cli/output.h"
 #include "cmd/cli/table.h"
 #include "cmd/cli/time_flag.h"
 #include "cmd/groups/cells.h"

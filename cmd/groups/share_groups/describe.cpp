@@ -1,3 +1,4 @@
+#include "cmd/cli/output.h"
 #include "cmd/cli/table.h"
 #include "cmd/groups/cells.h"
 #include "cmd/groups/listing.h"

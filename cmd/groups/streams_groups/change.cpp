@@ -1,3 +1,5 @@
+#include "client/admin/group_offsets.h"
+#include "cmd/cli/output.h"
 #include "cmd/groups/group_deletion.h"
 #include "cmd/groups/offset_deletion.h"
 #include "cmd/groups/offset_reset.h"

@@ -1,3 +1,5 @@
+#include "client/admin/partition_lag.h"
+#include "cmd/cli/output.h"
 #include "cmd/cli/table.h"
 #include "cmd/groups/cells.h"
 #include "cmd/groups/lag_notes.h"

@@ -1,8 +1,10 @@
 #include "cmd/groups/lag_notes.h"
 
 #include "base/readable.h"
+#include "client/admin/partition_lag.h"
+#include "cmd/cli/output.h"
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups {
 namespace {
 
 using client::Backlog;
@@ -107,4 +109,4 @@ void count_records(client::LagCounter& counter, const std::string& group,
   }
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups

@@ -1,12 +1,11 @@
 """What all tools share on a secured broker: $BECK_CLIENT_CONFIG, refusals, and keeping secrets."""
 
-import re
-
 import pytest
 
 from support.broker import BeckBroker
 from support.certificates import Authority
 from support.command import BECK, run_beck
+from support.help_pages import subcommands
 from support.names import refusing_address
 from support.process import Background
 from support.secured import PASSWORD, Listeners, as_flags, jaas, login
@@ -80,7 +79,7 @@ def one_line(outcome):
 
 
 def test_these_lists_have_every_tool_that_connects():
-    names = re.findall(r"^  ([a-z-]+)", run_beck("--help").stdout, re.MULTILINE)
+    names = subcommands()
     connecting = {name for name in names if "--bootstrap-server" in run_beck(name, "-h").stdout}
     assert connecting == {line.split()[0] for line in GUARDED + ONLY_REFUSED + OPEN}
 

@@ -1,11 +1,12 @@
 #include "base/clock.h"
+#include "cmd/cli/output.h"
 #include "cmd/cli/quantities.h"
 #include "cmd/groups/consumer_groups/followed_group.h"
 #include "cmd/groups/lag_notes.h"
 
 #include <thread>
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups::consumer_groups {
 namespace {
 
 constexpr int64_t wait_interval_ms = 100;
@@ -87,4 +88,4 @@ Status wait(const Arguments& arguments, Output& output) {
   }
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups::consumer_groups

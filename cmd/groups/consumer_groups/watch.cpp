@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "cmd/cli/output.h"
 #include "cmd/cli/quantities.h"
 #include "cmd/cli/table.h"
 #include "cmd/groups/consumer_groups/followed_group.h"
@@ -10,7 +11,7 @@
 #include <thread>
 #include <unistd.h>
 
-namespace beck::cmd::consumer_groups {
+namespace beck::cmd::groups::consumer_groups {
 namespace {
 
 using client::Backlog;
@@ -137,4 +138,4 @@ Status watch(const Arguments& arguments, Output& output) {
   }
 }
 
-} // namespace beck::cmd::consumer_groups
+} // namespace beck::cmd::groups::consumer_groups

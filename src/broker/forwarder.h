@@ -24,8 +24,8 @@ public:
         done(std::move(response));
       });
     };
-    channel_.send(
-        controller::Exchange<Request>{std::move(request), std::move(requeue), std::move(caller)});
+    channel_.send(controller::ControllerRequest<Request>{std::move(request), std::move(requeue),
+                                                         std::move(caller)});
   }
 
 private:

@@ -36,7 +36,7 @@ Result<Records> read_bootstrap(FileSystem& file_system, const std::string& data_
     return new_cluster_records();
   }
   Records records;
-  quorum::Membership unused;
+  quorum::VoterConfiguration unused;
   BECK_TRY(quorum::read_snapshot(file_system, path, unused, [&](Offset, ByteView value) -> Status {
     BECK_ASSIGN(auto record, metadata::decode_record(value));
     if (!record) {

@@ -3,7 +3,7 @@
 #include "controller/decisions.h"
 #include "metadata/image_builder.h"
 
-// What a controller writes when it takes charge of a log.
+// What a controller writes when it becomes the active one.
 
 namespace beck::controller {
 

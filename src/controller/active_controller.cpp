@@ -13,7 +13,7 @@ using namespace protocol;
 using quorum::WhenFull;
 
 /// How often in a session's timeout the sessions are looked at.
-constexpr int64_t looks_per_session = 8;
+constexpr int64_t checks_per_session = 8;
 
 template <class Request> constexpr Version refuses_mutations_since = 6;
 template <> constexpr Version refuses_mutations_since<CreatePartitionsRequest> = 3;
@@ -23,9 +23,8 @@ int64_t number_in(const ControllerOptions& options, std::string_view name) {
   return config::BrokerSettings{.fixed = options.settings}.number(name);
 }
 
-/// A lone node's broker lives for as long as its controller does.
-NodeId spared_broker(const ControllerOptions& options) {
-  return options.member.keeping == quorum::Keeping::original ? options.member.self.id : NodeId();
+NodeId unfenceable_broker(const ControllerOptions& options) {
+  return options.may_fence_own_broker ? NodeId() : options.member.self.id;
 }
 
 bool raises_kraft_version(const UpdateFeaturesRequest& request) {
@@ -56,16 +55,16 @@ ActiveController::~ActiveController() {
   if (answer_) {
     answer_(not_controller());
   }
-  for (AnyExchange& exchange : waiting_) {
-    std::visit([](auto& each) { each.done(not_controller()); }, exchange);
+  for (AnyControllerRequest& call : waiting_) {
+    std::visit([](auto& each) { each.done(not_controller()); }, call);
   }
 }
 
-void ActiveController::take(AnyExchange exchange) {
-  if (const auto* heartbeat = std::get_if<Exchange<BrokerHeartbeatRequest>>(&exchange)) {
+void ActiveController::take(AnyControllerRequest call) {
+  if (const auto* heartbeat = std::get_if<ControllerRequest<BrokerHeartbeatRequest>>(&call)) {
     note_heartbeat(heartbeat->request);
   }
-  waiting_.push_back(std::move(exchange));
+  waiting_.push_back(std::move(call));
 }
 
 void ActiveController::note_heartbeat(const BrokerHeartbeatRequest& heartbeat) {
@@ -81,28 +80,29 @@ Result<int64_t> ActiveController::poll() {
       std::exchange(answer_, {})(Status());
     }
     const Offset end = log.end().offset;
-    BECK_TRY(is_in_charge_ ? keep_house() : take_charge());
+    BECK_TRY(is_active_ ? run_periodic_tasks() : become_active());
     if (log.end().offset != end) {
       continue;
     }
     if (waiting_.empty()) {
       // A node with no other broker has nothing to wake for.
-      return sessions_.has_any_besides(spared_broker(options_))
-                 ? last_look_ms_ + std::max<int64_t>(session_timeout_ms_ / looks_per_session, 1)
+      return sessions_.has_any_besides(unfenceable_broker(options_))
+                 ? last_session_check_ms_ +
+                       std::max<int64_t>(session_timeout_ms_ / checks_per_session, 1)
                  : INT64_MAX;
     }
-    AnyExchange next = std::move(waiting_.front());
+    AnyControllerRequest next = std::move(waiting_.front());
     waiting_.pop_front();
     std::visit([this](auto& each) { handle(std::move(each)); }, next);
   }
   return failure_ ? Result<int64_t>(*failure_) : INT64_MAX;
 }
 
-Status ActiveController::take_charge() {
-  is_in_charge_ = true;
-  last_look_ms_ = world_.steady_ms();
-  next_balancing_ms_ = last_look_ms_ + election_interval_ms_;
-  sessions_.begin(*committed_.publish(), last_look_ms_);
+Status ActiveController::become_active() {
+  is_active_ = true;
+  last_session_check_ms_ = world_.steady_ms();
+  next_balancing_ms_ = last_session_check_ms_ + election_interval_ms_;
+  sessions_.begin(*committed_.publish(), last_session_check_ms_);
   const quorum::MetadataLog& log = member_.log();
   BECK_ASSIGN(Records records, activate(committed_, {.fixed = options_.settings}, [&] {
                 return read_bootstrap(log.file_system(), parent_of(log.path()));
@@ -111,17 +111,18 @@ Status ActiveController::take_charge() {
 }
 
 /// Writes one decision at most, since the next must see what that has done.
-Status ActiveController::keep_house() {
+Status ActiveController::run_periodic_tasks() {
   const metadata::ClusterImage& image = committed_.current();
   const int64_t now_ms = world_.steady_ms();
   sessions_.follow(image);
   // A controller that was paused, or waited for its quorum, has left heartbeats unanswered.
-  if (const int64_t away_ms = now_ms - std::exchange(last_look_ms_, now_ms);
-      away_ms > 2 * session_timeout_ms_ / looks_per_session) {
+  if (const int64_t away_ms = now_ms - std::exchange(last_session_check_ms_, now_ms);
+      away_ms > 2 * session_timeout_ms_ / checks_per_session) {
     sessions_.extend(away_ms, now_ms);
   }
   Records records;
-  while (const auto id = sessions_.expire(now_ms - session_timeout_ms_, spared_broker(options_))) {
+  while (const auto id =
+             sessions_.expire(now_ms - session_timeout_ms_, unfenceable_broker(options_))) {
     if (const metadata::Broker& broker = image.brokers.at(*id); !broker.fenced) {
       log_info("fencing broker {}, which has sent no heartbeat for {} ms", *id,
                session_timeout_ms_);
@@ -132,13 +133,14 @@ Status ActiveController::keep_house() {
       return unless_disk_full(written);
     }
   }
-  if (options_.is_closed) {
+  if (!options_.runs_periodic_elections) {
     return {};
   }
   if (now_ms >= next_recovery_ms_) {
     records = recoveries_.elect(situation(), now_ms);
-    next_recovery_ms_ =
-        recoveries_.is_any_waiting() ? now_ms + session_timeout_ms_ / looks_per_session : INT64_MAX;
+    next_recovery_ms_ = recoveries_.is_any_waiting()
+                            ? now_ms + session_timeout_ms_ / checks_per_session
+                            : INT64_MAX;
   }
   if (records.empty() && std::exchange(may_elect_uncleanly_, false)) {
     records = elect_uncleanly(situation());
@@ -155,7 +157,10 @@ Status ActiveController::keep_house() {
 Situation ActiveController::situation() const {
   const metadata::ClusterImage& image = committed_.current();
   const NodeId self = options_.member.self.id;
-  QuorumStatus quorum{self, {}, member_.log().membership().kraft_version, {}, options_.is_closed};
+  QuorumStatus quorum{.self = self,
+                      .kraft_version = member_.log().configuration().kraft_version,
+                      .accepts_other_nodes = options_.accepts_other_nodes,
+                      .checks_broker_features = options_.checks_broker_features};
   for (const quorum::Voter& voter : member_.voters().voters) {
     quorum.voters.push_back(voter.voter_id);
   }
@@ -207,16 +212,16 @@ ActiveController::decide_for(const std::optional<Caller>& caller, const Request&
   }
 }
 
-template <class Request> void ActiveController::handle(Exchange<Request> exchange) {
+template <class Request> void ActiveController::handle(ControllerRequest<Request> call) {
   if constexpr (is_one_of<Request, DescribeQuorumRequest, AddRaftVoterRequest,
                           RemoveRaftVoterRequest>) {
     BECK_INVARIANT(false);
   } else {
-    const Request& request = exchange.request;
+    const Request& request = call.request;
     WhenFull when_full = WhenFull::fail;
     if constexpr (is_one_of<Request, BrokerRegistrationRequest, BrokerHeartbeatRequest>) {
       // A full disk must not keep a lone node from starting or stopping.
-      const bool is_own = request.broker_id == options_.member.self.id && !exchange.caller;
+      const bool is_own = request.broker_id == options_.member.self.id && !call.caller;
       when_full = is_own ? WhenFull::keep_in_memory : WhenFull::fail;
     }
     if constexpr (std::same_as<Request, BrokerHeartbeatRequest>) {
@@ -224,7 +229,7 @@ template <class Request> void ActiveController::handle(Exchange<Request> exchang
       note_heartbeat(request);
     }
     may_elect_uncleanly_ |= is_one_of<Request, AlterConfigsRequest, IncrementalAlterConfigsRequest>;
-    auto decision = decide_for(exchange.caller, request);
+    auto decision = decide_for(call.caller, request);
     if (is_one_of<Request, BrokerRegistrationRequest, BrokerHeartbeatRequest,
                   AssignReplicasToDirsRequest, AlterConfigsRequest, IncrementalAlterConfigsRequest,
                   AlterPartitionReassignmentsRequest> &&
@@ -234,16 +239,16 @@ template <class Request> void ActiveController::handle(Exchange<Request> exchang
     Status written;
     if constexpr (std::same_as<Request, UpdateFeaturesRequest>) {
       if (decision.response.error_code == ErrorCode::none && raises_kraft_version(request) &&
-          member_.log().membership().kraft_version == 0) {
+          member_.log().configuration().kraft_version == 0) {
         written = member_.upgrade();
       }
     }
     written = written ? write(std::move(decision.records), when_full) : written;
     if (!written) {
-      exchange.done(written.error());
+      call.done(written.error());
       return;
     }
-    answer_ = [done = std::move(exchange.done),
+    answer_ = [done = std::move(call.done),
                response = std::move(decision.response)](const Status& outcome) mutable {
       outcome ? done(std::move(response)) : done(outcome.error());
     };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "controller/channel.h"
+#include "controller/controller_options.h"
 #include "controller/unclean_recovery.h"
 #include "metadata/image_builder.h"
 #include "quorum/member.h"
@@ -9,16 +10,6 @@
 #include <deque>
 
 namespace beck::controller {
-
-struct ControllerOptions {
-  quorum::MemberOptions member;
-  /// The node's own, as it was started with.
-  Properties settings;
-  /// No broker but the one in this process can reach it.
-  bool is_closed = false;
-  /// A decision that is longer takes several batches. This is half of what Kafka will fetch.
-  size_t max_batch_bytes = 4 * mebibyte;
-};
 
 /// The controller for as long as its node leads one epoch. It makes one decision at a time, on the
 /// committed image, and answers once that is committed too. So it holds nothing that would have to
@@ -34,15 +25,15 @@ public:
   LeaderEpoch epoch() const { return epoch_; }
 
   /// Not those that the quorum itself answers.
-  void take(AnyExchange exchange);
+  void take(AnyControllerRequest call);
   /// Does what can be done by now. Gives the time of the next call, or an error that ends the node.
   Result<int64_t> poll();
 
 private:
-  Status take_charge();
-  Status keep_house();
+  Status become_active();
+  Status run_periodic_tasks();
   void note_heartbeat(const protocol::BrokerHeartbeatRequest& heartbeat);
-  template <class Request> void handle(Exchange<Request> exchange);
+  template <class Request> void handle(ControllerRequest<Request> call);
   template <class Request>
   Decision<typename Request::Response> decide_for(const std::optional<Caller>& caller,
                                                   const Request& request);
@@ -60,13 +51,13 @@ private:
   const int64_t session_timeout_ms_;
   const int64_t election_interval_ms_;
 
-  bool is_in_charge_ = false;
+  bool is_active_ = false;
   Sessions sessions_;
-  std::deque<AnyExchange> waiting_;
+  std::deque<AnyControllerRequest> waiting_;
   /// Gives the answer to the last decision, or an error in its place.
   Callback<void(const Status&)> answer_;
   std::optional<Error> failure_;
-  int64_t last_look_ms_ = 0;
+  int64_t last_session_check_ms_ = 0;
   int64_t next_balancing_ms_ = 0;
   bool may_elect_uncleanly_ = true;
   UncleanRecoveries recoveries_;

@@ -105,8 +105,8 @@ ErrorCode check_registration(const Situation& situation, const BrokerRegistratio
       !has_usable_directories(situation.image, request)) {
     return ErrorCode::invalid_registration;
   }
-  // A lone node keeps the levels of features that it lacks, and does not show them.
-  return situation.quorum.is_closed ? ErrorCode::none : check_features(situation, request);
+  return situation.quorum.checks_broker_features ? check_features(situation, request)
+                                                 : ErrorCode::none;
 }
 
 /// Takes the replicas in failed directories out of service. False if no directory is newly lost.
@@ -130,15 +130,16 @@ bool give_up_directories(const Situation& situation, const Broker& broker,
 }
 
 /// Returns whether the broker may stop now.
-bool let_go(const Situation& situation, const Broker& broker, bool wants_fence, Records& records) {
+bool shut_down(const Situation& situation, const Broker& broker, bool wants_fence,
+               Records& records) {
   const ClusterImage& image = situation.image;
   const NodeId id = broker.broker_id;
   if (broker.fenced) {
     return true;
   }
   const bool must_wait =
-      leads_anything(image, id) ||
-      (broker.in_controlled_shutdown && !situation.sessions.is_handover_known(image, id));
+      leads_anything(image, id) || (broker.in_controlled_shutdown &&
+                                    !situation.sessions.is_controlled_shutdown_complete(image, id));
   const bool skips_handover = wants_fence && !broker.in_controlled_shutdown;
   if (!must_wait || skips_handover || !image.has_active_broker_besides(id)) {
     records = fence(situation, broker);
@@ -176,7 +177,7 @@ Status check_unregistration(const Situation& situation, NodeId id) {
     return failure(ErrorCode::broker_id_not_registered, "broker {} is not registered", id);
   }
   if (id == situation.quorum.self &&
-      (situation.quorum.is_closed || !image.has_broker_besides(id))) {
+      (!situation.quorum.accepts_other_nodes || !image.has_broker_besides(id))) {
     return failure(ErrorCode::invalid_request,
                    "broker {} is this lone node, which could serve nothing afterwards", id);
   }
@@ -253,7 +254,7 @@ Decision<protocol::BrokerHeartbeatResponse> decide(const Situation& situation,
   }
   if (request.want_shut_down || (broker->in_controlled_shutdown && !broker->fenced)) {
     response.is_fenced = response.should_shut_down =
-        let_go(situation, *broker, request.want_fence, records);
+        shut_down(situation, *broker, request.want_fence, records);
   } else if (request.want_fence && !broker->fenced) {
     records = fence(situation, *broker);
     response.is_fenced = true;

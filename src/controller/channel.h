@@ -19,27 +19,37 @@ struct Caller {
 };
 
 /// A request, and who waits for its answer. An error means that the controller gave none.
-template <class Request> struct Exchange {
+template <class Request> struct ControllerRequest {
   Request request;
   Callback<void(Result<typename Request::Response>)> done;
   /// Nothing for this node's own requests, which may do anything.
   std::optional<Caller> caller;
 };
 
-using AnyExchange = std::variant<
-    Exchange<protocol::AlterPartitionRequest>, Exchange<protocol::BrokerRegistrationRequest>,
-    Exchange<protocol::BrokerHeartbeatRequest>, Exchange<protocol::AllocateProducerIdsRequest>,
-    Exchange<protocol::AssignReplicasToDirsRequest>, Exchange<protocol::CreateTopicsRequest>,
-    Exchange<protocol::CreatePartitionsRequest>, Exchange<protocol::DeleteTopicsRequest>,
-    Exchange<protocol::AlterConfigsRequest>, Exchange<protocol::IncrementalAlterConfigsRequest>,
-    Exchange<protocol::ListPartitionReassignmentsRequest>,
-    Exchange<protocol::AlterPartitionReassignmentsRequest>, Exchange<protocol::ElectLeadersRequest>,
-    Exchange<protocol::UnregisterBrokerRequest>, Exchange<protocol::UpdateFeaturesRequest>,
-    Exchange<protocol::DescribeQuorumRequest>, Exchange<protocol::AddRaftVoterRequest>,
-    Exchange<protocol::RemoveRaftVoterRequest>, Exchange<protocol::ControllerRegistrationRequest>,
-    Exchange<protocol::CreateAclsRequest>, Exchange<protocol::DeleteAclsRequest>,
-    Exchange<protocol::AlterUserScramCredentialsRequest>,
-    Exchange<protocol::AlterClientQuotasRequest>>;
+using AnyControllerRequest =
+    std::variant<ControllerRequest<protocol::AlterPartitionRequest>,
+                 ControllerRequest<protocol::BrokerRegistrationRequest>,
+                 ControllerRequest<protocol::BrokerHeartbeatRequest>,
+                 ControllerRequest<protocol::AllocateProducerIdsRequest>,
+                 ControllerRequest<protocol::AssignReplicasToDirsRequest>,
+                 ControllerRequest<protocol::CreateTopicsRequest>,
+                 ControllerRequest<protocol::CreatePartitionsRequest>,
+                 ControllerRequest<protocol::DeleteTopicsRequest>,
+                 ControllerRequest<protocol::AlterConfigsRequest>,
+                 ControllerRequest<protocol::IncrementalAlterConfigsRequest>,
+                 ControllerRequest<protocol::ListPartitionReassignmentsRequest>,
+                 ControllerRequest<protocol::AlterPartitionReassignmentsRequest>,
+                 ControllerRequest<protocol::ElectLeadersRequest>,
+                 ControllerRequest<protocol::UnregisterBrokerRequest>,
+                 ControllerRequest<protocol::UpdateFeaturesRequest>,
+                 ControllerRequest<protocol::DescribeQuorumRequest>,
+                 ControllerRequest<protocol::AddRaftVoterRequest>,
+                 ControllerRequest<protocol::RemoveRaftVoterRequest>,
+                 ControllerRequest<protocol::ControllerRegistrationRequest>,
+                 ControllerRequest<protocol::CreateAclsRequest>,
+                 ControllerRequest<protocol::DeleteAclsRequest>,
+                 ControllerRequest<protocol::AlterUserScramCredentialsRequest>,
+                 ControllerRequest<protocol::AlterClientQuotasRequest>>;
 
 /// A broker's only way to the controller, wherever that is. It carries KRaft's own requests.
 class Channel {
@@ -48,7 +58,7 @@ public:
 
   /// Any thread may call this. `done` runs on the channel's thread, once what the request did is
   /// committed. The listener has heard of what an admin request did by then, unless it lags.
-  virtual void send(AnyExchange exchange) = 0;
+  virtual void send(AnyControllerRequest call) = 0;
   /// Any thread may call this.
   virtual int16_t kraft_version() const = 0;
 };

@@ -42,8 +42,9 @@ struct QuorumStatus {
   int16_t kraft_version = 0;
   /// Why kraft.version cannot go from 0 to 1 just now, if it cannot.
   Status upgrade;
-  /// No broker but the one in this process can reach the controller.
-  bool is_closed = false;
+  /// These two are as in ControllerOptions.
+  bool accepts_other_nodes = true;
+  bool checks_broker_features = true;
 };
 
 struct Situation {

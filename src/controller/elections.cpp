@@ -16,7 +16,7 @@ namespace {
 constexpr int8_t preferred_election = 0;
 constexpr int8_t unclean_election = 1;
 
-bool is_away_from_home(const PartitionState& state) {
+bool lacks_preferred_leader(const PartitionState& state) {
   return !state.replicas.empty() && state.leader != state.replicas[0];
 }
 
@@ -24,7 +24,7 @@ Status elect(const metadata::ClusterImage& image, const std::string& name, int32
              bool is_preferred, PartitionChanges& changes) {
   BECK_ASSIGN(const metadata::Topic* topic, topic_with(image, name, index));
   const PartitionState& before = topic->partitions[index];
-  if (is_preferred ? !is_away_from_home(before) : before.leader.is_set()) {
+  if (is_preferred ? !lacks_preferred_leader(before) : before.leader.is_set()) {
     return failure(ErrorCode::election_not_needed, "broker {} leads it", before.leader);
   }
   const PartitionState state = changes.revise(
@@ -79,7 +79,7 @@ Decision<ElectLeadersResponse> decide(const Situation& situation,
 Records balance_leaders(const Situation& situation) {
   Records records;
   PartitionChanges(situation, records)
-      .revise_all(is_away_from_home, {.election = Election::preferred});
+      .revise_all(lacks_preferred_leader, {.election = Election::preferred});
   return records;
 }
 

@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-// What brokers tell of their replicas: which are in sync (KIP-497), and on which disks (KIP-858).
+// What brokers tell of their replicas: AlterPartition changes the ISR (KIP-497), and
+// AssignReplicasToDirs says on which disks they are (KIP-858).
 
 namespace beck::controller {
 namespace {

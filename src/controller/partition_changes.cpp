@@ -242,8 +242,9 @@ PartitionState PartitionChanges::revise(const metadata::Topic& topic, int32_t in
   }
 
   // With one broker there is nobody to choose from, so its replicas simply stay in sync.
-  const bool is_only_choice = (situation_.quorum.is_closed || image.brokers.size() == 1) &&
-                              before.replicas.size() == 1 && !before.in_sync.empty();
+  const bool is_only_choice =
+      (!situation_.quorum.accepts_other_nodes || image.brokers.size() == 1) &&
+      before.replicas.size() == 1 && !before.in_sync.empty();
   const bool tracks_eligible =
       image.feature_level(metadata::eligible_leaders_feature) > 0 && !is_only_choice;
   state.eligible_leaders = tracks_eligible && state.in_sync.size() < rules.min_in_sync

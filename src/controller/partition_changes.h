@@ -16,7 +16,8 @@ enum class Election : uint8_t {
   unclean,
 };
 
-/// What is to be different in a partition. Its leader and its eligible replicas follow from that.
+/// What is to be different in a partition. Its leader and its eligible leader replicas (ELR,
+/// KIP-966) follow from that.
 struct Revision {
   std::optional<std::vector<NodeId>> replicas;
   std::optional<std::vector<NodeId>> in_sync;

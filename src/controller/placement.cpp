@@ -11,11 +11,11 @@ using metadata::Broker;
 /// Kafka's id for "whichever directory the broker picks".
 constexpr Uuid unassigned_directory{0, 1};
 
-bool is_within_reach(const Situation& situation, NodeId broker) {
-  return !situation.quorum.is_closed || broker == situation.quorum.self;
+bool is_reachable(const Situation& situation, NodeId broker) {
+  return situation.quorum.accepts_other_nodes || broker == situation.quorum.self;
 }
 
-bool is_cordoned_off(const Broker& broker) {
+bool is_cordoned(const Broker& broker) {
   return broker.cordoned_log_dirs && !broker.log_dirs.empty() &&
          std::ranges::all_of(broker.log_dirs, [&](Uuid directory) {
            return std::ranges::count(*broker.cordoned_log_dirs, directory) > 0;
@@ -34,8 +34,8 @@ std::vector<Host> hosts_of(const Situation& situation) {
   std::vector<Host> hosts;
   std::map<std::optional<std::string>, size_t> rack_sizes;
   for (const auto& [id, broker] : situation.image.brokers) {
-    if (is_within_reach(situation, id) && (broker.fenced || !broker.in_controlled_shutdown) &&
-        !is_cordoned_off(broker)) {
+    if (is_reachable(situation, id) && (broker.fenced || !broker.in_controlled_shutdown) &&
+        !is_cordoned(broker)) {
       hosts.push_back({&broker, rack_sizes[broker.rack]++});
     }
   }
@@ -107,7 +107,7 @@ Status check_replicas(const Situation& situation, const std::vector<NodeId>& rep
     if (!situation.image.brokers.contains(id)) {
       return failure(code, "the assignment names broker {}, which is not registered", id);
     }
-    if (!is_within_reach(situation, id)) {
+    if (!is_reachable(situation, id)) {
       return failure(code, "the assignment names broker {}, and this is a lone node", id);
     }
     if (!seen.insert(id).second) {

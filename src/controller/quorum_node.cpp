@@ -12,7 +12,6 @@ namespace beck::controller {
 namespace {
 
 using namespace protocol;
-using quorum::Keeping;
 
 Status check_feature(std::string_view name, int16_t level) {
   const auto* known = std::ranges::find(metadata::features, name, &metadata::Feature::name);
@@ -37,15 +36,15 @@ QuorumNode::QuorumNode(ControllerOptions options, storage::DataDirectory& direct
 
 Status QuorumNode::open() {
   BECK_TRY(member_.open());
-  return options_.member.keeping == Keeping::cache ? Status() : check_is_own_cluster();
+  return options_.member.may_vote ? check_is_own_cluster() : Status();
 }
 
 Status QuorumNode::check_is_own_cluster() const {
   const NodeId self = options_.member.self.id;
   const quorum::Voters& voters = member_.voters();
-  const quorum::Membership& recorded = member_.log().membership();
+  const quorum::VoterConfiguration& recorded = member_.log().configuration();
   const bool is_alone = voters.voters.size() == 1 && voters.voters[0].voter_id == self;
-  std::vector<NodeId> former = recorded.electorate;
+  std::vector<NodeId> former = recorded.last_election_voters;
   if (!recorded.voters) {
     std::ranges::copy(quorum::read_static_voters(member_.log().file_system(), member_.log().path()),
                       std::back_inserter(former));
@@ -53,18 +52,18 @@ Status QuorumNode::check_is_own_cluster() const {
   const bool had_others = !recorded.voters && !without(former, {self}).empty();
   // The founder of a quorum may still name only itself. A copy of its directory is elsewhere.
   const quorum::Voter* own = quorum::find_voter(voters, self);
-  const bool is_lone = options_.member.keeping == Keeping::original;
   const std::string& listener = options_.member.listener_name;
   const bool has_own_place =
-      !options_.is_closed &&
+      options_.accepts_other_nodes &&
       (own == nullptr || quorum::address_in(own->endpoints, listener) ==
                              quorum::address_in(member_.own_entry().endpoints, listener));
-  if (is_alone ? had_others : is_lone && !has_own_place) {
+  if (is_alone ? had_others : options_.refuses_cluster_directory && !has_own_place) {
     return failure("its quorum has other controllers, and this would be a lone node; to join "
                    "them, set process.roles, and name them in controller.quorum.voters or "
                    "controller.quorum.bootstrap.servers");
   }
-  if (!is_lone || (!options_.is_closed && (recorded.voters || !former.empty()))) {
+  if (!options_.refuses_cluster_directory ||
+      (options_.accepts_other_nodes && (recorded.voters || !former.empty()))) {
     return {};
   }
   for (const metadata::Topic* topic : builder_.current().all_topics()) {
@@ -93,8 +92,8 @@ Result<int64_t> QuorumNode::watch_for_rivals() {
   }
   const int64_t now_ms = world_.steady_ms();
   const int64_t timeout_ms = options_.member.tuning.fetch_timeout_ms;
-  if (yielding_) {
-    return now_ms >= end_ms_ ? Result<int64_t>(*yielding_) : end_ms_;
+  if (pending_exit_) {
+    return now_ms >= end_ms_ ? Result<int64_t>(*pending_exit_) : end_ms_;
   }
   const int64_t next_ms = rival_search_.poll();
   for (const quorum::RivalSearch::Rival& rival : rival_search_.rivals()) {
@@ -107,7 +106,7 @@ Result<int64_t> QuorumNode::watch_for_rivals() {
     if ((rival.is_older && rival.seen_for_ms >= timeouts_for_a_rival_to_end * timeout_ms) ||
         is_empty()) {
       // It goes on leading for a while, so that the rival finds it too.
-      yielding_ = error;
+      pending_exit_ = error;
       return end_ms_ = now_ms + timeout_ms;
     }
     if (now_ms >= next_rival_error_ms_) {
@@ -119,11 +118,11 @@ Result<int64_t> QuorumNode::watch_for_rivals() {
 }
 
 void QuorumNode::follow_leadership() {
-  const bool is_in_charge = member_.leads() && !yielding_;
-  if (active_ && (!is_in_charge || active_->epoch() != member_.epoch())) {
+  const bool should_be_active = member_.leads() && !pending_exit_;
+  if (active_ && (!should_be_active || active_->epoch() != member_.epoch())) {
     active_.reset();
   }
-  if (!active_ && is_in_charge) {
+  if (!active_ && should_be_active) {
     active_.emplace(options_, member_, world_, builder_);
   }
 }
@@ -145,8 +144,8 @@ Result<int64_t> QuorumNode::poll() {
   }
 }
 
-void QuorumNode::handle(AnyExchange exchange) {
-  const auto route = [&]<class Request>(Exchange<Request>& each) {
+void QuorumNode::handle(AnyControllerRequest call) {
+  const auto route = [&]<class Request>(ControllerRequest<Request>& each) {
     const auto needed = needed_on_cluster<Request>();
     const bool is_checked = needed && each.caller && authorizer_.is_enabled();
     if (!active_ || (is_checked && !image_)) {
@@ -164,12 +163,12 @@ void QuorumNode::handle(AnyExchange exchange) {
                               metadata_topic));
     } else if constexpr (std::same_as<Request, AddRaftVoterRequest> ||
                          std::same_as<Request, RemoveRaftVoterRequest>) {
-      member_.handle(quorum::Exchange<Request>{std::move(each.request), std::move(each.done)});
+      member_.handle(quorum::RaftRequest<Request>{std::move(each.request), std::move(each.done)});
     } else {
-      active_->take(std::move(exchange));
+      active_->take(std::move(call));
     }
   };
-  std::visit(route, exchange);
+  std::visit(route, call);
 }
 
 void QuorumNode::reset() {
@@ -184,13 +183,11 @@ Status QuorumNode::apply(Offset offset, ByteView value) {
 
 Status QuorumNode::publish(Offset end) {
   BECK_TRY(check_feature(metadata::kraft_version_feature,
-                         member_.log().committed_membership().kraft_version));
+                         member_.log().committed_configuration().kraft_version));
   if (std::exchange(has_unpublished_, false)) {
     image_ = builder_.publish();
-    // A lone node keeps the levels of features that it lacks, and does not show them.
     for (const auto& [name, level] : image_->feature_levels) {
-      BECK_TRY(options_.member.keeping == Keeping::original ? Status()
-                                                            : check_feature(name, level));
+      BECK_TRY(options_.checks_cluster_features ? check_feature(name, level) : Status());
     }
   }
   // An image ends at its last metadata record, and the quorum's own may follow that.

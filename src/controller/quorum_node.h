@@ -9,7 +9,7 @@ namespace beck::controller {
 /// committed and, while it leads, the controller. A lone node, a controller and a broker differ
 /// only in their options. It belongs to one thread, and each call that is not const is followed by
 /// poll().
-class QuorumNode final : private quorum::Replica {
+class QuorumNode final : private quorum::StateMachine {
 public:
   QuorumNode(ControllerOptions options, storage::DataDirectory& directory, quorum::World& world,
              MetadataListener& listener);
@@ -20,9 +20,9 @@ public:
   /// Gives the time of the next poll, or the error that has ended the node.
   Result<int64_t> poll();
 
-  void handle(quorum::AnyExchange exchange) { member_.handle(std::move(exchange)); }
+  void handle(quorum::AnyRaftRequest call) { member_.handle(std::move(call)); }
   /// Fails with NOT_CONTROLLER unless this node leads until it has the answer.
-  void handle(AnyExchange exchange);
+  void handle(AnyControllerRequest call);
 
   quorum::Member& member() { return member_; }
   /// Null before the first commit.
@@ -51,7 +51,7 @@ private:
 
   quorum::RivalSearch rival_search_{options_.member, member_, world_};
   /// Set once it has resolved to end for a rival's sake. It then decides nothing more.
-  std::optional<Error> yielding_;
+  std::optional<Error> pending_exit_;
   int64_t end_ms_ = INT64_MAX;
   int64_t next_rival_error_ms_ = INT64_MIN;
 };

@@ -8,7 +8,7 @@ namespace beck::controller {
 namespace {
 
 using namespace protocol;
-using quorum::Keeping;
+using quorum::CopyKind;
 
 constexpr int32_t first_reconnect_backoff_ms = 5;
 constexpr int32_t max_reconnect_backoff_ms = 100;
@@ -32,13 +32,19 @@ ControllerOptions options_of(const config::NodeConfig& config, const std::string
   quorum::MemberOptions member{
       .cluster_id = cluster_id,
       .self = self,
-      .keeping = config.is_controller ? Keeping::voter : Keeping::cache,
+      .copy_kind = config.is_controller ? CopyKind::replica : CopyKind::cache,
       .listener_name = config.controller_listener_name,
       .bootstrap = config.bootstrap_servers,
       .tuning = tuning_of(settings),
       .snapshots = {settings.number("metadata.log.max.record.bytes.between.snapshots"),
                     settings.number("metadata.log.max.snapshot.interval.ms")}};
-  member.keeping = config.is_lone ? Keeping::original : member.keeping;
+  const bool is_lone = config.is_lone;
+  member.copy_kind = is_lone ? CopyKind::only_copy : member.copy_kind;
+  member.may_vote = member.copy_kind != CopyKind::cache;
+  member.forms_own_quorum = is_lone;
+  member.buffers_when_disk_is_full = is_lone;
+  // A lone node's settings name no other controller.
+  member.searches_for_rivals = member.may_vote && !is_lone;
   for (const config::Listener& listener : config.controller_listeners) {
     if (listener.advertised) {
       member.endpoints.push_back(
@@ -52,7 +58,18 @@ ControllerOptions options_of(const config::NodeConfig& config, const std::string
     member.static_voters.voters.push_back(
         {id, Uuid(), {{member.listener_name, address.host, address.port}}});
   }
-  return {std::move(member), config.settings, config.is_closed()};
+  const bool is_reachable = !config.is_closed();
+  const bool may_vote = member.may_vote;
+  return {.member = std::move(member),
+          .settings = config.settings,
+          .accepts_other_nodes = is_reachable,
+          .refuses_cluster_directory = is_lone,
+          .checks_cluster_features = !is_lone,
+          .checks_broker_features = is_reachable,
+          // A lone node's broker lives for as long as its controller does.
+          .may_fence_own_broker = !is_lone,
+          .runs_periodic_elections = is_reachable,
+          .registers_as_controller = may_vote && is_reachable};
 }
 
 template <class Request> rpc::SendOptions send_options_for(const Request& request) {
@@ -75,7 +92,7 @@ QuorumThread::QuorumThread(net::EventLoop& main_loop, const config::NodeConfig& 
     : main_loop_(main_loop), broker_(broker), on_failure_(std::move(on_failure)),
       options_(options_of(config, cluster_id, {node_id, directory.id()})),
       requests_(main_loop, node_id, {.fixed = config.settings}, security,
-                [this](AnyExchange exchange) { serve(std::move(exchange)); }),
+                [this](AnyControllerRequest call) { serve(std::move(call)); }),
       connection_settings_{.client_id = fmt::format("raft-client-{}", node_id),
                            .request_timeout_ms =
                                static_cast<int32_t>(options_.member.tuning.request_timeout_ms),
@@ -110,22 +127,21 @@ void QuorumThread::stop() {
   snapshot_writer_.finish();
 }
 
-void QuorumThread::send(AnyExchange exchange) {
-  main_loop_.post(
-      [this, exchange = std::move(exchange)]() mutable { requests_.send(std::move(exchange)); });
+void QuorumThread::send(AnyControllerRequest call) {
+  main_loop_.post([this, call = std::move(call)]() mutable { requests_.send(std::move(call)); });
 }
 
-QuorumThread::Standing QuorumThread::standing() const {
+QuorumThread::ControllerStatus QuorumThread::status() const {
   const std::lock_guard lock(mutex_);
-  return standing_;
+  return status_;
 }
 
-void QuorumThread::serve(AnyExchange exchange) {
-  run([this, exchange = std::move(exchange)]() mutable { node_.handle(std::move(exchange)); });
+void QuorumThread::serve(AnyControllerRequest call) {
+  run([this, call = std::move(call)]() mutable { node_.handle(std::move(call)); });
 }
 
-void QuorumThread::serve(quorum::AnyExchange exchange) {
-  run([this, exchange = std::move(exchange)]() mutable { node_.handle(std::move(exchange)); });
+void QuorumThread::serve(quorum::AnyRaftRequest call) {
+  run([this, call = std::move(call)]() mutable { node_.handle(std::move(call)); });
 }
 
 void QuorumThread::run(Task task) {
@@ -153,12 +169,12 @@ void QuorumThread::poll() {
 
   if (const LeaderEpoch epoch = node_.member().epoch(); std::exchange(epoch_, epoch) != epoch) {
     const std::lock_guard lock(mutex_);
-    standing_.epoch = epoch;
+    status_.epoch = epoch;
   }
-  const quorum::Member::Leader leader = node_.member().leader();
+  const quorum::Member::KnownLeader leader = node_.member().leader();
   if (std::exchange(leader_, leader) != leader) {
     const std::lock_guard lock(mutex_);
-    standing_.leader = leader.id;
+    status_.leader = leader.id;
     if (leader.id.is_set()) {
       main_loop_.post([this, leader] { requests_.on_leader(leader.address); });
     }
@@ -172,8 +188,8 @@ void QuorumThread::poll() {
 /// Tools find the controllers by this, and upgrades wait for it (KIP-919).
 void QuorumThread::register_controller() {
   const metadata::ClusterImage* image = node_.image().get();
-  if (options_.member.keeping == Keeping::cache || options_.is_closed || is_registering_ ||
-      !leader_.id.is_set() || image == nullptr || steady_ms() < next_registration_ms_ ||
+  if (!options_.registers_as_controller || is_registering_ || !leader_.id.is_set() ||
+      image == nullptr || steady_ms() < next_registration_ms_ ||
       image->feature_level(metadata::metadata_version_feature) <
           metadata::metadata_version::controller_registrations) {
     return;
@@ -192,13 +208,13 @@ void QuorumThread::register_controller() {
     request.features.push_back({std::string(feature.name), feature.oldest, feature.newest});
   }
   is_registering_ = true;
-  send(Exchange<ControllerRegistrationRequest>{std::move(request), [this](const auto&) {
-                                                 run([this] {
-                                                   is_registering_ = false;
-                                                   next_registration_ms_ =
-                                                       steady_ms() + registration_retry_ms;
-                                                 });
-                                               }});
+  send(ControllerRequest<ControllerRegistrationRequest>{std::move(request), [this](const auto&) {
+                                                          run([this] {
+                                                            is_registering_ = false;
+                                                            next_registration_ms_ =
+                                                                steady_ms() + registration_retry_ms;
+                                                          });
+                                                        }});
 }
 
 int64_t QuorumThread::steady_ms() const {
@@ -209,7 +225,7 @@ int64_t QuorumThread::wall_ms() const {
   return wall_clock_ms();
 }
 
-void QuorumThread::send(const Address& address, quorum::AnyExchange exchange) {
+void QuorumThread::send(const Address& address, quorum::AnyRaftRequest call) {
   rpc::BrokerConnection& connection =
       connections_.try_emplace(address, thread_.loop(), address, connection_settings_)
           .first->second;
@@ -226,7 +242,7 @@ void QuorumThread::send(const Address& address, quorum::AnyExchange exchange) {
             },
             options);
       },
-      exchange);
+      call);
 }
 
 void QuorumThread::abandon_requests() {
@@ -246,8 +262,8 @@ void QuorumThread::run_in_background(Task work, Task then) {
 
 void QuorumThread::on_commit(Offset end, std::shared_ptr<const metadata::ClusterImage> image) {
   std::unique_lock lock(mutex_);
-  standing_.image = image;
-  standing_.kraft_version = node_.member().log().committed_membership().kraft_version;
+  status_.image = image;
+  status_.kraft_version = node_.member().log().committed_configuration().kraft_version;
   lock.unlock();
   if (broker_ != nullptr) {
     broker_->on_commit(end, std::move(image));

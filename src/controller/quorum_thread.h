@@ -13,7 +13,7 @@ namespace beck::controller {
 class QuorumThread final : public Channel, private quorum::World, private MetadataListener {
 public:
   /// What a controller can tell anyone without being active.
-  struct Standing {
+  struct ControllerStatus {
     std::shared_ptr<const metadata::ClusterImage> image =
         std::make_shared<metadata::ClusterImage>();
     NodeId leader;
@@ -38,12 +38,12 @@ public:
   Result<bool> close() { return node_.member().close(); }
 
   // Any thread may call these.
-  void send(AnyExchange exchange) override;
-  int16_t kraft_version() const override { return standing().kraft_version; }
-  Standing standing() const;
+  void send(AnyControllerRequest call) override;
+  int16_t kraft_version() const override { return status().kraft_version; }
+  ControllerStatus status() const;
   /// What has come to this node's own controller. It is answered on the quorum's thread.
-  void serve(AnyExchange exchange);
-  void serve(quorum::AnyExchange exchange);
+  void serve(AnyControllerRequest call);
+  void serve(quorum::AnyRaftRequest call);
 
 private:
   void run(Task task);
@@ -54,7 +54,7 @@ private:
   int64_t wall_ms() const override;
   uint64_t random_bits() override { return beck::random_bits(); }
   Uuid random_id() override { return Uuid::random(); }
-  void send(const Address& address, quorum::AnyExchange exchange) override;
+  void send(const Address& address, quorum::AnyRaftRequest call) override;
   void abandon_requests() override;
   void run_in_background(Task work, Task then) override;
   void on_commit(Offset end, std::shared_ptr<const metadata::ClusterImage> image) override;
@@ -66,7 +66,7 @@ private:
   const Uuid incarnation_ = Uuid::random();
   RemoteRequests requests_;
   mutable std::mutex mutex_;
-  Standing standing_;
+  ControllerStatus status_;
 
   net::LoopThread thread_{"beck-quorum"};
   WorkerPool snapshot_writer_{"beck-snapshots", 1};
@@ -75,7 +75,7 @@ private:
   std::map<Address, rpc::BrokerConnection> connections_;
   std::optional<net::Timer> timer_;
   QuorumNode node_;
-  quorum::Member::Leader leader_;
+  quorum::Member::KnownLeader leader_;
   LeaderEpoch epoch_;
   bool is_registering_ = false;
   int64_t next_registration_ms_ = 0;

@@ -14,14 +14,14 @@ using namespace protocol;
 
 constexpr int64_t tick_ms = 50;
 /// A little under the time that clients wait by default.
-constexpr int64_t usual_patience_ms = 25'000;
+constexpr int64_t usual_timeout_ms = 25'000;
 /// For what the broker asks while it keeps a client waiting, who is better told to try again.
-constexpr int64_t short_patience_ms = 2'000;
-constexpr int64_t max_hold_ms = 1'000;
+constexpr int64_t short_timeout_ms = 2'000;
+constexpr int64_t max_delay_ms = 1'000;
 constexpr int32_t max_controller_backoff_ms = 250;
 
 template <class Request>
-Result<EnvelopeRequest> wrap(const Request& request, const Caller& caller) {
+Result<EnvelopeRequest> envelope_of(const Request& request, const Caller& caller) {
   const RequestHeader header{Request::schema.key, caller.version, 0, caller.client_id};
   BECK_ASSIGN(Bytes start, encode(header, request_header_version(Request::schema, caller.version)));
   BECK_ASSIGN(Bytes whole, encode(request, caller.version, std::move(start)));
@@ -33,19 +33,18 @@ Result<EnvelopeRequest> wrap(const Request& request, const Caller& caller) {
 
 template <class Request>
 void send_over(net::EventLoop& loop, rpc::BrokerConnection& connection,
-               const Exchange<Request>& exchange, rpc::Done<typename Request::Response> done) {
+               const ControllerRequest<Request>& call, rpc::Done<typename Request::Response> done) {
   using Response = typename Request::Response;
-  if (!exchange.caller) {
-    connection.send(exchange.request, std::move(done));
+  if (!call.caller) {
+    connection.send(call.request, std::move(done));
     return;
   }
-  Result<EnvelopeRequest> envelope = wrap(exchange.request, *exchange.caller);
+  Result<EnvelopeRequest> envelope = envelope_of(call.request, *call.caller);
   if (!envelope) {
     loop.post([done = std::move(done), error = envelope.error()] { done(error); });
     return;
   }
-  connection.send(*std::move(envelope), [done = std::move(done),
-                                         version = exchange.caller->version](
+  connection.send(*std::move(envelope), [done = std::move(done), version = call.caller->version](
                                             Result<EnvelopeResponse> outer) {
     if (!outer) {
       done(outer.error());
@@ -80,91 +79,95 @@ std::optional<std::string> cause_to_retry(const Result<Response>& answer) {
 RemoteRequests::RemoteRequests(net::EventLoop& loop, NodeId self,
                                const config::BrokerSettings& settings,
                                const security::ClientSecurity& security,
-                               Callback<void(AnyExchange)> serve_here)
+                               Callback<void(AnyControllerRequest)> serve_here)
     : loop_(loop), serve_here_(std::move(serve_here)), timer_(loop) {
   settings_.fill({.client_id = std::to_string(self.value),
                   .reconnect_backoff_max_ms = max_controller_backoff_ms,
                   .security = security});
-  settings_[membership].request_timeout_ms =
+  settings_[heartbeats].request_timeout_ms =
       static_cast<int32_t>(settings.number("broker.session.timeout.ms") / 2);
 }
 
-void RemoteRequests::send(AnyExchange exchange) {
-  std::visit([this](auto& each) { take(std::move(each)); }, exchange);
+void RemoteRequests::send(AnyControllerRequest call) {
+  std::visit([this](auto& each) { take(std::move(each)); }, call);
   transmit_waiting();
 }
 
-template <class Request> void RemoteRequests::take(Exchange<Request> taken) {
-  constexpr Line line = is_one_of<Request, BrokerRegistrationRequest, BrokerHeartbeatRequest>
-                            ? membership
-                        : is_one_of<Request, AlterPartitionRequest, AllocateProducerIdsRequest,
-                                    AssignReplicasToDirsRequest, ControllerRegistrationRequest>
-                            ? partitions
-                            : admin;
-  const bool is_pressing = (!taken.caller || taken.caller->is_auto_creation) &&
-                           is_one_of<Request, CreateTopicsRequest, AllocateProducerIdsRequest>;
+template <class Request> void RemoteRequests::take(ControllerRequest<Request> taken) {
+  constexpr ConnectionKind kind =
+      is_one_of<Request, BrokerRegistrationRequest, BrokerHeartbeatRequest> ? heartbeats
+      : is_one_of<Request, AlterPartitionRequest, AllocateProducerIdsRequest,
+                  AssignReplicasToDirsRequest, ControllerRegistrationRequest>
+          ? partitions
+          : admin;
+  const bool is_urgent = (!taken.caller || taken.caller->is_auto_creation) &&
+                         is_one_of<Request, CreateTopicsRequest, AllocateProducerIdsRequest>;
   const uint64_t id = ++last_id_;
-  const auto exchange = std::make_shared<Exchange<Request>>(std::move(taken));
-  errands_.emplace(
-      id, Errand{line, steady_clock_ms() + (is_pressing ? short_patience_ms : usual_patience_ms),
-                 [this, id, exchange] { transmit(id, exchange); },
-                 [exchange](const Error& error) { exchange->done(error); }});
+  const auto call = std::make_shared<ControllerRequest<Request>>(std::move(taken));
+  pending_.emplace(
+      id,
+      PendingRequest{kind, steady_clock_ms() + (is_urgent ? short_timeout_ms : usual_timeout_ms),
+                     [this, id, call] { transmit(id, call); },
+                     [call](const Error& error) { call->done(error); }});
 }
 
 template <class Request>
-void RemoteRequests::transmit(uint64_t id, const std::shared_ptr<Exchange<Request>>& exchange) {
+void RemoteRequests::transmit(uint64_t id,
+                              const std::shared_ptr<ControllerRequest<Request>>& call) {
   using Answer = Result<typename Request::Response>;
-  const Line line = errands_.at(id).line;
+  const ConnectionKind kind = pending_.at(id).kind;
   // This node's own controller has told the listener of a change before it answers.
-  const auto on_answer = [this, id, exchange, lags = line == admin && !leads_](Answer answer) {
-    if (!conclude(id, cause_to_retry(answer))) {
+  const auto on_answer = [this, id, call, lags = kind == admin && !leads_](Answer answer) {
+    if (!note_response(id, cause_to_retry(answer))) {
       return;
     }
     if (lags && answer) {
-      hold([exchange, answer = std::move(answer)]() mutable { exchange->done(std::move(answer)); });
+      delay([call, answer = std::move(answer)]() mutable { call->done(std::move(answer)); });
     } else {
-      exchange->done(std::move(answer));
+      call->done(std::move(answer));
     }
   };
   if (!leads_) {
-    send_over(loop_, connection(line), *exchange, on_answer);
+    send_over(loop_, connection(kind), *call, on_answer);
     return;
   }
-  serve_here_(Exchange<Request>{exchange->request,
-                                [&loop = loop_, on_answer](Answer answer) {
-                                  loop.post([on_answer, answer = std::move(answer)]() mutable {
-                                    on_answer(std::move(answer));
-                                  });
-                                },
-                                exchange->caller});
+  serve_here_(ControllerRequest<Request>{call->request,
+                                         [&loop = loop_, on_answer](Answer answer) {
+                                           loop.post(
+                                               [on_answer, answer = std::move(answer)]() mutable {
+                                                 on_answer(std::move(answer));
+                                               });
+                                         },
+                                         call->caller});
 }
 
-bool RemoteRequests::conclude(uint64_t id, std::optional<std::string> cause) {
-  const auto errand = errands_.find(id);
-  if (errand == errands_.end()) {
+bool RemoteRequests::note_response(uint64_t id, std::optional<std::string> cause) {
+  const auto pending = pending_.find(id);
+  if (pending == pending_.end()) {
     return false;
   }
   if (cause) {
-    errand->second.is_sent = false;
-    errand->second.last_failure = *std::move(cause);
+    pending->second.is_sent = false;
+    pending->second.last_failure = *std::move(cause);
     return false;
   }
-  errands_.erase(errand);
+  pending_.erase(pending);
   return true;
 }
 
-void RemoteRequests::hold(Task release) {
+void RemoteRequests::delay(Task release) {
   const uint64_t id = ++last_id_;
-  held_.emplace(id, Held{Offset(), steady_clock_ms() + max_hold_ms, std::move(release)});
+  delayed_.emplace(id,
+                   DelayedResponse{Offset(), steady_clock_ms() + max_delay_ms, std::move(release)});
   connection(admin).send(DescribeQuorumRequest{{{std::string(metadata_topic), {{0}}}}},
                          [this, id](const Result<DescribeQuorumResponse>& quorum) {
-                           const auto held = held_.find(id);
-                           if (held == held_.end()) {
+                           const auto delayed = delayed_.find(id);
+                           if (delayed == delayed_.end()) {
                              return;
                            }
                            const bool tells = quorum && !quorum->topics.empty() &&
                                               !quorum->topics[0].partitions.empty();
-                           held->second.until =
+                           delayed->second.until =
                                tells ? quorum->topics[0].partitions[0].high_watermark : Offset(0);
                            release_due();
                          });
@@ -179,8 +182,8 @@ void RemoteRequests::on_leader(const std::optional<Address>& address) {
   for (auto& connection : connections_) {
     connection.reset();
   }
-  for (auto& [id, errand] : errands_) {
-    errand.is_sent = false;
+  for (auto& [id, pending] : pending_) {
+    pending.is_sent = false;
   }
   transmit_waiting();
 }
@@ -190,31 +193,31 @@ void RemoteRequests::on_commit(Offset end) {
   release_due();
 }
 
-rpc::BrokerConnection& RemoteRequests::connection(Line line) {
+rpc::BrokerConnection& RemoteRequests::connection(ConnectionKind kind) {
   BECK_INVARIANT(leader_);
-  std::optional<rpc::BrokerConnection>& slot = connections_[line];
-  return slot ? *slot : slot.emplace(loop_, *leader_, settings_[line]);
+  std::optional<rpc::BrokerConnection>& slot = connections_[kind];
+  return slot ? *slot : slot.emplace(loop_, *leader_, settings_[kind]);
 }
 
 void RemoteRequests::transmit_waiting() {
-  for (auto& [id, errand] : errands_) {
-    if ((leader_ || leads_) && !std::exchange(errand.is_sent, true)) {
-      errand.transmit();
+  for (auto& [id, pending] : pending_) {
+    if ((leader_ || leads_) && !std::exchange(pending.is_sent, true)) {
+      pending.transmit();
     }
   }
-  if (!timer_.is_running() && !(errands_.empty() && held_.empty())) {
+  if (!timer_.is_running() && !(pending_.empty() && delayed_.empty())) {
     timer_.start(tick_ms, [this] { tick(); });
   }
 }
 
 void RemoteRequests::release_due() {
   const int64_t now_ms = steady_clock_ms();
-  std::erase_if(held_, [&](const auto& entry) {
-    const Held& held = entry.second;
+  std::erase_if(delayed_, [&](const auto& entry) {
+    const DelayedResponse& delayed = entry.second;
     const bool is_due =
-        now_ms >= held.deadline_ms || (held.until.is_set() && held.until <= observed_end_);
+        now_ms >= delayed.deadline_ms || (delayed.until.is_set() && delayed.until <= observed_end_);
     if (is_due) {
-      held.release();
+      delayed.release();
     }
     return is_due;
   });
@@ -222,13 +225,13 @@ void RemoteRequests::release_due() {
 
 void RemoteRequests::tick() {
   const int64_t now_ms = steady_clock_ms();
-  std::erase_if(errands_, [&](const auto& entry) {
-    const Errand& errand = entry.second;
+  std::erase_if(pending_, [&](const auto& entry) {
+    const PendingRequest& pending = entry.second;
     // This node's own controller answers, or else is deposed.
-    const bool is_over = now_ms >= errand.deadline_ms && !(leads_ && errand.is_sent);
+    const bool is_over = now_ms >= pending.deadline_ms && !(leads_ && pending.is_sent);
     if (is_over) {
-      errand.give_up(failure(ErrorCode::request_timed_out, "the controllers gave no answer: {}",
-                             errand.is_sent ? "the active one is silent" : errand.last_failure));
+      pending.fail(failure(ErrorCode::request_timed_out, "the controllers gave no answer: {}",
+                           pending.is_sent ? "the active one is silent" : pending.last_failure));
     }
     return is_over;
   });

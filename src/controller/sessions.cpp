@@ -63,7 +63,8 @@ std::optional<NodeId> Sessions::expire(int64_t since_ms, NodeId spared) {
   return silent != sessions_.end() ? std::optional(sessions_.extract(silent).key()) : std::nullopt;
 }
 
-bool Sessions::is_handover_known(const metadata::ClusterImage& image, NodeId broker) const {
+bool Sessions::is_controlled_shutdown_complete(const metadata::ClusterImage& image,
+                                               NodeId broker) const {
   const auto own = sessions_.find(broker);
   return own == sessions_.end() || std::ranges::all_of(sessions_, [&](const auto& entry) {
            return !image.is_active(entry.first) || entry.second.seen >= own->second.handover;

@@ -27,7 +27,7 @@ public:
   bool is_running(NodeId broker) const;
   bool has_any_besides(NodeId broker) const { return sessions_.size() > sessions_.count(broker); }
   /// Whether every active broker has seen a stopping one's partitions go to others.
-  bool is_handover_known(const metadata::ClusterImage& image, NodeId broker) const;
+  bool is_controlled_shutdown_complete(const metadata::ClusterImage& image, NodeId broker) const;
 
   /// Whether its heartbeats show a broker that never reports log ends, such as Apache's.
   bool cannot_report(NodeId broker) const;

@@ -22,9 +22,9 @@ constexpr int use_default = -1;
 constexpr int64_t max_partitions_in_cluster = 1'000'000;
 
 /// How many partitions one request may still add to the cluster.
-class Room {
+class PartitionLimit {
 public:
-  explicit Room(const Situation& situation) {
+  explicit PartitionLimit(const Situation& situation) {
     // Each partition took a record, so a short log needs no counting.
     if (situation.next_offset.value + max_partitions_per_request > max_partitions_in_cluster) {
       situation.image.topics.for_each([this](const std::string&, const metadata::Topic& topic) {
@@ -195,7 +195,7 @@ Status add_partitions(const Situation& situation, const CreatePartitionsRequest:
   return {};
 }
 
-Status create_for_caller(const Situation& situation, const NewTopic& topic, Room& room,
+Status create_for_caller(const Situation& situation, const NewTopic& topic, PartitionLimit& limit,
                          Records& records, CreateTopicsResponse::CreatableTopicResult& result) {
   using enum security::Operation;
   const security::Access& access = situation.access;
@@ -203,7 +203,7 @@ Status create_for_caller(const Situation& situation, const NewTopic& topic, Room
   Records own;
   auto created = result;
   BECK_TRY(create_topic(situation, topic, own, created));
-  BECK_TRY(room.take(situation, partition_count(situation, topic)));
+  BECK_TRY(limit.take(situation, partition_count(situation, topic)));
   std::ranges::move(own, std::back_inserter(records));
   if (access.allows(describe_configs, security::ResourceType::topic, topic.name)) {
     result = std::move(created);
@@ -215,12 +215,12 @@ Status create_for_caller(const Situation& situation, const NewTopic& topic, Room
 }
 
 Status add_for_caller(const Situation& situation, const CreatePartitionsRequest::Topic& topic,
-                      Room& room, Records& records) {
+                      PartitionLimit& limit, Records& records) {
   BECK_TRY(situation.access.check(security::Operation::alter, security::ResourceType::topic,
                                   topic.name));
   Records own;
   BECK_TRY(add_partitions(situation, topic, own));
-  BECK_TRY(room.take(situation, std::ssize(own)));
+  BECK_TRY(limit.take(situation, std::ssize(own)));
   std::ranges::move(own, std::back_inserter(records));
   return {};
 }
@@ -234,7 +234,7 @@ Decision<CreateTopicsResponse> decide(const Situation& situation,
     total_partitions += std::max<int64_t>(partition_count(situation, topic), 0);
   }
   Decision<CreateTopicsResponse> decision;
-  Room room(situation);
+  PartitionLimit limit(situation);
   const auto repeated = repeated_keys(request.topics, &NewTopic::name);
   std::set<std::string_view> answered;
   for (const NewTopic& topic : request.topics) {
@@ -248,7 +248,7 @@ Decision<CreateTopicsResponse> decide(const Situation& situation,
     } else if (repeated.contains(topic.name)) {
       set_outcome(result, named_twice());
     } else {
-      set_outcome(result, create_for_caller(situation, topic, room, decision.records, result));
+      set_outcome(result, create_for_caller(situation, topic, limit, decision.records, result));
     }
   }
   if (request.validate_only) {
@@ -260,7 +260,7 @@ Decision<CreateTopicsResponse> decide(const Situation& situation,
 Decision<CreatePartitionsResponse> decide(const Situation& situation,
                                           const CreatePartitionsRequest& request) {
   Decision<CreatePartitionsResponse> decision;
-  Room room(situation);
+  PartitionLimit limit(situation);
   const auto repeated = repeated_keys(request.topics, &CreatePartitionsRequest::Topic::name);
   std::set<std::string_view> answered;
   for (const auto& topic : request.topics) {
@@ -269,7 +269,7 @@ Decision<CreatePartitionsResponse> decide(const Situation& situation,
       result.name = topic.name;
       set_outcome(result, repeated.contains(topic.name)
                               ? named_twice()
-                              : add_for_caller(situation, topic, room, decision.records));
+                              : add_for_caller(situation, topic, limit, decision.records));
     }
   }
   if (request.validate_only) {

@@ -105,7 +105,7 @@ private:
 
   StoredMetadata stored_;
   metadata::ImageBuilder builder_;
-  quorum::Membership membership_;
+  quorum::VoterConfiguration membership_;
 };
 
 } // namespace

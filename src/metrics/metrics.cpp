@@ -80,7 +80,7 @@ std::string_view Metrics::obstacle_to_readiness() const {
     return stage == Stage::starting ? "starting" : "stopping";
   }
   // Without one, a broker cannot know that its view is current, nor that it is not fenced.
-  if (!quorum_.load()->standing().leader.is_set()) {
+  if (!quorum_.load()->status().leader.is_set()) {
     return "no quorum leader";
   }
   if (!is_broker_) {
@@ -98,7 +98,7 @@ std::string_view Metrics::obstacle_to_readiness() const {
 
 security::Access Metrics::scraper_access() const {
   const controller::QuorumThread* quorum = quorum_;
-  const auto image = quorum != nullptr ? quorum->standing().image : nullptr;
+  const auto image = quorum != nullptr ? quorum->status().image : nullptr;
   const bool knows_acls = image && !image->feature_levels.empty();
   return limits_.authorizer.access_of(scraper_, knows_acls ? image->policies : nullptr);
 }
@@ -171,7 +171,7 @@ std::string Metrics::node_metrics() const {
       gauge_text("beck_ready", "1 while /ready says so.", obstacle_to_readiness().empty() ? 1 : 0) +
       gauge_text("process_start_time_seconds", "When it started, since 1970.", start_ms_ / 1000);
   if (const controller::QuorumThread* quorum = quorum_) {
-    const auto standing = quorum->standing();
+    const auto standing = quorum->status();
     text += gauge_text("beck_quorum_leader", "The id of the active controller, or -1.",
                        standing.leader.value) +
             gauge_text("beck_quorum_epoch", "The quorum's epoch, which each election raises.",

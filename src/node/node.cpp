@@ -162,7 +162,7 @@ struct Node::Parts {
     }
     controller_services = std::make_unique<ControllerServices>(ControllerServices{
         identity.node_id, identity.cluster_id, config.settings, *quorum, limits->authorizer});
-    Frontend frontend{*limits, [this] { return quorum->standing().image; },
+    Frontend frontend{*limits, [this] { return quorum->status().image; },
                       [this](Arrival arrival, ByteView frame) {
                         dispatch(controller_apis(),
                                  ControllerArrival{std::move(arrival), *controller_services},

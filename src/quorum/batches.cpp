@@ -7,24 +7,24 @@ namespace {
 
 using record::ControlType;
 
-Status read_control_record(const record::Record& record, Membership& membership) {
+Status read_control_record(const record::Record& record, VoterConfiguration& configuration) {
   const ByteView value = record.value.value_or("");
   const auto type = record::control_type_of(record);
   if (type == ControlType::kraft_version) {
     BECK_ASSIGN(const auto level, protocol::decode<protocol::KRaftVersionRecord>(value, 0));
-    membership.kraft_version = level.kraft_version;
+    configuration.kraft_version = level.kraft_version;
   } else if (type == ControlType::kraft_voters) {
     BECK_ASSIGN(Voters voters, protocol::decode<Voters>(value, 0));
     if (voters.voters.empty()) {
       return failure(ErrorCode::corrupt_message, "a record of the voters names none");
     }
-    membership.voters = std::move(voters);
+    configuration.voters = std::move(voters);
   } else if (type == ControlType::leader_change) {
     BECK_ASSIGN(const auto change, protocol::decode<protocol::LeaderChangeMessage>(
                                        value, ByteReader(value).read<protocol::Version>()));
-    membership.electorate.clear();
+    configuration.last_election_voters.clear();
     for (const auto& voter : change.voters) {
-      membership.electorate.push_back(voter.voter_id);
+      configuration.last_election_voters.push_back(voter.voter_id);
     }
   }
   return {};
@@ -48,7 +48,7 @@ Buffer build_batch(std::span<const ControlRecord> records, int64_t now_ms) {
   return std::move(builder).finish({.attributes = record::attribute::control});
 }
 
-std::vector<ControlRecord> Membership::records() const {
+std::vector<ControlRecord> VoterConfiguration::records() const {
   if (!voters) {
     return {};
   }
@@ -57,12 +57,12 @@ std::vector<ControlRecord> Membership::records() const {
           ControlRecord::of(ControlType::kraft_voters, *voters)};
 }
 
-Status read_batch(const record::Batch& batch, Membership& membership,
+Status read_batch(const record::Batch& batch, VoterConfiguration& configuration,
                   const ValueVisitor& on_value) {
   Buffer scratch;
   BECK_ASSIGN(auto reader, record::RecordReader::open(batch, scratch));
   for (record::Record record; reader.next(record);) {
-    BECK_TRY(batch.is_control() ? read_control_record(record, membership)
+    BECK_TRY(batch.is_control() ? read_control_record(record, configuration)
                                 : on_value(record.offset, record.value.value_or("")));
   }
   return reader.finish();

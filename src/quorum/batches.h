@@ -24,13 +24,13 @@ struct ControlRecord {
 Buffer build_batch(std::span<const Bytes> values, int64_t now_ms);
 Buffer build_batch(std::span<const ControlRecord> records, int64_t now_ms);
 
-/// What the control records read so far say.
-struct Membership {
+/// Raft's cluster configuration: what the control records read so far say of the voters.
+struct VoterConfiguration {
   int16_t kraft_version = 0;
   /// At kraft.version 0 the voters are a setting instead.
   std::optional<Voters> voters;
   /// The voters of the last election read.
-  std::vector<NodeId> electorate;
+  std::vector<NodeId> last_election_voters;
 
   /// The records that state the first two.
   std::vector<ControlRecord> records() const;
@@ -39,6 +39,7 @@ struct Membership {
 using ValueVisitor = Callback<Status(Offset, ByteView value)>;
 
 /// Sends each record of an intact batch where it belongs.
-Status read_batch(const record::Batch& batch, Membership& membership, const ValueVisitor& on_value);
+Status read_batch(const record::Batch& batch, VoterConfiguration& configuration,
+                  const ValueVisitor& on_value);
 
 } // namespace beck::quorum

@@ -2,6 +2,7 @@
 
 #include "base/address.h"
 #include "protocol/topic_name.h"
+#include "quorum/transition.h"
 #include "storage/partition_metadata.h"
 
 // The quorum's messages have room for many partitions, and carry one.
@@ -40,6 +41,14 @@ std::optional<Address> address_told(const auto& response, NodeId node) {
     }
   }
   return std::nullopt;
+}
+
+/// For the response to BeginQuorumEpoch or EndQuorumEpoch, which tells only of the leader.
+Step follow_leader_in(const auto& response) {
+  const auto* entry = response ? entry_in(response->topics) : nullptr;
+  return entry != nullptr ? move_to(LeaderAndEpoch{entry->leader_epoch, entry->leader_id,
+                                                   address_told(*response, entry->leader_id)})
+                          : stay();
 }
 
 void tell_address(auto& response, NodeId node, const std::optional<Address>& address) {

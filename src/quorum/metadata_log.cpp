@@ -28,7 +28,7 @@ std::string MetadataLog::unsynced_note_path() const {
 Status MetadataLog::open(NodeId self) {
   snapshot_started_ms_ = world_.steady_ms();
   Status loaded = load(self);
-  if (loaded || keeping_ != Keeping::cache || loaded.error().is_from_system_call()) {
+  if (loaded || copy_kind_ != CopyKind::cache || loaded.error().is_from_system_call()) {
     return loaded;
   }
   log_warning("fetching the metadata log afresh, as the copy in {} cannot be used: {}",
@@ -43,7 +43,7 @@ Status MetadataLog::load(NodeId self) {
               choose_snapshot(file_system(), path(), start(), log_->end_offset()));
   BECK_TRY(snapshot ? load_snapshot(*snapshot) : Status());
   return visit(committed_, log_->end_offset(),
-               [this](const record::Batch& batch) { return note_membership(batch); });
+               [this](const record::Batch& batch) { return note_configuration(batch); });
 }
 
 Status MetadataLog::open_files() {
@@ -52,12 +52,13 @@ Status MetadataLog::open_files() {
   if (!topic_id.is_set()) {
     BECK_TRY(storage::write_topic_id(file_system(), path(), storage::metadata_topic_id));
   }
-  storage::LogHints hints{.rebuilds_epochs = true, .must_be_whole = keeping_ == Keeping::original};
+  storage::LogHints hints{.rebuilds_epochs = true,
+                          .must_be_whole = copy_kind_ == CopyKind::only_copy};
   const auto note = file_system().read_file(unsynced_note_path());
-  if (keeping_ != Keeping::cache) {
+  if (copy_kind_ != CopyKind::cache) {
     // Any other controller writes here before its broker has marked the directory as in use.
     hints.was_closed_cleanly =
-        keeping_ == Keeping::original && directory_.was_closed_cleanly() && !note;
+        copy_kind_ == CopyKind::only_copy && directory_.was_closed_cleanly() && !note;
     hints.recovery_point = Offset(parse_number<int64_t>(note ? *note : "").value_or(INT64_MAX));
   }
   // Only snapshots trim this log, and they roll it too.
@@ -65,7 +66,7 @@ Status MetadataLog::open_files() {
   config->deletes = false;
   config->segment_ms = INT64_MAX;
   BECK_ASSIGN(log_, storage::Log::open(directory_.files(), path(), hints, config));
-  if (keeping_ == Keeping::cache || hints.was_closed_cleanly) {
+  if (copy_kind_ == CopyKind::cache || hints.was_closed_cleanly) {
     return {};
   }
   // What a killed process left in the page cache is about to be vouched for.
@@ -77,8 +78,8 @@ Status MetadataLog::open_files() {
 
 Status MetadataLog::forget_all() {
   log_.reset();
-  replica_.reset();
-  history_ = {Era()};
+  state_machine_.reset();
+  history_ = {ConfigurationEntry()};
   snapshot_ = {LeaderEpoch(0), Offset(0)};
   committed_ = Offset(0);
   BECK_TRY(file_system().remove_tree(path()));
@@ -92,12 +93,14 @@ storage::EpochOffset MetadataLog::end() const {
 }
 
 const Voters* MetadataLog::former_voters() const {
-  const auto former = std::find_if(history_.rbegin(), history_.rend(),
-                                   [&](const Era& era) { return era.voters_end != voters_end(); });
+  const auto former =
+      std::find_if(history_.rbegin(), history_.rend(), [&](const ConfigurationEntry& entry) {
+        return entry.voters_end != voters_end();
+      });
   if (former == history_.rend()) {
     return nullptr;
   }
-  const std::optional<Voters>& voters = former->membership.voters;
+  const std::optional<Voters>& voters = former->configuration.voters;
   return voters ? &*voters : nullptr;
 }
 
@@ -132,18 +135,18 @@ Status MetadataLog::visit(Offset start, Offset end,
   return {};
 }
 
-Status MetadataLog::note_membership(const record::Batch& batch) {
+Status MetadataLog::note_configuration(const record::Batch& batch) {
   if (!batch.is_control()) {
     return {};
   }
-  Era era{batch.next_offset(), batch.next_offset(), membership()};
-  era.membership.voters.reset();
-  BECK_TRY(read_batch(batch, era.membership, {}));
-  if (!era.membership.voters) {
-    era.membership.voters = membership().voters;
-    era.voters_end = voters_end();
+  ConfigurationEntry entry{batch.next_offset(), batch.next_offset(), configuration()};
+  entry.configuration.voters.reset();
+  BECK_TRY(read_batch(batch, entry.configuration, {}));
+  if (!entry.configuration.voters) {
+    entry.configuration.voters = configuration().voters;
+    entry.voters_end = voters_end();
   }
-  history_.push_back(std::move(era));
+  history_.push_back(std::move(entry));
   return {};
 }
 
@@ -156,7 +159,7 @@ Status MetadataLog::append(Buffer batch, WhenFull when_full) {
   }
   log_->reserve(reserved_bytes());
   BECK_TRY(when_full == WhenFull::fail ? written : unless_disk_full(written));
-  BECK_TRY(note_membership(record::Batch(batch.view())));
+  BECK_TRY(note_configuration(record::Batch(batch.view())));
   if (!written) {
     unwritten_.push_back(std::move(batch));
   }
@@ -173,12 +176,12 @@ Status MetadataLog::write_unwritten() {
 }
 
 Status MetadataLog::sync() {
-  return keeping_ == Keeping::cache ? Status() : log_->flush();
+  return copy_kind_ == CopyKind::cache ? Status() : log_->flush();
 }
 
 Status MetadataLog::append_copies(ByteView batches, LeaderEpoch leader_epoch) {
   BECK_ASSIGN(const auto intact, storage::copied_batches(batches, leader_epoch));
-  const bool needs_note = keeping_ != Keeping::cache && intact.size() > max_singly_synced;
+  const bool needs_note = copy_kind_ != CopyKind::cache && intact.size() > max_singly_synced;
   if (needs_note) {
     BECK_TRY(wait_out_descriptors([&] {
       return file_system().replace_file(unsynced_note_path(), std::to_string(end().offset.value),
@@ -190,7 +193,7 @@ Status MetadataLog::append_copies(ByteView batches, LeaderEpoch leader_epoch) {
       break;
     }
     BECK_TRY(wait_out_descriptors([&] { return log_->append_copy(batch, world_.wall_ms()); }));
-    BECK_TRY(note_membership(batch));
+    BECK_TRY(note_configuration(batch));
     BECK_TRY(needs_note ? Status() : sync());
   }
   if (!intact.empty()) {
@@ -225,11 +228,11 @@ Status MetadataLog::commit(Offset high_watermark) {
     return {};
   }
   const ValueVisitor apply = [this](Offset offset, ByteView value) {
-    return replica_.apply(offset, value);
+    return state_machine_.apply(offset, value);
   };
   BECK_TRY(wait_out_descriptors([&] {
     return visit(committed_, until, [&](const record::Batch& batch) -> Status {
-      Membership unused;
+      VoterConfiguration unused;
       BECK_TRY(batch.is_control() ? Status() : read_batch(batch, unused, apply));
       bytes_since_snapshot_ += batch.size();
       committed_ = batch.next_offset();
@@ -239,11 +242,11 @@ Status MetadataLog::commit(Offset high_watermark) {
   while (history_.size() > 1 && history_[1].since <= committed_) {
     history_.pop_front();
   }
-  BECK_TRY(replica_.publish(committed_));
+  BECK_TRY(state_machine_.publish(committed_));
   return snapshot_if_due();
 }
 
-MetadataLog::Sequel MetadataLog::sequel_to(storage::EpochOffset end) const {
+MetadataLog::FetchValidation MetadataLog::validate_fetch(storage::EpochOffset end) const {
   if (end.offset == Offset(0)) {
     return {.snapshot = snapshot_.offset > Offset(0) ? std::optional(snapshot_) : std::nullopt};
   }

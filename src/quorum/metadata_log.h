@@ -13,8 +13,8 @@ constexpr std::string_view advice_to_start_afresh =
     "stop this node and remove its __cluster_metadata-0, or if it is a voter, give it a new "
     "metadata directory and replace it with 'beck metadata-quorum'";
 
-/// What is built from the committed values of the metadata log.
-class Replica {
+/// Raft's state machine: what is built from the committed values of the metadata log.
+class StateMachine {
 public:
   /// Gives the values of a snapshot, on any thread.
   using Encoder = Callback<Result<std::vector<Bytes>>()>;
@@ -28,7 +28,7 @@ public:
   virtual Encoder encoder() = 0;
 
 protected:
-  ~Replica() = default;
+  ~StateMachine() = default;
 };
 
 struct SnapshotLimits {
@@ -50,29 +50,31 @@ enum class WhenFull : uint8_t {
 };
 
 /// What a node's copy of the log has to be good for.
-enum class Keeping : uint8_t {
-  /// A broker's. Nothing is synced, and a copy that turns out to be damaged is fetched again.
+enum class CopyKind : uint8_t {
+  /// A broker's. Nothing is fsynced, and a copy that turns out to be damaged is fetched again.
   cache,
-  /// A controller's.
-  voter,
-  /// That of a controller which knows of no other.
-  original,
+  /// A controller's. It is fsynced, and the leader can bring back what it loses.
+  replica,
+  /// That of a controller which knows of no other. It is fsynced, and any loss keeps it from
+  /// opening.
+  only_copy,
 };
 
 /// One node's __cluster_metadata: the log, its snapshots, and the voters that they name. Every call
 /// may wait for the disk. After a failure of any but append(), it is of no more use.
 class MetadataLog {
 public:
-  /// How a log that ends somewhere can go on to become this one. With neither set, it is a part.
-  struct Sequel {
+  /// What a follower must do before it can fetch on: truncate, or fetch a snapshot. With neither
+  /// set, its log is a prefix of this one.
+  struct FetchValidation {
     std::optional<storage::EpochOffset> divergence;
     std::optional<storage::EpochOffset> snapshot;
   };
 
-  MetadataLog(storage::DataDirectory& directory, Keeping keeping, SnapshotLimits limits,
-              Replica& replica, World& world)
-      : directory_(directory), keeping_(keeping), limits_(limits), replica_(replica),
-        world_(world) {}
+  MetadataLog(storage::DataDirectory& directory, CopyKind copy_kind, SnapshotLimits limits,
+              StateMachine& state_machine, World& world)
+      : directory_(directory), copy_kind_(copy_kind), limits_(limits),
+        state_machine_(state_machine), world_(world) {}
 
   /// Applies the latest snapshot. The log after it waits for commit().
   Status open(NodeId self);
@@ -89,8 +91,10 @@ public:
   Offset committed() const { return committed_; }
 
   /// As of the end: a change of voters counts from when it is written (KIP-853).
-  const Membership& membership() const { return history_.back().membership; }
-  const Membership& committed_membership() const { return history_.front().membership; }
+  const VoterConfiguration& configuration() const { return history_.back().configuration; }
+  const VoterConfiguration& committed_configuration() const {
+    return history_.front().configuration;
+  }
   /// Where the batch that names the present voters ends; 0 if only the formatter has named any.
   Offset voters_end() const { return history_.back().voters_end; }
   /// Those before a change that is not known to be committed; otherwise null.
@@ -108,7 +112,7 @@ public:
   /// Replaces everything with the leader's snapshot.
   Status install(storage::EpochOffset snapshot, ByteView contents);
 
-  Sequel sequel_to(storage::EpochOffset end) const;
+  FetchValidation validate_fetch(storage::EpochOffset end) const;
   /// Whole batches, and at least one if there is any.
   Result<Bytes> read(Offset offset, int64_t max_bytes) const;
 
@@ -116,11 +120,12 @@ public:
   Result<bool> close();
 
 private:
-  struct Era {
-    /// Where the batch that began it ends.
+  /// The configuration as of one control batch.
+  struct ConfigurationEntry {
+    /// Where that batch ends.
     Offset since{0};
     Offset voters_end{0};
-    Membership membership;
+    VoterConfiguration configuration;
   };
 
   Status load(NodeId self);
@@ -128,7 +133,7 @@ private:
   Status forget_all();
   Status visit(Offset start, Offset end,
                const Callback<Status(const record::Batch&)>& on_batch) const;
-  Status note_membership(const record::Batch& batch);
+  Status note_configuration(const record::Batch& batch);
   Status write_unwritten();
   std::string unsynced_note_path() const;
 
@@ -141,14 +146,14 @@ private:
   int64_t reserved_bytes() const;
 
   storage::DataDirectory& directory_;
-  const Keeping keeping_;
+  const CopyKind copy_kind_;
   const SnapshotLimits limits_;
-  Replica& replica_;
+  StateMachine& state_machine_;
   World& world_;
   std::unique_ptr<storage::Log> log_;
   std::deque<Buffer> unwritten_;
   /// Never empty. Only the first is committed.
-  std::deque<Era> history_{Era()};
+  std::deque<ConfigurationEntry> history_{ConfigurationEntry()};
   Offset committed_{0};
 
   storage::EpochOffset snapshot_{LeaderEpoch(0), Offset(0)};

@@ -20,19 +20,19 @@ bool SnapshotLimits::is_due(int64_t snapshot_bytes, int64_t log_bytes, int64_t a
 /// Held for the log, so that on a full disk topics can still be deleted and retention lowered. An
 /// idle Apache controller writes too, and takes some hours to use it up.
 int64_t MetadataLog::reserved_bytes() const {
-  return keeping_ == Keeping::original ? mebibyte : 2 * mebibyte;
+  return copy_kind_ == CopyKind::only_copy ? mebibyte : 2 * mebibyte;
 }
 
 Status MetadataLog::load_snapshot(storage::EpochOffset snapshot) {
-  replica_.reset();
-  history_ = {Era{snapshot.offset, snapshot.offset}};
+  state_machine_.reset();
+  history_ = {ConfigurationEntry{snapshot.offset, snapshot.offset}};
   snapshot_ = snapshot;
   committed_ = snapshot.offset;
   snapshot_bytes_ = bytes_since_snapshot_ = 0;
-  return read_snapshot(file_system(), snapshot_path(path(), snapshot), history_[0].membership,
+  return read_snapshot(file_system(), snapshot_path(path(), snapshot), history_[0].configuration,
                        [&](Offset, ByteView value) {
                          snapshot_bytes_ += std::ssize(value);
-                         return replica_.apply(snapshot.offset - 1, value);
+                         return state_machine_.apply(snapshot.offset - 1, value);
                        });
 }
 
@@ -51,7 +51,7 @@ Status MetadataLog::install(storage::EpochOffset snapshot, ByteView contents) {
   BECK_ASSIGN(log_, std::move(*log_).restart_at(snapshot.offset));
   BECK_TRY(remove_snapshots_before(file_system(), path(), snapshot.offset));
   BECK_TRY(load_snapshot(snapshot));
-  return replica_.publish(committed_);
+  return state_machine_.publish(committed_);
 }
 
 /// A crash in install() leaves a log that does not lead into the latest snapshot.
@@ -67,12 +67,12 @@ Status MetadataLog::finish_installing(NodeId self) {
        (!last_epoch.is_set() || last_epoch == latest.epoch))) {
     return {};
   }
-  Membership named;
+  VoterConfiguration named;
   const Status whole = read_snapshot(file_system(), snapshot_path(path(), latest), named,
                                      [](Offset, ByteView) { return Status(); });
   // With nobody to have sent it, the snapshot is what is left of a log that has been lost.
   const auto is_peer = [self](const Voter& voter) { return voter.voter_id != self; };
-  const bool had_peers = keeping_ != Keeping::original ||
+  const bool had_peers = copy_kind_ != CopyKind::only_copy ||
                          (named.voters && std::ranges::any_of(named.voters->voters, is_peer));
   if (whole && had_peers) {
     BECK_ASSIGN(log_, std::move(*log_).restart_at(latest.offset));
@@ -90,7 +90,7 @@ Status MetadataLog::snapshot_if_due() {
   const auto space = file_system().space(path());
   const bool has_room =
       space && space->usable_bytes > snapshot_bytes_ + bytes_since_snapshot_ + 2 * reserved_bytes();
-  Replica::Encoder encode = has_room ? replica_.encoder() : Replica::Encoder();
+  StateMachine::Encoder encode = has_room ? state_machine_.encoder() : StateMachine::Encoder();
   if (!encode) {
     return {};
   }
@@ -107,10 +107,10 @@ Status MetadataLog::snapshot_if_due() {
   log_->reserve(reserved_bytes());
   is_taking_snapshot_ = true;
   auto write = [&files = file_system(), path = snapshot_path(path(), snapshot), snapshot,
-                membership = committed_membership(), wall_ms = world_.wall_ms(),
+                configuration = committed_configuration(), wall_ms = world_.wall_ms(),
                 encode = std::move(encode)]() -> Result<int64_t> {
     BECK_ASSIGN(const std::vector<Bytes> values, encode());
-    BECK_TRY(write_snapshot(files, path, snapshot.epoch, membership, values, wall_ms));
+    BECK_TRY(write_snapshot(files, path, snapshot.epoch, configuration, values, wall_ms));
     BECK_ASSIGN(const FileStatus status, files.status(path));
     return status.size;
   };

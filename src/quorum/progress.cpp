@@ -20,7 +20,7 @@ void Progress::note_fetch(const ReplicaKey& replica, Offset end, Offset leader_e
   if (found == followers_.end()) {
     return;
   }
-  Follower& follower = found->second;
+  ReplicaState& follower = found->second;
   if (end >= leader_end) {
     follower.caught_up_ms = now_ms;
   } else if (follower.fetched_ms && end >= follower.leader_end_at_fetch) {
@@ -31,8 +31,8 @@ void Progress::note_fetch(const ReplicaKey& replica, Offset end, Offset leader_e
   follower.leader_end_at_fetch = leader_end;
 }
 
-Progress::Follower Progress::of(const ReplicaKey& replica) const {
-  Follower latest;
+Progress::ReplicaState Progress::of(const ReplicaKey& replica) const {
+  ReplicaState latest;
   for (auto each = followers_.lower_bound({replica.id, Uuid()});
        each != followers_.end() && each->first.id == replica.id; ++each) {
     if (replica.covers(each->first) && each->second.heard_ms > latest.heard_ms) {
@@ -54,11 +54,11 @@ T Progress::of_majority(const Voters& voters, T own, const auto& value_of) const
 }
 
 Offset Progress::replicated_end(const Voters& voters, Offset leader_end) const {
-  return of_majority(voters, leader_end, [](const Follower& follower) { return follower.end; });
+  return of_majority(voters, leader_end, [](const ReplicaState& follower) { return follower.end; });
 }
 
-int64_t Progress::supported_ms(const Voters& voters, int64_t now_ms) const {
-  return of_majority(voters, now_ms, [this](const Follower& follower) {
+int64_t Progress::majority_heard_ms(const Voters& voters, int64_t now_ms) const {
+  return of_majority(voters, now_ms, [this](const ReplicaState& follower) {
     return follower.heard_ms.value_or(elected_ms_);
   });
 }
@@ -71,7 +71,7 @@ std::vector<ReplicaKey> Progress::successors(const Voters& voters) const {
     }
   }
   std::ranges::stable_sort(others, std::greater(), [this](const ReplicaKey& replica) {
-    const Follower follower = of(replica);
+    const ReplicaState follower = of(replica);
     return std::pair(follower.end, follower.heard_ms);
   });
   return others;

@@ -9,7 +9,7 @@ namespace beck::quorum {
 /// What the leader of one epoch knows of those who fetch from it. Times are steady ones.
 class Progress {
 public:
-  struct Follower {
+  struct ReplicaState {
     /// Up to here it has the leader's log, synced if it is a controller.
     Offset end;
     std::optional<int64_t> heard_ms;
@@ -24,14 +24,14 @@ public:
   void note_fetch(const ReplicaKey& replica, Offset end, Offset leader_end, int64_t now_ms);
 
   /// One that has not been heard from has nothing set.
-  Follower of(const ReplicaKey& replica) const;
+  ReplicaState of(const ReplicaKey& replica) const;
   /// All but the leader, in no order.
-  const std::map<ReplicaKey, Follower>& followers() const { return followers_; }
+  const std::map<ReplicaKey, ReplicaState>& followers() const { return followers_; }
 
   /// How far a majority has the log. The leader counts only while it is a voter.
   Offset replicated_end(const Voters& voters, Offset leader_end) const;
   /// When the leader last knew that a majority follows it.
-  int64_t supported_ms(const Voters& voters, int64_t now_ms) const;
+  int64_t majority_heard_ms(const Voters& voters, int64_t now_ms) const;
   /// The other voters, those with the most of the log first.
   std::vector<ReplicaKey> successors(const Voters& voters) const;
 
@@ -41,7 +41,7 @@ private:
 
   ReplicaKey leader_;
   int64_t elected_ms_;
-  std::map<ReplicaKey, Follower> followers_;
+  std::map<ReplicaKey, ReplicaState> followers_;
 };
 
 } // namespace beck::quorum

@@ -25,8 +25,7 @@ std::optional<int64_t> time_of_first(ByteView batches) {
 } // namespace
 
 int64_t RivalSearch::poll() {
-  // A lone node's settings name no other controller.
-  if (options_.keeping != Keeping::voter || !member_.leads() || !member_.is_only_voter()) {
+  if (!options_.searches_for_rivals || !member_.leads() || !member_.is_only_voter()) {
     servers_.clear();
     return INT64_MAX;
   }
@@ -63,7 +62,7 @@ void RivalSearch::ask(const Address& address, Server& server) {
                                             .last_fetched_epoch = LeaderEpoch(0)};
   world_.send(
       address,
-      Exchange<FetchRequest>{
+      RaftRequest<FetchRequest>{
           {.cluster_id = server.is_foreign ? std::nullopt : std::optional(options_.cluster_id),
            .max_bytes = 1,
            .topics = {{topic_name, storage::metadata_topic_id, {first_batch}}}},

@@ -22,7 +22,8 @@ bool is_footer(const record::Batch& batch) {
          record::control_type_of(first) == ControlType::snapshot_footer;
 }
 
-Status read_batches(const File& file, Membership& membership, const ValueVisitor& on_value) {
+Status read_batches(const File& file, VoterConfiguration& configuration,
+                    const ValueVisitor& on_value) {
   BECK_ASSIGN(const int64_t size, file.size());
   storage::BatchScanner scanner(file, 0, size, storage::BatchScanner::Extent::whole_batches);
   while (true) {
@@ -33,7 +34,7 @@ Status read_batches(const File& file, Membership& membership, const ValueVisitor
     if (batch->is_control() && is_footer(*batch)) {
       return {};
     }
-    BECK_TRY(read_batch(*batch, membership, on_value));
+    BECK_TRY(read_batch(*batch, configuration, on_value));
   }
 }
 
@@ -72,7 +73,7 @@ Result<std::optional<storage::EpochOffset>> choose_snapshot(FileSystem& file_sys
   std::vector<std::pair<std::string, Error>> damaged;
   for (; !snapshots.empty() && !chosen; snapshots.pop_back()) {
     const std::string path = snapshot_path(log_directory, snapshots.back());
-    Membership unused;
+    VoterConfiguration unused;
     const Status whole =
         read_snapshot(file_system, path, unused, [](Offset, ByteView) { return Status(); });
     if (whole) {
@@ -112,10 +113,10 @@ Status remove_snapshots_before(FileSystem& file_system, const std::string& log_d
   return {};
 }
 
-Status read_snapshot(FileSystem& file_system, const std::string& path, Membership& membership,
-                     const ValueVisitor& on_value) {
+Status read_snapshot(FileSystem& file_system, const std::string& path,
+                     VoterConfiguration& configuration, const ValueVisitor& on_value) {
   BECK_ASSIGN(const auto file, file_system.open(path, OpenMode::read));
-  const Status outcome = read_batches(*file, membership, on_value);
+  const Status outcome = read_batches(*file, configuration, on_value);
   return outcome ? outcome : outcome.error().within(path);
 }
 
@@ -145,7 +146,8 @@ Status write_first_voters(FileSystem& file_system, const std::string& data_direc
 }
 
 Status write_snapshot(FileSystem& file_system, const std::string& path, LeaderEpoch epoch,
-                      const Membership& membership, std::span<const Bytes> values, int64_t now_ms) {
+                      const VoterConfiguration& configuration, std::span<const Bytes> values,
+                      int64_t now_ms) {
   Bytes contents;
   Offset next_offset{0};
   const auto add = [&](Buffer batch) {
@@ -153,7 +155,7 @@ Status write_snapshot(FileSystem& file_system, const std::string& path, LeaderEp
     next_offset = record::Batch(batch.view()).next_offset();
     contents += batch.view();
   };
-  std::vector<ControlRecord> header = membership.records();
+  std::vector<ControlRecord> header = configuration.records();
   header.insert(header.begin(), ControlRecord::of(ControlType::snapshot_header,
                                                   protocol::SnapshotHeaderRecord{0, now_ms}));
   add(build_batch(header, now_ms));

@@ -26,8 +26,8 @@ Status remove_snapshots_before(FileSystem& file_system, const std::string& log_d
                                Offset offset);
 
 /// Fails unless the file is whole. The offsets given to `on_value` are only places in the file.
-Status read_snapshot(FileSystem& file_system, const std::string& path, Membership& membership,
-                     const ValueVisitor& on_value);
+Status read_snapshot(FileSystem& file_system, const std::string& path,
+                     VoterConfiguration& configuration, const ValueVisitor& on_value);
 
 struct SnapshotPart {
   int64_t snapshot_bytes = 0;
@@ -45,6 +45,7 @@ Status write_first_voters(FileSystem& file_system, const std::string& data_direc
 
 /// Writes and syncs one.
 Status write_snapshot(FileSystem& file_system, const std::string& path, LeaderEpoch epoch,
-                      const Membership& membership, std::span<const Bytes> values, int64_t now_ms);
+                      const VoterConfiguration& configuration, std::span<const Bytes> values,
+                      int64_t now_ms);
 
 } // namespace beck::quorum

@@ -17,7 +17,7 @@
 namespace beck::quorum {
 
 /// A request, and who waits for its answer. Records in the answer last only during the call.
-template <class Request> struct Exchange {
+template <class Request> struct RaftRequest {
   Request request;
   Callback<void(Result<typename Request::Response>)> done;
   /// The listener that it came in on, for which an answer gives the leader's address.
@@ -25,13 +25,12 @@ template <class Request> struct Exchange {
 };
 
 /// What the members of a quorum ask of each other.
-using AnyExchange =
-    std::variant<Exchange<protocol::VoteRequest>, Exchange<protocol::BeginQuorumEpochRequest>,
-                 Exchange<protocol::EndQuorumEpochRequest>, Exchange<protocol::FetchRequest>,
-                 Exchange<protocol::FetchSnapshotRequest>, Exchange<protocol::AddRaftVoterRequest>,
-                 Exchange<protocol::RemoveRaftVoterRequest>,
-                 Exchange<protocol::UpdateRaftVoterRequest>,
-                 Exchange<protocol::ApiVersionsRequest>>;
+using AnyRaftRequest = std::variant<
+    RaftRequest<protocol::VoteRequest>, RaftRequest<protocol::BeginQuorumEpochRequest>,
+    RaftRequest<protocol::EndQuorumEpochRequest>, RaftRequest<protocol::FetchRequest>,
+    RaftRequest<protocol::FetchSnapshotRequest>, RaftRequest<protocol::AddRaftVoterRequest>,
+    RaftRequest<protocol::RemoveRaftVoterRequest>, RaftRequest<protocol::UpdateRaftVoterRequest>,
+    RaftRequest<protocol::ApiVersionsRequest>>;
 
 /// All that the quorum and the controller know of clocks, chance, the network and other threads, so
 /// that a simulation can stand in for it. Callbacks come later, on the caller's thread, and each is
@@ -44,7 +43,7 @@ public:
   virtual Uuid random_id() = 0;
 
   /// The answer is NETWORK_EXCEPTION if the connection fails, and REQUEST_TIMED_OUT after silence.
-  virtual void send(const Address& address, AnyExchange exchange) = 0;
+  virtual void send(const Address& address, AnyRaftRequest call) = 0;
   /// Nobody waits any longer for what has been sent, so that need not hold up what follows.
   virtual void abandon_requests() = 0;
   /// `work` runs on another thread.

@@ -119,7 +119,7 @@ void thin(const Batch& batch) {
 void read_control(const Batch& batch) {
   control_type_of(batch);
   coordinator_epoch_of(batch);
-  quorum::Membership membership;
+  quorum::VoterConfiguration membership;
   std::ignore = quorum::read_batch(batch, membership, [](Offset, ByteView) { return Status(); });
   Buffer scratch;
   auto reader = RecordReader::open(batch, scratch);

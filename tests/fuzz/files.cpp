@@ -111,7 +111,7 @@ bool read_quorum(FileSystem& disk) {
 }
 
 bool read_snapshot(FileSystem& disk) {
-  quorum::Membership membership;
+  quorum::VoterConfiguration membership;
   metadata::ImageBuilder builder;
   return is_ok(quorum::read_snapshot(
       disk, "/d/bootstrap.checkpoint", membership,

@@ -48,8 +48,8 @@ template <class Request, class OnAnswer>
 void ask_controller(Cluster& cluster, const Request& request, OnAnswer on_answer) {
   Node& callee = cluster.likely_leader();
   const auto serve = [&callee](Request copy, auto reply) {
-    callee.process()->handle(
-        controller::AnyExchange(controller::Exchange<Request>{std::move(copy), std::move(reply)}));
+    callee.process()->handle(controller::AnyControllerRequest(
+        controller::ControllerRequest<Request>{std::move(copy), std::move(reply)}));
   };
   call(cluster, outside, callee, request, serve,
        [on_answer = std::move(on_answer)](const Result<Bytes>& bytes) {

@@ -90,8 +90,8 @@ void Checker::check_commits(NodeId node, const Member& member, Offset from) {
     from = batch.next_offset();
   }
   const auto entry = ledger_.entries().find(log.committed());
-  stage_.expect(entry != ledger_.entries().end() &&
-                    digest_of(*entry->second.membership) == digest_of(log.committed_membership()),
+  stage_.expect(entry != ledger_.entries().end() && digest_of(*entry->second.membership) ==
+                                                        digest_of(log.committed_configuration()),
                 "node {} has other voters at offset {} than the log names", node, log.committed());
 }
 

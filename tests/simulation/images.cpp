@@ -102,7 +102,7 @@ uint64_t digest_of(const metadata::ClusterImage& image) {
   return digest.value;
 }
 
-uint64_t digest_of(const quorum::Membership& membership) {
+uint64_t digest_of(const quorum::VoterConfiguration& membership) {
   Digest digest;
   digest(membership.kraft_version);
   return membership.voters ? digest(membership.voters->voters).value : digest.value;

@@ -8,7 +8,7 @@ Ledger::Ledger(Stage& stage, ReplicaLogs& logs) : stage_(stage), logs_(logs) {
   const Image empty = builder_.publish();
   entries_[Offset(0)] = {.image = empty,
                          .image_digest = digest_of(*empty),
-                         .membership = std::make_shared<quorum::Membership>()};
+                         .membership = std::make_shared<quorum::VoterConfiguration>()};
 }
 
 void Ledger::witness(NodeId node, LeaderEpoch epoch, const record::Batch& batch) {
@@ -27,7 +27,8 @@ void Ledger::witness(NodeId node, LeaderEpoch epoch, const record::Batch& batch)
 Status Ledger::extend(NodeId node, LeaderEpoch epoch, const record::Batch& batch) {
   stage_.note(Event::batch_committed, node);
   Entry entry = entries_.rbegin()->second;
-  quorum::Membership after = batch.is_control() ? membership() : quorum::Membership();
+  quorum::VoterConfiguration after =
+      batch.is_control() ? membership() : quorum::VoterConfiguration();
   BECK_TRY(quorum::read_batch(
       batch, after, [this](Offset offset, ByteView value) { return apply(offset, value); }));
   if (!batch.is_control()) {
@@ -38,7 +39,7 @@ Status Ledger::extend(NodeId node, LeaderEpoch epoch, const record::Batch& batch
     if (membership().voters) {
       note_voter_changes(node, *membership().voters, *after.voters);
     }
-    entry.membership = std::make_shared<quorum::Membership>(std::move(after));
+    entry.membership = std::make_shared<quorum::VoterConfiguration>(std::move(after));
   }
   entry.base_offset = batch.base_offset();
   entry.epoch = batch.leader_epoch();

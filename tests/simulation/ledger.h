@@ -20,7 +20,7 @@ public:
     LeaderEpoch committed_in;
     Image image;
     uint64_t image_digest = 0;
-    std::shared_ptr<const quorum::Membership> membership;
+    std::shared_ptr<const quorum::VoterConfiguration> membership;
 
     bool is(const record::Batch& batch) const {
       return base_offset == batch.base_offset() && epoch == batch.leader_epoch() &&
@@ -38,7 +38,9 @@ public:
   const std::map<Offset, Entry>& entries() const { return entries_; }
   Offset end() const { return entries_.rbegin()->first; }
   const metadata::ClusterImage& image() const { return *entries_.rbegin()->second.image; }
-  const quorum::Membership& membership() const { return *entries_.rbegin()->second.membership; }
+  const quorum::VoterConfiguration& membership() const {
+    return *entries_.rbegin()->second.membership;
+  }
 
 private:
   Status extend(NodeId node, LeaderEpoch epoch, const record::Batch& batch);

@@ -72,7 +72,7 @@ private:
   int64_t wall_ms() const override;
   uint64_t random_bits() override { return stage_.chance.bits(); }
   Uuid random_id() override { return stage_.chance.id(); }
-  void send(const Address& address, quorum::AnyExchange exchange) override;
+  void send(const Address& address, quorum::AnyRaftRequest call) override;
   /// Their answers still come, which is the harder case.
   void abandon_requests() override {}
   void run_in_background(Task work, Task then) override;

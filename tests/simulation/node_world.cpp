@@ -26,8 +26,8 @@ void serve(Cluster& cluster, Node& node, Request request, Reply reply) {
       reply(answer);
     };
   }
-  node.process()->handle(quorum::AnyExchange(
-      quorum::Exchange<Request>{std::move(request), std::move(done), listener_name}));
+  node.process()->handle(quorum::AnyRaftRequest(
+      quorum::RaftRequest<Request>{std::move(request), std::move(done), listener_name}));
 }
 
 } // namespace
@@ -41,12 +41,12 @@ int64_t Node::wall_ms() const {
   return beginning_ms + steady_ms();
 }
 
-void Node::send(const Address& address, quorum::AnyExchange exchange) {
+void Node::send(const Address& address, quorum::AnyRaftRequest call) {
   if (!is_alive()) {
     return;
   }
   Node& callee = cluster_.node(NodeId(address.port));
-  const auto post = [&]<class Request>(quorum::Exchange<Request>& each) {
+  const auto post = [&]<class Request>(quorum::RaftRequest<Request>& each) {
     if constexpr (std::same_as<Request, VoteRequest>) {
       if (const auto* bid = quorum::entry_in(each.request.topics); !bid->pre_vote) {
         cluster_.checker.on_vote(key_, bid->replica_epoch, key_);
@@ -71,7 +71,7 @@ void Node::send(const Address& address, quorum::AnyExchange exchange) {
         },
         std::move(take_answer));
   };
-  std::visit(post, exchange);
+  std::visit(post, call);
 }
 
 void Node::receive(const std::shared_ptr<Call>& call, Task serve) {

@@ -19,7 +19,7 @@ Plan::Plan(Chance& chance) {
   tuning.retry_backoff_ms = chance.one_of({20, 50});
   tuning.fetch_max_bytes = chance.one_of<int32_t>({1, 1, 600, mebibyte, mebibyte});
   tuning.snapshot_max_bytes = chance.one_of<int32_t>({400, mebibyte});
-  tuning.joins_by_itself = kind != fixed && chance.percent(35);
+  tuning.auto_join = kind != fixed && chance.percent(35);
   snapshots.max_bytes = chance.one_of<int64_t>({700, 1500, 3000, INT64_MAX, INT64_MAX});
   snapshots.max_interval_ms = chance.one_of<int64_t>({0, 0, 0, 6 * beat_ms()});
   max_batch_bytes = chance.one_of<size_t>({60, 200, 4 * mebibyte, 4 * mebibyte});
@@ -36,18 +36,23 @@ Plan::Plan(Chance& chance) {
 }
 
 controller::ControllerOptions Plan::options_of(const quorum::ReplicaKey& node) const {
-  using quorum::Keeping;
+  using quorum::CopyKind;
+  const bool is_controller = node.id.value <= controllers();
+  const bool is_lone = is_controller && has_original && node.id == NodeId(1);
   quorum::MemberOptions member{.cluster_id = cluster_id,
                                .self = node,
+                               .copy_kind = is_lone         ? CopyKind::only_copy
+                                            : is_controller ? CopyKind::replica
+                                                            : CopyKind::cache,
+                               .may_vote = is_controller,
+                               .forms_own_quorum = is_lone,
+                               .buffers_when_disk_is_full = is_lone,
+                               .searches_for_rivals = is_controller && !is_lone,
                                .listener_name = listener_name,
+                               .endpoints =
+                                   is_controller ? endpoints_of(node.id) : quorum::Endpoints(),
                                .tuning = tuning,
                                .snapshots = snapshots};
-  if (node.id.value > controllers()) {
-    member.keeping = Keeping::cache;
-  } else {
-    member.keeping = has_original && node.id == NodeId(1) ? Keeping::original : Keeping::voter;
-    member.endpoints = endpoints_of(node.id);
-  }
   for (NodeId id(1); id.value <= controllers(); id = id.next()) {
     if (kind != QuorumKind::dynamic && id.value <= voters) {
       member.static_voters.voters.push_back({id, Uuid(), endpoints_of(id)});
@@ -59,7 +64,10 @@ controller::ControllerOptions Plan::options_of(const quorum::ReplicaKey& node) c
   return {.member = std::move(member),
           .settings = {{"broker.session.timeout.ms", std::to_string(3 * beat_ms())},
                        {"leader.imbalance.check.interval.seconds", "1"}},
-          .max_batch_bytes = max_batch_bytes};
+          .max_batch_bytes = max_batch_bytes,
+          .refuses_cluster_directory = is_lone,
+          .checks_cluster_features = !is_lone,
+          .may_fence_own_broker = !is_lone};
 }
 
 std::string Plan::to_string() const {
@@ -68,7 +76,7 @@ std::string Plan::to_string() const {
       "a {} quorum; voters {}, spares {}, observers {}, original {}, wiped {}, auto-join {}; "
       "election timeout {} ms, latency {} ms; bytes: fetch {}, batch {}, between snapshots {}",
       kinds[static_cast<size_t>(kind)], voters, spares, observers, has_original, wiped,
-      tuning.joins_by_itself, beat_ms(), max_latency_ms, tuning.fetch_max_bytes, max_batch_bytes,
+      tuning.auto_join, beat_ms(), max_latency_ms, tuning.fetch_max_bytes, max_batch_bytes,
       snapshots.max_bytes);
 }
 

@@ -31,7 +31,7 @@ Status check_has_recovered(Cluster& cluster, const std::deque<Broker>& brokers,
     if (voters && node.id().value <= cluster.plan.controllers() &&
         (quorum::is_voter(*voters, node.key())
              ? !quorum::are_alike(*quorum::find_voter(*voters, node.id()), member.own_entry())
-             : cluster.plan.tuning.joins_by_itself)) {
+             : cluster.plan.tuning.auto_join)) {
       return failure("the voters do not have node {} as it is", node.id());
     }
   }

@@ -53,7 +53,7 @@ void ControllerReports::send_proposals() {
           {id, id == request.broker_id ? request.broker_epoch : epoch});
     }
   }
-  channel_.send(controller::Exchange<AlterPartitionRequest>{
+  channel_.send(controller::ControllerRequest<AlterPartitionRequest>{
       std::move(request),
       [this, sent = std::exchange(proposals_, {})](const auto& response) mutable {
         on_verdicts(std::move(sent), response);
@@ -124,8 +124,8 @@ void ControllerReports::send_placements() {
       send_placements();
     });
   };
-  channel_.send(
-      controller::Exchange<AssignReplicasToDirsRequest>{std::move(request), std::move(on_answer)});
+  channel_.send(controller::ControllerRequest<AssignReplicasToDirsRequest>{std::move(request),
+                                                                           std::move(on_answer)});
 }
 
 void ControllerReports::give_up(storage::DataDirectory& directory, const Error& cause) {

@@ -137,7 +137,7 @@ void Registration::send_next() {
   is_sending_ = true;
   has_news_ = false;
   if (wants_registration_) {
-    channel_.send(controller::Exchange<BrokerRegistrationRequest>{
+    channel_.send(controller::ControllerRequest<BrokerRegistrationRequest>{
         registration_, [this, sent = registration_.incarnation_id](const auto& response) {
           sent == registration_.incarnation_id ? on_registered(response) : send_next();
         }});
@@ -155,7 +155,7 @@ void Registration::send_next() {
       heartbeat.offline_log_dirs.push_back(directory->id());
     }
   }
-  channel_.send(controller::Exchange<BrokerHeartbeatRequest>{
+  channel_.send(controller::ControllerRequest<BrokerHeartbeatRequest>{
       std::move(heartbeat), [this](const auto& response) { on_heartbeat(response); }});
 }
 

@@ -31,17 +31,17 @@ template <class Request> void to_quorum(ControllerCall<Request> call) {
     return;
   }
   controller::QuorumThread& quorum = call.services.quorum;
-  quorum::Exchange<Request> exchange{std::move(call.request), {}, call.peer->listener_name};
+  quorum::RaftRequest<Request> exchange{std::move(call.request), {}, call.peer->listener_name};
   exchange.done = [call = std::move(call)](Result<typename Request::Response> answer) mutable {
     answer ? call.reply(*answer) : call.finish(answer.error());
   };
-  quorum.serve(quorum::AnyExchange(std::move(exchange)));
+  quorum.serve(quorum::AnyRaftRequest(std::move(exchange)));
 }
 
 /// For the active controller, which checks the caller's rights.
 template <class Request> void to_controller(ControllerCall<Request> call) {
   controller::QuorumThread& quorum = call.services.quorum;
-  controller::Exchange<Request> exchange{call.request, {}, caller_of(call)};
+  controller::ControllerRequest<Request> exchange{call.request, {}, caller_of(call)};
   exchange.done = [call = std::move(call)](Result<typename Request::Response> answer) mutable {
     if (answer) {
       call.reply(*answer);
@@ -56,7 +56,7 @@ template <class Request> void to_controller(ControllerCall<Request> call) {
       call.reply(controller::refusal(call.request, answer.error()));
     }
   };
-  quorum.serve(controller::AnyExchange(std::move(exchange)));
+  quorum.serve(controller::AnyControllerRequest(std::move(exchange)));
 }
 
 template <class Request> void refuse_login(ControllerCall<Request> call) {
@@ -66,18 +66,18 @@ template <class Request> void refuse_login(ControllerCall<Request> call) {
 void describe_acls(ControllerCall<DescribeAclsRequest> call) {
   Status allowed = call.access.check_on_cluster(Operation::describe);
   allowed = allowed && !call.services.authorizer.is_enabled() ? security::no_authorizer() : allowed;
-  call.reply(
-      allowed ? security::describe(*call.services.quorum.standing().image->policies, call.request)
-              : controller::refusal(call.request, allowed.error()));
+  call.reply(allowed
+                 ? security::describe(*call.services.quorum.status().image->policies, call.request)
+                 : controller::refusal(call.request, allowed.error()));
 }
 
 void api_versions(ControllerCall<ApiVersionsRequest> call) {
-  const auto standing = call.services.quorum.standing();
+  const auto standing = call.services.quorum.status();
   call.reply(list_apis(call, controller_apis(), *standing.image, standing.kraft_version));
 }
 
 void configs(ControllerCall<DescribeConfigsRequest> call) {
-  const auto image = call.services.quorum.standing().image;
+  const auto image = call.services.quorum.status().image;
   const NodeId self = call.services.node_id;
   call.reply(describe_configs(call.request, *image,
                               image->settings_of(self, call.services.settings), self, call.access));
@@ -88,7 +88,7 @@ void describe_cluster(ControllerCall<DescribeClusterRequest> call) {
     call.reply(controller::refusal(call.request, allowed.error()));
     return;
   }
-  const auto standing = call.services.quorum.standing();
+  const auto standing = call.services.quorum.status();
   if (standing.image->feature_level(metadata::metadata_version_feature) <
       metadata::metadata_version::controller_registrations) {
     call.reply({.error_code = ErrorCode::unsupported_version,
@@ -146,7 +146,7 @@ void open_envelope(ControllerCall<EnvelopeRequest> call) {
   auto client = std::make_shared<Peer>(*call.peer);
   client->principal = std::make_shared<security::Principal>(*principal);
   call.access = call.services.authorizer.access_of(client->principal,
-                                                   call.services.quorum.standing().image->policies);
+                                                   call.services.quorum.status().image->policies);
   call.peer = std::move(client);
   const ByteView frame = call.request.request_data;
   const auto* api = api_for(controller_apis(), frame);

@@ -29,7 +29,7 @@ std::optional<Finding> check_snapshot(const std::string& path) {
       return Finding{path, (*piece)->position, std::nullopt, (*piece)->fault};
     }
   }
-  quorum::Membership membership;
+  quorum::VoterConfiguration membership;
   const Status read = quorum::read_snapshot(local_file_system(), path, membership,
                                             [](Offset, ByteView) { return Status(); });
   return read ? std::nullopt

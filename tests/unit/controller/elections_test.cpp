@@ -113,7 +113,8 @@ TEST_CASE("without eligible leaders the last replica stays in sync, and only it 
 
 TEST_CASE("a partition that Kafka left with only an eligible leader gets it") {
   ControllerBench cluster(1);
-  cluster.quorum = {.self = NodeId(1), .is_closed = true};
+  cluster.quorum = {
+      .self = NodeId(1), .accepts_other_nodes = false, .checks_broker_features = false};
   cluster.create_topic(nodes({1}));
   cluster.apply({PartitionChangeRecord{.partition_id = 0,
                                        .topic_id = cluster.topic().id,

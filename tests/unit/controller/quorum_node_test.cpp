@@ -22,8 +22,16 @@ struct LoneController final : quorum::World, controller::MetadataListener {
   Status start(bool is_closed) {
     node.emplace(controller::ControllerOptions{.member = {.cluster_id = "cluster",
                                                           .self = {NodeId(1), Uuid{1, 1}},
-                                                          .keeping = quorum::Keeping::original},
-                                               .is_closed = is_closed},
+                                                          .copy_kind = quorum::CopyKind::only_copy,
+                                                          .forms_own_quorum = true,
+                                                          .buffers_when_disk_is_full = true,
+                                                          .searches_for_rivals = false},
+                                               .accepts_other_nodes = !is_closed,
+                                               .refuses_cluster_directory = true,
+                                               .checks_cluster_features = false,
+                                               .checks_broker_features = !is_closed,
+                                               .may_fence_own_broker = false,
+                                               .runs_periodic_elections = !is_closed},
                  *directory, *this, *this);
     BECK_TRY(node->open());
     node->start();
@@ -32,8 +40,8 @@ struct LoneController final : quorum::World, controller::MetadataListener {
   }
   template <class Request> typename Request::Response ask(const Request& request) {
     Result<typename Request::Response> answer = failure("there is no answer");
-    node->handle(controller::AnyExchange(
-        controller::Exchange<Request>{request, [&](auto given) { answer = std::move(given); }}));
+    node->handle(controller::AnyControllerRequest(controller::ControllerRequest<Request>{
+        request, [&](auto given) { answer = std::move(given); }}));
     must(node->poll());
     return must(std::move(answer));
   }
@@ -55,7 +63,7 @@ struct LoneController final : quorum::World, controller::MetadataListener {
   int64_t wall_ms() const override { return now_ms; }
   uint64_t random_bits() override { return 0; }
   Uuid random_id() override { return Uuid::random(); }
-  void send(const Address&, quorum::AnyExchange) override { FAIL("it has nobody to ask"); }
+  void send(const Address&, quorum::AnyRaftRequest) override { FAIL("it has nobody to ask"); }
   void abandon_requests() override {}
   void run_in_background(Task, Task) override {}
   void on_commit(Offset, std::shared_ptr<const metadata::ClusterImage>) override {}

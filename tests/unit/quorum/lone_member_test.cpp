@@ -12,7 +12,7 @@ namespace {
 
 /// A member that is the only voter. Its state is the list of all values, so a snapshot holds every
 /// one.
-class LoneScenario final : World, Replica {
+class LoneScenario final : World, StateMachine {
 public:
   LoneScenario(test::CrashingDisk& disk, unsigned seed) : disk_(disk), random_(seed) {
     must(disk.make_directory("/data"));
@@ -40,11 +40,14 @@ public:
     applied_.clear();
     BECK_ASSIGN(directory_, storage::DataDirectory::lock(disk_, "/data", 5));
     member_.emplace(MemberOptions{.self = self,
-                                  .keeping = Keeping::original,
+                                  .copy_kind = CopyKind::only_copy,
+                                  .forms_own_quorum = true,
+                                  .buffers_when_disk_is_full = true,
+                                  .searches_for_rivals = false,
                                   .listener_name = "C",
                                   .endpoints = endpoints_,
                                   .snapshots = {.max_bytes = 350}},
-                    *directory_, static_cast<Replica&>(*this), static_cast<World&>(*this));
+                    *directory_, static_cast<StateMachine&>(*this), static_cast<World&>(*this));
     BECK_TRY(member_->open());
     member_->start();
     BECK_TRY(member_->poll());
@@ -54,7 +57,7 @@ public:
   void check() {
     must(recover());
     REQUIRE(member_->leads());
-    REQUIRE(member_->log().membership().kraft_version == 1);
+    REQUIRE(member_->log().configuration().kraft_version == 1);
     REQUIRE(applied_.size() >= acknowledged_);
     REQUIRE(applied_.size() <= written_.size());
     REQUIRE(std::equal(applied_.begin(), applied_.end(), written_.begin()));
@@ -82,7 +85,7 @@ private:
   int64_t wall_ms() const override { return 0; }
   uint64_t random_bits() override { return 0; }
   Uuid random_id() override { return {}; }
-  void send(const Address&, AnyExchange) override { FAIL("it has nobody to ask"); }
+  void send(const Address&, AnyRaftRequest) override { FAIL("it has nobody to ask"); }
   void abandon_requests() override {}
   void run_in_background(Task work, Task then) override {
     background_.push_back(std::move(work));

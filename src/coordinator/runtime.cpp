@@ -141,7 +141,7 @@ void Runtime::submit(std::string subject, const Writer& writer,
     // Markers are written on this loop too, so the verdict holds until the append.
     shard->writer = writer;
     operation(*shard->machine, effects,
-              shard->partition->check_ticket({writer.id, writer.epoch}, writer.ticket));
+              shard->partition->check_verification({writer.id, writer.epoch}, writer.ticket));
   };
   loop_.post([this, subject = std::move(subject), step = std::move(step)]() mutable {
     run(shard_for(subject), subject, std::move(step));

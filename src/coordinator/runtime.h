@@ -28,7 +28,7 @@ public:
   struct Writer {
     ProducerId id;
     ProducerEpoch epoch;
-    replica::Ticket ticket;
+    replica::VerificationGuard ticket;
   };
   /// Called on a worker.
   using Factory = Callback<std::unique_ptr<StateMachine>()>;

@@ -51,7 +51,7 @@ Status Runtime::write_batch(const ShardPointer& shard, std::span<const Record> r
              : record::BatchOptions());
   BECK_ASSIGN(const auto written,
               shard->partition->append_own(batch.bytes(), shard->epoch, now_ms,
-                                           writer ? writer->ticket : replica::Ticket()));
+                                           writer ? writer->ticket : replica::VerificationGuard()));
   StateMachine& machine = *shard->machine;
   for (const Record& record : records) {
     BECK_INVARIANT(record.is_applied ||

@@ -24,7 +24,7 @@ Status remove_segments_before(StoredLog& log, Offset start) {
     BECK_ASSIGN(const ProducerState* const producers, log.producers());
     snapshot = encode_producer_snapshot(producers->snapshot());
   }
-  BECK_TRY(settle_swaps(files, directory));
+  BECK_TRY(recover_swaps(files, directory));
   Removal removal{&files, directory};
   for (size_t i = 0; i + 1 < segments.size() && segments[i + 1].base_offset <= start; ++i) {
     removal.base_offsets.push_back(segments[i].base_offset);

@@ -46,8 +46,8 @@ struct DirectoryMoves::Move {
 };
 
 DirectoryMoves::DirectoryMoves(Executor& queue, storage::DataDirectories& directories,
-                               Background background)
-    : queue_(queue), directories_(directories), background_(background) {}
+                               ReplicaServices services)
+    : queue_(queue), directories_(directories), services_(services) {}
 
 DirectoryMoves::~DirectoryMoves() = default;
 
@@ -71,7 +71,7 @@ void DirectoryMoves::recover(const metadata::ClusterImage& image) {
         unfinished_.emplace_back(*name, directory.get(), path);
       } else if (may_be_in(topic->partitions[name->partition], *directory) &&
                  file_system.rename(path, directory->path() + '/' + to_string(*name))) {
-        directories_.settle(*name, *directory);
+        directories_.note_moved(*name, *directory);
       }
     }
   }
@@ -154,7 +154,7 @@ void DirectoryMoves::step(const MovePointer& move) {
   } else if (*delay_ms == 0) {
     again();
   } else if (*delay_ms > 0) {
-    background_.scheduler.after(*delay_ms, again);
+    services_.scheduler.after(*delay_ms, again);
   }
 }
 
@@ -168,13 +168,13 @@ Result<int64_t> DirectoryMoves::advance(const MovePointer& move) {
   rate_.count(copied.bytes, steady_clock_ms());
   move->size_bytes = move->future.log().size_bytes();
   move->end_offset = move->future.log().end_offset();
-  if (!copied.is_level) {
+  if (!copied.is_caught_up) {
     return copied.bytes > 0 ? 0 : retry_delay_ms;
   }
   if (move->is_placed_by_controller && !move->is_agreed) {
     if (!std::exchange(move->has_asked_controller, true)) {
-      background_.reports->place(source.topic_id(), source.name().partition, move->target->id(),
-                                 [move] { move->is_agreed = true; });
+      services_.reports->assign_directory(source.topic_id(), source.name().partition,
+                                          move->target->id(), [move] { move->is_agreed = true; });
     }
     return retry_delay_ms;
   }
@@ -197,7 +197,7 @@ void DirectoryMoves::finish(const MovePointer& move) {
       move->is_cancelled ? Error() : source.move_to(*move->target, move->future.log());
   source.hold_writes(false);
   if (source.directory() == move->target) {
-    directories_.settle(source.name(), *move->target);
+    directories_.note_moved(source.name(), *move->target);
   }
   if (!moved && (move->is_cancelled || source.is_retired() || source.progress())) {
     worker_.post([this, move, moved] { abandon(*move, move->is_cancelled ? Status() : moved); });
@@ -210,7 +210,7 @@ void DirectoryMoves::finish(const MovePointer& move) {
     return;
   }
   log_info("{} has moved to {}", source.name(), move->target->path());
-  background_.disk.post([origin] {
+  services_.disk.post([origin] {
     if (const Status removed = origin->remove_discarded(); !removed) {
       log_warning("{}", removed.error().message);
     }
@@ -232,8 +232,8 @@ void DirectoryMoves::abandon(Move& move, const Status& cause) {
   if (!moves_.contains(source.name())) {
     source.hold_writes(false);
     if (move.is_placed_by_controller) {
-      background_.reports->place(source.topic_id(), source.name().partition,
-                                 source.directory()->id(), {});
+      services_.reports->assign_directory(source.topic_id(), source.name().partition,
+                                          source.directory()->id(), {});
     }
   }
 }

@@ -13,7 +13,7 @@ namespace beck::replica {
 class DirectoryMoves {
 public:
   /// `queue` is the one on which partitions are placed in the directories.
-  DirectoryMoves(Executor& queue, storage::DataDirectories& directories, Background background);
+  DirectoryMoves(Executor& queue, storage::DataDirectories& directories, ReplicaServices services);
   ~DirectoryMoves();
 
   // These three are for the queue.
@@ -56,7 +56,7 @@ private:
 
   Executor& queue_;
   storage::DataDirectories& directories_;
-  const Background background_;
+  const ReplicaServices services_;
   RateLimit rate_;
   /// What recover() has found.
   std::vector<std::tuple<TopicPartition, storage::DataDirectory*, std::string>> unfinished_;

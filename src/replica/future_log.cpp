@@ -54,9 +54,9 @@ Result<FutureLog::Copied> FutureLog::copy_from(Partition& source) {
 }
 
 Result<bool> FutureLog::complete_from(Partition& source) {
-  for (Copied copied; !copied.is_level;) {
+  for (Copied copied; !copied.is_caught_up;) {
     BECK_ASSIGN(copied, copy_from(source));
-    if (!copied.is_level && copied.bytes == 0) {
+    if (!copied.is_caught_up && copied.bytes == 0) {
       return false;
     }
   }

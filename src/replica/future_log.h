@@ -19,7 +19,7 @@ public:
   struct Copied {
     int64_t bytes = 0;
     /// It has all that the replica had.
-    bool is_level = false;
+    bool is_caught_up = false;
   };
   /// Copies a mebibyte or so, or cuts what the replica no longer has.
   Result<Copied> copy_from(Partition& source);

@@ -88,14 +88,14 @@ LocalReplicas::apply(std::shared_ptr<const metadata::ClusterImage> image) {
     clean_up();
   }
 
-  std::vector<Opening> openings;
+  std::vector<LogToOpen> entries;
   for (const std::string& name : changed) {
     if (const metadata::Topic* topic = now.topics.find(name)) {
-      update_topic(*view, *topic, openings);
+      update_topic(*view, *topic, entries);
     }
   }
-  open_all(openings);
-  report_directories(now, openings);
+  open_all(entries);
+  report_directories(now, entries);
   view->topics = topics_.share();
   view_ = view;
   if (is_first || has_removals_) {
@@ -146,17 +146,17 @@ void LocalReplicas::clean_up() {
   has_removals_ = false;
   // On a full disk they follow once the discarded logs have made room.
   if (!write_checkpoints(topics_)) {
-    background_.on_progress();
+    services_.on_progress();
   }
   for (const auto& each : directories_.for_partitions()) {
-    background_.disk.post([&directory = *each] {
+    services_.disk.post([&directory = *each] {
       warn_if_failed(directory.has_failed() ? Status() : directory.remove_discarded());
     });
   }
 }
 
 void LocalReplicas::update_topic(const ClusterView& view, const metadata::Topic& topic,
-                                 std::vector<Opening>& openings) {
+                                 std::vector<LogToOpen>& entries) {
   const Properties& overrides = view.image->configs_of(protocol::resource_type::topic, topic.name);
   HostedTopic& hosted = topics_.edit(topic.name);
   hosted.id = topic.id;
@@ -178,46 +178,45 @@ void LocalReplicas::update_topic(const ClusterView& view, const metadata::Topic&
       partition->update(state, self_, hosted.config);
     } else {
       const Uuid assigned = state.directories[replica - state.replicas.begin()];
-      openings.push_back({&topic, index, &hosted, assigned, directories_.place(name, assigned)});
+      entries.push_back({&topic, index, &hosted, assigned, directories_.place(name, assigned)});
     }
   }
 }
 
-void LocalReplicas::open_all(std::vector<Opening>& openings) {
+void LocalReplicas::open_all(std::vector<LogToOpen>& entries) {
   WorkerPool workers("beck-open", std::max(1U, std::thread::hardware_concurrency()));
-  for (Opening& opening : openings) {
-    workers.post([&opening] { open(opening); });
+  for (LogToOpen& entry : entries) {
+    workers.post([&entry] { open(entry); });
   }
   workers.finish();
-  flush_recovered(openings);
+  flush_recovered(entries);
   postponed_.clear();
-  for (Opening& opening : openings) {
-    adopt(opening);
+  for (LogToOpen& entry : entries) {
+    adopt(entry);
   }
   if (has_postponed_logs()) {
-    background_.on_progress();
+    services_.on_progress();
   }
 }
 
-void LocalReplicas::open(Opening& opening) {
-  const metadata::PartitionState& state = opening.topic->partitions[opening.index];
-  opening.log =
-      opening.directory
-          ? (*opening.directory)
-                ->open_log({opening.topic->name, opening.index}, opening.topic->id,
-                           state.leader_epoch, opening.hosted->config, state.replicas.size() == 1)
-          : opening.directory.error();
+void LocalReplicas::open(LogToOpen& entry) {
+  const metadata::PartitionState& state = entry.topic->partitions[entry.index];
+  entry.log = entry.directory ? (*entry.directory)
+                                    ->open_log({entry.topic->name, entry.index}, entry.topic->id,
+                                               state.leader_epoch, entry.hosted->config,
+                                               state.replicas.size() == 1)
+                              : entry.directory.error();
 }
 
 /// What a kill has left in the page cache is acknowledged and read from now on, as if synced.
-void LocalReplicas::flush_recovered(std::vector<Opening>& openings) const {
-  std::vector<Opening*> recovered;
+void LocalReplicas::flush_recovered(std::vector<LogToOpen>& entries) const {
+  std::vector<LogToOpen*> recovered;
   std::vector<storage::Flush> flushes;
-  for (Opening& opening : openings) {
-    storage::Log* log = opening.log ? opening.log->get() : nullptr;
+  for (LogToOpen& entry : entries) {
+    storage::Log* log = entry.log ? entry.log->get() : nullptr;
     if (log != nullptr && log->flushed_offset() < log->end_offset() &&
-        (background_.syncs_acks_all || log->config()->flush_messages != INT64_MAX)) {
-      recovered.push_back(&opening);
+        (services_.syncs_acks_all || log->config()->flush_messages != INT64_MAX)) {
+      recovered.push_back(&entry);
       flushes.push_back(log->plan_flush(true));
     }
   }
@@ -231,35 +230,36 @@ void LocalReplicas::flush_recovered(std::vector<Opening>& openings) const {
   }
 }
 
-void LocalReplicas::adopt(Opening& opening) {
-  const TopicPartition name{opening.topic->name, opening.index};
-  storage::DataDirectory* directory = opening.directory ? *opening.directory : nullptr;
-  auto& log = opening.log;
+void LocalReplicas::adopt(LogToOpen& entry) {
+  const TopicPartition name{entry.topic->name, entry.index};
+  storage::DataDirectory* directory = entry.directory ? *entry.directory : nullptr;
+  auto& log = entry.log;
   const bool is_postponed =
       !log && (is_disk_full(log.error()) || is_out_of_descriptors(log.error()));
   if (is_postponed) {
     postponed_.insert(name);
   }
   if (!log && directory != nullptr && is_lasting_failure(log.error())) {
-    background_.reports->give_up(*directory, log.error());
+    services_.reports->fail_directory(*directory, log.error());
   }
-  std::shared_ptr<Partition>& partition = opening.hosted->partitions[opening.index];
+  std::shared_ptr<Partition>& partition = entry.hosted->partitions[entry.index];
   if (!partition || !is_postponed) {
-    partition = std::make_shared<Partition>(name, directory, std::move(log), background_,
-                                            opening.topic->id);
+    partition =
+        std::make_shared<Partition>(name, directory, std::move(log), services_, entry.topic->id);
   }
-  partition->update(opening.topic->partitions[opening.index], self_, opening.hosted->config);
+  partition->update(entry.topic->partitions[entry.index], self_, entry.hosted->config);
 }
 
 void LocalReplicas::report_directories(const metadata::ClusterImage& image,
-                                       const std::vector<Opening>& openings) const {
+                                       const std::vector<LogToOpen>& entries) const {
   if (image.feature_level(metadata::metadata_version_feature) <
       metadata::metadata_version::directories) {
     return;
   }
-  for (const Opening& opening : openings) {
-    if (opening.directory && (*opening.directory)->id() != opening.assigned_directory) {
-      background_.reports->place(opening.topic->id, opening.index, (*opening.directory)->id(), {});
+  for (const LogToOpen& entry : entries) {
+    if (entry.directory && (*entry.directory)->id() != entry.assigned_directory) {
+      services_.reports->assign_directory(entry.topic->id, entry.index, (*entry.directory)->id(),
+                                          {});
     }
   }
 }
@@ -274,7 +274,7 @@ Status LocalReplicas::write_checkpoints(const SharedMap<std::string, HostedTopic
         [&](const auto& earlier) { return checkpoints_of(*directory, topics, earlier); });
     if (!written) {
       if (is_lasting_failure(written.error())) {
-        background_.reports->give_up(*directory, written.error());
+        services_.reports->fail_directory(*directory, written.error());
       }
       outcome = std::move(written);
     }

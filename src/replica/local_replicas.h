@@ -10,9 +10,9 @@ namespace beck::replica {
 class LocalReplicas {
 public:
   LocalReplicas(NodeId self, Properties fixed_settings, storage::DataDirectories& directories,
-                Background background)
+                ReplicaServices services)
       : self_(self), fixed_settings_(std::move(fixed_settings)), directories_(directories),
-        background_(background) {}
+        services_(services) {}
 
   /// The view of a newer image. The first call recovers the logs, on all cores, and sets aside the
   /// directories that the image does not know.
@@ -32,7 +32,7 @@ public:
   Result<bool> close();
 
 private:
-  struct Opening {
+  struct LogToOpen {
     const metadata::Topic* topic;
     int32_t index;
     HostedTopic* hosted;
@@ -45,19 +45,19 @@ private:
   void remove_topic(const std::string& name);
   void set_strays_aside(const metadata::ClusterImage& image);
   void update_topic(const ClusterView& view, const metadata::Topic& topic,
-                    std::vector<Opening>& openings);
-  void open_all(std::vector<Opening>& openings);
-  static void open(Opening& opening);
-  void flush_recovered(std::vector<Opening>& openings) const;
-  void adopt(Opening& opening);
+                    std::vector<LogToOpen>& entries);
+  void open_all(std::vector<LogToOpen>& entries);
+  static void open(LogToOpen& entry);
+  void flush_recovered(std::vector<LogToOpen>& entries) const;
+  void adopt(LogToOpen& entry);
   void report_directories(const metadata::ClusterImage& image,
-                          const std::vector<Opening>& openings) const;
+                          const std::vector<LogToOpen>& entries) const;
   void clean_up();
 
   const NodeId self_;
   Properties fixed_settings_;
   storage::DataDirectories& directories_;
-  const Background background_;
+  const ReplicaServices services_;
   std::shared_ptr<const ClusterView> view_;
   SharedMap<std::string, HostedTopic> topics_;
   /// Shared by the topics that override nothing.

@@ -1,13 +1,14 @@
 #pragma once
 
-#include "replica/admissions.h"
-#include "replica/background.h"
-#include "replica/flush_pacing.h"
-#include "replica/reading.h"
+#include "replica/delayed_operations.h"
+#include "replica/flush_schedule.h"
+#include "replica/high_watermark.h"
+#include "replica/leadership_check.h"
+#include "replica/log_maintenance.h"
+#include "replica/log_reader.h"
+#include "replica/replica_services.h"
 #include "replica/retention_delay.h"
-
-#include <atomic>
-#include <unordered_set>
+#include "replica/verification_guard.h"
 
 namespace beck::replica {
 
@@ -20,29 +21,27 @@ struct Written {
 };
 
 /// What a follower has been sent.
-struct Copy {
+struct FetchedRecords {
   /// The last may be partial.
   ByteView batches;
   Offset high_watermark;
   Offset log_start_offset;
 };
 
-struct PlannedFlush {
-  storage::Flush flush;
-  /// By how long the last one took; INT64_MAX if this one has much more to do.
-  int64_t expected_ns = 0;
-};
-
 /// This broker's replica of a partition: its log, and who may write and read how far. Any thread
 /// may call it. Each call takes one short lock. None waits for the disk unless it says so, except
 /// that an old sequence number, or the first unexpected one after a restart, has append() look
 /// through the log's end.
-class Partition : public std::enable_shared_from_this<Partition> {
+///
+/// The rules are in its parts, which have no lock: IsrTracker, HighWatermark, FlushSchedule,
+/// DelayedOperations, LogReader, TransactionVerifications and LeadershipCheck. This class has the
+/// lock, the role, and the order in which they are called.
+class Partition final : public std::enable_shared_from_this<Partition>, private MaintainedLog {
 public:
   /// Without a log the partition is offline, and answers KAFKA_STORAGE_ERROR. Only then may it
   /// lack a directory.
   Partition(TopicPartition name, storage::DataDirectory* directory,
-            Result<std::unique_ptr<storage::Log>> log, Background background,
+            Result<std::unique_ptr<storage::Log>> log, ReplicaServices services,
             Uuid topic_id = Uuid());
 
   const TopicPartition& name() const { return name_; }
@@ -57,7 +56,7 @@ public:
 
   /// Takes the partition offline, with its directory.
   void fail(const Error& cause);
-  bool is_retired() const { return is_retired_; }
+  bool is_retired() const { return maintenance_.is_retired(); }
 
   /// True too while its log is being replaced, when it answers NOT_LEADER_OR_FOLLOWER for a moment.
   bool is_leader();
@@ -65,17 +64,17 @@ public:
   std::pair<NodeId, LeaderEpoch> leader();
 
   /// Writes a validated batch, setting its offset and epoch in place. The first of a transaction
-  /// needs a ticket.
+  /// needs a verification guard.
   Result<Written> append(MutableBytes batch, bool needs_all_replicas, int64_t now_ms,
-                         Ticket ticket = Ticket());
+                         VerificationGuard guard = VerificationGuard());
   /// The same for a coordinator's own batch, which needs all replicas and has no sequence. It
   /// fails unless `epoch`, in which the coordinator read the log, still holds.
   Result<Written> append_own(MutableBytes batch, LeaderEpoch epoch, int64_t now_ms,
-                             Ticket ticket = Ticket());
+                             VerificationGuard guard = VerificationGuard());
   Result<Written> append(const record::TransactionMarker& marker, int64_t now_ms);
-  /// As Admissions::issue and Admissions::check.
-  Result<Ticket> issue_ticket(const TransactionalWrite& write, int64_t now_ms);
-  Status check_ticket(const TransactionalWrite& write, Ticket ticket);
+  /// As those of TransactionVerifications.
+  Result<VerificationGuard> start_verification(const TransactionalWrite& write, int64_t now_ms);
+  Status check_verification(const TransactionalWrite& write, VerificationGuard guard);
   /// Calls `done`, on any thread, once the high watermark has passed the write, or the leader epoch
   /// that it was made in is over. With too few replicas in sync that can take any time, as in
   /// Kafka.
@@ -85,7 +84,7 @@ public:
   /// after this call, or that the epoch is over. A later call drops an earlier one's `done`.
   void confirm_leadership(LeaderEpoch epoch, Callback<void(Status)> done);
 
-  // Syncing, in partition_flushing.cpp.
+  // Flushing.
 
   /// With acks.all.fsync, has the records before `end` synced at once. False if they are already,
   /// or this log does not have them.
@@ -101,6 +100,8 @@ public:
   /// Whether the log can be opened without recovery.
   bool finish_close(const storage::Flush& flush);
 
+  // Reading.
+
   /// Plans a read. `limits.end` is ignored.
   Result<PlannedFetch> plan_fetch(const FetchPosition& position, storage::ReadLimits limits,
                                   Isolation isolation, Source source = Source::leader);
@@ -113,19 +114,19 @@ public:
              Source source = Source::leader);
   void unwatch(Watcher& watcher);
 
-  // Leading, in partition_leading.cpp.
+  // Leading.
 
-  /// Proposes to drop the followers that lag.
-  void review_followers();
+  /// Proposes to drop the followers that lag from the ISR.
+  void shrink_isr();
   /// The controller's answer to a proposal. True if it is to be sent again.
-  bool settle(const Proposal& proposal, ErrorCode code, std::vector<NodeId> in_sync,
-              int32_t partition_epoch);
+  bool on_isr_response(const IsrProposal& proposal, ErrorCode code, std::vector<NodeId> in_sync,
+                       int32_t partition_epoch);
   /// The followers in sync that have `offset`, the most advanced first.
   std::vector<NodeId> followers_holding(Offset offset);
   /// The least start of this log and those of the followers that are live in `image`.
   Result<Offset> low_watermark(const metadata::ClusterImage& image);
 
-  // Following, in partition_following.cpp. One thread at a time may do it. Each call fails unless
+  // Following. One thread at a time may do it. Each call fails unless
   // this is a follower in the given leader epoch.
 
   /// Where to fetch from: the log's end or, if a segment is missing, where that began. It fails
@@ -135,7 +136,7 @@ public:
   bool has_hole();
   /// Appends what was fetched from `position`, and gives the next one. It fails with
   /// OFFSET_OUT_OF_RANGE if the log is empty and must restart_at() the first batch's offset.
-  Result<FetchPosition> append(const FetchPosition& position, const Copy& copy);
+  Result<FetchPosition> append(const FetchPosition& position, const FetchedRecords& fetched);
 
   // These wait for the disk, and the partition serves nobody meanwhile. They fail if the log is no
   // longer at `position`, for which the leader's answer held.
@@ -150,7 +151,7 @@ public:
   Result<storage::TimedOffset> find_offset(int64_t query, LeaderEpoch current_epoch,
                                            Isolation isolation = Isolation::uncommitted,
                                            Source source = Source::leader);
-  static bool searches_by_time(int64_t query);
+  static bool searches_by_time(int64_t query) { return LogReader::searches_by_time(query); }
   Result<storage::EpochOffset> end_of_epoch(LeaderEpoch epoch, LeaderEpoch current_epoch);
   Result<std::vector<storage::ProducerSnapshotEntry>> producers();
 
@@ -175,14 +176,18 @@ public:
 
   /// Deletes the segments that are due. If another thread is deleting or compacting segments, it
   /// leaves that to the other, for when it has finished.
-  Status apply_retention();
+  Status apply_retention() { return maintenance_.apply_retention(*this); }
   /// Moves the start to `offset`, or with -1 to the high watermark, and returns the start. That
   /// lasts once it is checkpointed.
   Result<Offset> delete_records(Offset offset);
   /// Nothing unless compaction is due.
-  std::optional<storage::CleaningRange> due_compaction();
+  std::optional<storage::CleaningRange> due_compaction() {
+    return maintenance_.due_compaction(*this);
+  }
   /// Compacts up to `end`, or until `stop` is set. A damaged log is not tried again.
-  Status compact(Offset end, int64_t max_map_bytes, const std::atomic<bool>& stop);
+  Status compact(Offset end, int64_t max_map_bytes, const std::atomic<bool>& stop) {
+    return maintenance_.compact(*this, name_, end, max_map_bytes, stop);
+  }
 
   /// While they are held, writes and truncations fail as if this broker had another role.
   void hold_writes(bool holds);
@@ -193,30 +198,9 @@ public:
 private:
   using Lock = std::unique_lock<std::mutex>;
   using LogPointer = std::unique_ptr<storage::Log>;
-  class SwapHost;
-
-  /// One flush is requested or running at a time.
-  struct Flushing {
-    /// The high watermark, or a follower's next fetch, waits until this much is synced.
-    Offset required{0};
-    bool is_requested = false;
-    bool includes_active = false;
-    bool has_deadline = false;
-    /// The flush waits for more writes. So do the followers, whose disks are likely as slow.
-    bool is_gathering = false;
-    /// Of the flush that is running.
-    int64_t log_number = 0;
-    bool finishes_segments = false;
-    FlushPacing pacing;
-    std::multimap<Offset, Task> awaited;
-  };
-  struct Confirmation {
-    int64_t asked_ns = 0;
-    Callback<void(Status)> done;
-  };
 
   // These need the lock.
-  void adopt_state();
+  void apply_state();
   Status check_serves(LeaderEpoch current_epoch, Source source) const;
   Status check_leader(LeaderEpoch current_epoch = LeaderEpoch()) const;
   Status check_not_held() const;
@@ -230,99 +214,66 @@ private:
     return outcome;
   }
   void report_failure(const Error& error) const;
-  Leadership::Standing standing() const;
-  Offset seen_by(Isolation isolation) const;
-  Result<PlannedFetch> plan_read(const FetchPosition& position, storage::ReadLimits limits,
-                                 Isolation isolation) const;
-  FetchPosition next_position() const;
-  bool has_enough_in_sync() const;
+  IsrTracker::LeaderPosition leader_position() const;
+  LogReader reader() const { return {name_, *log_, high_watermark_.offset()}; }
+  FetchPosition next_position() const { return reader().follower_position(state_.leader_epoch); }
+  bool has_min_isr() const;
   Status check_writable(bool needs_all_replicas) const;
-  Status admit(const record::Batch& batch, Ticket ticket) const;
-  Offset readable_end(Isolation isolation) const;
-  /// Moves the high watermark on after an append, and announces that.
-  Written conclude(const storage::Appended& place, bool needs_all_replicas, Lock& lock);
+  Status verify_transaction(const record::Batch& batch, VerificationGuard guard) const;
+  /// Moves the high watermark on after an append, and completes what waited for that.
+  Written finish_append(const storage::Appended& place, bool needs_all_replicas, Lock& lock);
   /// After a write. True if flush.messages requires a sync of it.
   bool schedule_flushes();
   /// Of all that has been written.
   void require_flush();
   /// The same, unless acks.all.fsync is off.
   void require_flush_for_acks_all();
-  /// How many records are neither synced nor required to be.
-  int64_t unrequired_records() const;
   void request_flush(bool includes_active);
-  bool awaits_flush() const { return log_->flushed_offset() < flushing_.required; }
-  void submit(std::optional<Proposal> proposal);
-  bool is_confirmed() const;
-  /// Whether a follower's fetch is too old to confirm the leadership, and so is answered at once.
-  bool predates_confirmation(int64_t sent_after_ns) const {
-    return confirmation_ && sent_after_ns <= confirmation_->asked_ns;
-  }
+  void submit(std::optional<IsrProposal> proposal);
   /// Asks the controller, if the followers cannot confirm the leadership.
   void seek_confirmation();
-  std::optional<storage::Cut> cut_at(Offset end) const;
-  void follow_config();
+  void apply_config();
   void advance_high_watermark();
   /// Wakes the watchers, then unlocks and answers those whose wait is over.
-  void announce(Lock& lock);
+  void complete_delayed_operations(Lock& lock);
 
-  Result<storage::TimedOffset> try_find_offset(int64_t query, LeaderEpoch current_epoch,
-                                               Isolation isolation, Source source);
   /// Takes the log out of service, has `replace` make another of it, and puts that in its place.
   Status replace_log(const Callback<Status()>& check,
                      const Callback<Result<LogPointer>(storage::Log&)>& replace);
-  std::optional<storage::Compaction> plan_compaction();
-  /// These need the upkeep mutex.
-  Status remove_expired_segments();
-  Status run_passes(Offset end, int64_t max_map_bytes, const std::atomic<bool>& stop);
+
+  Result<storage::Removal> expire_segments() override;
+  std::optional<storage::Compaction> plan_compaction() override;
+  void begin_swap(const storage::Segment& cleaned, size_t replaced_count,
+                  storage::AbortedTransactions::Entries aborted) override;
+  void end_swap() override;
+  void mark_compacted(Offset end) override;
 
   const TopicPartition name_;
   const Uuid topic_id_;
   std::atomic<storage::DataDirectory*> directory_;
-  const Background background_;
+  const ReplicaServices services_;
+  /// It has a mutex of its own, which is taken before this class's.
+  LogMaintenance maintenance_;
 
-  /// Held while segments are removed or replaced, and taken before the other.
-  std::mutex upkeep_mutex_;
-  std::atomic<bool> wants_retention_ = false;
-  std::atomic<bool> is_retired_ = false;
-  /// Someone waits for the upkeep mutex, so a compaction is to give up.
-  std::atomic<bool> wants_log_ = false;
-  std::atomic<bool> is_uncleanable_ = false;
-
+  /// It guards all that follows.
   std::mutex mutex_;
   LogPointer log_;
-  /// Counts the logs, so that a flush of one is not taken for the next one's.
-  int64_t log_number_ = 0;
   /// Why the partition is offline or gone, or for the moment without its log.
   std::optional<Error> fault_;
   bool is_replacing_log_ = false;
   bool holds_writes_ = false;
+  bool is_throttled_as_leader_ = false;
   NodeId self_;
   metadata::PartitionState state_;
   storage::Log::Config config_;
-  /// Set while this broker leads.
-  std::optional<Leadership> leadership_;
-  bool is_throttled_as_leader_ = false;
-  Offset high_watermark_{0};
-  Offset announced_high_watermark_;
-  Offset announced_end_;
-  LeaderEpoch announced_epoch_;
-  Admissions admissions_;
-
-  /// The stored high watermark may be out of date, so records up to here may have been committed,
-  /// until a leader tells.
-  Offset unconfirmed_end_{0};
-  Flushing flushing_;
   RetentionDelay retention_;
-
-  std::optional<Confirmation> confirmation_;
-  /// When the last proposal was made, and the last that the controller has accepted.
-  int64_t proposed_ns_ = 0;
-  int64_t accepted_proposal_ns_ = 0;
-
-  std::unordered_set<Watcher*> watchers_;
-  /// Those who read to the end of the log.
-  std::unordered_set<Watcher*> replica_watchers_;
-  std::multimap<Offset, Callback<void(Status)>> awaited_commits_;
+  /// Set while this broker leads.
+  std::optional<IsrTracker> isr_;
+  HighWatermark high_watermark_;
+  FlushSchedule flushes_;
+  DelayedOperations delayed_;
+  TransactionVerifications verifications_;
+  LeadershipCheck leadership_check_;
 };
 
 } // namespace beck::replica

@@ -12,7 +12,7 @@ CleanedSegment::~CleanedSegment() {
   if (output_ && !is_certain_) {
     output_->retire();
     // What this cannot remove, the next pass or the next start does.
-    static_cast<void>(settle_swaps(file_system(), compaction_.directory));
+    static_cast<void>(recover_swaps(file_system(), compaction_.directory));
   }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "storage/compaction.h"
+#include "storage/log_cleaner.h"
 
 namespace beck::storage {
 

@@ -77,7 +77,7 @@ Result<DataDirectory*> DataDirectories::place(const TopicPartition& name, Uuid a
     return found->second;
   }
   if (const auto wish = preferences_.extract(name); wish && !wish.mapped()->has_failed()) {
-    settle(name, *wish.mapped());
+    note_moved(name, *wish.mapped());
     return wish.mapped();
   }
   const List candidates = for_partitions();
@@ -98,7 +98,7 @@ Result<DataDirectory*> DataDirectories::place(const TopicPartition& name, Uuid a
                    "to begin again with no records, create {}/{} and restart",
                    assigned.to_string(), candidates.front()->path(), name);
   }
-  settle(name, **chosen);
+  note_moved(name, **chosen);
   return chosen->get();
 }
 
@@ -109,7 +109,7 @@ void DataDirectories::prefer(const TopicPartition& name, DataDirectory& director
   }
 }
 
-void DataDirectories::settle(const TopicPartition& name, DataDirectory& directory) {
+void DataDirectories::note_moved(const TopicPartition& name, DataDirectory& directory) {
   if (homes_.contains(name)) {
     release(name);
   }

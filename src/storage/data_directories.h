@@ -40,7 +40,7 @@ public:
   /// For a partition that may come later.
   void prefer(const TopicPartition& name, DataDirectory& directory);
   /// Notes that a partition's directory has been put there.
-  void settle(const TopicPartition& name, DataDirectory& directory);
+  void note_moved(const TopicPartition& name, DataDirectory& directory);
   /// Forgets a partition, and gives the directory that it was in.
   DataDirectory& release(const TopicPartition& name);
 

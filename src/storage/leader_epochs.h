@@ -14,7 +14,7 @@ struct EpochOffset {
   bool operator==(const EpochOffset&) const = default;
 };
 
-/// Where each leader's records start in a log (KIP-101): the file "leader-epoch-checkpoint".
+/// Where each leader epoch starts in a log (KIP-101): the file "leader-epoch-checkpoint".
 class LeaderEpochs {
 public:
   static Result<LeaderEpochs> parse(std::string_view checkpoint);

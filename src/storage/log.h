@@ -2,14 +2,13 @@
 
 #include "base/uuid.h"
 #include "config/log_config.h"
-#include "storage/compaction.h"
-#include "storage/flush.h"
 #include "storage/leader_epochs.h"
-#include "storage/producer_state.h"
+#include "storage/log_cleaner.h"
+#include "storage/log_segments.h"
+#include "storage/roll_policy.h"
 #include "storage/saved_bytes.h"
 #include "storage/segment_files.h"
-
-#include <set>
+#include "storage/transaction_index.h"
 
 namespace beck::storage {
 
@@ -38,23 +37,9 @@ struct Hole {
   Offset end;
 };
 
-/// A read that has been planned under the log's lock, to be run outside it on any thread. Its
-/// segment may go meanwhile: see until_current().
-class PlannedRead {
-public:
-  Result<Slice> run(Wait wait) const;
-
-private:
-  friend class Log;
-
-  /// With none, the answer is known already.
-  std::optional<Segment> segment_;
-  Slice known_;
-  Offset offset_;
-  ReadLimits limits_;
-};
-
-/// The batches of one partition, in a directory of segments. One thread at a time may use it.
+/// The batches of one partition, in a directory of segments. One thread at a time may use it. It
+/// keeps its parts in step with each other: the segments, the leader epochs, the producer state,
+/// the transaction index, and what is unflushed.
 ///
 /// An append is in the page cache when it returns, so it survives a kill. It survives a power cut
 /// once a Flush planned after it has run.
@@ -74,23 +59,25 @@ public:
   void set_config(Config config) { config_ = std::move(config); }
 
   Offset start_offset() const { return start_offset_; }
-  Offset end_offset() const { return segments_.back().next_offset(); }
-  Offset flushed_offset() const { return flushed_offset_; }
+  Offset end_offset() const { return segments_.end_offset(); }
+  Offset flushed_offset() const { return unflushed_.flushed_offset(); }
   /// For the checkpoint: after a crash, the segments from the one that holds it are recovered.
-  Offset recovery_point() const;
+  Offset recovery_point() const { return unflushed_.recovery_point(); }
   Offset first_dirty_offset() const { return std::max(first_dirty_offset_, start_offset_); }
-  int64_t size_bytes() const;
+  int64_t size_bytes() const { return segments_.size_bytes(); }
   /// The first that it was opened with.
   const std::optional<Hole>& hole() const { return hole_; }
   /// Once it is clear that no other replica can fill it.
   void accept_hole() { hole_.reset(); }
   const LeaderEpochs& epochs() const { return epochs_; }
   const ProducerState& producers() const { return producers_; }
-  const AbortedTransactions& aborted() const { return aborted_; }
+  const AbortedTransactions& aborted() const { return transactions_.aborted(); }
   /// Every transaction that starts before this offset has its marker before `high_watermark`.
   Offset stable_offset(Offset high_watermark) const;
   /// Lets it forget the markers before that.
-  void note_high_watermark(Offset high_watermark);
+  void note_high_watermark(Offset high_watermark) {
+    transactions_.note_high_watermark(high_watermark);
+  }
 
   void begin_epoch(LeaderEpoch epoch);
   /// Gives a valid batch its offset and the latest epoch, in place, and writes it. A producer's
@@ -112,13 +99,17 @@ public:
   /// Finishes the active segment, unless it is empty, and starts another.
   Status roll();
   /// Sets disk space aside for the next `bytes` of the active segment.
-  void reserve(int64_t bytes) { segments_.back().reserve(bytes); }
+  void reserve(int64_t bytes) { segments_.active().reserve(bytes); }
 
   /// `offset` is between the start and the end.
-  PlannedRead plan_read(Offset offset, const ReadLimits& limits) const;
+  PlannedRead plan_read(Offset offset, const ReadLimits& limits) const {
+    return segments_.plan_read(offset, limits);
+  }
   /// Snapshots of the segments that may hold a record with this timestamp or a later one.
-  std::vector<Segment> segments_reaching(int64_t timestamp) const;
-  int64_t max_timestamp() const;
+  std::vector<Segment> segments_reaching(int64_t timestamp) const {
+    return segments_.reaching(timestamp, start_offset_, first_dirty_offset());
+  }
+  int64_t max_timestamp() const { return segments_.max_timestamp(); }
 
   /// Hides the records before `start`. That lasts once it is checkpointed, or their segments are
   /// removed.
@@ -156,19 +147,19 @@ public:
   Result<std::unique_ptr<Log>> cut_replica(Offset end, std::optional<Cut> cut) &&;
 
   /// Whether a segment has been finished since the last flush was planned.
-  bool has_unflushed_segments() const { return has_unflushed_segments_; }
+  bool has_unflushed_segments() const { return unflushed_.has_finished_segments(); }
   /// One flush at a time. Without `includes_active` it covers only finished segments.
   Flush plan_flush(bool includes_active);
-  void finish_flush(const Flush& flush);
+  void finish_flush(const Flush& flush) { unflushed_.finish_flush(flush); }
   /// All three steps at once, for a log that nobody else uses yet.
   Status flush();
 
   /// Completes the files. Once the flush has run, the log can be opened without recovery, unless
   /// a full disk has left is_closed() false.
   Result<Flush> plan_close();
-  bool is_closed() const { return is_closed_ || !was_written_; }
+  bool is_closed() const { return unflushed_.is_closed(); }
   /// Makes reads that are still planned fail, before the directory is removed.
-  void retire();
+  void retire() { segments_.retire(); }
 
 private:
   friend class LogLoader;
@@ -177,70 +168,36 @@ private:
 
   FileSystem& file_system() const { return files_.file_system(); }
   Result<std::optional<Appended>> check_producer(const record::Batch& batch);
-  void mark_written();
-  void note_marker(const record::Batch& marker);
-  Status visit_recent_headers(const Callback<void(const record::Batch&)>& visit);
-  bool needs_roll(const record::Batch& batch, int64_t now_ms);
+  void mark_written() { unflushed_.mark_written(directory_); }
   Status write_at_end(const record::Batch& batch, int64_t now_ms);
   Status start_segment(Offset base_offset);
-  Status save_torn_tail();
   Status seal_active_segment();
   Status store_epochs();
-  Status store_aborted();
-  Status write_file(const std::string& path, ByteView contents);
+  Status store_transaction_index();
 
   FileCache& files_;
   std::string directory_;
   Config config_;
-  /// Never empty; the last is the active one.
-  std::vector<Segment> segments_;
-  Offset start_offset_{0};
-  Offset first_dirty_offset_{0};
-  std::optional<Hole> hole_;
-  bool is_swapping_ = false;
-  /// The active segment ends in a torn write, and the disk has had no room to keep that aside.
-  bool has_torn_tail_ = false;
+  LogSegments segments_;
+  RollPolicy roll_policy_;
+  Unflushed unflushed_;
   LeaderEpochs epochs_;
   ProducerState producers_;
-  AbortedTransactions aborted_;
-  /// How many of the latest, all of the active segment, are not yet in its ".txnindex".
-  size_t unstored_aborted_ = 0;
-  /// Of transactions whose markers may be above the high watermark: the marker's offset, and
-  /// their first.
-  std::vector<std::pair<Offset, Offset>> lately_ended_;
+  TransactionIndex transactions_;
+
+  Offset start_offset_{0};
+  Offset first_dirty_offset_{0};
+  /// Where the latest producer snapshot was taken.
   Offset snapshot_offset_{0};
+  std::optional<Hole> hole_;
+  bool is_swapping_ = false;
+  /// Whether the producer state has been given the batches from before its snapshot.
   bool has_recalled_batches_ = false;
   bool has_unstored_epochs_ = false;
-
-  /// Where the active segment's last few batches start, so that a reader at the tail needs no
-  /// index.
-  std::vector<OffsetIndexEntry> tail_;
-  /// When the active segment's age counts from: its first batch's timestamp, read when first
-  /// needed.
-  std::optional<int64_t> first_timestamp_;
-  int64_t activated_ms_ = 0;
-  uint64_t jitter_seed_ = 0;
-
-  Offset flushed_offset_{0};
-  Offset flushed_sealed_end_{0};
-  std::set<std::string> unsynced_files_;
-  std::vector<std::shared_ptr<CachedFile>> unsynced_segments_;
-  int64_t unflushed_bytes_ = 0;
-  bool has_unsynced_names_ = false;
-  bool has_unflushed_segments_ = false;
-  /// Since it was created or cleanly opened.
-  bool was_written_ = false;
-  bool is_closed_ = false;
 };
 
 /// The intact batches at the start of what the leader of an epoch has sent, as views of `bytes`.
 /// Fails if the first is damaged.
 Result<std::vector<record::Batch>> copied_batches(ByteView bytes, LeaderEpoch leader_epoch);
-
-/// Calls `on_batch` for each batch in [offset, end), checking its CRC. `plan` is Log::plan_read,
-/// under whatever lock the log needs.
-Status replay_batches(Offset offset, Offset end,
-                      const Callback<Result<PlannedRead>(Offset, const ReadLimits&)>& plan,
-                      const Callback<Status(const record::Batch&)>& on_batch);
 
 } // namespace beck::storage

@@ -18,49 +18,52 @@ public:
       : log_(log), file_system_(log.file_system()), hints_(hints) {}
 
   Status load() {
-    BECK_TRY(take_inventory());
+    BECK_TRY(list_files());
     load_epochs();
     report_missing_start();
     BECK_TRY(load_trusted_segments());
     load_producers();
-    for (size_t i = 0; i < log_.segments_.size(); ++i) {
-      skip_compacted_history(log_.segments_[i].base_offset());
-      BECK_TRY(is_sound_[i] ? replay(log_.segments_[i]) : recover(i));
+    for (size_t i = 0; i < segments().size(); ++i) {
+      skip_compacted_history(segments()[i].base_offset());
+      BECK_TRY(is_sound_[i] ? replay(segments()[i]) : recover(i));
     }
     BECK_TRY(check_is_whole());
     BECK_TRY(reach_start_offset());
     const Offset end = log_.end_offset();
     log_.has_unstored_epochs_ |= log_.epochs_.truncate_after(end);
-    log_.advance_start(std::max(hints_.start_offset, log_.segments_[0].base_offset()));
+    log_.advance_start(std::max(hints_.start_offset, log_.segments_.base_offset()));
     BECK_TRY(log_.store_start());
     log_.first_dirty_offset_ =
         hints_.first_dirty_offset <= end ? hints_.first_dirty_offset : Offset(0);
-    log_.flushed_offset_ = log_.was_written_ ? std::min(log_.flushed_offset_, end) : end;
+    log_.unflushed_.finish_recovery(hints_.recovery_point, log_.segments_.active());
     report_gaps();
-    if (!log_.has_unflushed_segments_) {
-      log_.flushed_sealed_end_ = log_.segments_.back().base_offset();
-    }
     BECK_TRY(hints_.used_end.is_set() ? skip_lost_offsets() : Status());
     // Last, since until then one may be all that shows how far the log had come.
     return remove_stale_snapshots();
   }
 
 private:
+  std::span<Segment> segments() const { return log_.segments_.all(); }
+
+  Segment& add_segment(Offset base_offset) {
+    return log_.segments_.add(Segment(log_.files_, log_.directory_, base_offset));
+  }
+
   std::string path_of(Offset offset, std::string_view suffix) const {
     return offset_file_path(log_.directory_, offset, suffix);
   }
 
-  Status take_inventory() {
+  Status list_files() {
     BECK_ASSIGN(auto entries, file_system_.list(log_.directory_));
     if (std::ranges::any_of(entries, [](const DirectoryEntry& entry) {
           return entry.name.ends_with(cleaned_suffix) || entry.name.ends_with(swap_suffix);
         })) {
-      BECK_TRY(settle_swaps(file_system_, log_.directory_));
+      BECK_TRY(recover_swaps(file_system_, log_.directory_));
       BECK_ASSIGN(entries, file_system_.list(log_.directory_));
     }
     for (const DirectoryEntry& entry : entries) {
       if (const auto base = offset_in_name(entry.name, log_suffix)) {
-        log_.segments_.emplace_back(log_.files_, log_.directory_, *base);
+        add_segment(*base);
       } else if (const auto offset = offset_in_name(entry.name, snapshot_suffix)) {
         snapshots_.push_back(*offset);
       } else if (const auto indexed = offset_in_name(entry.name, transaction_index_suffix)) {
@@ -68,22 +71,22 @@ private:
       }
     }
     for (const DirectoryEntry& entry : entries) {
-      if (is_litter(entry.name)) {
+      if (is_leftover(entry.name)) {
         BECK_TRY(file_system_.remove(log_.directory_ + '/' + entry.name));
       }
     }
-    if (log_.segments_.empty()) {
+    if (segments().empty()) {
       const Offset start = std::max(hints_.start_offset, Offset(0));
-      BECK_TRY(log_.segments_.emplace_back(log_.files_, log_.directory_, start).create());
+      BECK_TRY(add_segment(start).create());
     }
     return {};
   }
 
   bool has_segment_at(Offset offset) const {
-    return std::ranges::binary_search(log_.segments_, offset, {}, &Segment::base_offset);
+    return std::ranges::binary_search(segments(), offset, {}, &Segment::base_offset);
   }
 
-  bool is_litter(std::string_view name) const {
+  bool is_leftover(std::string_view name) const {
     for (const auto suffix : {offset_index_suffix, time_index_suffix, transaction_index_suffix}) {
       if (const auto base = offset_in_name(name, suffix)) {
         return !has_segment_at(*base);
@@ -106,10 +109,8 @@ private:
     }
     log_warning("{} ends at offset {}, and by {} all before {} is deleted; it goes on from there",
                 log_.directory_, log_.end_offset(), start_offsets_name, hints_.start_offset);
-    BECK_TRY(
-        log_.segments_.emplace_back(log_.files_, log_.directory_, hints_.start_offset).create());
+    BECK_TRY(add_segment(hints_.start_offset).create());
     log_.mark_written();
-    log_.has_torn_tail_ = false;
     return {};
   }
 
@@ -135,7 +136,7 @@ private:
 
   /// Compaction and repairs leave gaps too, and mark them as compacted.
   void report_gaps() {
-    const auto& segments = log_.segments_;
+    const auto segments = log_.segments_.all();
     for (size_t i = 1; i < segments.size() && !log_.config_->compacts; ++i) {
       const Offset first = std::max(segments[i - 1].next_offset(), log_.first_dirty_offset());
       if (first < segments[i].base_offset()) {
@@ -147,7 +148,7 @@ private:
   /// Retention moves the first epoch before it removes a segment, and so does Kafka's, whose
   /// checkpoint may then have no row.
   void report_missing_start() {
-    const Offset base_offset = log_.segments_[0].base_offset();
+    const Offset base_offset = log_.segments_.base_offset();
     const Offset start = std::max(hints_.start_offset, log_.epochs_.first().offset);
     if (hints_.knows_start && log_.epochs_.latest().is_set() && start < base_offset &&
         !log_.config_->compacts) {
@@ -188,15 +189,14 @@ private:
     }
     // A log that was moved here by hand left its start offset behind, so it starts earlier now.
     if (hints_.recovery_point == Offset(0) && hints_.start_offset == Offset(0) &&
-        !log_.epochs_.epoch_at(log_.segments_[0].base_offset()).is_set()) {
+        !log_.epochs_.epoch_at(log_.segments_.base_offset()).is_set()) {
       log_.epochs_ = {};
     }
     needs_all_epochs_ = !log_.epochs_.latest().is_set();
   }
 
   Status load_trusted_segments() {
-    auto& segments = log_.segments_;
-    log_.flushed_offset_ = hints_.recovery_point;
+    const auto segments = log_.segments_.all();
     for (size_t i = 0; i < segments.size(); ++i) {
       const bool is_synced =
           hints_.was_closed_cleanly ||
@@ -232,7 +232,7 @@ private:
   void load_producers() {
     const auto first_unsound = std::ranges::find(is_sound_, false) - is_sound_.begin();
     const Offset limit = first_unsound < std::ssize(is_sound_)
-                             ? log_.segments_[first_unsound].base_offset()
+                             ? segments()[first_unsound].base_offset()
                              : log_.end_offset();
     for (auto offset = snapshots_.rbegin(); offset != snapshots_.rend(); ++offset) {
       if (*offset <= limit && adopt_snapshot(*offset)) {
@@ -282,17 +282,17 @@ private:
 
   Status replay(const Segment& segment) {
     for (const AbortedTransactionEntry& entry : stored_aborted_[segment.base_offset()]) {
-      log_.aborted_.add(entry);
+      log_.transactions_.aborted().add(entry);
     }
     return segment.visit_headers(needs_all_epochs_ ? Offset(0) : log_.snapshot_offset_,
                                  [this](const record::Batch& batch) { observe(batch); });
   }
 
   Status recover(size_t index) {
-    Segment& segment = log_.segments_[index];
+    Segment& segment = segments()[index];
     const auto on_batch = [&](const record::Batch& batch) {
       if (const auto entry = log_.producers_.aborted_by(batch)) {
-        log_.aborted_.add(*entry);
+        log_.transactions_.aborted().add(*entry);
       }
       observe(batch);
     };
@@ -301,35 +301,34 @@ private:
     // A segment can also lose its end to a power cut exactly between two batches. Compaction
     // leaves the same gap, so only damage that shows ends the log.
     if (bad_bytes > 0) {
-      BECK_TRY(check_is_torn_tail(segment, bad_bytes, index + 1 == log_.segments_.size()));
+      BECK_TRY(check_is_torn_tail(segment, bad_bytes, index + 1 == segments().size()));
       BECK_TRY(cut_after(index));
     }
     BECK_TRY(store_aborted_transactions(segment));
-    const bool is_last = index + 1 == log_.segments_.size();
+    const bool is_last = index + 1 == segments().size();
     if (bad_bytes > 0 || segment.size() > 0 || !is_last) {
       // On a full disk the indexes serve from memory, and are rebuilt again at the next start.
-      BECK_TRY(unless_disk_full(log_.has_torn_tail_ ? Status() : segment.seal()));
-      for (const CachedFile* file : segment.files()) {
-        log_.unsynced_files_.insert(file->path());
-      }
+      BECK_TRY(unless_disk_full(log_.segments_.has_torn_tail() ? Status() : segment.seal()));
+      log_.unflushed_.add_recovered(segment, is_last);
       log_.mark_written();
-      log_.has_unflushed_segments_ |= !is_last;
     }
     return {};
   }
 
   Status store_aborted_transactions(const Segment& segment) {
-    const auto rebuilt = log_.aborted_.since(segment.base_offset());
+    const auto rebuilt = log_.transactions_.aborted().since(segment.base_offset());
     const Bytes entries = encode_aborted_transactions(rebuilt);
     const std::string path = path_of(segment.base_offset(), transaction_index_suffix);
     const auto stored = file_system_.read_file(path);
     if (!stored && !is_missing_file(stored.error())) {
       return stored.error();
     }
-    log_.unsynced_files_.insert(path);
-    Status written = entries == (stored ? *stored : "") ? Status() : log_.write_file(path, entries);
-    if (!written && &segment == &log_.segments_.back()) {
-      log_.unstored_aborted_ = rebuilt.size();
+    log_.unflushed_.add_file(path, false);
+    Status written = entries == (stored ? *stored : "")
+                         ? Status()
+                         : log_.unflushed_.write_file(file_system_, path, entries);
+    if (!written && &segment == &log_.segments_.active()) {
+      log_.transactions_.set_unstored(rebuilt.size());
       return unless_disk_full(written);
     }
     return written;
@@ -356,20 +355,20 @@ private:
 
   /// Later segments go first, so that a crash half way leaves no hole.
   Status cut_after(size_t index) {
-    auto& segments = log_.segments_;
-    for (; segments.size() > index + 1; segments.pop_back()) {
-      const Offset base = segments.back().base_offset();
+    LogSegments& segments = log_.segments_;
+    for (; segments.all().size() > index + 1; segments.drop_active()) {
+      const Offset base = segments.active().base_offset();
       const std::string path = path_of(base, log_suffix);
       BECK_ASSIGN(const std::string new_path, save_whole(file_system_, path));
       log_warning("{} follows an incomplete write, and is now {}", path, new_path);
       BECK_TRY(remove_segment(file_system_, log_.directory_, base));
     }
-    log_.has_torn_tail_ = true;
-    const Status saved = log_.save_torn_tail();
+    segments.mark_torn_tail();
+    const Status saved = segments.cut_torn_tail(file_system_);
     if (!saved && is_disk_full(saved.error())) {
       log_warning("{} ends in an incomplete write, and takes no more until the disk has room to "
                   "keep that aside",
-                  segments.back().log_file()->path());
+                  segments.active().log_file()->path());
     }
     return unless_disk_full(saved);
   }

@@ -17,8 +17,8 @@ struct Appended {
   int64_t timestamp = -1;
 };
 
-/// What one partition remembers of each idempotent producer, to tell a retry from a new batch,
-/// and of the transactions that are open.
+/// The producer state: what one partition remembers of each idempotent producer, to tell a retry
+/// from a new batch, and of the transactions that are open.
 class ProducerState {
 public:
   /// A producer may have this many batches in flight to one leader. Java's goes on with a new

@@ -86,7 +86,7 @@ Status Removal::run() const {
   return {};
 }
 
-Status settle_swaps(FileSystem& file_system, const std::string& directory) {
+Status recover_swaps(FileSystem& file_system, const std::string& directory) {
   BECK_ASSIGN(const auto entries, file_system.list(directory));
   BECK_ASSIGN(const auto swaps, discard_unfinished(file_system, directory, entries));
   if (swaps.empty()) {

@@ -26,7 +26,7 @@ struct Removal {
 };
 
 /// Undoes or completes whatever compaction, beck's or Kafka's, left half done.
-Status settle_swaps(FileSystem& file_system, const std::string& directory);
+Status recover_swaps(FileSystem& file_system, const std::string& directory);
 
 /// The entries of a ".txnindex". A missing file has none.
 Result<std::vector<AbortedTransactionEntry>> read_aborted_transactions(FileSystem& file_system,

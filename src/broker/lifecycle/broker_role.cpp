@@ -52,19 +52,20 @@ void BrokerRole::wire(controller::Channel& controller) {
   reports_ = std::make_unique<ControllerReports>(
       main_.loop, controller, *registration_,
       [this](const auto& directory, const Error& cause) { give_up(directory, cause); });
-  const replica::Background background{.disk = disk_workers_,
-                                       .flusher = flusher_,
-                                       .scheduler = scheduler_,
-                                       .on_progress = on_progress_,
-                                       .reports = reports_.get(),
-                                       .max_lag_ms = settings_.number("replica.lag.time.max.ms"),
-                                       .syncs_acks_all = settings_.flag("acks.all.fsync"),
-                                       .retention_delay_ms = retention_delay_ms(settings_),
-                                       .first_retention_delay_ms =
-                                           first_retention_delay_ms(settings_)};
+  const replica::ReplicaServices background{
+      .disk = disk_workers_,
+      .flusher = flusher_,
+      .scheduler = scheduler_,
+      .on_progress = on_progress_,
+      .reports = reports_.get(),
+      .max_lag_ms = settings_.number("replica.lag.time.max.ms"),
+      .syncs_acks_all = settings_.flag("acks.all.fsync"),
+      .retention_delay_ms = retention_delay_ms(settings_),
+      .first_retention_delay_ms = first_retention_delay_ms(settings_)};
   replicas_ = std::make_unique<replica::LocalReplicas>(identity_.node_id, config_.settings,
                                                        directories_, background);
-  fetchers_ = std::make_unique<replica::Fetchers>(identity_.node_id, disk_workers_, to_brokers_);
+  fetchers_ =
+      std::make_unique<replica::ReplicaFetchers>(identity_.node_id, disk_workers_, to_brokers_);
   moves_ = std::make_unique<replica::DirectoryMoves>(metadata_queue_, directories_, background);
   housekeeping_ =
       std::make_unique<Housekeeping>(scheduler_, metadata_queue_, follower_, *replicas_, flusher_);

@@ -10,8 +10,8 @@
 #include "broker/transactions/producer_ids.h"
 #include "net/loop_thread.h"
 #include "replica/directory_moves.h"
-#include "replica/fetchers.h"
 #include "replica/flusher.h"
+#include "replica/replica_fetchers.h"
 #include "server/server.h"
 
 namespace beck::broker {
@@ -64,7 +64,7 @@ private:
   // In an order in which each outlives those after it.
   LedEpochs led_epochs_{identity_.node_id, directories_};
   RateLimit leader_rate_;
-  std::unique_ptr<replica::Fetchers> fetchers_;
+  std::unique_ptr<replica::ReplicaFetchers> fetchers_;
   net::LoopThread coordinator_thread_{"beck-groups"};
   WorkerPool metadata_queue_{"beck-metadata", 1};
   WorkerPool disk_workers_;

@@ -26,7 +26,7 @@ bool ControllerReports::was_taken(const Result<Response>& response, std::string_
 }
 
 void ControllerReports::propose(std::shared_ptr<replica::Partition> partition,
-                                replica::Proposal proposal) {
+                                replica::IsrProposal proposal) {
   loop_.post([this, partition = std::move(partition), proposal = std::move(proposal)] {
     proposals_[{partition->topic_id(), partition->name().partition}] = {partition, proposal};
     send_proposals();
@@ -39,7 +39,7 @@ void ControllerReports::send_proposals() {
   }
   AlterPartitionRequest request{registration_.id(), registration_.epoch()};
   for (const auto& [key, entry] : proposals_) {
-    const replica::Proposal& proposal = entry.second;
+    const replica::IsrProposal& proposal = entry.second;
     if (request.topics.empty() || request.topics.back().topic_id != key.first) {
       request.topics.push_back({key.first});
     }
@@ -67,8 +67,8 @@ void ControllerReports::on_verdicts(Proposals sent,
       for (const auto& verdict : topic.partitions) {
         const auto asked = sent.find({topic.topic_id, verdict.partition_index});
         if (asked != sent.end() &&
-            !asked->second.first->settle(asked->second.second, verdict.error_code, verdict.isr,
-                                         verdict.partition_epoch)) {
+            !asked->second.first->on_isr_response(asked->second.second, verdict.error_code,
+                                                  verdict.isr, verdict.partition_epoch)) {
           sent.erase(asked);
         }
       }
@@ -83,7 +83,7 @@ void ControllerReports::on_verdicts(Proposals sent,
   });
 }
 
-void ControllerReports::place(Uuid topic_id, int32_t index, Uuid directory, Task done) {
+void ControllerReports::assign_directory(Uuid topic_id, int32_t index, Uuid directory, Task done) {
   loop_.post([this, topic_id, index, directory, done = std::move(done)]() mutable {
     placements_[{topic_id, index}] = {directory, std::move(done)};
     // After the others that are being posted.
@@ -128,7 +128,7 @@ void ControllerReports::send_placements() {
                                                                            std::move(on_answer)});
 }
 
-void ControllerReports::give_up(storage::DataDirectory& directory, const Error& cause) {
+void ControllerReports::fail_directory(storage::DataDirectory& directory, const Error& cause) {
   if (!registration_.is_lone() && directory.mark_failed()) {
     loop_.post([this, &directory, cause] { on_failed_directory_(directory, cause); });
   }

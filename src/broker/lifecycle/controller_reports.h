@@ -11,7 +11,7 @@ class Registration;
 /// Tells the controller of new in-sync sets, and of which directory holds each replica. One request
 /// of each kind is out at a time, with all that has gathered, and what fails goes again. Any thread
 /// may call it.
-class ControllerReports final : public replica::Reports {
+class ControllerReports final : public replica::ControllerReporter {
 public:
   /// `on_failed_directory` runs on the loop, once for each.
   ControllerReports(net::EventLoop& loop, controller::Channel& channel,
@@ -21,14 +21,15 @@ public:
         on_failed_directory_(std::move(on_failed_directory)), proposal_timer_(loop),
         placement_timer_(loop) {}
 
-  void propose(std::shared_ptr<replica::Partition> partition, replica::Proposal proposal) override;
-  void place(Uuid topic_id, int32_t index, Uuid directory, Task done) override;
-  void give_up(storage::DataDirectory& directory, const Error& cause) override;
+  void propose(std::shared_ptr<replica::Partition> partition,
+               replica::IsrProposal proposal) override;
+  void assign_directory(Uuid topic_id, int32_t index, Uuid directory, Task done) override;
+  void fail_directory(storage::DataDirectory& directory, const Error& cause) override;
 
 private:
   using Key = std::pair<Uuid, int32_t>;
   using Proposals =
-      std::map<Key, std::pair<std::shared_ptr<replica::Partition>, replica::Proposal>>;
+      std::map<Key, std::pair<std::shared_ptr<replica::Partition>, replica::IsrProposal>>;
   using Placements = std::map<Key, std::pair<Uuid, Task>>;
 
   void send_proposals();

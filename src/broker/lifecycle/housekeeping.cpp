@@ -111,7 +111,7 @@ void Housekeeping::catch_up_if_written() {
 
 void Housekeeping::review_followers() {
   constexpr int64_t interval_ms = 500;
-  replica::for_each_partition(follower_.view()->topics, std::mem_fn(&Partition::review_followers));
+  replica::for_each_partition(follower_.view()->topics, std::mem_fn(&Partition::shrink_isr));
   scheduler_.after(interval_ms, [this] { review_thread_.post([this] { review_followers(); }); });
 }
 

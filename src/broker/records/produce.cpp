@@ -115,8 +115,8 @@ private:
     return view_->find(topic.topic_id, data.index);
   }
 
-  Result<replica::Ticket> ticket_for(const replica::Partition& partition) const {
-    auto ticket = transaction_ ? transaction_->ticket_for(partition) : replica::Ticket();
+  Result<replica::VerificationGuard> ticket_for(const replica::Partition& partition) const {
+    auto ticket = transaction_ ? transaction_->ticket_for(partition) : replica::VerificationGuard();
     // A producer does not expect a coordinator's codes of a partition, and tries again after this.
     if (ticket.code() == ErrorCode::not_coordinator ||
         ticket.code() == ErrorCode::coordinator_not_available ||
@@ -160,7 +160,7 @@ private:
                        ProduceOutcome& outcome) {
     BECK_ASSIGN(const replica::Hosted hosted, find(topic, data));
     BECK_ASSIGN(const MutableBytes received, batch_of(data, *hosted.partition));
-    BECK_ASSIGN(const replica::Ticket ticket, ticket_for(*hosted.partition));
+    BECK_ASSIGN(const replica::VerificationGuard ticket, ticket_for(*hosted.partition));
     const record::AppendRules& rules = hosted.config->append;
     const int64_t now_ms = wall_clock_ms();
     const auto batch = validator.validate(received, rules, now_ms,

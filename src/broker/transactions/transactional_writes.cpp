@@ -14,7 +14,7 @@ void TransactionalWrites::add(replica::Partition& partition, ProducerId producer
     return;
   }
   producer_ = {producer, epoch};
-  const auto ticket = partition.issue_ticket(
+  const auto ticket = partition.start_verification(
       {producer, epoch, base_sequence, flow_ == Flow::implicit_enrolment}, wall_clock_ms());
   if (!ticket) {
     refusals_.emplace(partition.name(), ticket.error());
@@ -43,7 +43,8 @@ void TransactionalWrites::ask(Services& services, Task done) {
   });
 }
 
-Result<replica::Ticket> TransactionalWrites::ticket_for(const replica::Partition& partition) const {
+Result<replica::VerificationGuard>
+TransactionalWrites::ticket_for(const replica::Partition& partition) const {
   if (has_several_producers_) {
     return Error{ErrorCode::invalid_producer_id_mapping,
                  "the request has the transactional batches of more than one producer"};
@@ -52,7 +53,7 @@ Result<replica::Ticket> TransactionalWrites::ticket_for(const replica::Partition
     return for_client(refused->second);
   }
   const auto found = tickets_.find(partition.name());
-  return found != tickets_.end() ? found->second : replica::Ticket();
+  return found != tickets_.end() ? found->second : replica::VerificationGuard();
 }
 
 Error TransactionalWrites::for_client(Error error) const {

@@ -39,7 +39,7 @@ public:
   void ask(Services& services, Task done);
 
   /// What to append with, or the coordinator's refusal in a code that the client knows.
-  Result<replica::Ticket> ticket_for(const replica::Partition& partition) const;
+  Result<replica::VerificationGuard> ticket_for(const replica::Partition& partition) const;
 
 private:
   Error for_client(Error error) const;
@@ -49,7 +49,7 @@ private:
   std::optional<std::pair<ProducerId, ProducerEpoch>> producer_;
   bool has_several_producers_ = false;
   /// Only for the partitions in which the transaction is not open yet.
-  std::map<TopicPartition, replica::Ticket> tickets_;
+  std::map<TopicPartition, replica::VerificationGuard> tickets_;
   std::map<TopicPartition, Error> refusals_;
 };
 

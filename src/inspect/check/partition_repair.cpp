@@ -71,7 +71,7 @@ private:
     for (const SegmentFile& file : check_.files.segments) {
       BECK_TRY(file.is_swap ? keeper_.take_out(path_of(file.base_offset, log_suffix)) : Status());
     }
-    return settle_swaps(files_, directory_);
+    return recover_swaps(files_, directory_);
   }
 
   Status take_out_indexes(Offset base) {

@@ -117,7 +117,7 @@ private:
   const std::shared_ptr<replica::Partition> partition_ = std::make_shared<replica::Partition>(
       TopicPartition{"t", 0}, nullptr,
       storage::Log::create(files_, scratch_ / "t-0", topic_id, LeaderEpoch(0), config_),
-      replica::Background{loop_, flusher_, scheduler_, on_progress_});
+      replica::ReplicaServices{loop_, flusher_, scheduler_, on_progress_});
   metadata::ImageBuilder image_;
   Runtime runtime_;
 };

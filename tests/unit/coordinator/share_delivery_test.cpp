@@ -110,7 +110,7 @@ private:
     const auto partition = std::make_shared<replica::Partition>(
         TopicPartition{name, 0}, nullptr,
         storage::Log::create(files_, scratch_ / (name + "-0"), id, LeaderEpoch(0), config),
-        replica::Background{loop_, flusher_, scheduler_, on_progress_});
+        replica::ReplicaServices{loop_, flusher_, scheduler_, on_progress_});
     partition->update(
         {.replicas = {self}, .in_sync = {self}, .leader = self, .leader_epoch = LeaderEpoch(0)},
         self, config);

@@ -23,7 +23,7 @@ struct Leader {
       TopicPartition{"t", 0}, nullptr,
       storage::Log::create(files, scratch / "t-0", Uuid{1, 2}, LeaderEpoch(0),
                            test::config_with({})),
-      replica::Background{loop, flusher, scheduler, on_progress});
+      replica::ReplicaServices{loop, flusher, scheduler, on_progress});
 
   void configure(Properties overrides) const {
     constexpr NodeId self{1};

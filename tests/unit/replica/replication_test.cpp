@@ -9,7 +9,7 @@
 #include <random>
 
 using namespace beck;
-using replica::Leadership;
+using replica::IsrTracker;
 using replica::Partition;
 using test::must;
 
@@ -28,7 +28,7 @@ metadata::PartitionState state_of(NodeId leader, int32_t epoch, std::vector<Node
           .partition_epoch = epoch};
 }
 
-Leadership::Standing at(int64_t now_ms, int64_t end, int64_t high_watermark = 0) {
+IsrTracker::LeaderPosition at(int64_t now_ms, int64_t end, int64_t high_watermark = 0) {
   return {Offset(end), Offset(high_watermark), now_ms, max_lag_ms};
 }
 
@@ -55,7 +55,7 @@ struct Replicas {
           TopicPartition{"t", 0}, nullptr,
           storage::Log::create(files, scratch / std::to_string(id.value), Uuid{1, 2},
                                LeaderEpoch(0), config),
-          replica::Background{loop, flusher, scheduler, on_progress});
+          replica::ReplicaServices{loop, flusher, scheduler, on_progress});
     }
     elect(one);
   }
@@ -301,12 +301,12 @@ TEST_CASE("a follower takes neither a damaged batch nor one from a later leader"
 }
 
 TEST_CASE("a follower that keeps pace with a busy leader stays in sync, and a silent one goes") {
-  Leadership leadership(state_of(one, 0, {one, two, three}), Offset(0), 0);
+  IsrTracker leadership(state_of(one, 0, {one, two, three}), Offset(0), 0);
   for (int64_t now_ms = 0; now_ms <= max_lag_ms + 100; now_ms += 100) {
-    CHECK_FALSE(leadership.propose_dropping_laggards(at(now_ms - 100, now_ms)));
+    CHECK_FALSE(leadership.propose_shrink(at(now_ms - 100, now_ms)));
     leadership.note_fetch(fetch_of(two), Offset(now_ms), at(now_ms, now_ms + 100));
   }
-  const auto proposal = leadership.propose_dropping_laggards(at(max_lag_ms + 100, 5000));
+  const auto proposal = leadership.propose_shrink(at(max_lag_ms + 100, 5000));
   REQUIRE(proposal);
   CHECK(proposal->in_sync == std::vector{std::pair(one, BrokerEpoch()), {two, BrokerEpoch(7)}});
   // Until the controller agrees it could still elect the third.
@@ -316,13 +316,13 @@ TEST_CASE("a follower that keeps pace with a busy leader stays in sync, and a si
 }
 
 TEST_CASE("a follower joins from the start of the epoch, and counts as soon as that is proposed") {
-  Leadership leadership(state_of(one, 4, {one}), Offset(10), 0);
+  IsrTracker leadership(state_of(one, 4, {one}), Offset(10), 0);
   leadership.note_fetch(fetch_of(two), Offset(9), at(0, 20));
-  CHECK_FALSE(leadership.propose_joining(two, at(0, 20, 5)));
+  CHECK_FALSE(leadership.propose_expansion(two, at(0, 20, 5)));
   leadership.note_fetch({two, BrokerEpoch(7), Offset(0), false}, Offset(10), at(0, 20));
-  CHECK_FALSE(leadership.propose_joining(two, at(0, 20, 5)));
+  CHECK_FALSE(leadership.propose_expansion(two, at(0, 20, 5)));
   leadership.note_fetch(fetch_of(two), Offset(10), at(0, 20));
-  const auto proposal = leadership.propose_joining(two, at(0, 20, 5));
+  const auto proposal = leadership.propose_expansion(two, at(0, 20, 5));
   REQUIRE(proposal);
 
   leadership.update(state_of(one, 4, {one}), 0);

@@ -1,4 +1,4 @@
-#include "replica/fetcher.h"
+#include "replica/replica_fetcher.h"
 
 #include "base/clock.h"
 #include "base/logging.h"
@@ -23,7 +23,7 @@ int32_t number(const config::BrokerSettings& settings, std::string_view name) {
 }
 
 /// Whether an error only shows that the two brokers' images differ for the moment.
-bool is_passing(ErrorCode code) {
+bool is_transient(ErrorCode code) {
   return code == ErrorCode::not_leader_or_follower || code == ErrorCode::fenced_leader_epoch ||
          code == ErrorCode::unknown_leader_epoch || code == ErrorCode::unknown_topic_id ||
          code == ErrorCode::unknown_topic_or_partition || code == ErrorCode::inconsistent_topic_id;
@@ -49,7 +49,7 @@ Result<Offset> sole_offset(const Result<ListOffsetsResponse>& response) {
 
 } // namespace
 
-struct Fetcher::Round {
+struct ReplicaFetcher::Round {
   Executor& loop;
   Task next;
 
@@ -62,8 +62,9 @@ struct Fetcher::Round {
   }
 };
 
-Fetcher::Fetcher(net::EventLoop& loop, NodeId self, const config::BrokerSettings& settings,
-                 Executor& disk, RateLimit& rate, const security::ClientSecurity& security)
+ReplicaFetcher::ReplicaFetcher(net::EventLoop& loop, NodeId self,
+                               const config::BrokerSettings& settings, Executor& disk,
+                               RateLimit& rate, const security::ClientSecurity& security)
     : loop_(loop), self_(self), disk_(disk), rate_(rate),
       client_settings_{.client_id = fmt::format("broker-{}-fetcher", self),
                        .request_timeout_ms = number(settings, "replica.socket.timeout.ms"),
@@ -77,11 +78,11 @@ Fetcher::Fetcher(net::EventLoop& loop, NodeId self, const config::BrokerSettings
       max_backoff_ms_(std::max<int64_t>(settings.number("replica.fetch.backoff.ms"), 1)),
       timer_(loop) {}
 
-void Fetcher::assign(FetchDuty duty) {
-  broker_epoch_ = duty.broker_epoch;
+void ReplicaFetcher::assign(FetchAssignment assignment) {
+  broker_epoch_ = assignment.broker_epoch;
   bool has_news = false;
   std::map<Key, Entry> earlier = std::exchange(entries_, {});
-  for (FetchDuty::Followed& followed : duty.partitions) {
+  for (FetchAssignment::Followed& followed : assignment.partitions) {
     const Key key{followed.topic_id, followed.partition->name().partition};
     if (const auto kept = earlier.find(key);
         kept != earlier.end() && kept->second.followed == followed) {
@@ -91,8 +92,8 @@ void Fetcher::assign(FetchDuty duty) {
       has_news = true;
     }
   }
-  if (!connection_ || connection_->address() != duty.leader || entries_.empty()) {
-    connection_.emplace(loop_, duty.leader, client_settings_);
+  if (!connection_ || connection_->address() != assignment.leader || entries_.empty()) {
+    connection_.emplace(loop_, assignment.leader, client_settings_);
     is_fetching_ = false;
     end_session();
   }
@@ -109,23 +110,23 @@ void Fetcher::assign(FetchDuty duty) {
 }
 
 /// The next request still names it, so that the leader frees it.
-void Fetcher::end_session() {
+void ReplicaFetcher::end_session() {
   session_epoch_ = 0;
 }
 
-int64_t Fetcher::prepare(Entry& entry, int64_t now_ms) {
-  if (!entry.position && now_ms >= entry.rests_until_ms) {
+int64_t ReplicaFetcher::prepare(Entry& entry, int64_t now_ms) {
+  if (!entry.position && now_ms >= entry.retry_at_ms) {
     if (auto position = entry.followed.partition->position(entry.followed.epoch)) {
       entry.position = *position;
     } else {
-      entry.rests_until_ms = now_ms + std::max<int64_t>(entry.backoff.next_ms(), 1);
+      entry.retry_at_ms = now_ms + std::max<int64_t>(entry.backoff.next_ms(), 1);
     }
   }
   const bool is_held_back = entry.followed.is_throttled && entry.is_behind;
-  return std::max(entry.rests_until_ms - now_ms, is_held_back ? rate_.delay_ms(now_ms) : 0);
+  return std::max(entry.retry_at_ms - now_ms, is_held_back ? rate_.delay_ms(now_ms) : 0);
 }
 
-void Fetcher::fetch() {
+void ReplicaFetcher::fetch() {
   if (is_fetching_ || is_in_round_ || entries_.empty()) {
     return;
   }
@@ -157,7 +158,7 @@ void Fetcher::fetch() {
       options);
 }
 
-FetchRequest Fetcher::next_request(const std::vector<Entry*>& ready) {
+FetchRequest ReplicaFetcher::next_request(const std::vector<Entry*>& ready) {
   FetchRequest request = blank_request_;
   request.replica_state = {self_, broker_epoch_};
   request.session_id = session_id_;
@@ -185,7 +186,7 @@ FetchRequest Fetcher::next_request(const std::vector<Entry*>& ready) {
   return request;
 }
 
-void Fetcher::on_response(const Result<FetchResponse>& response) {
+void ReplicaFetcher::on_response(const Result<FetchResponse>& response) {
   is_fetching_ = false;
   timer_.cancel();
   if (!response || response->error_code != ErrorCode::none) {
@@ -223,44 +224,45 @@ void Fetcher::on_response(const Result<FetchResponse>& response) {
   }
 }
 
-void Fetcher::take(Entry& entry, const FetchPosition& asked, const Answer& answer,
-                   const RoundPointer& round) {
+void ReplicaFetcher::take(Entry& entry, const FetchPosition& asked, const Answer& answer,
+                          const RoundPointer& round) {
   if (answer.error_code == ErrorCode::offset_out_of_range) {
-    realign(entry, asked, round);
+    handle_out_of_range(entry, asked, round);
     return;
   }
   if (answer.error_code != ErrorCode::none) {
-    rest(entry, failure(answer.error_code, "its leader answers {}", error_name(answer.error_code)));
+    back_off(entry,
+             failure(answer.error_code, "its leader answers {}", error_name(answer.error_code)));
     return;
   }
   if (const auto [last_epoch, end] = answer.diverging_epoch; end.is_set()) {
-    mend_log(entry, round, [asked, divergence = storage::EpochOffset{last_epoch, end}](auto& it) {
+    repair_log(entry, round, [asked, divergence = storage::EpochOffset{last_epoch, end}](auto& it) {
       return it.truncate(asked, divergence);
     });
     return;
   }
   Partition& partition = *entry.followed.partition;
   if (partition.has_hole()) {
-    mend_log(entry, round,
-             [asked](auto& it) { return it.truncate(asked, {LeaderEpoch(), asked.offset}); });
+    repair_log(entry, round,
+               [asked](auto& it) { return it.truncate(asked, {LeaderEpoch(), asked.offset}); });
     return;
   }
   const ByteView batches = answer.records.view;
-  const Copy copy{batches, answer.high_watermark, answer.log_start_offset};
-  const auto next = partition.append(asked, copy);
+  const FetchedRecords fetched{batches, answer.high_watermark, answer.log_start_offset};
+  const auto next = partition.append(asked, fetched);
   if (next.code() == ErrorCode::offset_out_of_range) {
     // The leader would refuse a fetch from that batch's own offset, so it is appended now.
-    mend_log(
-        entry, round,
-        [asked, copy, round, response = connection_->retain_response()](Partition& it) -> Status {
-          BECK_TRY(it.restart_at(asked, record::Batch(copy.batches).base_offset()));
-          BECK_ASSIGN(const FetchPosition start, it.position(asked.current_epoch));
-          BECK_TRY(it.append(start, copy));
-          it.await_flush([round] {});
-          return {};
-        });
+    repair_log(entry, round,
+               [asked, fetched, round,
+                response = connection_->retain_response()](Partition& it) -> Status {
+                 BECK_TRY(it.restart_at(asked, record::Batch(fetched.batches).base_offset()));
+                 BECK_ASSIGN(const FetchPosition start, it.position(asked.current_epoch));
+                 BECK_TRY(it.append(start, fetched));
+                 it.await_flush([round] {});
+                 return {};
+               });
   } else if (!next) {
-    rest(entry, next.error());
+    back_off(entry, next.error());
   } else {
     entry.position = *next;
     entry.is_behind = next->offset < answer.high_watermark;
@@ -274,51 +276,53 @@ void Fetcher::take(Entry& entry, const FetchPosition& asked, const Answer& answe
   }
 }
 
-void Fetcher::realign(Entry& entry, const FetchPosition& asked, const RoundPointer& round) {
+void ReplicaFetcher::handle_out_of_range(Entry& entry, const FetchPosition& asked,
+                                         const RoundPointer& round) {
   // If nothing comes of it, the next fetch meets the same error.
-  rest(entry, Error{ErrorCode::not_leader_or_follower});
+  back_off(entry, Error{ErrorCode::not_leader_or_follower});
   const TopicPartition& name = entry.followed.partition->name();
   const LeaderEpoch epoch = asked.current_epoch;
   const auto query = [&](int64_t which) {
     return ListOffsetsRequest{self_, 0, {{name.topic, {{name.partition, epoch, which}}}}};
   };
-  const auto mend_if = [&](auto is_wrong, auto mend) {
+  const auto repair_if = [&](auto is_wrong, auto repair) {
     return [this, key = Key{entry.followed.topic_id, name.partition}, round, is_wrong,
-            mend](const Result<ListOffsetsResponse>& response) {
+            repair](const Result<ListOffsetsResponse>& response) {
       const auto found = entries_.find(key);
       if (const auto offset = sole_offset(response);
           found != entries_.end() && offset && is_wrong(*offset)) {
-        mend_log(found->second, round,
-                 [mend, to = *offset](Partition& it) { return mend(it, to); });
+        repair_log(found->second, round,
+                   [repair, to = *offset](Partition& it) { return repair(it, to); });
       }
     };
   };
   connection_->send(
       query(offset_query::earliest),
-      mend_if([own_end = asked.offset](Offset start) { return start > own_end; },
-              [asked](Partition& it, Offset start) { return it.restart_at(asked, start); }));
+      repair_if([own_end = asked.offset](Offset start) { return start > own_end; },
+                [asked](Partition& it, Offset start) { return it.restart_at(asked, start); }));
   connection_->send(query(offset_query::latest),
-                    mend_if([own_end = asked.offset](Offset end) { return end < own_end; },
-                            [asked](Partition& it, Offset end) {
-                              return it.truncate(asked, {LeaderEpoch(), end});
-                            }));
+                    repair_if([own_end = asked.offset](Offset end) { return end < own_end; },
+                              [asked](Partition& it, Offset end) {
+                                return it.truncate(asked, {LeaderEpoch(), end});
+                              }));
 }
 
-void Fetcher::mend_log(Entry& entry, const RoundPointer& round, Callback<Status(Partition&)> mend) {
+void ReplicaFetcher::repair_log(Entry& entry, const RoundPointer& round,
+                                Callback<Status(Partition&)> repair) {
   entry.position.reset();
-  disk_.post([partition = entry.followed.partition, round, mend = std::move(mend)] {
-    if (const Status mended = mend(*partition); !mended && !is_passing(mended.code())) {
-      log_error("{}", mended.error().message);
+  disk_.post([partition = entry.followed.partition, round, repair = std::move(repair)] {
+    if (const Status repaired = repair(*partition); !repaired && !is_transient(repaired.code())) {
+      log_error("{}", repaired.error().message);
     }
   });
 }
 
-void Fetcher::rest(Entry& entry, const Error& cause) {
-  if (!is_passing(cause.code) && warnings_.allows()) {
+void ReplicaFetcher::back_off(Entry& entry, const Error& cause) {
+  if (!is_transient(cause.code) && warnings_.allows()) {
     log_warning("cannot replicate {}: {}", entry.followed.partition->name(), cause.message);
   }
   entry.position.reset();
-  entry.rests_until_ms = steady_clock_ms() + entry.backoff.next_ms();
+  entry.retry_at_ms = steady_clock_ms() + entry.backoff.next_ms();
 }
 
 } // namespace beck::replica

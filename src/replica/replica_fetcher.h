@@ -9,7 +9,7 @@
 namespace beck::replica {
 
 /// What a fetcher is to follow, all of it led by one broker.
-struct FetchDuty {
+struct FetchAssignment {
   struct Followed {
     std::shared_ptr<Partition> partition;
     Uuid topic_id;
@@ -24,28 +24,28 @@ struct FetchDuty {
   BrokerEpoch broker_epoch;
   std::vector<Followed> partitions;
 
-  bool operator==(const FetchDuty&) const = default;
+  bool operator==(const FetchAssignment&) const = default;
 };
 
-/// Copies partitions from their leader, one fetch at a time, in a fetch session. It belongs to its
-/// loop, where it also appends.
-class Fetcher {
+/// A replica fetcher: it copies partitions from their leader, one fetch at a time, in a fetch
+/// session. It belongs to its loop, where it also appends.
+class ReplicaFetcher {
 public:
   /// `disk` and `rate` outlive it.
-  Fetcher(net::EventLoop& loop, NodeId self, const config::BrokerSettings& settings, Executor& disk,
-          RateLimit& rate, const security::ClientSecurity& security);
+  ReplicaFetcher(net::EventLoop& loop, NodeId self, const config::BrokerSettings& settings,
+                 Executor& disk, RateLimit& rate, const security::ClientSecurity& security);
 
-  void assign(FetchDuty duty);
+  void assign(FetchAssignment assignment);
 
 private:
   using Key = std::pair<Uuid, int32_t>;
   using Answer = protocol::FetchResponse::PartitionData;
   struct Entry {
-    FetchDuty::Followed followed;
+    FetchAssignment::Followed followed;
     rpc::Backoff backoff;
     /// Nothing if the partition must be asked.
     std::optional<FetchPosition> position;
-    int64_t rests_until_ms = 0;
+    int64_t retry_at_ms = 0;
     bool is_behind = true;
   };
   /// The next fetch goes out when the last copy of this is dropped, on any thread.
@@ -60,9 +60,9 @@ private:
   void take(Entry& entry, const FetchPosition& asked, const Answer& answer,
             const RoundPointer& round);
   /// Asks the leader which offsets it has, and moves the log's end into them.
-  void realign(Entry& entry, const FetchPosition& asked, const RoundPointer& round);
-  void mend_log(Entry& entry, const RoundPointer& round, Callback<Status(Partition&)> mend);
-  void rest(Entry& entry, const Error& cause);
+  void handle_out_of_range(Entry& entry, const FetchPosition& asked, const RoundPointer& round);
+  void repair_log(Entry& entry, const RoundPointer& round, Callback<Status(Partition&)> repair);
+  void back_off(Entry& entry, const Error& cause);
   void end_session();
 
   net::EventLoop& loop_;

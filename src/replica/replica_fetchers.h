@@ -8,10 +8,10 @@ namespace beck::replica {
 
 /// Has each partition that this broker follows fetched from its leader, with
 /// num.replica.fetchers threads for each leader. One thread at a time may call it.
-class Fetchers {
+class ReplicaFetchers {
 public:
-  Fetchers(NodeId self, Executor& disk, security::ClientSecurity security);
-  ~Fetchers();
+  ReplicaFetchers(NodeId self, Executor& disk, security::ClientSecurity security);
+  ~ReplicaFetchers();
 
   /// `broker_epoch` is this run's own, whatever the view says (KIP-903).
   void follow(const ClusterView& view, BrokerEpoch broker_epoch);
@@ -19,14 +19,14 @@ public:
   void stop();
 
 private:
-  struct Lane;
+  struct FetcherThread;
 
   const NodeId self_;
   Executor& disk_;
   const security::ClientSecurity security_;
   RateLimit rate_;
   /// By leader and number.
-  std::map<std::pair<NodeId, size_t>, std::unique_ptr<Lane>> lanes_;
+  std::map<std::pair<NodeId, size_t>, std::unique_ptr<FetcherThread>> threads_;
 };
 
 } // namespace beck::replica

@@ -1,4 +1,4 @@
-#include "storage/compaction.h"
+#include "storage/log_cleaner.h"
 
 #include "base/clock.h"
 #include "record/batch_thinner.h"
@@ -26,7 +26,7 @@ public:
 
   Result<Offset> run() {
     // A file that a failed pass left would, after a crash, cancel a swap that was certain.
-    BECK_TRY(settle_swaps(log_.files->file_system(), log_.directory));
+    BECK_TRY(recover_swaps(log_.files->file_system(), log_.directory));
     for (const AbortedTransactionEntry& entry : log_.aborted) {
       aborted_[{entry.producer_id, entry.last_offset}] = entry;
     }
@@ -58,26 +58,26 @@ public:
 
 private:
   /// What the transactions before it say of a batch.
-  struct Fate {
+  struct TransactionOutcome {
     /// Aborted data, or a marker with no data left.
     bool is_dead = false;
     /// For the marker of aborted data that is still there.
     const AbortedTransactionEntry* entry = nullptr;
   };
 
-  Result<Fate> follow_transactions(const Batch& batch) {
+  Result<TransactionOutcome> follow_transactions(const Batch& batch) {
     if (host_.is_cancelled()) {
       return Error{ErrorCode::not_leader_or_follower, "the compaction was cancelled"};
     }
     if (!batch.is_transactional()) {
-      return Fate();
+      return TransactionOutcome();
     }
     const auto found = aborted_.lower_bound({batch.producer_id(), batch.last_offset()});
     const bool is_aborted = found != aborted_.end() && found->first.first == batch.producer_id() &&
                             found->second.first_offset <= batch.last_offset();
     if (!batch.is_control()) {
       with_data_.insert(batch.producer_id());
-      return Fate{is_aborted};
+      return TransactionOutcome{is_aborted};
     }
     const bool has_data = with_data_.erase(batch.producer_id()) > 0;
     if (has_data && !is_aborted && record::control_type_of(batch) == record::ControlType::abort) {
@@ -86,12 +86,12 @@ private:
                      "run 'beck repair {}'",
                      batch.base_offset(), parent_of(log_.directory));
     }
-    return Fate{!has_data, has_data && is_aborted ? &found->second : nullptr};
+    return TransactionOutcome{!has_data, has_data && is_aborted ? &found->second : nullptr};
   }
 
   Status map_keys(const Batch& batch) {
-    BECK_ASSIGN(const Fate fate, follow_transactions(batch));
-    if (fate.is_dead || batch.is_control() || batch.is_legacy() || mapped_end_ < end_) {
+    BECK_ASSIGN(const TransactionOutcome transaction, follow_transactions(batch));
+    if (transaction.is_dead || batch.is_control() || batch.is_legacy() || mapped_end_ < end_) {
       return {};
     }
     BECK_ASSIGN(auto reader, record::RecordReader::open(batch, scratch_));
@@ -121,9 +121,9 @@ private:
   }
 
   Status thin(const Batch& batch, CleanedSegment& output) {
-    BECK_ASSIGN(const Fate fate, follow_transactions(batch));
-    if (fate.entry != nullptr) {
-      output.add(*fate.entry);
+    BECK_ASSIGN(const TransactionOutcome transaction, follow_transactions(batch));
+    if (transaction.entry != nullptr) {
+      output.add(*transaction.entry);
     }
     // The keys of an old format are not read, so no later tombstone may go either.
     has_legacy_batches_ |= batch.is_legacy();
@@ -133,8 +133,8 @@ private:
     const bool is_past_horizon =
         batch.has_delete_horizon() && batch.base_timestamp() <= now_ms_ && !has_legacy_batches_;
     const auto keeps = [&](const record::Record& record) {
-      if (batch.is_control() || fate.is_dead) {
-        return batch.is_control() && !(fate.is_dead && is_past_horizon);
+      if (batch.is_control() || transaction.is_dead) {
+        return batch.is_control() && !(transaction.is_dead && is_past_horizon);
       }
       return record.offset >= mapped_end_ || (record.key && (record.value || !is_past_horizon) &&
                                               record.offset >= latest_.find(*record.key));
@@ -144,7 +144,7 @@ private:
       return output.add(batch, std::nullopt);
     }
     // Readers get delete.retention.ms from now to see a tombstone, or a spent marker (KIP-534).
-    const bool needs_horizon = (batch.is_control() ? fate.is_dead : kept.has_tombstone) &&
+    const bool needs_horizon = (batch.is_control() ? transaction.is_dead : kept.has_tombstone) &&
                                kept.count > 0 && !batch.has_delete_horizon() &&
                                batch.next_offset() <= mapped_end_;
     const int64_t horizon_ms =

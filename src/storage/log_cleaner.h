@@ -5,6 +5,8 @@
 #include "storage/producer_snapshot.h"
 #include "storage/segment.h"
 
+// The log cleaner, which compacts a log whose cleanup.policy has "compact".
+
 namespace beck::storage {
 
 /// What a compaction does to its log. Each call takes whatever lock the log needs.

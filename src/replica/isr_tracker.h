@@ -16,19 +16,19 @@ struct FollowerFetch {
   int64_t sent_after_ns = 0;
 };
 
-/// A new in-sync set, for the controller to agree to.
-struct Proposal {
+/// A new ISR, for the controller to agree to by AlterPartition.
+struct IsrProposal {
   LeaderEpoch leader_epoch;
   int32_t partition_epoch = 0;
   /// The leader's own epoch is left unset.
   std::vector<std::pair<NodeId, BrokerEpoch>> in_sync;
 
-  bool operator==(const Proposal&) const = default;
+  bool operator==(const IsrProposal&) const = default;
 };
 
-/// What a leader knows of its followers in one leader epoch, and from that the in-sync set and how
-/// much is replicated. It has no clock and no lock.
-class Leadership {
+/// What a leader knows of its followers in one leader epoch, and from that the ISR (the in-sync
+/// replicas) and how much is replicated. It has no clock and no lock.
+class IsrTracker {
 public:
   struct Follower {
     FollowerFetch last_fetch;
@@ -41,7 +41,7 @@ public:
   };
 
   /// Where the leader's log stands.
-  struct Standing {
+  struct LeaderPosition {
     Offset end_offset;
     Offset high_watermark;
     int64_t now_ms = 0;
@@ -49,7 +49,7 @@ public:
     int64_t max_lag_ms = 0;
   };
 
-  Leadership(const metadata::PartitionState& state, Offset epoch_start, int64_t now_ms);
+  IsrTracker(const metadata::PartitionState& state, Offset epoch_start, int64_t now_ms);
 
   /// Takes in a state of the same leader epoch, unless the controller has answered with a later.
   void update(const metadata::PartitionState& state, int64_t now_ms);
@@ -64,20 +64,25 @@ public:
   int64_t needed_in_sync(int64_t configured) const;
 
   /// The follower has all before `offset`.
-  void note_fetch(const FollowerFetch& fetch, Offset offset, const Standing& standing);
+  void note_fetch(const FollowerFetch& fetch, Offset offset, const LeaderPosition& leader);
   /// How far every replica that is, or is about to be, in sync has got. Unset if that is unknown.
-  Offset replicated_end(const Standing& standing) const;
+  Offset replicated_end(const LeaderPosition& leader) const;
+
+  /// The followers in the ISR that have `offset`, the most advanced first.
+  std::vector<NodeId> followers_holding(Offset offset) const;
+  /// The least start of the leader's log and those of the followers that are live in `image`.
+  Offset low_watermark(const metadata::ClusterImage& image, Offset leader_start) const;
 
   /// Whether every replica that could be elected has fetched in this epoch since that time.
   bool is_followed_since(int64_t time_ns) const;
 
-  // One proposal is out at a time. Until it is settled, both sets hold the high watermark back.
+  // One proposal is out at a time. Until it is answered, both sets hold the high watermark back.
 
-  std::optional<Proposal> propose_joining(NodeId id, const Standing& standing);
-  std::optional<Proposal> propose_dropping_laggards(const Standing& standing);
+  std::optional<IsrProposal> propose_expansion(NodeId id, const LeaderPosition& leader);
+  std::optional<IsrProposal> propose_shrink(const LeaderPosition& leader);
   /// The controller accepts this only from the leader, and writes nothing.
-  std::optional<Proposal> propose_no_change();
-  bool awaits(const Proposal& proposal) const { return pending_ == proposal; }
+  std::optional<IsrProposal> propose_no_change();
+  bool awaits(const IsrProposal& proposal) const { return pending_ == proposal; }
   /// The controller's answers to the one that is awaited.
   void accept(std::vector<NodeId> in_sync, int32_t partition_epoch);
   /// Only if it certainly had no effect.
@@ -85,7 +90,7 @@ public:
 
 private:
   bool is_proposed(NodeId id) const;
-  Proposal propose(const std::vector<NodeId>& in_sync);
+  IsrProposal propose(const std::vector<NodeId>& in_sync);
 
   const NodeId self_;
   const LeaderEpoch epoch_;
@@ -93,7 +98,7 @@ private:
   int32_t partition_epoch_ = INT32_MIN;
   std::vector<NodeId> in_sync_;
   std::vector<Follower> followers_;
-  std::optional<Proposal> pending_;
+  std::optional<IsrProposal> pending_;
   int64_t next_proposal_ms_ = 0;
 };
 

@@ -74,6 +74,11 @@ endforeach
 fs = import('fs')
 for_size = get_option('optimization') == '2' ? ['optimization=s'] : []
 
+# Errors are results, and code that can unwind takes a sixth longer to compile. Only toml++ reports
+# by exception, so the one file that calls it is compiled apart.
+no_exceptions = '-fno-exceptions'
+catches = 'src/config/settings_file.cpp'
+
 # Headers are most of what a compiler reads, so the files of a folder are compiled together, this
 # many at a time. Their private names must therefore differ throughout the folder.
 files_in_unit = 12
@@ -86,7 +91,9 @@ foreach top : ['src', 'cmd']
   foreach path : sources[top]
     folder = fs.parent(path)
     name = (fs.exists(folder / 'DATA_PATH') ? 'fast-' : 'small-') + folder.underscorify()
-    groups += {name: groups.get(name, []) + path}
+    if path != catches
+      groups += {name: groups.get(name, []) + path}
+    endif
   endforeach
 
   units = {'fast': [], 'small': []}
@@ -112,11 +119,20 @@ foreach top : ['src', 'cmd']
     units['fast'],
     include_directories: 'src',
     dependencies: libraries,
+    cpp_args: no_exceptions,
     cpp_pch: precompiled,
   )
   fast_objects += {top: compiled.extract_all_objects(recursive: false)}
   small_sources += {top: units['small']}
 endforeach
+
+catching = static_library(
+  'catching',
+  catches,
+  include_directories: 'src',
+  dependencies: libraries,
+  override_options: for_size,
+)
 
 core = declare_dependency(
   include_directories: 'src',
@@ -124,9 +140,10 @@ core = declare_dependency(
   link_with: static_library(
     'beck',
     small_sources['src'],
-    objects: fast_objects['src'],
+    objects: [fast_objects['src'], catching.extract_all_objects(recursive: false)],
     include_directories: 'src',
     dependencies: libraries,
+    cpp_args: no_exceptions,
     cpp_pch: precompiled,
     override_options: for_size,
   ),
@@ -137,6 +154,7 @@ executable(
   small_sources['cmd'],
   objects: fast_objects['cmd'],
   dependencies: core,
+  cpp_args: no_exceptions,
   cpp_pch: precompiled,
   override_options: for_size,
   install: true,

@@ -1,3 +1,4 @@
+#include "base/exit_status.h"
 #include "base/file_system.h"
 #include "base/text.h"
 #include "client/setting_names.h"

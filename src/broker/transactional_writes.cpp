@@ -14,17 +14,17 @@ void TransactionalWrites::add(replica::Partition& partition, ProducerId producer
     return;
   }
   producer_ = {producer, epoch};
-  const auto ticket = partition.issue_ticket(
+  const auto verification = partition.start_verification(
       {producer, epoch, base_sequence, flow_ == Flow::implicit_add}, wall_clock_ms());
-  if (!ticket) {
-    refusals_.emplace(partition.name(), ticket.error());
-  } else if (ticket->is_set()) {
-    tickets_.emplace(partition.name(), *ticket);
+  if (!verification) {
+    refusals_.emplace(partition.name(), verification.error());
+  } else if (verification->is_set()) {
+    guards_.emplace(partition.name(), *verification);
   }
 }
 
 bool TransactionalWrites::needs_coordinator(const config::BrokerSettings& settings) const {
-  return !tickets_.empty() && !has_several_producers_ &&
+  return !guards_.empty() && !has_several_producers_ &&
          (flow_ == Flow::implicit_add ||
           settings.get(config::key::transaction_partition_verification_enable));
 }
@@ -33,7 +33,7 @@ void TransactionalWrites::verify(coordinator::PartitionVerifier& verifier, Task 
   const bool adds = flow_ == Flow::implicit_add;
   TransactionCoordinator::AddPartitions request{
       id_, {producer_->first, producer_->second}, {}, !adds, adds};
-  for (const auto& [name, ticket] : tickets_) {
+  for (const auto& [name, verification] : guards_) {
     request.partitions.insert(name);
   }
   verifier.add_partitions(std::move(request), [this, done = std::move(done)](
@@ -43,7 +43,8 @@ void TransactionalWrites::verify(coordinator::PartitionVerifier& verifier, Task 
   });
 }
 
-Result<replica::Ticket> TransactionalWrites::ticket_for(const replica::Partition& partition) const {
+Result<replica::VerificationGuard>
+TransactionalWrites::guard_for(const replica::Partition& partition) const {
   if (has_several_producers_) {
     return Error{ErrorCode::invalid_producer_id_mapping,
                  "the request has the transactional batches of more than one producer"};
@@ -51,8 +52,8 @@ Result<replica::Ticket> TransactionalWrites::ticket_for(const replica::Partition
   if (const auto refused = refusals_.find(partition.name()); refused != refusals_.end()) {
     return for_client(refused->second);
   }
-  const auto found = tickets_.find(partition.name());
-  return found != tickets_.end() ? found->second : replica::Ticket();
+  const auto found = guards_.find(partition.name());
+  return found != guards_.end() ? found->second : replica::VerificationGuard();
 }
 
 Error TransactionalWrites::for_client(Error error) const {

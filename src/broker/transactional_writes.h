@@ -42,7 +42,7 @@ public:
   void verify(coordinator::PartitionVerifier& verifier, Task done);
 
   /// What to append with, or the coordinator's refusal in a code that the client knows.
-  Result<replica::Ticket> ticket_for(const replica::Partition& partition) const;
+  Result<replica::VerificationGuard> guard_for(const replica::Partition& partition) const;
 
 private:
   Error for_client(Error error) const;
@@ -52,7 +52,7 @@ private:
   std::optional<std::pair<ProducerId, ProducerEpoch>> producer_;
   bool has_several_producers_ = false;
   /// Only for the partitions in which the transaction is not open yet.
-  std::map<TopicPartition, replica::Ticket> tickets_;
+  std::map<TopicPartition, replica::VerificationGuard> guards_;
   std::map<TopicPartition, Error> refusals_;
 };
 

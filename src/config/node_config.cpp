@@ -151,6 +151,8 @@ NodePolicy NodeConfig::policy() const {
   const bool is_reachable = !is_controller || !controller_listeners.empty();
   return {.formats_new_directories = is_lone,
           .has_only_metadata_log = is_lone,
+          .forms_own_quorum = is_lone,
+          .may_fence_own_broker = !is_lone,
           .starts_as_only_broker = is_lone,
           .needs_links_to_nodes = !is_lone,
           .can_have_other_nodes = is_reachable,

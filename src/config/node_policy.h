@@ -13,6 +13,11 @@ struct NodePolicy {
   /// No other node can restore its metadata log. That is trusted after a clean stop, and what a
   /// full disk refuses of a start or a stop waits in memory.
   bool has_only_metadata_log = false;
+  /// It makes itself the only voter, looks for no other quorum, and refuses the directory of a
+  /// cluster's member.
+  bool forms_own_quorum = false;
+  /// Without this its broker counts as alive for as long as its controller runs.
+  bool may_fence_own_broker = true;
   /// Until another broker registers it has the only replicas. It keeps a directory that fails,
   /// accepts clients only once it leads, and lowers the internal topics' replication to 1.
   bool starts_as_only_broker = false;

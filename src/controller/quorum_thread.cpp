@@ -8,7 +8,7 @@ namespace beck::controller {
 namespace {
 
 using namespace protocol;
-using quorum::Keeping;
+using quorum::CopyKind;
 
 constexpr int32_t first_reconnect_backoff_ms = 5;
 constexpr int32_t max_reconnect_backoff_ms = 100;
@@ -35,13 +35,18 @@ ControllerOptions options_of(const config::NodeConfig& config, const std::string
   quorum::MemberOptions member{
       .cluster_id = cluster_id,
       .self = self,
-      .keeping = config.is_controller ? Keeping::voter : Keeping::cache,
+      .copy_kind = config.is_controller ? CopyKind::replica : CopyKind::cache,
       .listener_name = config.controller_listener_name,
       .bootstrap = config.bootstrap_servers,
       .tuning = tuning_of(settings),
       .snapshots = {settings.get(config::key::metadata_log_max_record_bytes_between_snapshots),
                     settings.get(config::key::metadata_log_max_snapshot_interval_ms)}};
-  member.keeping = config.policy().has_only_metadata_log ? Keeping::original : member.keeping;
+  const config::NodePolicy policy = config.policy();
+  member.copy_kind = policy.has_only_metadata_log ? CopyKind::only_copy : member.copy_kind;
+  member.may_vote = member.copy_kind != CopyKind::cache;
+  member.forms_own_quorum = policy.forms_own_quorum;
+  member.buffers_when_disk_is_full = policy.has_only_metadata_log;
+  member.searches_for_rivals = member.may_vote && !policy.forms_own_quorum;
   for (const config::Listener& listener : config.controller_listeners) {
     if (listener.advertised) {
       member.endpoints.push_back(
@@ -55,7 +60,16 @@ ControllerOptions options_of(const config::NodeConfig& config, const std::string
     member.static_voters.voters.push_back(
         {id, Uuid(), {{member.listener_name, address.host, address.port}}});
   }
-  return {std::move(member), config.settings, !config.policy().can_have_other_nodes};
+  const bool may_vote = member.may_vote;
+  return {.member = std::move(member),
+          .settings = config.settings,
+          .accepts_other_nodes = policy.can_have_other_nodes,
+          .refuses_cluster_directory = policy.forms_own_quorum,
+          .checks_cluster_features = !policy.forms_own_quorum,
+          .checks_broker_features = policy.can_have_other_nodes,
+          .may_fence_own_broker = policy.may_fence_own_broker,
+          .runs_periodic_elections = policy.can_have_other_nodes,
+          .registers_as_controller = may_vote && policy.can_have_other_nodes};
 }
 
 template <class Request> rpc::SendOptions send_options_for(const Request& request) {
@@ -78,7 +92,7 @@ QuorumThread::QuorumThread(net::EventLoop& main_loop, const config::NodeConfig& 
     : main_loop_(main_loop), broker_(broker), on_failure_(std::move(on_failure)),
       options_(options_of(config, cluster_id, {node_id, directory.id()})),
       requests_(main_loop, node_id, {.fixed = config.settings}, security,
-                [this](AnyExchange exchange) { serve(std::move(exchange)); }),
+                [this](AnyControllerRequest call) { serve(std::move(call)); }),
       connection_settings_{.client_id = fmt::format("raft-client-{}", node_id),
                            .request_timeout_ms =
                                static_cast<int32_t>(options_.member.tuning.request_timeout_ms),
@@ -113,22 +127,21 @@ void QuorumThread::stop() {
   snapshot_writer_.finish();
 }
 
-void QuorumThread::send(AnyExchange exchange) {
-  main_loop_.post(
-      [this, exchange = std::move(exchange)]() mutable { requests_.send(std::move(exchange)); });
+void QuorumThread::send(AnyControllerRequest call) {
+  main_loop_.post([this, call = std::move(call)]() mutable { requests_.send(std::move(call)); });
 }
 
-QuorumThread::Standing QuorumThread::standing() const {
+QuorumThread::ControllerStatus QuorumThread::status() const {
   const std::lock_guard lock(mutex_);
-  return standing_;
+  return status_;
 }
 
-void QuorumThread::serve(AnyExchange exchange) {
-  run([this, exchange = std::move(exchange)]() mutable { node_.handle(std::move(exchange)); });
+void QuorumThread::serve(AnyControllerRequest call) {
+  run([this, call = std::move(call)]() mutable { node_.handle(std::move(call)); });
 }
 
-void QuorumThread::serve(quorum::AnyExchange exchange) {
-  run([this, exchange = std::move(exchange)]() mutable { node_.handle(std::move(exchange)); });
+void QuorumThread::serve(quorum::AnyRaftRequest call) {
+  run([this, call = std::move(call)]() mutable { node_.handle(std::move(call)); });
 }
 
 void QuorumThread::run(Task task) {
@@ -156,12 +169,12 @@ void QuorumThread::poll() {
 
   if (const LeaderEpoch epoch = node_.member().epoch(); std::exchange(epoch_, epoch) != epoch) {
     const std::lock_guard lock(mutex_);
-    standing_.epoch = epoch;
+    status_.epoch = epoch;
   }
-  const quorum::Member::Leader leader = node_.member().leader();
+  const quorum::Member::KnownLeader leader = node_.member().leader();
   if (std::exchange(leader_, leader) != leader) {
     const std::lock_guard lock(mutex_);
-    standing_.leader = leader.id;
+    status_.leader = leader.id;
     if (leader.id.is_set()) {
       main_loop_.post([this, leader] { requests_.on_leader(leader.address); });
     }
@@ -175,8 +188,8 @@ void QuorumThread::poll() {
 /// Tools find the controllers by this, and upgrades wait for it (KIP-919).
 void QuorumThread::register_controller() {
   const metadata::ClusterImage* image = node_.image().get();
-  if (options_.member.keeping == Keeping::cache || options_.is_closed || is_registering_ ||
-      !leader_.id.is_set() || image == nullptr || steady_ms() < next_registration_ms_ ||
+  if (!options_.registers_as_controller || is_registering_ || !leader_.id.is_set() ||
+      image == nullptr || steady_ms() < next_registration_ms_ ||
       image->feature_level(metadata::metadata_version_feature) <
           metadata::metadata_version::controller_registrations) {
     return;
@@ -195,13 +208,13 @@ void QuorumThread::register_controller() {
     request.features.push_back({std::string(feature.name), feature.oldest, feature.newest});
   }
   is_registering_ = true;
-  send(Exchange<ControllerRegistrationRequest>{std::move(request), [this](const auto&) {
-                                                 run([this] {
-                                                   is_registering_ = false;
-                                                   next_registration_ms_ =
-                                                       steady_ms() + registration_retry_ms;
-                                                 });
-                                               }});
+  send(ControllerRequest<ControllerRegistrationRequest>{std::move(request), [this](const auto&) {
+                                                          run([this] {
+                                                            is_registering_ = false;
+                                                            next_registration_ms_ =
+                                                                steady_ms() + registration_retry_ms;
+                                                          });
+                                                        }});
 }
 
 int64_t QuorumThread::steady_ms() const {
@@ -212,7 +225,7 @@ int64_t QuorumThread::wall_ms() const {
   return wall_clock_ms();
 }
 
-void QuorumThread::send(const Address& address, quorum::AnyExchange exchange) {
+void QuorumThread::send(const Address& address, quorum::AnyRaftRequest call) {
   rpc::BrokerConnection& connection =
       connections_.try_emplace(address, thread_.loop(), address, connection_settings_)
           .first->second;
@@ -229,7 +242,7 @@ void QuorumThread::send(const Address& address, quorum::AnyExchange exchange) {
             },
             options);
       },
-      exchange);
+      call);
 }
 
 void QuorumThread::abandon_requests() {
@@ -249,8 +262,8 @@ void QuorumThread::run_in_background(Task work, Task then) {
 
 void QuorumThread::on_commit(Offset end, std::shared_ptr<const metadata::ClusterImage> image) {
   std::unique_lock lock(mutex_);
-  standing_.image = image;
-  standing_.kraft_version = node_.member().log().committed_membership().kraft_version;
+  status_.image = image;
+  status_.kraft_version = node_.member().log().committed_configuration().kraft_version;
   lock.unlock();
   if (broker_ != nullptr) {
     broker_->on_commit(end, std::move(image));

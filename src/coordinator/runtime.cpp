@@ -167,7 +167,8 @@ void Runtime::submit(std::string subject, const Writer& writer,
     }
     // Markers are written on this loop too, so the verdict holds until the append.
     shard->writer = writer;
-    operation(context, shard->partition->check_ticket({writer.id, writer.epoch}, writer.ticket));
+    operation(context,
+              shard->partition->check_verification({writer.id, writer.epoch}, writer.guard));
   };
   submit(std::move(subject), std::move(in_transaction));
 }

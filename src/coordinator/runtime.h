@@ -5,7 +5,7 @@
 #include "coordinator/state_machine.h"
 #include "net/scheduler.h"
 #include "record/transaction_marker.h"
-#include "replica/admissions.h"
+#include "replica/verification_guard.h"
 
 namespace beck::replica {
 struct ClusterView;
@@ -44,7 +44,7 @@ public:
   struct Writer {
     ProducerId id;
     ProducerEpoch epoch;
-    replica::Ticket ticket;
+    replica::VerificationGuard guard;
   };
   /// Called on a worker.
   using Factory = Callback<std::unique_ptr<StateMachine>()>;

@@ -11,26 +11,17 @@ public:
       : in_(in), version_(version), flexible_(flexible) {}
 
   template <class Struct> void read_struct(Struct& value) {
-    auto read_untagged = [this](auto& member, const Field& field) {
-      if (!field.is_tagged() && field.is_in(version_)) {
-        read(member, field);
-      }
-    };
-    Struct::fields(value, read_untagged);
+    Pass pass{*this};
+    Struct::fields(value, pass);
     for (uint32_t count = flexible_ ? in_.read_unsigned_varint() : 0; count > 0; --count) {
-      const uint32_t tag = in_.read_unsigned_varint();
+      pass.tag = in_.read_unsigned_varint();
       ByteReader contents(in_.read_bytes(in_.read_unsigned_varint()));
       if (in_.failed()) {
         return;
       }
-      auto read_tagged = [&](auto& member, const Field& field) {
-        if (field.is_tagged() && std::cmp_equal(field.tag, tag) && field.is_in(version_)) {
-          std::swap(in_, contents);
-          read(member, field);
-          std::swap(in_, contents);
-        }
-      };
-      Struct::fields(value, read_tagged);
+      std::swap(in_, contents);
+      Struct::fields(value, pass);
+      std::swap(in_, contents);
       if (contents.failed()) {
         in_.fail();
       }
@@ -40,6 +31,19 @@ public:
   Status outcome(const Schema& schema) const;
 
 private:
+  /// Reads a struct's untagged fields, or its one field with a tag. All structs and passes share
+  /// this one visitor, so that each list of fields is compiled once.
+  struct Pass {
+    MessageReader& reader;
+    int64_t tag = -1;
+
+    template <class T> void operator()(T& member, const Field& field) const {
+      if (field.tag == tag && field.is_in(reader.version_)) {
+        reader.read(member, field);
+      }
+    }
+  };
+
   template <std::integral T> void read(T& value, const Field&) { value = in_.read<T>(); }
   void read(bool& value, const Field&) { value = in_.read<int8_t>() != 0; }
   void read(double& value, const Field&) { value = std::bit_cast<double>(in_.read<int64_t>()); }

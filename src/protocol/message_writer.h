@@ -3,7 +3,6 @@
 #include "protocol/codec.h"
 
 #include <algorithm>
-#include <array>
 
 namespace beck::protocol {
 
@@ -14,17 +13,15 @@ public:
       : out_(out), version_(version), flexible_(flexible) {}
 
   template <class Struct> void write_struct(const Struct& value) {
-    bool has_tagged_fields = false;
-    auto write_untagged = [&](const auto& member, const Field& field) {
-      if (field.is_tagged()) {
-        has_tagged_fields = true;
-      } else if (field.is_in(version_)) {
-        write(member, field);
-      }
-    };
-    Struct::fields(value, write_untagged);
+    Pass pass{*this, &value};
+    Struct::fields(value, pass);
+    if (flexible_ && pass.has_tagged_fields) {
+      const Struct defaults{};
+      pass.defaults = &defaults;
+      Struct::fields(value, pass);
+    }
     if (flexible_) {
-      write_tagged_fields(has_tagged_fields ? encode_tagged_fields(value) : TaggedFields());
+      write_tagged_fields(std::move(pass.tagged));
     }
   }
 
@@ -36,34 +33,40 @@ private:
     Bytes contents;
   };
   using TaggedFields = std::vector<TaggedField>;
-  static constexpr size_t max_tagged_fields = 16;
 
-  /// Those that differ from the same member of a default-constructed Struct.
-  template <class Struct> TaggedFields encode_tagged_fields(const Struct& value) {
-    const Struct defaults{};
-    std::array<const void*, max_tagged_fields> default_members{};
-    size_t place = 0;
-    auto find_default = [&](const auto& member, const Field& field) {
-      if (field.is_tagged()) {
-        default_members.at(place++) = &member;
-      }
-    };
-    Struct::fields(defaults, find_default);
+  /// Writes a struct's untagged fields or, given `defaults`, collects the tagged ones that differ
+  /// from those. All structs and passes share this one visitor, so that each list of fields is
+  /// compiled once.
+  struct Pass {
+    MessageWriter& writer;
+    const void* value;
+    /// A default-constructed struct of the same type.
+    const void* defaults = nullptr;
+    bool has_tagged_fields = false;
+    TaggedFields tagged;
 
-    TaggedFields encoded;
-    place = 0;
-    auto encode_if_set = [&]<class T>(const T& member, const Field& field) {
-      if (field.is_tagged() &&
-          !is_equal(member, *static_cast<const T*>(default_members[place++])) &&
-          field.is_in(version_)) {
-        const size_t start = out_.bytes.size();
-        write(member, field);
-        move_tail(start, field.tag, encoded);
+    template <class T> void operator()(const T& member, const Field& field) {
+      if (!field.is_in(writer.version_)) {
+        return;
       }
-    };
-    Struct::fields(value, encode_if_set);
-    return encoded;
-  }
+      if (!field.is_tagged()) {
+        if (defaults == nullptr) {
+          writer.write(member, field);
+        }
+      } else if (defaults == nullptr) {
+        has_tagged_fields = true;
+      } else if (!is_equal(member, default_of(member))) {
+        const size_t start = writer.out_.bytes.size();
+        writer.write(member, field);
+        writer.move_tail(start, field.tag, tagged);
+      }
+    }
+
+    template <class T> const T& default_of(const T& member) const {
+      const auto offset = reinterpret_cast<const char*>(&member) - static_cast<const char*>(value);
+      return *reinterpret_cast<const T*>(static_cast<const char*>(defaults) + offset);
+    }
+  };
 
   /// A tagged struct must define ==. A tagged array's default is always empty.
   template <class T> static bool is_equal(const T& left, const T& right) {

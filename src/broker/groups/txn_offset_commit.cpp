@@ -84,15 +84,15 @@ struct Commit {
 };
 
 void store(const std::shared_ptr<Commit>& commit, const replica::Partition& shard) {
-  const auto ticket = commit->writes.ticket_for(shard);
-  if (!ticket) {
-    commit->answer(ticket.error());
+  const auto verification = commit->writes.guard_for(shard);
+  if (!verification) {
+    commit->answer(verification.error());
     return;
   }
-  after_syncing_consumed(*commit->view, commit->offsets, [commit, ticket = *ticket] {
+  after_syncing_consumed(*commit->view, commit->offsets, [commit, verification = *verification] {
     const TxnOffsetCommitRequest& request = commit->call.request;
     commit->call.services.groups.commit_in_transaction(
-        {request.producer_id, request.producer_epoch, ticket}, std::move(commit->offsets),
+        {request.producer_id, request.producer_epoch, verification}, std::move(commit->offsets),
         [commit](const Result<OffsetCommitResponse>& decided) { commit->answer(decided); });
   });
 }

@@ -30,7 +30,7 @@ BrokerRole::BrokerRole(const NodeResources& node, MetadataFollower& follower,
                  on_failed_directory(directory, cause);
                }) {}
 
-replica::Background BrokerRole::make_background() {
+replica::ReplicaServices BrokerRole::replica_services() {
   return {.disk = disk_workers_,
           .flusher = flusher_,
           .scheduler = scheduler_,

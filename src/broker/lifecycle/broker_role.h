@@ -13,8 +13,8 @@
 #include "broker/transactions/producer_ids.h"
 #include "net/loop_thread.h"
 #include "replica/directory_moves.h"
-#include "replica/fetchers.h"
 #include "replica/flusher.h"
+#include "replica/replica_fetchers.h"
 
 namespace beck::broker {
 
@@ -47,7 +47,7 @@ public:
   BrokerEpoch epoch() const { return registration_.epoch(); }
 
 private:
-  replica::Background make_background();
+  replica::ReplicaServices replica_services();
   void start_publishing();
   MetadataFollower::View make_view(const replica::ClusterView& earlier,
                                    std::shared_ptr<const metadata::ClusterImage> image);
@@ -73,7 +73,7 @@ private:
   LedEpochs led_epochs_{self_, node_.directories};
   RateLimit leader_rate_;
   WorkerPool disk_workers_;
-  replica::Fetchers fetchers_{self_, disk_workers_, to_brokers_};
+  replica::ReplicaFetchers fetchers_{self_, disk_workers_, to_brokers_};
   net::LoopThread coordinator_thread_{"beck-groups"};
   WorkerPool flush_threads_{"beck-flush", storage::max_separate_flushes};
   WorkerPool shard_loader_{"beck-loader", 1};
@@ -85,8 +85,8 @@ private:
   Registration registration_;
   ControllerReports reports_;
   replica::LocalReplicas replicas_{self_, node_.config.settings, node_.directories,
-                                   make_background()};
-  replica::DirectoryMoves moves_{follower_.queue(), node_.directories, make_background()};
+                                   replica_services()};
+  replica::DirectoryMoves moves_{follower_.queue(), node_.directories, replica_services()};
   Housekeeping housekeeping_{scheduler_, follower_.queue(), follower_, replicas_, flusher_};
   ProducerIds producer_ids_{forwarder_, self_, [this] { return registration_.epoch(); }};
   Coordinators coordinators_{self_,

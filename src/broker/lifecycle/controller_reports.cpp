@@ -26,7 +26,7 @@ bool ControllerReports::was_accepted(const Result<Response>& response, std::stri
 }
 
 void ControllerReports::propose(std::shared_ptr<replica::Partition> partition,
-                                replica::Proposal proposal) {
+                                replica::IsrProposal proposal) {
   loop_.post([this, partition = std::move(partition), proposal = std::move(proposal)] {
     proposals_[{partition->topic_id(), partition->name().partition}] = {partition, proposal};
     send_proposals();
@@ -39,7 +39,7 @@ void ControllerReports::send_proposals() {
   }
   AlterPartitionRequest request{registration_.id(), registration_.epoch()};
   for (const auto& [key, entry] : proposals_) {
-    const replica::Proposal& proposal = entry.second;
+    const replica::IsrProposal& proposal = entry.second;
     if (request.topics.empty() || request.topics.back().topic_id != key.first) {
       request.topics.push_back({key.first});
     }
@@ -53,7 +53,7 @@ void ControllerReports::send_proposals() {
           {id, id == request.broker_id ? request.broker_epoch : epoch});
     }
   }
-  channel_.send(controller::Exchange<AlterPartitionRequest>{
+  channel_.send(controller::ControllerRequest<AlterPartitionRequest>{
       std::move(request),
       [this, sent = std::exchange(proposals_, {})](const auto& response) mutable {
         on_altered_partitions(std::move(sent), response);
@@ -67,8 +67,8 @@ void ControllerReports::on_altered_partitions(Proposals sent,
       for (const auto& verdict : topic.partitions) {
         const auto asked = sent.find({topic.topic_id, verdict.partition_index});
         if (asked != sent.end() &&
-            !asked->second.first->settle(asked->second.second, verdict.error_code, verdict.isr,
-                                         verdict.partition_epoch)) {
+            !asked->second.first->on_isr_response(asked->second.second, verdict.error_code,
+                                                  verdict.isr, verdict.partition_epoch)) {
           sent.erase(asked);
         }
       }
@@ -83,7 +83,7 @@ void ControllerReports::on_altered_partitions(Proposals sent,
   });
 }
 
-void ControllerReports::place(Uuid topic_id, int32_t index, Uuid directory, Task done) {
+void ControllerReports::assign_directory(Uuid topic_id, int32_t index, Uuid directory, Task done) {
   loop_.post([this, topic_id, index, directory, done = std::move(done)]() mutable {
     placements_[{topic_id, index}] = {directory, std::move(done)};
     // After the others that are being posted.
@@ -124,11 +124,11 @@ void ControllerReports::send_placements() {
       send_placements();
     });
   };
-  channel_.send(
-      controller::Exchange<AssignReplicasToDirsRequest>{std::move(request), std::move(on_answer)});
+  channel_.send(controller::ControllerRequest<AssignReplicasToDirsRequest>{std::move(request),
+                                                                           std::move(on_answer)});
 }
 
-void ControllerReports::give_up(storage::DataDirectory& directory, const Error& cause) {
+void ControllerReports::fail_directory(storage::DataDirectory& directory, const Error& cause) {
   if (!registration_.is_only_broker() && directory.mark_failed()) {
     loop_.post([this, &directory, cause] { on_failed_directory_(directory, cause); });
   }

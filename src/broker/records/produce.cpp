@@ -115,19 +115,20 @@ private:
     return view_->find(topic.topic_id, data.index);
   }
 
-  Result<replica::Ticket> ticket_for(const replica::Partition& partition) const {
-    auto ticket = transaction_ ? transaction_->ticket_for(partition) : replica::Ticket();
+  Result<replica::VerificationGuard> guard_for(const replica::Partition& partition) const {
+    auto verification =
+        transaction_ ? transaction_->guard_for(partition) : replica::VerificationGuard();
     // A producer does not expect a coordinator's codes of a partition, and tries again after this.
-    if (ticket.code() == ErrorCode::not_coordinator ||
-        ticket.code() == ErrorCode::coordinator_not_available ||
-        ticket.code() == ErrorCode::coordinator_load_in_progress ||
-        ticket.code() == ErrorCode::network_exception ||
-        (ticket.code() == ErrorCode::concurrent_transactions &&
+    if (verification.code() == ErrorCode::not_coordinator ||
+        verification.code() == ErrorCode::coordinator_not_available ||
+        verification.code() == ErrorCode::coordinator_load_in_progress ||
+        verification.code() == ErrorCode::network_exception ||
+        (verification.code() == ErrorCode::concurrent_transactions &&
          call_.version() < produce_adds_partitions_since)) {
       return failure(ErrorCode::not_enough_replicas, "the transaction's coordinator answers {}",
-                     error_name(ticket.code()));
+                     error_name(verification.code()));
     }
-    return ticket;
+    return verification;
   }
 
   Result<MutableBytes> batch_of(const ProduceRequest::PartitionProduceData& data,
@@ -160,7 +161,7 @@ private:
                        ProduceOutcome& outcome) {
     BECK_ASSIGN(const replica::Hosted hosted, find(topic, data));
     BECK_ASSIGN(const MutableBytes received, batch_of(data, *hosted.partition));
-    BECK_ASSIGN(const replica::Ticket ticket, ticket_for(*hosted.partition));
+    BECK_ASSIGN(const replica::VerificationGuard verification, guard_for(*hosted.partition));
     const record::AppendRules& rules = hosted.config->append;
     const int64_t now_ms = wall_clock_ms();
     const auto batch = validator.validate(received, rules, now_ms,
@@ -175,9 +176,9 @@ private:
     if (!*batch) {
       return false;
     }
-    BECK_ASSIGN(
-        const replica::Written written,
-        hosted.partition->append(**batch, call_.request.acks == all_replicas, now_ms, ticket));
+    BECK_ASSIGN(const replica::Written written,
+                hosted.partition->append(**batch, call_.request.acks == all_replicas, now_ms,
+                                         verification));
     outcome.base_offset = written.place.base_offset;
     outcome.log_append_time_ms = rules.stamps_append_time ? written.place.timestamp : no_timestamp;
     outcome.log_start_offset = written.log_start_offset;

@@ -34,18 +34,18 @@ template <class Request> void to_quorum(ControllerCall<Request> call) {
     return;
   }
   QuorumThread& quorum = call.services.quorum;
-  quorum::Exchange<Request> exchange{std::move(call.request), {}, call.peer->listener_name};
-  exchange.done = [call = std::move(call)](Result<typename Request::Response> answer) mutable {
+  quorum::RaftRequest<Request> asked{std::move(call.request), {}, call.peer->listener_name};
+  asked.done = [call = std::move(call)](Result<typename Request::Response> answer) mutable {
     answer ? call.reply(*answer) : call.fail(answer.error());
   };
-  quorum.serve(quorum::AnyExchange(std::move(exchange)));
+  quorum.serve(quorum::AnyRaftRequest(std::move(asked)));
 }
 
 /// For the active controller, which checks the caller's rights.
 template <class Request> void to_controller(ControllerCall<Request> call) {
   QuorumThread& quorum = call.services.quorum;
-  Exchange<Request> exchange{call.request, {}, caller_of(call)};
-  exchange.done = [call = std::move(call)](Result<typename Request::Response> answer) mutable {
+  ControllerRequest<Request> asked{call.request, {}, caller_of(call)};
+  asked.done = [call = std::move(call)](Result<typename Request::Response> answer) mutable {
     if (answer) {
       call.reply(*answer);
     } else if (answer.code() == ErrorCode::not_controller && call.envelope) {
@@ -59,7 +59,7 @@ template <class Request> void to_controller(ControllerCall<Request> call) {
       call.reply(refusal(call.request, answer.error()));
     }
   };
-  quorum.serve(AnyExchange(std::move(exchange)));
+  quorum.serve(AnyControllerRequest(std::move(asked)));
 }
 
 template <class Request> void refuse_login(ControllerCall<Request> call) {
@@ -69,18 +69,18 @@ template <class Request> void refuse_login(ControllerCall<Request> call) {
 void describe_acls(ControllerCall<DescribeAclsRequest> call) {
   Status allowed = call.access.check_on_cluster(Operation::describe);
   allowed = allowed && !call.services.authorizer.is_enabled() ? security::no_authorizer() : allowed;
-  call.reply(
-      allowed ? security::describe(*call.services.quorum.standing().image->policies, call.request)
-              : refusal(call.request, allowed.error()));
+  call.reply(allowed
+                 ? security::describe(*call.services.quorum.status().image->policies, call.request)
+                 : refusal(call.request, allowed.error()));
 }
 
 void api_versions(ControllerCall<ApiVersionsRequest> call) {
-  const auto standing = call.services.quorum.standing();
-  call.reply(server::list_apis(call, controller_apis(), *standing.image, standing.kraft_version));
+  const auto status = call.services.quorum.status();
+  call.reply(server::list_apis(call, controller_apis(), *status.image, status.kraft_version));
 }
 
 void configs(ControllerCall<DescribeConfigsRequest> call) {
-  const auto image = call.services.quorum.standing().image;
+  const auto image = call.services.quorum.status().image;
   const NodeId self = call.services.node_id;
   call.reply(metadata::describe_configs(
       call.request, *image, image->settings_of(self, call.services.settings), self, call.access));
@@ -91,8 +91,8 @@ void describe_cluster(ControllerCall<DescribeClusterRequest> call) {
     call.reply(refusal(call.request, allowed.error()));
     return;
   }
-  const auto standing = call.services.quorum.standing();
-  if (standing.image->feature_level(metadata::metadata_version_feature) <
+  const auto status = call.services.quorum.status();
+  if (status.image->feature_level(metadata::metadata_version_feature) <
       metadata::metadata_version::controller_registrations) {
     call.reply({.error_code = ErrorCode::unsupported_version,
                 .error_message = "the quorum has not yet elected a leader, for which a majority of "
@@ -109,11 +109,11 @@ void describe_cluster(ControllerCall<DescribeClusterRequest> call) {
   }
   DescribeClusterResponse response{.endpoint_type = endpoint_type::controllers,
                                    .cluster_id = call.services.cluster_id};
-  for (const auto& [id, registration] : standing.image->controllers) {
+  for (const auto& [id, registration] : status.image->controllers) {
     for (const auto& endpoint : registration.end_points) {
       if (endpoint.name == call.peer->listener_name) {
         response.brokers.push_back({id, endpoint.host, endpoint.port});
-        response.controller_id = id == standing.leader ? id : response.controller_id;
+        response.controller_id = id == status.leader ? id : response.controller_id;
       }
     }
   }
@@ -149,7 +149,7 @@ void open_envelope(ControllerCall<EnvelopeRequest> call) {
   auto client = std::make_shared<server::Peer>(*call.peer);
   client->principal = std::make_shared<security::Principal>(*principal);
   call.access = call.services.authorizer.access_of(client->principal,
-                                                   call.services.quorum.standing().image->policies);
+                                                   call.services.quorum.status().image->policies);
   call.peer = std::move(client);
   call.envelope = std::make_unique<RequestHeader>(std::exchange(call.header, {}));
   const ControllerServices& services = call.services;

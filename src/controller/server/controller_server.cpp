@@ -9,7 +9,7 @@ ControllerServer::ControllerServer(net::EventLoop& accepting_loop,
     : services_(std::move(services)),
       server_(accepting_loop, std::move(listeners),
               {.limits = limits,
-               .image = [this] { return services_.quorum.standing().image; },
+               .image = [this] { return services_.quorum.status().image; },
                .on_request =
                    [this](server::RequestContext context, ByteView frame) {
                      server::dispatch(controller_apis(), std::move(context), services_, frame);

@@ -1,6 +1,6 @@
 #include "protocol/api/consumer_group_describe.h"
 
-#include "broker/group_description.h"
+#include "broker/groups/group_description.h"
 #include "broker/groups/services.h"
 
 namespace beck::broker {

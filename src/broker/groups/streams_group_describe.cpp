@@ -1,6 +1,6 @@
 #include "protocol/api/streams_group_describe.h"
 
-#include "broker/group_description.h"
+#include "broker/groups/group_description.h"
 #include "broker/groups/services.h"
 
 namespace beck::broker {

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "broker/handler.h"
+#include "broker/groups/services.h"
 #include "broker/joined_reply.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
 
 /// Answers ConsumerGroupDescribe and its like with `describe(GroupShard&, id, Effects&)`.
-template <class Request, class Services>
-void describe_each_group(server::Call<Request, Services> call, auto describe) {
+template <class Request>
+void describe_each_group(GroupCall<Request> call, auto describe) {
   using Described = typename Request::Response::DescribedGroup;
   const JoinedReply reply(std::move(call));
   std::vector<std::string>& ids = reply->call.request.group_ids;

@@ -1,13 +1,13 @@
 #include "protocol/api/share_group_describe.h"
 
-#include "broker/group_description.h"
-#include "broker/share/services.h"
+#include "broker/groups/group_description.h"
+#include "broker/groups/services.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
-template <> void handle(ShareCall<ShareGroupDescribeRequest> call) {
+template <> void handle(GroupCall<ShareGroupDescribeRequest> call) {
   describe_each_group(std::move(call),
                       [](auto& shard, const std::string& id,
                          auto& effects) -> Result<ShareGroupDescribeResponse::DescribedGroup> {

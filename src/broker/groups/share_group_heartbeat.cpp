@@ -1,7 +1,7 @@
 #include "protocol/api/share_group_heartbeat.h"
 
 #include "broker/share/group_states.h"
-#include "broker/share/services.h"
+#include "broker/groups/services.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {
@@ -15,8 +15,8 @@ using ShareHeartbeatOutcome = std::pair<ShareGroupHeartbeatResponse, Initializat
 
 } // namespace
 
-template <> void handle(ShareCall<ShareGroupHeartbeatRequest> call) {
-  const ShareServices& services = call.services;
+template <> void handle(GroupCall<ShareGroupHeartbeatRequest> call) {
+  const GroupServices& services = call.services;
   const std::string id = call.request.group_id;
   auto beat = [request = std::move(call.request),
                sender = Sender{call.header.client_id.value_or(""), call.peer->host}](

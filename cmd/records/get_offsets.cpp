@@ -39,7 +39,9 @@ constexpr Flag offset_output_flags[] = {
      .help = "Which offset to print: latest (-1, the default), earliest (-2), max-timestamp (-3), "
              "earliest-local (-4), latest-tiered (-5), earliest-pending-upload (-6), or the first "
              "offset at or after a time, given as epoch milliseconds, ISO 8601, or an age such as "
-             "15m."},
+             "15m.",
+     .choices =
+         "latest,earliest,max-timestamp,earliest-local,latest-tiered,earliest-pending-upload"},
     json_flag,
 };
 

@@ -70,7 +70,8 @@ constexpr Flag delivery_flags[] = {
      .value = "CODEC",
      .help = "Compress batches with none, gzip, snappy, lz4 or zstd. The default is none; the flag "
              "without a CODEC means gzip.",
-     .takes_if = [](std::string_view word) { return !!record::compression_named(word); }},
+     .takes_if = [](std::string_view word) { return !!record::compression_named(word); },
+     .choices = "none,gzip,snappy,lz4,zstd"},
     {.name = "transactional-id",
      .value = "ID",
      .help = "Write the whole input in one transaction, so that all of it is committed or none "
@@ -99,8 +100,8 @@ constexpr Flag line_reader_flags[] = {
 constexpr Flag producer_setting_flags[] = {
     {.name = "request-required-acks",
      .value = "ACKS",
-     .help =
-         "How many replicas must acknowledge a record: 0, 1 or all (acks). The default is all."},
+     .help = "How many replicas must acknowledge a record: 0, 1 or all (acks). The default is all.",
+     .choices = "0,1,all"},
     {.name = "timeout",
      .value = "MS",
      .help = "How many milliseconds a batch waits for more records (linger.ms). The default is 5."},
@@ -140,7 +141,7 @@ constexpr Flag producer_setting_flags[] = {
 constexpr Flag old_produce_flags[] = {
     {.name = "max-partition-memory-bytes",
      .value = "BYTES",
-     .help = "The old name of --batch-size. If both are given, this one wins."},
+     .help = "Deprecated; it sets batch.size, and overrides --batch-size."},
     {.name = "property", .value = "KEY=VALUE", .replaced_by = "reader-property"},
     {.name = "producer-property", .value = "KEY=VALUE", .replaced_by = "command-property"},
     {.name = "producer.config", .value = "FILE", .replaced_by = "command-config"},

@@ -19,15 +19,6 @@ namespace {
 /// For what the client's timeouts do not cover, such as a name server or a file that is a pipe.
 constexpr unsigned patience_seconds = 2;
 
-/// Choices that the flags of the record tools do not carry themselves, by the flag's name.
-constexpr std::pair<std::string_view, std::string_view> flag_choices[] = {
-    {"compression-codec", "none,gzip,snappy,lz4,zstd"},
-    {"isolation-level", "read_committed,read_uncommitted"},
-    {"offset", "earliest,latest"},
-    {"request-required-acks", "0,1,all"},
-    {"time", "latest,earliest,max-timestamp,earliest-local,latest-tiered,earliest-pending-upload"},
-};
-
 /// A menu of completions has room for one sentence of a flag's help.
 std::string_view first_sentence(std::string_view text) {
   const size_t end = text.find(". ");
@@ -82,11 +73,6 @@ Status offer_values(const PartialLine& line, Answer& answer) {
   const std::string_view name = line.flag->name;
   if (!line.flag->choices.empty()) {
     answer.offer_each(line.flag->choices);
-  }
-  for (const auto& [flag, choices] : flag_choices) {
-    if (flag == name) {
-      answer.offer_each(choices);
-    }
   }
   if (name == "topic" || name == "include") {
     return offer_topics(line, answer);

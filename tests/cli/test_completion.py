@@ -53,7 +53,7 @@ def offers(line, address):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("beck con", "words consume consumer-groups configs"),
+        ("beck con", "words consume configs consumer-groups"),
         ("beck help du", "words dump-log"),
         ("beck nonsense ", "words"),
         ("beck topics de", "words describe delete"),

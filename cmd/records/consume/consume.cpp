@@ -37,7 +37,8 @@ constexpr Flag source_flags[] = {
     {.name = "isolation-level",
      .value = "LEVEL",
      .help = "read_committed, the default, hides the records of open and aborted transactions. "
-             "read_uncommitted, the default of kafka-console-consumer.sh, prints them too."},
+             "read_uncommitted, the default of kafka-console-consumer.sh, prints them too.",
+     .choices = "read_committed,read_uncommitted"},
     data_dir_flag,
 };
 
@@ -55,7 +56,8 @@ constexpr Flag start_flags[] = {
     {.name = "offset",
      .value = "OFFSET",
      .help = "Start the partition of --partition at this offset: a number, earliest or latest. The "
-             "default is latest, or earliest with --exit-at-end or --until."},
+             "default is latest, or earliest with --exit-at-end or --until.",
+     .choices = "earliest,latest"},
 };
 
 constexpr Flag stop_flags[] = {

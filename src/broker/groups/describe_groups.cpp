@@ -42,9 +42,9 @@ template <> void handle(GroupCall<DescribeGroupsRequest> call) {
   for (size_t i = 0; i < ids.size(); ++i) {
     reply->call.services.groups.run<DescribedGroup>(
         ids[i], [id = ids[i]](coordinator::GroupShard& shard, auto&) { return shard.describe(id); },
-        [reply, &id = ids[i], i](const Result<DescribedGroup>& found) {
+        reply.part([reply, &id = ids[i], i](const Result<DescribedGroup>& found) {
           reply->response.groups[i] = entry_for(reply->call, id, found);
-        });
+        }));
   }
   reply.close();
 }

@@ -7,8 +7,7 @@
 namespace beck::broker {
 
 /// Answers ConsumerGroupDescribe and its like with `describe(GroupShard&, id, Effects&)`.
-template <class Request>
-void describe_each_group(GroupCall<Request> call, auto describe) {
+template <class Request> void describe_each_group(GroupCall<Request> call, auto describe) {
   using Described = typename Request::Response::DescribedGroup;
   const JoinedReply reply(std::move(call));
   std::vector<std::string>& ids = reply->call.request.group_ids;
@@ -22,7 +21,7 @@ void describe_each_group(GroupCall<Request> call, auto describe) {
                                 coordinator::Effects& effects) -> Result<Described> {
           return id.empty() ? Error{ErrorCode::invalid_group_id} : describe(shard, id, effects);
         },
-        [reply, &id = ids[i], i](Result<Described> found) {
+        reply.part([reply, &id = ids[i], i](Result<Described> found) {
           Described& group = reply->response.groups[i] = or_error(std::move(found));
           group.group_id = id;
           if (group.error_code == ErrorCode::none &&
@@ -30,7 +29,7 @@ void describe_each_group(GroupCall<Request> call, auto describe) {
             group.authorized_operations =
                 reply->call.access.operations_on(security::ResourceType::group, id);
           }
-        });
+        }));
   }
   reply.close();
 }

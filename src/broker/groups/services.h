@@ -13,7 +13,8 @@ namespace beck::broker {
 class AutoCreation;
 class ShareGroupStates;
 
-/// The parts of a broker that serve the APIs of every kind of group's members, and of committed offsets. Any thread may call them.
+/// The parts of a broker that serve the APIs of every kind of group's members, and of committed
+/// offsets. Any thread may call them.
 struct GroupServices : CommonServices {
   coordinator::GroupCoordinator& groups;
   coordinator::PartitionVerifier& verifier;

@@ -1,7 +1,7 @@
 #include "protocol/api/share_group_heartbeat.h"
 
-#include "broker/share/group_states.h"
 #include "broker/groups/services.h"
+#include "broker/share/group_states.h"
 #include "coordinator/group/group_coordinator.h"
 
 namespace beck::broker {

@@ -16,8 +16,8 @@ namespace beck::broker {
 class AutoCreation;
 class ShareGroupStates;
 
-/// The parts of a broker that serve the APIs of share groups' records and offsets, and of the share coordinator. Any
-/// thread may call them.
+/// The parts of a broker that serve the APIs of share groups' records and offsets, and of the share
+/// coordinator. Any thread may call them.
 struct ShareServices : CommonServices {
   coordinator::GroupCoordinator& groups;
   coordinator::ShareCoordinator& share_states;

@@ -15,7 +15,7 @@ NINJA = ninja -C $(BUILD) -j$(JOBS)
 export BECK = $(abspath $(BUILD))/beck
 
 .PHONY: all configure run test lint format interop cluster ecosystem fault simulation sanitize bench
-.PHONY: fuzz clean install uninstall deb dist test-from-clone
+.PHONY: slices fuzz clean install uninstall deb dist test-from-clone
 
 all: configure
 	@$(NINJA) beck
@@ -47,6 +47,18 @@ format:
 interop: configure
 	@$(NINJA) beck codec-mirror
 	@tests/interop/run --numprocesses 2 --dist loadfile $(ARGS)
+
+# What CI has time for of the three longer suites. The sanitized build is clang's, and is not
+# optimised, which takes half the time.
+SLICE = $(BUILD)/slice
+slices: all
+	@tests/slices cluster fault
+	@.ci/packages fuzz test
+	@CXX=clang++-19 $(MAKE) --no-print-directory configure BUILD=$(SLICE) \
+	  MESON_OPTIONS="-Db_sanitize=address,undefined -Doptimization=0 -Dwerror=false -Db_lundef=false \
+	  -Dcpp_args=-fpch-instantiate-templates"
+	@ninja -C $(SLICE) -j$(JOBS) beck unit-tests quorum-simulation
+	@BECK=$(abspath $(SLICE))/beck tests/slices sanitizers
 
 # Controllers and brokers, beck's and Apache Kafka's, in every mixture.
 cluster: all

@@ -5,7 +5,7 @@
 #include "client/consumer/consumer.h"
 #include "pipeline/stop_signals.h"
 #include "pipeline/workers/retry_producer.h"
-#include "pipeline/workers/worker_pool.h"
+#include "pipeline/workers/exec_workers.h"
 
 namespace beck::pipeline {
 namespace {
@@ -48,7 +48,7 @@ private:
   const RetryPolicy& policy_;
   RetryProducer& retry_producer_;
   client::Consumer consumer_;
-  WorkerPool pool_;
+  ExecWorkers pool_;
   net::Timer retry_timer_;
   net::Timer idle_timer_;
 

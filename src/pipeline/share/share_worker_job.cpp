@@ -2,7 +2,7 @@
 
 #include "base/logging.h"
 #include "pipeline/share/share_job.h"
-#include "pipeline/workers/worker_pool.h"
+#include "pipeline/workers/exec_workers.h"
 
 namespace beck::pipeline {
 namespace {
@@ -35,7 +35,7 @@ private:
 
   /// Several brokers may each give as many records as there was room for.
   std::deque<Delivery> queue_;
-  WorkerPool pool_;
+  ExecWorkers pool_;
 };
 
 void ShareWorkerJob::take(const client::ConsumedRecord& record, const client::RecordLock& lock) {

@@ -195,3 +195,11 @@ TEST_CASE("a share group's fetch that gets no session is not kept for as long as
   CHECK(bench.await(bench.open("b", INT32_MAX)).error_code ==
         ErrorCode::share_session_limit_reached);
 }
+
+TEST_CASE("a share session is not opened once its connection has closed") {
+  Bench bench(Properties{{"group.share.max.share.sessions", "1"}});
+  const Answer late = bench.open("a");
+  bench.connection.emplace();
+  CHECK(bench.await(late).error_code == ErrorCode::share_session_not_found);
+  CHECK(bench.await_partition(bench.open("b")).acquired_records.size() == 1);
+}

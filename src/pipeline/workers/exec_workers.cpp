@@ -1,4 +1,4 @@
-#include "pipeline/workers/worker_pool.h"
+#include "pipeline/workers/exec_workers.h"
 
 #include "base/child_process.h"
 #include "base/standard_streams.h"
@@ -46,16 +46,16 @@ Error CommandOutcome::unusable_command_error(const WorkItem& item, std::string_v
                  fate);
 }
 
-WorkerPool::Worker::Worker(net::EventLoop& loop, const std::string& text)
+ExecWorkers::Worker::Worker(net::EventLoop& loop, const std::string& text)
     : command(loop, text, [this](int wait_status) { finish(outcome_of(wait_status)); }),
       failure_timer(loop) {}
 
-void WorkerPool::Worker::finish(CommandOutcome outcome) {
+void ExecWorkers::Worker::finish(CommandOutcome outcome) {
   outcome.is_output_closed = !outcome.has_succeeded() && OutputWatcher::is_closed();
   std::exchange(done, {})(outcome);
 }
 
-WorkerPool::WorkerPool(net::EventLoop& loop, const std::string& command, int32_t size,
+ExecWorkers::ExecWorkers(net::EventLoop& loop, const std::string& command, int32_t size,
                        Task on_output_closed)
     : output_watcher_(loop, std::move(on_output_closed)) {
   while (std::ssize(workers_) < size) {
@@ -63,12 +63,12 @@ WorkerPool::WorkerPool(net::EventLoop& loop, const std::string& command, int32_t
   }
 }
 
-int64_t WorkerPool::busy_count() const {
+int64_t ExecWorkers::busy_count() const {
   return std::ranges::count_if(workers_,
                                [](const Worker& each) { return static_cast<bool>(each.done); });
 }
 
-Status WorkerPool::start(const WorkItem& item, Done done) {
+Status ExecWorkers::start(const WorkItem& item, Done done) {
   const auto idle = std::ranges::find_if(workers_, [](const Worker& each) { return !each.done; });
   BECK_INVARIANT(idle != workers_.end());
   Worker& worker = *idle;
@@ -86,13 +86,13 @@ Status WorkerPool::start(const WorkItem& item, Done done) {
   return {};
 }
 
-void WorkerPool::explain_wait(int signal, std::string_view notice) const {
+void ExecWorkers::explain_wait(int signal, std::string_view notice) const {
   if (signal == SIGINT && busy_count() > 0 && ::isatty(STDERR_FILENO) != 0) {
     print_notice(notice);
   }
 }
 
-void WorkerPool::abandon() {
+void ExecWorkers::abandon() {
   for (Worker& worker : workers_) {
     worker.command.abandon();
     worker.failure_timer.cancel();

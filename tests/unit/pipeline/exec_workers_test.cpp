@@ -1,4 +1,4 @@
-#include "pipeline/workers/worker_pool.h"
+#include "pipeline/workers/exec_workers.h"
 #include "support/turning.h"
 
 #include <map>
@@ -14,7 +14,7 @@ WorkItem item_with(std::string value) {
 
 CommandOutcome run_once(const std::string& command, const WorkItem& item = item_with("v")) {
   net::EventLoop loop;
-  WorkerPool pool(loop, command, 1, [] {});
+  ExecWorkers pool(loop, command, 1, [] {});
   std::optional<CommandOutcome> outcome;
   REQUIRE(pool.start(item, [&](const CommandOutcome& ended) { outcome = ended; }));
   CHECK(!outcome);
@@ -53,7 +53,7 @@ TEST_CASE("a key that the environment cannot hold is the record's failure, not t
 
 TEST_CASE("each outcome goes to its own record, and its worker may be used again at once") {
   net::EventLoop loop;
-  WorkerPool pool(loop, "exit $(cat)", 2, [] {});
+  ExecWorkers pool(loop, "exit $(cat)", 2, [] {});
   std::map<int, std::string> outcomes;
   Callback<void(int)> start;
   start = [&](int status) {
@@ -76,7 +76,7 @@ TEST_CASE("each outcome goes to its own record, and its worker may be used again
 
 TEST_CASE("an abandoned command frees its worker and reports nothing") {
   net::EventLoop loop;
-  WorkerPool pool(loop, "exec sleep $(cat)", 1, [] {});
+  ExecWorkers pool(loop, "exec sleep $(cat)", 1, [] {});
   REQUIRE(pool.start(item_with("60"), [](const CommandOutcome&) { FAIL_CHECK("it reported"); }));
   pool.abandon();
   bool has_succeeded = false;

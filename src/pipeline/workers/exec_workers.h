@@ -36,13 +36,13 @@ struct CommandOutcome {
 /// The engine of --exec: it runs one command through `sh -c` for each record that it is given, for
 /// several at a time. The command gets the record's value on standard input, and the rest in its
 /// environment. Committing, acknowledging and retrying are up to the caller. It lives on one loop.
-class WorkerPool {
+class ExecWorkers {
 public:
   using Done = Callback<void(const CommandOutcome&)>;
 
   /// `on_output_closed` runs once, if the reader of standard output, which the commands share, goes
   /// away.
-  WorkerPool(net::EventLoop& loop, const std::string& command, int32_t size, Task on_output_closed);
+  ExecWorkers(net::EventLoop& loop, const std::string& command, int32_t size, Task on_output_closed);
 
   int64_t busy_count() const;
   int64_t idle_count() const { return std::ssize(workers_) - busy_count(); }

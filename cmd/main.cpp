@@ -7,11 +7,9 @@
 #include "cmd/cli/output.h"
 #include "cmd/cli/time_zones.h"
 #include "cmd/subcommands.h"
-#include "net/dialer.h"
 
 #include <algorithm>
 #include <csignal>
-#include <cstdlib>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -198,11 +196,8 @@ int main(int argc, char** argv) {
   cmd::Output output;
   const Status outcome = cmd::dispatch(file_name_of(argv[0]), {argv + 1, argv + argc}, output);
   const Status flushed = output.flush();
-  const bool has_failed =
-      !outcome && !(output.is_closed() && outcome.error().is(std::errc::broken_pipe));
-  const int status = cmd::report(has_failed ? outcome : output.is_closed() ? Status() : flushed);
-  if (net::has_running_look_ups()) {
-    std::quick_exit(status); // A name server that is silent must not hold the exit up.
+  if (!outcome && !(output.is_closed() && outcome.error().is(std::errc::broken_pipe))) {
+    return cmd::report(outcome);
   }
-  return status;
+  return output.is_closed() ? 0 : cmd::report(flushed);
 }

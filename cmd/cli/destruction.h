@@ -41,7 +41,6 @@ public:
   static Result<Destruction> begin(client::Admin& admin, const Arguments& arguments,
                                    Output& output);
 
-  bool is_dry_run() const { return is_dry_run_; }
   /// Whether confirm() will show its losses. If not, no request need be spent on finding them.
   bool has_preview() const { return is_dry_run_ || asks_; }
 

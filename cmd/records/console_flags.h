@@ -27,7 +27,7 @@ void add_default_settings(const Arguments& arguments, Properties tool_defaults,
                           Properties& properties);
 
 /// From --max-messages and --timeout-ms.
-Result<pipeline::ReadLimits> limits_from(const Arguments& arguments);
+Result<pipeline::StopConditions> limits_from(const Arguments& arguments);
 
 /// Prints what scripts written for Kafka's tools look for at the end. `says_total` is for the line
 /// with the count of records.

@@ -144,7 +144,7 @@ bool NodeProcesses::listen_to(NodeId node, Child& child) const {
   return true;
 }
 
-std::vector<NodeProcesses::Ending> NodeProcesses::attend(int limit_ms) {
+std::vector<NodeProcesses::Ending> NodeProcesses::poll_children(int limit_ms) {
   std::vector<pollfd> watched;
   watched.reserve(running_.size() + 1);
   for (const auto& [node, child] : running_) {
@@ -192,7 +192,7 @@ Status NodeProcesses::stop_all() {
       kill_all();
       break;
     }
-    for (const Ending& ending : attend(static_cast<int>(left_ms))) {
+    for (const Ending& ending : poll_children(static_cast<int>(left_ms))) {
       outcome = ending.is_clean ? outcome : failure("node {} {}", ending.node, ending.how);
     }
   }

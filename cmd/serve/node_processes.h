@@ -39,8 +39,8 @@ public:
 
   /// Waits up to `limit_ms` for news. It passes on what the nodes write, under their names, and
   /// returns those that have ended.
-  std::vector<Ending> attend(int limit_ms);
-  /// Cuts attend() short, from now on. Any thread may call this.
+  std::vector<Ending> poll_children(int limit_ms);
+  /// Cuts poll_children() short, from now on. Any thread may call this.
   void wake() const;
 
   /// Stops all together, paused ones too, and fails unless each closed its logs.

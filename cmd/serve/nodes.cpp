@@ -9,7 +9,7 @@
 #include "cmd/serve/readiness.h"
 #include "cmd/serve/scratch_directory.h"
 #include "cmd/serve/settings.h"
-#include "cmd/serve/settling.h"
+#include "cmd/serve/ready_wait.h"
 #include "cmd/serve/supervisor.h"
 
 #include <algorithm>
@@ -94,7 +94,7 @@ public:
       if (processes_.is_empty() && nodes_in_use().empty()) {
         return failure("all the nodes have ended");
       }
-      for (const auto& ending : processes_.attend(processes_.is_empty() ? stray_glance_ms : -1)) {
+      for (const auto& ending : processes_.poll_children(processes_.is_empty() ? stray_glance_ms : -1)) {
         std::vector<std::string> words = arguments_of(ending.node);
         std::ranges::transform(words, words.begin(), shell_word);
         log_notice(LogLevel::warning, fmt::format("node {} {}; to start it again: beck serve {}",
@@ -153,7 +153,7 @@ private:
   }
 
   Status attend_start(int limit_ms) {
-    if (const auto endings = processes_.attend(limit_ms); !endings.empty()) {
+    if (const auto endings = processes_.poll_children(limit_ms); !endings.empty()) {
       return failure("the cluster cannot start: node {} {}", endings[0].node, endings[0].how);
     }
     return supervisor_.check_not_interrupted();

@@ -24,7 +24,7 @@ public:
   void offer_each(std::string_view list);
 
   bool is_empty() const { return lines_.empty(); }
-  /// In the form that complete.h describes.
+  /// In the form that complete() in cmd/subcommands.h describes.
   std::string text() const;
 
 private:

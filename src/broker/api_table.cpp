@@ -11,7 +11,7 @@ namespace {
 using namespace protocol;
 
 /// Who sees to it that a caller gets only what its ACLs allow.
-enum class Checker : uint8_t {
+enum class AuthorizedBy : uint8_t {
   nobody,
   /// A function among its family's guards.
   guard,
@@ -28,14 +28,14 @@ constexpr auto share = &BrokerServices::share;
 constexpr auto transactions = &BrokerServices::transactions;
 constexpr auto admin = &BrokerServices::admin;
 
-template <class Request, auto family, Checker checker>
+template <class Request, auto family, AuthorizedBy authorized_by>
 void serve(server::RequestContext&& context, const BrokerServices& services, ByteReader& body) {
   using Services = std::remove_cvref_t<decltype(services.*family)>;
   server::Call<Request, Services> call{std::move(context), services.*family};
   if (!server::decode_request(call, body)) {
     return;
   }
-  if constexpr (checker == Checker::guard) {
+  if constexpr (authorized_by == AuthorizedBy::guard) {
     if (const auto refusal = call.access.is_unlimited() ? std::nullopt : guard(call)) {
       call.reply(*refusal);
       return;
@@ -44,81 +44,81 @@ void serve(server::RequestContext&& context, const BrokerServices& services, Byt
   handle(std::move(call));
 }
 
-template <class Request, auto family, Checker checker>
-constexpr server::Api<BrokerServices> api{&Request::schema, serve<Request, family, checker>};
+template <class Request, auto family, AuthorizedBy authorized_by>
+constexpr server::Api<BrokerServices> api{&Request::schema, serve<Request, family, authorized_by>};
 
 constexpr server::Api<BrokerServices> apis[] = {
-    api<ProduceRequest, records, Checker::guard>,
-    api<FetchRequest, records, Checker::handler>,
-    api<ListOffsetsRequest, records, Checker::guard>,
-    api<MetadataRequest, admin, Checker::handler>,
-    api<OffsetCommitRequest, groups, Checker::guard>,
-    api<OffsetFetchRequest, groups, Checker::guard>,
-    api<FindCoordinatorRequest, groups, Checker::guard>,
-    api<JoinGroupRequest, groups, Checker::guard>,
-    api<HeartbeatRequest, groups, Checker::guard>,
-    api<LeaveGroupRequest, groups, Checker::guard>,
-    api<SyncGroupRequest, groups, Checker::guard>,
-    api<DescribeGroupsRequest, groups, Checker::guard>,
-    api<ListGroupsRequest, groups, Checker::guard>,
-    api<SaslHandshakeRequest, admin, Checker::nobody>,
-    api<ApiVersionsRequest, admin, Checker::nobody>,
-    api<CreateTopicsRequest, admin, Checker::controller>,
-    api<DeleteTopicsRequest, admin, Checker::controller>,
-    api<DeleteRecordsRequest, records, Checker::guard>,
-    api<InitProducerIdRequest, transactions, Checker::guard>,
-    api<OffsetForLeaderEpochRequest, records, Checker::guard>,
-    api<AddPartitionsToTxnRequest, transactions, Checker::guard>,
-    api<AddOffsetsToTxnRequest, transactions, Checker::guard>,
-    api<EndTxnRequest, transactions, Checker::guard>,
-    api<WriteTxnMarkersRequest, transactions, Checker::guard>,
-    api<TxnOffsetCommitRequest, groups, Checker::guard>,
-    api<DescribeAclsRequest, admin, Checker::guard>,
-    api<CreateAclsRequest, admin, Checker::controller>,
-    api<DeleteAclsRequest, admin, Checker::controller>,
-    api<DescribeConfigsRequest, admin, Checker::handler>,
-    api<AlterConfigsRequest, admin, Checker::controller>,
-    api<AlterReplicaLogDirsRequest, admin, Checker::guard>,
-    api<DescribeLogDirsRequest, admin, Checker::guard>,
-    api<SaslAuthenticateRequest, admin, Checker::nobody>,
-    api<CreatePartitionsRequest, admin, Checker::controller>,
-    api<DeleteGroupsRequest, groups, Checker::guard>,
-    api<ElectLeadersRequest, admin, Checker::controller>,
-    api<IncrementalAlterConfigsRequest, admin, Checker::controller>,
-    api<AlterPartitionReassignmentsRequest, admin, Checker::controller>,
-    api<ListPartitionReassignmentsRequest, admin, Checker::controller>,
-    api<OffsetDeleteRequest, groups, Checker::guard>,
-    api<DescribeClientQuotasRequest, admin, Checker::guard>,
-    api<AlterClientQuotasRequest, admin, Checker::controller>,
-    api<DescribeUserScramCredentialsRequest, admin, Checker::guard>,
-    api<AlterUserScramCredentialsRequest, admin, Checker::controller>,
-    api<DescribeQuorumRequest, admin, Checker::controller>,
-    api<UpdateFeaturesRequest, admin, Checker::controller>,
-    api<DescribeClusterRequest, admin, Checker::handler>,
-    api<DescribeProducersRequest, records, Checker::guard>,
-    api<UnregisterBrokerRequest, admin, Checker::controller>,
-    api<DescribeTransactionsRequest, transactions, Checker::guard>,
-    api<ListTransactionsRequest, transactions, Checker::guard>,
-    api<ConsumerGroupHeartbeatRequest, groups, Checker::guard>,
-    api<ConsumerGroupDescribeRequest, groups, Checker::guard>,
-    api<ListConfigResourcesRequest, admin, Checker::guard>,
-    api<DescribeTopicPartitionsRequest, admin, Checker::handler>,
-    api<ShareGroupHeartbeatRequest, groups, Checker::guard>,
-    api<ShareGroupDescribeRequest, groups, Checker::guard>,
-    api<ShareFetchRequest, share, Checker::guard>,
-    api<ShareAcknowledgeRequest, share, Checker::guard>,
-    api<AddRaftVoterRequest, admin, Checker::controller>,
-    api<RemoveRaftVoterRequest, admin, Checker::controller>,
-    api<InitializeShareGroupStateRequest, share, Checker::guard>,
-    api<ReadShareGroupStateRequest, share, Checker::guard>,
-    api<WriteShareGroupStateRequest, share, Checker::guard>,
-    api<DeleteShareGroupStateRequest, share, Checker::guard>,
-    api<ReadShareGroupStateSummaryRequest, share, Checker::guard>,
-    api<StreamsGroupHeartbeatRequest, groups, Checker::guard>,
-    api<StreamsGroupDescribeRequest, groups, Checker::guard>,
-    api<DescribeShareGroupOffsetsRequest, share, Checker::guard>,
-    api<AlterShareGroupOffsetsRequest, share, Checker::guard>,
-    api<DeleteShareGroupOffsetsRequest, share, Checker::guard>,
+    api<ProduceRequest, records, AuthorizedBy::guard>,
+    api<FetchRequest, records, AuthorizedBy::handler>,
+    api<ListOffsetsRequest, records, AuthorizedBy::guard>,
+    api<MetadataRequest, admin, AuthorizedBy::handler>,
+    api<OffsetCommitRequest, groups, AuthorizedBy::guard>,
+    api<OffsetFetchRequest, groups, AuthorizedBy::guard>,
+    api<FindCoordinatorRequest, groups, AuthorizedBy::guard>,
+    api<JoinGroupRequest, groups, AuthorizedBy::guard>,
+    api<HeartbeatRequest, groups, AuthorizedBy::guard>,
+    api<LeaveGroupRequest, groups, AuthorizedBy::guard>,
+    api<SyncGroupRequest, groups, AuthorizedBy::guard>,
+    api<DescribeGroupsRequest, groups, AuthorizedBy::guard>,
+    api<ListGroupsRequest, groups, AuthorizedBy::guard>,
+    api<SaslHandshakeRequest, admin, AuthorizedBy::nobody>,
+    api<ApiVersionsRequest, admin, AuthorizedBy::nobody>,
+    api<CreateTopicsRequest, admin, AuthorizedBy::controller>,
+    api<DeleteTopicsRequest, admin, AuthorizedBy::controller>,
+    api<DeleteRecordsRequest, records, AuthorizedBy::guard>,
+    api<InitProducerIdRequest, transactions, AuthorizedBy::guard>,
+    api<OffsetForLeaderEpochRequest, records, AuthorizedBy::guard>,
+    api<AddPartitionsToTxnRequest, transactions, AuthorizedBy::guard>,
+    api<AddOffsetsToTxnRequest, transactions, AuthorizedBy::guard>,
+    api<EndTxnRequest, transactions, AuthorizedBy::guard>,
+    api<WriteTxnMarkersRequest, transactions, AuthorizedBy::guard>,
+    api<TxnOffsetCommitRequest, groups, AuthorizedBy::guard>,
+    api<DescribeAclsRequest, admin, AuthorizedBy::guard>,
+    api<CreateAclsRequest, admin, AuthorizedBy::controller>,
+    api<DeleteAclsRequest, admin, AuthorizedBy::controller>,
+    api<DescribeConfigsRequest, admin, AuthorizedBy::handler>,
+    api<AlterConfigsRequest, admin, AuthorizedBy::controller>,
+    api<AlterReplicaLogDirsRequest, admin, AuthorizedBy::guard>,
+    api<DescribeLogDirsRequest, admin, AuthorizedBy::guard>,
+    api<SaslAuthenticateRequest, admin, AuthorizedBy::nobody>,
+    api<CreatePartitionsRequest, admin, AuthorizedBy::controller>,
+    api<DeleteGroupsRequest, groups, AuthorizedBy::guard>,
+    api<ElectLeadersRequest, admin, AuthorizedBy::controller>,
+    api<IncrementalAlterConfigsRequest, admin, AuthorizedBy::controller>,
+    api<AlterPartitionReassignmentsRequest, admin, AuthorizedBy::controller>,
+    api<ListPartitionReassignmentsRequest, admin, AuthorizedBy::controller>,
+    api<OffsetDeleteRequest, groups, AuthorizedBy::guard>,
+    api<DescribeClientQuotasRequest, admin, AuthorizedBy::guard>,
+    api<AlterClientQuotasRequest, admin, AuthorizedBy::controller>,
+    api<DescribeUserScramCredentialsRequest, admin, AuthorizedBy::guard>,
+    api<AlterUserScramCredentialsRequest, admin, AuthorizedBy::controller>,
+    api<DescribeQuorumRequest, admin, AuthorizedBy::controller>,
+    api<UpdateFeaturesRequest, admin, AuthorizedBy::controller>,
+    api<DescribeClusterRequest, admin, AuthorizedBy::handler>,
+    api<DescribeProducersRequest, records, AuthorizedBy::guard>,
+    api<UnregisterBrokerRequest, admin, AuthorizedBy::controller>,
+    api<DescribeTransactionsRequest, transactions, AuthorizedBy::guard>,
+    api<ListTransactionsRequest, transactions, AuthorizedBy::guard>,
+    api<ConsumerGroupHeartbeatRequest, groups, AuthorizedBy::guard>,
+    api<ConsumerGroupDescribeRequest, groups, AuthorizedBy::guard>,
+    api<ListConfigResourcesRequest, admin, AuthorizedBy::guard>,
+    api<DescribeTopicPartitionsRequest, admin, AuthorizedBy::handler>,
+    api<ShareGroupHeartbeatRequest, groups, AuthorizedBy::guard>,
+    api<ShareGroupDescribeRequest, groups, AuthorizedBy::guard>,
+    api<ShareFetchRequest, share, AuthorizedBy::guard>,
+    api<ShareAcknowledgeRequest, share, AuthorizedBy::guard>,
+    api<AddRaftVoterRequest, admin, AuthorizedBy::controller>,
+    api<RemoveRaftVoterRequest, admin, AuthorizedBy::controller>,
+    api<InitializeShareGroupStateRequest, share, AuthorizedBy::guard>,
+    api<ReadShareGroupStateRequest, share, AuthorizedBy::guard>,
+    api<WriteShareGroupStateRequest, share, AuthorizedBy::guard>,
+    api<DeleteShareGroupStateRequest, share, AuthorizedBy::guard>,
+    api<ReadShareGroupStateSummaryRequest, share, AuthorizedBy::guard>,
+    api<StreamsGroupHeartbeatRequest, groups, AuthorizedBy::guard>,
+    api<StreamsGroupDescribeRequest, groups, AuthorizedBy::guard>,
+    api<DescribeShareGroupOffsetsRequest, share, AuthorizedBy::guard>,
+    api<AlterShareGroupOffsetsRequest, share, AuthorizedBy::guard>,
+    api<DeleteShareGroupOffsetsRequest, share, AuthorizedBy::guard>,
 };
 static_assert(std::ranges::is_sorted(apis, {}, &server::Api<BrokerServices>::key));
 

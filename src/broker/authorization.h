@@ -31,7 +31,7 @@ void amend(server::Call<Request, Services>& call, auto change) {
 /// Takes out of `items` those that fail `check(item)`. For each of them,
 /// `refuse(response, item, error)` adds to the response.
 template <class Request, class Services, class Item>
-void sift(server::Call<Request, Services>& call, std::vector<Item>& items, const auto& check,
+void filter_authorized(server::Call<Request, Services>& call, std::vector<Item>& items, const auto& check,
           auto refuse) {
   std::vector<std::pair<Item, Error>> refused;
   for (Item& item : std::exchange(items, {})) {
@@ -50,7 +50,7 @@ void sift(server::Call<Request, Services>& call, std::vector<Item>& items, const
   }
 }
 
-/// The `check` of sift(), for topics that are given by name.
+/// The `check` of filter_authorized(), for topics that are given by name.
 inline auto may(const security::Access& access, Operation operation) {
   return [&access, operation](const auto& topic) {
     if constexpr (requires { topic.topic_name; }) {
@@ -85,7 +85,7 @@ void refuse_partitions(auto& answer, const auto& asked, const Error& error) {
   }
 }
 
-/// The `refuse` of sift(), where both messages have `topics` with a `name` and `partitions`.
+/// The `refuse` of filter_authorized(), where both messages have `topics` with a `name` and `partitions`.
 constexpr auto refuse_topic = [](auto& response, const auto& topic, const Error& error) {
   auto& answer = response.topics.emplace_back();
   answer.name = topic.name;

@@ -168,14 +168,14 @@ void AutoCreation::conclude(Attempt& attempt,
       }
     }
   }
-  static WarningLimiter throttle;
+  static WarningLimiter limiter;
   for (auto& [name, reason] : attempt.refusals) {
     reason = response ? reason : response.error().message;
     if (reason.empty()) {
       attempts_.erase(name);
       continue;
     }
-    if (throttle.allows()) {
+    if (limiter.allows()) {
       log_warning("cannot create {}: {}", name, reason);
     }
     scheduler_.after(rest_ms, [this, rested = name] { attempts_.erase(rested); });

@@ -9,7 +9,7 @@ Coordinators::Coordinators(NodeId self, const config::BrokerSettings& settings,
       groups(settings, threads.loop, threads.shard_loader),
       share_states(settings, threads.loop, threads.shard_loader),
       share_persister(peers, share_states),
-      share_delivery(self, threads.loop, threads.workers, share_persister),
+      share_sessions(self, threads.loop, threads.workers, share_persister),
       transactions(settings, peers, threads.shard_loader, coordinator::MarkerWriter(groups),
                    std::move(new_producer_id)),
       verifier(settings, peers, transactions) {}
@@ -18,7 +18,7 @@ void Coordinators::follow(const replica::ClusterView& earlier,
                           const std::shared_ptr<const replica::ClusterView>& view) {
   peers.follow(view);
   share_states.follow(earlier, view);
-  share_delivery.follow(view);
+  share_sessions.follow(view);
   groups.follow(earlier, view);
   transactions.follow(view);
 }

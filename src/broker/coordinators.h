@@ -2,8 +2,8 @@
 
 #include "coordinator/group/group_coordinator.h"
 #include "coordinator/log_ends.h"
-#include "coordinator/peers.h"
-#include "coordinator/share/share_delivery.h"
+#include "coordinator/broker_directory.h"
+#include "coordinator/share/share_sessions.h"
 #include "coordinator/transaction/partition_verifier.h"
 
 namespace beck::broker {
@@ -25,12 +25,12 @@ struct Coordinators {
   void follow(const replica::ClusterView& earlier,
               const std::shared_ptr<const replica::ClusterView>& view);
 
-  coordinator::Peers peers;
+  coordinator::BrokerDirectory peers;
   coordinator::LogEnds log_ends;
   coordinator::GroupCoordinator groups;
   coordinator::ShareCoordinator share_states;
   coordinator::SharePersister share_persister;
-  coordinator::ShareDelivery share_delivery;
+  coordinator::ShareSessions share_sessions;
   coordinator::TransactionCoordinator transactions;
   coordinator::PartitionVerifier verifier;
 };

@@ -1,6 +1,7 @@
 #include "broker/endpoints.h"
 
 #include "replica/cluster_view.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 namespace {

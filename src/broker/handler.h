@@ -4,7 +4,7 @@
 
 namespace beck::broker {
 
-/// Each API has a file of its name, in its family's folder, that defines this. api_table.cpp lists
+/// Each API's handler defines this in its family's folder, usually in a file of its name. api_table.cpp lists
 /// them. It is called on the connection's loop, where it must not block.
 template <class Request, class Services> void handle(server::Call<Request, Services> call);
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "coordinator/transaction/partition_verifier.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 
@@ -15,7 +16,7 @@ void TransactionalWrites::add(replica::Partition& partition, ProducerId producer
   }
   producer_ = {producer, epoch};
   const auto verification = partition.start_verification(
-      {producer, epoch, base_sequence, flow_ == Flow::implicit_add}, wall_clock_ms());
+      {producer, epoch, base_sequence, flow_ == TransactionProtocol::implicit_add}, wall_clock_ms());
   if (!verification) {
     refusals_.emplace(partition.name(), verification.error());
   } else if (verification->is_set()) {
@@ -25,12 +26,12 @@ void TransactionalWrites::add(replica::Partition& partition, ProducerId producer
 
 bool TransactionalWrites::needs_coordinator(const config::BrokerSettings& settings) const {
   return !guards_.empty() && !has_several_producers_ &&
-         (flow_ == Flow::implicit_add ||
+         (flow_ == TransactionProtocol::implicit_add ||
           settings.get(config::key::transaction_partition_verification_enable));
 }
 
 void TransactionalWrites::verify(coordinator::PartitionVerifier& verifier, Task done) {
-  const bool adds = flow_ == Flow::implicit_add;
+  const bool adds = flow_ == TransactionProtocol::implicit_add;
   TransactionCoordinator::AddPartitions request{
       id_, {producer_->first, producer_->second}, {}, !adds, adds};
   for (const auto& [name, verification] : guards_) {
@@ -59,7 +60,7 @@ TransactionalWrites::guard_for(const replica::Partition& partition) const {
 Error TransactionalWrites::for_client(Error error) const {
   if (error.code == ErrorCode::producer_fenced) {
     error.code = ErrorCode::invalid_producer_epoch;
-  } else if (error.code == ErrorCode::transaction_abortable && flow_ == Flow::explicit_add) {
+  } else if (error.code == ErrorCode::transaction_abortable && flow_ == TransactionProtocol::explicit_add) {
     error.code = ErrorCode::invalid_txn_state;
   }
   return error;

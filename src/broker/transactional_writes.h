@@ -14,7 +14,7 @@ namespace beck::broker {
 class TransactionalWrites {
 public:
   /// What the version of the request says of its client.
-  enum class Flow : uint8_t {
+  enum class TransactionProtocol : uint8_t {
     /// It has added the partitions itself.
     explicit_add,
     /// The same, and it knows TRANSACTION_ABORTABLE.
@@ -23,14 +23,14 @@ public:
     implicit_add,
   };
 
-  static constexpr Flow flow_of(int16_t version, int16_t abortable_since, int16_t implicit_since) {
+  static constexpr TransactionProtocol flow_of(int16_t version, int16_t abortable_since, int16_t implicit_since) {
     if (version >= implicit_since) {
-      return Flow::implicit_add;
+      return TransactionProtocol::implicit_add;
     }
-    return version >= abortable_since ? Flow::abortable : Flow::explicit_add;
+    return version >= abortable_since ? TransactionProtocol::abortable : TransactionProtocol::explicit_add;
   }
 
-  TransactionalWrites(std::string transactional_id, Flow flow)
+  TransactionalWrites(std::string transactional_id, TransactionProtocol flow)
       : id_(std::move(transactional_id)), flow_(flow) {}
 
   /// Notes a write. All must be by one producer, or all are refused.
@@ -48,7 +48,7 @@ private:
   Error for_client(Error error) const;
 
   std::string id_;
-  Flow flow_;
+  TransactionProtocol flow_;
   std::optional<std::pair<ProducerId, ProducerEpoch>> producer_;
   bool has_several_producers_ = false;
   /// Only for the partitions in which the transaction is not open yet.

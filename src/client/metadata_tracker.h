@@ -62,7 +62,6 @@ public:
   Error error_of(std::string_view topic) const;
   /// The outcome of the last attempt.
   const Status& status() const { return status_; }
-  bool has_answer() const { return has_answer_; }
 
 private:
   void ask();

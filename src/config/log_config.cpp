@@ -1,6 +1,7 @@
 #include "config/log_config.h"
 
 #include "base/text.h"
+#include "config/topic_keys.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -8,50 +9,46 @@
 namespace beck::config {
 
 LogConfig LogConfig::resolve(const BrokerSettings& settings, const Properties& overrides) {
-  const auto text = [&](std::string_view name) {
-    const Setting* setting = find_topic_setting(name);
-    BECK_INVARIANT(setting != nullptr);
-    return settings.resolve_for_topic(*setting, overrides).value.value_or("");
-  };
-  const auto number = [&](std::string_view name) {
-    return parse_number<int64_t>(text(name)).value_or(-1);
-  };
-
+  const TopicSettings topic{settings, overrides};
   LogConfig config;
-  config.deletes = text("cleanup.policy").find("delete") != std::string::npos;
-  config.compacts = text("cleanup.policy").find("compact") != std::string::npos;
-  config.retention_ms = number("retention.ms");
-  config.retention_bytes = number("retention.bytes");
-  config.delete_retention_ms = number("delete.retention.ms");
-  config.min_compaction_lag_ms = number("min.compaction.lag.ms");
-  config.max_compaction_lag_ms = number("max.compaction.lag.ms");
-  config.min_dirty_ratio = std::strtod(text("min.cleanable.dirty.ratio").c_str(), nullptr);
+  config.deletes = topic.get(topic_key::cleanup_policy).find("delete") != std::string::npos;
+  config.compacts = topic.get(topic_key::cleanup_policy).find("compact") != std::string::npos;
+  config.retention_ms = topic.get(topic_key::retention_ms);
+  config.retention_bytes = topic.get(topic_key::retention_bytes);
+  config.delete_retention_ms = topic.get(topic_key::delete_retention_ms);
+  config.min_compaction_lag_ms = topic.get(topic_key::min_compaction_lag_ms);
+  config.max_compaction_lag_ms = topic.get(topic_key::max_compaction_lag_ms);
+  config.min_dirty_ratio = std::strtod(topic.get(topic_key::min_cleanable_dirty_ratio).c_str(), nullptr);
 
   record::AppendRules& rules = config.append;
-  rules.max_batch_bytes = number("max.message.bytes");
+  rules.max_batch_bytes = topic.get(topic_key::max_message_bytes);
   rules.needs_keys = config.compacts;
-  rules.stamps_append_time = text("message.timestamp.type") == "LogAppendTime";
-  rules.max_age_ms = number("message.timestamp.before.max.ms");
-  rules.max_lead_ms = number("message.timestamp.after.max.ms");
-  const std::string codec = text("compression.type");
+  rules.stamps_append_time = topic.get(topic_key::message_timestamp_type) == "LogAppendTime";
+  rules.max_age_ms = topic.get(topic_key::message_timestamp_before_max_ms);
+  rules.max_lead_ms = topic.get(topic_key::message_timestamp_after_max_ms);
+  const std::string codec = topic.get(topic_key::compression_type);
   rules.compression = record::compression_named(codec == "uncompressed" ? "none" : codec);
-  if (const std::string level = "compression." + codec + ".level"; find_topic_setting(level)) {
-    rules.compression_level = static_cast<int>(number(level));
+  for (const auto& [name, level] : {std::pair("gzip", topic_key::compression_gzip_level),
+                                    std::pair("lz4", topic_key::compression_lz4_level),
+                                    std::pair("zstd", topic_key::compression_zstd_level)}) {
+    if (codec == name) {
+      rules.compression_level = static_cast<int>(topic.get(level));
+    }
   }
 
-  const int64_t test_segment_bytes = number("internal.segment.bytes");
-  config.segment_bytes = test_segment_bytes > 0 ? test_segment_bytes : number("segment.bytes");
+  const int64_t test_segment_bytes = topic.get(topic_key::internal_segment_bytes);
+  config.segment_bytes = test_segment_bytes > 0 ? test_segment_bytes : topic.get(topic_key::segment_bytes);
   // The active segment is never compacted, so it must not outlast the lag.
   config.segment_ms =
-      std::min(number("segment.ms"), config.compacts ? config.max_compaction_lag_ms : INT64_MAX);
-  config.segment_jitter_ms = number("segment.jitter.ms");
-  config.segment_index_bytes = number("segment.index.bytes");
-  config.index_interval_bytes = number("index.interval.bytes");
-  config.flush_messages = number("flush.messages");
-  config.flush_ms = number("flush.ms");
-  config.min_insync_replicas = number("min.insync.replicas");
-  config.throttled_as_leader = text("leader.replication.throttled.replicas");
-  config.throttled_as_follower = text("follower.replication.throttled.replicas");
+      std::min(topic.get(topic_key::segment_ms), config.compacts ? config.max_compaction_lag_ms : INT64_MAX);
+  config.segment_jitter_ms = topic.get(topic_key::segment_jitter_ms);
+  config.segment_index_bytes = topic.get(topic_key::segment_index_bytes);
+  config.index_interval_bytes = topic.get(topic_key::index_interval_bytes);
+  config.flush_messages = topic.get(topic_key::flush_messages);
+  config.flush_ms = topic.get(topic_key::flush_ms);
+  config.min_insync_replicas = topic.get(topic_key::min_insync_replicas);
+  config.throttled_as_leader = topic.get(topic_key::leader_replication_throttled_replicas);
+  config.throttled_as_follower = topic.get(topic_key::follower_replication_throttled_replicas);
   return config;
 }
 

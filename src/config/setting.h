@@ -28,7 +28,8 @@ enum class Support : uint8_t {
   refused,
 };
 
-/// The name of a broker's setting, with the type that its value is read as. broker_keys.h has them.
+/// The name of a setting, with the type that its value is read as. broker_keys.h and topic_keys.h
+/// have them.
 template <class Value> struct Key {
   std::string_view name;
 };

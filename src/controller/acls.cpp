@@ -14,7 +14,7 @@ namespace {
 /// That one request may create or delete.
 constexpr size_t max_acls_per_request = 10'000;
 
-Status check_is_enforced(const Situation& situation) {
+Status check_is_enforced(const DecisionContext& situation) {
   return security::Authorizer(situation.settings).is_enabled() ? Status()
                                                                : security::no_authorizer();
 }
@@ -26,7 +26,7 @@ Error too_many() {
 
 } // namespace
 
-Decision<CreateAclsResponse> decide(const Situation& situation, const CreateAclsRequest& request) {
+Decision<CreateAclsResponse> decide(const DecisionContext& situation, const CreateAclsRequest& request) {
   if (const Status possible = request.creations.size() > max_acls_per_request
                                   ? too_many()
                                   : check_is_enforced(situation);
@@ -46,7 +46,7 @@ Decision<CreateAclsResponse> decide(const Situation& situation, const CreateAcls
   return decision;
 }
 
-Decision<DeleteAclsResponse> decide(const Situation& situation, const DeleteAclsRequest& request) {
+Decision<DeleteAclsResponse> decide(const DecisionContext& situation, const DeleteAclsRequest& request) {
   if (const Status possible =
           request.filters.size() > max_acls_per_request ? too_many() : check_is_enforced(situation);
       !possible) {

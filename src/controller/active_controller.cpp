@@ -151,7 +151,7 @@ Status ActiveController::run_periodic_tasks() {
   }
   if (records.empty() && now_ms >= next_balancing_ms_) {
     next_balancing_ms_ = now_ms + election_interval_ms_;
-    const Situation now = situation();
+    const DecisionContext now = situation();
     records = now.settings.get(config::key::auto_leader_rebalance_enable) ? balance_leaders(now)
                                                                           : Records();
   }
@@ -159,7 +159,7 @@ Status ActiveController::run_periodic_tasks() {
   return unless_disk_full(write(std::move(records)));
 }
 
-Situation ActiveController::situation() const {
+DecisionContext ActiveController::situation() const {
   const metadata::ClusterImage& image = committed_.current();
   const NodeId self = options_.member.self.id;
   QuorumStatus quorum{.self = self,
@@ -184,7 +184,7 @@ Situation ActiveController::situation() const {
 template <class Request>
 Decision<typename Request::Response>
 ActiveController::decide_for(const std::optional<Caller>& caller, const Request& request) {
-  Situation now = situation();
+  DecisionContext now = situation();
   if (!caller) {
     return decide(now, request);
   }

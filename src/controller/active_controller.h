@@ -37,7 +37,7 @@ private:
   template <class Request>
   Decision<typename Request::Response> decide_for(const std::optional<Caller>& caller,
                                                   const Request& request);
-  Situation situation() const;
+  DecisionContext situation() const;
   /// All of the records, or none.
   Status write(Records records, quorum::WhenFull when_full = quorum::WhenFull::fail);
 
@@ -52,7 +52,7 @@ private:
   const int64_t election_interval_ms_;
 
   bool is_active_ = false;
-  Sessions sessions_;
+  BrokerHeartbeats sessions_;
   std::deque<AnyControllerRequest> waiting_;
   /// Gives the answer to the last decision, or an error in its place.
   Callback<void(const Status&)> answer_;

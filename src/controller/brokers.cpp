@@ -1,5 +1,5 @@
 #include "controller/partition_changes.h"
-#include "controller/repeats.h"
+#include "controller/duplicates.h"
 #include "protocol/unregistration.h"
 #include "storage/meta_properties.h"
 
@@ -23,14 +23,14 @@ constexpr int32_t producer_ids_per_block = 1000;
 constexpr int8_t set_flag = 1;
 constexpr int8_t clear_flag = -1;
 
-void withdraw(const Situation& situation, NodeId broker, Records& records) {
+void withdraw(const DecisionContext& situation, NodeId broker, Records& records) {
   PartitionChanges(situation, records)
       .revise_all([&](const PartitionState& state) { return has(state.in_sync, broker); },
                   {.leaving = broker});
 }
 
 /// The same for the last run of a broker that registers anew, and may have lost records since.
-void withdraw_last_run(const Situation& situation, const Broker& next, bool was_clean,
+void withdraw_last_run(const DecisionContext& situation, const Broker& next, bool was_clean,
                        Records& records) {
   const NodeId id = next.broker_id;
   const auto has_lost_directory = [&](const PartitionState& state) {
@@ -67,7 +67,7 @@ bool has_usable_directories(const ClusterImage& image, const BrokerRegistrationR
          std::ranges::none_of(directories, is_taken);
 }
 
-ErrorCode check_features(const Situation& situation, const BrokerRegistrationRequest& request) {
+ErrorCode check_features(const DecisionContext& situation, const BrokerRegistrationRequest& request) {
   auto levels = situation.image.feature_levels;
   levels[std::string(metadata::kraft_version_feature)] = situation.quorum.kraft_version;
   for (const auto& feature : request.features) {
@@ -85,7 +85,7 @@ ErrorCode check_features(const Situation& situation, const BrokerRegistrationReq
              : ErrorCode::unsupported_version;
 }
 
-ErrorCode check_registration(const Situation& situation, const BrokerRegistrationRequest& request,
+ErrorCode check_registration(const DecisionContext& situation, const BrokerRegistrationRequest& request,
                              const Broker* earlier) {
   if (request.cluster_id != situation.cluster_id) {
     return ErrorCode::inconsistent_cluster_id;
@@ -110,7 +110,7 @@ ErrorCode check_registration(const Situation& situation, const BrokerRegistratio
 }
 
 /// Takes the replicas in failed directories out of service. False if no directory is newly lost.
-bool give_up_directories(const Situation& situation, const Broker& broker,
+bool give_up_directories(const DecisionContext& situation, const Broker& broker,
                          const std::vector<Uuid>& offline, Records& records) {
   const auto is_offline = [&](Uuid id) { return std::ranges::count(offline, id) > 0; };
   std::vector<Uuid> online = broker.log_dirs;
@@ -130,7 +130,7 @@ bool give_up_directories(const Situation& situation, const Broker& broker,
 }
 
 /// Returns whether the broker may stop now.
-bool shut_down(const Situation& situation, const Broker& broker, bool wants_fence,
+bool shut_down(const DecisionContext& situation, const Broker& broker, bool wants_fence,
                Records& records) {
   const ClusterImage& image = situation.image;
   const NodeId id = broker.broker_id;
@@ -152,7 +152,7 @@ bool shut_down(const Situation& situation, const Broker& broker, bool wants_fenc
   return false;
 }
 
-void unfence(const Situation& situation, const Broker& broker, Records& records) {
+void unfence(const DecisionContext& situation, const Broker& broker, Records& records) {
   const NodeId id = broker.broker_id;
   records.emplace_back(BrokerRegistrationChangeRecord{id, broker.broker_epoch, clear_flag});
   PartitionChanges(situation, records)
@@ -171,7 +171,7 @@ bool is_only_replica(const ClusterImage& image, const PartitionState& state, Nod
          });
 }
 
-Status check_unregistration(const Situation& situation, NodeId id) {
+Status check_unregistration(const DecisionContext& situation, NodeId id) {
   const ClusterImage& image = situation.image;
   if (!image.brokers.contains(id)) {
     return failure(ErrorCode::broker_id_not_registered, "broker {} is not registered", id);
@@ -195,7 +195,7 @@ Status check_unregistration(const Situation& situation, NodeId id) {
 
 } // namespace
 
-Records fence(const Situation& situation, const Broker& broker) {
+Records fence(const DecisionContext& situation, const Broker& broker) {
   Records records;
   withdraw(situation, broker.broker_id, records);
   records.emplace_back(
@@ -203,7 +203,7 @@ Records fence(const Situation& situation, const Broker& broker) {
   return records;
 }
 
-Decision<protocol::BrokerRegistrationResponse> decide(const Situation& situation,
+Decision<protocol::BrokerRegistrationResponse> decide(const DecisionContext& situation,
                                                       const BrokerRegistrationRequest& request) {
   const auto found = situation.image.brokers.find(request.broker_id);
   const Broker* earlier = found != situation.image.brokers.end() ? &found->second : nullptr;
@@ -238,7 +238,7 @@ Decision<protocol::BrokerRegistrationResponse> decide(const Situation& situation
   return decision;
 }
 
-Decision<protocol::BrokerHeartbeatResponse> decide(const Situation& situation,
+Decision<protocol::BrokerHeartbeatResponse> decide(const DecisionContext& situation,
                                                    const BrokerHeartbeatRequest& request) {
   const Broker* broker = situation.image.find_broker(request.broker_id, request.broker_epoch);
   if (broker == nullptr) {
@@ -276,7 +276,7 @@ Decision<protocol::BrokerHeartbeatResponse> decide(const Situation& situation,
 }
 
 Decision<protocol::UnregisterBrokerResponse>
-decide(const Situation& situation, const protocol::UnregisterBrokerRequest& request) {
+decide(const DecisionContext& situation, const protocol::UnregisterBrokerRequest& request) {
   Decision<protocol::UnregisterBrokerResponse> decision;
   const NodeId id = request.broker_id;
   if (const Status allowed = check_unregistration(situation, id); !allowed) {
@@ -290,7 +290,7 @@ decide(const Situation& situation, const protocol::UnregisterBrokerRequest& requ
 }
 
 Decision<protocol::AllocateProducerIdsResponse>
-decide(const Situation& situation, const protocol::AllocateProducerIdsRequest& request) {
+decide(const DecisionContext& situation, const protocol::AllocateProducerIdsRequest& request) {
   if (situation.image.find_broker(request.broker_id, request.broker_epoch) == nullptr) {
     return {{}, {.error_code = ErrorCode::stale_broker_epoch}};
   }

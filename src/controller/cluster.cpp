@@ -23,7 +23,7 @@ bool supports(const std::vector<metadata::Broker::BrokerFeature>& features, cons
              : level >= range->min_supported_version && level <= range->max_supported_version;
 }
 
-Status check_is_supported(const Situation& situation, const Update& update) {
+Status check_is_supported(const DecisionContext& situation, const Update& update) {
   const metadata::ClusterImage& image = situation.image;
   const int16_t level = update.max_version_level;
   const auto* known =
@@ -53,7 +53,7 @@ Status check_is_supported(const Situation& situation, const Update& update) {
 }
 
 /// `release` is the level of metadata.version after the whole request.
-Status check_update(const Situation& situation, const Update& update, int16_t release) {
+Status check_update(const DecisionContext& situation, const Update& update, int16_t release) {
   if (update.upgrade_type < upgrade || update.upgrade_type > unsafe_downgrade) {
     return failure("{} is no type of upgrade", update.upgrade_type);
   }
@@ -83,7 +83,7 @@ Status check_update(const Situation& situation, const Update& update, int16_t re
 }
 
 /// Eligible leaders are only sound while all brokers agree on this setting (KIP-966).
-void unify_min_in_sync(const Situation& situation, Records& records) {
+void unify_min_in_sync(const DecisionContext& situation, Records& records) {
   const std::string name = "min.insync.replicas";
   if (!situation.settings.cluster_wide.contains(name)) {
     const config::BrokerSettings fixed{.fixed = situation.settings.fixed};
@@ -101,7 +101,7 @@ void unify_min_in_sync(const Situation& situation, Records& records) {
 
 } // namespace
 
-Decision<protocol::UpdateFeaturesResponse> decide(const Situation& situation,
+Decision<protocol::UpdateFeaturesResponse> decide(const DecisionContext& situation,
                                                   const protocol::UpdateFeaturesRequest& request) {
   int16_t release = situation.image.feature_level(metadata::metadata_version_feature);
   std::map<std::string_view, const Update*> updates;
@@ -136,7 +136,7 @@ Decision<protocol::UpdateFeaturesResponse> decide(const Situation& situation,
 }
 
 Decision<protocol::ControllerRegistrationResponse>
-decide(const Situation& situation, const protocol::ControllerRegistrationRequest& request) {
+decide(const DecisionContext& situation, const protocol::ControllerRegistrationRequest& request) {
   if (situation.metadata_version() < metadata::metadata_version::controller_registrations) {
     return {{}, {0, ErrorCode::unsupported_version, "controllers register from 3.7-IV0 on"}};
   }

@@ -2,7 +2,7 @@
 #include "config/group_config.h"
 #include "controller/config_edits.h"
 #include "controller/decisions.h"
-#include "controller/repeats.h"
+#include "controller/duplicates.h"
 #include "metadata/features.h"
 #include "protocol/constants.h"
 #include "protocol/topic_name.h"
@@ -46,7 +46,7 @@ Status check_resource(const metadata::ClusterImage& image, const Resource& resou
   }
 }
 
-Status check_broker_change(const Situation& situation, const protocol::ConfigRecord& record) {
+Status check_broker_change(const DecisionContext& situation, const protocol::ConfigRecord& record) {
   const metadata::ClusterImage& image = situation.image;
   // Eligible leaders are only sound while all brokers agree on this (KIP-966).
   if (record.name == "min.insync.replicas" &&
@@ -64,7 +64,7 @@ Status check_broker_change(const Situation& situation, const protocol::ConfigRec
 }
 
 /// `replaces_all` starts from no settings, as the older API does.
-Status alter(const Situation& situation, const Resource& resource, bool replaces_all,
+Status alter(const DecisionContext& situation, const Resource& resource, bool replaces_all,
              Records& records) {
   const metadata::ClusterImage& image = situation.image;
   BECK_TRY(situation.access.check_on_settings(security::Operation::alter_configs,
@@ -110,7 +110,7 @@ Status alter(const Situation& situation, const Resource& resource, bool replaces
 }
 
 template <class Response>
-Decision<Response> alter_all(const Situation& situation, const std::vector<Resource>& resources,
+Decision<Response> alter_all(const DecisionContext& situation, const std::vector<Resource>& resources,
                              bool replaces_all, bool validate_only) {
   const auto key_of = [](const Resource& each) {
     return std::pair(each.resource_type, each.resource_name);
@@ -133,13 +133,13 @@ Decision<Response> alter_all(const Situation& situation, const std::vector<Resou
 
 } // namespace
 
-Decision<IncrementalAlterConfigsResponse> decide(const Situation& situation,
+Decision<IncrementalAlterConfigsResponse> decide(const DecisionContext& situation,
                                                  const IncrementalAlterConfigsRequest& request) {
   return alter_all<IncrementalAlterConfigsResponse>(situation, request.resources, false,
                                                     request.validate_only);
 }
 
-Decision<protocol::AlterConfigsResponse> decide(const Situation& situation,
+Decision<protocol::AlterConfigsResponse> decide(const DecisionContext& situation,
                                                 const protocol::AlterConfigsRequest& request) {
   std::vector<Resource> resources;
   for (const auto& given : request.resources) {

@@ -11,7 +11,7 @@ namespace {
 using CredentialsRequest = protocol::AlterUserScramCredentialsRequest;
 using security::ScramMechanism;
 
-Result<ScramMechanism> mechanism_of(const Situation& situation, const auto& change) {
+Result<ScramMechanism> mechanism_of(const DecisionContext& situation, const auto& change) {
   if (situation.metadata_version() < metadata::metadata_version::scram) {
     return failure(ErrorCode::unsupported_version,
                    "SCRAM needs a metadata.version of 3.5-IV2 or later");
@@ -27,7 +27,7 @@ Result<ScramMechanism> mechanism_of(const Situation& situation, const auto& chan
   return mechanism;
 }
 
-Result<metadata::Record> record_for(const Situation& situation,
+Result<metadata::Record> record_for(const DecisionContext& situation,
                                     const CredentialsRequest::ScramCredentialDeletion& change) {
   BECK_ASSIGN(const ScramMechanism mechanism, mechanism_of(situation, change));
   const auto& credentials = situation.image.policies->credentials;
@@ -39,7 +39,7 @@ Result<metadata::Record> record_for(const Situation& situation,
   return protocol::RemoveUserScramCredentialRecord{change.name, change.mechanism};
 }
 
-Result<metadata::Record> record_for(const Situation& situation,
+Result<metadata::Record> record_for(const DecisionContext& situation,
                                     const CredentialsRequest::ScramCredentialUpsertion& change) {
   BECK_ASSIGN(const ScramMechanism mechanism, mechanism_of(situation, change));
   if (change.iterations < security::min_scram_iterations ||
@@ -60,7 +60,7 @@ Result<metadata::Record> record_for(const Situation& situation,
 
 } // namespace
 
-Decision<protocol::AlterUserScramCredentialsResponse> decide(const Situation& situation,
+Decision<protocol::AlterUserScramCredentialsResponse> decide(const DecisionContext& situation,
                                                              const CredentialsRequest& request) {
   std::map<std::string, Result<metadata::Record>> by_user;
   const auto add = [&](const auto& change) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/callback.h"
-#include "controller/sessions.h"
+#include "controller/broker_heartbeats.h"
 #include "metadata/features.h"
 #include "metadata/record.h"
 #include "protocol/api/allocate_producer_ids.h"
@@ -47,14 +47,14 @@ struct QuorumStatus {
   bool checks_broker_features = true;
 };
 
-struct Situation {
+struct DecisionContext {
   const metadata::ClusterImage& image;
   /// The controller's own, which supply defaults.
   config::BrokerSettings settings;
   std::string_view cluster_id;
   /// Where the decision's first record will go.
   Offset next_offset;
-  const Sessions& sessions;
+  const BrokerHeartbeats& sessions;
   Callback<Uuid()> random_id = Uuid::random;
   QuorumStatus quorum;
   /// The request is not this node's own.
@@ -77,63 +77,63 @@ template <class Response> struct Decision {
 };
 
 // topics.cpp
-Decision<protocol::CreateTopicsResponse> decide(const Situation& situation,
+Decision<protocol::CreateTopicsResponse> decide(const DecisionContext& situation,
                                                 const protocol::CreateTopicsRequest& request);
 Decision<protocol::CreatePartitionsResponse>
-decide(const Situation& situation, const protocol::CreatePartitionsRequest& request);
+decide(const DecisionContext& situation, const protocol::CreatePartitionsRequest& request);
 // topic_deletion.cpp
-Decision<protocol::DeleteTopicsResponse> decide(const Situation& situation,
+Decision<protocol::DeleteTopicsResponse> decide(const DecisionContext& situation,
                                                 const protocol::DeleteTopicsRequest& request);
 // reassignments.cpp
 Decision<protocol::ListPartitionReassignmentsResponse>
-decide(const Situation& situation, const protocol::ListPartitionReassignmentsRequest& request);
+decide(const DecisionContext& situation, const protocol::ListPartitionReassignmentsRequest& request);
 Decision<protocol::AlterPartitionReassignmentsResponse>
-decide(const Situation& situation, const protocol::AlterPartitionReassignmentsRequest& request);
+decide(const DecisionContext& situation, const protocol::AlterPartitionReassignmentsRequest& request);
 // elections.cpp
-Decision<protocol::ElectLeadersResponse> decide(const Situation& situation,
+Decision<protocol::ElectLeadersResponse> decide(const DecisionContext& situation,
                                                 const protocol::ElectLeadersRequest& request);
 /// Gives partitions back to their first replicas.
-Records balance_leaders(const Situation& situation);
+Records balance_leaders(const DecisionContext& situation);
 /// Of the leaderless partitions, for those whose settings allow it.
-Records elect_uncleanly(const Situation& situation);
+Records elect_uncleanly(const DecisionContext& situation);
 // leader_reports.cpp
-Decision<protocol::AlterPartitionResponse> decide(const Situation& situation,
+Decision<protocol::AlterPartitionResponse> decide(const DecisionContext& situation,
                                                   const protocol::AlterPartitionRequest& request);
 Decision<protocol::AssignReplicasToDirsResponse>
-decide(const Situation& situation, const protocol::AssignReplicasToDirsRequest& request);
+decide(const DecisionContext& situation, const protocol::AssignReplicasToDirsRequest& request);
 // cluster.cpp
 /// An upgrade of kraft.version is only checked here, as its record is the quorum's.
-Decision<protocol::UpdateFeaturesResponse> decide(const Situation& situation,
+Decision<protocol::UpdateFeaturesResponse> decide(const DecisionContext& situation,
                                                   const protocol::UpdateFeaturesRequest& request);
 Decision<protocol::ControllerRegistrationResponse>
-decide(const Situation& situation, const protocol::ControllerRegistrationRequest& request);
+decide(const DecisionContext& situation, const protocol::ControllerRegistrationRequest& request);
 // configs.cpp
-Decision<protocol::AlterConfigsResponse> decide(const Situation& situation,
+Decision<protocol::AlterConfigsResponse> decide(const DecisionContext& situation,
                                                 const protocol::AlterConfigsRequest& request);
 Decision<protocol::IncrementalAlterConfigsResponse>
-decide(const Situation& situation, const protocol::IncrementalAlterConfigsRequest& request);
+decide(const DecisionContext& situation, const protocol::IncrementalAlterConfigsRequest& request);
 // acls.cpp
-Decision<protocol::CreateAclsResponse> decide(const Situation& situation,
+Decision<protocol::CreateAclsResponse> decide(const DecisionContext& situation,
                                               const protocol::CreateAclsRequest& request);
-Decision<protocol::DeleteAclsResponse> decide(const Situation& situation,
+Decision<protocol::DeleteAclsResponse> decide(const DecisionContext& situation,
                                               const protocol::DeleteAclsRequest& request);
 // credentials.cpp
 Decision<protocol::AlterUserScramCredentialsResponse>
-decide(const Situation& situation, const protocol::AlterUserScramCredentialsRequest& request);
+decide(const DecisionContext& situation, const protocol::AlterUserScramCredentialsRequest& request);
 // quotas.cpp
 Decision<protocol::AlterClientQuotasResponse>
-decide(const Situation& situation, const protocol::AlterClientQuotasRequest& request);
+decide(const DecisionContext& situation, const protocol::AlterClientQuotasRequest& request);
 // brokers.cpp
 Decision<protocol::BrokerRegistrationResponse>
-decide(const Situation& situation, const protocol::BrokerRegistrationRequest& request);
-Decision<protocol::BrokerHeartbeatResponse> decide(const Situation& situation,
+decide(const DecisionContext& situation, const protocol::BrokerRegistrationRequest& request);
+Decision<protocol::BrokerHeartbeatResponse> decide(const DecisionContext& situation,
                                                    const protocol::BrokerHeartbeatRequest& request);
 Decision<protocol::UnregisterBrokerResponse>
-decide(const Situation& situation, const protocol::UnregisterBrokerRequest& request);
+decide(const DecisionContext& situation, const protocol::UnregisterBrokerRequest& request);
 Decision<protocol::AllocateProducerIdsResponse>
-decide(const Situation& situation, const protocol::AllocateProducerIdsRequest& request);
+decide(const DecisionContext& situation, const protocol::AllocateProducerIdsRequest& request);
 /// For a broker whose session has run out.
-Records fence(const Situation& situation, const metadata::Broker& broker);
+Records fence(const DecisionContext& situation, const metadata::Broker& broker);
 
 /// Sets an entry of a response, which has an error code and a message, from an outcome.
 void set_outcome(auto& entry, const Status& outcome) {

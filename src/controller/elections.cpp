@@ -40,7 +40,7 @@ Status elect(const metadata::ClusterImage& image, const std::string& name, int32
 
 } // namespace
 
-Decision<ElectLeadersResponse> decide(const Situation& situation,
+Decision<ElectLeadersResponse> decide(const DecisionContext& situation,
                                       const ElectLeadersRequest& request) {
   const int8_t type = request.election_type;
   if (type != preferred_election && type != unclean_election) {
@@ -76,14 +76,14 @@ Decision<ElectLeadersResponse> decide(const Situation& situation,
   return decision;
 }
 
-Records balance_leaders(const Situation& situation) {
+Records balance_leaders(const DecisionContext& situation) {
   Records records;
   PartitionChanges(situation, records)
       .revise_all(lacks_preferred_leader, {.election = Election::preferred});
   return records;
 }
 
-Records elect_uncleanly(const Situation& situation) {
+Records elect_uncleanly(const DecisionContext& situation) {
   Records records;
   PartitionChanges(situation, records)
       .revise_all([](const PartitionState& state) { return !state.leader.is_set(); }, {});

@@ -1,5 +1,5 @@
 #include "controller/partition_changes.h"
-#include "controller/repeats.h"
+#include "controller/duplicates.h"
 
 #include <algorithm>
 
@@ -114,7 +114,7 @@ ErrorCode assign_directory(const metadata::Broker& broker, const metadata::Topic
 
 } // namespace
 
-Decision<AlterPartitionResponse> decide(const Situation& situation,
+Decision<AlterPartitionResponse> decide(const DecisionContext& situation,
                                         const AlterPartitionRequest& request) {
   if (situation.image.find_broker(request.broker_id, request.broker_epoch) == nullptr) {
     return {{}, {.error_code = ErrorCode::stale_broker_epoch}};
@@ -132,7 +132,7 @@ Decision<AlterPartitionResponse> decide(const Situation& situation,
 }
 
 Decision<protocol::AssignReplicasToDirsResponse>
-decide(const Situation& situation, const protocol::AssignReplicasToDirsRequest& request) {
+decide(const DecisionContext& situation, const protocol::AssignReplicasToDirsRequest& request) {
   const ClusterImage& image = situation.image;
   if (situation.metadata_version() < metadata::metadata_version::directories) {
     return {{}, {.error_code = ErrorCode::unsupported_version}};

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <functional>
+#include "config/topic_keys.h"
 
 namespace beck::controller {
 namespace {
@@ -37,7 +38,7 @@ PartitionState as_known(PartitionState state) {
 }
 
 /// The reverse, for a partition that is left with no leader and none in sync.
-void keep_last_in_sync(const PartitionState& before, const Revision& revision,
+void keep_last_in_sync(const PartitionState& before, const PartitionEdit& revision,
                        PartitionState& state) {
   const bool is_leaving = has(before.in_sync, revision.leaving);
   state.in_sync = is_leaving && revision.has_lost_directory ? Nodes() : before.in_sync;
@@ -63,7 +64,7 @@ void finish_reassignment(PartitionState& state) {
 }
 
 PartitionState as_asked(const ClusterImage& image, const PartitionState& before,
-                        const Revision& revision) {
+                        const PartitionEdit& revision) {
   PartitionState state = before;
   state.replicas = revision.replicas.value_or(before.replicas);
   state.in_sync = without(revision.in_sync.value_or(before.in_sync), {revision.leaving});
@@ -85,7 +86,7 @@ PartitionState as_asked(const ClusterImage& image, const PartitionState& before,
 
 /// Nothing is committed while too few are in sync, so whoever drops out then has all that is.
 Nodes eligible_after(const PartitionState& before, const PartitionState& state,
-                     const Revision& revision) {
+                     const PartitionEdit& revision) {
   Nodes eligible;
   for (const NodeId id : state.replicas) {
     if ((has(before.in_sync, id) || has(before.eligible_leaders, id)) && !has(state.in_sync, id) &&
@@ -101,8 +102,8 @@ bool is_on_working_disk(const ClusterImage& image, const PartitionState& state, 
   return metadata::is_online(directory_of(state, broker), image.brokers.at(broker));
 }
 
-void elect(const Situation& situation, const metadata::Topic& topic, int32_t index,
-           const Revision& revision, bool accepts_any, PartitionState& state) {
+void elect(const DecisionContext& situation, const metadata::Topic& topic, int32_t index,
+           const PartitionEdit& revision, bool accepts_any, PartitionState& state) {
   const auto is_candidate = [&](NodeId id) {
     return id != revision.leaving &&
            (id == revision.arriving ? is_on_working_disk(situation.image, state, id)
@@ -218,20 +219,17 @@ NodeId last_known_leader(const PartitionState& state) {
 const PartitionChanges::Rules& PartitionChanges::rules_of(const metadata::Topic& topic) {
   if (last_rules_.topic != &topic) {
     const Properties& own = situation_.image.configs_of(protocol::resource_type::topic, topic.name);
-    const auto value_of = [&](std::string_view name) {
-      return situation_.settings.resolve_for_topic(*config::find_topic_setting(name), own)
-          .value.value_or("");
-    };
+    const config::TopicSettings settings{situation_.settings, own};
     last_rules_ = {&topic,
-                   std::min(parse_number<size_t>(value_of("min.insync.replicas")).value_or(1),
-                            topic.partitions[0].replicas.size()),
-                   value_of("unclean.leader.election.enable") == "true"};
+                   std::min<size_t>(settings.get(config::topic_key::min_insync_replicas),
+                                    topic.partitions[0].replicas.size()),
+                   settings.get(config::topic_key::unclean_leader_election_enable)};
   }
   return last_rules_;
 }
 
 PartitionState PartitionChanges::revise(const metadata::Topic& topic, int32_t index,
-                                        const Revision& revision) {
+                                        const PartitionEdit& revision) {
   const ClusterImage& image = situation_.image;
   const PartitionState& before = topic.partitions[index];
   const Rules& rules = rules_of(topic);

@@ -18,7 +18,7 @@ enum class Election : uint8_t {
 
 /// What is to be different in a partition. Its leader and its eligible leader replicas (ELR,
 /// KIP-966) follow from that.
-struct Revision {
+struct PartitionEdit {
   std::optional<std::vector<NodeId>> replicas;
   std::optional<std::vector<NodeId>> in_sync;
   std::optional<std::vector<NodeId>> adding;
@@ -42,15 +42,15 @@ struct Revision {
 /// image, so a partition's last takes the place of any before.
 class PartitionChanges {
 public:
-  PartitionChanges(const Situation& situation, Records& records)
+  PartitionChanges(const DecisionContext& situation, Records& records)
       : situation_(situation), records_(records) {}
 
   /// Gives what the partition, which exists, would then be, with its new epochs.
   metadata::PartitionState revise(const metadata::Topic& topic, int32_t index,
-                                  const Revision& revision);
+                                  const PartitionEdit& revision);
 
   /// The same for each partition of whose state `is_concerned` holds.
-  void revise_all(const auto& is_concerned, const Revision& revision) {
+  void revise_all(const auto& is_concerned, const PartitionEdit& revision) {
     for (const metadata::Topic* topic : situation_.image.all_topics()) {
       for (int32_t index = 0; index < std::ssize(topic->partitions); ++index) {
         if (is_concerned(topic->partitions[index])) {
@@ -75,7 +75,7 @@ private:
 
   const Rules& rules_of(const metadata::Topic& topic);
 
-  const Situation& situation_;
+  const DecisionContext& situation_;
   Records& records_;
   Rules last_rules_;
   std::map<std::pair<const metadata::Topic*, int32_t>, size_t> places_;

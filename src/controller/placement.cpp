@@ -11,7 +11,7 @@ using metadata::Broker;
 /// Kafka's id for "whichever directory the broker picks".
 constexpr Uuid unassigned_directory{0, 1};
 
-bool is_reachable(const Situation& situation, NodeId broker) {
+bool is_reachable(const DecisionContext& situation, NodeId broker) {
   return situation.quorum.accepts_other_nodes || broker == situation.quorum.self;
 }
 
@@ -30,7 +30,7 @@ struct Host {
 };
 
 /// One of each rack, and then the next of each.
-std::vector<Host> hosts_of(const Situation& situation) {
+std::vector<Host> hosts_of(const DecisionContext& situation) {
   std::vector<Host> hosts;
   std::map<std::optional<std::string>, size_t> rack_sizes;
   for (const auto& [id, broker] : situation.image.brokers) {
@@ -60,7 +60,7 @@ void add_follower(std::vector<Host>& hosts, std::vector<Host*>& replicas, size_t
 
 } // namespace
 
-Result<Placement> place_partitions(const Situation& situation, int64_t count,
+Result<Placement> place_partitions(const DecisionContext& situation, int64_t count,
                                    int64_t replication_factor, uint64_t seed) {
   std::vector<Host> hosts = hosts_of(situation);
   std::vector<Host*> leaders;
@@ -100,7 +100,7 @@ Result<Placement> place_partitions(const Situation& situation, int64_t count,
   return placement;
 }
 
-Status check_replicas(const Situation& situation, const std::vector<NodeId>& replicas) {
+Status check_replicas(const DecisionContext& situation, const std::vector<NodeId>& replicas) {
   constexpr ErrorCode code = ErrorCode::invalid_replica_assignment;
   std::set<NodeId> seen;
   for (const NodeId id : replicas) {
@@ -117,7 +117,7 @@ Status check_replicas(const Situation& situation, const std::vector<NodeId>& rep
   return replicas.empty() ? failure(code, "the assignment gives a partition no broker") : Status();
 }
 
-Status check_placement(const Situation& situation, const Placement& placement,
+Status check_placement(const DecisionContext& situation, const Placement& placement,
                        size_t replication_factor) {
   constexpr ErrorCode code = ErrorCode::invalid_replica_assignment;
   for (const std::vector<NodeId>& replicas : placement) {

@@ -11,13 +11,13 @@ using Placement = std::vector<std::vector<NodeId>>;
 
 /// The running brokers lead in turn, from one that `seed` picks, and each partition gets as many
 /// racks as it can. As in Kafka a fenced broker may follow, if too few others can.
-Result<Placement> place_partitions(const Situation& situation, int64_t count,
+Result<Placement> place_partitions(const DecisionContext& situation, int64_t count,
                                    int64_t replication_factor, uint64_t seed);
 
 // These check what a client chose, and fail with INVALID_REPLICA_ASSIGNMENT.
-Status check_replicas(const Situation& situation, const std::vector<NodeId>& replicas);
+Status check_replicas(const DecisionContext& situation, const std::vector<NodeId>& replicas);
 /// For new partitions, each of which needs a broker that can lead it.
-Status check_placement(const Situation& situation, const Placement& placement,
+Status check_placement(const DecisionContext& situation, const Placement& placement,
                        size_t replication_factor);
 
 /// Where a registered broker's new replica is until the broker says otherwise.

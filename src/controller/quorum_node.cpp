@@ -96,7 +96,7 @@ Result<int64_t> QuorumNode::watch_for_rivals() {
     return now_ms >= end_ms_ ? Result<int64_t>(*pending_exit_) : end_ms_;
   }
   const int64_t next_ms = rival_search_.poll();
-  for (const quorum::RivalSearch::Rival& rival : rival_search_.rivals()) {
+  for (const quorum::OtherLeaderSearch::OtherLeader& rival : rival_search_.rivals()) {
     const Error error = failure(
         "this node has founded a quorum beside that of node {} at {}, which is in "
         "controller.quorum.bootstrap.servers; only one node of a cluster may be formatted with "

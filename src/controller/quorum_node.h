@@ -1,7 +1,7 @@
 #pragma once
 
 #include "controller/active_controller.h"
-#include "quorum/rival_search.h"
+#include "quorum/other_leader_search.h"
 
 namespace beck::controller {
 
@@ -49,7 +49,7 @@ private:
   quorum::Member member_;
   std::optional<ActiveController> active_;
 
-  quorum::RivalSearch rival_search_{options_.member, member_, world_};
+  quorum::OtherLeaderSearch rival_search_{options_.member, member_, world_};
   /// Set once it has resolved to end for a rival's sake. It then decides nothing more.
   std::optional<Error> pending_exit_;
   int64_t end_ms_ = INT64_MAX;

@@ -15,7 +15,7 @@ constexpr int32_t max_reconnect_backoff_ms = 100;
 constexpr int64_t registration_retry_ms = 1000;
 constexpr Version pre_votes_since = 2;
 
-quorum::Tuning tuning_of(const config::BrokerSettings& settings) {
+quorum::QuorumConfig tuning_of(const config::BrokerSettings& settings) {
   const auto number = [&](config::NumberKey key) {
     return std::max(static_cast<int32_t>(settings.get(key)), 1);
   };

@@ -1,7 +1,7 @@
 #include "security/quotas.h"
 
 #include "controller/decisions.h"
-#include "controller/repeats.h"
+#include "controller/duplicates.h"
 #include "metadata/image_records.h"
 #include "net/socket.h"
 
@@ -56,7 +56,7 @@ Status check_value(bool is_of_address, std::string_view name, double value) {
   return {};
 }
 
-Status alter(const Situation& situation, const security::QuotaEntity& entity,
+Status alter(const DecisionContext& situation, const security::QuotaEntity& entity,
              const std::vector<QuotasRequest::OpData>& changes, Records& records) {
   if (!repeated_keys(changes, &QuotasRequest::OpData::key).empty()) {
     return failure(invalid, "the request names a quota twice");
@@ -78,7 +78,7 @@ Status alter(const Situation& situation, const security::QuotaEntity& entity,
 
 } // namespace
 
-Decision<protocol::AlterClientQuotasResponse> decide(const Situation& situation,
+Decision<protocol::AlterClientQuotasResponse> decide(const DecisionContext& situation,
                                                      const QuotasRequest& request) {
   const auto entity_of = [](const QuotasRequest::EntryData& entry) {
     return security::quota_entity_of(entry.entity);

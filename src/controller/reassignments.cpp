@@ -17,7 +17,7 @@ namespace {
 
 using Nodes = std::vector<NodeId>;
 
-Result<Revision> cancellation(const PartitionState& state, bool allows_unclean_election) {
+Result<PartitionEdit> cancellation(const PartitionState& state, bool allows_unclean_election) {
   if (state.adding.empty() && state.removing.empty()) {
     return failure(ErrorCode::no_reassignment_in_progress, "the partition is not being reassigned");
   }
@@ -27,11 +27,11 @@ Result<Revision> cancellation(const PartitionState& state, bool allows_unclean_e
     return failure(ErrorCode::invalid_replica_assignment,
                    "none of its former replicas is in sync, so going back could lose records");
   }
-  return Revision{replicas, in_sync.empty() ? Nodes{replicas[0]} : in_sync, Nodes(), Nodes()};
+  return PartitionEdit{replicas, in_sync.empty() ? Nodes{replicas[0]} : in_sync, Nodes(), Nodes()};
 }
 
 /// The partition has the old and the new replicas until the new ones are in sync.
-Revision move_to(const PartitionState& state, const Nodes& target) {
+PartitionEdit move_to(const PartitionState& state, const Nodes& target) {
   Nodes removing = without(state.replicas, target);
   Nodes adding = target;
   // What an earlier move is adding has yet to catch up too.
@@ -45,14 +45,14 @@ Revision move_to(const PartitionState& state, const Nodes& target) {
       .replicas = replicas, .adding = adding, .removing = removing, .election = Election::clean};
 }
 
-Status reassign(const Situation& situation, const std::string& name,
+Status reassign(const DecisionContext& situation, const std::string& name,
                 const AlterPartitionReassignmentsRequest::ReassignablePartition& wanted,
                 bool may_change_factor, PartitionChanges& changes) {
   const int32_t index = wanted.partition_index;
   BECK_ASSIGN(const metadata::Topic* topic, topic_with(situation.image, name, index));
   const PartitionState& state = topic->partitions[index];
   if (!wanted.replicas) {
-    BECK_ASSIGN(const Revision revision,
+    BECK_ASSIGN(const PartitionEdit revision,
                 cancellation(state, changes.allows_unclean_election(*topic)));
     changes.revise(*topic, index, revision);
     return {};
@@ -71,7 +71,7 @@ Status reassign(const Situation& situation, const std::string& name,
 } // namespace
 
 Decision<AlterPartitionReassignmentsResponse>
-decide(const Situation& situation, const AlterPartitionReassignmentsRequest& request) {
+decide(const DecisionContext& situation, const AlterPartitionReassignmentsRequest& request) {
   const bool may_change_factor = request.allow_replication_factor_change;
   Decision<AlterPartitionReassignmentsResponse> decision{
       {}, {.allow_replication_factor_change = may_change_factor, .error_message = std::nullopt}};
@@ -89,7 +89,7 @@ decide(const Situation& situation, const AlterPartitionReassignmentsRequest& req
 }
 
 Decision<ListPartitionReassignmentsResponse>
-decide(const Situation& situation, const protocol::ListPartitionReassignmentsRequest& request) {
+decide(const DecisionContext& situation, const protocol::ListPartitionReassignmentsRequest& request) {
   Decision<ListPartitionReassignmentsResponse> decision;
   decision.response.error_message.reset();
   const auto list = [&](const metadata::Topic& topic, const std::vector<int32_t>* wanted) {

@@ -1,5 +1,5 @@
 #include "controller/decisions.h"
-#include "controller/repeats.h"
+#include "controller/duplicates.h"
 
 namespace beck::controller {
 namespace {
@@ -24,7 +24,7 @@ Result<const metadata::Topic*> find_target(const metadata::ClusterImage& image,
 }
 
 /// Only one who may describe a topic learns whether it exists, or what an id's name is.
-Status delete_for_caller(const Situation& situation, const Target& target,
+Status delete_for_caller(const DecisionContext& situation, const Target& target,
                          const Result<const metadata::Topic*>& found,
                          DeleteTopicsResponse::DeletableTopicResult& result) {
   using enum security::Operation;
@@ -47,7 +47,7 @@ Status delete_for_caller(const Situation& situation, const Target& target,
 
 } // namespace
 
-Decision<DeleteTopicsResponse> decide(const Situation& situation,
+Decision<DeleteTopicsResponse> decide(const DecisionContext& situation,
                                       const DeleteTopicsRequest& request) {
   std::vector<Target> targets = request.topics;
   for (const std::string& name : request.topic_names) {

@@ -1,5 +1,5 @@
 #include "controller/placement.h"
-#include "controller/repeats.h"
+#include "controller/duplicates.h"
 #include "protocol/constants.h"
 #include "protocol/topic_name.h"
 
@@ -24,7 +24,7 @@ constexpr int64_t max_partitions_in_cluster = 1'000'000;
 /// How many partitions one request may still add to the cluster.
 class PartitionLimit {
 public:
-  explicit PartitionLimit(const Situation& situation) {
+  explicit PartitionLimit(const DecisionContext& situation) {
     // Each partition took a record, so a short log needs no counting.
     if (situation.next_offset.value + max_partitions_per_request > max_partitions_in_cluster) {
       situation.image.topics.for_each([this](const std::string&, const metadata::Topic& topic) {
@@ -34,7 +34,7 @@ public:
   }
 
   /// It also spends the caller's quota.
-  Status take(const Situation& situation, int64_t partitions) {
+  Status take(const DecisionContext& situation, int64_t partitions) {
     if (partitions > left_) {
       return failure(ErrorCode::policy_violation, "a cluster may have at most {} partitions",
                      max_partitions_in_cluster);
@@ -57,7 +57,7 @@ Error too_many_partitions() {
                  max_partitions_per_request);
 }
 
-int64_t partition_count(const Situation& situation, const NewTopic& topic) {
+int64_t partition_count(const DecisionContext& situation, const NewTopic& topic) {
   if (!topic.assignments.empty()) {
     return std::ssize(topic.assignments);
   }
@@ -95,7 +95,7 @@ Result<Properties> overrides_of(const NewTopic& topic) {
   return overrides;
 }
 
-Result<Placement> chosen_placement(const Situation& situation, const NewTopic& topic) {
+Result<Placement> chosen_placement(const DecisionContext& situation, const NewTopic& topic) {
   if (topic.num_partitions != use_default || topic.replication_factor != use_default) {
     return failure(ErrorCode::invalid_request,
                    "with an assignment, the numbers of partitions and replicas must be -1");
@@ -113,7 +113,7 @@ Result<Placement> chosen_placement(const Situation& situation, const NewTopic& t
   return placement;
 }
 
-Result<Placement> placement_of(const Situation& situation, const NewTopic& topic, Uuid id) {
+Result<Placement> placement_of(const DecisionContext& situation, const NewTopic& topic, Uuid id) {
   if (!topic.assignments.empty()) {
     return chosen_placement(situation, topic);
   }
@@ -129,7 +129,7 @@ Result<Placement> placement_of(const Situation& situation, const NewTopic& topic
   return place_partitions(situation, count, replication_factor, id.low);
 }
 
-Status create_topic(const Situation& situation, const NewTopic& topic, Records& records,
+Status create_topic(const DecisionContext& situation, const NewTopic& topic, Records& records,
                     CreateTopicsResponse::CreatableTopicResult& result) {
   BECK_TRY(check_name(situation.image, topic.name));
   BECK_ASSIGN(const Properties overrides, overrides_of(topic));
@@ -160,7 +160,7 @@ Status create_topic(const Situation& situation, const NewTopic& topic, Records& 
   return {};
 }
 
-Status add_partitions(const Situation& situation, const CreatePartitionsRequest::Topic& wanted,
+Status add_partitions(const DecisionContext& situation, const CreatePartitionsRequest::Topic& wanted,
                       Records& records) {
   const metadata::ClusterImage& image = situation.image;
   const metadata::Topic* topic = image.topics.find(wanted.name);
@@ -196,7 +196,7 @@ Status add_partitions(const Situation& situation, const CreatePartitionsRequest:
   return {};
 }
 
-Status create_for_caller(const Situation& situation, const NewTopic& topic, PartitionLimit& limit,
+Status create_for_caller(const DecisionContext& situation, const NewTopic& topic, PartitionLimit& limit,
                          Records& records, CreateTopicsResponse::CreatableTopicResult& result) {
   using enum security::Operation;
   const security::Access& access = situation.access;
@@ -215,7 +215,7 @@ Status create_for_caller(const Situation& situation, const NewTopic& topic, Part
   return {};
 }
 
-Status add_for_caller(const Situation& situation, const CreatePartitionsRequest::Topic& topic,
+Status add_for_caller(const DecisionContext& situation, const CreatePartitionsRequest::Topic& topic,
                       PartitionLimit& limit, Records& records) {
   BECK_TRY(situation.access.check(security::Operation::alter, security::ResourceType::topic,
                                   topic.name));
@@ -228,7 +228,7 @@ Status add_for_caller(const Situation& situation, const CreatePartitionsRequest:
 
 } // namespace
 
-Decision<CreateTopicsResponse> decide(const Situation& situation,
+Decision<CreateTopicsResponse> decide(const DecisionContext& situation,
                                       const CreateTopicsRequest& request) {
   int64_t total_partitions = 0;
   for (const NewTopic& topic : request.topics) {
@@ -258,7 +258,7 @@ Decision<CreateTopicsResponse> decide(const Situation& situation,
   return decision;
 }
 
-Decision<CreatePartitionsResponse> decide(const Situation& situation,
+Decision<CreatePartitionsResponse> decide(const DecisionContext& situation,
                                           const CreatePartitionsRequest& request) {
   Decision<CreatePartitionsResponse> decision;
   PartitionLimit limit(situation);

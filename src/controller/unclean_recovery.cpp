@@ -10,7 +10,7 @@ namespace {
 
 using metadata::has;
 using metadata::PartitionState;
-using LogEnd = Sessions::LogEnd;
+using LogEnd = BrokerHeartbeats::LogEnd;
 using Nodes = std::vector<NodeId>;
 
 bool is_empty(const LogEnd& log) {
@@ -27,7 +27,7 @@ struct Replicas {
   /// Their brokers are down, or have yet to load them.
   Nodes absent;
 
-  Replicas(const Sessions& sessions, const metadata::Topic& topic, int32_t index) {
+  Replicas(const BrokerHeartbeats& sessions, const metadata::Topic& topic, int32_t index) {
     for (const NodeId id : topic.partitions[index].replicas) {
       const LogEnd* log = sessions.log_end(id, topic, index);
       if (log == nullptr) {
@@ -53,9 +53,9 @@ std::string brokers(const Nodes& ids) {
   return fmt::format("broker{} {}", ids.size() == 1 ? "" : "s", fmt::join(ids, ", "));
 }
 
-Choice choose(const Situation& situation, const metadata::Topic& topic, int32_t index,
+Choice choose(const DecisionContext& situation, const metadata::Topic& topic, int32_t index,
               size_t min_in_sync, int64_t waited_ms) {
-  const Sessions& sessions = situation.sessions;
+  const BrokerHeartbeats& sessions = situation.sessions;
   const Replicas replicas(sessions, topic, index);
   const NodeId last = last_known_leader(topic.partitions[index]);
   const NodeId best = most_complete(sessions, topic, index, replicas.reported);
@@ -101,7 +101,7 @@ Choice choose(const Situation& situation, const metadata::Topic& topic, int32_t 
           fmt::format("{}, for up to {} ms (unclean.recovery.timeout.ms)", absent, timeout_ms)};
 }
 
-std::string describe_logs(const Sessions& sessions, const metadata::Topic& topic, int32_t index) {
+std::string describe_logs(const BrokerHeartbeats& sessions, const metadata::Topic& topic, int32_t index) {
   std::vector<std::string> logs;
   for (const NodeId id : topic.partitions[index].replicas) {
     if (const LogEnd* log = sessions.log_end(id, topic, index)) {
@@ -126,7 +126,7 @@ void log_waits(const std::map<std::string, std::vector<TopicPartition>>& by_reas
 
 } // namespace
 
-NodeId most_complete(const Sessions& sessions, const metadata::Topic& topic, int32_t index,
+NodeId most_complete(const BrokerHeartbeats& sessions, const metadata::Topic& topic, int32_t index,
                      const Nodes& candidates) {
   // A log from which retention has taken every batch has no epoch, but all before its end was
   // committed, so a log that ends earlier is behind it.
@@ -163,7 +163,7 @@ NodeId most_complete(const Sessions& sessions, const metadata::Topic& topic, int
   return candidates.empty() ? NodeId() : std::ranges::max(candidates, {}, completeness);
 }
 
-Records UncleanRecoveries::elect(const Situation& situation, int64_t now_ms) {
+Records UncleanRecoveries::elect(const DecisionContext& situation, int64_t now_ms) {
   Records records;
   PartitionChanges changes(situation, records);
   std::map<std::string, std::vector<TopicPartition>> new_waits;

@@ -10,14 +10,14 @@ namespace beck::controller {
 /// The candidate whose log has the latest epoch, and then the greatest end; of equals the last
 /// known leader, or else the first. One that has not reported comes before those that are empty.
 /// Unset if there is no candidate.
-NodeId most_complete(const Sessions& sessions, const metadata::Topic& topic, int32_t index,
+NodeId most_complete(const BrokerHeartbeats& sessions, const metadata::Topic& topic, int32_t index,
                      const std::vector<NodeId>& candidates);
 
 /// Times the recoveries under one active controller, and logs what each waits for and how it ends.
 class UncleanRecoveries {
 public:
   /// Looks at every partition, and gives the elections that are safe by now, a steady time.
-  Records elect(const Situation& situation, int64_t now_ms);
+  Records elect(const DecisionContext& situation, int64_t now_ms);
   /// Whether elect() may decide otherwise later, with nothing else changed.
   bool is_any_waiting() const { return !recoveries_.empty(); }
 

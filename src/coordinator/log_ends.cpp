@@ -1,8 +1,9 @@
 #include "coordinator/log_ends.h"
 
-#include "coordinator/outbox.h"
+#include "coordinator/inter_broker_sender.h"
 #include "protocol/api/list_offsets.h"
 #include "protocol/constants.h"
+#include "replica/partition.h"
 
 namespace beck::coordinator {
 
@@ -41,7 +42,7 @@ Result<Offset> end_in(const Result<ListOffsetsResponse>& response, const TopicPa
 
 } // namespace
 
-LogEnds::LogEnds(Peers& peers) : peers_(peers), outbox_(std::make_unique<Outbox<Request>>(peers)) {}
+LogEnds::LogEnds(BrokerDirectory& peers) : peers_(peers), sender_(std::make_unique<InterBrokerSender<Request>>(peers)) {}
 
 LogEnds::~LogEnds() = default;
 
@@ -61,7 +62,7 @@ void LogEnds::ask(const TopicPartition& name, Done done) {
   } else if (!state->leader.is_set()) {
     done(failure(ErrorCode::leader_not_available, "{} has no leader", name));
   } else {
-    outbox_->send(state->leader,
+    sender_->send(state->leader,
                   {[name](Request& request) { return join(request, name); },
                    [name, done = std::move(done)](const Result<ListOffsetsResponse>& response) {
                      done(end_in(response, name));

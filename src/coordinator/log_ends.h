@@ -10,8 +10,8 @@ struct ListOffsetsRequest;
 
 namespace beck::coordinator {
 
-class Peers;
-template <class Request> class Outbox;
+class BrokerDirectory;
+template <class Request> class InterBrokerSender;
 
 /// The high watermarks of partitions, whichever broker leads them. Any thread may call it, and
 /// callbacks run on the coordinators' loop.
@@ -19,7 +19,7 @@ class LogEnds {
 public:
   using Done = Callback<void(Result<Offset>)>;
 
-  explicit LogEnds(Peers& peers);
+  explicit LogEnds(BrokerDirectory& peers);
   ~LogEnds();
 
   /// Asks once.
@@ -28,8 +28,8 @@ public:
 private:
   void ask(const TopicPartition& name, Done done);
 
-  Peers& peers_;
-  const std::unique_ptr<Outbox<protocol::ListOffsetsRequest>> outbox_;
+  BrokerDirectory& peers_;
+  const std::unique_ptr<InterBrokerSender<protocol::ListOffsetsRequest>> sender_;
 };
 
 } // namespace beck::coordinator

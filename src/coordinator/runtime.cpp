@@ -4,6 +4,7 @@
 #include "base/warning_limiter.h"
 #include "coordinator/runtime_shard.h"
 #include "coordinator/shard_loader.h"
+#include "replica/partition.h"
 
 // Loading shards and running operations on them. See also runtime_writing.cpp.
 
@@ -135,8 +136,8 @@ void Runtime::on_loaded(const ShardPointer& shard, std::unique_ptr<StateMachine>
 }
 
 void Runtime::reload(const Shard& shard, const Error& cause) {
-  static WarningLimiter throttle;
-  if (!is_move(cause) && throttle.allows()) {
+  static WarningLimiter limiter;
+  if (!is_move(cause) && limiter.allows()) {
     log_warning("reloading {}: {}", shard.partition->name(), cause.message);
   }
   const int32_t index = shard.index();
@@ -158,13 +159,13 @@ void Runtime::submit(std::string subject, Operation operation) {
 
 void Runtime::submit(std::string subject, const Writer& writer,
                      Callback<void(const Result<Context>&, const Status&)> operation) {
-  Operation in_transaction = [this, subject, writer,
+  Operation in_transaction = [this, writer,
                               operation = std::move(operation)](const Result<Context>& context) {
-    const ShardPointer shard = context ? shard_for(subject) : nullptr;
-    if (!shard) {
+    if (!context) {
       operation(context, {});
       return;
     }
+    const ShardPointer& shard = shards_[context->index];
     // Markers are written on this loop too, so the verdict holds until the append.
     shard->writer = writer;
     operation(context,
@@ -175,8 +176,8 @@ void Runtime::submit(std::string subject, const Writer& writer,
 
 void Runtime::write_marker(int32_t index, const record::TransactionMarker& marker,
                            Responder<void> responder) {
-  const auto write = [this, index, marker](const Context& context, Responder<void> to) {
-    const ShardPointer shard = shards_[index];
+  const auto write = [this, marker](const Context& context, Responder<void> to) {
+    const ShardPointer shard = shards_[context.index];
     const auto written = shard->partition->append(marker, context.effects.wall_ms);
     if (written) {
       shard->machine->end_transaction(marker.producer_id, marker.commits);
@@ -219,7 +220,7 @@ void Runtime::run(const ShardPointer& shard, const std::optional<std::string>& s
   }
   Effects effects{wall_clock_ms(), steady_clock_ms(), &*cluster_, shard->epoch};
   const Offset start = shard->written;
-  operation(Context{*shard->machine, effects});
+  operation(Context{*shard->machine, effects, shard->index()});
   const Status written = write(shard, effects);
   shard->writer.reset();
   if (written) {

@@ -35,6 +35,8 @@ public:
   struct Context {
     StateMachine& machine;
     Effects& effects;
+    /// The shard's partition of the internal topic.
+    int32_t index = 0;
   };
   /// Called once: on its shard, or else with the error for a client. That is NOT_COORDINATOR if
   /// this broker does not have the shard, and COORDINATOR_NOT_AVAILABLE if the subject is

@@ -4,6 +4,7 @@
 #include "replica/cluster_view.h"
 
 #include <deque>
+#include "replica/partition.h"
 
 // What runtime.cpp and runtime_writing.cpp share.
 
@@ -68,7 +69,7 @@ struct Runtime::Shard {
   int32_t index() const { return partition->name().partition; }
 };
 
-/// As opposed to a fault.
+/// Whether the error means that the leadership has moved, and not that the log has failed.
 inline bool is_move(const Error& error) {
   return error.code == ErrorCode::not_leader_or_follower ||
          error.code == ErrorCode::fenced_leader_epoch ||

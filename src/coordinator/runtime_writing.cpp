@@ -3,6 +3,7 @@
 #include "base/warning_limiter.h"
 #include "coordinator/runtime_shard.h"
 #include "record/batch_builder.h"
+#include "replica/partition.h"
 
 // Appending a shard's records, and waiting for its replicas. See also runtime.cpp.
 
@@ -159,8 +160,8 @@ void Runtime::note_under_min_isr(const ShardPointer& shard) {
   if (std::exchange(shard->is_under_min_isr, true)) {
     return;
   }
-  static WarningLimiter throttle;
-  if (throttle.allows()) {
+  static WarningLimiter limiter;
+  if (limiter.allows()) {
     log_warning("{} has too few replicas in sync, so its coordinator refuses changes",
                 shard->partition->name());
   }

@@ -1,6 +1,7 @@
 #include "coordinator/shard_loader.h"
 
 #include "record/control_record.h"
+#include "replica/partition.h"
 
 namespace beck::coordinator {
 

@@ -32,7 +32,7 @@ constexpr size_t max_atomic_bytes = mebibyte - kibibyte;
 
 /// The right to answer one request, once: with Effects::reply() for an answer that must wait for a
 /// commit, and otherwise with send() or fail(). Using an empty one does nothing. As a safety net,
-/// and at a shutdown, dropping it unanswered answers NOT_COORDINATOR.
+/// and at a shutdown, dropping or overwriting it unanswered answers NOT_COORDINATOR.
 template <class Response> class Responder {
 public:
   Responder() = default;

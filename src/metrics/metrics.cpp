@@ -154,7 +154,7 @@ void Metrics::finish_scrape() {
   complete.add(scrape_->storage ? 1 : 0, label("part", "storage"));
   text += scrape_->storage.value_or("");
   if (scrape_->survey) {
-    const LagSurvey::Report groups = scrape_->survey->report(scraper_access());
+    const LagCollector::Report groups = scrape_->survey->report(scraper_access());
     complete.add(groups.is_complete ? 1 : 0, label("part", "groups"));
     text += groups.text;
   }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "broker/lifecycle/identity.h"
-#include "metrics/lag_survey.h"
+#include "metrics/lag_collector.h"
 #include "net/http_server.h"
 #include "net/loop_thread.h"
 #include "security/access.h"
@@ -50,7 +50,7 @@ private:
     std::vector<net::HttpServer::Respond> waiting;
     net::Timer deadline;
     std::optional<std::string> storage;
-    std::optional<LagSurvey> survey;
+    std::optional<LagCollector> survey;
     bool awaits_survey = false;
   };
 

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <sys/resource.h>
 #include <unistd.h>
+#include "replica/partition.h"
 
 namespace beck::metrics {
 namespace {

@@ -18,8 +18,8 @@ void Acceptor::accept_waiting() {
     auto socket = accept_from(listener_);
     if (!socket) {
       // Usually out of descriptors. The listener stays readable, so rest rather than spin.
-      static WarningLimiter throttle;
-      if (throttle.allows()) {
+      static WarningLimiter limiter;
+      if (limiter.allows()) {
         log_warning("cannot accept a connection ({})", socket.error().message);
       }
       watcher_.watch(0);

@@ -30,7 +30,7 @@ std::optional<std::string> Connection::peer_name() const {
   return tls_ ? tls_->peer_name() : std::nullopt;
 }
 
-bool Connection::is_shaking_hands() const {
+bool Connection::is_handshaking() const {
   return tls_ && !tls_->is_established();
 }
 
@@ -70,8 +70,8 @@ void Connection::release_frame() {
 }
 
 void Connection::on_ready(int events) {
-  if (is_shaking_hands()) {
-    if (const Status shaken = tls_->shake_hands(); !shaken) {
+  if (is_handshaking()) {
+    if (const Status shaken = tls_->handshake(); !shaken) {
       failure_ = shaken.error();
     }
     events = tls_->is_established() ? ReadinessWatcher::writable : 0;
@@ -215,7 +215,7 @@ void Connection::drop_delivered_input() {
 }
 
 void Connection::flush() {
-  if (send_queue_.empty() || is_shaking_hands()) {
+  if (send_queue_.empty() || is_handshaking()) {
     return;
   }
   moved_bytes_ += send_queue_.size();
@@ -234,7 +234,7 @@ void Connection::update_watch() {
   }
   // After a failed send() the socket reports itself writable, which brings the failure to light.
   const bool wants_to_write =
-      (!send_queue_.empty() && !is_shaking_hands()) || failure_ || (tls_ && tls_->waits_to_write());
+      (!send_queue_.empty() && !is_handshaking()) || failure_ || (tls_ && tls_->waits_to_write());
   watch_pace();
   watcher_.watch((holding_input_ || waits_for_room_ ? 0 : ReadinessWatcher::readable) |
                  (wants_to_write ? ReadinessWatcher::writable : 0));

@@ -44,7 +44,7 @@ public:
   ~Connection();
 
   void set_max_frame_bytes(int64_t bytes) { limits_.max_frame_bytes = bytes; }
-  bool is_shaking_hands() const;
+  bool is_handshaking() const;
   /// Once a frame has come: the subject of the peer's certificate, if it showed one.
   std::optional<std::string> peer_name() const;
 

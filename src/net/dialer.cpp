@@ -1,70 +1,38 @@
 #include "net/dialer.h"
 
-#include <atomic>
-#include <uv.h>
+#include <thread>
 
 namespace beck::net {
-namespace {
 
-std::atomic<int> running_look_ups = 0;
-
-Error look_up_error(int uv_code) {
-  return failure(ErrorCode::network_exception, "cannot look up the host: {}", uv_strerror(uv_code));
-}
-
-} // namespace
-
-/// Once libuv's thread has begun it, it cannot be cancelled, and so it owns itself.
+/// A name lookup cannot be cancelled, so its thread may outlive both the dialer and the loop.
+/// uv_getaddrinfo() will not do: it runs two at a time, so two names whose server is silent would
+/// keep every other broker from being reached, and exit() would wait for them.
 struct Dialer::LookUp {
-  uv_getaddrinfo_t request{};
-  /// Null once that has gone.
-  Dialer* dialer = nullptr;
-
-  static void finish(uv_getaddrinfo_t* request, int status, addrinfo* list) {
-    const std::unique_ptr<LookUp> self(static_cast<LookUp*>(request->data));
-    --running_look_ups;
-    std::vector<Address> addresses = addresses_in(list);
-    uv_freeaddrinfo(list);
-    if (Dialer* const dialer = self->dialer) {
-      dialer->look_up_ = nullptr;
-      status == 0 ? dialer->on_resolved(std::move(addresses))
-                  : dialer->on_resolved(look_up_error(status));
-    }
-  }
+  std::mutex mutex;
+  EventLoop* loop = nullptr;
 };
 
-bool has_running_look_ups() {
-  return running_look_ups > 0;
-}
-
 Dialer::Dialer(EventLoop& loop, const Address& address, Callback<void(Result<Descriptor>)> done)
-    : loop_(loop), done_(std::move(done)) {
-  const auto finish_later = [this](Result<std::vector<Address>> addresses) {
-    loop_.post(lifetime_.guard([this, addresses] { on_resolved(addresses); }));
+    : loop_(loop), done_(std::move(done)), look_up_(std::make_shared<LookUp>()) {
+  look_up_->loop = &loop;
+  auto deliver = lifetime_.guard([this](auto addresses) { on_resolved(std::move(addresses)); });
+  auto run = [address, deliver, look_up = look_up_] {
+    auto addresses = resolve(address);
+    const std::lock_guard lock(look_up->mutex);
+    if (look_up->loop != nullptr) {
+      look_up->loop->post([deliver = deliver, addresses]() mutable { deliver(addresses); });
+    }
   };
   if (is_numeric_host(address.host)) {
-    finish_later(resolve(address));
-    return;
+    run();
+  } else {
+    std::thread(run).detach();
   }
-  auto look_up = std::make_unique<LookUp>(LookUp{.dialer = this});
-  look_up->request.data = look_up.get();
-  const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  if (const int code =
-          uv_getaddrinfo(loop.native(), &look_up->request, LookUp::finish, address.host.c_str(),
-                         std::to_string(address.port).c_str(), &hints);
-      code != 0) {
-    finish_later(look_up_error(code));
-    return;
-  }
-  ++running_look_ups;
-  look_up_ = look_up.release();
 }
 
 Dialer::~Dialer() {
-  if (look_up_ != nullptr) {
-    look_up_->dialer = nullptr;
-    uv_cancel(reinterpret_cast<uv_req_t*>(&look_up_->request));
-  }
+  const std::lock_guard lock(look_up_->mutex);
+  look_up_->loop = nullptr;
 }
 
 void Dialer::on_resolved(Result<std::vector<Address>> addresses) {

@@ -23,15 +23,11 @@ private:
 
   EventLoop& loop_;
   Callback<void(Result<Descriptor>)> done_;
-  LookUp* look_up_ = nullptr;
+  std::shared_ptr<LookUp> look_up_;
   std::vector<Address> untried_;
   Descriptor socket_;
   std::optional<ReadinessWatcher> watcher_;
   Lifetime lifetime_;
 };
-
-/// Whether some host name is still being looked up, perhaps for a dialer that has given up. exit()
-/// would wait for that, since it joins libuv's threads.
-bool has_running_look_ups();
 
 } // namespace beck::net

@@ -32,12 +32,6 @@ EventLoop::~EventLoop() {
   }
   uv_close(reinterpret_cast<uv_handle_t*>(wake_.get()), nullptr);
   poll();
-  // A name server may take long to answer an abandoned look-up, whose thread then wakes the loop.
-  if (loop_->active_reqs.count > 0) {
-    static_cast<void>(
-        loop_.release()); // NOLINT(bugprone-unused-return-value): left to that thread.
-    return;
-  }
   BECK_INVARIANT(uv_loop_close(native()) == 0);
 }
 

@@ -98,19 +98,15 @@ Error network_error(int error_number) {
   return {ErrorCode::network_exception, describe_errno(error_number), std::errc(error_number)};
 }
 
-std::vector<Address> addresses_in(const addrinfo* list) {
+Result<std::vector<Address>> resolve(const Address& address) {
+  BECK_ASSIGN(const auto list, look_up(address, 0));
   std::vector<Address> found;
-  for (const addrinfo* entry = list; entry != nullptr; entry = entry->ai_next) {
+  for (const addrinfo* entry = list.get(); entry != nullptr; entry = entry->ai_next) {
     found.push_back(to_address(entry->ai_addr, entry->ai_addrlen));
   }
   std::ranges::stable_partition(
       found, [](const Address& each) { return each.host.find(':') == std::string::npos; });
   return found;
-}
-
-Result<std::vector<Address>> resolve(const Address& address) {
-  BECK_ASSIGN(const auto list, look_up(address, 0));
-  return addresses_in(list.get());
 }
 
 bool is_numeric_host(const std::string& host) {

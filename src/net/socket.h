@@ -8,12 +8,7 @@
 // TCP sockets, all non-blocking. An error's message is only the cause ("connection refused"), for
 // the caller to put in a sentence.
 
-struct addrinfo;
-
 namespace beck::net {
-
-/// The result of getaddrinfo() as numeric addresses, IPv4 before IPv6.
-std::vector<Address> addresses_in(const addrinfo* list);
 
 /// The numeric addresses of a host. Unless `address` is numeric already, this can block for long.
 Result<std::vector<Address>> resolve(const Address& address);

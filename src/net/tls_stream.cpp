@@ -160,7 +160,7 @@ Status TlsStream::explain(int outcome) {
                  X509_verify_cert_error_string(verdict), advice_on(verdict));
 }
 
-Status TlsStream::shake_hands() {
+Status TlsStream::handshake() {
   if (read_failure_) {
     return *read_failure_;
   }

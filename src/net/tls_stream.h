@@ -20,7 +20,7 @@ public:
   ~TlsStream();
 
   /// Goes on with the handshake. The rest may be called once it is established.
-  Status shake_hands();
+  Status handshake();
   bool is_established() const { return is_established_; }
   /// Whether the last call but write() is stuck until the socket can be written.
   bool waits_to_write() const { return waits_to_write_; }

@@ -6,7 +6,7 @@
 namespace beck::pipeline {
 
 /// When a job that reads records ends, besides at a failure, a signal or its source's end.
-struct ReadLimits {
+struct StopConditions {
   /// In a share group each delivery counts.
   int64_t max_records = INT64_MAX;
   /// Ends the job when it has had nothing to do for this long.

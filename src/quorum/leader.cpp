@@ -93,7 +93,7 @@ void Leader::send_begin_quorum_epoch() {
 }
 
 DescribeQuorumResponse Leader::describe() const {
-  const Progress& progress = replication_.progress();
+  const LeaderState& progress = replication_.progress();
   const int64_t wall_ms = state_.wall_ms();
   const auto state_of = [&](const ReplicaKey& replica) -> DescribeQuorumResponse::ReplicaState {
     if (replica.covers(state_.self())) {
@@ -102,7 +102,7 @@ DescribeQuorumResponse Leader::describe() const {
     const auto to_wall_ms = [&](std::optional<int64_t> steady_ms) {
       return steady_ms ? wall_ms - (state_.now_ms() - *steady_ms) : -1;
     };
-    const Progress::ReplicaState follower = progress.of(replica);
+    const LeaderState::ReplicaState follower = progress.of(replica);
     return {replica.id, replica.directory, follower.end, to_wall_ms(follower.fetched_ms),
             to_wall_ms(follower.caught_up_ms)};
   };

@@ -6,7 +6,7 @@
 namespace beck::quorum {
 
 /// The settings controller.quorum.*, with Kafka's defaults.
-struct Tuning {
+struct QuorumConfig {
   int64_t election_timeout_ms = 1000;
   int64_t election_backoff_max_ms = 1000;
   int64_t fetch_timeout_ms = 2000;
@@ -28,7 +28,7 @@ struct MemberOptions {
   bool forms_own_quorum = false;
   /// As the only voter, the member honours WhenFull::keep_in_memory.
   bool buffers_when_disk_is_full = false;
-  /// As the only voter, the member looks for a second quorum among `bootstrap`: see RivalSearch.
+  /// As the only voter, the member looks for a second quorum among `bootstrap`: see OtherLeaderSearch.
   bool searches_for_rivals = true;
   /// The listener on which the member reaches the others.
   std::string listener_name;
@@ -38,7 +38,7 @@ struct MemberOptions {
   Voters static_voters;
   /// Where to look for a leader, besides at the voters.
   std::vector<Address> bootstrap;
-  Tuning tuning;
+  QuorumConfig tuning;
   SnapshotLimits snapshots;
 };
 

@@ -24,7 +24,7 @@ public:
   Status open();
 
   const MemberOptions& options() const { return options_; }
-  const Tuning& tuning() const { return options_.tuning; }
+  const QuorumConfig& tuning() const { return options_.tuning; }
   const ReplicaKey& self() const { return options_.self; }
   MetadataLog& log() { return log_; }
   const MetadataLog& log() const { return log_; }

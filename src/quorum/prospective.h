@@ -1,16 +1,16 @@
 #pragma once
 
-#include "quorum/nominee.h"
+#include "quorum/vote_collector.h"
 
 namespace beck::quorum {
 
 /// The role of a voter that asks for pre-votes (KIP-996): whether it would be elected. It does not
 /// raise the epoch, and so disturbs no leader. With a majority it becomes a Candidate. At its
 /// deadline it goes back to its last leader, or else becomes Unattached.
-class Prospective final : public Nominee {
+class Prospective final : public VoteCollector {
 public:
   Prospective(MemberState& state, Peers& peers, int64_t deadline_ms)
-      : Nominee(state, peers, deadline_ms, true) {}
+      : VoteCollector(state, peers, deadline_ms, true) {}
 
   Step tally() override {
     if (has_won()) {

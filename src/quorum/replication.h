@@ -1,7 +1,7 @@
 #pragma once
 
 #include "quorum/member_state.h"
-#include "quorum/progress.h"
+#include "quorum/leader_state.h"
 
 namespace beck::quorum {
 
@@ -20,8 +20,8 @@ public:
   static void serve(const MemberState& state, Replication* replication,
                     RaftRequest<protocol::FetchSnapshotRequest> call);
 
-  Progress& progress() { return progress_; }
-  const Progress& progress() const { return progress_; }
+  LeaderState& progress() { return progress_; }
+  const LeaderState& progress() const { return progress_; }
   /// Unset until a record of this epoch is committed.
   Offset high_watermark() const;
 
@@ -49,7 +49,7 @@ private:
 
   MemberState& state_;
   const Offset epoch_start_;
-  Progress progress_;
+  LeaderState progress_;
   std::vector<DelayedFetch> fetches_;
 };
 

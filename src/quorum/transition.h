@@ -9,7 +9,7 @@
 
 namespace beck::quorum {
 
-struct Stay {};
+struct NoTransition {};
 
 struct ToFollower {
   Address leader;
@@ -28,7 +28,7 @@ struct ToResigned {};
 
 /// A LeaderAndEpoch leads to Follower or Unattached if it is news, and otherwise changes nothing.
 using Transition =
-    std::variant<Stay, LeaderAndEpoch, ToFollower, ToCandidate, ToLeader, ToResigned>;
+    std::variant<NoTransition, LeaderAndEpoch, ToFollower, ToCandidate, ToLeader, ToResigned>;
 
 /// What a role makes of an event. A failure ends the member.
 using Step = Result<Transition>;

@@ -103,7 +103,7 @@ Result<std::optional<MutableBytes>> BatchValidator::validate(MutableBytes batch,
                    "with the codec's defaults",
                    name_of(view.compression()), framing.unreadable_in_java);
   }
-  BECK_ASSIGN(const Survey survey, survey_records(view, *reader, rules, now_ms));
+  BECK_ASSIGN(const RecordStats survey, survey_records(view, *reader, rules, now_ms));
 
   if (!survey.has_dense_offsets || framing.is_irregular ||
       rules.compression.value_or(view.compression()) != view.compression()) {
@@ -117,14 +117,14 @@ Result<std::optional<MutableBytes>> BatchValidator::validate(MutableBytes batch,
   return batch;
 }
 
-Result<BatchValidator::Survey> BatchValidator::survey_records(const Batch& batch,
+Result<BatchValidator::RecordStats> BatchValidator::survey_records(const Batch& batch,
                                                               RecordReader reader,
                                                               const AppendRules& rules,
                                                               int64_t now_ms) {
   const int64_t earliest = saturating_sum(now_ms, -rules.max_age_ms);
   const int64_t latest = saturating_sum(now_ms, rules.max_lead_ms);
   const bool claims_append_time = batch.has_log_append_time();
-  Survey survey;
+  RecordStats survey;
   ErrorCode verdict = invalid;
   const auto blame = [&](int32_t index, const auto& describe) {
     if (faults_.size() < max_reported_faults) {

@@ -46,12 +46,12 @@ public:
   const std::vector<RecordFault>& faults() const { return faults_; }
 
 private:
-  struct Survey {
+  struct RecordStats {
     int64_t max_timestamp = -1;
     bool has_dense_offsets = true;
   };
 
-  Result<Survey> survey_records(const Batch& batch, RecordReader reader, const AppendRules& rules,
+  Result<RecordStats> survey_records(const Batch& batch, RecordReader reader, const AppendRules& rules,
                                 int64_t now_ms);
   MutableBytes rewrite(const Batch& batch, RecordReader reader, const AppendRules& rules);
 

@@ -13,12 +13,12 @@ std::optional<Address> ClusterView::peer_address(NodeId broker) const {
   return std::nullopt;
 }
 
-Result<Hosted> ClusterView::find(Uuid topic_id, int32_t index) const {
+Result<LocalReplica> ClusterView::find(Uuid topic_id, int32_t index) const {
   const std::string* name = image->topic_names.find(topic_id);
   return name != nullptr ? find(*name, index) : Error{ErrorCode::unknown_topic_id};
 }
 
-Result<Hosted> ClusterView::find(std::string_view name, int32_t index) const {
+Result<LocalReplica> ClusterView::find(std::string_view name, int32_t index) const {
   const HostedTopic* topic = topics.find(name);
   if (topic == nullptr || index < 0 || index >= std::ssize(topic->partitions)) {
     return Error{ErrorCode::unknown_topic_or_partition};
@@ -26,7 +26,7 @@ Result<Hosted> ClusterView::find(std::string_view name, int32_t index) const {
   if (!topic->partitions[index]) {
     return Error{ErrorCode::not_leader_or_follower};
   }
-  return Hosted{topic->partitions[index].get(), topic->config.get()};
+  return LocalReplica{topic->partitions[index].get(), topic->config.get()};
 }
 
 } // namespace beck::replica

@@ -1,19 +1,22 @@
 #pragma once
 
 #include "base/address.h"
-#include "replica/partition.h"
+#include "config/log_config.h"
+#include "metadata/cluster_image.h"
 
 namespace beck::replica {
 
+class Partition;
+
 struct HostedTopic {
   Uuid id;
-  storage::Log::Config config;
+  std::shared_ptr<const config::LogConfig> config;
   /// By index; null where this broker has no replica.
   std::vector<std::shared_ptr<Partition>> partitions;
 };
 
 /// A replica, and its topic's settings. Both last as long as the view that they came from.
-struct Hosted {
+struct LocalReplica {
   Partition* partition = nullptr;
   const config::LogConfig* config = nullptr;
 };
@@ -32,9 +35,9 @@ struct ClusterView {
   std::optional<Address> peer_address(NodeId broker) const;
 
   /// Fails with UNKNOWN_TOPIC_OR_PARTITION or NOT_LEADER_OR_FOLLOWER.
-  Result<Hosted> find(std::string_view name, int32_t index) const;
+  Result<LocalReplica> find(std::string_view name, int32_t index) const;
   /// Or with UNKNOWN_TOPIC_ID.
-  Result<Hosted> find(Uuid topic_id, int32_t index) const;
+  Result<LocalReplica> find(Uuid topic_id, int32_t index) const;
 };
 
 /// Calls `visit(Partition&)`.

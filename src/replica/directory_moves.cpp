@@ -9,6 +9,7 @@
 #include "storage/partition_metadata.h"
 
 #include <algorithm>
+#include "replica/partition.h"
 
 namespace beck::replica {
 namespace {

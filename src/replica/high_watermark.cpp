@@ -36,19 +36,19 @@ void HighWatermark::raise(storage::Log& log, Offset offset) {
   log.note_high_watermark(offset_);
 }
 
-std::optional<storage::Cut> HighWatermark::reason_to_save(const storage::Log& log, Offset end,
+std::optional<storage::TruncationReason> HighWatermark::reason_to_save(const storage::Log& log, Offset end,
                                                           bool is_leader_recovering) const {
   if (log.hole() && end >= log.hole()->first) {
-    return storage::Cut::refetched;
+    return storage::TruncationReason::refetched;
   }
   if (end < offset_) {
-    return storage::Cut::committed;
+    return storage::TruncationReason::committed;
   }
   // A follower's high watermark is a fetch behind its leader's.
   if (is_leader_recovering) {
-    return storage::Cut::unclean;
+    return storage::TruncationReason::unclean;
   }
-  return end < unconfirmed_end_ ? std::optional(storage::Cut::unconfirmed) : std::nullopt;
+  return end < unconfirmed_end_ ? std::optional(storage::TruncationReason::unconfirmed) : std::nullopt;
 }
 
 } // namespace beck::replica

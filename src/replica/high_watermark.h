@@ -25,7 +25,7 @@ public:
   void advance_as_follower(storage::Log& log, Offset leader_high_watermark);
 
   /// Why a follower that truncates at `end` must save the records first, if it must.
-  std::optional<storage::Cut> reason_to_save(const storage::Log& log, Offset end,
+  std::optional<storage::TruncationReason> reason_to_save(const storage::Log& log, Offset end,
                                              bool is_leader_recovering) const;
 
 private:

@@ -7,6 +7,7 @@
 #include "protocol/constants.h"
 
 #include <algorithm>
+#include "replica/partition.h"
 
 namespace beck::replica {
 namespace {

@@ -675,7 +675,7 @@ Result<FetchPosition> Partition::append(const FetchPosition& position,
 
 Status Partition::truncate(const FetchPosition& position, storage::EpochOffset divergence) {
   Offset end;
-  std::optional<storage::Cut> cut;
+  std::optional<storage::TruncationReason> cut;
   const auto plan = [&]() -> Status {
     BECK_TRY(check_is_at(position));
     end = log_->common_end(divergence);

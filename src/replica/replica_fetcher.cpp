@@ -5,6 +5,7 @@
 #include "protocol/api/list_offsets.h"
 
 #include <algorithm>
+#include "replica/partition.h"
 
 namespace beck::replica {
 namespace {

@@ -18,10 +18,10 @@ BrokerConnection::BrokerConnection(net::EventLoop& loop, Address address,
       backoff_(settings.reconnect_backoff_ms, settings.reconnect_backoff_max_ms), timer_(loop),
       flush_timer_(loop) {}
 
-std::optional<Silence> BrokerConnection::silence() const {
+std::optional<PendingWait> BrokerConnection::silence() const {
   const auto is_awaited = [](const Call& call) { return !call.options.is_redundant; };
   if (!is_ready()) {
-    return std::ranges::any_of(unsent_, is_awaited) ? std::optional(Silence{silent_since_ms_})
+    return std::ranges::any_of(unsent_, is_awaited) ? std::optional(PendingWait{silent_since_ms_})
                                                     : std::nullopt;
   }
   if (settings_.local_cluster || (unflushed_.empty() && std::ranges::none_of(sent_, is_awaited))) {
@@ -31,7 +31,7 @@ std::optional<Silence> BrokerConnection::silence() const {
   const int64_t extra_wait_ms = oldest.options.extra_wait_ms;
   // By the deadline, which allows for a quota's throttling.
   const int64_t asked_ms = oldest.deadline_ms - settings_.request_timeout_ms - extra_wait_ms;
-  return Silence{.since_ms = std::max(asked_ms, silent_since_ms_),
+  return PendingWait{.since_ms = std::max(asked_ms, silent_since_ms_),
                  .request = oldest.schema,
                  .extra_wait_ms = extra_wait_ms};
 }

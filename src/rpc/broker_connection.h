@@ -32,7 +32,7 @@ struct SendOptions {
 };
 
 /// What a connection has been waiting for, with no word from the broker.
-struct Silence {
+struct PendingWait {
   /// A steady time.
   int64_t since_ms = 0;
   /// The oldest unanswered request. Null while the connection is being set up.
@@ -61,7 +61,7 @@ public:
   /// Whether at that failure the peer was there, but would not have this client's TLS or login.
   bool was_turned_away() const { return was_turned_away_; }
   /// Nothing if nobody waits for this connection.
-  std::optional<Silence> silence() const;
+  std::optional<PendingWait> silence() const;
 
   /// Connects if need be, and tells when it is ready or has failed.
   void connect(Done<> done, SendOptions options = {});

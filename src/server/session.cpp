@@ -73,7 +73,7 @@ Session::Session(net::EventLoop& loop, Descriptor socket, Peer peer, const Reque
     return;
   }
   idle_timer_.start(policy_->setup_timeout_ms, [this] {
-    if (is_identified_ || (!login_ && !connection_.is_shaking_hands())) {
+    if (is_identified_ || (!login_ && !connection_.is_handshaking())) {
       watch_idleness();
     } else {
       end(fmt::format("it has not authenticated within {} ms", policy_->setup_timeout_ms));

@@ -288,7 +288,7 @@ Result<std::unique_ptr<Log>> Log::truncate(Offset end) && {
               config_);
 }
 
-Result<std::unique_ptr<Log>> Log::cut_replica(Offset end, std::optional<Cut> cut) && {
+Result<std::unique_ptr<Log>> Log::cut_replica(Offset end, std::optional<TruncationReason> cut) && {
   const Offset from = std::max(end, start_offset_);
   BECK_ASSIGN(const auto oldest_removed,
               detach_tail(file_system(), directory_, segments_.all(), from, cut));

@@ -144,7 +144,7 @@ public:
   /// cut_back_to() for a log that others have been reading. No file that is cut is written again,
   /// so a range that waits to be sent never gets other batches. With a `cut`, the batches are
   /// first saved beside the directory, and a warning names them.
-  Result<std::unique_ptr<Log>> cut_replica(Offset end, std::optional<Cut> cut) &&;
+  Result<std::unique_ptr<Log>> cut_replica(Offset end, std::optional<TruncationReason> cut) &&;
 
   /// Whether a segment has been finished since the last flush was planned.
   bool has_unflushed_segments() const { return unflushed_.has_finished_segments(); }

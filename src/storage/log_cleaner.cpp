@@ -1,7 +1,7 @@
 #include "storage/log_cleaner.h"
 
 #include "base/clock.h"
-#include "record/batch_thinner.h"
+#include "record/batch_filter.h"
 #include "record/control_record.h"
 #include "storage/cleaned_segment.h"
 #include "storage/key_map.h"
@@ -166,7 +166,7 @@ private:
   std::set<ProducerId> with_data_;
   bool has_legacy_batches_ = false;
   Buffer scratch_;
-  record::BatchThinner thinner_;
+  record::BatchFilter thinner_;
 };
 
 } // namespace

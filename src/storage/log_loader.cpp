@@ -25,7 +25,7 @@ public:
     load_producers();
     for (size_t i = 0; i < segments().size(); ++i) {
       skip_compacted_history(segments()[i].base_offset());
-      BECK_TRY(is_sound_[i] ? replay(segments()[i]) : recover(i));
+      BECK_TRY(is_valid_[i] ? replay(segments()[i]) : recover(i));
     }
     BECK_TRY(check_is_whole());
     BECK_TRY(reach_start_offset());
@@ -208,7 +208,7 @@ private:
       if (is_sound && stored_aborted_.contains(segments[i].base_offset())) {
         BECK_ASSIGN(is_sound, load_aborted(segments[i]));
       }
-      is_sound_.push_back(is_sound);
+      is_valid_.push_back(is_sound);
     }
     return {};
   }
@@ -230,9 +230,9 @@ private:
 
   /// From the latest snapshot that no recovery can overtake.
   void load_producers() {
-    const auto first_unsound = std::ranges::find(is_sound_, false) - is_sound_.begin();
-    const Offset limit = first_unsound < std::ssize(is_sound_)
-                             ? segments()[first_unsound].base_offset()
+    const auto first_invalid = std::ranges::find(is_valid_, false) - is_valid_.begin();
+    const Offset limit = first_invalid < std::ssize(is_valid_)
+                             ? segments()[first_invalid].base_offset()
                              : log_.end_offset();
     for (auto offset = snapshots_.rbegin(); offset != snapshots_.rend(); ++offset) {
       if (*offset <= limit && adopt_snapshot(*offset)) {
@@ -395,7 +395,7 @@ private:
   /// By the base offset of the segment.
   std::map<Offset, std::vector<AbortedTransactionEntry>> stored_aborted_;
   /// For each segment, whether it was loaded without recovery.
-  std::vector<bool> is_sound_;
+  std::vector<bool> is_valid_;
   bool needs_all_epochs_ = false;
 };
 

@@ -91,7 +91,7 @@ Result<std::optional<Appended>> ProducerState::check(const record::Batch& batch)
   BECK_TRY(check_epoch(batch.producer_id(), batch.producer_epoch()));
   int32_t expected = 0;
   if (batch.producer_epoch() == producer.epoch) {
-    for (const PastBatch& past : producer.batches) {
+    for (const BatchMetadata& past : producer.batches) {
       if (past.first_sequence == batch.base_sequence() &&
           past.last_sequence == batch.last_sequence()) {
         return past.place;
@@ -155,7 +155,7 @@ void ProducerState::recall(const record::Batch& batch) {
 
 void ProducerState::remember(Producer& producer, const record::Batch& batch) {
   auto& batches = producer.batches;
-  const auto next = std::ranges::find_if(batches, [&](const PastBatch& past) {
+  const auto next = std::ranges::find_if(batches, [&](const BatchMetadata& past) {
     return past.place.base_offset >= batch.base_offset();
   });
   if (next != batches.end() && next->place.base_offset == batch.base_offset()) {
@@ -166,9 +166,9 @@ void ProducerState::remember(Producer& producer, const record::Batch& batch) {
                         .last_sequence = batch.last_sequence(),
                         .place = {batch.base_offset(), batch.next_offset(), batch.max_timestamp()},
                         .leader_epoch = epoch});
-  if (std::cmp_greater(std::ranges::count(batches, epoch, &PastBatch::leader_epoch),
+  if (std::cmp_greater(std::ranges::count(batches, epoch, &BatchMetadata::leader_epoch),
                        remembered_batches)) {
-    batches.erase(std::ranges::find(batches, epoch, &PastBatch::leader_epoch));
+    batches.erase(std::ranges::find(batches, epoch, &BatchMetadata::leader_epoch));
   } else if (batches.size() > remembered_batches * remembered_epochs) {
     batches.erase(batches.begin());
   }
@@ -210,7 +210,7 @@ std::vector<ProducerSnapshotEntry> ProducerState::snapshot() const {
                               .coordinator_epoch = producer.coordinator_epoch,
                               .transaction_first_offset = producer.transaction_first_offset});
     if (!producer.batches.empty()) {
-      const PastBatch& last = producer.batches.back();
+      const BatchMetadata& last = producer.batches.back();
       entry.last_sequence = last.last_sequence;
       entry.last_offset = last.place.next_offset - 1;
       entry.offset_delta = static_cast<int32_t>(entry.last_offset - last.place.base_offset);

@@ -63,7 +63,7 @@ public:
   std::optional<AbortedTransactionEntry> aborted_by(const record::Batch& batch) const;
 
 private:
-  struct PastBatch {
+  struct BatchMetadata {
     int32_t first_sequence = 0;
     int32_t last_sequence = 0;
     Appended place;
@@ -72,7 +72,7 @@ private:
   struct Producer {
     ProducerEpoch epoch;
     /// Oldest first.
-    std::vector<PastBatch> batches;
+    std::vector<BatchMetadata> batches;
     int64_t last_timestamp = -1;
     int32_t coordinator_epoch = -1;
     Offset transaction_first_offset;

@@ -70,7 +70,7 @@ Result<std::string> move_as(FileSystem& file_system, const std::string& path,
 
 } // namespace
 
-std::string_view cause_of(Cut cut) {
+std::string_view cause_of(TruncationReason cut) {
   constexpr std::string_view causes[] = {
       "as its leader lacks them, although they were committed",
       "as its leader lacks them; they were acknowledged only if that leader has lost records",
@@ -79,7 +79,7 @@ std::string_view cause_of(Cut cut) {
   return causes[static_cast<size_t>(cut)];
 }
 
-std::optional<CutName> CutName::parse(std::string_view name) {
+std::optional<SavedBatchesName> SavedBatchesName::parse(std::string_view name) {
   if (!name.ends_with(saved_suffix)) {
     return std::nullopt;
   }
@@ -98,10 +98,10 @@ std::optional<CutName> CutName::parse(std::string_view name) {
   if (word == cut_words.end() || ends.size() != 2 || !first || !last) {
     return std::nullopt;
   }
-  return CutName{.partition = std::string(name.data(), range.data() - 1),
+  return SavedBatchesName{.partition = std::string(name.data(), range.data() - 1),
                  .first = Offset(*first),
                  .last = Offset(*last),
-                 .cut = static_cast<Cut>(word - cut_words.begin())};
+                 .cut = static_cast<TruncationReason>(word - cut_words.begin())};
 }
 
 Result<std::string> save_tail(FileSystem& file_system, const std::string& segment_path,
@@ -115,7 +115,7 @@ Result<std::string> save_whole(FileSystem& file_system, const std::string& path)
 }
 
 Result<std::string> save_cut(FileSystem& file_system, const std::string& segment_path,
-                             int64_t position, Offset first, Offset last, Cut cut) {
+                             int64_t position, Offset first, Offset last, TruncationReason cut) {
   const std::string what =
       fmt::format("{}-{}.{}", first, last, cut_words[static_cast<size_t>(cut)]);
   if (position > 0) {

@@ -9,7 +9,7 @@
 namespace beck::storage {
 
 /// Why a follower keeps batches that it cuts.
-enum class Cut : uint8_t {
+enum class TruncationReason : uint8_t {
   /// Its leader lacks them.
   committed,
   /// They may have been committed: the follower has restarted since, and forgotten.
@@ -21,17 +21,17 @@ enum class Cut : uint8_t {
 };
 
 /// For a sentence: "as its leader lacks them, although they were committed".
-std::string_view cause_of(Cut cut);
+std::string_view cause_of(TruncationReason cut);
 
 /// The name of a file of such batches: "orders-2.700-999.committed.beck-saved".
-struct CutName {
+struct SavedBatchesName {
   std::string partition;
   Offset first;
   Offset last;
-  Cut cut = Cut::committed;
+  TruncationReason cut = TruncationReason::committed;
 
   /// Nothing for any other name.
-  static std::optional<CutName> parse(std::string_view name);
+  static std::optional<SavedBatchesName> parse(std::string_view name);
 };
 
 /// Copies the file from `position` on.
@@ -43,6 +43,6 @@ Result<std::string> save_whole(FileSystem& file_system, const std::string& path)
 
 /// One of those two, by `position`, for the batches with these offsets.
 Result<std::string> save_cut(FileSystem& file_system, const std::string& segment_path,
-                             int64_t position, Offset first, Offset last, Cut cut);
+                             int64_t position, Offset first, Offset last, TruncationReason cut);
 
 } // namespace beck::storage

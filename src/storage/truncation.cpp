@@ -43,7 +43,7 @@ Status remove_log_files(FileSystem& file_system, const std::string& directory,
 
 Result<std::optional<Offset>> detach_tail(FileSystem& file_system, const std::string& directory,
                                           std::span<const Segment> segments, Offset from,
-                                          std::optional<Cut> cut) {
+                                          std::optional<TruncationReason> cut) {
   std::optional<Offset> oldest_removed;
   for (auto segment = segments.rbegin(); segment != segments.rend(); ++segment) {
     if (segment->next_offset() <= from) {

@@ -22,6 +22,6 @@ Status remove_log_files(FileSystem& file_system, const std::string& directory,
 /// that go are saved beside the directory instead, and a warning names them.
 Result<std::optional<Offset>> detach_tail(FileSystem& file_system, const std::string& directory,
                                           std::span<const Segment> segments, Offset from,
-                                          std::optional<Cut> cut);
+                                          std::optional<TruncationReason> cut);
 
 } // namespace beck::storage

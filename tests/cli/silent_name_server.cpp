@@ -1,5 +1,5 @@
 // Preloaded into a tool, it stands in for a name server that does not know "unknown.invalid", and
-// takes a minute to say so of "silent.invalid".
+// takes a minute to say so of names like "silent.invalid".
 
 #include <dlfcn.h>
 #include <netdb.h>

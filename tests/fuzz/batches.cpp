@@ -6,7 +6,7 @@
 #include "inspect/log_summary.h"
 #include "messages.h"
 #include "record/batch_builder.h"
-#include "record/batch_thinner.h"
+#include "record/batch_filter.h"
 #include "record/transaction_marker.h"
 #include "record/validation.h"
 #include "sealing.h"
@@ -104,7 +104,7 @@ bool read_produced_records(ByteView input) {
 }
 
 void thin(const Batch& batch) {
-  BatchThinner thinner;
+  BatchFilter thinner;
   const auto kept =
       thinner.select(batch, [](const Record& record) { return record.offset.value % 2 == 0; });
   if (kept) {

@@ -24,7 +24,7 @@ struct Plan {
   /// It loses its disk once. Voters 1 and 2 are then never removed, so that a majority lasts.
   NodeId wiped;
 
-  quorum::Tuning tuning;
+  quorum::QuorumConfig tuning;
   quorum::SnapshotLimits snapshots;
   size_t max_batch_bytes;
   bool has_eligible_leaders;

@@ -13,18 +13,18 @@ namespace {
 
 void answer(AdminCall<AlterReplicaLogDirsRequest>& call) {
   // Of two directories for one partition the later counts.
-  std::map<TopicPartition, std::string_view> wishes;
+  std::map<TopicPartition, std::string_view> requested_dirs;
   for (const auto& directory : call.request.dirs) {
     for (const auto& topic : directory.topics) {
       for (const int32_t index : topic.partitions) {
-        wishes[{topic.name, index}] = directory.path;
+        requested_dirs[{topic.name, index}] = directory.path;
       }
     }
   }
   const auto view = call.services.view();
   const auto directories = call.services.directories.for_partitions();
   AlterReplicaLogDirsResponse response;
-  for (const auto& [name, path] : wishes) {
+  for (const auto& [name, path] : requested_dirs) {
     const auto target =
         std::ranges::find(directories, path, &storage::DataDirectory::absolute_path);
     const Status started = target == directories.end()

@@ -4,6 +4,7 @@
 #include "replica/directory_moves.h"
 
 #include <algorithm>
+#include "replica/partition.h"
 
 namespace beck::broker {
 

@@ -2,6 +2,7 @@
 
 #include "base/join.h"
 #include "replica/cluster_view.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 

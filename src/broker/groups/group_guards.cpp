@@ -58,8 +58,8 @@ void add_topics(const ConsumerGroupDescribeResponse::Assignment& assignment, Nam
   }
 }
 
-template <class Request> void sift_groups(GroupCall<Request>& call, Names& ids) {
-  sift(
+template <class Request> void filter_authorized_groups(GroupCall<Request>& call, Names& ids) {
+  filter_authorized(
       call, ids,
       [&](const std::string& id) {
         return call.access.check(Operation::describe, ResourceType::group, id);
@@ -72,7 +72,7 @@ template <class Request> void sift_groups(GroupCall<Request>& call, Names& ids) 
 /// A group is not shown to one who may not describe all of `topics_of(group)`.
 template <class Request>
 Refusal<Request> guard_descriptions(GroupCall<Request>& call, auto topics_of) {
-  sift_groups(call, call.request.group_ids);
+  filter_authorized_groups(call, call.request.group_ids);
   amend(call, [access = call.access, topics_of](auto& response) {
     for (auto& group : response.groups) {
       if (!check_may_describe(access, topics_of(group))) {
@@ -105,7 +105,7 @@ template <> Refusal<FindCoordinatorRequest> guard(GroupCall<FindCoordinatorReque
                    : FindCoordinatorResponse{
                          0, allowed.code(), allowed.error().message, NodeId(), "", -1};
   }
-  sift(call, call.request.coordinator_keys, check,
+  filter_authorized(call, call.request.coordinator_keys, check,
        [](auto& response, const std::string& key, const Error& error) {
          response.coordinators.push_back({key, NodeId(), "", -1, error.code, error.message});
        });
@@ -154,7 +154,7 @@ Refusal<StreamsGroupHeartbeatRequest> guard(GroupCall<StreamsGroupHeartbeatReque
 }
 
 template <> Refusal<DescribeGroupsRequest> guard(GroupCall<DescribeGroupsRequest>& call) {
-  sift_groups(call, call.request.groups);
+  filter_authorized_groups(call, call.request.groups);
   return std::nullopt;
 }
 
@@ -203,7 +203,7 @@ template <> Refusal<ListGroupsRequest> guard(GroupCall<ListGroupsRequest>& call)
 }
 
 template <> Refusal<DeleteGroupsRequest> guard(GroupCall<DeleteGroupsRequest>& call) {
-  sift(
+  filter_authorized(
       call, call.request.groups_names,
       [&](const std::string& id) {
         return call.access.check(Operation::remove, ResourceType::group, id);

@@ -21,7 +21,7 @@ template <> void handle(GroupCall<OffsetCommitRequest> call) {
   const Version version = call.version();
   const auto request = std::make_shared<OffsetCommitRequest>(std::move(call.request));
   OffsetCommitResponse response;
-  sift_partitions(*request, response, [&](OffsetCommitRequest::Topic& topic) {
+  filter_existing_partitions(*request, response, [&](OffsetCommitRequest::Topic& topic) {
     response.topics.back().topic_id = topic.topic_id;
     return identify_topic(*view->image, version >= offset_commit_uses_topic_ids_since, topic);
   });

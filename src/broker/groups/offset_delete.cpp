@@ -17,7 +17,7 @@ template <> void handle(GroupCall<OffsetDeleteRequest> call) {
   }
   const auto view = call.services.view();
   OffsetDeleteResponse response;
-  sift_partitions(request, response, [&](const auto& topic) -> Result<const metadata::Topic*> {
+  filter_existing_partitions(request, response, [&](const auto& topic) -> Result<const metadata::Topic*> {
     if (const metadata::Topic* known = view->image->topics.find(topic.name)) {
       return known;
     }

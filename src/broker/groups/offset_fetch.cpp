@@ -101,7 +101,7 @@ template <> void handle(GroupCall<OffsetFetchRequest> call) {
         [group = std::move(group), requires_stable](coordinator::GroupShard& shard,
                                                     auto& effects) -> Result<Fetched> {
           effects.confirms_leadership = true;
-          if (const ErrorCode code = shard.admit_fetch(group); code != ErrorCode::none) {
+          if (const ErrorCode code = shard.validate_offset_fetch(group); code != ErrorCode::none) {
             return Error{code};
           }
           return shard.fetch(group, requires_stable);

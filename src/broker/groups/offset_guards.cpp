@@ -29,7 +29,7 @@ Refusal<Request> guard_commit(GroupCall<Request>& call, const Status& allowed) {
     }
     return call.access.check(Operation::read, ResourceType::topic, topic.name);
   };
-  sift(call, call.request.topics, check, refuse_topic);
+  filter_authorized(call, call.request.topics, check, refuse_topic);
   return call.request.topics.empty() ? Refusal<Request>(std::in_place) : std::nullopt;
 }
 
@@ -95,7 +95,7 @@ template <> Refusal<OffsetDeleteRequest> guard(GroupCall<OffsetDeleteRequest>& c
   if (!allowed) {
     return refuse_unless(call, allowed);
   }
-  sift(call, call.request.topics, may(call.access, Operation::read),
+  filter_authorized(call, call.request.topics, may(call.access, Operation::read),
        [](auto& response, const auto& topic, const Error& error) {
          if (response.error_code == ErrorCode::none) {
            refuse_topic(response, topic, error);
@@ -118,7 +118,7 @@ template <> Refusal<OffsetFetchRequest> guard(GroupCall<OffsetFetchRequest>& cal
       hide_topics(access, group.topics, were_named.at(group.group_id));
     }
   });
-  sift(
+  filter_authorized(
       call, call.request.groups,
       [&](const auto& group) {
         return call.access.check(Operation::describe, ResourceType::group, group.group_id);

@@ -26,7 +26,7 @@ inline Result<const metadata::Topic*> identify_topic(const metadata::ClusterImag
 
 /// Gives `response` an entry for every partition of `request`, with an error for those that do not
 /// exist, and removes those from `request`. `find(topic)` looks a requested topic up.
-void sift_partitions(auto& request, auto& response, const auto& find) {
+void filter_existing_partitions(auto& request, auto& response, const auto& find) {
   for (auto& topic : request.topics) {
     auto& answered = response.topics.emplace_back();
     answered.name = topic.name;

@@ -19,7 +19,7 @@ template <> void handle(GroupCall<ShareGroupHeartbeatRequest> call) {
   const GroupServices& services = call.services;
   const std::string id = call.request.group_id;
   auto beat = [request = std::move(call.request),
-               sender = Sender{call.header.client_id.value_or(""), call.peer->host}](
+               sender = RequestOrigin{call.header.client_id.value_or(""), call.peer->host}](
                   GroupShard& shard, Effects& effects) -> Result<ShareHeartbeatOutcome> {
     BECK_TRY(ShareGroup::check(request));
     BECK_ASSIGN(ShareGroup* const group,

@@ -45,7 +45,7 @@ template <> void handle(GroupCall<StreamsGroupHeartbeatRequest> call) {
   GroupCoordinator& groups = call.services.groups;
   const std::string id = call.request.group_id;
   auto beat = [request = std::move(call.request),
-               sender = Sender{call.header.client_id.value_or(""), call.peer->host}](
+               sender = RequestOrigin{call.header.client_id.value_or(""), call.peer->host}](
                   GroupShard& shard, Effects& effects) {
     return shard.heartbeat(request, sender, effects);
   };

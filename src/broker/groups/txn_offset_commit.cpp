@@ -6,6 +6,7 @@
 #include "broker/transactional_writes.h"
 #include "coordinator/group/group_coordinator.h"
 #include "protocol/topic_name.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 
@@ -56,13 +57,13 @@ struct Commit {
                                                     each.committed_metadata});
       }
     }
-    sift_partitions(offsets, response, [&](OffsetCommitRequest::Topic& topic) {
+    filter_existing_partitions(offsets, response, [&](OffsetCommitRequest::Topic& topic) {
       return identify_topic(*view->image, false, topic);
     });
   }
 
   /// Fails too if there is nothing to store, for which no transaction is to be opened.
-  Result<replica::Hosted> find_shard() const {
+  Result<replica::LocalReplica> find_shard() const {
     const metadata::Topic* topic = view->image->topics.find(offsets_topic);
     const auto is_empty = [](const auto& each) { return each.partitions.empty(); };
     if (offsets.group_id.empty() || std::ranges::all_of(offsets.topics, is_empty)) {

@@ -152,7 +152,7 @@ BrokerServices BrokerRole::services() {
       .records = {common, fetch_sessions_, leader_rate_, all.verifier, housekeeping_,
                   request_workers_, scheduler_},
       .groups = {common, all.groups, all.verifier, share_group_states_, auto_creation_},
-      .share = {common, all.groups, all.share_states, all.share_delivery, all.share_persister,
+      .share = {common, all.groups, all.share_states, all.share_sessions, all.share_persister,
                 all.log_ends, share_group_states_, auto_creation_},
       .transactions = {common, all.transactions, all.groups, producer_ids_, auto_creation_},
       .admin = {common, forwarder_, auto_creation_, node_.directories, moves_, request_workers_}};

@@ -1,6 +1,6 @@
 #include "broker/lifecycle/broker_server.h"
 
-#include "coordinator/share/share_delivery.h"
+#include "coordinator/share/share_sessions.h"
 
 namespace beck::broker {
 namespace {
@@ -22,7 +22,7 @@ server::RequestHandler handler_for(const BrokerServices& services, server::Share
               [&services](server::RequestContext context, ByteView frame) {
                 server::dispatch(served_apis(), std::move(context), services, frame);
               },
-          .on_disconnect = [&delivery = services.share.share_delivery](
+          .on_disconnect = [&delivery = services.share.share_sessions](
                                uint64_t connection) { delivery.on_disconnect(connection); },
           .has_quotas = true};
 }

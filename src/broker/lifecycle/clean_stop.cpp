@@ -1,6 +1,7 @@
 #include "broker/lifecycle/clean_stop.h"
 
 #include "storage/file_names.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 namespace {

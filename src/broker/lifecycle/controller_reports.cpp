@@ -2,6 +2,7 @@
 
 #include "base/logging.h"
 #include "broker/lifecycle/registration.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 namespace {

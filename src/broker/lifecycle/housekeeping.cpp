@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <functional>
+#include "replica/partition.h"
 
 namespace beck::broker {
 

@@ -1,6 +1,7 @@
 #include "broker/lifecycle/leaderless_replicas.h"
 
 #include <algorithm>
+#include "replica/partition.h"
 
 namespace beck::broker {
 namespace {

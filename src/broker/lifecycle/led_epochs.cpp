@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/warning_limiter.h"
 #include "storage/file_names.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 namespace {
@@ -88,8 +89,8 @@ void LedEpochs::write(const storage::DataDirectory& directory,
   const Status written = directory.file_system().replace_file(
       path_in(directory), storage::format_checkpoint(rows), Durability::synced);
   // A leader on a full disk goes on leading.
-  static WarningLimiter throttle;
-  if (!written && throttle.allows()) {
+  static WarningLimiter limiter;
+  if (!written && limiter.allows()) {
     log_warning("{}", written.error().message);
   }
 }

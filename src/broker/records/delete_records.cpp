@@ -3,6 +3,7 @@
 #include "broker/lifecycle/housekeeping.h"
 #include "broker/records/services.h"
 #include "protocol/topic_name.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 
@@ -12,7 +13,7 @@ namespace {
 
 Result<Offset> delete_before(const replica::ClusterView& view, const TopicPartition& name,
                              Offset offset) {
-  BECK_ASSIGN(const replica::Hosted hosted, view.find(name.topic, name.partition));
+  BECK_ASSIGN(const replica::LocalReplica hosted, view.find(name.topic, name.partition));
   if (is_internal_topic(name.topic)) {
     return Error{ErrorCode::invalid_topic_exception};
   }

@@ -3,6 +3,7 @@
 #include "broker/records/services.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 
@@ -15,7 +16,7 @@ using DescribedPartition = DescribeProducersResponse::Partition;
 Result<DescribedPartition> describe(const replica::ClusterView& view, const std::string& topic,
                                     int32_t index) {
   BECK_TRY(check_topic_name(topic));
-  BECK_ASSIGN(const replica::Hosted hosted, view.find(topic, index));
+  BECK_ASSIGN(const replica::LocalReplica hosted, view.find(topic, index));
   BECK_ASSIGN(const auto producers, hosted.partition->producers());
   DescribedPartition described;
   for (const storage::ProducerSnapshotEntry& each : producers) {

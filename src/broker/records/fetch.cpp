@@ -4,6 +4,7 @@
 #include "broker/endpoints.h"
 #include "broker/records/fetch_reading.h"
 #include "broker/records/services.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 
@@ -65,13 +66,13 @@ private:
 
   void act_on(FetchReading reading) {
     switch (reading.verdict) {
-    case FetchReading::Verdict::answer:
+    case FetchReading::ReadOutcome::answer:
       answer(std::move(reading.results));
       break;
-    case FetchReading::Verdict::wait:
+    case FetchReading::ReadOutcome::wait:
       wait_for(std::move(reading.seen));
       break;
-    case FetchReading::Verdict::needs_disk:
+    case FetchReading::ReadOutcome::needs_disk:
       read_on_worker();
       break;
     }

@@ -5,12 +5,13 @@
 
 #include <algorithm>
 #include <cerrno>
+#include "replica/partition.h"
 
 namespace beck::broker {
 namespace {
 
 using PartitionData = protocol::FetchResponse::PartitionData;
-using Verdict = FetchReading::Verdict;
+using ReadOutcome = FetchReading::ReadOutcome;
 
 /// Up to this size, copying batches into the response beats two more system calls for sendfile.
 constexpr int64_t max_copied_range_bytes = 16 * kibibyte;
@@ -19,9 +20,9 @@ constexpr int64_t max_copied_bytes = mebibyte;
 constexpr int max_open_files = 64;
 
 void refuse(PartitionData& result, const Error& error) {
-  static WarningLimiter throttle;
+  static WarningLimiter limiter;
   if ((error.code == ErrorCode::corrupt_message || error.is_from_system_call()) &&
-      throttle.allows()) {
+      limiter.allows()) {
     log_warning("{}", error.message);
   }
   result = {.partition_index = result.partition_index,
@@ -90,7 +91,7 @@ Result<replica::PlannedFetch> plan_read(const Reader& reader, replica::Partition
 }
 
 /// What reading one partition came to, besides its result.
-struct Yield {
+struct PartitionReadStats {
   /// Those that count towards the fetch's minimum.
   int64_t bytes = 0;
   Offset seen;
@@ -98,7 +99,7 @@ struct Yield {
   bool is_due = false;
 };
 
-Result<Yield> read_partition(const Reader& reader, replica::Partition& partition,
+Result<PartitionReadStats> read_partition(const Reader& reader, replica::Partition& partition,
                              const FetchTarget& target, const storage::ReadLimits& limits,
                              PartitionData& result) {
   const FetchParams& order = reader.order;
@@ -122,7 +123,7 @@ Result<Yield> read_partition(const Reader& reader, replica::Partition& partition
   // Waiting would bring no more from a partition that has more already, or whose reader is lost.
   const bool is_enough =
       slice.has_more || plan.is_cut_short || plan.divergence.offset.is_set() || is_sent_on;
-  return Yield{is_enough ? order.min_bytes : result.records.size(), plan.seen, plan.is_throttled,
+  return PartitionReadStats{is_enough ? order.min_bytes : result.records.size(), plan.seen, plan.is_throttled,
                plan.is_due};
 }
 
@@ -145,14 +146,14 @@ Status check_access(const metadata::ClusterImage& image, const FetchParams& orde
 }
 
 /// What one response may still take.
-struct Allowance {
+struct ResponseBudget {
   int64_t bytes = 0;
   int64_t copied_bytes = max_copied_bytes;
   int open_files = max_open_files;
 };
 
 /// Sees to it that sending the batches will not wait for the disk.
-Status make_ready(protocol::Records& records, Allowance& allowance, Wait wait,
+Status make_ready(protocol::Records& records, ResponseBudget& allowance, Wait wait,
                   std::forward_list<Buffer>& copies) {
   const FileRange range = std::exchange(records.range, {});
   if (range.length == 0) {
@@ -186,7 +187,7 @@ FetchReading read_for_fetch(const replica::ClusterView& view, const FetchParams&
   FetchReading reading;
   reading.results.reserve(order.scope.targets.size());
   const int64_t max_bytes = std::min(order.max_bytes, view.fetch_max_bytes);
-  Allowance allowance{std::max<int64_t>(max_bytes, 0)};
+  ResponseBudget allowance{std::max<int64_t>(max_bytes, 0)};
   bool has_records = false;
   int64_t available_bytes = 0;
   int64_t throttled_bytes = 0;
@@ -229,13 +230,13 @@ FetchReading read_for_fetch(const replica::ClusterView& view, const FetchParams&
     }
   }
   if (needs_disk) {
-    return {Verdict::needs_disk};
+    return {ReadOutcome::needs_disk};
   }
   must_answer |= reading.seen.empty() || available_bytes >= std::min(order.min_bytes, max_bytes);
   if (must_answer && throttled_bytes > 0) {
     order.rate->count(throttled_bytes, steady_clock_ms());
   }
-  reading.verdict = must_answer ? Verdict::answer : Verdict::wait;
+  reading.verdict = must_answer ? ReadOutcome::answer : ReadOutcome::wait;
   return reading;
 }
 

@@ -6,6 +6,7 @@
 #include "security/access.h"
 
 #include <forward_list>
+#include "replica/partition.h"
 
 namespace beck::broker {
 
@@ -32,7 +33,7 @@ struct FetchParams {
 
 /// One pass over a fetch's partitions.
 struct FetchReading {
-  enum class Verdict : uint8_t {
+  enum class ReadOutcome : uint8_t {
     answer,
     /// There is too little so far.
     wait,
@@ -40,7 +41,7 @@ struct FetchReading {
     needs_disk,
   };
 
-  Verdict verdict = Verdict::answer;
+  ReadOutcome verdict = ReadOutcome::answer;
   /// One for each target.
   std::vector<protocol::FetchResponse::PartitionData> results;
   /// What the results' views point into.

@@ -45,14 +45,14 @@ template <> Refusal<ProduceRequest> guard(RecordCall<ProduceRequest>& call) {
 }
 
 template <> Refusal<ListOffsetsRequest> guard(RecordCall<ListOffsetsRequest>& call) {
-  sift(call, call.request.topics, may(call.access, Operation::describe), refuse_topic);
+  filter_authorized(call, call.request.topics, may(call.access, Operation::describe), refuse_topic);
   return std::nullopt;
 }
 
 template <>
 Refusal<OffsetForLeaderEpochRequest> guard(RecordCall<OffsetForLeaderEpochRequest>& call) {
   if (!call.access.allows_on_cluster(Operation::cluster_action)) {
-    sift(call, call.request.topics, may(call.access, Operation::describe),
+    filter_authorized(call, call.request.topics, may(call.access, Operation::describe),
          [](auto& response, const auto& topic, const Error& error) {
            response.topics.push_back({topic.topic});
            refuse_partitions(response.topics.back(), topic.partitions, error);
@@ -62,7 +62,7 @@ Refusal<OffsetForLeaderEpochRequest> guard(RecordCall<OffsetForLeaderEpochReques
 }
 
 template <> Refusal<DeleteRecordsRequest> guard(RecordCall<DeleteRecordsRequest>& call) {
-  sift(call, call.request.topics, may(call.access, Operation::remove),
+  filter_authorized(call, call.request.topics, may(call.access, Operation::remove),
        [](auto& response, const auto& topic, const Error& error) {
          refuse_topic(response, topic, error);
          for (auto& partition : response.topics.back().partitions) {
@@ -74,7 +74,7 @@ template <> Refusal<DeleteRecordsRequest> guard(RecordCall<DeleteRecordsRequest>
 }
 
 template <> Refusal<DescribeProducersRequest> guard(RecordCall<DescribeProducersRequest>& call) {
-  sift(call, call.request.topics, may(call.access, Operation::read),
+  filter_authorized(call, call.request.topics, may(call.access, Operation::read),
        [](auto& response, const auto& topic, const Error& error) {
          response.topics.push_back({topic.name});
          refuse_partitions(response.topics.back(), topic.partition_indexes, error);

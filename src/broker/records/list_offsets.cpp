@@ -4,6 +4,7 @@
 #include "protocol/constants.h"
 #include "replica/cluster_view.h"
 #include "storage/list_offsets.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 
@@ -24,7 +25,7 @@ Result<storage::TimedOffset> look_up(const replica::ClusterView& view, const std
   if (!is_supported(wanted.timestamp, call.version())) {
     return Error{ErrorCode::unsupported_version};
   }
-  BECK_ASSIGN(const replica::Hosted hosted, view.find(topic, wanted.partition_index));
+  BECK_ASSIGN(const replica::LocalReplica hosted, view.find(topic, wanted.partition_index));
   // Brokers ask by their ids, and a debugging tool, which may ask any replica, as -2.
   const NodeId sender = call.request.replica_id;
   auto found = hosted.partition->find_offset(

@@ -2,6 +2,7 @@
 
 #include "broker/records/services.h"
 #include "replica/cluster_view.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 

@@ -11,6 +11,7 @@
 #include "replica/cluster_view.h"
 
 #include <algorithm>
+#include "replica/partition.h"
 
 namespace beck::broker {
 
@@ -105,7 +106,7 @@ public:
   }
 
 private:
-  Result<replica::Hosted> find(const ProduceRequest::TopicProduceData& topic,
+  Result<replica::LocalReplica> find(const ProduceRequest::TopicProduceData& topic,
                                const ProduceRequest::PartitionProduceData& data) const {
     if (call_.version() < produce_uses_topic_ids_since) {
       BECK_TRY(call_.access.check(Operation::write, ResourceType::topic, topic.name));
@@ -159,7 +160,7 @@ private:
                        const ProduceRequest::PartitionProduceData& data,
                        record::BatchValidator& validator, std::optional<size_t>& effort_bytes,
                        ProduceOutcome& outcome) {
-    BECK_ASSIGN(const replica::Hosted hosted, find(topic, data));
+    BECK_ASSIGN(const replica::LocalReplica hosted, find(topic, data));
     BECK_ASSIGN(const MutableBytes received, batch_of(data, *hosted.partition));
     BECK_ASSIGN(const replica::VerificationGuard verification, guard_for(*hosted.partition));
     const record::AppendRules& rules = hosted.config->append;
@@ -193,8 +194,8 @@ private:
     if (!error.message.empty()) {
       outcome.error_message = error.message;
     }
-    static WarningLimiter throttle;
-    if (error.is_from_system_call() && throttle.allows()) {
+    static WarningLimiter limiter;
+    if (error.is_from_system_call() && limiter.allows()) {
       log_warning("{}", error.message);
     }
     if (!first_error_) {

@@ -4,6 +4,7 @@
 #include "broker/endpoints.h"
 #include "broker/records/services.h"
 #include "replica/cluster_view.h"
+#include "replica/partition.h"
 
 namespace beck::broker {
 namespace {

@@ -26,7 +26,7 @@ void ShareGroupStates::change_all(std::string group, PartitionSet partitions, Ch
       const ShareKey key{group, partition};
       change(key, changes.part([this, outcome, key](const Result<ShareState>& changed) {
         if (changed) {
-          coordinators_.share_delivery.forget(key);
+          coordinators_.share_sessions.forget(key);
         } else {
           *outcome = changed.error();
         }

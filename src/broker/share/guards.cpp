@@ -23,7 +23,7 @@ template <class Request> Refusal<Request> guard_delivery(ShareCall<Request>& cal
     return refuse_unless(call, allowed);
   }
   const auto image = call.services.view()->image;
-  sift(
+  filter_authorized(
       call, call.request.topics,
       [&](const ShareTopic& topic) {
         return check_topic_id(call.access, *image, Operation::read, topic.topic_id);
@@ -84,7 +84,7 @@ Refusal<DescribeShareGroupOffsetsRequest> guard(ShareCall<DescribeShareGroupOffs
       }
     }
   });
-  sift(
+  filter_authorized(
       call, call.request.groups,
       [&](const auto& group) {
         return call.access.check(Operation::describe, ResourceType::group, group.group_id);
@@ -100,7 +100,7 @@ Refusal<AlterShareGroupOffsetsRequest> guard(ShareCall<AlterShareGroupOffsetsReq
   const Status allowed =
       call.access.check(Operation::read, ResourceType::group, call.request.group_id);
   if (allowed) {
-    sift(call, call.request.topics, may(call.access, Operation::read),
+    filter_authorized(call, call.request.topics, may(call.access, Operation::read),
          [image = call.services.view()->image](auto& response, const auto& topic,
                                                const Error& error) {
            if (response.error_code == ErrorCode::none) {
@@ -119,7 +119,7 @@ Refusal<DeleteShareGroupOffsetsRequest> guard(ShareCall<DeleteShareGroupOffsetsR
   const Status allowed =
       call.access.check(Operation::remove, ResourceType::group, call.request.group_id);
   if (allowed) {
-    sift(call, call.request.topics, may(call.access, Operation::read),
+    filter_authorized(call, call.request.topics, may(call.access, Operation::read),
          [](auto& response, const auto& topic, const Error& error) {
            if (response.error_code == ErrorCode::none) {
              response.responses.push_back({topic.topic_name, Uuid(), error.code, error.message});

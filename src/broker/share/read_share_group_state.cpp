@@ -11,7 +11,7 @@ template <> void handle(ShareCall<ReadShareGroupStateRequest> call) {
   serve_share_states(
       std::move(call),
       [](const ShareServices& services, const auto& key, const auto& asked, auto done) {
-        services.share_states.take_over(key, asked.leader_epoch, std::move(done));
+        services.share_states.read_state(key, asked.leader_epoch, std::move(done));
       },
       [](auto& answer, const coordinator::ShareState& state) {
         answer.state_epoch = state.state_epoch;

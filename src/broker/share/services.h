@@ -7,7 +7,7 @@ namespace beck::coordinator {
 class GroupCoordinator;
 class LogEnds;
 class ShareCoordinator;
-class ShareDelivery;
+class ShareSessions;
 class SharePersister;
 } // namespace beck::coordinator
 
@@ -21,7 +21,7 @@ class ShareGroupStates;
 struct ShareServices : CommonServices {
   coordinator::GroupCoordinator& groups;
   coordinator::ShareCoordinator& share_states;
-  coordinator::ShareDelivery& share_delivery;
+  coordinator::ShareSessions& share_sessions;
   coordinator::SharePersister& share_persister;
   coordinator::LogEnds& log_ends;
   ShareGroupStates& share_group_states;

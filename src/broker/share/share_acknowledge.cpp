@@ -2,14 +2,14 @@
 
 #include "broker/share/services.h"
 #include "broker/share/share_leaders.h"
-#include "coordinator/share/share_delivery.h"
+#include "coordinator/share/share_sessions.h"
 
 namespace beck::broker {
 
 using namespace protocol;
 
 template <> void handle(ShareCall<ShareAcknowledgeRequest> call) {
-  coordinator::ShareDelivery& delivery = call.services.share_delivery;
+  coordinator::ShareSessions& delivery = call.services.share_sessions;
   ShareAcknowledgeRequest& asked = call.request;
   ShareFetchRequest request{.group_id = asked.group_id,
                             .member_id = asked.member_id,

@@ -4,7 +4,7 @@
 #include "broker/auto_creation.h"
 #include "broker/share/services.h"
 #include "broker/share/share_leaders.h"
-#include "coordinator/share/share_delivery.h"
+#include "coordinator/share/share_sessions.h"
 #include "protocol/topic_name.h"
 
 namespace beck::broker {
@@ -14,8 +14,8 @@ using namespace protocol;
 namespace {
 
 void fetch(ShareCall<ShareFetchRequest> call) {
-  coordinator::ShareDelivery& delivery = call.services.share_delivery;
-  coordinator::ShareDelivery::Connection connection{call.peer->connection,
+  coordinator::ShareSessions& delivery = call.services.share_sessions;
+  coordinator::ShareSessions::Connection connection{call.peer->connection,
                                                     call.slot.watch_connection()};
   ShareFetchRequest request = std::move(call.request);
   auto check_topic = [access = call.access](const metadata::ClusterImage& image, Uuid topic) {

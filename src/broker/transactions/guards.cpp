@@ -85,7 +85,7 @@ template <> Refusal<WriteTxnMarkersRequest> guard(TransactionCall<WriteTxnMarker
 
 template <>
 Refusal<DescribeTransactionsRequest> guard(TransactionCall<DescribeTransactionsRequest>& call) {
-  sift(
+  filter_authorized(
       call, call.request.transactional_ids,
       [&](const std::string& id) {
         return call.access.check(Operation::describe, ResourceType::transactional_id, id);

@@ -127,7 +127,7 @@ Status ClassicGroupProtocol::on_synced(ByteView assignment) {
   return {};
 }
 
-ClassicGroupProtocol::Reaction ClassicGroupProtocol::on_error(ErrorCode code) {
+ClassicGroupProtocol::ErrorAction ClassicGroupProtocol::on_error(ErrorCode code) {
   // A round that fails at any point starts again from JoinGroup.
   round_.reset();
   switch (code) {
@@ -140,7 +140,7 @@ ClassicGroupProtocol::Reaction ClassicGroupProtocol::on_error(ErrorCode code) {
     [[fallthrough]];
   case ErrorCode::rebalance_in_progress:
     needs_join_ = true;
-    return Reaction::proceed;
+    return ErrorAction::proceed;
   default:
     return usual_reaction(code);
   }

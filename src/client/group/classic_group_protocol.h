@@ -35,7 +35,7 @@ public:
   Result<protocol::SyncGroupRequest> sync_request(const PartitionCounts& counts);
   Status on_synced(ByteView assignment);
 
-  Reaction on_error(ErrorCode code) override;
+  ErrorAction on_error(ErrorCode code) override;
 
 private:
   /// What JoinGroup answered, until SyncGroup has.

@@ -102,7 +102,7 @@ void ConsumerGroupProtocol::on_described(const protocol::ConsumerGroupDescribeRe
   }
 }
 
-GroupProtocol::Reaction ConsumerGroupProtocol::on_error(ErrorCode code) {
+GroupProtocol::ErrorAction ConsumerGroupProtocol::on_error(ErrorCode code) {
   switch (code) {
   case ErrorCode::unknown_member_id:
   case ErrorCode::fenced_member_epoch:
@@ -115,7 +115,7 @@ GroupProtocol::Reaction ConsumerGroupProtocol::on_error(ErrorCode code) {
     [[fallthrough]];
   case ErrorCode::stale_member_epoch:
     must_heartbeat_ = true;
-    return Reaction::proceed;
+    return ErrorAction::proceed;
   default:
     return usual_reaction(code);
   }

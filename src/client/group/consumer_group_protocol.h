@@ -33,7 +33,7 @@ public:
   bool is_complete() const { return is_complete_; }
   void on_described(const protocol::ConsumerGroupDescribeResponse& response);
 
-  Reaction on_error(ErrorCode code) override;
+  ErrorAction on_error(ErrorCode code) override;
 
 private:
   void reconcile();

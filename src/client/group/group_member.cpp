@@ -83,7 +83,7 @@ bool GroupMember::release() {
     return false;
   }
   const auto is_released = [&](const auto& entry) { return partitions.contains(entry.first); };
-  if (!is_commit_barred_ && std::ranges::any_of(uncommitted(), is_released)) {
+  if (!is_commit_blocked_ && std::ranges::any_of(uncommitted(), is_released)) {
     next_commit_ms_ = 0;
     return false;
   }
@@ -115,7 +115,7 @@ void GroupMember::send_periodic_requests(bool is_at_rest) {
   }
   if (now_ms >= next_commit_ms_) {
     next_commit_ms_ = now_ms + std::max(settings_.auto_commit_interval_ms, 1);
-    if (const Positions positions = uncommitted(); !positions.empty() && !is_commit_barred_) {
+    if (const Positions positions = uncommitted(); !positions.empty() && !is_commit_blocked_) {
       commit(positions);
       return;
     }
@@ -146,13 +146,13 @@ void GroupMember::on_outcome(std::string_view purpose, const Status& outcome) {
     }
     drop_lost_partitions();
   }
-  if (reaction == GroupProtocol::Reaction::give_up) {
+  if (reaction == GroupProtocol::ErrorAction::give_up) {
     has_failed_ = true;
     health_ = error;
     events_.on_error(error);
-  } else if (reaction != GroupProtocol::Reaction::proceed) {
+  } else if (reaction != GroupProtocol::ErrorAction::proceed) {
     health_ = error;
-    coordinator_ = reaction == GroupProtocol::Reaction::find_coordinator ? nullptr : coordinator_;
+    coordinator_ = reaction == GroupProtocol::ErrorAction::find_coordinator ? nullptr : coordinator_;
     retry_timer_.start(backoff_.next_ms(), [this] { advance(); });
   }
   advance();
@@ -199,9 +199,9 @@ void GroupMember::advance_closing() {
     find_coordinator();
   } else if (protocol_.step() == Step::sync) {
     sync();
-  } else if (is_commit_barred_ && protocol_.step() == Step::join) {
+  } else if (is_commit_blocked_ && protocol_.step() == Step::join) {
     join();
-  } else if (is_commit_barred_) {
+  } else if (is_commit_blocked_) {
     close_status_ = failure(ErrorCode::rebalance_in_progress,
                             "cannot commit to group '{}': it is rebalancing", settings_.group_id);
     health_ = close_status_;

@@ -93,7 +93,7 @@ private:
   bool is_rebalancing_ = false;
   bool has_fresh_counts_ = false;
   /// Set when the coordinator takes no commit until this member has joined again.
-  bool is_commit_barred_ = false;
+  bool is_commit_blocked_ = false;
   bool has_failed_ = false;
   /// check_completeness() has run since the last heartbeat.
   bool has_checked_ = false;

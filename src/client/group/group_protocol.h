@@ -16,7 +16,7 @@ public:
     rest,    ///< only heartbeats and commits
   };
 
-  enum class Reaction : uint8_t {
+  enum class ErrorAction : uint8_t {
     proceed,          ///< step() says what follows
     retry_later,      ///< the same coordinator, after a pause
     find_coordinator, ///< and then try again
@@ -37,18 +37,18 @@ public:
   virtual void on_released() = 0;
 
   /// For the failure of any request to the coordinator.
-  virtual Reaction on_error(ErrorCode code) = 0;
+  virtual ErrorAction on_error(ErrorCode code) = 0;
 
   /// For an error that says nothing about the member itself.
-  static Reaction usual_reaction(ErrorCode code) {
+  static ErrorAction usual_reaction(ErrorCode code) {
     switch (code) {
     case ErrorCode::not_coordinator:
     case ErrorCode::coordinator_not_available:
     case ErrorCode::network_exception:
     case ErrorCode::request_timed_out:
-      return Reaction::find_coordinator;
+      return ErrorAction::find_coordinator;
     default:
-      return is_retriable(code) ? Reaction::retry_later : Reaction::give_up;
+      return is_retriable(code) ? ErrorAction::retry_later : ErrorAction::give_up;
     }
   }
 

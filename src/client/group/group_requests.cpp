@@ -82,7 +82,7 @@ void GroupMember::join() {
                : status_of(response.error_code);
   };
   // The group may move on to its next generation whether or not the answer arrives.
-  is_rebalancing_ = is_commit_barred_ = true;
+  is_rebalancing_ = is_commit_blocked_ = true;
   health_ = coordinator_->is_ready() ? Status() : health_;
   call("join", *std::move(request), handle,
        {.oldest = settings_.group_instance_id ? oldest_static_join : protocol::Version{0},
@@ -111,7 +111,7 @@ void GroupMember::sync() {
     BECK_TRY(status_of(response.error_code));
     BECK_TRY(classic_protocol_.on_synced(response.assignment));
     classic_protocol_.on_partition_counts(metadata_.partition_counts());
-    is_commit_barred_ = false;
+    is_commit_blocked_ = false;
     next_heartbeat_ms_ = steady_clock_ms() + settings_.heartbeat_interval_ms;
     cluster_.loop().post(lifetime_.guard([this] { events_.on_assigned(); }));
     return {};
@@ -167,7 +167,7 @@ void GroupMember::commit(const Positions& positions) {
   auto handle = [this, positions,
                  earlier](const protocol::OffsetCommitResponse& response) -> Status {
     const Status outcome = *earlier ? status_of(commit_error(response)) : *earlier;
-    is_commit_barred_ = outcome.code() == ErrorCode::rebalance_in_progress ||
+    is_commit_blocked_ = outcome.code() == ErrorCode::rebalance_in_progress ||
                         outcome.code() == ErrorCode::stale_member_epoch;
     BECK_TRY(outcome);
     for (const auto& [name, position] : positions) {
@@ -202,7 +202,7 @@ void GroupMember::consumer_group_heartbeat() {
     if (consumer_protocol_.lacks_names()) {
       metadata_.refresh();
     }
-    is_commit_barred_ = has_checked_ = false;
+    is_commit_blocked_ = has_checked_ = false;
     const int64_t now_ms = steady_clock_ms();
     int64_t delay_ms = response.heartbeat_interval_ms;
     if (consumer_protocol_.owned().empty() || awaits_completeness()) {

@@ -79,10 +79,10 @@ void ShareMember::on_failure(const Error& cause) {
     epoch_ = member_epoch::join;
     assignment_.clear();
     waiting_since_ms_ = steady_clock_ms();
-  } else if (reaction == GroupProtocol::Reaction::give_up) {
+  } else if (reaction == GroupProtocol::ErrorAction::give_up) {
     events_.on_error(health_.error());
     return;
-  } else if (reaction == GroupProtocol::Reaction::find_coordinator) {
+  } else if (reaction == GroupProtocol::ErrorAction::find_coordinator) {
     coordinator_ = nullptr;
   }
   timer_.start(backoff_.next_ms(), [this] { advance(); });

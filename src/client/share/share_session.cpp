@@ -13,7 +13,7 @@ constexpr protocol::Version oldest_version = 2;
 /// A lock is renewed this often in its time, so that one late renewal does not lose it.
 constexpr int32_t renewals_per_timeout = 3;
 /// Larger sets of refused acknowledgements are not worth a request each.
-constexpr size_t max_doubted = 1024;
+constexpr size_t max_unconfirmed = 1024;
 
 } // namespace
 
@@ -212,7 +212,7 @@ void ShareSession::on_acknowledged(const protocol::ShareAcknowledgeResponse& res
                                sent.upper_bound({id, Offset(INT64_MAX)}));
       // One lock that has run out fails all of its partition's acknowledgements.
       if (answer.error_code == ErrorCode::invalid_record_state && refused.size() > 1 &&
-          refused.size() <= max_doubted) {
+          refused.size() <= max_unconfirmed) {
         refused_.merge(refused);
       } else {
         give_up(refused,

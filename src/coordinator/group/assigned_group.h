@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coordinator/cluster_context.h"
-#include "coordinator/group/holding.h"
+#include "coordinator/group/current_assignment.h"
 #include "coordinator/state_machine.h"
 #include "protocol/api/offset_commit.h"
 #include "security/access.h"
@@ -9,7 +9,7 @@
 namespace beck::coordinator {
 
 /// Who sent a request, as its connection tells.
-struct Sender {
+struct RequestOrigin {
   std::string client_id;
   std::string client_host;
   security::Access access;
@@ -43,9 +43,9 @@ public:
   virtual void resume(Effects& effects) = 0;
   virtual void on_timer(Effects& effects) = 0;
 
-  virtual ErrorCode admit_commit(const protocol::OffsetCommitRequest& request,
+  virtual ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest& request,
                                  protocol::Version version) const = 0;
-  virtual ErrorCode admit_fetch(const std::optional<std::string>& member_id,
+  virtual ErrorCode validate_offset_fetch(const std::optional<std::string>& member_id,
                                 int32_t epoch) const = 0;
 
 protected:
@@ -73,7 +73,7 @@ protected:
   /// After its holding has changed: a member has only so long to give things up.
   void time_revocation(auto& member, Effects& effects) const {
     member.rebalance_deadline_ms = INT64_MAX;
-    if (member.holding.state == HoldingState::unrevoked) {
+    if (member.current.state == MemberState::unrevoked) {
       set_deadline(member.rebalance_deadline_ms, member.profile.rebalance_timeout_ms, effects);
     }
   }
@@ -107,8 +107,8 @@ protected:
   }
 
   bool is_reconciled(const auto& member) const {
-    return member.holding.state == HoldingState::stable &&
-           member.holding.epoch == target_epoch_.epoch;
+    return member.current.state == MemberState::stable &&
+           member.current.epoch == target_epoch_.epoch;
   }
 
   /// The name of the step that the group is at.

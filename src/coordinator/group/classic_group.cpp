@@ -77,7 +77,7 @@ void ClassicGroup::apply(const GroupMetadataValue& value) {
   protocol_type_ = value.protocol_type;
   protocol_ = value.protocol;
   leader_ = value.leader.value_or("");
-  rested_at_ms_ = value.current_state_timestamp;
+  state_timestamp_ms_ = value.current_state_timestamp;
 
   // A member that is here already keeps what the record does not hold, such as its deadline.
   std::map<std::string, Member> earlier = std::exchange(members_, {});
@@ -129,7 +129,7 @@ void ClassicGroup::keep_alive(Member& member, Effects& effects) {
 
 void ClassicGroup::on_timer(Effects& effects) {
   const int64_t now_ms = effects.steady_ms;
-  std::erase_if(promised_ids_, [&](const auto& promise) { return promise.second <= now_ms; });
+  std::erase_if(pending_members_, [&](const auto& promise) { return promise.second <= now_ms; });
   std::vector<std::string> silent;
   for (const auto& [id, member] : members_) {
     if (member.can_expire() && member.deadline_ms <= now_ms) {
@@ -149,7 +149,7 @@ void ClassicGroup::on_timer(Effects& effects) {
   }
 
   int64_t next_ms = phase_deadline_ms_;
-  for (const auto& [id, deadline_ms] : promised_ids_) {
+  for (const auto& [id, deadline_ms] : pending_members_) {
     next_ms = std::min(next_ms, deadline_ms);
   }
   for (const auto& [id, member] : members_) {
@@ -189,7 +189,7 @@ ErrorCode ClassicGroup::heartbeat(const HeartbeatRequest& request, Effects& effe
   return state_ == State::preparing ? ErrorCode::rebalance_in_progress : ErrorCode::none;
 }
 
-ErrorCode ClassicGroup::admit_commit(const HeartbeatRequest& sender, Effects& effects) {
+ErrorCode ClassicGroup::validate_offset_commit(const HeartbeatRequest& sender, Effects& effects) {
   // Tools, and consumers that assign their own partitions, commit with no generation.
   if (sender.generation_id < 0 && state_ == State::empty) {
     return ErrorCode::none;
@@ -222,7 +222,7 @@ ClassicGroup::leave(const std::vector<LeaveGroupRequest::MemberIdentity>& leaver
 
 ErrorCode ClassicGroup::leave_one(const LeaveGroupRequest::MemberIdentity& leaver,
                                   Effects& effects) {
-  if (promised_ids_.erase(leaver.member_id) > 0) {
+  if (pending_members_.erase(leaver.member_id) > 0) {
     return ErrorCode::none;
   }
   // An administrator removes a static member by its instance id alone.

@@ -13,7 +13,7 @@
 namespace beck::coordinator {
 
 /// A JoinGroup request, and what its connection adds.
-struct Joiner {
+struct JoinContext {
   protocol::JoinGroupRequest request;
   protocol::Version version = 0;
   std::string client_id;
@@ -38,8 +38,8 @@ public:
   /// Empty for a group that only stores offsets.
   const std::string& protocol_type() const { return protocol_type_; }
   /// When it last came to rest, or -1.
-  int64_t rested_at_ms() const { return rested_at_ms_; }
-  bool is_deserted() const { return state_ == State::empty && promised_ids_.empty(); }
+  int64_t state_timestamp_ms() const { return state_timestamp_ms_; }
+  bool is_unused() const { return state_ == State::empty && pending_members_.empty(); }
   /// The topics that the members consume; nothing if they are not consumers or it cannot be told.
   std::optional<std::set<std::string>> subscribed_topics() const;
   protocol::DescribeGroupsResponse::DescribedGroup describe() const;
@@ -61,7 +61,7 @@ public:
   /// Starts a rebalance, or moves on the one that is gathering members.
   void rebalance(Effects& effects);
 
-  void join(const Joiner& joiner, Responder<protocol::JoinGroupResponse> responder,
+  void join(const JoinContext& join_context, Responder<protocol::JoinGroupResponse> responder,
             Effects& effects);
   void sync(const protocol::SyncGroupRequest& request,
             Responder<protocol::SyncGroupResponse> responder, Effects& effects);
@@ -69,7 +69,7 @@ public:
   std::vector<protocol::LeaveGroupResponse::MemberResponse>
   leave(const std::vector<protocol::LeaveGroupRequest::MemberIdentity>& leavers, Effects& effects);
   /// Whether this sender may commit offsets now. A commit counts as a heartbeat.
-  ErrorCode admit_commit(const protocol::HeartbeatRequest& sender, Effects& effects);
+  ErrorCode validate_offset_commit(const protocol::HeartbeatRequest& sender, Effects& effects);
 
 private:
   using Protocols = std::vector<protocol::JoinGroupRequest::Protocol>;
@@ -91,7 +91,7 @@ private:
     int64_t deadline_ms = 0;
     /// It has not yet been part of a generation.
     bool is_new = false;
-    bool owes_sync = false;
+    bool is_pending_sync = false;
 
     const Bytes* metadata_for(std::string_view protocol_name) const;
     /// One that waits for the coordinator cannot send heartbeats.
@@ -111,16 +111,16 @@ private:
   bool has_room_for(const std::string& member_id) const;
   bool shares_a_protocol(const protocol::JoinGroupRequest& request) const;
   bool is_supported_by_all(std::string_view protocol_name) const;
-  void join_unknown(const Joiner& joiner, Responder<protocol::JoinGroupResponse> responder,
+  void join_unknown(const JoinContext& join_context, Responder<protocol::JoinGroupResponse> responder,
                     Effects& effects);
-  void join_known(const Joiner& joiner, Responder<protocol::JoinGroupResponse> responder,
+  void join_known(const JoinContext& join_context, Responder<protocol::JoinGroupResponse> responder,
                   Effects& effects);
-  void add_member(const std::string& member_id, const Joiner& joiner,
+  void add_member(const std::string& member_id, const JoinContext& join_context,
                   Responder<protocol::JoinGroupResponse> responder, Effects& effects);
   void replace_static_member(const std::string& old_id, const std::string& new_id,
-                             const Joiner& joiner, Responder<protocol::JoinGroupResponse> responder,
+                             const JoinContext& join_context, Responder<protocol::JoinGroupResponse> responder,
                              Effects& effects);
-  static void park(Member& member, const Joiner& joiner,
+  static void park(Member& member, const JoinContext& join_context,
                    Responder<protocol::JoinGroupResponse> responder, Effects& effects);
   protocol::JoinGroupResponse join_response(const Member& member) const;
 
@@ -140,17 +140,17 @@ private:
   std::string protocol_type_;
   std::optional<std::string> protocol_;
   std::string leader_;
-  int64_t rested_at_ms_ = -1;
+  int64_t state_timestamp_ms_ = -1;
   std::map<std::string, Member> members_;
   std::map<std::string, std::string> member_by_instance_;
   /// Ids handed out with MEMBER_ID_REQUIRED, and by when each must be used (KIP-394).
-  std::map<std::string, int64_t> promised_ids_;
+  std::map<std::string, int64_t> pending_members_;
 
   /// By when members must have joined or, after that, synced.
   int64_t phase_deadline_ms_ = INT64_MAX;
   /// Set during a first rebalance, which waits for more members up to this time (KIP-134).
-  std::optional<int64_t> gathering_until_ms_;
-  bool has_grown_ = false;
+  std::optional<int64_t> initial_delay_until_ms_;
+  bool new_member_added_ = false;
 };
 
 /// An answer to JoinGroup that is only an error.

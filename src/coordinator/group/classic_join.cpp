@@ -16,9 +16,9 @@ constexpr int64_t new_member_timeout_ms = 300'000;
 constexpr Version requires_member_id_since = 4;
 constexpr Version can_skip_assignment_since = 9;
 
-std::string new_member_id(const Joiner& joiner) {
+std::string new_member_id(const JoinContext& join_context) {
   constexpr size_t max_prefix_bytes = 32'000;
-  const std::string prefix = joiner.request.group_instance_id.value_or(joiner.client_id);
+  const std::string prefix = join_context.request.group_instance_id.value_or(join_context.client_id);
   return prefix.substr(0, max_prefix_bytes) + '-' + Uuid::random().to_hex_string();
 }
 
@@ -32,22 +32,22 @@ JoinGroupResponse join_refusal(ErrorCode code, std::string member_id) {
   return {.error_code = code, .protocol_name = std::nullopt, .member_id = std::move(member_id)};
 }
 
-void ClassicGroup::join(const Joiner& joiner, Responder<JoinGroupResponse> responder,
+void ClassicGroup::join(const JoinContext& join_context, Responder<JoinGroupResponse> responder,
                         Effects& effects) {
-  const std::string& member_id = joiner.request.member_id;
+  const std::string& member_id = join_context.request.member_id;
   if (!has_room_for(member_id)) {
     effects.reply(responder, join_refusal(ErrorCode::group_max_size_reached, ""));
-    promised_ids_.erase(member_id);
+    pending_members_.erase(member_id);
     remove_member(member_id, effects);
     complete_join_if_all_joined(effects);
-  } else if (!shares_a_protocol(joiner.request)) {
+  } else if (!shares_a_protocol(join_context.request)) {
     effects.reply(responder, join_refusal(ErrorCode::inconsistent_group_protocol, member_id));
   } else if (member_id.empty()) {
-    join_unknown(joiner, std::move(responder), effects);
-  } else if (!joiner.request.group_instance_id && promised_ids_.erase(member_id) > 0) {
-    add_member(member_id, joiner, std::move(responder), effects);
+    join_unknown(join_context, std::move(responder), effects);
+  } else if (!join_context.request.group_instance_id && pending_members_.erase(member_id) > 0) {
+    add_member(member_id, join_context, std::move(responder), effects);
   } else {
-    join_known(joiner, std::move(responder), effects);
+    join_known(join_context, std::move(responder), effects);
   }
 }
 
@@ -55,7 +55,7 @@ bool ClassicGroup::has_room_for(const std::string& member_id) const {
   const int64_t most = config::members_allowed_by(limits_.max_members);
   // Ids that were handed out and are still to be used cost memory too.
   if (member_id.empty() &&
-      std::ssize(promised_ids_) >= std::max(most, config::default_max_members)) {
+      std::ssize(pending_members_) >= std::max(most, config::default_max_members)) {
     return false;
   }
   const auto found = members_.find(member_id);
@@ -84,24 +84,24 @@ bool ClassicGroup::shares_a_protocol(const JoinGroupRequest& request) const {
          });
 }
 
-void ClassicGroup::join_unknown(const Joiner& joiner, Responder<JoinGroupResponse> responder,
+void ClassicGroup::join_unknown(const JoinContext& join_context, Responder<JoinGroupResponse> responder,
                                 Effects& effects) {
-  const std::string member_id = new_member_id(joiner);
-  const InstanceId& instance_id = joiner.request.group_instance_id;
+  const std::string member_id = new_member_id(join_context);
+  const InstanceId& instance_id = join_context.request.group_instance_id;
   if (instance_id && member_by_instance_.contains(*instance_id)) {
-    replace_static_member(std::string(member_by_instance_[*instance_id]), member_id, joiner,
+    replace_static_member(std::string(member_by_instance_[*instance_id]), member_id, join_context,
                           std::move(responder), effects);
-  } else if (!instance_id && joiner.version >= requires_member_id_since) {
-    set_deadline(promised_ids_[member_id], joiner.request.session_timeout_ms, effects);
+  } else if (!instance_id && join_context.version >= requires_member_id_since) {
+    set_deadline(pending_members_[member_id], join_context.request.session_timeout_ms, effects);
     effects.reply(responder, join_refusal(ErrorCode::member_id_required, member_id));
   } else {
-    add_member(member_id, joiner, std::move(responder), effects);
+    add_member(member_id, join_context, std::move(responder), effects);
   }
 }
 
-void ClassicGroup::join_known(const Joiner& joiner, Responder<JoinGroupResponse> responder,
+void ClassicGroup::join_known(const JoinContext& join_context, Responder<JoinGroupResponse> responder,
                               Effects& effects) {
-  const JoinGroupRequest& request = joiner.request;
+  const JoinGroupRequest& request = join_context.request;
   if (const ErrorCode code = check_member(request.member_id, request.group_instance_id);
       code != ErrorCode::none) {
     effects.reply(responder, join_refusal(code, request.member_id));
@@ -116,32 +116,32 @@ void ClassicGroup::join_known(const Joiner& joiner, Responder<JoinGroupResponse>
     effects.reply(responder, join_response(member));
     return;
   }
-  park(member, joiner, std::move(responder), effects);
+  park(member, join_context, std::move(responder), effects);
   rebalance(effects);
 }
 
-void ClassicGroup::add_member(const std::string& member_id, const Joiner& joiner,
+void ClassicGroup::add_member(const std::string& member_id, const JoinContext& join_context,
                               Responder<JoinGroupResponse> responder, Effects& effects) {
   if (members_.empty()) {
-    protocol_type_ = joiner.request.protocol_type;
+    protocol_type_ = join_context.request.protocol_type;
     leader_ = member_id;
   }
   Member& member = members_[member_id] = {.id = member_id,
-                                          .instance_id = joiner.request.group_instance_id,
-                                          .client_id = joiner.client_id,
-                                          .client_host = joiner.client_host,
+                                          .instance_id = join_context.request.group_instance_id,
+                                          .client_id = join_context.client_id,
+                                          .client_host = join_context.client_host,
                                           .is_new = true};
   if (member.instance_id) {
     member_by_instance_[*member.instance_id] = member_id;
   }
-  has_grown_ = state_ == State::preparing;
-  park(member, joiner, std::move(responder), effects);
+  new_member_added_ = state_ == State::preparing;
+  park(member, join_context, std::move(responder), effects);
   set_deadline(member.deadline_ms, new_member_timeout_ms, effects);
   rebalance(effects);
 }
 
 void ClassicGroup::replace_static_member(const std::string& old_id, const std::string& new_id,
-                                         const Joiner& joiner,
+                                         const JoinContext& join_context,
                                          Responder<JoinGroupResponse> responder, Effects& effects) {
   Member& member = members_[new_id] = std::move(members_.at(old_id));
   members_.erase(old_id);
@@ -151,7 +151,7 @@ void ClassicGroup::replace_static_member(const std::string& old_id, const std::s
   member.is_new = false;
   const bool leads = leader_ == old_id;
   leader_ = leads ? new_id : leader_;
-  park(member, joiner, std::move(responder), effects);
+  park(member, join_context, std::move(responder), effects);
   keep_alive(member, effects);
   if (state_ != State::stable || protocol_ != choose_protocol()) {
     rebalance(effects);
@@ -161,24 +161,24 @@ void ClassicGroup::replace_static_member(const std::string& old_id, const std::s
   // It takes its predecessor's partitions with no rebalance (KIP-345). A leader must not assign
   // again: a newer client is told so, and an older one is left to think that it does not lead.
   JoinGroupResponse response = join_response(member);
-  response.skip_assignment = leads && joiner.version >= can_skip_assignment_since;
+  response.skip_assignment = leads && join_context.version >= can_skip_assignment_since;
   if (leads && !response.skip_assignment) {
     response.leader = old_id;
     response.members.clear();
   }
-  effects.records.push_back(encode_change(GroupChange{id_, to_value(rested_at_ms_)}));
+  effects.records.push_back(encode_change(GroupChange{id_, to_value(state_timestamp_ms_)}));
   effects.reply(member.joining, std::move(response));
 }
 
-void ClassicGroup::park(Member& member, const Joiner& joiner,
+void ClassicGroup::park(Member& member, const JoinContext& join_context,
                         Responder<JoinGroupResponse> responder, Effects& effects) {
   // An earlier join from the same member is on a connection that it has given up on.
   effects.reply(member.joining, join_refusal(ErrorCode::rebalance_in_progress, member.id));
   member.joining = std::move(responder);
-  member.protocols = joiner.request.protocols;
-  member.session_timeout_ms = joiner.request.session_timeout_ms;
+  member.protocols = join_context.request.protocols;
+  member.session_timeout_ms = join_context.request.session_timeout_ms;
   member.rebalance_timeout_ms =
-      joiner.version == 0 ? joiner.request.session_timeout_ms : joiner.request.rebalance_timeout_ms;
+      join_context.version == 0 ? join_context.request.session_timeout_ms : join_context.request.rebalance_timeout_ms;
 }
 
 JoinGroupResponse ClassicGroup::join_response(const Member& member) const {

@@ -11,11 +11,11 @@ using namespace protocol;
 void ClassicGroup::rebalance(Effects& effects) {
   const State earlier = std::exchange(state_, State::preparing);
   if (earlier == State::empty) {
-    gathering_until_ms_ = effects.steady_ms + rebalance_timeout_ms();
+    initial_delay_until_ms_ = effects.steady_ms + rebalance_timeout_ms();
     set_deadline(phase_deadline_ms_, limits_.initial_rebalance_delay_ms, effects);
   } else if (earlier != State::preparing) {
     for (auto& [id, member] : members_) {
-      member.owes_sync = false;
+      member.is_pending_sync = false;
       if (earlier == State::completing) {
         member.assignment.clear();
       }
@@ -36,14 +36,14 @@ void ClassicGroup::abandon_rebalance(Effects& effects) {
     effects.reply(member.syncing,
                   SyncGroupResponse{.error_code = ErrorCode::rebalance_in_progress});
   }
-  promised_ids_.clear();
-  gathering_until_ms_.reset();
+  pending_members_.clear();
+  initial_delay_until_ms_.reset();
   phase_deadline_ms_ = INT64_MAX;
 }
 
 void ClassicGroup::complete_join_if_all_joined(Effects& effects) {
   const auto has_joined = [](const auto& entry) { return static_cast<bool>(entry.second.joining); };
-  if (state_ == State::preparing && !gathering_until_ms_ && promised_ids_.empty() &&
+  if (state_ == State::preparing && !initial_delay_until_ms_ && pending_members_.empty() &&
       std::ranges::all_of(members_, has_joined)) {
     complete_join(effects);
   }
@@ -53,15 +53,15 @@ void ClassicGroup::on_phase_timeout(Effects& effects) {
   phase_deadline_ms_ = INT64_MAX;
   if (state_ != State::preparing) {
     const size_t count = members_.size();
-    remove_members_if([](const Member& member) { return member.owes_sync; }, effects);
+    remove_members_if([](const Member& member) { return member.is_pending_sync; }, effects);
     if (members_.size() < count) {
       rebalance(effects);
     }
     return;
   }
   // Members of a new group tend to start together, so wait again for as long as more arrive.
-  const int64_t time_left_ms = gathering_until_ms_.value_or(0) - effects.steady_ms;
-  if (std::exchange(has_grown_, false) && time_left_ms > 0) {
+  const int64_t time_left_ms = initial_delay_until_ms_.value_or(0) - effects.steady_ms;
+  if (std::exchange(new_member_added_, false) && time_left_ms > 0) {
     set_deadline(phase_deadline_ms_, std::min(limits_.initial_rebalance_delay_ms, time_left_ms),
                  effects);
     return;
@@ -70,7 +70,7 @@ void ClassicGroup::on_phase_timeout(Effects& effects) {
 }
 
 void ClassicGroup::complete_join(Effects& effects) {
-  gathering_until_ms_.reset();
+  initial_delay_until_ms_.reset();
   phase_deadline_ms_ = INT64_MAX;
   // A static member keeps its place until its session ends, even if it misses a rebalance.
   remove_members_if([](const Member& member) { return !member.joining && !member.instance_id; },
@@ -98,7 +98,7 @@ void ClassicGroup::complete_join(Effects& effects) {
   for (auto& [id, member] : members_) {
     effects.reply(member.joining, join_response(member));
     member.is_new = false;
-    member.owes_sync = true;
+    member.is_pending_sync = true;
     keep_alive(member, effects);
   }
 }
@@ -119,7 +119,7 @@ void ClassicGroup::sync(const SyncGroupRequest& request, Responder<SyncGroupResp
     return;
   }
   Member& member = members_.at(request.member_id);
-  member.owes_sync = false;
+  member.is_pending_sync = false;
   if (state_ == State::stable) {
     effects.reply(responder, SyncGroupResponse{.protocol_type = protocol_type_,
                                                .protocol_name = protocol_,

@@ -11,15 +11,15 @@ using namespace protocol;
 
 namespace {
 
-using State = Holding::State;
+using State = CurrentAssignment::State;
 
 /// A static member keeps its place while it restarts.
 constexpr int32_t pausing_epoch = -2;
 constexpr Version names_own_id_since = 1;
 
 /// A field that is left out has not changed.
-Profile updated(Profile profile, const ConsumerGroupHeartbeatRequest& request,
-                const Sender& sender) {
+MemberMetadata updated(MemberMetadata profile, const ConsumerGroupHeartbeatRequest& request,
+                const RequestOrigin& sender) {
   profile.instance_id = request.instance_id ? request.instance_id : profile.instance_id;
   profile.rack_id = request.rack_id ? request.rack_id : profile.rack_id;
   profile.assignor = request.server_assignor ? request.server_assignor : profile.assignor;
@@ -40,13 +40,13 @@ Profile updated(Profile profile, const ConsumerGroupHeartbeatRequest& request,
 
 void ConsumerGroup::apply(ModernChange change) {
   const std::string member_id = change.subject;
-  const bool may_move_partitions = std::holds_alternative<std::optional<Holding>>(change.value) ||
-                                   std::holds_alternative<std::optional<Profile>>(change.value);
+  const bool may_move_partitions = std::holds_alternative<std::optional<CurrentAssignment>>(change.value) ||
+                                   std::holds_alternative<std::optional<MemberMetadata>>(change.value);
   const auto count_held = [&](int step) {
     if (const auto found = members_.find(member_id);
         may_move_partitions && found != members_.end()) {
       for (const auto* partitions :
-           {&found->second.holding.assigned, &found->second.holding.revoking}) {
+           {&found->second.current.assigned, &found->second.current.revoking}) {
         for (const auto& [partition, epoch] : *partitions) {
           tally(held_, partition, step);
         }
@@ -136,14 +136,14 @@ Status ConsumerGroup::check_sender(const ConsumerGroupHeartbeatRequest& request,
     const auto instance = member_by_instance_.find(request.instance_id.value_or(""));
     const Member* last =
         instance != member_by_instance_.end() ? &members_.at(instance->second) : nullptr;
-    if (last != nullptr && !last->profile.classic && last->holding.epoch != pausing_epoch) {
+    if (last != nullptr && !last->profile.classic && last->current.epoch != pausing_epoch) {
       return failure(ErrorCode::unreleased_instance_id,
                      "a member with this instance id is still in the group");
     }
     return {};
   }
   BECK_ASSIGN(const Member* const member, find_member(request.member_id, request.instance_id));
-  return member->holding.check_heartbeat(request.member_epoch, owned);
+  return member->current.check_heartbeat(request.member_epoch, owned);
 }
 
 void ConsumerGroup::succeed(const std::string& member_id, const InstanceId& instance_id,
@@ -157,10 +157,10 @@ void ConsumerGroup::succeed(const std::string& member_id, const InstanceId& inst
   Member last = members_.at(last_id);
   remove_member(last_id, effects);
   const bool has_other_place = members_.contains(member_id);
-  last.holding.epoch = last.holding.previous_epoch = joining_epoch;
+  last.current.epoch = last.current.previous_epoch = joining_epoch;
   write(member_id, std::move(last.profile), effects);
   write(member_id, std::move(last.target), effects);
-  write(member_id, std::move(last.holding), effects);
+  write(member_id, std::move(last.current), effects);
   if (has_other_place) { // Its target there is now nobody's.
     raise_epoch(true, effects);
   }
@@ -173,17 +173,17 @@ Status ConsumerGroup::leave(const ConsumerGroupHeartbeatRequest& request, Effect
     raise_epoch(true, effects);
     return {};
   }
-  const Holding& holding = member->holding;
+  const CurrentAssignment& current = member->current;
   member->rebalance_deadline_ms = INT64_MAX;
   write(request.member_id,
-        Holding{pausing_epoch, holding.previous_epoch, holding.state,
-                at_epoch(to_set(holding.assigned), 0)},
+        CurrentAssignment{pausing_epoch, current.previous_epoch, current.state,
+                at_epoch(to_set(current.assigned), 0)},
         effects);
   return {};
 }
 
 Result<ConsumerGroupHeartbeatResponse>
-ConsumerGroup::heartbeat(const ConsumerGroupHeartbeatRequest& request, const Sender& sender,
+ConsumerGroup::heartbeat(const ConsumerGroupHeartbeatRequest& request, const RequestOrigin& sender,
                          Effects& effects) {
   if (request.member_epoch < joining_epoch) {
     BECK_TRY(leave(request, effects));
@@ -202,30 +202,30 @@ ConsumerGroup::heartbeat(const ConsumerGroupHeartbeatRequest& request, const Sen
   }
   const auto known = members_.find(id);
   const bool has_resubscribed = admit(
-      id, updated(known != members_.end() ? known->second.profile : Profile(), request, sender),
+      id, updated(known != members_.end() ? known->second.profile : MemberMetadata(), request, sender),
       effects);
-  const Holding& holding = members_.at(id).holding;
-  const Holding::Units before = holding.assigned;
+  const CurrentAssignment& current = members_.at(id).current;
+  const CurrentAssignment::Units before = current.assigned;
   reconcile(id, owned, has_resubscribed, effects);
 
   ConsumerGroupHeartbeatResponse response{
       .member_id = id,
-      .member_epoch = holding.epoch,
+      .member_epoch = current.epoch,
       .heartbeat_interval_ms = static_cast<int32_t>(limits(effects).heartbeat_interval_ms)};
   // A member that says everything may have missed an answer.
   const bool says_everything = request.rebalance_timeout_ms != -1 && owned &&
                                (request.subscribed_topic_names || request.subscribed_topic_regex);
-  if (says_everything || holding.assigned != before) {
-    response.assignment = {by_topic(to_set(holding.assigned))};
+  if (says_everything || current.assigned != before) {
+    response.assignment = {by_topic(to_set(current.assigned))};
   }
   return response;
 }
 
-Holding ConsumerGroup::next_holding(const Member& member, const std::optional<PartitionSet>& owned,
+CurrentAssignment ConsumerGroup::next_assignment(const Member& member, const std::optional<PartitionSet>& owned,
                                     const metadata::ClusterImage& image) const {
-  const Holding& now = member.holding;
-  const PartitionSet goal = goal_of(member, image);
-  Holding next{now.epoch, now.epoch, State::unrevoked};
+  const CurrentAssignment& now = member.current;
+  const PartitionSet goal = effective_target_of(member, image);
+  CurrentAssignment next{now.epoch, now.epoch, State::unrevoked};
   if (now.may_own_revoked(owned)) {
     next.revoking = now.revoking;
   }
@@ -252,11 +252,11 @@ void ConsumerGroup::reconcile(const std::string& member_id,
                               const std::optional<PartitionSet>& owned, bool has_resubscribed,
                               Effects& effects) {
   Member& member = members_.at(member_id);
-  if (!has_resubscribed && (is_reconciled(member) || member.holding.may_own_revoked(owned))) {
+  if (!has_resubscribed && (is_reconciled(member) || member.current.may_own_revoked(owned))) {
     return;
   }
-  Holding next = next_holding(member, owned, effects.cluster->image());
-  if (next == member.holding) {
+  CurrentAssignment next = next_assignment(member, owned, effects.cluster->image());
+  if (next == member.current) {
     return;
   }
   write(member_id, std::move(next), effects);
@@ -272,13 +272,13 @@ ConsumerGroup::describe(ClusterContext& cluster) const {
       .assignment_epoch = target_epoch_.epoch,
       .assignor_name = preferred_assignor(cluster.config_of(id_))};
   for (const auto& [id, member] : members_) {
-    const Profile& profile = member.profile;
-    PartitionSet held = to_set(member.holding.assigned);
-    held.merge(to_set(member.holding.revoking));
+    const MemberMetadata& profile = member.profile;
+    PartitionSet held = to_set(member.current.assigned);
+    held.merge(to_set(member.current.revoking));
     group.members.push_back({id,
                              profile.instance_id,
                              profile.rack_id,
-                             member.holding.epoch,
+                             member.current.epoch,
                              profile.client_id,
                              profile.client_host,
                              {profile.topics.begin(), profile.topics.end()},
@@ -290,7 +290,7 @@ ConsumerGroup::describe(ClusterContext& cluster) const {
   return group;
 }
 
-ErrorCode ConsumerGroup::admit_commit(const OffsetCommitRequest& request, Version version) const {
+ErrorCode ConsumerGroup::validate_offset_commit(const OffsetCommitRequest& request, Version version) const {
   const int32_t epoch = request.generation_id_or_member_epoch;
   const auto found = members_.find(request.member_id);
   if (found == members_.end()) {
@@ -300,12 +300,12 @@ ErrorCode ConsumerGroup::admit_commit(const OffsetCommitRequest& request, Versio
   if (!is_classic && version < commits_with_epoch_since) {
     return ErrorCode::unsupported_version;
   }
-  const Holding& holding = found->second.holding;
-  bool is_current = epoch <= holding.epoch;
+  const CurrentAssignment& current = found->second.current;
+  bool is_current = epoch <= current.epoch;
   for (const auto& topic : request.topics) {
     for (const auto& partition : topic.partitions) {
-      is_current &= epoch == holding.epoch ||
-                    holding.has_had_since({topic.topic_id, partition.partition_index}, epoch);
+      is_current &= epoch == current.epoch ||
+                    current.has_had_since({topic.topic_id, partition.partition_index}, epoch);
     }
   }
   const ErrorCode stale =
@@ -313,7 +313,7 @@ ErrorCode ConsumerGroup::admit_commit(const OffsetCommitRequest& request, Versio
   return is_current ? ErrorCode::none : stale;
 }
 
-ErrorCode ConsumerGroup::admit_fetch(const std::optional<std::string>& member_id,
+ErrorCode ConsumerGroup::validate_offset_fetch(const std::optional<std::string>& member_id,
                                      int32_t epoch) const {
   const auto found = members_.find(member_id.value_or(""));
   if (found == members_.end()) {
@@ -321,7 +321,7 @@ ErrorCode ConsumerGroup::admit_fetch(const std::optional<std::string>& member_id
   }
   const ErrorCode stale =
       found->second.profile.classic ? ErrorCode::illegal_generation : ErrorCode::stale_member_epoch;
-  return epoch == found->second.holding.epoch ? ErrorCode::none : stale;
+  return epoch == found->second.current.epoch ? ErrorCode::none : stale;
 }
 
 } // namespace beck::coordinator

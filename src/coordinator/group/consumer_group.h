@@ -21,15 +21,15 @@ public:
   static Status check(const protocol::ConsumerGroupHeartbeatRequest& request,
                       protocol::Version version, const config::GroupConfig& config);
   Result<protocol::ConsumerGroupHeartbeatResponse>
-  heartbeat(const protocol::ConsumerGroupHeartbeatRequest& request, const Sender& sender,
+  heartbeat(const protocol::ConsumerGroupHeartbeatRequest& request, const RequestOrigin& sender,
             Effects& effects);
   protocol::ConsumerGroupDescribeResponse::DescribedGroup describe(ClusterContext& cluster) const;
-  ErrorCode admit_commit(const protocol::OffsetCommitRequest& request,
+  ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest& request,
                          protocol::Version version) const override;
-  ErrorCode admit_fetch(const std::optional<std::string>& member_id, int32_t epoch) const override;
+  ErrorCode validate_offset_fetch(const std::optional<std::string>& member_id, int32_t epoch) const override;
 
   // consumer_migration.cpp
-  protocol::JoinGroupResponse join(const Joiner& joiner, Effects& effects);
+  protocol::JoinGroupResponse join(const JoinContext& join_context, Effects& effects);
   protocol::SyncGroupResponse sync(const protocol::SyncGroupRequest& request, Effects& effects);
   ErrorCode heartbeat(const protocol::HeartbeatRequest& request, Effects& effects);
   std::vector<protocol::LeaveGroupResponse::MemberResponse>
@@ -59,7 +59,7 @@ private:
   /// Step 3. `owned` is what the member says that it has, if it says.
   void reconcile(const std::string& member_id, const std::optional<PartitionSet>& owned,
                  bool has_resubscribed, Effects& effects);
-  Holding next_holding(const Member& member, const std::optional<PartitionSet>& owned,
+  CurrentAssignment next_assignment(const Member& member, const std::optional<PartitionSet>& owned,
                        const metadata::ClusterImage& image) const;
   bool is_shared_by_classic_members(const std::string& protocol_name) const;
   void expect_rejoin(Member& member, Effects& effects) const;

@@ -14,7 +14,7 @@ using namespace protocol;
 
 namespace {
 
-using State = Holding::State;
+using State = CurrentAssignment::State;
 
 constexpr Version classic_requires_member_id_since = 4;
 
@@ -30,10 +30,10 @@ PartitionSet with_ids(const auto& topics, const metadata::ClusterImage& image) {
   return partitions;
 }
 
-Profile classic_profile(const ConsumerProtocolSubscription& subscription, const Sender& sender,
+MemberMetadata classic_profile(const ConsumerProtocolSubscription& subscription, const RequestOrigin& sender,
                         int32_t session_timeout_ms,
                         const std::vector<JoinGroupRequest::Protocol>& protocols) {
-  Profile::Classic classic{session_timeout_ms};
+  MemberMetadata::Classic classic{session_timeout_ms};
   for (const auto& [name, metadata] : protocols) {
     classic.supported_protocols.push_back({name, metadata});
   }
@@ -58,7 +58,7 @@ Bytes encode_assignment(const PartitionSet& partitions, ByteView subscription,
                                                ConsumerProtocolAssignment::schema.newest));
 }
 
-const Bytes* metadata_for(const Profile::Classic& classic, const std::string& protocol_name) {
+const Bytes* metadata_for(const MemberMetadata::Classic& classic, const std::string& protocol_name) {
   const auto found = std::ranges::find(classic.supported_protocols, protocol_name,
                                        &ConsumerGroupMemberMetadataValue::ClassicProtocol::name);
   return found != classic.supported_protocols.end() ? &found->metadata : nullptr;
@@ -73,8 +73,8 @@ bool ConsumerGroup::is_shared_by_classic_members(const std::string& protocol_nam
   });
 }
 
-JoinGroupResponse ConsumerGroup::join(const Joiner& joiner, Effects& effects) {
-  const JoinGroupRequest& request = joiner.request;
+JoinGroupResponse ConsumerGroup::join(const JoinContext& join_context, Effects& effects) {
+  const JoinGroupRequest& request = join_context.request;
   const config::GroupConfig& config = effects.cluster->config_of(id_);
   const bool is_unknown = request.member_id.empty();
   const std::string id = is_unknown ? Uuid::random().to_string() : request.member_id;
@@ -92,7 +92,7 @@ JoinGroupResponse ConsumerGroup::join(const Joiner& joiner, Effects& effects) {
     return join_refusal(ErrorCode::inconsistent_group_protocol, "");
   }
   if (is_unknown && !request.group_instance_id &&
-      joiner.version >= classic_requires_member_id_since) {
+      join_context.version >= classic_requires_member_id_since) {
     return join_refusal(ErrorCode::member_id_required, id);
   }
   if (is_unknown) {
@@ -102,18 +102,18 @@ JoinGroupResponse ConsumerGroup::join(const Joiner& joiner, Effects& effects) {
     return join_refusal(known.code(), "");
   }
 
-  Profile profile = classic_profile(*subscription, {joiner.client_id, joiner.client_host},
+  MemberMetadata profile = classic_profile(*subscription, {join_context.client_id, join_context.client_host},
                                     request.session_timeout_ms, request.protocols);
   profile.instance_id = request.group_instance_id;
   profile.rebalance_timeout_ms =
-      joiner.version == 0 ? request.session_timeout_ms : request.rebalance_timeout_ms;
+      join_context.version == 0 ? request.session_timeout_ms : request.rebalance_timeout_ms;
   const bool has_resubscribed = admit(id, std::move(profile), effects);
   reconcile(id, with_ids(subscription->owned_partitions, effects.cluster->image()),
             has_resubscribed, effects);
   Member& member = members_.at(id);
   set_deadline(member.rebalance_deadline_ms, member.profile.rebalance_timeout_ms, effects);
   // Nobody is told that it leads, since the broker assigns.
-  return {.generation_id = member.holding.epoch,
+  return {.generation_id = member.current.epoch,
           .protocol_type = request.protocol_type,
           .protocol_name = request.protocols.front().name,
           .member_id = id};
@@ -124,7 +124,7 @@ Result<ConsumerGroup::Member*> ConsumerGroup::find_classic_member(const Heartbea
   if (!member->profile.classic || member->profile.classic->supported_protocols.empty()) {
     return Error{ErrorCode::unknown_member_id};
   }
-  if (member->holding.epoch != sender.generation_id) {
+  if (member->current.epoch != sender.generation_id) {
     return Error{ErrorCode::illegal_generation};
   }
   return member;
@@ -148,7 +148,7 @@ SyncGroupResponse ConsumerGroup::sync(const SyncGroupRequest& request, Effects& 
       request.protocol_name.value_or(chosen.name) != chosen.name) {
     return {.error_code = ErrorCode::inconsistent_group_protocol};
   }
-  if (target_epoch_.epoch > member.holding.epoch && member.holding.state != State::unrevoked) {
+  if (target_epoch_.epoch > member.current.epoch && member.current.state != State::unrevoked) {
     expect_rejoin(member, effects);
     return {.error_code = ErrorCode::rebalance_in_progress};
   }
@@ -156,7 +156,7 @@ SyncGroupResponse ConsumerGroup::sync(const SyncGroupRequest& request, Effects& 
   keep_alive(member, effects);
   return {.protocol_type = request.protocol_type,
           .protocol_name = request.protocol_name,
-          .assignment = encode_assignment(to_set(member.holding.assigned), chosen.metadata,
+          .assignment = encode_assignment(to_set(member.current.assigned), chosen.metadata,
                                           effects.cluster->image())};
 }
 
@@ -168,12 +168,12 @@ ErrorCode ConsumerGroup::heartbeat(const HeartbeatRequest& request, Effects& eff
   Member& member = **found;
   // Its profile is the same, but there may be no other kind of member left to have targets made.
   admit(request.member_id, member.profile, effects);
-  const Holding& holding = member.holding;
-  const bool must_wait = holding.state == State::unreleased &&
+  const CurrentAssignment& current = member.current;
+  const bool must_wait = current.state == State::unreleased &&
                          std::ranges::any_of(member.target, [&](const PartitionId& each) {
-                           return held_.contains(each) && !holding.assigned.contains(each);
+                           return held_.contains(each) && !current.assigned.contains(each);
                          });
-  if (is_reconciled(member) || (must_wait && holding.epoch == target_epoch_.epoch)) {
+  if (is_reconciled(member) || (must_wait && current.epoch == target_epoch_.epoch)) {
     return ErrorCode::none;
   }
   expect_rejoin(member, effects);
@@ -230,18 +230,18 @@ Result<ConsumerGroup::Members> ConsumerGroup::convert(const ClassicGroup& classi
     member.profile.instance_id = stored.group_instance_id;
     member.profile.rebalance_timeout_ms = stored.rebalance_timeout;
     member.target = with_ids(assignment->assigned_partitions, image);
-    member.holding = {value.generation, value.generation, State::stable,
+    member.current = {value.generation, value.generation, State::stable,
                       at_epoch(member.target, value.generation)};
   }
   return members;
 }
 
 void ConsumerGroup::adopt(Members members, bool were_settled, Effects& effects) {
-  const int32_t generation = members.begin()->second.holding.epoch;
+  const int32_t generation = members.begin()->second.current.epoch;
   for (auto& [id, member] : members) {
     write(id, std::move(member.profile), effects);
     write(id, std::move(member.target), effects);
-    write(id, std::move(member.holding), effects);
+    write(id, std::move(member.current), effects);
   }
   // What members have in mid-rebalance need not cover the topics, so it is not for their hash.
   const int64_t hash = hash_topics(effects.cluster->image());
@@ -266,12 +266,12 @@ std::optional<GroupMetadataValue> ConsumerGroup::as_classic(const Effects& effec
   GroupMetadataValue value{std::string(consumer_protocol_type), target_epoch_.epoch, chosen->name,
                            leader_id, effects.wall_ms};
   for (const auto& [id, member] : members_) {
-    const Profile& profile = member.profile;
+    const MemberMetadata& profile = member.profile;
     const Bytes& subscription = *metadata_for(*profile.classic, chosen->name);
     value.members.push_back({id, profile.instance_id, profile.client_id, profile.client_host,
                              profile.rebalance_timeout_ms, profile.classic->session_timeout_ms,
                              subscription,
-                             encode_assignment(to_set(member.holding.assigned), subscription,
+                             encode_assignment(to_set(member.current.assigned), subscription,
                                                effects.cluster->image())});
   }
   return value;

@@ -93,7 +93,7 @@ Result<ShareGroup*> GroupShard::share_group(const std::string& id, bool makes_it
 
 Result<ConsumerGroupHeartbeatResponse>
 GroupShard::heartbeat(const ConsumerGroupHeartbeatRequest& request, Version version,
-                      const Sender& sender, Effects& effects) {
+                      const RequestOrigin& sender, Effects& effects) {
   const std::string& id = request.group_id;
   BECK_TRY(ConsumerGroup::check(request, version, effects.cluster->config_of(id)));
   if (const Group* group = find(id);
@@ -107,7 +107,7 @@ GroupShard::heartbeat(const ConsumerGroupHeartbeatRequest& request, Version vers
 }
 
 Result<StreamsGroup::Outcome> GroupShard::heartbeat(const StreamsGroupHeartbeatRequest& request,
-                                                    const Sender& sender, Effects& effects) {
+                                                    const RequestOrigin& sender, Effects& effects) {
   const std::string& id = request.group_id;
   BECK_TRY(StreamsGroup::check(request));
   if (Group* group = find(id);

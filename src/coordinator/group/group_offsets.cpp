@@ -25,7 +25,7 @@ bool is_in_use(bool is_empty, const std::optional<std::set<std::string>>& subscr
 
 } // namespace
 
-ErrorCode GroupShard::admit_commit(const OffsetCommitRequest& request, Version version,
+ErrorCode GroupShard::validate_offset_commit(const OffsetCommitRequest& request, Version version,
                                    Effects& effects) {
   const int32_t generation = request.generation_id_or_member_epoch;
   Group* group = find(request.group_id);
@@ -36,15 +36,15 @@ ErrorCode GroupShard::admit_commit(const OffsetCommitRequest& request, Version v
     return generation < 0 ? ErrorCode::none : unknown;
   }
   if (group->modern) {
-    return group->modern->admit_commit(request, version);
+    return group->modern->validate_offset_commit(request, version);
   }
-  return group->members.admit_commit(
+  return group->members.validate_offset_commit(
       {request.group_id, generation, request.member_id, request.group_instance_id}, effects);
 }
 
 Result<OffsetCommitResponse> GroupShard::commit(const OffsetCommitRequest& request, Version version,
                                                 Effects& effects) {
-  if (const ErrorCode code = admit_commit(request, version, effects); code != ErrorCode::none) {
+  if (const ErrorCode code = validate_offset_commit(request, version, effects); code != ErrorCode::none) {
     return Error{code};
   }
   return store_offsets(request, effects);
@@ -61,7 +61,7 @@ Result<OffsetCommitResponse> GroupShard::commit_in_transaction(const OffsetCommi
                             request.member_id.empty() && !request.group_instance_id;
   const ErrorCode code = is_anonymous
                              ? ErrorCode::none
-                             : admit_commit(request, OffsetCommitRequest::schema.newest, effects);
+                             : validate_offset_commit(request, OffsetCommitRequest::schema.newest, effects);
   if (code == ErrorCode::stale_member_epoch || code == ErrorCode::group_id_not_found) {
     return Error{ErrorCode::illegal_generation};
   }
@@ -107,10 +107,10 @@ Result<OffsetCommitResponse> GroupShard::store_offsets(const OffsetCommitRequest
   return response;
 }
 
-ErrorCode GroupShard::admit_fetch(const OffsetFetchRequest::Group& request) const {
+ErrorCode GroupShard::validate_offset_fetch(const OffsetFetchRequest::Group& request) const {
   const auto group = groups_.find(request.group_id);
   return group != groups_.end() && group->second.modern
-             ? group->second.modern->admit_fetch(request.member_id, request.member_epoch)
+             ? group->second.modern->validate_offset_fetch(request.member_id, request.member_epoch)
              : ErrorCode::none;
 }
 
@@ -223,8 +223,8 @@ void GroupShard::expire(const std::string& id, const Group& group, Effects& effe
   const auto subscribed = group.subscribed_topics();
   size_t expired = 0;
   for (const auto& [name, offset] : group.offsets) {
-    const int64_t since_ms = counts_from_rest && members.rested_at_ms() >= 0
-                                 ? members.rested_at_ms()
+    const int64_t since_ms = counts_from_rest && members.state_timestamp_ms() >= 0
+                                 ? members.state_timestamp_ms()
                                  : offset.commit_timestamp;
     const bool is_due = offset.expire_timestamp != -1
                             ? effects.wall_ms >= offset.expire_timestamp
@@ -239,7 +239,7 @@ void GroupShard::expire(const std::string& id, const Group& group, Effects& effe
     }
   }
   if (expired == group.offsets.size() && group.pending.is_empty() && is_empty &&
-      members.is_deserted()) {
+      members.is_unused()) {
     std::ranges::move(tombstones_of(id, group), std::back_inserter(effects.records));
   }
 }

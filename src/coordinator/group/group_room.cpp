@@ -14,8 +14,8 @@ Status check_room_for_group(size_t groups) {
                         "those that are unused, or lower offsets.retention.minutes",
                         max_groups_per_shard);
   // The answers to JoinGroup and OffsetCommit have no room for these words.
-  static WarningLimiter throttle;
-  if (throttle.allows()) {
+  static WarningLimiter limiter;
+  if (limiter.allows()) {
     log_warning("refusing new groups: {}", error.message);
   }
   return error;

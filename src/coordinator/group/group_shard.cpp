@@ -37,7 +37,7 @@ Status GroupShard::apply(ByteView key, std::optional<ByteView> value) {
     if (offset->value) {
       Group& group = find_or_add(offset->group);
       group.offsets[offset->partition] = *std::move(offset->value);
-      group.pending.overtake(offset->partition);
+      group.pending.supersede(offset->partition);
     } else if (Group* group = find(offset->group)) {
       group->offsets.erase(offset->partition);
       group->pending.remove(offset->partition);
@@ -113,9 +113,9 @@ void GroupShard::on_timer(const std::string& key, Effects& effects) {
   }
 }
 
-void GroupShard::join(const Joiner& joiner, Responder<JoinGroupResponse> responder,
+void GroupShard::join(const JoinContext& join_context, Responder<JoinGroupResponse> responder,
                       Effects& effects) {
-  const JoinGroupRequest& request = joiner.request;
+  const JoinGroupRequest& request = join_context.request;
   const Group* group = find(request.group_id);
   ErrorCode code = ErrorCode::none;
   if (request.group_id.empty()) {
@@ -136,14 +136,14 @@ void GroupShard::join(const Joiner& joiner, Responder<JoinGroupResponse> respond
     return;
   }
   if (group != nullptr && group->modern && !group->is_empty()) {
-    effects.reply(responder, group->consumer()->join(joiner, effects));
+    effects.reply(responder, group->consumer()->join(join_context, effects));
     downgrade_if_due(request.group_id, effects);
     return;
   }
   if (group != nullptr && group->modern) {
     write(group->modern->tombstones(), effects);
   }
-  find_or_add(request.group_id).members.join(joiner, std::move(responder), effects);
+  find_or_add(request.group_id).members.join(join_context, std::move(responder), effects);
 }
 
 void GroupShard::sync(const SyncGroupRequest& request, Responder<SyncGroupResponse> responder,
@@ -213,7 +213,7 @@ Result<PartitionSet> GroupShard::delete_group(const std::string& id, Effects& ef
   }
   if (ShareGroup* share = group->share()) {
     std::set<Uuid> ids;
-    const SharedTopics& topics = share->topics();
+    const StatePartitionMetadata& topics = share->topics();
     for (const auto* some : {&topics.initializing, &topics.initialized, &topics.deleting}) {
       for (const auto& [topic_id, topic] : *some) {
         ids.insert(topic_id);

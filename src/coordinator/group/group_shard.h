@@ -29,7 +29,7 @@ public:
   void on_timer(const std::string& key, Effects& effects) override;
 
   // group_shard.cpp
-  void join(const Joiner& joiner, Responder<protocol::JoinGroupResponse> responder,
+  void join(const JoinContext& join_context, Responder<protocol::JoinGroupResponse> responder,
             Effects& effects);
   void sync(const protocol::SyncGroupRequest& request,
             Responder<protocol::SyncGroupResponse> responder, Effects& effects);
@@ -46,9 +46,9 @@ public:
   // group_kinds.cpp
   Result<protocol::ConsumerGroupHeartbeatResponse>
   heartbeat(const protocol::ConsumerGroupHeartbeatRequest& request, protocol::Version version,
-            const Sender& sender, Effects& effects);
+            const RequestOrigin& sender, Effects& effects);
   Result<StreamsGroup::Outcome> heartbeat(const protocol::StreamsGroupHeartbeatRequest& request,
-                                          const Sender& sender, Effects& effects);
+                                          const RequestOrigin& sender, Effects& effects);
   /// These fail with GROUP_ID_NOT_FOUND, also for a group of another kind. A group that is made
   /// must be written to.
   Result<const ConsumerGroup*> consumer_group(const std::string& id) const;
@@ -62,7 +62,7 @@ public:
   /// The same by the rules of TxnOffsetCommit, for the runtime to write in a transaction.
   Result<protocol::OffsetCommitResponse>
   commit_in_transaction(const protocol::OffsetCommitRequest& request, Effects& effects);
-  ErrorCode admit_fetch(const protocol::OffsetFetchRequest::Group& request) const;
+  ErrorCode validate_offset_fetch(const protocol::OffsetFetchRequest::Group& request) const;
   /// With `requires_stable`, an offset that a transaction may yet change is UNSTABLE_OFFSET_COMMIT.
   FetchedOffsets fetch(const protocol::OffsetFetchRequest::Group& request,
                        bool requires_stable = false) const;
@@ -106,7 +106,7 @@ private:
   /// Makes a consumer group of a classic group, or of none.
   Status upgrade(const std::string& id, Effects& effects);
   void downgrade_if_due(const std::string& id, Effects& effects);
-  ErrorCode admit_commit(const protocol::OffsetCommitRequest& request, protocol::Version version,
+  ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest& request, protocol::Version version,
                          Effects& effects);
   Result<protocol::OffsetCommitResponse> store_offsets(const protocol::OffsetCommitRequest& request,
                                                        Effects& effects) const;

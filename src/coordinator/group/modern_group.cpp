@@ -17,9 +17,9 @@ void ModernGroup::apply(ModernChange change) {
     target_epoch_ = target_epoch->value_or(TargetEpoch());
   } else if (auto* target = std::get_if<std::optional<PartitionSet>>(&change.value)) {
     set_in_member(&Member::target, *target);
-  } else if (auto* holding = std::get_if<std::optional<Holding>>(&change.value)) {
-    set_in_member(&Member::holding, *holding);
-  } else if (auto* profile = std::get_if<std::optional<Profile>>(&change.value)) {
+  } else if (auto* current = std::get_if<std::optional<CurrentAssignment>>(&change.value)) {
+    set_in_member(&Member::current, *current);
+  } else if (auto* profile = std::get_if<std::optional<MemberMetadata>>(&change.value)) {
     Member& member = members_[subject];
     count(subject, member.profile, -1);
     if (*profile) {
@@ -36,7 +36,7 @@ void ModernGroup::apply(ModernChange change) {
   }
 }
 
-void ModernGroup::count(const std::string& member_id, const Profile& profile, int step) {
+void ModernGroup::count(const std::string& member_id, const MemberMetadata& profile, int step) {
   for (const std::string& topic : profile.topics) {
     tally(topic_counts_, topic, step);
   }
@@ -61,16 +61,16 @@ std::vector<Record> ModernGroup::tombstones() const {
     records.push_back(encode_change({kind_, id_, subject, nothing}));
   };
   for (const auto& [id, member] : members_) {
-    add(id, std::optional<Holding>());
+    add(id, std::optional<CurrentAssignment>());
     add(id, std::optional<PartitionSet>());
-    add(id, std::optional<Profile>());
+    add(id, std::optional<MemberMetadata>());
   }
   for (const auto& [pattern, matches] : matches_) {
     add(pattern, std::optional<PatternMatches>());
   }
   add("", std::optional<TargetEpoch>());
   if (kind_ == GroupKind::share) {
-    add("", std::optional<SharedTopics>());
+    add("", std::optional<StatePartitionMetadata>());
   } else {
     add("", std::optional<TopicList>());
   }
@@ -83,10 +83,10 @@ const config::GroupConfig::MemberLimits& ModernGroup::limits(const Effects& effe
   return kind_ == GroupKind::share ? config.share : config.consumer;
 }
 
-bool ModernGroup::admit(const std::string& member_id, Profile profile, Effects& effects) {
+bool ModernGroup::admit(const std::string& member_id, MemberMetadata profile, Effects& effects) {
   const auto found = members_.find(member_id);
-  const Profile none;
-  const Profile& before = found != members_.end() ? found->second.profile : none;
+  const MemberMetadata none;
+  const MemberMetadata& before = found != members_.end() ? found->second.profile : none;
   const bool has_resubscribed =
       profile.topics != before.topics || profile.pattern != before.pattern;
   if (found == members_.end() || profile != before) {
@@ -99,9 +99,9 @@ bool ModernGroup::admit(const std::string& member_id, Profile profile, Effects& 
 }
 
 void ModernGroup::remove_member(const std::string& member_id, Effects& effects) {
-  erase<Holding>(member_id, effects);
+  erase<CurrentAssignment>(member_id, effects);
   erase<PartitionSet>(member_id, effects);
-  erase<Profile>(member_id, effects);
+  erase<MemberMetadata>(member_id, effects);
 }
 
 void ModernGroup::keep_alive(Member& member, Effects& effects) {

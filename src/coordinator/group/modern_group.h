@@ -12,9 +12,9 @@ namespace beck::coordinator {
 class ModernGroup : public AssignedGroup {
 public:
   struct Member {
-    Profile profile;
+    MemberMetadata profile;
     PartitionSet target;
-    Holding holding;
+    CurrentAssignment current;
     int64_t session_deadline_ms = INT64_MAX;
     /// By when it must have given partitions up or, with the classic protocol, joined or synced.
     int64_t rebalance_deadline_ms = INT64_MAX;
@@ -46,15 +46,15 @@ protected:
 
   const config::GroupConfig::MemberLimits& limits(const Effects& effects) const override;
   /// Stores a member's profile, and takes steps 1 and 2. Returns whether its subscription changed.
-  bool admit(const std::string& member_id, Profile profile, Effects& effects);
+  bool admit(const std::string& member_id, MemberMetadata profile, Effects& effects);
   /// Step 1, which `is_due` forces.
   void raise_epoch(bool is_due, Effects& effects);
   /// As in Kafka, a pattern matches what the last member to send a heartbeat may describe.
-  void match_as(const Sender& sender);
+  void match_as(const RequestOrigin& sender);
   void remove_member(const std::string& member_id, Effects& effects);
   void keep_alive(Member& member, Effects& effects);
   /// Its target, less the topics that it has dropped since that was computed.
-  PartitionSet goal_of(const Member& member, const metadata::ClusterImage& image) const;
+  PartitionSet effective_target_of(const Member& member, const metadata::ClusterImage& image) const;
   std::set<Uuid> topics_of(const Member& member, const metadata::ClusterImage& image) const;
   int64_t hash_topics(const metadata::ClusterImage& image) const;
   /// Has the next heartbeat look at the topics again.
@@ -73,7 +73,7 @@ protected:
 private:
   void write_change(ModernChange change, Effects& effects);
   /// Adds a profile to the tallies below, or with -1 takes it out.
-  void count(const std::string& member_id, const Profile& profile, int step);
+  void count(const std::string& member_id, const MemberMetadata& profile, int step);
   /// Returns whether any pattern's topics changed.
   bool match_patterns(Effects& effects);
   void assign_if_due(Effects& effects);

@@ -15,7 +15,7 @@ template <class To> To collect(const auto& from) {
   return To(from.begin(), from.end());
 }
 
-std::vector<StoredHolding::TopicPartitions> with_epochs(const Holding::Units& partitions) {
+std::vector<StoredHolding::TopicPartitions> with_epochs(const CurrentAssignment::Units& partitions) {
   std::vector<StoredHolding::TopicPartitions> topics;
   for (const auto& [partition, epoch] : partitions) {
     if (topics.empty() || topics.back().topic_id != partition.topic) {
@@ -28,9 +28,9 @@ std::vector<StoredHolding::TopicPartitions> with_epochs(const Holding::Units& pa
 }
 
 /// Records from before KIP-1251 have only the member's epoch.
-Holding::Units with_epochs(const std::vector<StoredHolding::TopicPartitions>& topics,
+CurrentAssignment::Units with_epochs(const std::vector<StoredHolding::TopicPartitions>& topics,
                            int32_t member_epoch) {
-  Holding::Units partitions;
+  CurrentAssignment::Units partitions;
   for (const auto& [id, indexes, epochs] : topics) {
     const bool has_epochs = epochs && epochs->size() == indexes.size();
     for (size_t i = 0; i < indexes.size(); ++i) {
@@ -71,8 +71,8 @@ struct TargetForm : Form<Kind, Key, Value, PartitionSet> {
 using enum GroupKind;
 
 struct ConsumerProfileForm
-    : Form<consumer, ConsumerGroupMemberMetadataKey, ConsumerGroupMemberMetadataValue, Profile> {
-  static Value store(const Profile& part) {
+    : Form<consumer, ConsumerGroupMemberMetadataKey, ConsumerGroupMemberMetadataValue, MemberMetadata> {
+  static Value store(const MemberMetadata& part) {
     return {part.instance_id,
             part.rack_id,
             part.client_id,
@@ -83,7 +83,7 @@ struct ConsumerProfileForm
             part.assignor,
             part.classic};
   }
-  static Profile load(const Value& value) {
+  static MemberMetadata load(const Value& value) {
     return {value.instance_id,
             value.rack_id,
             value.client_id,
@@ -97,38 +97,38 @@ struct ConsumerProfileForm
 };
 
 struct ShareProfileForm
-    : Form<share, ShareGroupMemberMetadataKey, ShareGroupMemberMetadataValue, Profile> {
-  static Value store(const Profile& part) {
+    : Form<share, ShareGroupMemberMetadataKey, ShareGroupMemberMetadataValue, MemberMetadata> {
+  static Value store(const MemberMetadata& part) {
     return {part.rack_id, part.client_id, part.client_host,
             collect<std::vector<std::string>>(part.topics)};
   }
-  static Profile load(const Value& value) {
+  static MemberMetadata load(const Value& value) {
     return {std::nullopt, value.rack_id, value.client_id, value.client_host,
             collect<std::set<std::string>>(value.subscribed_topic_names)};
   }
 };
 
 struct ConsumerHoldingForm
-    : Form<consumer, ConsumerGroupCurrentMemberAssignmentKey, StoredHolding, Holding> {
-  static Value store(const Holding& part) {
+    : Form<consumer, ConsumerGroupCurrentMemberAssignmentKey, StoredHolding, CurrentAssignment> {
+  static Value store(const CurrentAssignment& part) {
     return {part.epoch, part.previous_epoch, static_cast<int8_t>(part.state),
             with_epochs(part.assigned), with_epochs(part.revoking)};
   }
-  static Holding load(const Value& value) {
+  static CurrentAssignment load(const Value& value) {
     return {value.member_epoch, value.previous_member_epoch,
-            static_cast<Holding::State>(value.state),
+            static_cast<CurrentAssignment::State>(value.state),
             with_epochs(value.assigned_partitions, value.member_epoch),
             with_epochs(value.partitions_pending_revocation, value.member_epoch)};
   }
 };
 
-struct ShareHoldingForm : Form<share, ShareGroupCurrentMemberAssignmentKey,
-                               ShareGroupCurrentMemberAssignmentValue, Holding> {
-  static Value store(const Holding& part) {
+struct ShareAssignmentForm : Form<share, ShareGroupCurrentMemberAssignmentKey,
+                               ShareGroupCurrentMemberAssignmentValue, CurrentAssignment> {
+  static Value store(const CurrentAssignment& part) {
     return {part.epoch, part.previous_epoch, 0, by_topic(to_set(part.assigned))};
   }
-  static Holding load(const Value& value) {
-    return {value.member_epoch, value.previous_member_epoch, Holding::State::stable,
+  static CurrentAssignment load(const Value& value) {
+    return {value.member_epoch, value.previous_member_epoch, CurrentAssignment::State::stable,
             at_epoch(to_set(value.assigned_partitions), 0)};
   }
 };
@@ -150,10 +150,10 @@ struct TopicListForm : Form<consumer, ConsumerGroupPartitionMetadataKey,
 };
 
 struct SharedTopicsForm
-    : Form<share, ShareGroupStatePartitionMetadataKey, StoredTopics, SharedTopics> {
-  static Value store(const SharedTopics& part) {
+    : Form<share, ShareGroupStatePartitionMetadataKey, StoredTopics, StatePartitionMetadata> {
+  static Value store(const StatePartitionMetadata& part) {
     Value value;
-    const auto copy = [](const SharedTopics::Topics& from, auto& to) {
+    const auto copy = [](const StatePartitionMetadata::Topics& from, auto& to) {
       for (const auto& [id, topic] : from) {
         to.push_back({id, topic.name, collect<std::vector<int32_t>>(topic.partitions)});
       }
@@ -165,9 +165,9 @@ struct SharedTopicsForm
     }
     return value;
   }
-  static SharedTopics load(const Value& value) {
-    SharedTopics part;
-    const auto copy = [](const auto& from, SharedTopics::Topics& to) {
+  static StatePartitionMetadata load(const Value& value) {
+    StatePartitionMetadata part;
+    const auto copy = [](const auto& from, StatePartitionMetadata::Topics& to) {
       for (const auto& [id, name, partitions] : from) {
         to[id] = {name, collect<std::set<int32_t>>(partitions)};
       }
@@ -196,7 +196,7 @@ void for_each_form(const auto& visit) {
   visit(ConsumerProfileForm());
   visit(ShareProfileForm());
   visit(ConsumerHoldingForm());
-  visit(ShareHoldingForm());
+  visit(ShareAssignmentForm());
   visit(PatternForm());
   visit(TopicListForm());
   visit(SharedTopicsForm());
@@ -276,8 +276,8 @@ PartitionSet to_set(const std::vector<PartitionsOfTopic>& topics) {
   return partitions;
 }
 
-Holding::Units at_epoch(const PartitionSet& partitions, int32_t epoch) {
-  Holding::Units all;
+CurrentAssignment::Units at_epoch(const PartitionSet& partitions, int32_t epoch) {
+  CurrentAssignment::Units all;
   for (const PartitionId& partition : partitions) {
     all.emplace_hint(all.end(), partition, epoch);
   }

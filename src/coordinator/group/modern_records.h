@@ -1,7 +1,7 @@
 #pragma once
 
 #include "coordinator/cluster_context.h"
-#include "coordinator/group/holding.h"
+#include "coordinator/group/current_assignment.h"
 #include "coordinator/state_machine.h"
 #include "protocol/records/share_group_records.h"
 
@@ -21,7 +21,7 @@ struct GroupEpoch {
 };
 
 /// What a member says of itself.
-struct Profile {
+struct MemberMetadata {
   using Classic = protocol::ConsumerGroupMemberMetadataValue::ClassicMemberMetadata;
 
   std::optional<std::string> instance_id;
@@ -35,10 +35,10 @@ struct Profile {
   /// For a member that speaks the classic protocol.
   std::optional<Classic> classic;
 
-  bool operator==(const Profile&) const = default;
+  bool operator==(const MemberMetadata&) const = default;
 };
 
-using Holding = HoldingOf<PartitionId>;
+using CurrentAssignment = CurrentAssignmentOf<PartitionId>;
 
 struct PatternMatches {
   std::set<std::string> topics;
@@ -47,7 +47,7 @@ struct PatternMatches {
 };
 
 /// Which partitions of a share group have a state in __share_group_state.
-struct SharedTopics {
+struct StatePartitionMetadata {
   struct Topic {
     std::string name;
     std::set<int32_t> partitions;
@@ -71,7 +71,7 @@ struct ModernChange {
   /// The member, or the pattern.
   std::string subject;
   /// A PartitionSet is a member's target. No value makes a tombstone.
-  OneOf<GroupEpoch, TargetEpoch, Profile, PartitionSet, Holding, PatternMatches, SharedTopics,
+  OneOf<GroupEpoch, TargetEpoch, MemberMetadata, PartitionSet, CurrentAssignment, PatternMatches, StatePartitionMetadata,
         TopicList>
       value;
 };
@@ -84,6 +84,6 @@ Result<std::optional<ModernChange>> decode_modern_change(ByteView key,
 /// Between the forms of a set of partitions.
 std::vector<protocol::PartitionsOfTopic> by_topic(const PartitionSet& partitions);
 PartitionSet to_set(const std::vector<protocol::PartitionsOfTopic>& topics);
-Holding::Units at_epoch(const PartitionSet& partitions, int32_t epoch);
+CurrentAssignment::Units at_epoch(const PartitionSet& partitions, int32_t epoch);
 
 } // namespace beck::coordinator

@@ -72,7 +72,7 @@ std::set<Uuid> ModernGroup::topics_of(const Member& member,
   return ids;
 }
 
-PartitionSet ModernGroup::goal_of(const Member& member, const metadata::ClusterImage& image) const {
+PartitionSet ModernGroup::effective_target_of(const Member& member, const metadata::ClusterImage& image) const {
   const std::set<Uuid> topics = topics_of(member, image);
   PartitionSet goal = member.target;
   std::erase_if(goal, [&](const PartitionId& each) { return !topics.contains(each.topic); });
@@ -122,7 +122,7 @@ bool ModernGroup::match_patterns(Effects& effects) {
   return has_changed;
 }
 
-void ModernGroup::match_as(const Sender& sender) {
+void ModernGroup::match_as(const RequestOrigin& sender) {
   if (!std::exchange(matcher_, sender.access)) {
     seen_image_ = Offset();
   }
@@ -186,7 +186,7 @@ void ModernGroup::assign_if_due(Effects& effects) {
     // Kafka expects a record for every member, so a new one gets one even for no partitions.
     const auto& [id, member] = *order[i];
     if (subscribers[i].partitions != member.target ||
-        (member.target.empty() && member.holding.epoch == 0)) {
+        (member.target.empty() && member.current.epoch == 0)) {
       write(id, std::move(subscribers[i].partitions), effects);
     }
   }

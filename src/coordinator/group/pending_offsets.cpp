@@ -1,6 +1,7 @@
 #include "coordinator/group/pending_offsets.h"
 
 #include <algorithm>
+#include "replica/partition.h"
 
 namespace beck::coordinator {
 
@@ -20,7 +21,7 @@ void PendingOffsets::add(ProducerId producer, const TopicPartition& partition,
   commits.push_back({producer, std::move(offset)});
 }
 
-void PendingOffsets::overtake(const TopicPartition& partition) {
+void PendingOffsets::supersede(const TopicPartition& partition) {
   if (const auto found = commits_.find(partition); found != commits_.end()) {
     for (Commit& commit : found->second) {
       commit.offset.reset();

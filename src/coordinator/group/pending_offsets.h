@@ -21,7 +21,7 @@ public:
   void add(ProducerId producer, const TopicPartition& partition,
            protocol::OffsetCommitValue offset);
   /// For a later commit outside any transaction.
-  void overtake(const TopicPartition& partition);
+  void supersede(const TopicPartition& partition);
   void remove(const TopicPartition& partition) { commits_.erase(partition); }
   /// Drops a producer's offsets, or moves them to `committed`.
   void end(ProducerId producer, bool commits, Committed& committed);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int64_t initializing_patience_ms = 5000;
 
-bool has(const SharedTopics::Topics& topics, const PartitionId& partition) {
+bool has(const StatePartitionMetadata::Topics& topics, const PartitionId& partition) {
   const auto found = topics.find(partition.topic);
   return found != topics.end() && found->second.partitions.contains(partition.index);
 }
@@ -18,8 +18,8 @@ bool has(const SharedTopics::Topics& topics, const PartitionId& partition) {
 } // namespace
 
 void ShareGroup::apply(ModernChange change) {
-  if (auto* topics = std::get_if<std::optional<SharedTopics>>(&change.value)) {
-    topics_ = std::move(*topics).value_or(SharedTopics());
+  if (auto* topics = std::get_if<std::optional<StatePartitionMetadata>>(&change.value)) {
+    topics_ = std::move(*topics).value_or(StatePartitionMetadata());
     forget_image();
   } else {
     ModernGroup::apply(std::move(change));
@@ -56,7 +56,7 @@ Status ShareGroup::check(const ShareGroupHeartbeatRequest& request) {
 }
 
 Result<ShareGroupHeartbeatResponse> ShareGroup::heartbeat(const ShareGroupHeartbeatRequest& request,
-                                                          const Sender& sender, Effects& effects) {
+                                                          const RequestOrigin& sender, Effects& effects) {
   const std::string& id = request.member_id;
   const int32_t epoch = request.member_epoch;
   BECK_TRY(epoch == leaving_epoch ? Status() : check_room(members_, id, effects));
@@ -69,14 +69,14 @@ Result<ShareGroupHeartbeatResponse> ShareGroup::heartbeat(const ShareGroupHeartb
     raise_epoch(true, effects);
     return ShareGroupHeartbeatResponse{.member_id = id, .member_epoch = epoch};
   }
-  if (epoch != joining_epoch && epoch != known->second.holding.epoch &&
-      epoch != known->second.holding.previous_epoch) {
+  if (epoch != joining_epoch && epoch != known->second.current.epoch &&
+      epoch != known->second.current.previous_epoch) {
     return failure(ErrorCode::fenced_member_epoch,
                    "the member is at epoch {}, not {}; it must join again",
-                   known->second.holding.epoch, epoch);
+                   known->second.current.epoch, epoch);
   }
 
-  Profile profile = known != members_.end() ? known->second.profile : Profile();
+  MemberMetadata profile = known != members_.end() ? known->second.profile : MemberMetadata();
   profile.rack_id = request.rack_id ? request.rack_id : profile.rack_id;
   profile.client_id = sender.client_id;
   profile.client_host = sender.client_host;
@@ -87,18 +87,18 @@ Result<ShareGroupHeartbeatResponse> ShareGroup::heartbeat(const ShareGroupHeartb
 
   const Member& member = members_.at(id);
   bool must_tell = request.subscribed_topic_names.has_value();
-  if (has_resubscribed || member.holding.epoch != target_epoch_.epoch) {
-    Holding next{target_epoch_.epoch, member.holding.epoch, Holding::State::stable,
-                 at_epoch(goal_of(member, effects.cluster->image()), 0)};
-    must_tell |= next.assigned != member.holding.assigned;
+  if (has_resubscribed || member.current.epoch != target_epoch_.epoch) {
+    CurrentAssignment next{target_epoch_.epoch, member.current.epoch, CurrentAssignment::State::stable,
+                 at_epoch(effective_target_of(member, effects.cluster->image()), 0)};
+    must_tell |= next.assigned != member.current.assigned;
     write(id, std::move(next), effects);
   }
   ShareGroupHeartbeatResponse response{
       .member_id = id,
-      .member_epoch = member.holding.epoch,
+      .member_epoch = member.current.epoch,
       .heartbeat_interval_ms = static_cast<int32_t>(limits(effects).heartbeat_interval_ms)};
   if (must_tell) {
-    response.assignment = {by_topic(to_set(member.holding.assigned))};
+    response.assignment = {by_topic(to_set(member.current.assigned))};
   }
   return response;
 }
@@ -111,14 +111,14 @@ ShareGroup::describe(const metadata::ClusterImage& image) const {
                                                    .assignment_epoch = target_epoch_.epoch,
                                                    .assignor_name = "simple"};
   for (const auto& [id, member] : members_) {
-    const Profile& profile = member.profile;
+    const MemberMetadata& profile = member.profile;
     group.members.push_back({id,
                              profile.rack_id,
-                             member.holding.epoch,
+                             member.current.epoch,
                              profile.client_id,
                              profile.client_host,
                              {profile.topics.begin(), profile.topics.end()},
-                             with_names(to_set(member.holding.assigned), image)});
+                             with_names(to_set(member.current.assigned), image)});
   }
   return group;
 }
@@ -128,9 +128,9 @@ Status ShareGroup::check_is_empty() const {
 }
 
 Initialization ShareGroup::begin(std::map<PartitionId, Offset> start_offsets, Effects& effects) {
-  SharedTopics topics = topics_;
+  StatePartitionMetadata topics = topics_;
   for (const auto& [partition, offset] : start_offsets) {
-    SharedTopics::Topic& topic = topics.initializing[partition.topic];
+    StatePartitionMetadata::Topic& topic = topics.initializing[partition.topic];
     topic.name = effects.cluster->image().find_topic(partition.topic)->name;
     topic.partitions.insert(partition.index);
     topics.deleting.erase(partition.topic);
@@ -170,13 +170,13 @@ Result<Initialization> ShareGroup::begin_resetting(std::map<PartitionId, Offset>
 }
 
 void ShareGroup::finish_initializing(const Initialization& done, Effects& effects) {
-  SharedTopics topics = topics_;
+  StatePartitionMetadata topics = topics_;
   for (const auto& [partition, offset] : done.start_offsets) {
     // One that is no longer awaited has been deleted meanwhile.
     if (!has(topics.initializing, partition)) {
       continue;
     }
-    SharedTopics::Topic& awaited = topics.initializing[partition.topic];
+    StatePartitionMetadata::Topic& awaited = topics.initializing[partition.topic];
     topics.initialized[partition.topic].name = awaited.name;
     topics.initialized[partition.topic].partitions.insert(
         awaited.partitions.extract(partition.index));
@@ -189,7 +189,7 @@ void ShareGroup::finish_initializing(const Initialization& done, Effects& effect
 
 Result<PartitionSet> ShareGroup::begin_deleting(const std::set<Uuid>& topics, Effects& effects) {
   BECK_TRY(check_is_empty());
-  SharedTopics after = topics_;
+  StatePartitionMetadata after = topics_;
   PartitionSet partitions;
   for (const Uuid id : topics) {
     const size_t mentions =
@@ -219,7 +219,7 @@ std::set<Uuid> ShareGroup::deleted_topics(const metadata::ClusterImage& image) c
 }
 
 void ShareGroup::finish_deleting(const std::set<Uuid>& topics, Effects& effects) {
-  SharedTopics after = topics_;
+  StatePartitionMetadata after = topics_;
   size_t count = 0;
   for (const Uuid id : topics) {
     count += after.deleting.erase(id);

@@ -23,22 +23,22 @@ public:
   std::string_view state_name() const override { return is_empty() ? "Empty" : "Stable"; }
   void apply(ModernChange change) override;
   /// It has no offsets of this kind.
-  ErrorCode admit_commit(const protocol::OffsetCommitRequest&, protocol::Version) const override {
+  ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest&, protocol::Version) const override {
     return ErrorCode::group_id_not_found;
   }
-  ErrorCode admit_fetch(const std::optional<std::string>&, int32_t) const override {
+  ErrorCode validate_offset_fetch(const std::optional<std::string>&, int32_t) const override {
     return ErrorCode::none;
   }
 
   /// What can be checked of a heartbeat without the group.
   static Status check(const protocol::ShareGroupHeartbeatRequest& request);
   Result<protocol::ShareGroupHeartbeatResponse>
-  heartbeat(const protocol::ShareGroupHeartbeatRequest& request, const Sender& sender,
+  heartbeat(const protocol::ShareGroupHeartbeatRequest& request, const RequestOrigin& sender,
             Effects& effects);
   protocol::ShareGroupDescribeResponse::DescribedGroup
   describe(const metadata::ClusterImage& image) const;
 
-  const SharedTopics& topics() const { return topics_; }
+  const StatePartitionMetadata& topics() const { return topics_; }
   /// For the subscribed partitions that have no state, unless that is under way.
   Initialization begin_initializing(Effects& effects);
   /// For partitions that exist. Fails with NON_EMPTY_GROUP.
@@ -60,7 +60,7 @@ private:
   Status check_is_empty() const;
   Initialization begin(std::map<PartitionId, Offset> start_offsets, Effects& effects);
 
-  SharedTopics topics_;
+  StatePartitionMetadata topics_;
   int64_t retry_initializing_ms_ = 0;
 };
 

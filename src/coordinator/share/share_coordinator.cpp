@@ -58,8 +58,8 @@ void ShareCoordinator::initialize(const ShareKey& key, int32_t state_epoch, Offs
   run(key, std::move(done), &ShareShard::initialize, state_epoch, start);
 }
 
-void ShareCoordinator::take_over(const ShareKey& key, LeaderEpoch leader_epoch, Done done) {
-  run(key, std::move(done), &ShareShard::take_over, leader_epoch);
+void ShareCoordinator::read_state(const ShareKey& key, LeaderEpoch leader_epoch, Done done) {
+  run(key, std::move(done), &ShareShard::read_state, leader_epoch);
 }
 
 void ShareCoordinator::update(const ShareKey& key, ShareUpdate update, Done done) {

@@ -18,7 +18,7 @@ public:
 
   // As ShareShard's, and done once that is committed.
   void initialize(const ShareKey& key, int32_t state_epoch, Offset start, Done done);
-  void take_over(const ShareKey& key, LeaderEpoch leader_epoch, Done done);
+  void read_state(const ShareKey& key, LeaderEpoch leader_epoch, Done done);
   void update(const ShareKey& key, ShareUpdate update, Done done);
   void summarise(const ShareKey& key, Done done);
   void remove(const ShareKey& key, Done done);

@@ -1,7 +1,7 @@
 #include "coordinator/share/share_persister.h"
 
 #include "base/clock.h"
-#include "coordinator/share/share_courier.h"
+#include "coordinator/share/share_state_client.h"
 #include "protocol/topic_name.h"
 
 namespace beck::coordinator {
@@ -12,7 +12,7 @@ namespace {
 constexpr int64_t update_patience_ms = 15'000;
 /// Clients ask again for the rest. A group initialises again after 5 seconds, and a late try of the
 /// first round must not then wipe a state that is in use.
-constexpr int64_t marker_wait_ms = 3000;
+constexpr int64_t max_retry_ms = 3000;
 constexpr int64_t retry_delay_step_ms = 20;
 constexpr int64_t max_retry_delay_ms = 250;
 /// More than that, while this broker goes on leading, is a failing disk and no move.
@@ -40,23 +40,23 @@ bool absorb(ShareUpdate& earlier, const ShareUpdate& later) {
 
 } // namespace
 
-SharePersister::SharePersister(Peers& peers, ShareCoordinator& local)
-    : peers_(peers), courier_(std::make_unique<ShareCourier>(peers, local)) {}
+SharePersister::SharePersister(BrokerDirectory& peers, ShareCoordinator& local)
+    : peers_(peers), state_client_(std::make_unique<ShareStateClient>(peers, local)) {}
 
 SharePersister::~SharePersister() = default;
 
 void SharePersister::initialize(const ShareKey& key, int32_t state_epoch, Offset start, Done done) {
   auto send = [=, this](NodeId broker, Done tried) {
-    courier_->initialize(broker, key, state_epoch, start, std::move(tried));
+    state_client_->initialize(broker, key, state_epoch, start, std::move(tried));
   };
-  submit(key, {std::move(send)}, marker_wait_ms, std::move(done));
+  submit(key, {std::move(send)}, max_retry_ms, std::move(done));
 }
 
-void SharePersister::take_over(const ShareKey& key, LeaderEpoch leader_epoch, Done done) {
+void SharePersister::read_state(const ShareKey& key, LeaderEpoch leader_epoch, Done done) {
   auto send = [=, this](NodeId broker, Done tried) {
-    courier_->take_over(broker, key, leader_epoch, std::move(tried));
+    state_client_->read_state(broker, key, leader_epoch, std::move(tried));
   };
-  submit(key, {std::move(send)}, marker_wait_ms, std::move(done));
+  submit(key, {std::move(send)}, max_retry_ms, std::move(done));
 }
 
 void SharePersister::update(const ShareKey& key, ShareUpdate update, Done done) {
@@ -65,16 +65,16 @@ void SharePersister::update(const ShareKey& key, ShareUpdate update, Done done) 
 
 void SharePersister::summarise(const ShareKey& key, Done done) {
   auto send = [=, this](NodeId broker, Done tried) {
-    courier_->summarise(broker, key, std::move(tried));
+    state_client_->summarise(broker, key, std::move(tried));
   };
-  submit(key, {std::move(send)}, marker_wait_ms, std::move(done));
+  submit(key, {std::move(send)}, max_retry_ms, std::move(done));
 }
 
 void SharePersister::remove(const ShareKey& key, Done done) {
   auto send = [=, this](NodeId broker, Done tried) {
-    courier_->remove(broker, key, std::move(tried));
+    state_client_->remove(broker, key, std::move(tried));
   };
-  submit(key, {std::move(send)}, marker_wait_ms, std::move(done));
+  submit(key, {std::move(send)}, max_retry_ms, std::move(done));
 }
 
 void SharePersister::submit(const ShareKey& key, Job job, int64_t within_ms, Done done) {
@@ -110,7 +110,7 @@ void SharePersister::attempt(const ShareKey& key) {
     on_outcome(key, broker, std::move(outcome));
   });
   if (job.update) {
-    courier_->update(broker, key, *job.update, std::move(done));
+    state_client_->update(broker, key, *job.update, std::move(done));
   } else {
     job.send(broker, std::move(done));
   }

@@ -6,8 +6,8 @@
 
 namespace beck::coordinator {
 
-class Peers;
-class ShareCourier;
+class BrokerDirectory;
+class ShareStateClient;
 
 /// Share groups' states, whichever broker has them. It follows a coordinator that moves, and fails
 /// with COORDINATOR_NOT_AVAILABLE if none answers in time.
@@ -20,12 +20,12 @@ class SharePersister {
 public:
   using Done = ShareCoordinator::Done;
 
-  SharePersister(Peers& peers, ShareCoordinator& local);
+  SharePersister(BrokerDirectory& peers, ShareCoordinator& local);
   ~SharePersister();
 
-  // As ShareCoordinator's, but only take_over() and summarise() give a state.
+  // As ShareCoordinator's, but only read_state() and summarise() give a state.
   void initialize(const ShareKey& key, int32_t state_epoch, Offset start, Done done);
-  void take_over(const ShareKey& key, LeaderEpoch leader_epoch, Done done);
+  void read_state(const ShareKey& key, LeaderEpoch leader_epoch, Done done);
   void update(const ShareKey& key, ShareUpdate update, Done done);
   void summarise(const ShareKey& key, Done done);
   void remove(const ShareKey& key, Done done);
@@ -49,8 +49,8 @@ private:
   bool may_pass(const ShareKey& key, Job& job, NodeId broker, ErrorCode code) const;
   void on_outcome(const ShareKey& key, NodeId broker, Result<ShareState> outcome);
 
-  Peers& peers_;
-  const std::unique_ptr<ShareCourier> courier_;
+  BrokerDirectory& peers_;
+  const std::unique_ptr<ShareStateClient> state_client_;
   std::map<ShareKey, std::list<Job>> jobs_;
   Lifetime lifetime_;
 };

@@ -57,7 +57,7 @@ Status ShareShard::apply(ByteView key, std::optional<ByteView> value) {
   // The two keys differ only in their type.
   BECK_ASSIGN(ShareSnapshotKey fields, decode<ShareSnapshotKey>(in.rest(), 0));
   const ShareKey share{std::move(fields.group_id), {fields.topic_id, fields.partition}};
-  ++records_since_restating_;
+  ++records_since_snapshot_;
   if (!value) {
     states_.erase(share);
   } else if (type == ShareSnapshotKey::schema.key) {
@@ -77,8 +77,8 @@ void ShareShard::on_loaded(Effects& effects) {
 }
 
 void ShareShard::on_timer(const std::string&, Effects& effects) {
-  const bool was_busy = records_since_restating_ > std::ssize(states_);
-  const bool restates = std::exchange(must_restate_, was_busy) || was_busy;
+  const bool was_busy = records_since_snapshot_ > std::ssize(states_);
+  const bool restates = std::exchange(needs_snapshot_, was_busy) || was_busy;
   for (const auto& [key, stored] : states_) {
     if (!effects.cluster->has(key.partition)) { // Its topic went while no broker had this shard.
       effects.records.push_back(snapshot_record(key, std::nullopt));
@@ -87,7 +87,7 @@ void ShareShard::on_timer(const std::string&, Effects& effects) {
     }
   }
   if (restates) {
-    records_since_restating_ = 0;
+    records_since_snapshot_ = 0;
     effects.supersedes_log = true;
   }
   on_loaded(effects);
@@ -143,7 +143,7 @@ Result<ShareState> ShareShard::initialize(const ShareKey& key, int32_t state_epo
   return summarise(key, effects);
 }
 
-Result<ShareState> ShareShard::take_over(const ShareKey& key, LeaderEpoch leader_epoch,
+Result<ShareState> ShareShard::read_state(const ShareKey& key, LeaderEpoch leader_epoch,
                                          Effects& effects) const {
   BECK_ASSIGN(const Stored* const stored, find(key, leader_epoch, any_state_epoch, effects));
   const ShareState& state = stored->state;

@@ -6,7 +6,7 @@
 namespace beck::coordinator {
 
 /// The states that belong to one partition of __share_group_state. Every operation answers with the
-/// state as it was before, with its batches only for take_over().
+/// state as it was before, with its batches only for read_state().
 class ShareShard final : public StateMachine {
 public:
   struct Limits {
@@ -24,7 +24,7 @@ public:
   Result<ShareState> initialize(const ShareKey& key, int32_t state_epoch, Offset start,
                                 Effects& effects) const;
   /// Fences earlier leaders of the partition, unless the epoch is unset.
-  Result<ShareState> take_over(const ShareKey& key, LeaderEpoch leader_epoch,
+  Result<ShareState> read_state(const ShareKey& key, LeaderEpoch leader_epoch,
                                Effects& effects) const;
   Result<ShareState> update(const ShareKey& key, const ShareUpdate& update, Effects& effects) const;
   Result<ShareState> summarise(const ShareKey& key, Effects& effects) const;
@@ -45,9 +45,9 @@ private:
 
   const Limits limits_;
   std::map<ShareKey, Stored> states_;
-  int64_t records_since_restating_ = 0;
+  int64_t records_since_snapshot_ = 0;
   /// The log is pruned one round behind, so it takes another round to be rid of a busy spell.
-  bool must_restate_ = false;
+  bool needs_snapshot_ = false;
 };
 
 } // namespace beck::coordinator

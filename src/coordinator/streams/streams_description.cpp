@@ -52,10 +52,10 @@ std::vector<StreamsGroup::Answer::EndpointToPartitions>
 StreamsGroup::endpoints(const metadata::ClusterImage& image) const {
   // Kafka lists each member, though Java's client keeps only the last entry of an endpoint, and so
   // overlooks all but one thread of a process.
-  std::map<std::pair<std::string, uint16_t>, Duties> by_endpoint;
+  std::map<std::pair<std::string, uint16_t>, AssignedTasks> by_endpoint;
   for (const auto& [id, member] : members_) {
     if (const auto& endpoint = member.profile.user_endpoint) {
-      by_endpoint[{endpoint->host, endpoint->port}].merge(to_set(member.holding.assigned));
+      by_endpoint[{endpoint->host, endpoint->port}].merge(to_set(member.current.assigned));
     }
   }
   std::vector<Answer::EndpointToPartitions> all;
@@ -73,7 +73,7 @@ StreamsGroup::Description StreamsGroup::describe() const {
                     .group_state = std::string(state_name()),
                     .group_epoch = epoch_.epoch,
                     .assignment_epoch = target_epoch_.epoch};
-  const TopologyLayout* layout = survey_ && !survey_->layout.obstacle ? &survey_->layout : nullptr;
+  const TopologyLayout* layout = configured_topology_ && !configured_topology_->layout.obstacle ? &configured_topology_->layout : nullptr;
   const Topology topology = topology_.value_or(Topology());
   std::vector<StreamsGroupDescribeResponse::Subtopology> subtopologies;
   subtopologies.reserve(topology.subtopologies.size());
@@ -86,9 +86,9 @@ StreamsGroup::Description StreamsGroup::describe() const {
   std::ranges::sort(subtopologies, {}, &StreamsGroupDescribeResponse::Subtopology::subtopology_id);
   group.topology = {topology.epoch, std::move(subtopologies)};
   for (const auto& [id, member] : members_) {
-    const StreamsProfile& profile = member.profile;
+    const StreamsMemberMetadata& profile = member.profile;
     group.members.push_back({.member_id = id,
-                             .member_epoch = member.holding.epoch,
+                             .member_epoch = member.current.epoch,
                              .instance_id = profile.instance_id,
                              .rack_id = profile.rack_id,
                              .client_id = profile.client_id,
@@ -97,7 +97,7 @@ StreamsGroup::Description StreamsGroup::describe() const {
                              .process_id = profile.process_id,
                              .user_endpoint = profile.user_endpoint,
                              .client_tags = profile.client_tags,
-                             .assignment = by_role(to_set(member.holding.assigned)),
+                             .assignment = by_role(to_set(member.current.assigned)),
                              .target_assignment = by_role(member.target)});
   }
   return group;

@@ -28,10 +28,10 @@ std::set<std::string> StreamsGroup::subscribed_topics() const {
 }
 
 void StreamsGroup::count(const Member& member, int step) {
-  for (const auto* duties : {&member.holding.assigned, &member.holding.revoking}) {
+  for (const auto* duties : {&member.current.assigned, &member.current.revoking}) {
     for (const auto& [duty, epoch] : *duties) {
       tally(open_, {member.profile.process_id, duty.task}, step);
-      if (duty.role == Duty::Role::active) {
+      if (duty.role == AssignedTask::Role::active) {
         tally(running_, duty.task, step);
       }
     }
@@ -51,11 +51,11 @@ void StreamsGroup::apply(StreamsChange change) {
     epoch_ = std::move(*epoch).value_or(StreamsEpoch());
   } else if (const auto* target_epoch = std::get_if<std::optional<TargetEpoch>>(&change.value)) {
     target_epoch_ = target_epoch->value_or(TargetEpoch());
-  } else if (auto* target = std::get_if<std::optional<Duties>>(&change.value)) {
+  } else if (auto* target = std::get_if<std::optional<AssignedTasks>>(&change.value)) {
     set_in_member(&Member::target, *target);
-  } else if (auto* holding = std::get_if<std::optional<TaskHolding>>(&change.value)) {
-    set_in_member(&Member::holding, *holding);
-  } else if (auto* profile = std::get_if<std::optional<StreamsProfile>>(&change.value)) {
+  } else if (auto* current = std::get_if<std::optional<CurrentTasks>>(&change.value)) {
+    set_in_member(&Member::current, *current);
+  } else if (auto* profile = std::get_if<std::optional<StreamsMemberMetadata>>(&change.value)) {
     if (*profile) {
       set_in_member(&Member::profile, *profile);
     } else if (const auto gone = members_.extract(change.member)) {
@@ -88,9 +88,9 @@ std::vector<Record> StreamsGroup::tombstones() const {
 }
 
 void StreamsGroup::remove_member(const std::string& member_id, Effects& effects) {
-  write_change({id_, member_id, std::optional<TaskHolding>()}, effects);
-  write_change({id_, member_id, std::optional<Duties>()}, effects);
-  write_change({id_, member_id, std::optional<StreamsProfile>()}, effects);
+  write_change({id_, member_id, std::optional<CurrentTasks>()}, effects);
+  write_change({id_, member_id, std::optional<AssignedTasks>()}, effects);
+  write_change({id_, member_id, std::optional<StreamsMemberMetadata>()}, effects);
   StreamsEpoch next = epoch_;
   ++next.epoch;
   write("", std::move(next), effects);
@@ -134,12 +134,12 @@ std::optional<Condition> StreamsGroup::assign_if_due(Effects& effects) {
   for (const auto& [id, member] : members_) {
     threads.push_back({member.profile.process_id, member.target});
   }
-  const TopologyLayout& layout = survey_->layout;
+  const TopologyLayout& layout = configured_topology_->layout;
   assign_tasks(layout.obstacle ? Workloads() : layout.workloads,
                effects.cluster->config_of(id_).standby_replicas, threads);
   auto thread = threads.begin();
   for (const auto& [id, member] : members_) {
-    if (thread->duties != member.target || member.holding.epoch == joining_epoch) {
+    if (thread->duties != member.target || member.current.epoch == joining_epoch) {
       write(id, std::move(thread->duties), effects);
     }
     ++thread;
@@ -148,12 +148,12 @@ std::optional<Condition> StreamsGroup::assign_if_due(Effects& effects) {
   return std::nullopt;
 }
 
-TaskHolding StreamsGroup::next_holding(const Member& member,
-                                       const TaskHolding::Owned& owned) const {
-  const TaskHolding& now = member.holding;
+CurrentTasks StreamsGroup::next_assignment(const Member& member,
+                                       const CurrentTasks::Owned& owned) const {
+  const CurrentTasks& now = member.current;
   // One that has given tasks up moves on by an epoch, even if it has more to give up.
-  TaskHolding next{now.state == HoldingState::unrevoked ? now.epoch + 1 : now.epoch, now.epoch,
-                   HoldingState::unrevoked};
+  CurrentTasks next{now.state == MemberState::unrevoked ? now.epoch + 1 : now.epoch, now.epoch,
+                   MemberState::unrevoked};
   for (const auto& each : now.assigned) {
     (member.target.contains(each.first) ? next.assigned : next.revoking).insert(each);
   }
@@ -162,31 +162,31 @@ TaskHolding StreamsGroup::next_holding(const Member& member,
   }
   next.revoking.clear();
   next.epoch = target_epoch_.epoch;
-  next.state = HoldingState::stable;
-  for (const Duty& duty : member.target) {
+  next.state = MemberState::stable;
+  for (const AssignedTask& duty : member.target) {
     if (!open_.contains({member.profile.process_id, duty.task}) &&
-        (duty.role != Duty::Role::active || !running_.contains(duty.task))) {
+        (duty.role != AssignedTask::Role::active || !running_.contains(duty.task))) {
       next.assigned[duty] = next.epoch;
     } else if (!next.assigned.contains(duty)) {
-      next.state = HoldingState::unreleased;
+      next.state = MemberState::unreleased;
     }
   }
   return next;
 }
 
-void StreamsGroup::reconcile(const std::string& member_id, const TaskHolding::Owned& owned,
+void StreamsGroup::reconcile(const std::string& member_id, const CurrentTasks::Owned& owned,
                              Effects& effects) {
   Member& member = members_.at(member_id);
-  if (is_reconciled(member) || member.holding.may_own_revoked(owned)) {
+  if (is_reconciled(member) || member.current.may_own_revoked(owned)) {
     return;
   }
-  if (TaskHolding next = next_holding(member, owned); next != member.holding) {
+  if (CurrentTasks next = next_assignment(member, owned); next != member.current) {
     write(member_id, std::move(next), effects);
     time_revocation(member, effects);
   }
 }
 
-ErrorCode StreamsGroup::admit_commit(const OffsetCommitRequest& request, Version version) const {
+ErrorCode StreamsGroup::validate_offset_commit(const OffsetCommitRequest& request, Version version) const {
   const int32_t epoch = request.generation_id_or_member_epoch;
   const auto found = members_.find(request.member_id);
   if (found == members_.end()) {
@@ -195,27 +195,27 @@ ErrorCode StreamsGroup::admit_commit(const OffsetCommitRequest& request, Version
   if (version < commits_with_epoch_since) {
     return ErrorCode::unsupported_version;
   }
-  const TaskHolding& holding = found->second.holding;
-  bool is_current = epoch <= holding.epoch;
+  const CurrentTasks& current = found->second.current;
+  bool is_current = epoch <= current.epoch;
   for (const auto& topic : request.topics) {
     const auto reader = readers_.find(topic.name);
     for (const auto& partition : topic.partitions) {
-      is_current &= epoch == holding.epoch ||
+      is_current &= epoch == current.epoch ||
                     (reader != readers_.end() &&
-                     holding.has_had_since(
-                         {Duty::Role::active, {reader->second, partition.partition_index}}, epoch));
+                     current.has_had_since(
+                         {AssignedTask::Role::active, {reader->second, partition.partition_index}}, epoch));
     }
   }
   return is_current ? ErrorCode::none : ErrorCode::stale_member_epoch;
 }
 
-ErrorCode StreamsGroup::admit_fetch(const std::optional<std::string>& member_id,
+ErrorCode StreamsGroup::validate_offset_fetch(const std::optional<std::string>& member_id,
                                     int32_t epoch) const {
   const auto found = members_.find(member_id.value_or(""));
   if (found == members_.end()) {
     return !member_id && epoch < 0 ? ErrorCode::none : ErrorCode::unknown_member_id;
   }
-  return epoch == found->second.holding.epoch ? ErrorCode::none : ErrorCode::stale_member_epoch;
+  return epoch == found->second.current.epoch ? ErrorCode::none : ErrorCode::stale_member_epoch;
 }
 
 } // namespace beck::coordinator

@@ -36,30 +36,30 @@ public:
   std::vector<Record> tombstones() const override;
   void resume(Effects& effects) override;
   void on_timer(Effects& effects) override;
-  ErrorCode admit_commit(const protocol::OffsetCommitRequest& request,
+  ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest& request,
                          protocol::Version version) const override;
-  ErrorCode admit_fetch(const std::optional<std::string>& member_id, int32_t epoch) const override;
+  ErrorCode validate_offset_fetch(const std::optional<std::string>& member_id, int32_t epoch) const override;
 
   // streams_heartbeat.cpp
   /// What can be checked of a heartbeat without the group.
   static Status check(const Heartbeat& request);
   /// It changes nothing if it fails.
-  Result<Outcome> heartbeat(const Heartbeat& request, const Sender& sender, Effects& effects);
+  Result<Outcome> heartbeat(const Heartbeat& request, const RequestOrigin& sender, Effects& effects);
 
   // streams_description.cpp
   Description describe() const;
 
 private:
   struct Member {
-    StreamsProfile profile;
-    Duties target;
-    TaskHolding holding;
+    StreamsMemberMetadata profile;
+    AssignedTasks target;
+    CurrentTasks current;
     int64_t session_deadline_ms = INT64_MAX;
     int64_t rebalance_deadline_ms = INT64_MAX;
   };
 
   /// The topology on the cluster as it was at `image_offset`.
-  struct Survey {
+  struct ConfiguredTopology {
     TopologyLayout layout;
     int64_t topics_hash = 0;
     Offset image_offset;
@@ -79,15 +79,15 @@ private:
   /// Step 2. Returns why it is put off, if it is.
   std::optional<Condition> assign_if_due(Effects& effects);
   /// Step 3.
-  void reconcile(const std::string& member_id, const TaskHolding::Owned& owned, Effects& effects);
-  TaskHolding next_holding(const Member& member, const TaskHolding::Owned& owned) const;
+  void reconcile(const std::string& member_id, const CurrentTasks::Owned& owned, Effects& effects);
+  CurrentTasks next_assignment(const Member& member, const CurrentTasks::Owned& owned) const;
 
   // streams_heartbeat.cpp
-  Status update_survey(const Topology& topology, const metadata::ClusterImage& image);
+  Status configure_topology(const Topology& topology, const metadata::ClusterImage& image);
   /// Returns what the member says that it has.
-  Result<TaskHolding::Owned> vet(const Heartbeat& request, const Effects& effects);
+  Result<CurrentTasks::Owned> validate_heartbeat(const Heartbeat& request, const Effects& effects);
   /// Stores a member's profile, and takes step 1.
-  void admit(const Heartbeat& request, const Sender& sender, Effects& effects);
+  void admit(const Heartbeat& request, const RequestOrigin& sender, Effects& effects);
   std::vector<Condition> conditions_of(const Member& member, std::optional<Condition> delay) const;
 
   // streams_description.cpp
@@ -104,7 +104,7 @@ private:
   std::map<std::string, std::string> readers_;
 
   // As in Kafka, these are not in the log.
-  std::optional<Survey> survey_;
+  std::optional<ConfiguredTopology> configured_topology_;
   /// While the first members gather.
   std::optional<int64_t> delayed_until_ms_;
   std::optional<std::string> shutdown_asked_by_;

@@ -42,7 +42,7 @@ Status check_fits(const StreamsChange& change, std::string_view what) {
 }
 
 /// A field that is left out has not changed.
-StreamsProfile updated(StreamsProfile profile, const Heartbeat& request, const Sender& sender) {
+StreamsMemberMetadata updated(StreamsMemberMetadata profile, const Heartbeat& request, const RequestOrigin& sender) {
   profile.rack_id = request.rack_id ? request.rack_id : profile.rack_id;
   profile.user_endpoint = request.user_endpoint ? request.user_endpoint : profile.user_endpoint;
   profile.process_id = request.process_id.value_or(profile.process_id);
@@ -61,7 +61,7 @@ StreamsProfile updated(StreamsProfile profile, const Heartbeat& request, const S
   return profile;
 }
 
-Status check_tasks_exist(const Duties& duties, const Workloads& workloads) {
+Status check_tasks_exist(const AssignedTasks& duties, const Workloads& workloads) {
   for (const auto& [role, task] : duties) {
     const auto found = workloads.find(task.subtopology);
     if (found == workloads.end() || task.partition < 0 ||
@@ -127,22 +127,22 @@ Status StreamsGroup::check(const Heartbeat& request) {
   return check_fits({request.group_id, "", request.topology}, "the topology");
 }
 
-Status StreamsGroup::update_survey(const Topology& topology, const metadata::ClusterImage& image) {
-  if (survey_ && survey_->image_offset == image.end_offset) {
+Status StreamsGroup::configure_topology(const Topology& topology, const metadata::ClusterImage& image) {
+  if (configured_topology_ && configured_topology_->image_offset == image.end_offset) {
     return {};
   }
   if (const int64_t hash = hash_topics_of(topology, image);
-      !survey_ || survey_->topics_hash != hash) {
-    BECK_TRY(survey_ ? Status() : check_topology(topology)); // It may be from the log.
+      !configured_topology_ || configured_topology_->topics_hash != hash) {
+    BECK_TRY(configured_topology_ ? Status() : check_topology(topology)); // It may be from the log.
     BECK_ASSIGN(TopologyLayout layout, lay_out(topology, image));
-    survey_ = {std::move(layout), hash};
+    configured_topology_ = {std::move(layout), hash};
   }
-  survey_->image_offset = image.end_offset;
+  configured_topology_->image_offset = image.end_offset;
   return {};
 }
 
-Result<TaskHolding::Owned> StreamsGroup::vet(const Heartbeat& request, const Effects& effects) {
-  TaskHolding::Owned owned;
+Result<CurrentTasks::Owned> StreamsGroup::validate_heartbeat(const Heartbeat& request, const Effects& effects) {
+  CurrentTasks::Owned owned;
   if (request.active_tasks) {
     owned = to_duties({*request.active_tasks, *request.standby_tasks});
   }
@@ -157,26 +157,26 @@ Result<TaskHolding::Owned> StreamsGroup::vet(const Heartbeat& request, const Eff
                      "the group has another topology, which cannot change; delete the "
                      "group or choose another application.id");
     }
-    BECK_TRY(update_survey(topology_ ? *topology_ : given, image));
+    BECK_TRY(configure_topology(topology_ ? *topology_ : given, image));
     return owned;
   }
-  BECK_TRY(members_.at(request.member_id).holding.check_heartbeat(request.member_epoch, owned));
-  BECK_TRY(update_survey(*topology_, image));
-  if (owned && !survey_->layout.obstacle) {
-    BECK_TRY(check_tasks_exist(*owned, survey_->layout.workloads));
+  BECK_TRY(members_.at(request.member_id).current.check_heartbeat(request.member_epoch, owned));
+  BECK_TRY(configure_topology(*topology_, image));
+  if (owned && !configured_topology_->layout.obstacle) {
+    BECK_TRY(check_tasks_exist(*owned, configured_topology_->layout.workloads));
   }
   return owned;
 }
 
-void StreamsGroup::admit(const Heartbeat& request, const Sender& sender, Effects& effects) {
+void StreamsGroup::admit(const Heartbeat& request, const RequestOrigin& sender, Effects& effects) {
   const config::GroupConfig& config = effects.cluster->config_of(id_);
   if (is_empty() && !delayed_until_ms_ && config.initial_rebalance_delay_ms > 0) {
     set_deadline(delayed_until_ms_.emplace(), config.initial_rebalance_delay_ms, effects);
   }
   const auto known = members_.find(request.member_id);
   const bool is_new = known == members_.end();
-  StreamsProfile profile = updated(
-      is_new ? StreamsProfile{std::nullopt, std::nullopt} : known->second.profile, request, sender);
+  StreamsMemberMetadata profile = updated(
+      is_new ? StreamsMemberMetadata{std::nullopt, std::nullopt} : known->second.profile, request, sender);
   const bool has_changed = is_new || profile != known->second.profile;
   // First, since Kafka cannot describe a group that has none.
   if (!topology_) {
@@ -186,7 +186,7 @@ void StreamsGroup::admit(const Heartbeat& request, const Sender& sender, Effects
     write(request.member_id, std::move(profile), effects);
   }
   StreamsEpoch next{
-      epoch_.epoch + 1, survey_->topics_hash, survey_->layout.obstacle ? -1 : topology_->epoch,
+      epoch_.epoch + 1, configured_topology_->topics_hash, configured_topology_->layout.obstacle ? -1 : topology_->epoch,
       std::vector<KeyValue>{{"num.standby.replicas", std::to_string(config.standby_replicas)}}};
   if (has_changed || next.metadata_hash != epoch_.metadata_hash ||
       next.validated_topology_epoch != epoch_.validated_topology_epoch ||
@@ -208,8 +208,8 @@ std::vector<Condition> StreamsGroup::conditions_of(const Member& member,
   if (delay) {
     conditions.push_back(*std::move(delay));
   }
-  if (survey_->layout.obstacle) {
-    conditions.push_back(*survey_->layout.obstacle);
+  if (configured_topology_->layout.obstacle) {
+    conditions.push_back(*configured_topology_->layout.obstacle);
   }
   if (shutdown_asked_by_) {
     constexpr size_t max_quoted = 200;
@@ -221,14 +221,14 @@ std::vector<Condition> StreamsGroup::conditions_of(const Member& member,
 }
 
 Result<StreamsGroup::Outcome> StreamsGroup::heartbeat(const Heartbeat& request,
-                                                      const Sender& sender, Effects& effects) {
+                                                      const RequestOrigin& sender, Effects& effects) {
   const std::string& id = request.member_id;
   const bool is_joining = request.member_epoch == joining_epoch;
   if (!is_joining && (!members_.contains(id) || !topology_)) {
     return failure(ErrorCode::unknown_member_id, "the group has no such member");
   }
   const bool is_leaving = request.member_epoch == leaving_epoch;
-  BECK_ASSIGN(const auto owned, is_leaving ? TaskHolding::Owned() : vet(request, effects));
+  BECK_ASSIGN(const auto owned, is_leaving ? CurrentTasks::Owned() : validate_heartbeat(request, effects));
   if (request.shutdown_application && !shutdown_asked_by_) {
     shutdown_asked_by_ = id;
   }
@@ -241,19 +241,19 @@ Result<StreamsGroup::Outcome> StreamsGroup::heartbeat(const Heartbeat& request,
   admit(request, sender, effects);
   std::optional<Condition> delay = assign_if_due(effects);
   const Member& member = members_.at(id);
-  const TaskHolding::Units before = member.holding.assigned;
+  const CurrentTasks::Units before = member.current.assigned;
   reconcile(id, owned, effects);
 
   Answer answer{.member_id = id,
-                .member_epoch = member.holding.epoch,
+                .member_epoch = member.current.epoch,
                 .heartbeat_interval_ms =
                     static_cast<int32_t>(limits(effects).heartbeat_interval_ms),
                 .status = conditions_of(member, std::move(delay))};
   // Kafka leaves a member that has lost an answer without its new tasks until the next change.
   const bool lacks_tasks = owned && !std::ranges::includes(*owned, to_set(before));
-  const bool tells_tasks = is_joining || lacks_tasks || member.holding.assigned != before;
+  const bool tells_tasks = is_joining || lacks_tasks || member.current.assigned != before;
   if (tells_tasks) {
-    TasksByRole tasks = by_role(to_set(member.holding.assigned));
+    TasksByRole tasks = by_role(to_set(member.current.assigned));
     answer.active_tasks = std::move(tasks.active_tasks);
     answer.standby_tasks = std::move(tasks.standby_tasks);
     answer.warmup_tasks = std::move(tasks.warmup_tasks);
@@ -264,7 +264,7 @@ Result<StreamsGroup::Outcome> StreamsGroup::heartbeat(const Heartbeat& request,
   if (has_moved_endpoint || request.endpoint_information_epoch != endpoints_epoch_) {
     answer.partitions_by_user_endpoint = endpoints(effects.cluster->image());
   }
-  return Outcome{std::move(answer), survey_->layout.missing_topics};
+  return Outcome{std::move(answer), configured_topology_->layout.missing_topics};
 }
 
 } // namespace beck::coordinator

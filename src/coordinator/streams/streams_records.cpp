@@ -12,34 +12,34 @@ using StoredHolding = StreamsGroupCurrentMemberAssignmentValue;
 using StoredTasks = std::vector<StoredHolding::TaskIds>;
 using Lists = std::array<StoredTasks StoredHolding::*, 3>;
 
-// In the order of Duty::Role.
+// In the order of AssignedTask::Role.
 constexpr Lists assigned_lists = {&StoredHolding::active_tasks, &StoredHolding::standby_tasks,
                                   &StoredHolding::warmup_tasks};
 constexpr Lists revoking_lists = {&StoredHolding::active_tasks_pending_revocation,
                                   &StoredHolding::standby_tasks_pending_revocation,
                                   &StoredHolding::warmup_tasks_pending_revocation};
 
-void store_duties(const TaskHolding::Units& duties, const Lists& lists, StoredHolding& value) {
+void store_duties(const CurrentTasks::Units& duties, const Lists& lists, StoredHolding& value) {
   for (const auto& [duty, epoch] : duties) {
     StoredTasks& list = value.*lists.at(static_cast<size_t>(duty.role));
     if (list.empty() || list.back().subtopology_id != duty.task.subtopology) {
       list.push_back({duty.task.subtopology});
     }
     list.back().partitions.push_back(duty.task.partition);
-    if (duty.role == Duty::Role::active) {
+    if (duty.role == AssignedTask::Role::active) {
       list.back().assignment_epochs->push_back(epoch);
     }
   }
 }
 
 /// Only active tasks have epochs, and in records from before Kafka 4.2 not even those.
-TaskHolding::Units load_duties(const StoredHolding& value, const Lists& lists) {
-  TaskHolding::Units duties;
+CurrentTasks::Units load_duties(const StoredHolding& value, const Lists& lists) {
+  CurrentTasks::Units duties;
   for (size_t role = 0; role < lists.size(); ++role) {
     for (const auto& [subtopology, partitions, epochs] : value.*lists.at(role)) {
       const bool has_epochs = epochs && epochs->size() == partitions.size();
       for (size_t i = 0; i < partitions.size(); ++i) {
-        duties[{static_cast<Duty::Role>(role), {subtopology, partitions[i]}}] =
+        duties[{static_cast<AssignedTask::Role>(role), {subtopology, partitions[i]}}] =
             has_epochs ? (*epochs)[i] : value.member_epoch;
       }
     }
@@ -66,13 +66,13 @@ struct TargetEpochForm : Form<StreamsGroupTargetAssignmentMetadataKey,
 };
 
 struct TargetForm
-    : Form<StreamsGroupTargetAssignmentMemberKey, StreamsGroupTargetAssignmentMemberValue, Duties> {
+    : Form<StreamsGroupTargetAssignmentMemberKey, StreamsGroupTargetAssignmentMemberValue, AssignedTasks> {
   static Value store(const Part& part) { return {by_role(part)}; }
   static Part load(const Value& value) { return to_duties(value); }
 };
 
 /// The states of these members are numbered from 1.
-struct HoldingForm : Form<StreamsGroupCurrentMemberAssignmentKey, StoredHolding, TaskHolding> {
+struct CurrentAssignmentForm : Form<StreamsGroupCurrentMemberAssignmentKey, StoredHolding, CurrentTasks> {
   static Value store(const Part& part) {
     Value value{part.epoch, part.previous_epoch,
                 static_cast<int8_t>(static_cast<int>(part.state) + 1)};
@@ -82,7 +82,7 @@ struct HoldingForm : Form<StreamsGroupCurrentMemberAssignmentKey, StoredHolding,
   }
   static Part load(const Value& value) {
     return {value.member_epoch, value.previous_member_epoch,
-            static_cast<HoldingState>(value.state - 1), load_duties(value, assigned_lists),
+            static_cast<MemberState>(value.state - 1), load_duties(value, assigned_lists),
             load_duties(value, revoking_lists)};
   }
 };
@@ -90,11 +90,11 @@ struct HoldingForm : Form<StreamsGroupCurrentMemberAssignmentKey, StoredHolding,
 /// Calls `visit(form)` for each.
 void for_each_form(const auto& visit) {
   visit(Form<StreamsGroupMetadataKey, StreamsEpoch, StreamsEpoch>());
-  visit(Form<StreamsGroupMemberMetadataKey, StreamsProfile, StreamsProfile>());
+  visit(Form<StreamsGroupMemberMetadataKey, StreamsMemberMetadata, StreamsMemberMetadata>());
   visit(Form<StreamsGroupTopologyKey, StreamsGroupTopologyValue, StreamsTopology>());
   visit(TargetEpochForm());
   visit(TargetForm());
-  visit(HoldingForm());
+  visit(CurrentAssignmentForm());
 }
 
 template <class F>

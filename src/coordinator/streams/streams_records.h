@@ -13,7 +13,7 @@ namespace beck::coordinator {
 /// With what the group knew at that epoch, so as to notice a change.
 using StreamsEpoch = protocol::StreamsGroupMetadataValue;
 /// What a member says of itself.
-using StreamsProfile = protocol::StreamsGroupMemberMetadataValue;
+using StreamsMemberMetadata = protocol::StreamsGroupMemberMetadataValue;
 
 struct StreamsChange {
   template <class... Parts> using OneOf = std::variant<std::optional<Parts>...>;
@@ -21,7 +21,7 @@ struct StreamsChange {
   std::string group;
   std::string member;
   /// Duties are a member's target. No value makes a tombstone.
-  OneOf<StreamsEpoch, TargetEpoch, protocol::StreamsTopology, StreamsProfile, Duties, TaskHolding>
+  OneOf<StreamsEpoch, TargetEpoch, protocol::StreamsTopology, StreamsMemberMetadata, AssignedTasks, CurrentTasks>
       value;
 };
 

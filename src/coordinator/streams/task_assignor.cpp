@@ -100,7 +100,7 @@ public:
           continue;
         }
         Placement& known = tasks_[firsts[task.subtopology] + static_cast<size_t>(task.partition)];
-        if (role == Duty::Role::active) {
+        if (role == AssignedTask::Role::active) {
           known.was_active = thread;
         } else {
           known.were_standbys.push_back(thread);
@@ -165,7 +165,7 @@ public:
       for (const size_t thread : each.holders) {
         const bool is_active = thread == each.holders.front();
         threads[thread].duties.insert(
-            {is_active ? Duty::Role::active : Duty::Role::standby, each.task});
+            {is_active ? AssignedTask::Role::active : AssignedTask::Role::standby, each.task});
       }
     }
   }

@@ -9,7 +9,7 @@ namespace beck::coordinator {
 /// A member, which is one thread of a process.
 struct StreamThread {
   std::string process;
-  Duties duties;
+  AssignedTasks duties;
 };
 
 /// Replaces each thread's duties, and moves as few as it can.

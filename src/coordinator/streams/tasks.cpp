@@ -6,13 +6,13 @@ using namespace protocol;
 
 namespace {
 
-/// In the order of Duty::Role.
+/// In the order of AssignedTask::Role.
 constexpr std::vector<TaskIds> TasksByRole::* lists[] = {
     &TasksByRole::active_tasks, &TasksByRole::standby_tasks, &TasksByRole::warmup_tasks};
 
 } // namespace
 
-TasksByRole by_role(const Duties& duties) {
+TasksByRole by_role(const AssignedTasks& duties) {
   TasksByRole tasks;
   for (const auto& [role, task] : duties) {
     std::vector<TaskIds>& list = tasks.*lists[static_cast<size_t>(role)];
@@ -24,12 +24,12 @@ TasksByRole by_role(const Duties& duties) {
   return tasks;
 }
 
-Duties to_duties(const TasksByRole& tasks) {
-  Duties duties;
+AssignedTasks to_duties(const TasksByRole& tasks) {
+  AssignedTasks duties;
   for (size_t role = 0; role < std::size(lists); ++role) {
     for (const auto& [subtopology, partitions] : tasks.*lists[role]) {
       for (const int32_t partition : partitions) {
-        duties.insert({static_cast<Duty::Role>(role), {subtopology, partition}});
+        duties.insert({static_cast<AssignedTask::Role>(role), {subtopology, partition}});
       }
     }
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "coordinator/group/holding.h"
+#include "coordinator/group/current_assignment.h"
 #include "protocol/api/streams_topology.h"
 
 namespace beck::coordinator {
@@ -14,29 +14,29 @@ struct TaskId {
 };
 
 /// A task as one member has it. An active one processes records; the others only follow its state.
-struct Duty {
+struct AssignedTask {
   /// Like Kafka 4.3, beck assigns no warm-up tasks. It keeps any that it finds in the log.
   enum class Role : uint8_t { active, standby, warmup };
 
   Role role = Role::active;
   TaskId task;
 
-  auto operator<=>(const Duty&) const = default;
+  auto operator<=>(const AssignedTask&) const = default;
 };
 
-using Duties = std::set<Duty>;
-using TaskHolding = HoldingOf<Duty>;
+using AssignedTasks = std::set<AssignedTask>;
+using CurrentTasks = CurrentAssignmentOf<AssignedTask>;
 
 /// What the assignor needs to know of a subtopology.
-struct Workload {
+struct SubtopologySpec {
   int32_t task_count = 0;
   bool is_stateful = false;
 };
 
 /// By subtopology.
-using Workloads = std::map<std::string, Workload>;
+using Workloads = std::map<std::string, SubtopologySpec>;
 
-protocol::TasksByRole by_role(const Duties& duties);
-Duties to_duties(const protocol::TasksByRole& tasks);
+protocol::TasksByRole by_role(const AssignedTasks& duties);
+AssignedTasks to_duties(const protocol::TasksByRole& tasks);
 
 } // namespace beck::coordinator

@@ -43,43 +43,33 @@ std::map<TopicPartition, ErrorCode> outcomes_for(ProducerId producer,
 } // namespace
 
 /// One try at a transaction's markers.
-class MarkerSender::Round {
-public:
-  const MarkerOrder order;
-
-  Round(MarkerOrder wanted, Callback<void(std::set<TopicPartition>)> done)
-      : order(std::move(wanted)), done_(std::move(done)) {}
+struct MarkerSender::Round {
+  const PendingMarkers order;
+  std::set<TopicPartition> failed;
+  bool is_fenced = false;
 
   /// Once for each partition.
   void note(const TopicPartition& name, const Status& outcome) {
-    static WarningLimiter throttle;
-    if (!outcome && !is_routine(outcome.code()) && throttle.allows()) {
+    static WarningLimiter limiter;
+    if (!outcome && !is_routine(outcome.code()) && limiter.allows()) {
       const Error& error = outcome.error();
       log_warning("cannot end the transaction of producer {} in {}: {}", order.marker.producer_id,
                   name, error.message.empty() ? error_name(error.code) : error.message);
     }
-    is_fenced_ |= outcome.code() == ErrorCode::transaction_coordinator_fenced;
+    is_fenced |= outcome.code() == ErrorCode::transaction_coordinator_fenced;
     if (!outcome && !has_nothing_to_end(outcome.code())) {
-      failed_.insert(name);
-    }
-    if (++answered_ == order.partitions.size() && !is_fenced_) {
-      done_(std::move(failed_));
+      failed.insert(name);
     }
   }
-
-private:
-  const Callback<void(std::set<TopicPartition>)> done_;
-  std::set<TopicPartition> failed_;
-  size_t answered_ = 0;
-  bool is_fenced_ = false;
 };
 
-void MarkerSender::send(MarkerOrder order, Callback<void(std::set<TopicPartition>)> done) {
-  if (order.partitions.empty()) {
-    done({});
-    return;
-  }
-  const auto round = std::make_shared<Round>(std::move(order), std::move(done));
+void MarkerSender::send(PendingMarkers order, Callback<void(std::set<TopicPartition>)> done) {
+  const auto round = std::make_shared<Round>(Round{std::move(order)});
+  const Join writes([round, done = std::move(done)] {
+    if (!round->is_fenced) {
+      done(std::move(round->failed));
+    }
+  });
   std::map<NodeId, std::set<TopicPartition>> elsewhere;
   for (const TopicPartition& name : round->order.partitions) {
     const metadata::PartitionState* state = peers_.find(name.topic, name.partition);
@@ -89,19 +79,21 @@ void MarkerSender::send(MarkerOrder order, Callback<void(std::set<TopicPartition
     } else if (state->leader != peers_.self()) {
       elsewhere[state->leader].insert(name);
     } else {
+      auto note = writes.part([round, &name](const Status& outcome) { round->note(name, outcome); });
       local_.write(peers_.view(), name, round->order.marker,
-                   [&loop = peers_.loop(), round, &name](const Status& outcome) {
-                     loop.post([round, &name, outcome] { round->note(name, outcome); });
+                   [&loop = peers_.loop(), note](const Status& outcome) {
+                     loop.post([note = note, outcome]() mutable { note(outcome); });
                    });
     }
   }
   for (auto& [leader, partitions] : elsewhere) {
-    send_to(leader, round, std::move(partitions));
+    send_to(leader, round, std::move(partitions), writes);
   }
+  writes.close();
 }
 
 void MarkerSender::send_to(NodeId leader, const std::shared_ptr<Round>& round,
-                           std::set<TopicPartition> partitions) {
+                           std::set<TopicPartition> partitions, const Join& writes) {
   using Marker = WriteTxnMarkersRequest::Marker;
   const record::TransactionMarker& wanted = round->order.marker;
   Marker marker{.producer_id = wanted.producer_id,
@@ -133,7 +125,7 @@ void MarkerSender::send_to(NodeId leader, const std::shared_ptr<Round>& round,
           }
         }
       };
-  outbox_.send(leader, {std::move(join), std::move(finish),
+  sender_.send(leader, {std::move(join), writes.part(std::move(finish)),
                         [round] { return round->order.shard.expired(); }});
 }
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include "coordinator/outbox.h"
+#include "coordinator/inter_broker_sender.h"
 #include "coordinator/transaction/marker_writer.h"
 #include "coordinator/transaction/transaction_shard.h"
 #include "protocol/api/write_txn_markers.h"
+#include "base/join.h"
 
 namespace beck::coordinator {
 
@@ -11,21 +12,21 @@ namespace beck::coordinator {
 /// loop.
 class MarkerSender {
 public:
-  MarkerSender(Peers& peers, MarkerWriter local) : peers_(peers), local_(local), outbox_(peers) {}
+  MarkerSender(BrokerDirectory& peers, MarkerWriter local) : peers_(peers), local_(local), sender_(peers) {}
 
   /// Tries each partition once, and gives `done` those that are to be tried again. It drops `done`
   /// if the order's shard has gone, or a partition knows of a later coordinator.
-  void send(MarkerOrder order, Callback<void(std::set<TopicPartition>)> done);
+  void send(PendingMarkers order, Callback<void(std::set<TopicPartition>)> done);
 
 private:
-  class Round;
+  struct Round;
 
   void send_to(NodeId leader, const std::shared_ptr<Round>& round,
-               std::set<TopicPartition> partitions);
+               std::set<TopicPartition> partitions, const Join& writes);
 
-  Peers& peers_;
+  BrokerDirectory& peers_;
   const MarkerWriter local_;
-  Outbox<protocol::WriteTxnMarkersRequest> outbox_;
+  InterBrokerSender<protocol::WriteTxnMarkersRequest> sender_;
 };
 
 } // namespace beck::coordinator

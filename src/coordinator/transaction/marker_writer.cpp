@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "coordinator/group/group_coordinator.h"
 #include "protocol/topic_name.h"
+#include "replica/partition.h"
 
 namespace beck::coordinator {
 

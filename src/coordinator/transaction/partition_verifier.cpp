@@ -1,7 +1,7 @@
 #include "coordinator/transaction/partition_verifier.h"
 
 #include "base/clock.h"
-#include "coordinator/outbox.h"
+#include "coordinator/inter_broker_sender.h"
 #include "protocol/api/add_partitions_to_txn.h"
 #include "protocol/topic_name.h"
 
@@ -58,29 +58,29 @@ PartitionVerifier::Refusals refusals_in(const Result<Request::Response>& respons
 
 } // namespace
 
-struct PartitionVerifier::Question {
+struct PartitionVerifier::PendingVerification {
   AddPartitions partitions_to_add;
   Callback<void(Refusals)> done;
   int64_t deadline_ms = 0;
 };
 
-PartitionVerifier::PartitionVerifier(const config::BrokerSettings& settings, Peers& peers,
+PartitionVerifier::PartitionVerifier(const config::BrokerSettings& settings, BrokerDirectory& peers,
                                      TransactionCoordinator& local)
     : peers_(peers), local_(local),
       retry_delay_ms_(settings.get(config::key::add_partitions_to_txn_retry_backoff_ms)),
       max_retry_ms_(settings.get(config::key::add_partitions_to_txn_retry_backoff_max_ms)),
-      outbox_(std::make_unique<Outbox<Request>>(peers, rpc::SendOptions{is_for_brokers_since})) {}
+      sender_(std::make_unique<InterBrokerSender<Request>>(peers, rpc::SendOptions{is_for_brokers_since})) {}
 
 PartitionVerifier::~PartitionVerifier() = default;
 
 void PartitionVerifier::add_partitions(AddPartitions partitions_to_add,
                                        Callback<void(Refusals)> done) {
-  auto question = std::make_shared<Question>(
-      Question{std::move(partitions_to_add), std::move(done), steady_clock_ms() + max_retry_ms_});
+  auto question = std::make_shared<PendingVerification>(
+      PendingVerification{std::move(partitions_to_add), std::move(done), steady_clock_ms() + max_retry_ms_});
   peers_.loop().post([this, question = std::move(question)] { ask(question); });
 }
 
-void PartitionVerifier::ask(const std::shared_ptr<Question>& question) {
+void PartitionVerifier::ask(const std::shared_ptr<PendingVerification>& question) {
   const AddPartitions& asked = question->partitions_to_add;
   const NodeId coordinator = peers_.coordinator_of(transaction_state_topic, asked.id);
   if (coordinator == peers_.self() || asked.id.empty()) {
@@ -101,13 +101,13 @@ void PartitionVerifier::ask(const std::shared_ptr<Question>& question) {
                    by_topic<Request::Topic>(asked.partitions)});
     return true;
   };
-  outbox_->send(coordinator, {join, [this, question](const Result<Request::Response>& response) {
+  sender_->send(coordinator, {join, [this, question](const Result<Request::Response>& response) {
                                 on_answer(question,
                                           refusals_in(response, question->partitions_to_add));
                               }});
 }
 
-void PartitionVerifier::on_answer(const std::shared_ptr<Question>& question, Refusals refusals) {
+void PartitionVerifier::on_answer(const std::shared_ptr<PendingVerification>& question, Refusals refusals) {
   const bool is_ending = std::ranges::any_of(refusals, [](const auto& refusal) {
     return refusal.second.code == ErrorCode::concurrent_transactions;
   });

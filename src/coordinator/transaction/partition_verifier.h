@@ -8,7 +8,7 @@ struct AddPartitionsToTxnRequest;
 
 namespace beck::coordinator {
 
-template <class Request> class Outbox;
+template <class Request> class InterBrokerSender;
 
 /// Asks a transaction's coordinator, on whichever broker, about the partitions that its producer is
 /// writing to here (KIP-890). Any thread may call it, and callbacks run on the coordinators' loop.
@@ -17,7 +17,7 @@ public:
   using AddPartitions = TransactionCoordinator::AddPartitions;
   using Refusals = TransactionCoordinator::Refusals;
 
-  PartitionVerifier(const config::BrokerSettings& settings, Peers& peers,
+  PartitionVerifier(const config::BrokerSettings& settings, BrokerDirectory& peers,
                     TransactionCoordinator& local);
   ~PartitionVerifier();
 
@@ -26,16 +26,16 @@ public:
   void add_partitions(AddPartitions partitions_to_add, Callback<void(Refusals)> done);
 
 private:
-  struct Question;
+  struct PendingVerification;
 
-  void ask(const std::shared_ptr<Question>& question);
-  void on_answer(const std::shared_ptr<Question>& question, Refusals refusals);
+  void ask(const std::shared_ptr<PendingVerification>& question);
+  void on_answer(const std::shared_ptr<PendingVerification>& question, Refusals refusals);
 
-  Peers& peers_;
+  BrokerDirectory& peers_;
   TransactionCoordinator& local_;
   const int64_t retry_delay_ms_;
   const int64_t max_retry_ms_;
-  const std::unique_ptr<Outbox<protocol::AddPartitionsToTxnRequest>> outbox_;
+  const std::unique_ptr<InterBrokerSender<protocol::AddPartitionsToTxnRequest>> sender_;
 };
 
 } // namespace beck::coordinator

@@ -29,7 +29,7 @@ constexpr int64_t write_timeout_ms = 15'000;
 
 } // namespace
 
-TransactionCoordinator::TransactionCoordinator(const config::BrokerSettings& settings, Peers& peers,
+TransactionCoordinator::TransactionCoordinator(const config::BrokerSettings& settings, BrokerDirectory& peers,
                                                Executor& worker, MarkerWriter markers,
                                                Callback<Result<ProducerId>()> new_producer_id)
     : markers_(std::make_unique<MarkerSender>(peers, markers)),
@@ -128,7 +128,7 @@ void TransactionCoordinator::list(TransactionFilter filter,
       std::move(on_shard), std::move(done));
 }
 
-void TransactionCoordinator::write_markers(MarkerOrder order) {
+void TransactionCoordinator::write_markers(PendingMarkers order) {
   auto report = [this, id = order.id, sender = order.shard](std::set<TopicPartition> failed) {
     runtime_.submit(id, [id, sender, failed = std::move(failed)](
                             const Result<Runtime::Context>& shard) mutable {

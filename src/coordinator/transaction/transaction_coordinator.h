@@ -7,7 +7,7 @@
 namespace beck::coordinator {
 
 class MarkerSender;
-class Peers;
+class BrokerDirectory;
 
 /// TransactionShards on a Runtime, and the sending of their markers. Any thread may call it, and
 /// callbacks run on the runtime's loop unless they say otherwise.
@@ -28,7 +28,7 @@ public:
   };
 
   /// `new_producer_id` is TransactionHost's.
-  TransactionCoordinator(const config::BrokerSettings& settings, Peers& peers, Executor& worker,
+  TransactionCoordinator(const config::BrokerSettings& settings, BrokerDirectory& peers, Executor& worker,
                          MarkerWriter markers, Callback<Result<ProducerId>()> new_producer_id);
   ~TransactionCoordinator();
 
@@ -52,7 +52,7 @@ public:
 
 private:
   Result<ProducerId> new_producer_id() override { return new_producer_id_(); }
-  void write_markers(MarkerOrder order) override;
+  void write_markers(PendingMarkers order) override;
   template <class Response, class Operate>
   void run(const std::string& id, Callback<void(Result<Response>)> done, Operate operate);
 

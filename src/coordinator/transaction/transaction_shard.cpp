@@ -128,7 +128,7 @@ Status TransactionShard::fence(const std::string& id, Effects& effects) {
 void TransactionShard::send_markers(const std::string& id, Effects& effects) {
   const Entry& entry = entries_.at(id);
   const Transaction& decided = entry.stored;
-  MarkerOrder order{id,
+  PendingMarkers order{id,
                     {decided.producer.id, decided.producer.epoch, decided.commits(),
                      effects.epoch.value, decided.bumps_epoch},
                     entry.unmarked,

@@ -9,7 +9,7 @@
 namespace beck::coordinator {
 
 /// The markers that a decided transaction still needs.
-struct MarkerOrder {
+struct PendingMarkers {
   std::string id;
   record::TransactionMarker marker;
   std::set<TopicPartition> partitions;
@@ -24,7 +24,7 @@ public:
   virtual Result<ProducerId> new_producer_id() = 0;
   /// Tries each partition once, and then calls TransactionShard::on_markers, unless it
   /// learns that the id has a later coordinator.
-  virtual void write_markers(MarkerOrder order) = 0;
+  virtual void write_markers(PendingMarkers order) = 0;
 
 protected:
   ~TransactionHost() = default;

@@ -60,12 +60,12 @@ void check_clean_marker(Examination& examination, const Directory& directory) {
   }
 }
 
-void report_cut(Examination& examination, const std::string& path, const storage::CutName& name) {
+void report_cut(Examination& examination, const std::string& path, const storage::SavedBatchesName& name) {
   const OffsetRange offsets{name.first, name.last};
   const std::string problem =
       fmt::format("holds {} of {}, which this broker has cut, {}", to_string(offsets),
                   name.partition, storage::cause_of(name.cut));
-  if (name.cut == storage::Cut::unconfirmed || name.cut == storage::Cut::refetched) {
+  if (name.cut == storage::TruncationReason::unconfirmed || name.cut == storage::TruncationReason::refetched) {
     examination.remarks.push_back(fmt::format("{} {}", path, problem));
     return;
   }
@@ -155,7 +155,7 @@ void check_directories(Examination& examination) {
     }
     check_clean_marker(examination, directory);
     for (const DirectoryEntry& entry : directory.entries) {
-      if (const auto cut = storage::CutName::parse(entry.name)) {
+      if (const auto cut = storage::SavedBatchesName::parse(entry.name)) {
         report_cut(examination, directory.path + '/' + entry.name, *cut);
       }
       if (entry.is_directory && !is_known_to_kafka(entry.name)) {

@@ -190,7 +190,7 @@ private:
       check_.discard_segment(segments.size() - 1);
     }
     std::erase_if(segments.back().flaws,
-                  [&](const Flaw& flaw) { return flaw.position > hole.position; });
+                  [&](const DamagedRange& flaw) { return flaw.position > hole.position; });
     segments.back().flaws.back().size = segments.back().size - hole.position;
     hole.remedy = "cut the log here, as no metadata is kept beyond a hole";
     hole.offsets = {end, hole.offsets->is_open() ? Offset() : check_.end_offset - 1};
@@ -239,11 +239,11 @@ private:
       return;
     }
     // A cut before the snapshot's end leaves nothing after it.
-    for (const Flaw& flaw : first.flaws) {
+    for (const DamagedRange& flaw : first.flaws) {
       kept_from =
           flaw.position < kept_from ? std::max(kept_from, flaw.position + flaw.size) : kept_from;
     }
-    std::erase_if(first.flaws, [&](const Flaw& flaw) { return flaw.position < kept_from; });
+    std::erase_if(first.flaws, [&](const DamagedRange& flaw) { return flaw.position < kept_from; });
     first.flaws.insert(first.flaws.begin(), {.size = kept_from});
     first.new_base_offset = start;
   }

@@ -9,8 +9,8 @@
 namespace beck::inspect {
 namespace {
 
-Flaw* damage_at_end(SegmentCheck& segment) {
-  Flaw* last = segment.flaws.empty() ? nullptr : &segment.flaws.back();
+DamagedRange* damage_at_end(SegmentCheck& segment) {
+  DamagedRange* last = segment.flaws.empty() ? nullptr : &segment.flaws.back();
   return last != nullptr && last->is_hole() && last->offsets->is_open() ? last : nullptr;
 }
 
@@ -21,7 +21,7 @@ void lose_until(SegmentCheck& segment, Offset end) {
   if (end > segment.next_offset) {
     lost = {segment.next_offset, end - 1};
   }
-  if (Flaw* damage = damage_at_end(segment)) {
+  if (DamagedRange* damage = damage_at_end(segment)) {
     damage->offsets = lost;
   } else if (lost || segment.file.is_missing) {
     segment.flaws.push_back(
@@ -85,7 +85,7 @@ void find_end(PartitionCheck& check) {
     claimed = std::max(claimed, checkpoint->find(name));
   }
   // A clean stop writes both, so one alone that knows of more records is itself the damage.
-  Flaw* damage = damage_at_end(last);
+  DamagedRange* damage = damage_at_end(last);
   const bool shows_loss =
       end > reached || damage != nullptr || last.indexed_end > reached || last.file.is_missing;
   if (claims == 2 || shows_loss || !directory.was_closed_cleanly) {

@@ -39,7 +39,7 @@ void check_topic_id(PartitionCheck& check) {
 
 void report_flaws(PartitionCheck& check) {
   for (const SegmentCheck& segment : check.segments) {
-    for (const Flaw& flaw : segment.flaws) {
+    for (const DamagedRange& flaw : segment.flaws) {
       const bool ends_log = segment.rules.is_last && flaw.position + flaw.size == segment.size;
       std::string remedy = "mend the batch's header";
       if (!flaw.is_corrected) {
@@ -73,7 +73,7 @@ void fill_holes(PartitionCheck& check) {
         epoch = std::max(epoch, run->epoch);
       }
     };
-    for (Flaw& flaw : segment.flaws) {
+    for (DamagedRange& flaw : segment.flaws) {
       pass_runs(flaw.position);
       if (flaw.is_hole() && !flaw.offsets->is_open()) {
         flaw.replacement = record::empty_batch(flaw.offsets->first, flaw.offsets->last, epoch,
@@ -227,7 +227,7 @@ void PartitionCheck::conclude(const Survey& survey, bool accepts_loss) {
 
 bool PartitionCheck::has_holes() const {
   return std::ranges::any_of(segments, [](const SegmentCheck& segment) {
-    return std::ranges::any_of(segment.flaws, &Flaw::is_hole);
+    return std::ranges::any_of(segment.flaws, &DamagedRange::is_hole);
   });
 }
 

@@ -82,7 +82,7 @@ private:
   Status repair_log(const SegmentCheck& segment) {
     const Offset base = segment.file.base_offset;
     const std::string path = path_of(base, log_suffix);
-    const Flaw& first = segment.flaws.front();
+    const DamagedRange& first = segment.flaws.front();
     // A cut needs next to no space, which matters on a full disk.
     if (first.position + first.size == segment.size && !segment.new_base_offset.is_set()) {
       BECK_TRY(editor_.truncate(path, first.position));
@@ -114,7 +114,7 @@ private:
                   files_.open(path_of(segment.file.base_offset, log_suffix), OpenMode::read));
       int64_t position = 0;
       int64_t written = 0;
-      for (const Flaw& flaw : segment.flaws) {
+      for (const DamagedRange& flaw : segment.flaws) {
         BECK_TRY(copy_range(*source, position, flaw.position, *target, written));
         BECK_TRY(target->write_at(written, flaw.replacement));
         written += std::ssize(flaw.replacement);

@@ -9,7 +9,7 @@
 namespace beck::inspect {
 
 /// Bytes of a segment's log that have to change.
-struct Flaw {
+struct DamagedRange {
   int64_t position = 0;
   int64_t size = 0;
   std::string problem;
@@ -56,7 +56,7 @@ struct SegmentCheck {
   bool has_producers = false;
   bool has_transactions = false;
   /// In order. What is missing after the last good batch is left open.
-  std::vector<Flaw> flaws;
+  std::vector<DamagedRange> flaws;
   std::vector<EpochRun> epochs;
   std::vector<Finding> index_findings;
 

@@ -17,10 +17,10 @@ namespace beck::inspect {
 /// The directories, and what has been read of them so far.
 class DirectoryContents {
 public:
-  DirectoryContents(Survey taken, OfflineCluster::Absence treatment);
+  DirectoryContents(Survey taken, OfflineCluster::MissingPartitionPolicy treatment);
 
   const Survey survey;
-  const OfflineCluster::Absence absence;
+  const OfflineCluster::MissingPartitionPolicy absence;
   /// The metadata's, with whatever only the directories show if that is incomplete.
   std::shared_ptr<const metadata::ClusterImage> image;
   std::set<std::string> omissions;

@@ -7,7 +7,7 @@
 
 namespace beck::inspect {
 
-DirectoryContents::DirectoryContents(Survey taken, OfflineCluster::Absence treatment)
+DirectoryContents::DirectoryContents(Survey taken, OfflineCluster::MissingPartitionPolicy treatment)
     : survey(std::move(taken)), absence(treatment) {
   if (survey.metadata.path.empty()) {
     log_warning("no directory has the metadata log, so topics are known only by their directories; "

@@ -71,7 +71,7 @@ constexpr Api apis[] = {
 
 class DirectoryCluster final : public OfflineCluster {
 public:
-  DirectoryCluster(Survey survey, Absence absence) : contents_(std::move(survey), absence) {}
+  DirectoryCluster(Survey survey, MissingPartitionPolicy absence) : contents_(std::move(survey), absence) {}
 
   Result<Bytes> answer(ByteView request) override {
     ByteReader in(request);
@@ -100,7 +100,7 @@ private:
 } // namespace
 
 Result<std::shared_ptr<OfflineCluster>>
-OfflineCluster::open(const std::vector<std::string>& directories, Absence absence) {
+OfflineCluster::open(const std::vector<std::string>& directories, MissingPartitionPolicy absence) {
   BECK_ASSIGN(Survey survey, Survey::take(directories));
   return std::make_shared<DirectoryCluster>(std::move(survey), absence);
 }

@@ -15,14 +15,14 @@ namespace beck::inspect {
 class OfflineCluster : public rpc::LocalCluster {
 public:
   /// The offsets of a partition that is in none of the directories.
-  enum class Absence : uint8_t {
+  enum class MissingPartitionPolicy : uint8_t {
     unknown_offsets,
     /// Lets a consumer go on with the other partitions.
     no_records,
   };
 
   static Result<std::shared_ptr<OfflineCluster>> open(const std::vector<std::string>& directories,
-                                                      Absence absence);
+                                                      MissingPartitionPolicy absence);
 
   /// A sentence for each thing that the answers so far have had to leave out.
   virtual std::vector<std::string> omissions() const = 0;

@@ -9,7 +9,7 @@ namespace beck::pipeline {
 struct ConsumerSource {
   client::ConsumerSettings settings;
   client::Subscription subscription;
-  ReadLimits limits;
+  StopConditions limits;
 };
 
 } // namespace beck::pipeline

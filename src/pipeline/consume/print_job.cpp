@@ -44,7 +44,7 @@ private:
   void note(const Status& outcome) { status_ = status_ ? outcome : status_; }
 
   net::EventLoop& loop_;
-  const ReadLimits limits_;
+  const StopConditions limits_;
   const PrintOptions options_;
   const bool has_end_;
   client::Consumer consumer_;
@@ -180,7 +180,7 @@ void PrintJob::on_signal(int number) {
     is_finished_ = true;
     return;
   }
-  output_.hurry();
+  output_.set_exit_deadline();
   stop({});
 }
 

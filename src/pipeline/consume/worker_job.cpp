@@ -44,7 +44,7 @@ private:
 
   net::EventLoop& loop_;
   const std::string group_;
-  const ReadLimits limits_;
+  const StopConditions limits_;
   const RetryPolicy& policy_;
   RetryProducer& retry_producer_;
   client::Consumer consumer_;

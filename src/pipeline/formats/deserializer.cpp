@@ -106,7 +106,7 @@ std::string_view type_in(std::string_view name, std::string_view prefix, std::st
 }
 
 /// Makes the deserializers that one property configures.
-struct Maker {
+struct DeserializerFactory {
   PluginProperties& properties;
   const std::string& property;
 
@@ -120,7 +120,7 @@ struct Maker {
   Result<Deserializer> make_list() const;
 };
 
-Result<Deserializer> Maker::make(std::string_view type, std::string_view class_name) const {
+Result<Deserializer> DeserializerFactory::make(std::string_view type, std::string_view class_name) const {
   if (const auto* plain = std::ranges::find(plain_types, type, &PlainType::name);
       plain != std::end(plain_types)) {
     return Deserializer(
@@ -133,7 +133,7 @@ Result<Deserializer> Maker::make(std::string_view type, std::string_view class_n
                      class_name, deserializer_package.substr(0, deserializer_package.size() - 1));
 }
 
-Result<Deserializer> Maker::make_text(bool is_uuid) const {
+Result<Deserializer> DeserializerFactory::make_text(bool is_uuid) const {
   const std::string name = setting(fmt::format("{}.deserializer.encoding", role()))
                                .value_or(setting("deserializer.encoding").value_or("UTF-8"));
   const std::optional<Charset> charset = charset_named(name);
@@ -176,7 +176,7 @@ Status print_list(ByteView bytes, const Deserializer& print_entry, int32_t entry
   return in.failed() ? failure("it is not a list that ListSerializer wrote") : Status();
 }
 
-Result<Deserializer> Maker::make_list() const {
+Result<Deserializer> DeserializerFactory::make_list() const {
   const std::string prefix = fmt::format("default.list.{}.serde.", role());
   const auto inner = setting(prefix + "inner");
   if (!setting(prefix + "type") || !inner) {
@@ -201,7 +201,7 @@ Result<Deserializer> make_deserializer(PluginProperties& properties, const std::
   if (class_name.empty()) {
     return Deserializer();
   }
-  const Maker maker{properties, name};
+  const DeserializerFactory maker{properties, name};
   const std::string_view type = type_in(class_name, "", "Deserializer");
   return type == "List" ? maker.make_list() : maker.make(type, class_name);
 }

@@ -22,7 +22,7 @@ public:
   /// After the last item, or at a failure, which comes after the items that were whole.
   bool has_ended() const { return has_ended_; }
   /// Whether it waits for more bytes.
-  bool is_starved() const { return !is_exhausted_ && !is_ahead_ready_; }
+  bool needs_input() const { return !is_exhausted_ && !is_ahead_ready_; }
   const Status& status() const { return status_; }
 
   int64_t bytes_read() const { return bytes_read_; }

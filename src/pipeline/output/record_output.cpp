@@ -145,7 +145,7 @@ void RecordOutput::watch_reader() {
   }
 }
 
-void RecordOutput::hurry() {
+void RecordOutput::set_exit_deadline() {
   signal_settles_ms_ = steady_clock_ms() + signal_settle_ms;
   grace_timer_.start(is_acknowledged() ? producer_grace_ms : reader_grace_ms, [this] { lose({}); });
 }

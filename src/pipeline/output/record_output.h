@@ -45,7 +45,7 @@ public:
   /// No more records will come. Only the first call counts.
   void end(Ending ending) { ending_ = ending_.value_or(ending); }
   /// After a signal: the output is lost unless it is done soon.
-  void hurry();
+  void set_exit_deadline();
   /// Writes what it can, and looks how far the reader has come. It calls no event.
   void advance();
 

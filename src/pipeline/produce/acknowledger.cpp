@@ -38,7 +38,7 @@ void Acknowledger::watch_for_deadlock(int64_t position) {
     if (!writer.has_ended() || writer.is_closed()) {
       return;
     }
-    if (position != input_.bytes_read() || !input_.is_starved() ||
+    if (position != input_.bytes_read() || !input_.needs_input() ||
         producer_.oldest_tag() != INT64_MAX) {
       watch_for_deadlock(input_.bytes_read());
       return;

@@ -97,7 +97,7 @@ void ShareJob::on_idle(int64_t overtime_ms) {
 
 void ShareJob::on_signal(int number) {
   if (std::exchange(summary_.signal, number) == 0) {
-    hurry();
+    set_exit_deadline();
     stop({});
     return;
   }

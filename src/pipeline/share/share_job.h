@@ -25,7 +25,7 @@ protected:
   /// Whether the job must wait before it ends.
   virtual bool is_busy() const = 0;
   /// After the first signal.
-  virtual void hurry() = 0;
+  virtual void set_exit_deadline() = 0;
   /// After the second.
   virtual void abandon() {}
 

@@ -29,7 +29,7 @@ private:
   void advance() override;
   int64_t room() const override;
   bool is_busy() const override { return wanted() == 0 ? !output_.is_done() : room() == 0; }
-  void hurry() override { output_.hurry(); }
+  void set_exit_deadline() override { output_.set_exit_deadline(); }
 
   const SharePrintOptions options_;
   RecordOutput output_;

@@ -9,7 +9,7 @@ namespace beck::pipeline {
 struct ShareSource {
   client::ShareSettings settings;
   std::vector<std::string> topics;
-  ReadLimits limits;
+  StopConditions limits;
   /// If it is set, a transactional record ends the job with this error.
   std::optional<Error> transaction_refusal;
   /// The group has been set to read a topic that is yet to come from its start.

@@ -25,7 +25,7 @@ private:
   void advance() override;
   int64_t room() const override { return pool_.idle_count() - std::ssize(queue_); }
   bool is_busy() const override { return pool_.busy_count() > 0; }
-  void hurry() override {
+  void set_exit_deadline() override {
     pool_.explain_wait(summary_.signal,
                        "waiting for the commands to finish; Ctrl-C again ends them");
   }

@@ -7,7 +7,7 @@ namespace beck::client {
 namespace {
 
 using Step = ClassicGroupProtocol::Step;
-using Reaction = ClassicGroupProtocol::Reaction;
+using ErrorAction = ClassicGroupProtocol::ErrorAction;
 
 const PartitionSet both = {{"t", 0}, {"t", 1}};
 const PartitionSet first_only = {{"t", 0}};
@@ -46,7 +46,7 @@ TEST_CASE("an eager member gives up everything before it joins again") {
   Member member(Assignor::range);
   ClassicGroupProtocol& membership = member.membership;
   CHECK(membership.step() == Step::rest);
-  CHECK(membership.on_error(ErrorCode::rebalance_in_progress) == Reaction::proceed);
+  CHECK(membership.on_error(ErrorCode::rebalance_in_progress) == ErrorAction::proceed);
   CHECK(membership.step() == Step::release);
   CHECK(membership.to_release() == both);
   CHECK_MESSAGE(membership.generation() == 1, "the last commit is made in the old generation");
@@ -90,11 +90,11 @@ TEST_CASE("a member that was dropped has nothing to release") {
 TEST_CASE("a coordinator's move costs no rebalance, and fencing is final") {
   Member member(Assignor::range);
   ClassicGroupProtocol& membership = member.membership;
-  CHECK(membership.on_error(ErrorCode::not_coordinator) == Reaction::find_coordinator);
-  CHECK(membership.on_error(ErrorCode::coordinator_load_in_progress) == Reaction::retry_later);
+  CHECK(membership.on_error(ErrorCode::not_coordinator) == ErrorAction::find_coordinator);
+  CHECK(membership.on_error(ErrorCode::coordinator_load_in_progress) == ErrorAction::retry_later);
   CHECK(membership.step() == Step::rest);
   CHECK(membership.owned() == both);
-  CHECK(membership.on_error(ErrorCode::fenced_instance_id) == Reaction::give_up);
+  CHECK(membership.on_error(ErrorCode::fenced_instance_id) == ErrorAction::give_up);
 }
 
 TEST_CASE("a leader rebalances when the group's topics grow, and not for others") {

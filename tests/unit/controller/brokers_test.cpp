@@ -128,7 +128,7 @@ TEST_CASE("sessions end one at a time, and a heartbeat of an earlier run keeps n
 TEST_CASE("a new controller gives a whole session to each unfenced broker, and none to the rest") {
   ControllerBench cluster(2);
   cluster.fence(2);
-  controller::Sessions sessions;
+  controller::BrokerHeartbeats sessions;
   sessions.begin(cluster.image(), 9000);
   CHECK(sessions.is_live(NodeId(1)));
   CHECK(!sessions.is_live(NodeId(2)));

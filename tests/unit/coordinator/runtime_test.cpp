@@ -4,6 +4,7 @@
 #include "replica/flusher.h"
 #include "support/logs.h"
 #include "support/turning.h"
+#include "replica/partition.h"
 
 using namespace beck;
 using namespace beck::coordinator;

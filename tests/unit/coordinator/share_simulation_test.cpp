@@ -1,4 +1,4 @@
-#include "coordinator/share/records_in_flight.h"
+#include "coordinator/share/in_flight_records.h"
 #include "coordinator/share/share_shard.h"
 #include "support/shard_bench.h"
 
@@ -79,7 +79,7 @@ private:
     bench_.reload();
     epoch_ = epoch_.next();
     records_.emplace(must(bench_.ask(
-        [&](Effects& effects) { return bench_.shard->take_over(key_, epoch_, effects); })));
+        [&](Effects& effects) { return bench_.shard->read_state(key_, epoch_, effects); })));
     locks_.clear();
     unconfirmed_.clear();
   }
@@ -102,7 +102,7 @@ private:
   }
 
   void acquire(const std::string& member) {
-    const Demand demand{member, static_cast<int64_t>(1 + random_() % 25), random_() % 2 == 0};
+    const AcquireRequest demand{member, static_cast<int64_t>(1 + random_() % 25), random_() % 2 == 0};
     const auto offer = records_->offer(demand.max_records, limits);
     const auto first =
         offer ? std::ranges::lower_bound(log_, offer->first, {}, &BatchSpan::last) : log_.end();
@@ -170,7 +170,7 @@ private:
   const ShareKey key_{"g", {bench_.set_topic("t", 1), 0}};
   std::vector<BatchSpan> log_;
   LeaderEpoch epoch_;
-  std::optional<RecordsInFlight> records_;
+  std::optional<InFlightRecords> records_;
 
   std::map<Offset, Lock> locks_;
   std::map<Offset, int64_t> deliveries_;

@@ -25,7 +25,7 @@ Topology counting() {
             .repartition_source_topics = {{"words"}}}}};
 }
 
-Heartbeat beat_of(const std::string& id, int32_t epoch, const Duties& owned) {
+Heartbeat beat_of(const std::string& id, int32_t epoch, const AssignedTasks& owned) {
   TasksByRole tasks = by_role(owned);
   return {.group_id = "g",
           .member_id = id,
@@ -64,9 +64,9 @@ struct Client {
   std::string id;
   std::string process;
   int32_t epoch = 0;
-  Duties owned;
+  AssignedTasks owned;
   /// What it was last told to have, and takes its time to reach.
-  Duties told;
+  AssignedTasks told;
 };
 
 class Simulation {
@@ -122,7 +122,7 @@ public:
     int32_t running = 0;
     for (const Client& client : clients_) {
       running +=
-          static_cast<int32_t>(std::ranges::count(client.owned, Duty::Role::active, &Duty::role));
+          static_cast<int32_t>(std::ranges::count(client.owned, AssignedTask::Role::active, &AssignedTask::role));
     }
     REQUIRE(running == 2 * size_);
   }
@@ -178,10 +178,10 @@ private:
                              &StreamsGroupDescribeResponse::Member::member_id) == 0) {
         continue;
       }
-      Duties duties = client.owned;
+      AssignedTasks duties = client.owned;
       duties.insert(client.told.begin(), client.told.end());
       for (const auto& [role, task] : duties) {
-        REQUIRE((role != Duty::Role::active || running.insert(task).second));
+        REQUIRE((role != AssignedTask::Role::active || running.insert(task).second));
         REQUIRE(open.emplace(client.process, task).second);
       }
     }
@@ -313,7 +313,7 @@ TEST_CASE("a topology with a long chain and many joins is laid out without a sta
 TEST_CASE("a member that has lost the answer with its tasks is told them again") {
   Bench bench;
   const auto lost = must(bench.send(beat_of("a", 0, {})));
-  const Duties all = to_duties({*lost.active_tasks});
+  const AssignedTasks all = to_duties({*lost.active_tasks});
   CHECK(to_duties({*must(bench.send(beat_of("a", lost.member_epoch, {}))).active_tasks}) == all);
   CHECK(!must(bench.send(beat_of("a", lost.member_epoch, all))).active_tasks);
 }

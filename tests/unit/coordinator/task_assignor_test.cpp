@@ -9,11 +9,11 @@ using namespace beck::coordinator;
 namespace {
 
 using Threads = std::vector<StreamThread>;
-using Role = Duty::Role;
+using Role = AssignedTask::Role;
 
 std::set<TaskId> tasks_of(const StreamThread& thread, Role role) {
   std::set<TaskId> tasks;
-  for (const Duty& duty : thread.duties) {
+  for (const AssignedTask& duty : thread.duties) {
     if (duty.role == role) {
       tasks.insert(duty.task);
     }
@@ -76,7 +76,7 @@ int64_t most_that_can_stay(const Workloads& workloads, const Threads& threads) {
 int64_t count_stayed(const Threads& before, const Threads& after) {
   int64_t count = 0;
   for (size_t i = 0; i < before.size(); ++i) {
-    count += std::ranges::count_if(after[i].duties, [&](const Duty& duty) {
+    count += std::ranges::count_if(after[i].duties, [&](const AssignedTask& duty) {
       return duty.role == Role::active && before[i].duties.contains(duty);
     });
   }

@@ -12,7 +12,7 @@ constexpr TransactionShard::Limits limits{
     .id_lifetime_ms = 100'000, .expiry_interval_ms = 1000, .marker_wait_ms = 100};
 
 struct Host final : TransactionHost {
-  std::vector<MarkerOrder> orders;
+  std::vector<PendingMarkers> orders;
   ProducerId last_id{99};
   bool has_ids = true;
 
@@ -22,7 +22,7 @@ struct Host final : TransactionHost {
     }
     return last_id = last_id.next();
   }
-  void write_markers(MarkerOrder order) override { orders.push_back(std::move(order)); }
+  void write_markers(PendingMarkers order) override { orders.push_back(std::move(order)); }
 };
 
 /// One transactional id, "x", whose transactions are over two partitions.
@@ -49,12 +49,12 @@ struct Coordinator {
     return bench.ask(
         [&](Effects& effects) { return bench.shard->end("x", producer, commits, true, effects); });
   }
-  MarkerOrder take_order() {
+  PendingMarkers take_order() {
     REQUIRE(host.orders.size() == 1);
     return std::exchange(host.orders, {}).front();
   }
-  MarkerOrder write_markers(const std::set<TopicPartition>& failed = {}) {
-    MarkerOrder order = take_order();
+  PendingMarkers write_markers(const std::set<TopicPartition>& failed = {}) {
+    PendingMarkers order = take_order();
     bench.run([&](Effects& effects) { bench.shard->on_markers("x", failed, effects); });
     return order;
   }
@@ -76,12 +76,12 @@ TEST_CASE_FIXTURE(Coordinator,
   const ProducerIdentity producer = must(initialize());
   must(add_partitions(producer));
   const ProducerIdentity next = must(end(producer, true));
-  const MarkerOrder lost = take_order();
+  const PendingMarkers lost = take_order();
   bench.reload();
   CHECK(lost.shard.expired());
   CHECK(end(producer, true).code() == ErrorCode::concurrent_transactions);
   bench.pass(1000);
-  const MarkerOrder order = write_markers();
+  const PendingMarkers order = write_markers();
   CHECK(order.marker.commits);
   CHECK(order.marker.producer_epoch == next.epoch);
   CHECK(order.partitions.size() == 2);
@@ -136,7 +136,7 @@ TEST_CASE_FIXTURE(Coordinator,
   const ProducerIdentity producer = must(initialize());
   must(add_partitions(producer));
   CHECK(initialize().code() == ErrorCode::concurrent_transactions);
-  const MarkerOrder order = write_markers();
+  const PendingMarkers order = write_markers();
   CHECK(order.marker.producer_epoch == producer.epoch.next());
   CHECK_FALSE(order.marker.bumps_epoch);
   CHECK(initialize(producer).code() == ErrorCode::producer_fenced);
@@ -162,7 +162,7 @@ TEST_CASE_FIXTURE(Coordinator, "the commit of the last epoch brings a new produc
   const ProducerIdentity next = must(end(old, true));
   CHECK(next == ProducerIdentity{ProducerId(100), ProducerEpoch(0)});
   CHECK(add_partitions(next).code() == ErrorCode::concurrent_transactions);
-  const MarkerOrder order = write_markers();
+  const PendingMarkers order = write_markers();
   CHECK(order.marker.producer_id == old.id);
   CHECK(order.marker.producer_epoch.value == INT16_MAX);
   bench.compact();

@@ -16,7 +16,7 @@ inline Nodes nodes(std::initializer_list<int32_t> ids) {
 /// partition concerns the first of the topic "t".
 struct ControllerBench {
   metadata::ImageBuilder builder;
-  controller::Sessions sessions;
+  controller::BrokerHeartbeats sessions;
   controller::QuorumStatus quorum{NodeId(3000)};
   int64_t now_ms = 0;
 
@@ -33,7 +33,7 @@ struct ControllerBench {
   const metadata::PartitionState& partition() const { return topic().partitions[0]; }
   const metadata::Broker& broker(int32_t id) const { return image().brokers.at(NodeId(id)); }
 
-  controller::Situation situation() const {
+  controller::DecisionContext situation() const {
     return {.image = image(),
             .settings = image().settings_of(quorum.self, {}),
             .cluster_id = "cluster",

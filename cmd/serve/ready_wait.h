@@ -6,7 +6,7 @@
 
 namespace beck::cmd {
 
-struct Settling {
+struct ReadyWait {
   /// Of the brokers 1 and up, each of which has said that it serves.
   std::vector<Address> brokers;
   std::vector<WantedTopic> topics;
@@ -17,6 +17,6 @@ struct Settling {
 };
 
 /// Creates the topics, and returns once each broker shows all the others and the topics' leaders.
-Status settle_cluster(const Settling& settling);
+Status settle_cluster(const ReadyWait& settling);
 
 } // namespace beck::cmd

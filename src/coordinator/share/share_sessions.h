@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/join.h"
-#include "coordinator/share/share_queue.h"
+#include "coordinator/share/share_partition.h"
 
 namespace beck::coordinator {
 
@@ -9,7 +9,7 @@ namespace beck::coordinator {
 /// either releases its records. A group has queues here for as long as it has sessions.
 ///
 /// Any thread may call it; it runs on the coordinators' loop, and so do the callbacks.
-class ShareDelivery {
+class ShareSessions {
 public:
   using Done = Callback<void(protocol::ShareFetchResponse)>;
   struct Connection {
@@ -19,7 +19,7 @@ public:
   };
   using TopicCheck = Callback<Status(const metadata::ClusterImage&, Uuid topic)>;
 
-  ShareDelivery(NodeId self, net::EventLoop& loop, Executor& workers, SharePersister& states)
+  ShareSessions(NodeId self, net::EventLoop& loop, Executor& workers, SharePersister& states)
       : self_(self), scheduler_(loop), threads_{loop, scheduler_, workers, states} {}
 
   /// To be told of every view, in order, before clients can see it.
@@ -68,7 +68,7 @@ private:
   void unpark(Session& session);
   /// Fails unless this broker leads the partition.
   Result<LeaderEpoch> epoch_led(const PartitionId& partition) const;
-  Result<std::shared_ptr<ShareQueue>> queue_for(const ShareKey& key);
+  Result<std::shared_ptr<SharePartition>> queue_for(const ShareKey& key);
 
   const NodeId self_;
   net::Scheduler scheduler_;
@@ -77,7 +77,7 @@ private:
   std::optional<ClusterContext> cluster_;
   std::map<SessionKey, Session> sessions_;
   std::set<std::pair<uint64_t, SessionKey>> sessions_by_connection_;
-  std::map<ShareKey, std::shared_ptr<ShareQueue>> queues_;
+  std::map<ShareKey, std::shared_ptr<SharePartition>> queues_;
   uint64_t last_ticket_ = 0;
 };
 

@@ -1,4 +1,4 @@
-#include "metrics/lag_survey.h"
+#include "metrics/lag_collector.h"
 
 #include "broker/coordinators.h"
 #include "metrics/exposition.h"
@@ -24,13 +24,13 @@ bool is_gap(ErrorCode code) {
 
 } // namespace
 
-LagSurvey::LagSurvey(Executor& loop, broker::Coordinators& coordinators, Task on_done)
+LagCollector::LagCollector(Executor& loop, broker::Coordinators& coordinators, Task on_done)
     : loop_(loop), coordinators_(coordinators), on_done_(std::move(on_done)) {
   list_groups();
 }
 
 template <class Answer>
-Callback<void(Result<Answer>)> LagSurvey::expect(int64_t& unanswered, Callback<void(Answer)> take) {
+Callback<void(Result<Answer>)> LagCollector::expect(int64_t& unanswered, Callback<void(Answer)> take) {
   ++unanswered;
   auto on_loop =
       lifetime_.guard([this, &unanswered, take = std::move(take)](Result<Answer> answer) {
@@ -49,7 +49,7 @@ Callback<void(Result<Answer>)> LagSurvey::expect(int64_t& unanswered, Callback<v
   };
 }
 
-void LagSurvey::list_groups() {
+void LagCollector::list_groups() {
   using Listed = Result<GroupCoordinator::Listed>;
   const auto take = lifetime_.guard([this](const Listed& listed) {
     if (!listed) {
@@ -73,7 +73,7 @@ void LagSurvey::list_groups() {
       [&loop = loop_, end] { loop.post(end); });
 }
 
-void LagSurvey::go_on() {
+void LagCollector::go_on() {
   while (!unasked_.empty() && awaited_groups_ < max_groups_at_once) {
     Groups::value_type& group = *unasked_.back();
     unasked_.pop_back();
@@ -84,7 +84,7 @@ void LagSurvey::go_on() {
   }
 }
 
-void LagSurvey::ask_offsets(Groups::value_type& group) {
+void LagCollector::ask_offsets(Groups::value_type& group) {
   using Offsets = GroupShard::FetchedOffsets;
   coordinators_.groups.run<Offsets>(
       group.first,
@@ -100,7 +100,7 @@ void LagSurvey::ask_offsets(Groups::value_type& group) {
       }));
 }
 
-void LagSurvey::ask_share_states(Groups::value_type& group) {
+void LagCollector::ask_share_states(Groups::value_type& group) {
   const auto ask_state = [this, &group](PartitionId id, const TopicPartition& name) {
     coordinators_.share_persister.summarise(
         {group.first, id},
@@ -109,7 +109,7 @@ void LagSurvey::ask_share_states(Groups::value_type& group) {
                {name, state.start_offset, std::max(state.delivery_complete_count, 0)});
         }));
   };
-  using Topics = decltype(SharedTopics::initialized);
+  using Topics = decltype(StatePartitionMetadata::initialized);
   coordinators_.groups.run<Topics>(
       group.first,
       [id = group.first](GroupShard& shard, Effects&) -> Result<Topics> {
@@ -125,7 +125,7 @@ void LagSurvey::ask_share_states(Groups::value_type& group) {
       }));
 }
 
-void LagSurvey::note(Group& group, Position position) {
+void LagCollector::note(Group& group, Position position) {
   if (position.offset < Offset(0)) {
     return;
   }
@@ -137,7 +137,7 @@ void LagSurvey::note(Group& group, Position position) {
   group.positions.push_back(std::move(position));
 }
 
-LagSurvey::Report LagSurvey::report(const security::Access& scraper) const {
+LagCollector::Report LagCollector::report(const security::Access& scraper) const {
   using security::ResourceType;
   constexpr auto describe = security::Operation::describe;
   auto offsets = Family::gauge("beck_group_offset",

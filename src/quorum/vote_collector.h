@@ -6,7 +6,7 @@ namespace beck::quorum {
 
 /// What Prospective and Candidate have in common: asking each voter for a pre-vote or a vote until
 /// a deadline, and counting the answers. The member's own vote counts while it is a voter.
-class Nominee {
+class VoteCollector {
 public:
   int64_t deadline_ms() const { return deadline_ms_; }
   /// Asks the voters that have yet to answer.
@@ -15,10 +15,10 @@ public:
   virtual Step tally() = 0;
 
 protected:
-  Nominee(MemberState& state, Peers& peers, int64_t deadline_ms, bool is_pre_vote)
+  VoteCollector(MemberState& state, Peers& peers, int64_t deadline_ms, bool is_pre_vote)
       : state_(state), peers_(peers), deadline_ms_(deadline_ms), is_pre_vote_(is_pre_vote),
         granted_{state.self().id} {}
-  ~Nominee() = default;
+  ~VoteCollector() = default;
 
   const MemberState& state() const { return state_; }
   const std::set<NodeId>& granting_voters() const { return granted_; }

@@ -7,7 +7,7 @@ namespace beck::record {
 
 /// Takes records out of batches, for compaction. A batch keeps its offsets, sequence numbers,
 /// producer and codec. Its buffers serve one batch after another.
-class BatchThinner {
+class BatchFilter {
 public:
   struct Kept {
     int32_t count = 0;

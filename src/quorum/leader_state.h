@@ -7,7 +7,7 @@
 namespace beck::quorum {
 
 /// What the leader of one epoch knows of those who fetch from it. Times are steady ones.
-class Progress {
+class LeaderState {
 public:
   struct ReplicaState {
     /// Up to here it has the leader's log, synced if it is a controller.
@@ -18,7 +18,7 @@ public:
     Offset leader_end_at_fetch;
   };
 
-  Progress(const ReplicaKey& leader, int64_t now_ms) : leader_(leader), elected_ms_(now_ms) {}
+  LeaderState(const ReplicaKey& leader, int64_t now_ms) : leader_(leader), elected_ms_(now_ms) {}
 
   void note_contact(const ReplicaKey& replica, int64_t now_ms);
   void note_fetch(const ReplicaKey& replica, Offset end, Offset leader_end, int64_t now_ms);

@@ -7,7 +7,7 @@ namespace beck::controller {
 
 /// What the active controller has heard from brokers (KIP-631). None of it is in the log, so a new
 /// controller begins a session for each broker that is unfenced. Times are steady ones.
-class Sessions {
+class BrokerHeartbeats {
 public:
   using LogEnd = protocol::BrokerHeartbeatRequest::LogEnd;
 

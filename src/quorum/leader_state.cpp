@@ -1,10 +1,10 @@
-#include "quorum/progress.h"
+#include "quorum/leader_state.h"
 
 #include <algorithm>
 
 namespace beck::quorum {
 
-void Progress::note_contact(const ReplicaKey& replica, int64_t now_ms) {
+void LeaderState::note_contact(const ReplicaKey& replica, int64_t now_ms) {
   constexpr int64_t memory_ms = 300'000;
   if (!replica.id.is_set() || replica == leader_) {
     return;
@@ -14,7 +14,7 @@ void Progress::note_contact(const ReplicaKey& replica, int64_t now_ms) {
   followers_[replica].heard_ms = now_ms;
 }
 
-void Progress::note_fetch(const ReplicaKey& replica, Offset end, Offset leader_end,
+void LeaderState::note_fetch(const ReplicaKey& replica, Offset end, Offset leader_end,
                           int64_t now_ms) {
   const auto found = followers_.find(replica);
   if (found == followers_.end()) {
@@ -31,7 +31,7 @@ void Progress::note_fetch(const ReplicaKey& replica, Offset end, Offset leader_e
   follower.leader_end_at_fetch = leader_end;
 }
 
-Progress::ReplicaState Progress::of(const ReplicaKey& replica) const {
+LeaderState::ReplicaState LeaderState::of(const ReplicaKey& replica) const {
   ReplicaState latest;
   for (auto each = followers_.lower_bound({replica.id, Uuid()});
        each != followers_.end() && each->first.id == replica.id; ++each) {
@@ -43,7 +43,7 @@ Progress::ReplicaState Progress::of(const ReplicaKey& replica) const {
 }
 
 template <class T>
-T Progress::of_majority(const Voters& voters, T own, const auto& value_of) const {
+T LeaderState::of_majority(const Voters& voters, T own, const auto& value_of) const {
   std::vector<T> values;
   values.reserve(voters.voters.size());
   for (const Voter& voter : voters.voters) {
@@ -53,17 +53,17 @@ T Progress::of_majority(const Voters& voters, T own, const auto& value_of) const
   return values[majority_of(voters) - 1];
 }
 
-Offset Progress::replicated_end(const Voters& voters, Offset leader_end) const {
+Offset LeaderState::replicated_end(const Voters& voters, Offset leader_end) const {
   return of_majority(voters, leader_end, [](const ReplicaState& follower) { return follower.end; });
 }
 
-int64_t Progress::majority_heard_ms(const Voters& voters, int64_t now_ms) const {
+int64_t LeaderState::majority_heard_ms(const Voters& voters, int64_t now_ms) const {
   return of_majority(voters, now_ms, [this](const ReplicaState& follower) {
     return follower.heard_ms.value_or(elected_ms_);
   });
 }
 
-std::vector<ReplicaKey> Progress::successors(const Voters& voters) const {
+std::vector<ReplicaKey> LeaderState::successors(const Voters& voters) const {
   std::vector<ReplicaKey> others;
   for (const Voter& voter : voters.voters) {
     if (!key_of(voter).covers(leader_)) {

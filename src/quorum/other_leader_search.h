@@ -8,9 +8,9 @@ namespace beck::quorum {
 /// node with --standalone gives. The only voter of a quorum has no other cause to talk to anyone,
 /// so this asks each of them whether it leads too. It asks as a consumer would, which changes
 /// nothing there. It belongs to the member's thread, and is polled as the member is.
-class RivalSearch {
+class OtherLeaderSearch {
 public:
-  struct Rival {
+  struct OtherLeader {
     NodeId leader;
     Address address;
     /// For how long it has been seen to lead, without a break.
@@ -20,13 +20,13 @@ public:
   };
 
   /// All three outlive this.
-  RivalSearch(const MemberOptions& options, const Member& member, World& world)
+  OtherLeaderSearch(const MemberOptions& options, const Member& member, World& world)
       : options_(options), member_(member), world_(world) {}
 
   /// Sends what is due, and gives the time of the next poll.
   int64_t poll();
   /// Those that led when they were last asked.
-  std::vector<Rival> rivals() const;
+  std::vector<OtherLeader> rivals() const;
 
 private:
   struct Server {
@@ -37,7 +37,7 @@ private:
     int64_t next_question_ms = 0;
     /// Since when it has led that epoch.
     std::optional<int64_t> leading_since_ms;
-    std::optional<Rival> rival;
+    std::optional<OtherLeader> rival;
   };
 
   void ask(const Address& address, Server& server);

@@ -1,6 +1,7 @@
-#include "coordinator/share/share_delivery.h"
+#include "coordinator/share/share_sessions.h"
 
 #include <algorithm>
+#include "replica/partition.h"
 
 namespace beck::coordinator {
 
@@ -39,7 +40,7 @@ bool has_acknowledgements(const ShareFetchRequest& request) {
 } // namespace
 
 /// One ShareFetch or ShareAcknowledge, and its answer so far.
-struct ShareDelivery::PendingRequest {
+struct ShareSessions::PendingRequest {
   const ShareFetchRequest request;
   const SessionKey key{request.group_id.value_or(""), request.member_id.value_or("")};
   ShareFetchResponse response;
@@ -63,7 +64,7 @@ struct ShareDelivery::PendingRequest {
   }
 };
 
-void ShareDelivery::follow(std::shared_ptr<const replica::ClusterView> view) {
+void ShareSessions::follow(std::shared_ptr<const replica::ClusterView> view) {
   threads_.loop.post([this, view = std::move(view)] {
     view_ = view;
     cluster_.emplace(view->image, view->settings);
@@ -83,7 +84,7 @@ void ShareDelivery::follow(std::shared_ptr<const replica::ClusterView> view) {
   });
 }
 
-void ShareDelivery::fetch(ShareFetchRequest request, Connection connection, TopicCheck check_topic,
+void ShareSessions::fetch(ShareFetchRequest request, Connection connection, TopicCheck check_topic,
                           Done done) {
   threads_.loop.post([this, connection = std::move(connection), request = std::move(request),
                       check_topic = std::move(check_topic), done = std::move(done)]() mutable {
@@ -93,13 +94,13 @@ void ShareDelivery::fetch(ShareFetchRequest request, Connection connection, Topi
   });
 }
 
-void ShareDelivery::acknowledge(ShareFetchRequest request, Done done) {
+void ShareSessions::acknowledge(ShareFetchRequest request, Done done) {
   threads_.loop.post([this, request = std::move(request), done = std::move(done)]() mutable {
     serve(std::make_shared<PendingRequest>(std::move(request)), nullptr, std::move(done));
   });
 }
 
-void ShareDelivery::on_disconnect(uint64_t connection) {
+void ShareSessions::on_disconnect(uint64_t connection) {
   threads_.loop.post([this, connection] {
     auto each = sessions_by_connection_.lower_bound({connection, {}});
     while (each != sessions_by_connection_.end() && each->first == connection) {
@@ -108,7 +109,7 @@ void ShareDelivery::on_disconnect(uint64_t connection) {
   });
 }
 
-void ShareDelivery::forget(ShareKey key) {
+void ShareSessions::forget(ShareKey key) {
   threads_.loop.post([this, key = std::move(key)] {
     if (const auto queue = queues_.extract(key)) {
       queue.mapped()->fail(
@@ -117,8 +118,8 @@ void ShareDelivery::forget(ShareKey key) {
   });
 }
 
-Result<ShareDelivery::Session*>
-ShareDelivery::enter_session(const PendingRequest& pending, const Connection* fetching_connection) {
+Result<ShareSessions::Session*>
+ShareSessions::enter_session(const PendingRequest& pending, const Connection* fetching_connection) {
   BECK_TRY(check(pending.request));
   const SessionKey& key = pending.key;
   const int32_t epoch = pending.request.share_session_epoch;
@@ -152,14 +153,14 @@ ShareDelivery::enter_session(const PendingRequest& pending, const Connection* fe
   return &found->second;
 }
 
-void ShareDelivery::serve(const RequestPointer& pending, const Connection* fetching_connection,
+void ShareSessions::serve(const RequestPointer& pending, const Connection* fetching_connection,
                           Done done) {
   const Join answer([pending, done = std::move(done)] { done(pending->take_response()); });
   start(pending, fetching_connection, answer);
   answer.close();
 }
 
-void ShareDelivery::start(const RequestPointer& pending, const Connection* fetching_connection,
+void ShareSessions::start(const RequestPointer& pending, const Connection* fetching_connection,
                           const Join& answer) {
   const ShareFetchRequest& request = pending->request;
   const auto entered = enter_session(*pending, fetching_connection);
@@ -207,7 +208,7 @@ void ShareDelivery::start(const RequestPointer& pending, const Connection* fetch
   }
 }
 
-void ShareDelivery::take_acknowledgements(PendingRequest& pending, const Join& answer) {
+void ShareSessions::take_acknowledgements(PendingRequest& pending, const Join& answer) {
   const auto& [group, member] = pending.key;
   for (const ShareTopic& topic : pending.request.topics) {
     for (const auto& [index, batches] : topic.partitions) {
@@ -238,7 +239,7 @@ void ShareDelivery::take_acknowledgements(PendingRequest& pending, const Join& a
   }
 }
 
-Result<LeaderEpoch> ShareDelivery::epoch_led(const PartitionId& partition) const {
+Result<LeaderEpoch> ShareSessions::epoch_led(const PartitionId& partition) const {
   BECK_TRY(view_->find(partition.topic, partition.index));
   const metadata::PartitionState& state =
       view_->image->find_topic(partition.topic)->partitions[partition.index];
@@ -248,19 +249,19 @@ Result<LeaderEpoch> ShareDelivery::epoch_led(const PartitionId& partition) const
   return state.leader_epoch;
 }
 
-Result<std::shared_ptr<ShareQueue>> ShareDelivery::queue_for(const ShareKey& key) {
+Result<std::shared_ptr<SharePartition>> ShareSessions::queue_for(const ShareKey& key) {
   BECK_ASSIGN(const LeaderEpoch epoch, epoch_led(key.partition));
-  std::shared_ptr<ShareQueue>& queue = queues_[key];
+  std::shared_ptr<SharePartition>& queue = queues_[key];
   if (!queue) {
-    const replica::Hosted hosted = *view_->find(key.partition.topic, key.partition.index);
-    queue = std::make_shared<ShareQueue>(key, hosted.partition->shared_from_this(), epoch,
+    const replica::LocalReplica hosted = *view_->find(key.partition.topic, key.partition.index);
+    queue = std::make_shared<SharePartition>(key, hosted.partition->shared_from_this(), epoch,
                                          cluster_->config_of(key.group), threads_);
     queue->load();
   }
   return queue;
 }
 
-void ShareDelivery::attempt(const SessionKey& key, uint64_t ticket) {
+void ShareSessions::attempt(const SessionKey& key, uint64_t ticket) {
   const auto found = sessions_.find(key);
   if (found == sessions_.end() || !found->second.parked ||
       found->second.parked->pending->ticket != ticket) {
@@ -268,7 +269,7 @@ void ShareDelivery::attempt(const SessionKey& key, uint64_t ticket) {
   }
   Session& session = found->second;
   PendingRequest& pending = *session.parked->pending;
-  Demand demand{key.second, pending.request.max_records,
+  AcquireRequest demand{key.second, pending.request.max_records,
                 pending.request.share_acquire_mode == acquire_mode::record_limit};
   storage::ReadLimits limits{
       .max_bytes = std::clamp<int64_t>(pending.request.max_bytes, 0, view_->fetch_max_bytes)};
@@ -277,7 +278,7 @@ void ShareDelivery::attempt(const SessionKey& key, uint64_t ticket) {
   std::vector<PartitionId> order(session.partitions.begin(), session.partitions.end());
   std::ranges::rotate(order,
                       order.begin() + session.epoch % std::max<ptrdiff_t>(std::ssize(order), 1));
-  std::vector<std::shared_ptr<ShareQueue>> idle;
+  std::vector<std::shared_ptr<SharePartition>> idle;
   int served = 0;
   for (auto id = order.begin();
        id != order.end() && served < max_open_files && (served == 0 || demand.max_records > 0);
@@ -312,7 +313,7 @@ void ShareDelivery::attempt(const SessionKey& key, uint64_t ticket) {
   }
 
   if (served > 0 || idle.empty() ||
-      (pending.is_due && std::ranges::none_of(idle, &ShareQueue::is_busy))) {
+      (pending.is_due && std::ranges::none_of(idle, &SharePartition::is_busy))) {
     unpark(session);
     return;
   }
@@ -321,7 +322,7 @@ void ShareDelivery::attempt(const SessionKey& key, uint64_t ticket) {
   }
 }
 
-void ShareDelivery::unpark(Session& session) {
+void ShareSessions::unpark(Session& session) {
   const std::optional<ParkedFetch> parked = std::exchange(session.parked, std::nullopt);
   if (!parked) {
     return;
@@ -334,7 +335,7 @@ void ShareDelivery::unpark(Session& session) {
   parked->finish();
 }
 
-void ShareDelivery::end_session(const SessionKey& key) {
+void ShareSessions::end_session(const SessionKey& key) {
   auto ended = sessions_.extract(key);
   unpark(ended.mapped());
   sessions_by_connection_.erase({ended.mapped().connection, key});

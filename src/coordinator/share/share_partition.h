@@ -1,9 +1,10 @@
 #pragma once
 
-#include "coordinator/share/records_in_flight.h"
+#include "coordinator/share/in_flight_records.h"
 #include "coordinator/share/share_persister.h"
 
 #include <deque>
+#include "replica/partition.h"
 
 namespace beck::coordinator {
 
@@ -19,20 +20,20 @@ struct ShareThreads {
 /// locks records of the log, and stores what becomes of them. It belongs to the coordinators' loop.
 ///
 /// After any failure it is of no further use, and a new one starts from what was stored.
-class ShareQueue final : public replica::Watcher, public std::enable_shared_from_this<ShareQueue> {
+class SharePartition final : public replica::Watcher, public std::enable_shared_from_this<SharePartition> {
 public:
   struct Delivery {
-    std::vector<RecordsInFlight::Acquired> acquired;
+    std::vector<InFlightRecords::Acquired> acquired;
     /// The batches that hold those records.
     FileRange batches;
   };
 
-  ShareQueue(ShareKey key, std::shared_ptr<replica::Partition> partition, LeaderEpoch leader_epoch,
+  SharePartition(ShareKey key, std::shared_ptr<replica::Partition> partition, LeaderEpoch leader_epoch,
              config::GroupConfig config, ShareThreads threads)
       : key_(std::move(key)), partition_(std::move(partition)), leader_epoch_(leader_epoch),
         config_(std::move(config)), threads_(threads) {}
-  ShareQueue(const ShareQueue&) = delete;
-  ~ShareQueue() { partition_->unwatch(*this); }
+  SharePartition(const SharePartition&) = delete;
+  ~SharePartition() { partition_->unwatch(*this); }
 
   void load();
   LeaderEpoch leader_epoch() const { return leader_epoch_; }
@@ -44,7 +45,7 @@ public:
   bool is_busy() const { return is_busy_; }
 
   /// Whatever can be had at once, which may be nothing.
-  Result<Delivery> acquire(const Demand& demand, const storage::ReadLimits& limits);
+  Result<Delivery> acquire(const AcquireRequest& demand, const storage::ReadLimits& limits);
   /// Calls `waiter` once, when there may be more to have, in the order of the tickets. A later call
   /// with one ticket does nothing.
   void wait(uint64_t ticket, Task waiter);
@@ -64,7 +65,7 @@ private:
   void serve_waiters();
   void choose_start(ShareState state);
   void begin(const ShareState& state);
-  Result<Delivery> read_and_lock(const Demand& demand, BatchSpan offer,
+  Result<Delivery> read_and_lock(const AcquireRequest& demand, BatchSpan offer,
                                  const storage::ReadLimits& limits);
   void warm_up(BatchSpan offer, const storage::ReadLimits& limits);
   void store(ShareUpdate update);
@@ -78,7 +79,7 @@ private:
   const ShareThreads threads_;
 
   int32_t state_epoch_ = 0;
-  std::optional<RecordsInFlight> records_;
+  std::optional<InFlightRecords> records_;
   /// Those who wait for the latest update, until it is committed.
   std::weak_ptr<Confirmations> unconfirmed_;
   /// The updates, in order, that wait until the records that they tell of are synced. Each is sent

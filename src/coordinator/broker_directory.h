@@ -6,10 +6,10 @@
 namespace beck::coordinator {
 
 /// The brokers as the coordinators see them: who leads what, and where each can be reached. It
-/// belongs to the coordinators' loop, and outlives every Outbox.
-class Peers {
+/// belongs to the coordinators' loop, and outlives every InterBrokerSender.
+class BrokerDirectory {
 public:
-  Peers(NodeId self, const config::BrokerSettings& settings, net::EventLoop& loop,
+  BrokerDirectory(NodeId self, const config::BrokerSettings& settings, net::EventLoop& loop,
         security::ClientSecurity security = {});
 
   /// To be told of every view, in order, before any coordinator is. Any thread may call it.

@@ -1,9 +1,10 @@
-#include "coordinator/peers.h"
-#include "coordinator/share/share_delivery.h"
+#include "coordinator/broker_directory.h"
+#include "coordinator/share/share_sessions.h"
 #include "metadata/image_builder.h"
 #include "protocol/topic_name.h"
 #include "replica/flusher.h"
 #include "support/logs.h"
+#include "replica/partition.h"
 
 using namespace beck;
 using namespace beck::coordinator;
@@ -142,9 +143,9 @@ private:
   metadata::ImageBuilder image_;
   replica::ClusterView view_;
   ShareCoordinator states_{view_.settings, loop_, loop_};
-  Peers peers_{self, view_.settings, loop_};
+  BrokerDirectory peers_{self, view_.settings, loop_};
   SharePersister persister_{peers_, states_};
-  ShareDelivery delivery_{self, loop_, loop_, persister_};
+  ShareSessions delivery_{self, loop_, loop_, persister_};
 };
 
 } // namespace

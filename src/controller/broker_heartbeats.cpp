@@ -1,17 +1,17 @@
-#include "controller/sessions.h"
+#include "controller/broker_heartbeats.h"
 
 #include <algorithm>
 
 namespace beck::controller {
 namespace {
 
-std::pair<Uuid, int32_t> partition_of(const Sessions::LogEnd& log) {
+std::pair<Uuid, int32_t> partition_of(const BrokerHeartbeats::LogEnd& log) {
   return {log.topic_id, log.partition_index};
 }
 
 } // namespace
 
-void Sessions::begin(const metadata::ClusterImage& image, int64_t now_ms) {
+void BrokerHeartbeats::begin(const metadata::ClusterImage& image, int64_t now_ms) {
   for (const auto& [id, broker] : image.brokers) {
     if (!broker.fenced) {
       sessions_.try_emplace(id, Session{broker.broker_epoch, now_ms});
@@ -20,7 +20,7 @@ void Sessions::begin(const metadata::ClusterImage& image, int64_t now_ms) {
   follow(image);
 }
 
-bool Sessions::note_heartbeat(const metadata::ClusterImage& image,
+bool BrokerHeartbeats::note_heartbeat(const metadata::ClusterImage& image,
                               const protocol::BrokerHeartbeatRequest& heartbeat, int64_t now_ms) {
   if (image.find_broker(heartbeat.broker_id, heartbeat.broker_epoch) == nullptr) {
     return false;
@@ -39,7 +39,7 @@ bool Sessions::note_heartbeat(const metadata::ClusterImage& image,
   return is_news;
 }
 
-void Sessions::follow(const metadata::ClusterImage& image) {
+void BrokerHeartbeats::follow(const metadata::ClusterImage& image) {
   std::erase_if(sessions_, [&](const auto& entry) {
     return image.find_broker(entry.first, entry.second.epoch) == nullptr;
   });
@@ -50,20 +50,20 @@ void Sessions::follow(const metadata::ClusterImage& image) {
   }
 }
 
-void Sessions::extend(int64_t span_ms, int64_t now_ms) {
+void BrokerHeartbeats::extend(int64_t span_ms, int64_t now_ms) {
   for (auto& [id, session] : sessions_) {
     session.heard_ms = std::min(session.heard_ms + span_ms, now_ms);
   }
 }
 
-std::optional<NodeId> Sessions::expire(int64_t since_ms, NodeId spared) {
+std::optional<NodeId> BrokerHeartbeats::expire(int64_t since_ms, NodeId spared) {
   const auto silent = std::ranges::find_if(sessions_, [&](const auto& entry) {
     return entry.second.heard_ms < since_ms && entry.first != spared;
   });
   return silent != sessions_.end() ? std::optional(sessions_.extract(silent).key()) : std::nullopt;
 }
 
-bool Sessions::is_controlled_shutdown_complete(const metadata::ClusterImage& image,
+bool BrokerHeartbeats::is_controlled_shutdown_complete(const metadata::ClusterImage& image,
                                                NodeId broker) const {
   const auto own = sessions_.find(broker);
   return own == sessions_.end() || std::ranges::all_of(sessions_, [&](const auto& entry) {
@@ -71,15 +71,15 @@ bool Sessions::is_controlled_shutdown_complete(const metadata::ClusterImage& ima
          });
 }
 
-bool Sessions::is_running(NodeId broker) const {
+bool BrokerHeartbeats::is_running(NodeId broker) const {
   return is_live(broker) && !sessions_.at(broker).is_stopping;
 }
 
-bool Sessions::cannot_report(NodeId broker) const {
+bool BrokerHeartbeats::cannot_report(NodeId broker) const {
   return is_live(broker) && sessions_.at(broker).cannot_report;
 }
 
-const Sessions::LogEnd* Sessions::log_end(NodeId broker, const metadata::Topic& topic,
+const BrokerHeartbeats::LogEnd* BrokerHeartbeats::log_end(NodeId broker, const metadata::Topic& topic,
                                           int32_t index) const {
   if (!is_live(broker)) {
     return nullptr;

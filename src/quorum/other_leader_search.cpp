@@ -1,4 +1,4 @@
-#include "quorum/rival_search.h"
+#include "quorum/other_leader_search.h"
 
 #include "quorum/messages.h"
 #include "record/batch.h"
@@ -24,7 +24,7 @@ std::optional<int64_t> time_of_first(ByteView batches) {
 
 } // namespace
 
-int64_t RivalSearch::poll() {
+int64_t OtherLeaderSearch::poll() {
   if (!options_.searches_for_rivals || !member_.leads() || !member_.is_only_voter()) {
     servers_.clear();
     return INT64_MAX;
@@ -44,8 +44,8 @@ int64_t RivalSearch::poll() {
   return next_ms;
 }
 
-std::vector<RivalSearch::Rival> RivalSearch::rivals() const {
-  std::vector<Rival> found;
+std::vector<OtherLeaderSearch::OtherLeader> OtherLeaderSearch::rivals() const {
+  std::vector<OtherLeader> found;
   for (const auto& [address, server] : servers_) {
     if (server.rival) {
       found.push_back(*server.rival);
@@ -54,7 +54,7 @@ std::vector<RivalSearch::Rival> RivalSearch::rivals() const {
   return found;
 }
 
-void RivalSearch::ask(const Address& address, Server& server) {
+void OtherLeaderSearch::ask(const Address& address, Server& server) {
   const int64_t now_ms = world_.steady_ms();
   // An answer brings this forward. None comes if the member abandons its requests.
   server.next_question_ms = now_ms + 3 * options_.tuning.request_timeout_ms;
@@ -69,7 +69,7 @@ void RivalSearch::ask(const Address& address, Server& server) {
           [this, address, now_ms](const auto& answer) { on_answer(address, now_ms, answer); }});
 }
 
-void RivalSearch::on_answer(const Address& address, int64_t asked_ms,
+void OtherLeaderSearch::on_answer(const Address& address, int64_t asked_ms,
                             const Result<FetchResponse>& answer) {
   const auto found = servers_.find(address);
   if (found == servers_.end()) {
@@ -102,7 +102,7 @@ void RivalSearch::on_answer(const Address& address, int64_t asked_ms,
   server.leading_since_ms = since_ms;
   // The leader of an earlier epoch may be this quorum's last, until it misses its majority.
   if (server.is_foreign || epoch >= member_.epoch() || asked_ms - since_ms >= 2 * timeout_ms) {
-    server.rival = Rival{.leader = leader,
+    server.rival = OtherLeader{.leader = leader,
                          .address = address,
                          .seen_for_ms = now_ms - since_ms,
                          .is_older = !server.is_foreign && began_earlier(entry->records.view)};
@@ -110,7 +110,7 @@ void RivalSearch::on_answer(const Address& address, int64_t asked_ms,
 }
 
 /// A log whose first batch has given way to a snapshot cannot be dated.
-bool RivalSearch::began_earlier(ByteView first_batches) const {
+bool OtherLeaderSearch::began_earlier(ByteView first_batches) const {
   const MetadataLog& log = member_.log();
   const Result<Bytes> own = log.start() == Offset(0) ? log.read(Offset(0), 1) : Bytes();
   const auto own_ms = own ? time_of_first(*own) : std::nullopt;

@@ -14,7 +14,7 @@ struct BatchSpan {
 };
 
 /// What a member asks of one partition.
-struct Demand {
+struct AcquireRequest {
   std::string member;
   int64_t max_records = 0;
   /// Otherwise it gets the rest of the batch too.
@@ -27,13 +27,13 @@ struct Demand {
 ///
 /// It has no clock, file or thread. Locks are not durable; every other change is, once the update
 /// that take_update() gives has been committed.
-class RecordsInFlight {
+class InFlightRecords {
 public:
   using Acquired = protocol::ShareFetchResponse::AcquiredRecords;
   using Config = config::GroupConfig;
 
   /// The state's start is set.
-  explicit RecordsInFlight(const ShareState& state);
+  explicit InFlightRecords(const ShareState& state);
 
   Offset start() const { return start_; }
   /// The offsets from which a demand would be met, were the log long enough. Nothing while the
@@ -41,7 +41,7 @@ public:
   std::optional<BatchSpan> offer(int64_t max_records, const Config& config) const;
   /// Locks records from the offer's first on. `batches` are what the log has from there: one or
   /// more.
-  std::vector<Acquired> acquire(const Demand& demand, std::span<const BatchSpan> batches,
+  std::vector<Acquired> acquire(const AcquireRequest& demand, std::span<const BatchSpan> batches,
                                 const Config& config, int64_t now_ms);
 
   /// All of them or, with INVALID_RECORD_STATE or INVALID_REQUEST, none.

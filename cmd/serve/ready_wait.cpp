@@ -1,4 +1,4 @@
-#include "cmd/serve/settling.h"
+#include "cmd/serve/ready_wait.h"
 
 #include "client/admin/replicas.h"
 
@@ -10,7 +10,7 @@ using protocol::MetadataResponse;
 constexpr int32_t patience_ms = 20'000;
 /// A replica that takes longer has much to copy, and is not waited for.
 constexpr int64_t max_catching_up_ms = 2'000;
-constexpr int glance_ms = 5;
+constexpr int poll_interval_ms = 5;
 
 bool has_leaders(const MetadataResponse::Topic& topic) {
   return topic.error_code == ErrorCode::none &&
@@ -32,7 +32,7 @@ Status check_is_informed(client::Admin& admin, NodeId broker, size_t brokers,
                                                         : failure("a partition has no leader");
 }
 
-Status await_informed(client::Admin& admin, const Settling& settling,
+Status await_informed(client::Admin& admin, const ReadyWait& settling,
                       const std::vector<WantedTopic>& topics) {
   const int64_t deadline_ms = steady_clock_ms() + patience_ms;
   for (NodeId broker(1); broker.value <= std::ssize(settling.brokers);) {
@@ -45,7 +45,7 @@ Status await_informed(client::Admin& admin, const Settling& settling,
       return informed.error().within(
           fmt::format("node {} is not ready after {} ms", broker, patience_ms));
     }
-    BECK_TRY(settling.pause(glance_ms));
+    BECK_TRY(settling.pause(poll_interval_ms));
     // The broker that was asked first may not have known of this one yet.
     BECK_TRY(admin.metadata(std::set<std::string>()));
   }
@@ -54,7 +54,7 @@ Status await_informed(client::Admin& admin, const Settling& settling,
 
 /// When all nodes start again, one of them comes to lead everything, and the others drop out of
 /// sync for a moment. Killing that one then would show an outage, not a failover.
-Status restore_replicas(client::Admin& admin, const Settling& settling) {
+Status restore_replicas(client::Admin& admin, const ReadyWait& settling) {
   const int64_t deadline_ms = steady_clock_ms() + max_catching_up_ms;
   while (true) {
     BECK_ASSIGN(const client::Topics topics, client::list_topics(admin));
@@ -72,13 +72,13 @@ Status restore_replicas(client::Admin& admin, const Settling& settling) {
       }
       return {};
     }
-    BECK_TRY(settling.pause(4 * glance_ms));
+    BECK_TRY(settling.pause(4 * poll_interval_ms));
   }
 }
 
 } // namespace
 
-Status settle_cluster(const Settling& settling) {
+Status settle_cluster(const ReadyWait& settling) {
   client::ClientSettings settings{.bootstrap_servers = settling.brokers,
                                   .default_api_timeout_ms = patience_ms};
   settings.request_timeout_ms = patience_ms;

@@ -16,10 +16,10 @@ namespace beck::metrics {
 
 /// Finds the lag of every group that this broker coordinates. It belongs to its loop, which must
 /// outlive the coordinators. It may be destroyed before it is done, and then asks nothing more.
-class LagSurvey {
+class LagCollector {
 public:
   /// `on_done` runs on the loop once every question has its answer, and may destroy this.
-  LagSurvey(Executor& loop, broker::Coordinators& coordinators, Task on_done);
+  LagCollector(Executor& loop, broker::Coordinators& coordinators, Task on_done);
 
   struct Report {
     /// In Prometheus's text format.

@@ -14,7 +14,7 @@ struct TargetEpoch {
   int64_t assigned_at_ms = 0;
 };
 
-enum class HoldingState : uint8_t {
+enum class MemberState : uint8_t {
   stable,
   /// It has yet to confirm that it has given `revoking` up.
   unrevoked,
@@ -23,8 +23,8 @@ enum class HoldingState : uint8_t {
 };
 
 /// How far a member has come towards its target, which is a set of partitions or of tasks.
-template <class Unit> struct HoldingOf {
-  using State = HoldingState;
+template <class Unit> struct CurrentAssignmentOf {
+  using State = MemberState;
   /// With the epoch in which the member got each.
   using Units = std::map<Unit, int32_t>;
   /// What a member says that it has, if it says.
@@ -36,7 +36,7 @@ template <class Unit> struct HoldingOf {
   Units assigned;
   Units revoking;
 
-  bool operator==(const HoldingOf&) const = default;
+  bool operator==(const CurrentAssignmentOf&) const = default;
 
   /// A member that does not say may own anything.
   bool may_own_revoked(const Owned& owned) const {

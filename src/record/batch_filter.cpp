@@ -1,10 +1,10 @@
-#include "record/batch_thinner.h"
+#include "record/batch_filter.h"
 
 #include <algorithm>
 
 namespace beck::record {
 
-Result<BatchThinner::Kept> BatchThinner::select(const Batch& batch,
+Result<BatchFilter::Kept> BatchFilter::select(const Batch& batch,
                                                 const Callback<bool(const Record&)>& keeps) {
   BECK_ASSIGN(RecordReader reader, RecordReader::open(batch, decompressed_));
   original_ = batch;
@@ -22,7 +22,7 @@ Result<BatchThinner::Kept> BatchThinner::select(const Batch& batch,
   return kept_;
 }
 
-std::pair<int64_t, int64_t> BatchThinner::encode_selected(std::optional<int64_t> base_timestamp) {
+std::pair<int64_t, int64_t> BatchFilter::encode_selected(std::optional<int64_t> base_timestamp) {
   encoded_.clear();
   int64_t max_timestamp = INT64_MIN;
   Record record;
@@ -51,7 +51,7 @@ std::pair<int64_t, int64_t> BatchThinner::encode_selected(std::optional<int64_t>
   return {base_timestamp.value_or(-1), max_timestamp};
 }
 
-Batch BatchThinner::rewrite(std::optional<int64_t> delete_horizon_ms) {
+Batch BatchFilter::rewrite(std::optional<int64_t> delete_horizon_ms) {
   const Batch& original = *original_;
   if (kept_.count == original.record_count() && !delete_horizon_ms) {
     return original;

@@ -1,4 +1,5 @@
-#include "coordinator/share/share_courier.h"
+#include "coordinator/share/share_state_client.h"
+#include "replica/partition.h"
 
 namespace beck::coordinator {
 
@@ -61,8 +62,8 @@ bool join(Request& request, const ShareKey& key, const typename Request::Partiti
 }
 
 template <class Request>
-void send(Outbox<Request>& outbox, NodeId broker, const ShareKey& key,
-          typename Request::Partition asked, ShareCourier::Done done) {
+void send(InterBrokerSender<Request>& outbox, NodeId broker, const ShareKey& key,
+          typename Request::Partition asked, ShareStateClient::Done done) {
   asked.partition = key.partition.index;
   outbox.send(broker, {[key, asked = std::move(asked)](Request& request) {
                          return join(request, key, asked);
@@ -75,7 +76,7 @@ void send(Outbox<Request>& outbox, NodeId broker, const ShareKey& key,
 
 } // namespace
 
-void ShareCourier::initialize(NodeId broker, const ShareKey& key, int32_t state_epoch, Offset start,
+void ShareStateClient::initialize(NodeId broker, const ShareKey& key, int32_t state_epoch, Offset start,
                               Done done) {
   if (broker == peers_.self()) {
     local_.initialize(key, state_epoch, start, std::move(done));
@@ -85,16 +86,16 @@ void ShareCourier::initialize(NodeId broker, const ShareKey& key, int32_t state_
   }
 }
 
-void ShareCourier::take_over(NodeId broker, const ShareKey& key, LeaderEpoch leader_epoch,
+void ShareStateClient::read_state(NodeId broker, const ShareKey& key, LeaderEpoch leader_epoch,
                              Done done) {
   if (broker == peers_.self()) {
-    local_.take_over(key, leader_epoch, std::move(done));
+    local_.read_state(key, leader_epoch, std::move(done));
   } else {
     send(reads_, broker, key, {.leader_epoch = leader_epoch}, std::move(done));
   }
 }
 
-void ShareCourier::update(NodeId broker, const ShareKey& key, ShareUpdate update, Done done) {
+void ShareStateClient::update(NodeId broker, const ShareKey& key, ShareUpdate update, Done done) {
   if (broker == peers_.self()) {
     local_.update(key, std::move(update), std::move(done));
   } else {
@@ -102,7 +103,7 @@ void ShareCourier::update(NodeId broker, const ShareKey& key, ShareUpdate update
   }
 }
 
-void ShareCourier::summarise(NodeId broker, const ShareKey& key, Done done) {
+void ShareStateClient::summarise(NodeId broker, const ShareKey& key, Done done) {
   if (broker == peers_.self()) {
     local_.summarise(key, std::move(done));
   } else {
@@ -110,7 +111,7 @@ void ShareCourier::summarise(NodeId broker, const ShareKey& key, Done done) {
   }
 }
 
-void ShareCourier::remove(NodeId broker, const ShareKey& key, Done done) {
+void ShareStateClient::remove(NodeId broker, const ShareKey& key, Done done) {
   if (broker == peers_.self()) {
     local_.remove(key, std::move(done));
   } else {

@@ -1,4 +1,4 @@
-#include "quorum/nominee.h"
+#include "quorum/vote_collector.h"
 
 #include "quorum/messages.h"
 
@@ -8,7 +8,7 @@ namespace beck::quorum {
 
 using namespace protocol;
 
-size_t Nominee::count_voters(const std::set<NodeId>& ids) const {
+size_t VoteCollector::count_voters(const std::set<NodeId>& ids) const {
   const ReplicaKey& self = state_.self();
   return static_cast<size_t>(std::ranges::count_if(state_.voters().voters, [&](const Voter& voter) {
     return ids.contains(voter.voter_id) &&
@@ -16,15 +16,15 @@ size_t Nominee::count_voters(const std::set<NodeId>& ids) const {
   }));
 }
 
-bool Nominee::has_won() const {
+bool VoteCollector::has_won() const {
   return count_voters(granted_) >= majority_of(state_.voters());
 }
 
-bool Nominee::has_lost() const {
+bool VoteCollector::has_lost() const {
   return state_.voters().voters.size() - count_voters(rejected_) < majority_of(state_.voters());
 }
 
-Step Nominee::poll() {
+Step VoteCollector::poll() {
   for (const Voter& voter : state_.voters().voters) {
     const NodeId id = voter.voter_id;
     const auto address = state_.address_of(id);
@@ -48,7 +48,7 @@ Step Nominee::poll() {
   return stay();
 }
 
-Step Nominee::on_vote_response(NodeId voter, const Address& asked,
+Step VoteCollector::on_vote_response(NodeId voter, const Address& asked,
                                const Result<VoteResponse>& response) {
   if (response.code() == ErrorCode::unsupported_version && is_pre_vote_) {
     granted_.insert(voter); // Before Kafka 4.0 there are no pre-votes.

@@ -1,10 +1,11 @@
-#include "coordinator/share/share_queue.h"
+#include "coordinator/share/share_partition.h"
 
 #include "base/clock.h"
 #include "protocol/constants.h"
 #include "storage/batch_scanner.h"
 
 #include <algorithm>
+#include "replica/partition.h"
 
 namespace beck::coordinator {
 
@@ -83,7 +84,7 @@ Error as_partition_error(const Error& error) {
 
 } // namespace
 
-auto ShareQueue::while_usable(auto action) {
+auto SharePartition::while_usable(auto action) {
   return [weak = weak_from_this(), action = std::move(action)](auto&&... args) mutable {
     if (const auto self = weak.lock(); self && !self->fault_) {
       action(*self, std::forward<decltype(args)>(args)...);
@@ -91,9 +92,9 @@ auto ShareQueue::while_usable(auto action) {
   };
 }
 
-void ShareQueue::load() {
-  threads_.states.take_over(key_, leader_epoch_,
-                            while_usable([](ShareQueue& self, Result<ShareState> state) {
+void SharePartition::load() {
+  threads_.states.read_state(key_, leader_epoch_,
+                            while_usable([](SharePartition& self, Result<ShareState> state) {
                               if (!state) {
                                 self.fail(as_partition_error(state.error()));
                               } else if (state->start_offset.is_set()) {
@@ -104,9 +105,9 @@ void ShareQueue::load() {
                             }));
 }
 
-void ShareQueue::choose_start(ShareState state) {
+void SharePartition::choose_start(ShareState state) {
   auto finish =
-      while_usable([state = std::move(state)](ShareQueue& self,
+      while_usable([state = std::move(state)](SharePartition& self,
                                               const Result<storage::TimedOffset>& found) mutable {
         if (!found) {
           self.fail(found.error());
@@ -129,36 +130,36 @@ void ShareQueue::choose_start(ShareState state) {
   });
 }
 
-void ShareQueue::begin(const ShareState& state) {
+void SharePartition::begin(const ShareState& state) {
   state_epoch_ = state.state_epoch;
   records_.emplace(state);
   is_busy_ = false;
   wake();
 }
 
-void ShareQueue::fail(Error error) {
+void SharePartition::fail(Error error) {
   fault_ = std::move(error);
   is_busy_ = false;
   threads_.loop.post([self = shared_from_this()] { self->serve_waiters(); });
 }
 
-void ShareQueue::wake() {
+void SharePartition::wake() {
   if (!is_awake_.exchange(true)) {
-    threads_.loop.post(while_usable([](ShareQueue& self) {
+    threads_.loop.post(while_usable([](SharePartition& self) {
       self.is_awake_ = false;
       self.serve_waiters();
     }));
   }
 }
 
-void ShareQueue::wait(uint64_t ticket, Task waiter) {
+void SharePartition::wait(uint64_t ticket, Task waiter) {
   waiters_.try_emplace(ticket, std::move(waiter));
   if (!is_busy_) {
     partition_->watch(*this, seen_high_watermark_);
   }
 }
 
-void ShareQueue::serve_waiters() {
+void SharePartition::serve_waiters() {
   // A waiter that goes on waiting has called wait() again.
   for (const auto& [ticket, waiter] : std::exchange(waiters_, {})) {
     waiter();
@@ -168,7 +169,7 @@ void ShareQueue::serve_waiters() {
   }
 }
 
-Result<ShareQueue::Delivery> ShareQueue::acquire(const Demand& demand,
+Result<SharePartition::Delivery> SharePartition::acquire(const AcquireRequest& demand,
                                                  const storage::ReadLimits& limits) {
   if (fault_ || is_busy_) {
     return fault_ ? Result<Delivery>(*fault_) : Delivery();
@@ -194,7 +195,7 @@ Result<ShareQueue::Delivery> ShareQueue::acquire(const Demand& demand,
   return delivery;
 }
 
-Result<ShareQueue::Delivery> ShareQueue::read_and_lock(const Demand& demand, BatchSpan offer,
+Result<SharePartition::Delivery> SharePartition::read_and_lock(const AcquireRequest& demand, BatchSpan offer,
                                                        const storage::ReadLimits& limits) {
   const Wait wait = std::exchange(is_warm_, false) ? Wait::for_disk : Wait::never;
   BECK_ASSIGN(const Reading reading,
@@ -230,9 +231,9 @@ Result<ShareQueue::Delivery> ShareQueue::read_and_lock(const Demand& demand, Bat
   return delivery;
 }
 
-void ShareQueue::warm_up(BatchSpan offer, const storage::ReadLimits& limits) {
+void SharePartition::warm_up(BatchSpan offer, const storage::ReadLimits& limits) {
   is_busy_ = true;
-  auto finish = while_usable([](ShareQueue& self) {
+  auto finish = while_usable([](SharePartition& self) {
     self.is_busy_ = false;
     self.is_warm_ = true;
     self.serve_waiters();
@@ -247,7 +248,7 @@ void ShareQueue::warm_up(BatchSpan offer, const storage::ReadLimits& limits) {
   });
 }
 
-void ShareQueue::acknowledge(const std::string& member,
+void SharePartition::acknowledge(const std::string& member,
                              std::span<const protocol::AcknowledgementBatch> batches,
                              Callback<void(const Status&)> done) {
   if (fault_ || !records_) {
@@ -269,37 +270,37 @@ void ShareQueue::acknowledge(const std::string& member,
   }
 }
 
-void ShareQueue::release(const std::string& member) {
+void SharePartition::release(const std::string& member) {
   if (records_ && !fault_) {
     records_->release(member, config_);
     store_changes();
   }
 }
 
-void ShareQueue::expire_locks_at(int64_t deadline_ms) {
+void SharePartition::expire_locks_at(int64_t deadline_ms) {
   if (deadline_ms >= timer_ms_) {
     return;
   }
   timer_ms_ = deadline_ms;
   lock_timer_ = threads_.scheduler.schedule(
-      deadline_ms - steady_clock_ms(), while_usable([](ShareQueue& self) {
+      deadline_ms - steady_clock_ms(), while_usable([](SharePartition& self) {
         self.timer_ms_ = INT64_MAX;
         self.expire_locks_at(self.records_->expire(steady_clock_ms(), self.config_));
         self.store_changes();
       }));
 }
 
-void ShareQueue::store_changes() {
+void SharePartition::store_changes() {
   if (auto update = records_->take_update()) {
     store(*std::move(update));
     wake();
   }
 }
 
-void ShareQueue::store(ShareUpdate update) {
+void SharePartition::store(ShareUpdate update) {
   update.state_epoch = state_epoch_;
   update.leader_epoch = leader_epoch_;
-  auto fail = while_usable([](ShareQueue& self, const Error& error) { self.fail(error); });
+  auto fail = while_usable([](SharePartition& self, const Error& error) { self.fail(error); });
   auto waiting = std::make_shared<Confirmations>();
   unconfirmed_ = waiting;
   auto finish = [fail, waiting = std::move(waiting)](const Result<ShareState>& stored) mutable {

@@ -23,7 +23,7 @@ public:
   test::ScriptedBroker<Request> other{loop};
   const config::BrokerSettings settings{
       .fixed = {{"add.partitions.to.txn.retry.backoff.max.ms", "600000"}}};
-  Peers peers{NodeId(1), settings, loop};
+  BrokerDirectory peers{NodeId(1), settings, loop};
 
   Bench() {
     uint64_t number = 0;
@@ -135,7 +135,7 @@ TEST_CASE("a marker that a broker holds does not hold up the next") {
 }
 
 TEST_CASE("markers wait for a free connection, and are dropped there with their shard") {
-  constexpr size_t lines = Outbox<WriteTxnMarkersRequest>::max_lines;
+  constexpr size_t lines = InterBrokerSender<WriteTxnMarkersRequest>::max_connections;
   MarkerBench bench;
   for (size_t line = 0; line < lines; ++line) {
     bench.send(1);

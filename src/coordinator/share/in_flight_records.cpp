@@ -1,4 +1,4 @@
-#include "coordinator/share/records_in_flight.h"
+#include "coordinator/share/in_flight_records.h"
 
 #include <algorithm>
 
@@ -46,7 +46,7 @@ Status check_acknowledgements(std::span<const AcknowledgementBatch> batches, boo
   return {};
 }
 
-RecordsInFlight::RecordsInFlight(const ShareState& state)
+InFlightRecords::InFlightRecords(const ShareState& state)
     : start_(state.start_offset), end_(start_), stored_start_(start_) {
   for (const StateBatch& batch : state.state_batches) {
     if (batch.first_offset >= end_ && batch.last_offset >= batch.first_offset) {
@@ -60,13 +60,13 @@ RecordsInFlight::RecordsInFlight(const ShareState& state)
   drop_finished();
 }
 
-void RecordsInFlight::extend_to(Offset end) {
+void InFlightRecords::extend_to(Offset end) {
   if (end > end_) {
     runs_[std::exchange(end_, end)].last = end - 1;
   }
 }
 
-RecordsInFlight::Runs::iterator RecordsInFlight::split_at(Offset offset) {
+InFlightRecords::Runs::iterator InFlightRecords::split_at(Offset offset) {
   const auto next = runs_.lower_bound(offset);
   if (next == runs_.begin() || std::prev(next)->second.last < offset) {
     return next;
@@ -77,11 +77,11 @@ RecordsInFlight::Runs::iterator RecordsInFlight::split_at(Offset offset) {
   return after;
 }
 
-int64_t RecordsInFlight::budget_of(int64_t max_records, const Config& config) const {
+int64_t InFlightRecords::budget_of(int64_t max_records, const Config& config) const {
   return std::min(max_records, config.max_record_locks - (end_ - start_));
 }
 
-std::optional<BatchSpan> RecordsInFlight::offer(int64_t max_records, const Config& config) const {
+std::optional<BatchSpan> InFlightRecords::offer(int64_t max_records, const Config& config) const {
   std::optional<BatchSpan> span;
   const auto add = [&](Offset first, int64_t count) {
     if (count > 0) {
@@ -96,7 +96,7 @@ std::optional<BatchSpan> RecordsInFlight::offer(int64_t max_records, const Confi
   return span;
 }
 
-std::vector<RecordsInFlight::Acquired> RecordsInFlight::acquire(const Demand& demand,
+std::vector<InFlightRecords::Acquired> InFlightRecords::acquire(const AcquireRequest& demand,
                                                                 std::span<const BatchSpan> batches,
                                                                 const Config& config,
                                                                 int64_t now_ms) {
@@ -138,16 +138,16 @@ std::vector<RecordsInFlight::Acquired> RecordsInFlight::acquire(const Demand& de
   return locked;
 }
 
-void RecordsInFlight::settle(Runs::value_type& run, int8_t state) {
+void InFlightRecords::settle(Runs::value_type& run, int8_t state) {
   run.second = {run.second.last, state, run.second.delivery_count};
   changes_.push_back({run.first, run.second.last, state, run.second.delivery_count});
 }
 
-void RecordsInFlight::give_back(Runs::value_type& run, const Config& config) {
+void InFlightRecords::give_back(Runs::value_type& run, const Config& config) {
   settle(run, run.second.delivery_count >= config.delivery_count_limit ? archived : available);
 }
 
-Status RecordsInFlight::check_holds(const std::string& member,
+Status InFlightRecords::check_holds(const std::string& member,
                                     const AcknowledgementBatch& batch) const {
   if (batch.last_offset < start_) {
     return {};
@@ -168,7 +168,7 @@ Status RecordsInFlight::check_holds(const std::string& member,
   return {};
 }
 
-Status RecordsInFlight::acknowledge(const std::string& member,
+Status InFlightRecords::acknowledge(const std::string& member,
                                     std::span<const AcknowledgementBatch> batches,
                                     const Config& config, int64_t now_ms) {
   Offset earlier;
@@ -203,7 +203,7 @@ Status RecordsInFlight::acknowledge(const std::string& member,
   return {};
 }
 
-void RecordsInFlight::release(const std::string& member, const Config& config) {
+void InFlightRecords::release(const std::string& member, const Config& config) {
   for (auto& run : runs_) {
     if (run.second.state == acquired && run.second.member == member) {
       give_back(run, config);
@@ -212,7 +212,7 @@ void RecordsInFlight::release(const std::string& member, const Config& config) {
   drop_finished();
 }
 
-int64_t RecordsInFlight::expire(int64_t now_ms, const Config& config) {
+int64_t InFlightRecords::expire(int64_t now_ms, const Config& config) {
   int64_t next_ms = INT64_MAX;
   for (auto& run : runs_) {
     if (run.second.state == acquired && run.second.deadline_ms <= now_ms) {
@@ -225,7 +225,7 @@ int64_t RecordsInFlight::expire(int64_t now_ms, const Config& config) {
   return next_ms;
 }
 
-void RecordsInFlight::discard(BatchSpan batch) {
+void InFlightRecords::discard(BatchSpan batch) {
   if (batch.last < start_) {
     return;
   }
@@ -238,7 +238,7 @@ void RecordsInFlight::discard(BatchSpan batch) {
   drop_finished();
 }
 
-void RecordsInFlight::skip_to(Offset start) {
+void InFlightRecords::skip_to(Offset start) {
   if (start > start_) {
     const auto kept = split_at(start);
     runs_.erase(runs_.begin(), kept);
@@ -248,13 +248,13 @@ void RecordsInFlight::skip_to(Offset start) {
   }
 }
 
-void RecordsInFlight::drop_finished() {
+void InFlightRecords::drop_finished() {
   for (; !runs_.empty() && is_finished(runs_.begin()->second.state); runs_.erase(runs_.begin())) {
     start_ = runs_.begin()->second.last + 1;
   }
 }
 
-std::optional<ShareUpdate> RecordsInFlight::take_update() {
+std::optional<ShareUpdate> InFlightRecords::take_update() {
   if (std::exchange(stored_start_, start_) == start_ && changes_.empty()) {
     return std::nullopt;
   }

@@ -1,0 +1,118 @@
+#include "node/bound_node.h"
+
+#include "base/logging.h"
+
+#include <sys/resource.h>
+
+namespace beck::node {
+namespace {
+
+using server::BoundListener;
+
+/// Takes all the file descriptors that the system allows, and shares them out. Twice the logs'
+/// share is left over for the loops, and for files that are being sent or synced.
+DescriptorShares claim_descriptors() {
+  constexpr rlim_t most_for_logs = 20'000;
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const size_t for_logs = std::clamp<rlim_t>(limit.rlim_cur / 6, 1, most_for_logs);
+  return {for_logs, limit.rlim_cur - 3 * for_logs};
+}
+
+/// Gives `config` the ports that they get.
+Result<std::vector<BoundListener>> bind_for_clients(config::NodeConfig& config) {
+  std::vector<BoundListener> listeners;
+  for (config::Listener& listener : config.listeners) {
+    BECK_ASSIGN(BoundListener bound, BoundListener::bind(listener, {.fixed = config.settings}));
+    // Joining can take long, and a client that is refused goes to another broker at once.
+    if (!config.policy().starts_as_only_broker && listener.address.port != 0) {
+      BECK_TRY(bound.set_listening(false));
+    }
+    listener = bound.config;
+    listeners.push_back(std::move(bound));
+  }
+  return listeners;
+}
+
+/// The same. A lone node does without one that it cannot have.
+Result<std::vector<BoundListener>> bind_for_controllers(config::NodeConfig& config) {
+  std::vector<BoundListener> listeners;
+  for (const config::Listener& listener : std::exchange(config.controller_listeners, {})) {
+    Result<BoundListener> bound = BoundListener::bind(listener, {.fixed = config.settings});
+    if (bound) {
+      bound->is_for_nodes = true;
+      config.controller_listeners.push_back(bound->config);
+      listeners.push_back(*std::move(bound));
+    } else if (!config.policy().needs_links_to_nodes) {
+      log_warning("going on without the listener {}, so that no other node can join: {}",
+                  listener.name, bound.error().message);
+    } else {
+      return bound.error();
+    }
+  }
+  return listeners;
+}
+
+/// The same, and unset for a node without metrics.
+Result<Descriptor> bind_for_metrics(config::NodeConfig& config) {
+  if (!config.metrics_address) {
+    return Descriptor();
+  }
+  auto socket = net::listen_on(*config.metrics_address);
+  if (!socket) {
+    return failure("cannot serve metrics on {} ({}); choose another address with --metrics",
+                   config.metrics_address->to_string(), socket.error().message);
+  }
+  config.metrics_address->port = net::local_address(*socket).port;
+  return socket;
+}
+
+/// A lone node may never have another to connect to, so it does not insist.
+Result<security::ClientSecurity> security_towards(const config::NodeConfig& config,
+                                                  const std::string& listener,
+                                                  config::TextKey mechanism_setting) {
+  if (!config.policy().can_have_other_nodes) {
+    return security::ClientSecurity();
+  }
+  auto way =
+      security::ClientSecurity::of_node({.fixed = config.settings}, listener, mechanism_setting);
+  if (way || !config.policy().needs_links_to_nodes) {
+    return way ? *std::move(way) : security::ClientSecurity{.is_nodes = true};
+  }
+  return way.error().within(fmt::format("cannot connect to other nodes on {}", listener));
+}
+
+} // namespace
+
+Result<BoundNode> lock_and_bind(const config::NodeConfig& given, FileSystem& file_system,
+                                const Task& on_formatted) {
+  BoundNode base{.config = given, .descriptors = claim_descriptors()};
+  config::NodeConfig& config = base.config;
+  BECK_ASSIGN(base.directories,
+              storage::DataDirectories::lock(file_system, config.data_directories,
+                                             config.metadata_directory, base.descriptors.for_logs));
+  BECK_ASSIGN(base.for_clients, bind_for_clients(config));
+  BECK_ASSIGN(base.for_controllers, bind_for_controllers(config));
+  BECK_ASSIGN(base.for_metrics, bind_for_metrics(config));
+  BECK_ASSIGN(base.identity, broker::adopt_or_format(config, base.directories));
+  if (base.identity.is_new && on_formatted) {
+    on_formatted();
+  }
+  if (config.is_broker) {
+    if (!config.policy().formats_new_directories) {
+      base.directories.replace_missing_directories();
+    }
+    BECK_ASSIGN(base.to_brokers,
+                security_towards(config, config::inter_broker_listener({.fixed = config.settings}),
+                                 config::key::sasl_mechanism_inter_broker_protocol));
+  }
+  BECK_ASSIGN(base.to_controllers,
+              security_towards(config, config.controller_listener_name,
+                               config::key::sasl_mechanism_controller_protocol));
+  return base;
+}
+
+} // namespace beck::node

@@ -10,12 +10,14 @@ project(
     'debug=false',
     'warning_level=2',
     'werror=true',
+    'b_staticpic=false',
   ],
 )
 
 compiler = meson.get_compiler('cpp')
 add_project_arguments(
   '-DBECK_VERSION="@0@"'.format(meson.project_version()),
+  '-DZLIB_CONST',
   '-ffunction-sections',
   '-fdata-sections',
   '-fvisibility=hidden',
@@ -23,6 +25,8 @@ add_project_arguments(
   '-Wimplicit-fallthrough',
   # It takes each file of a unit for a header.
   compiler.get_supported_arguments('-Wno-subobject-linkage'),
+  # g++ otherwise spends a tenth of its time collecting its own garbage.
+  compiler.get_id() == 'gcc' ? ['--param=ggc-min-heapsize=400000'] : [],
   # Messages are aggregates, and a designated initialiser names only the fields that differ.
   '-Wno-missing-field-initializers',
   # g++ 12 reports impossible overlaps and reads inside std::string and std::optional.
@@ -79,9 +83,10 @@ for_size = get_option('optimization') == '2' ? ['optimization=s'] : []
 no_exceptions = '-fno-exceptions'
 catches = 'src/config/settings_file.cpp'
 
-# Headers are most of what a compiler reads, so the files of a folder are compiled together, this
-# many at a time. Their private names must therefore differ throughout the folder.
-files_in_unit = 12
+# Most of a compiler's work here is in headers and their templates, so the files of a layer are
+# compiled together, this many at a time. Their private names must therefore differ throughout a
+# namespace.
+files_in_unit = 20
 
 precompiled = 'src/base/pch/precompiled.h'
 fast_objects = {}
@@ -89,8 +94,8 @@ small_sources = {}
 foreach top : ['src', 'cmd']
   groups = {}
   foreach path : sources[top]
-    folder = fs.parent(path)
-    name = (fs.exists(folder / 'DATA_PATH') ? 'fast-' : 'small-') + folder.underscorify()
+    goal = fs.exists(fs.parent(path) / 'DATA_PATH') ? 'fast' : 'small'
+    name = goal + '-' + (top == 'src' ? path.split('/')[1] : top)
     if path != catches
       groups += {name: groups.get(name, []) + path}
     endif
@@ -120,7 +125,7 @@ foreach top : ['src', 'cmd']
     include_directories: 'src',
     dependencies: libraries,
     cpp_args: no_exceptions,
-    cpp_pch: precompiled,
+    cpp_pch: units['fast'].length() > 2 ? precompiled : [],
   )
   fast_objects += {top: compiled.extract_all_objects(recursive: false)}
   small_sources += {top: units['small']}

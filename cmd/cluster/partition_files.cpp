@@ -11,8 +11,8 @@ namespace beck::cmd {
 namespace {
 
 using simdjson::SUCCESS;
-using Entry = simdjson::dom::element;
-using EntryVisitor = Callback<Status(Entry)>;
+using JsonEntry = simdjson::dom::element;
+using EntryVisitor = Callback<Status(JsonEntry)>;
 
 constexpr std::string_view any_directory = "any";
 
@@ -24,7 +24,7 @@ Status visit_entries(ByteView contents, std::string_view key, const EntryVisitor
     return failure(R"(it needs an array of "{}" that is not empty)", key);
   }
   size_t number = 1;
-  for (const Entry entry : entries) {
+  for (const JsonEntry entry : entries) {
     if (const Status read = visit(entry); !read) {
       return read.error().within(fmt::format("entry {}", number));
     }
@@ -39,7 +39,7 @@ Status read_entries(const std::string& path, std::string_view key, const EntryVi
   return read ? read : read.error().within(path);
 }
 
-Result<std::string> topic_in(Entry entry) {
+Result<std::string> topic_in(JsonEntry entry) {
   std::string_view topic;
   if (entry["topic"].get(topic) != SUCCESS) {
     return failure(R"(it needs a "topic")");
@@ -48,13 +48,13 @@ Result<std::string> topic_in(Entry entry) {
   return std::string(topic);
 }
 
-std::optional<int32_t> as_index(simdjson::simdjson_result<Entry> value) {
+std::optional<int32_t> as_index(simdjson::simdjson_result<JsonEntry> value) {
   int64_t number = 0;
   const bool fits = value.get(number) == SUCCESS && number >= 0 && number <= INT32_MAX;
   return fits ? std::optional(static_cast<int32_t>(number)) : std::nullopt;
 }
 
-Result<TopicPartition> partition_in(Entry entry) {
+Result<TopicPartition> partition_in(JsonEntry entry) {
   BECK_ASSIGN(std::string topic, topic_in(entry));
   const auto index = as_index(entry["partition"]);
   if (!index) {
@@ -63,14 +63,14 @@ Result<TopicPartition> partition_in(Entry entry) {
   return TopicPartition{std::move(topic), *index};
 }
 
-Result<client::Replicas> replicas_in(Entry entry) {
+Result<client::Replicas> replicas_in(JsonEntry entry) {
   simdjson::dom::array listed;
   if (entry["replicas"].get(listed) != SUCCESS || listed.size() == 0) {
     return failure(R"(it needs an array of "replicas" that is not empty)");
   }
   client::Replicas replicas;
-  for (Entry item : listed) {
-    const auto id = as_index(Entry(item));
+  for (JsonEntry item : listed) {
+    const auto id = as_index(JsonEntry(item));
     if (!id) {
       return failure(R"(its "replicas" must be brokers' ids)");
     }
@@ -82,7 +82,7 @@ Result<client::Replicas> replicas_in(Entry entry) {
   return replicas;
 }
 
-Status add_entry(ReassignmentFile& file, Entry entry) {
+Status add_entry(ReassignmentFile& file, JsonEntry entry) {
   BECK_ASSIGN(const TopicPartition partition, partition_in(entry));
   BECK_ASSIGN(const client::Replicas replicas, replicas_in(entry));
   if (!file.replicas.emplace(partition, replicas).second) {
@@ -106,7 +106,7 @@ Status add_entry(ReassignmentFile& file, Entry entry) {
 
 Result<std::set<std::string>> read_topics_file(const std::string& path) {
   std::set<std::string> topics;
-  BECK_TRY(read_entries(path, "topics", [&](Entry entry) -> Status {
+  BECK_TRY(read_entries(path, "topics", [&](JsonEntry entry) -> Status {
     BECK_ASSIGN(const std::string topic, topic_in(entry));
     return topics.insert(topic).second ? Status() : failure("{} is there twice", topic);
   }));
@@ -115,7 +115,7 @@ Result<std::set<std::string>> read_topics_file(const std::string& path) {
 
 Result<std::set<TopicPartition>> read_partitions_file(const std::string& path) {
   std::set<TopicPartition> partitions;
-  BECK_TRY(read_entries(path, "partitions", [&](Entry entry) -> Status {
+  BECK_TRY(read_entries(path, "partitions", [&](JsonEntry entry) -> Status {
     BECK_ASSIGN(const TopicPartition partition, partition_in(entry));
     return partitions.insert(partition).second ? Status() : failure("{} is there twice", partition);
   }));
@@ -124,7 +124,8 @@ Result<std::set<TopicPartition>> read_partitions_file(const std::string& path) {
 
 Result<ReassignmentFile> ReassignmentFile::read(const std::string& path) {
   ReassignmentFile file;
-  BECK_TRY(read_entries(path, "partitions", [&](Entry entry) { return add_entry(file, entry); }));
+  BECK_TRY(
+      read_entries(path, "partitions", [&](JsonEntry entry) { return add_entry(file, entry); }));
   return file;
 }
 

@@ -14,13 +14,10 @@ public:
   Callback() = default;
 
   template <class F>
-    requires(!std::same_as<F, Callback> && std::is_invocable_r_v<Return, F&, Args...>)
+    requires(!std::is_same_v<F, Callback> && std::is_invocable_r_v<Return, F&, Args...>)
   Callback(F function)
-      : target_(static_cast<void*>(new F(std::move(function))),
-                [](void* target) { delete static_cast<F*>(target); }),
-        invoke_([](void* target, Args&&... args) -> Return {
-          return (*static_cast<F*>(target))(std::forward<Args>(args)...);
-        }) {}
+      : target_(static_cast<void*>(new F(static_cast<F&&>(function))), destroy<F>),
+        invoke_(invoke<F>) {}
 
   explicit operator bool() const { return target_ != nullptr; }
   Return operator()(Args... args) const {
@@ -28,6 +25,11 @@ public:
   }
 
 private:
+  template <class F> static void destroy(void* target) { delete static_cast<F*>(target); }
+  template <class F> static Return invoke(void* target, Args&&... args) {
+    return (*static_cast<F*>(target))(static_cast<Args&&>(args)...);
+  }
+
   std::unique_ptr<void, void (*)(void*)> target_{nullptr, nullptr};
   Return (*invoke_)(void*, Args&&...) = nullptr;
 };

@@ -4,6 +4,7 @@
 #include "base/invariant.h"
 
 #include <fmt/core.h>
+#include <new>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -56,54 +57,103 @@ template <class... Args> Error failure(fmt::format_string<Args...> format, Args&
 /// An errno in lower-case words: "connection refused".
 std::string describe_errno(int error_number);
 
-/// A value or an Error. Taking the one that is absent aborts.
+/// The error of a Result, or none. Every early return copies one, so all but the test for none is
+/// out of line. Moving it leaves it as it was.
+class ErrorSlot {
+public:
+  ErrorSlot() = default;
+  explicit ErrorSlot(const Error& error);
+  explicit ErrorSlot(Error&& error);
+  ErrorSlot(const ErrorSlot& other) : error_(other.error_ ? copy_of(*other.error_) : nullptr) {}
+  ErrorSlot& operator=(ErrorSlot other) noexcept {
+    std::swap(error_, other.error_);
+    return *this;
+  }
+  ~ErrorSlot() {
+    if (error_ != nullptr) [[unlikely]] {
+      destroy(error_);
+    }
+  }
+
+  bool is_empty() const { return error_ == nullptr; }
+  /// It aborts if there is none.
+  const Error& error() const;
+  ErrorCode code() const { return error_ != nullptr ? error_->code : ErrorCode::none; }
+
+private:
+  static const Error* copy_of(const Error& error);
+  static void destroy(const Error* error);
+
+  const Error* error_ = nullptr;
+};
+
+/// A value or an Error. Taking the one that is absent aborts. It has a union where a std::optional
+/// would do, because instantiating those was a tenth of the build.
 template <class T = void> class [[nodiscard]] Result {
 public:
   template <class U = T>
-    requires std::convertible_to<U, T>
-  Result(U&& value) : value_(std::in_place, std::forward<U>(value)) {}
-  Result(Error error) : error_(std::move(error)) {}
+    requires std::is_convertible_v<U, T>
+  Result(U&& value) : value_(std::forward<U>(value)) {}
+  Result(const Error& error) : error_(error) {}
+  Result(Error&& error) : error_(std::move(error)) {}
 
-  explicit operator bool() const { return value_.has_value(); }
+  Result(const Result& other) : error_(other.error_) {
+    if (*this) {
+      new (&value_) T(other.value_);
+    }
+  }
+  Result(Result&& other) noexcept : error_(other.error_) {
+    if (*this) {
+      new (&value_) T(std::move(other.value_));
+    }
+  }
+  Result& operator=(Result other) noexcept {
+    this->~Result();
+    return *new (this) Result(std::move(other));
+  }
+  ~Result() {
+    if (*this) {
+      value_.~T();
+    }
+  }
+
+  explicit operator bool() const { return error_.is_empty(); }
 
   T& operator*() & {
-    BECK_INVARIANT(value_);
-    return *value_;
+    BECK_INVARIANT(*this);
+    return value_;
   }
   const T& operator*() const& {
-    BECK_INVARIANT(value_);
-    return *value_;
+    BECK_INVARIANT(*this);
+    return value_;
   }
   T&& operator*() && { return std::move(**this); }
   T* operator->() { return &**this; }
   const T* operator->() const { return &**this; }
 
-  const Error& error() const {
-    BECK_INVARIANT(error_);
-    return *error_;
-  }
-  ErrorCode code() const { return error_ ? error_->code : ErrorCode::none; }
+  const Error& error() const { return error_.error(); }
+  ErrorCode code() const { return error_.code(); }
 
 private:
-  std::optional<T> value_;
-  std::optional<Error> error_;
+  union {
+    T value_;
+  };
+  ErrorSlot error_;
 };
 
 /// `return {};` is success.
 template <> class [[nodiscard]] Result<void> {
 public:
   Result() = default;
-  Result(Error error) : error_(std::move(error)) {}
+  Result(const Error& error) : error_(error) {}
+  Result(Error&& error) : error_(std::move(error)) {}
 
-  explicit operator bool() const { return !error_; }
-  const Error& error() const {
-    BECK_INVARIANT(error_);
-    return *error_;
-  }
-  ErrorCode code() const { return error_ ? error_->code : ErrorCode::none; }
+  explicit operator bool() const { return error_.is_empty(); }
+  const Error& error() const { return error_.error(); }
+  ErrorCode code() const { return error_.code(); }
 
 private:
-  std::optional<Error> error_;
+  ErrorSlot error_;
 };
 
 using Status = Result<>;

@@ -29,7 +29,8 @@ CreateTopicsRequest::CreatableTopic plain_topic(const std::string& name,
           static_cast<int16_t>(if_set(config::key::default_replication_factor))};
 }
 
-CreateTopicsRequest::CreatableTopic offsets_topic(const config::BrokerSettings& settings) {
+CreateTopicsRequest::CreatableTopic
+creatable_offsets_topic(const config::BrokerSettings& settings) {
   return {
       std::string(protocol::offsets_topic),
       static_cast<int32_t>(settings.get(config::key::offsets_topic_num_partitions)),
@@ -40,7 +41,8 @@ CreateTopicsRequest::CreatableTopic offsets_topic(const config::BrokerSettings& 
        {"segment.bytes", std::to_string(settings.get(config::key::offsets_topic_segment_bytes))}}};
 }
 
-CreateTopicsRequest::CreatableTopic share_state_topic(const config::BrokerSettings& settings) {
+CreateTopicsRequest::CreatableTopic
+creatable_share_state_topic(const config::BrokerSettings& settings) {
   return {
       std::string(protocol::share_state_topic),
       static_cast<int32_t>(settings.get(config::key::share_coordinator_state_topic_num_partitions)),
@@ -57,7 +59,7 @@ CreateTopicsRequest::CreatableTopic share_state_topic(const config::BrokerSettin
 }
 
 CreateTopicsRequest::CreatableTopic
-transaction_state_topic(const config::BrokerSettings& settings) {
+creatable_transaction_state_topic(const config::BrokerSettings& settings) {
   return {std::string(protocol::transaction_state_topic),
           static_cast<int32_t>(settings.get(config::key::transaction_state_log_num_partitions)),
           static_cast<int16_t>(settings.get(config::key::transaction_state_log_replication_factor)),
@@ -74,10 +76,10 @@ transaction_state_topic(const config::BrokerSettings& settings) {
 CreateTopicsRequest::CreatableTopic internal_topic(std::string_view name,
                                                    const config::BrokerSettings& settings) {
   if (name == protocol::offsets_topic) {
-    return offsets_topic(settings);
+    return creatable_offsets_topic(settings);
   }
-  return name == protocol::share_state_topic ? share_state_topic(settings)
-                                             : transaction_state_topic(settings);
+  return name == protocol::share_state_topic ? creatable_share_state_topic(settings)
+                                             : creatable_transaction_state_topic(settings);
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "net/scheduler.h"
 #include "replica/cluster_view.h"
 #include "rpc/connection_settings.h"
 
@@ -10,7 +11,7 @@ namespace beck::coordinator {
 class BrokerDirectory {
 public:
   BrokerDirectory(NodeId self, const config::BrokerSettings& settings, net::EventLoop& loop,
-        security::ClientSecurity security = {});
+                  security::ClientSecurity security = {});
 
   /// To be told of every view, in order, before any coordinator is. Any thread may call it.
   void follow(std::shared_ptr<const replica::ClusterView> view);

@@ -11,17 +11,15 @@ using namespace protocol;
 
 namespace {
 
-using Request = ListOffsetsRequest;
-
-bool join(Request& request, const TopicPartition& name) {
+bool join(ListOffsetsRequest& request, const TopicPartition& name) {
   request.replica_id = NodeId(); // As a consumer, which is told no more than is committed.
-  auto topic = std::ranges::find(request.topics, name.topic, &Request::Topic::name);
+  auto topic = std::ranges::find(request.topics, name.topic, &ListOffsetsRequest::Topic::name);
   if (topic == request.topics.end()) {
     topic = request.topics.insert(topic, {name.topic});
   }
   // A partition that is named twice is refused, and one answer serves all who ask.
-  if (std::ranges::count(topic->partitions, name.partition, &Request::Partition::partition_index) ==
-      0) {
+  if (std::ranges::count(topic->partitions, name.partition,
+                         &ListOffsetsRequest::Partition::partition_index) == 0) {
     topic->partitions.push_back({name.partition, LeaderEpoch(), offset_query::latest});
   }
   return true;
@@ -42,7 +40,8 @@ Result<Offset> end_in(const Result<ListOffsetsResponse>& response, const TopicPa
 
 } // namespace
 
-LogEnds::LogEnds(BrokerDirectory& peers) : peers_(peers), sender_(std::make_unique<InterBrokerSender<Request>>(peers)) {}
+LogEnds::LogEnds(BrokerDirectory& peers)
+    : peers_(peers), sender_(std::make_unique<InterBrokerSender<ListOffsetsRequest>>(peers)) {}
 
 LogEnds::~LogEnds() = default;
 
@@ -63,7 +62,7 @@ void LogEnds::ask(const TopicPartition& name, Done done) {
     done(failure(ErrorCode::leader_not_available, "{} has no leader", name));
   } else {
     sender_->send(state->leader,
-                  {[name](Request& request) { return join(request, name); },
+                  {[name](ListOffsetsRequest& request) { return join(request, name); },
                    [name, done = std::move(done)](const Result<ListOffsetsResponse>& response) {
                      done(end_in(response, name));
                    }});

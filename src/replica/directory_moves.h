@@ -3,6 +3,7 @@
 #include "base/rate_limit.h"
 #include "base/worker_pool.h"
 #include "replica/cluster_view.h"
+#include "replica/replica_services.h"
 #include "storage/data_directories.h"
 
 namespace beck::replica {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replica/cluster_view.h"
+#include "replica/replica_services.h"
 #include "storage/data_directories.h"
 
 namespace beck::replica {

@@ -14,7 +14,8 @@ struct EpochOffset {
   bool operator==(const EpochOffset&) const = default;
 };
 
-/// Where each leader epoch starts in a log (KIP-101): the file "leader-epoch-checkpoint".
+/// The leader epoch cache (KIP-101): where each leader epoch starts in a log, kept in the file
+/// "leader-epoch-checkpoint".
 class LeaderEpochs {
 public:
   static Result<LeaderEpochs> parse(std::string_view checkpoint);

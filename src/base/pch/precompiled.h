@@ -1,9 +1,12 @@
 // The headers that nearly every file needs, compiled once. Files still include what they use.
+#include "base/address.h"
+#include "base/byte_reader.h"
 #include "base/callback.h"
 #include "base/clock.h"
 #include "base/file_system.h"
 #include "base/ids.h"
 #include "base/logging.h"
+#include "base/outgoing.h"
 #include "base/result.h"
 #include "base/text.h"
 #include "base/uuid.h"
@@ -12,10 +15,13 @@
 #include <array>
 #include <atomic>
 #include <charconv>
+#include <chrono>
+#include <condition_variable>
 #include <cstring>
 #include <deque>
 #include <fmt/format.h>
 #include <functional>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -23,6 +29,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <thread>
 #include <unordered_map>
 #include <variant>
 #include <vector>

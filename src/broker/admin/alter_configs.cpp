@@ -6,6 +6,8 @@
 #include "replica/cluster_view.h"
 #include "security/listener_policy.h"
 
+#include <algorithm>
+
 // AlterConfigs and IncrementalAlterConfigs.
 
 namespace beck::broker {

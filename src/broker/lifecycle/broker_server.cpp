@@ -1,6 +1,7 @@
 #include "broker/lifecycle/broker_server.h"
 
 #include "coordinator/share/share_sessions.h"
+#include "replica/cluster_view.h"
 
 namespace beck::broker {
 namespace {

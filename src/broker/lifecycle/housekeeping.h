@@ -3,6 +3,8 @@
 #include "base/warning_limiter.h"
 #include "base/worker_pool.h"
 #include "broker/metadata_follower.h"
+#include "net/scheduler.h"
+#include "replica/flusher.h"
 #include "replica/local_replicas.h"
 
 namespace beck::broker {

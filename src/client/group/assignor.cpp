@@ -7,11 +7,11 @@
 namespace beck::client {
 namespace {
 
-struct Names {
+struct AssignorNames {
   std::string_view protocol;
   std::string_view java_class;
 };
-constexpr Names names[] = {
+constexpr AssignorNames assignor_names[] = {
     {"range", "org.apache.kafka.clients.consumer.RangeAssignor"},
     {"roundrobin", "org.apache.kafka.clients.consumer.RoundRobinAssignor"},
     {"sticky", "org.apache.kafka.clients.consumer.StickyAssignor"},
@@ -155,12 +155,12 @@ void withhold_moving_partitions(const Owners& owners, Shares& shares) {
 } // namespace
 
 std::string_view name_of(Assignor assignor) {
-  return names[static_cast<size_t>(assignor)].protocol;
+  return assignor_names[static_cast<size_t>(assignor)].protocol;
 }
 
 std::optional<Assignor> assignor_named(std::string_view name) {
-  for (size_t i = 0; i < std::size(names); ++i) {
-    if (name == names[i].protocol || name == names[i].java_class) {
+  for (size_t i = 0; i < std::size(assignor_names); ++i) {
+    if (name == assignor_names[i].protocol || name == assignor_names[i].java_class) {
       return static_cast<Assignor>(i);
     }
   }

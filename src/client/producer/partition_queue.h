@@ -26,6 +26,8 @@ struct Undelivered {
 /// well, and any other has one. A batch keeps its sequence numbers through retries, until the
 /// broker says that the oldest does not follow what it has; then the queue starts a new epoch
 /// (KIP-360), or in a transaction gives the batch up.
+///
+/// Together the queues are what Kafka's producer calls the record accumulator.
 class PartitionQueue {
 public:
   using BatchId = uint64_t;

@@ -17,7 +17,11 @@ Status outcome_of(const ProduceResponse::PartitionProduceResponse& answer) {
     return {};
   }
   const auto& invalid_records = answer.record_errors;
-  return broker_error(answer.error_code, "the broker refused",
+  const bool is_appended = answer.error_code == ErrorCode::request_timed_out ||
+                           answer.error_code == ErrorCode::not_enough_replicas_after_append;
+  return broker_error(answer.error_code,
+                      is_appended ? "the write may yet take effect, but the broker answered"
+                                  : "the broker refused",
                       invalid_records.empty() ? answer.error_message
                                               : invalid_records[0].batch_index_error_message);
 }

@@ -5,9 +5,9 @@
 namespace beck::client {
 namespace {
 
-constexpr int64_t health_check_interval_ms = 500;
+constexpr int64_t share_health_check_interval_ms = 500;
 /// With no acknowledgement to send, a broker that does not answer is not worth a long wait.
-constexpr int64_t max_leave_wait_ms = 3'000;
+constexpr int64_t max_share_leave_wait_ms = 3'000;
 
 } // namespace
 
@@ -139,11 +139,11 @@ Status ShareConsumer::health() const {
 
 void ShareConsumer::watch_health(int64_t unhealthy_ms) {
   const Status status = health();
-  if (!status && unhealthy_ms >= wait_notice_ms - health_check_interval_ms && !is_stopped_) {
+  if (!status && unhealthy_ms >= wait_notice_ms - share_health_check_interval_ms && !is_stopped_) {
     report_wait(awaited_after(status.error()));
   }
-  const int64_t next_ms = status ? 0 : unhealthy_ms + health_check_interval_ms;
-  timer_.start(health_check_interval_ms, [this, next_ms] { watch_health(next_ms); });
+  const int64_t next_ms = status ? 0 : unhealthy_ms + share_health_check_interval_ms;
+  timer_.start(share_health_check_interval_ms, [this, next_ms] { watch_health(next_ms); });
 }
 
 void ShareConsumer::fail(const Error& error) {
@@ -160,7 +160,7 @@ void ShareConsumer::close(Done<> done) {
         sessions_, [](const auto& entry) { return entry.second.has_acknowledgements(); });
   };
   const int64_t limit_ms =
-      has_acknowledgements() ? settings_.client.request_timeout_ms : max_leave_wait_ms;
+      has_acknowledgements() ? settings_.client.request_timeout_ms : max_share_leave_wait_ms;
   timer_.start(limit_ms, [this, has_acknowledgements, limit_ms] {
     if (has_acknowledgements()) {
       close_status_ = failure(ErrorCode::request_timed_out,

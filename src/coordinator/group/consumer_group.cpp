@@ -11,15 +11,13 @@ using namespace protocol;
 
 namespace {
 
-using State = CurrentAssignment::State;
-
 /// A static member keeps its place while it restarts.
 constexpr int32_t pausing_epoch = -2;
 constexpr Version names_own_id_since = 1;
 
 /// A field that is left out has not changed.
 MemberMetadata updated(MemberMetadata profile, const ConsumerGroupHeartbeatRequest& request,
-                const RequestOrigin& sender) {
+                       const RequestOrigin& sender) {
   profile.instance_id = request.instance_id ? request.instance_id : profile.instance_id;
   profile.rack_id = request.rack_id ? request.rack_id : profile.rack_id;
   profile.assignor = request.server_assignor ? request.server_assignor : profile.assignor;
@@ -40,8 +38,9 @@ MemberMetadata updated(MemberMetadata profile, const ConsumerGroupHeartbeatReque
 
 void ConsumerGroup::apply(ModernChange change) {
   const std::string member_id = change.subject;
-  const bool may_move_partitions = std::holds_alternative<std::optional<CurrentAssignment>>(change.value) ||
-                                   std::holds_alternative<std::optional<MemberMetadata>>(change.value);
+  const bool may_move_partitions =
+      std::holds_alternative<std::optional<CurrentAssignment>>(change.value) ||
+      std::holds_alternative<std::optional<MemberMetadata>>(change.value);
   const auto count_held = [&](int step) {
     if (const auto found = members_.find(member_id);
         may_move_partitions && found != members_.end()) {
@@ -177,7 +176,7 @@ Status ConsumerGroup::leave(const ConsumerGroupHeartbeatRequest& request, Effect
   member->rebalance_deadline_ms = INT64_MAX;
   write(request.member_id,
         CurrentAssignment{pausing_epoch, current.previous_epoch, current.state,
-                at_epoch(to_set(current.assigned), 0)},
+                          at_epoch(to_set(current.assigned), 0)},
         effects);
   return {};
 }
@@ -202,7 +201,8 @@ ConsumerGroup::heartbeat(const ConsumerGroupHeartbeatRequest& request, const Req
   }
   const auto known = members_.find(id);
   const bool has_resubscribed = admit(
-      id, updated(known != members_.end() ? known->second.profile : MemberMetadata(), request, sender),
+      id,
+      updated(known != members_.end() ? known->second.profile : MemberMetadata(), request, sender),
       effects);
   const CurrentAssignment& current = members_.at(id).current;
   const CurrentAssignment::Units before = current.assigned;
@@ -221,11 +221,12 @@ ConsumerGroup::heartbeat(const ConsumerGroupHeartbeatRequest& request, const Req
   return response;
 }
 
-CurrentAssignment ConsumerGroup::next_assignment(const Member& member, const std::optional<PartitionSet>& owned,
-                                    const metadata::ClusterImage& image) const {
+CurrentAssignment ConsumerGroup::next_assignment(const Member& member,
+                                                 const std::optional<PartitionSet>& owned,
+                                                 const metadata::ClusterImage& image) const {
   const CurrentAssignment& now = member.current;
   const PartitionSet goal = effective_target_of(member, image);
-  CurrentAssignment next{now.epoch, now.epoch, State::unrevoked};
+  CurrentAssignment next{now.epoch, now.epoch, MemberState::unrevoked};
   if (now.may_own_revoked(owned)) {
     next.revoking = now.revoking;
   }
@@ -237,12 +238,12 @@ CurrentAssignment ConsumerGroup::next_assignment(const Member& member, const std
   }
   next.revoking.clear();
   next.epoch = target_epoch_.epoch;
-  next.state = State::stable;
+  next.state = MemberState::stable;
   for (const PartitionId& partition : goal) {
     if (!held_.contains(partition) || now.revoking.contains(partition)) {
       next.assigned[partition] = next.epoch;
     } else if (!next.assigned.contains(partition)) {
-      next.state = State::unreleased;
+      next.state = MemberState::unreleased;
     }
   }
   return next;
@@ -290,7 +291,8 @@ ConsumerGroup::describe(ClusterContext& cluster) const {
   return group;
 }
 
-ErrorCode ConsumerGroup::validate_offset_commit(const OffsetCommitRequest& request, Version version) const {
+ErrorCode ConsumerGroup::validate_offset_commit(const OffsetCommitRequest& request,
+                                                Version version) const {
   const int32_t epoch = request.generation_id_or_member_epoch;
   const auto found = members_.find(request.member_id);
   if (found == members_.end()) {
@@ -314,7 +316,7 @@ ErrorCode ConsumerGroup::validate_offset_commit(const OffsetCommitRequest& reque
 }
 
 ErrorCode ConsumerGroup::validate_offset_fetch(const std::optional<std::string>& member_id,
-                                     int32_t epoch) const {
+                                               int32_t epoch) const {
   const auto found = members_.find(member_id.value_or(""));
   if (found == members_.end()) {
     return !member_id && epoch < 0 ? ErrorCode::none : ErrorCode::unknown_member_id;

@@ -14,8 +14,6 @@ using namespace protocol;
 
 namespace {
 
-using State = CurrentAssignment::State;
-
 constexpr Version classic_requires_member_id_since = 4;
 
 PartitionSet with_ids(const auto& topics, const metadata::ClusterImage& image) {
@@ -30,9 +28,9 @@ PartitionSet with_ids(const auto& topics, const metadata::ClusterImage& image) {
   return partitions;
 }
 
-MemberMetadata classic_profile(const ConsumerProtocolSubscription& subscription, const RequestOrigin& sender,
-                        int32_t session_timeout_ms,
-                        const std::vector<JoinGroupRequest::Protocol>& protocols) {
+MemberMetadata classic_profile(const ConsumerProtocolSubscription& subscription,
+                               const RequestOrigin& sender, int32_t session_timeout_ms,
+                               const std::vector<JoinGroupRequest::Protocol>& protocols) {
   MemberMetadata::Classic classic{session_timeout_ms};
   for (const auto& [name, metadata] : protocols) {
     classic.supported_protocols.push_back({name, metadata});
@@ -58,7 +56,8 @@ Bytes encode_assignment(const PartitionSet& partitions, ByteView subscription,
                                                ConsumerProtocolAssignment::schema.newest));
 }
 
-const Bytes* metadata_for(const MemberMetadata::Classic& classic, const std::string& protocol_name) {
+const Bytes* metadata_for(const MemberMetadata::Classic& classic,
+                          const std::string& protocol_name) {
   const auto found = std::ranges::find(classic.supported_protocols, protocol_name,
                                        &ConsumerGroupMemberMetadataValue::ClassicProtocol::name);
   return found != classic.supported_protocols.end() ? &found->metadata : nullptr;
@@ -102,8 +101,9 @@ JoinGroupResponse ConsumerGroup::join(const JoinContext& join_context, Effects& 
     return join_refusal(known.code(), "");
   }
 
-  MemberMetadata profile = classic_profile(*subscription, {join_context.client_id, join_context.client_host},
-                                    request.session_timeout_ms, request.protocols);
+  MemberMetadata profile =
+      classic_profile(*subscription, {join_context.client_id, join_context.client_host},
+                      request.session_timeout_ms, request.protocols);
   profile.instance_id = request.group_instance_id;
   profile.rebalance_timeout_ms =
       join_context.version == 0 ? request.session_timeout_ms : request.rebalance_timeout_ms;
@@ -148,7 +148,8 @@ SyncGroupResponse ConsumerGroup::sync(const SyncGroupRequest& request, Effects& 
       request.protocol_name.value_or(chosen.name) != chosen.name) {
     return {.error_code = ErrorCode::inconsistent_group_protocol};
   }
-  if (target_epoch_.epoch > member.current.epoch && member.current.state != State::unrevoked) {
+  if (target_epoch_.epoch > member.current.epoch &&
+      member.current.state != MemberState::unrevoked) {
     expect_rejoin(member, effects);
     return {.error_code = ErrorCode::rebalance_in_progress};
   }
@@ -169,7 +170,7 @@ ErrorCode ConsumerGroup::heartbeat(const HeartbeatRequest& request, Effects& eff
   // Its profile is the same, but there may be no other kind of member left to have targets made.
   admit(request.member_id, member.profile, effects);
   const CurrentAssignment& current = member.current;
-  const bool must_wait = current.state == State::unreleased &&
+  const bool must_wait = current.state == MemberState::unreleased &&
                          std::ranges::any_of(member.target, [&](const PartitionId& each) {
                            return held_.contains(each) && !current.assigned.contains(each);
                          });
@@ -230,7 +231,7 @@ Result<ConsumerGroup::Members> ConsumerGroup::convert(const ClassicGroup& classi
     member.profile.instance_id = stored.group_instance_id;
     member.profile.rebalance_timeout_ms = stored.rebalance_timeout;
     member.target = with_ids(assignment->assigned_partitions, image);
-    member.current = {value.generation, value.generation, State::stable,
+    member.current = {value.generation, value.generation, MemberState::stable,
                       at_epoch(member.target, value.generation)};
   }
   return members;

@@ -8,15 +8,16 @@ using namespace protocol;
 
 namespace {
 
-using StoredHolding = ConsumerGroupCurrentMemberAssignmentValue;
+using StoredAssignment = ConsumerGroupCurrentMemberAssignmentValue;
 using StoredTopics = ShareGroupStatePartitionMetadataValue;
 
 template <class To> To collect(const auto& from) {
   return To(from.begin(), from.end());
 }
 
-std::vector<StoredHolding::TopicPartitions> with_epochs(const CurrentAssignment::Units& partitions) {
-  std::vector<StoredHolding::TopicPartitions> topics;
+std::vector<StoredAssignment::TopicPartitions>
+with_epochs(const CurrentAssignment::Units& partitions) {
+  std::vector<StoredAssignment::TopicPartitions> topics;
   for (const auto& [partition, epoch] : partitions) {
     if (topics.empty() || topics.back().topic_id != partition.topic) {
       topics.push_back({partition.topic, {}, std::vector<int32_t>()});
@@ -28,8 +29,8 @@ std::vector<StoredHolding::TopicPartitions> with_epochs(const CurrentAssignment:
 }
 
 /// Records from before KIP-1251 have only the member's epoch.
-CurrentAssignment::Units with_epochs(const std::vector<StoredHolding::TopicPartitions>& topics,
-                           int32_t member_epoch) {
+CurrentAssignment::Units with_epochs(const std::vector<StoredAssignment::TopicPartitions>& topics,
+                                     int32_t member_epoch) {
   CurrentAssignment::Units partitions;
   for (const auto& [id, indexes, epochs] : topics) {
     const bool has_epochs = epochs && epochs->size() == indexes.size();
@@ -70,8 +71,8 @@ struct TargetForm : Form<Kind, Key, Value, PartitionSet> {
 
 using enum GroupKind;
 
-struct ConsumerProfileForm
-    : Form<consumer, ConsumerGroupMemberMetadataKey, ConsumerGroupMemberMetadataValue, MemberMetadata> {
+struct ConsumerProfileForm : Form<consumer, ConsumerGroupMemberMetadataKey,
+                                  ConsumerGroupMemberMetadataValue, MemberMetadata> {
   static Value store(const MemberMetadata& part) {
     return {part.instance_id,
             part.rack_id,
@@ -109,7 +110,7 @@ struct ShareProfileForm
 };
 
 struct ConsumerHoldingForm
-    : Form<consumer, ConsumerGroupCurrentMemberAssignmentKey, StoredHolding, CurrentAssignment> {
+    : Form<consumer, ConsumerGroupCurrentMemberAssignmentKey, StoredAssignment, CurrentAssignment> {
   static Value store(const CurrentAssignment& part) {
     return {part.epoch, part.previous_epoch, static_cast<int8_t>(part.state),
             with_epochs(part.assigned), with_epochs(part.revoking)};
@@ -123,7 +124,7 @@ struct ConsumerHoldingForm
 };
 
 struct ShareAssignmentForm : Form<share, ShareGroupCurrentMemberAssignmentKey,
-                               ShareGroupCurrentMemberAssignmentValue, CurrentAssignment> {
+                                  ShareGroupCurrentMemberAssignmentValue, CurrentAssignment> {
   static Value store(const CurrentAssignment& part) {
     return {part.epoch, part.previous_epoch, 0, by_topic(to_set(part.assigned))};
   }

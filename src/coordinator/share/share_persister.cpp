@@ -14,7 +14,7 @@ constexpr int64_t update_patience_ms = 15'000;
 /// first round must not then wipe a state that is in use.
 constexpr int64_t max_retry_ms = 3000;
 constexpr int64_t retry_delay_step_ms = 20;
-constexpr int64_t max_retry_delay_ms = 250;
+constexpr int64_t max_state_retry_delay_ms = 250;
 /// More than that, while this broker goes on leading, is a failing disk and no move.
 constexpr int max_local_refusals = 3;
 constexpr size_t max_jobs_per_state = 1000;
@@ -131,7 +131,7 @@ bool SharePersister::may_pass(const ShareKey& key, Job& job, NodeId broker, Erro
 void SharePersister::on_outcome(const ShareKey& key, NodeId broker, Result<ShareState> outcome) {
   std::list<Job>& queue = jobs_.at(key);
   Job& job = queue.front();
-  const int64_t delay_ms = std::min(job.tries * retry_delay_step_ms, max_retry_delay_ms);
+  const int64_t delay_ms = std::min(job.tries * retry_delay_step_ms, max_state_retry_delay_ms);
   if (may_pass(key, job, broker, outcome.code()) &&
       steady_clock_ms() + delay_ms < job.deadline_ms) {
     peers_.scheduler().after(delay_ms, [this, key] { attempt(key); });

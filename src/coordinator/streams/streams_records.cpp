@@ -8,18 +8,20 @@ using namespace protocol;
 
 namespace {
 
-using StoredHolding = StreamsGroupCurrentMemberAssignmentValue;
-using StoredTasks = std::vector<StoredHolding::TaskIds>;
-using Lists = std::array<StoredTasks StoredHolding::*, 3>;
+using StoredStreamsAssignment = StreamsGroupCurrentMemberAssignmentValue;
+using StoredTasks = std::vector<StoredStreamsAssignment::TaskIds>;
+using Lists = std::array<StoredTasks StoredStreamsAssignment::*, 3>;
 
 // In the order of AssignedTask::Role.
-constexpr Lists assigned_lists = {&StoredHolding::active_tasks, &StoredHolding::standby_tasks,
-                                  &StoredHolding::warmup_tasks};
-constexpr Lists revoking_lists = {&StoredHolding::active_tasks_pending_revocation,
-                                  &StoredHolding::standby_tasks_pending_revocation,
-                                  &StoredHolding::warmup_tasks_pending_revocation};
+constexpr Lists assigned_lists = {&StoredStreamsAssignment::active_tasks,
+                                  &StoredStreamsAssignment::standby_tasks,
+                                  &StoredStreamsAssignment::warmup_tasks};
+constexpr Lists revoking_lists = {&StoredStreamsAssignment::active_tasks_pending_revocation,
+                                  &StoredStreamsAssignment::standby_tasks_pending_revocation,
+                                  &StoredStreamsAssignment::warmup_tasks_pending_revocation};
 
-void store_duties(const CurrentTasks::Units& duties, const Lists& lists, StoredHolding& value) {
+void store_duties(const CurrentTasks::Units& duties, const Lists& lists,
+                  StoredStreamsAssignment& value) {
   for (const auto& [duty, epoch] : duties) {
     StoredTasks& list = value.*lists.at(static_cast<size_t>(duty.role));
     if (list.empty() || list.back().subtopology_id != duty.task.subtopology) {
@@ -33,7 +35,7 @@ void store_duties(const CurrentTasks::Units& duties, const Lists& lists, StoredH
 }
 
 /// Only active tasks have epochs, and in records from before Kafka 4.2 not even those.
-CurrentTasks::Units load_duties(const StoredHolding& value, const Lists& lists) {
+CurrentTasks::Units load_duties(const StoredStreamsAssignment& value, const Lists& lists) {
   CurrentTasks::Units duties;
   for (size_t role = 0; role < lists.size(); ++role) {
     for (const auto& [subtopology, partitions, epochs] : value.*lists.at(role)) {
@@ -48,7 +50,7 @@ CurrentTasks::Units load_duties(const StoredHolding& value, const Lists& lists) 
 }
 
 /// One kind of record: `store` makes Kafka's value of a part, and `load` the reverse.
-template <class KeyMessage, class ValueMessage, class PartType> struct Form {
+template <class KeyMessage, class ValueMessage, class PartType> struct StreamsForm {
   using Key = KeyMessage;
   using Value = ValueMessage;
   using Part = PartType;
@@ -57,22 +59,24 @@ template <class KeyMessage, class ValueMessage, class PartType> struct Form {
   static Part load(const Value& value) { return value; }
 };
 
-struct TargetEpochForm : Form<StreamsGroupTargetAssignmentMetadataKey,
-                              StreamsGroupTargetAssignmentMetadataValue, TargetEpoch> {
+struct StreamsTargetEpochForm
+    : StreamsForm<StreamsGroupTargetAssignmentMetadataKey,
+                  StreamsGroupTargetAssignmentMetadataValue, TargetEpoch> {
   static Value store(const Part& part) { return {{part.epoch, part.assigned_at_ms}}; }
   static Part load(const Value& value) {
     return {value.assignment_epoch, value.assignment_timestamp};
   }
 };
 
-struct TargetForm
-    : Form<StreamsGroupTargetAssignmentMemberKey, StreamsGroupTargetAssignmentMemberValue, AssignedTasks> {
+struct StreamsTargetForm : StreamsForm<StreamsGroupTargetAssignmentMemberKey,
+                                       StreamsGroupTargetAssignmentMemberValue, AssignedTasks> {
   static Value store(const Part& part) { return {by_role(part)}; }
   static Part load(const Value& value) { return to_duties(value); }
 };
 
 /// The states of these members are numbered from 1.
-struct CurrentAssignmentForm : Form<StreamsGroupCurrentMemberAssignmentKey, StoredHolding, CurrentTasks> {
+struct StreamsAssignmentForm
+    : StreamsForm<StreamsGroupCurrentMemberAssignmentKey, StoredStreamsAssignment, CurrentTasks> {
   static Value store(const Part& part) {
     Value value{part.epoch, part.previous_epoch,
                 static_cast<int8_t>(static_cast<int>(part.state) + 1)};
@@ -88,18 +92,18 @@ struct CurrentAssignmentForm : Form<StreamsGroupCurrentMemberAssignmentKey, Stor
 };
 
 /// Calls `visit(form)` for each.
-void for_each_form(const auto& visit) {
-  visit(Form<StreamsGroupMetadataKey, StreamsEpoch, StreamsEpoch>());
-  visit(Form<StreamsGroupMemberMetadataKey, StreamsMemberMetadata, StreamsMemberMetadata>());
-  visit(Form<StreamsGroupTopologyKey, StreamsGroupTopologyValue, StreamsTopology>());
-  visit(TargetEpochForm());
-  visit(TargetForm());
-  visit(CurrentAssignmentForm());
+void for_each_streams_form(const auto& visit) {
+  visit(StreamsForm<StreamsGroupMetadataKey, StreamsEpoch, StreamsEpoch>());
+  visit(StreamsForm<StreamsGroupMemberMetadataKey, StreamsMemberMetadata, StreamsMemberMetadata>());
+  visit(StreamsForm<StreamsGroupTopologyKey, StreamsGroupTopologyValue, StreamsTopology>());
+  visit(StreamsTargetEpochForm());
+  visit(StreamsTargetForm());
+  visit(StreamsAssignmentForm());
 }
 
 template <class F>
-Result<std::optional<StreamsChange>> decode_as(ByteView key_bytes,
-                                               std::optional<ByteView> value_bytes) {
+Result<std::optional<StreamsChange>> decode_streams_record(ByteView key_bytes,
+                                                           std::optional<ByteView> value_bytes) {
   BECK_ASSIGN(const auto key, decode<typename F::Key>(key_bytes, 0));
   BECK_ASSIGN(const auto value, decode_value<typename F::Value>(value_bytes));
   StreamsChange change{key.group_id, "", value ? std::optional(F::load(*value)) : std::nullopt};
@@ -113,7 +117,7 @@ Result<std::optional<StreamsChange>> decode_as(ByteView key_bytes,
 
 Record encode_change(const StreamsChange& change) {
   Record record;
-  for_each_form([&]<class F>(F) {
+  for_each_streams_form([&]<class F>(F) {
     if (const auto* part = std::get_if<std::optional<typename F::Part>>(&change.value)) {
       typename F::Key key;
       key.group_id = change.group;
@@ -131,9 +135,9 @@ Result<std::optional<StreamsChange>> decode_streams_change(ByteView key,
   ByteReader in(key);
   const auto type = in.read<int16_t>();
   Result<std::optional<StreamsChange>> change = std::nullopt;
-  for_each_form([&]<class F>(F) {
+  for_each_streams_form([&]<class F>(F) {
     if (F::Key::schema.key == type) {
-      change = decode_as<F>(in.rest(), value);
+      change = decode_streams_record<F>(in.rest(), value);
     }
   });
   return change;

@@ -9,13 +9,13 @@ namespace {
 
 /// A partition has only so many records in flight, so an acknowledgement cannot wait as a commit
 /// can. An acceptance cannot be taken back, so the last record is presumed finished later.
-constexpr ReaderProgress::Delays reader_delays = {.finish_ms = 0, .presume_ms = 10'000};
+constexpr ReaderProgress::Delays share_reader_delays = {.finish_ms = 0, .presume_ms = 10'000};
 
 class SharePrintJob final : public ShareJob {
 public:
   SharePrintJob(net::EventLoop& loop, ShareSource source, SharePrintOptions options)
       : ShareJob(loop, std::move(source)), options_(std::move(options)),
-        output_(loop, reader_delays,
+        output_(loop, share_reader_delays,
                 {[this] { pump(); }, [this](const Status& reason) { lose_output(reason); },
                  [this] { return consumer_.partition_counts(); }}) {}
 

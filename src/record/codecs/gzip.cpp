@@ -1,7 +1,6 @@
 #include "base/byte_reader.h"
 #include "record/codecs/codecs.h"
 
-#define ZLIB_CONST
 #include <zlib.h>
 
 // RFC 1952. Members' headers and trailers are read here, because zlib is stricter than Java.

@@ -101,8 +101,15 @@ foreach top : ['src', 'cmd']
     endif
   endforeach
 
-  units = {'fast': [], 'small': []}
+  # The layers that have only a few files share their units.
+  pools = {}
   foreach name, paths : groups
+    pool = paths.length() < files_in_unit / 2 ? name.split('-')[0] + '-mixed-' + top : name
+    pools += {pool: pools.get(pool, []) + paths}
+  endforeach
+
+  units = {'fast': [], 'small': []}
+  foreach name, paths : pools
     count = (paths.length() + files_in_unit - 1) / files_in_unit
     foreach number : range(count)
       members = []

@@ -35,9 +35,8 @@ struct Field {
   const char* name;
   Version first = 0;
   Version last = never;
-  /// The versions in which a std::optional member may be null. In others, null is sent as empty.
+  /// The version from which a std::optional member may be null. Before it, null is sent as empty.
   Version first_nullable = 0;
-  Version last_nullable = never;
   /// A tagged field is sent only when it differs from its default.
   int16_t tag = -1;
   /// A Bytes member, as opposed to text.
@@ -45,7 +44,7 @@ struct Field {
   /// Keeps its two-byte length in flexible versions.
   bool is_never_compact = false;
 
-  constexpr explicit Field(const char* field_name) : name(field_name) {}
+  consteval explicit Field(const char* field_name) : name(field_name) {}
 
   template <class T> constexpr Field with(T Field::* member, T value) const {
     Field changed = *this;
@@ -53,19 +52,16 @@ struct Field {
     return changed;
   }
 
-  constexpr Field since(Version version) const { return with(&Field::first, version); }
-  constexpr Field until(Version version) const { return with(&Field::last, version); }
-  constexpr Field nullable_since(Version at) const { return with(&Field::first_nullable, at); }
-  constexpr Field nullable_until(Version at) const { return with(&Field::last_nullable, at); }
-  constexpr Field tagged(int16_t number) const { return with(&Field::tag, number); }
-  constexpr Field binary() const { return with(&Field::is_binary, true); }
-  constexpr Field never_compact() const { return with(&Field::is_never_compact, true); }
+  consteval Field since(Version version) const { return with(&Field::first, version); }
+  consteval Field until(Version version) const { return with(&Field::last, version); }
+  consteval Field nullable_since(Version at) const { return with(&Field::first_nullable, at); }
+  consteval Field tagged(int16_t number) const { return with(&Field::tag, number); }
+  consteval Field binary() const { return with(&Field::is_binary, true); }
+  consteval Field never_compact() const { return with(&Field::is_never_compact, true); }
 
   constexpr bool is_in(Version version) const { return version >= first && version <= last; }
   constexpr bool is_tagged() const { return tag >= 0; }
-  constexpr bool is_nullable_in(Version version) const {
-    return version >= first_nullable && version <= last_nullable;
-  }
+  constexpr bool is_nullable_in(Version version) const { return version >= first_nullable; }
 };
 
 /// Record batches inside a message, which the codec never looks into. Decoding sets `view`, which

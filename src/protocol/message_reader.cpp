@@ -2,6 +2,24 @@
 
 namespace beck::protocol {
 
+void MessageReader::read_fields(void* value, void (*visit)(void*, Pass&)) {
+  Pass pass{*this};
+  visit(value, pass);
+  for (uint32_t count = flexible_ ? in_.read_unsigned_varint() : 0; count > 0; --count) {
+    pass.tag = in_.read_unsigned_varint();
+    ByteReader contents(in_.read_bytes(in_.read_unsigned_varint()));
+    if (in_.failed()) {
+      return;
+    }
+    std::swap(in_, contents);
+    visit(value, pass);
+    std::swap(in_, contents);
+    if (contents.failed()) {
+      in_.fail();
+    }
+  }
+}
+
 Status MessageReader::outcome(const Schema& schema) const {
   if (!schema.has(version_)) {
     return failure(ErrorCode::unsupported_version, "{} has no version {}", schema.name, version_);

@@ -11,21 +11,8 @@ public:
       : in_(in), version_(version), flexible_(flexible) {}
 
   template <class Struct> void read_struct(Struct& value) {
-    Pass pass{*this};
-    Struct::fields(value, pass);
-    for (uint32_t count = flexible_ ? in_.read_unsigned_varint() : 0; count > 0; --count) {
-      pass.tag = in_.read_unsigned_varint();
-      ByteReader contents(in_.read_bytes(in_.read_unsigned_varint()));
-      if (in_.failed()) {
-        return;
-      }
-      std::swap(in_, contents);
-      Struct::fields(value, pass);
-      std::swap(in_, contents);
-      if (contents.failed()) {
-        in_.fail();
-      }
-    }
+    read_fields(&value,
+                [](void* at, Pass& pass) { Struct::fields(*static_cast<Struct*>(at), pass); });
   }
 
   Status outcome(const Schema& schema) const;
@@ -43,6 +30,8 @@ private:
       }
     }
   };
+
+  void read_fields(void* value, void (*visit)(void* value, Pass& pass));
 
   template <std::integral T> void read(T& value, const Field&) { value = in_.read<T>(); }
   void read(bool& value, const Field&) { value = in_.read<int8_t>() != 0; }

@@ -2,6 +2,19 @@
 
 namespace beck::protocol {
 
+void MessageWriter::write_fields(const void* value, void (*visit)(Pass&),
+                                 const void* (*defaults)()) {
+  Pass pass{*this, value};
+  visit(pass);
+  if (flexible_ && pass.has_tagged_fields) {
+    pass.defaults = defaults();
+    visit(pass);
+  }
+  if (flexible_) {
+    write_tagged_fields(std::move(pass.tagged));
+  }
+}
+
 Status MessageWriter::outcome(const Schema& schema) const {
   if (overlong_field_ != nullptr) {
     return failure(ErrorCode::invalid_request, "{} in {} is longer than the limit of {} bytes",

@@ -13,16 +13,12 @@ public:
       : out_(out), version_(version), flexible_(flexible) {}
 
   template <class Struct> void write_struct(const Struct& value) {
-    Pass pass{*this, &value};
-    Struct::fields(value, pass);
-    if (flexible_ && pass.has_tagged_fields) {
-      const Struct defaults{};
-      pass.defaults = &defaults;
-      Struct::fields(value, pass);
-    }
-    if (flexible_) {
-      write_tagged_fields(std::move(pass.tagged));
-    }
+    write_fields(
+        &value, [](Pass& pass) { Struct::fields(*static_cast<const Struct*>(pass.value), pass); },
+        []() -> const void* {
+          static const Struct* const defaults = new Struct{};
+          return defaults;
+        });
   }
 
   Status outcome(const Schema& schema) const;
@@ -67,6 +63,8 @@ private:
       return *reinterpret_cast<const T*>(static_cast<const char*>(defaults) + offset);
     }
   };
+
+  void write_fields(const void* value, void (*visit)(Pass& pass), const void* (*defaults)());
 
   /// A tagged struct must define ==. A tagged array's default is always empty.
   template <class T> static bool is_equal(const T& left, const T& right) {

@@ -7,6 +7,7 @@
 #include "coordinator/runtime.h"
 #include "protocol/constants.h"
 #include "protocol/topic_name.h"
+#include "replica/cluster_view.h"
 
 namespace beck::broker {
 

@@ -6,6 +6,7 @@
 #include "broker/transactional_writes.h"
 #include "coordinator/group/group_coordinator.h"
 #include "protocol/topic_name.h"
+#include "replica/cluster_view.h"
 #include "replica/partition.h"
 
 namespace beck::broker {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "base/callback.h"
+#include "record/transaction_marker.h"
 #include "replica/cluster_view.h"
 
 namespace beck::coordinator {

@@ -82,61 +82,57 @@ for_size = get_option('optimization') == '2' ? ['optimization=s'] : []
 # by exception, so the one file that calls it is compiled apart.
 no_exceptions = '-fno-exceptions'
 catches = 'src/config/settings_file.cpp'
+main = 'cmd/main.cpp'
 
 # Most of a compiler's work here is in headers and their templates, so the files of a layer are
 # compiled together, this many at a time. Their private names must therefore differ throughout a
 # namespace.
-files_in_unit = 20
+files_in_unit = 33
+# The layers with fewer files than this share their units.
+few_files = 10
 
-precompiled = 'src/base/pch/precompiled.h'
-fast_objects = {}
-small_sources = {}
-foreach top : ['src', 'cmd']
-  groups = {}
-  foreach path : sources[top]
-    goal = fs.exists(fs.parent(path) / 'DATA_PATH') ? 'fast' : 'small'
-    name = goal + '-' + (top == 'src' ? path.split('/')[1] : top)
-    if path != catches
-      groups += {name: groups.get(name, []) + path}
-    endif
-  endforeach
-
-  # The layers that have only a few files share their units.
-  pools = {}
-  foreach name, paths : groups
-    pool = paths.length() < files_in_unit / 2 ? name.split('-')[0] + '-mixed-' + top : name
-    pools += {pool: pools.get(pool, []) + paths}
-  endforeach
-
-  units = {'fast': [], 'small': []}
-  foreach name, paths : pools
-    count = (paths.length() + files_in_unit - 1) / files_in_unit
-    foreach number : range(count)
-      members = []
-      foreach index : range(number * paths.length() / count, (number + 1) * paths.length() / count)
-        members += paths[index]
-      endforeach
-      unit = configure_file(
-        output: 'unit-@0@-@1@.cpp'.format(name, number),
-        command: ['printf', '#include "%s"\n', members],
-        capture: true,
-      )
-      goal = name.split('-')[0]
-      units += {goal: units[goal] + unit}
-    endforeach
-  endforeach
-
-  compiled = static_library(
-    top + '-data-path',
-    units['fast'],
-    include_directories: 'src',
-    dependencies: libraries,
-    cpp_args: no_exceptions,
-    cpp_pch: units['fast'].length() > 2 ? precompiled : [],
-  )
-  fast_objects += {top: compiled.extract_all_objects(recursive: false)}
-  small_sources += {top: units['small']}
+groups = {}
+foreach path : sources['src'] + sources['cmd']
+  goal = fs.exists(fs.parent(path) / 'DATA_PATH') ? 'fast' : 'small'
+  name = goal + '-' + path.split('/')[path.startswith('src/') ? 1 : 0]
+  if path not in [catches, main]
+    groups += {name: groups.get(name, []) + path}
+  endif
 endforeach
+
+pools = {}
+foreach name, paths : groups
+  pool = paths.length() < few_files ? name.split('-')[0] + '-mixed' : name
+  pools += {pool: pools.get(pool, []) + paths}
+endforeach
+
+units = {'fast': [], 'small': []}
+foreach name, paths : pools
+  count = (paths.length() + files_in_unit - 1) / files_in_unit
+  foreach number : range(count)
+    members = []
+    foreach index : range(number * paths.length() / count, (number + 1) * paths.length() / count)
+      members += paths[index]
+    endforeach
+    unit = configure_file(
+      output: 'unit-@0@-@1@.cpp'.format(name, number),
+      command: ['printf', '#include "%s"\n', members],
+      capture: true,
+    )
+    goal = name.split('-')[0]
+    units += {goal: units[goal] + unit}
+  endforeach
+endforeach
+
+precompiled = 'src/pch/precompiled.h'
+data_path = static_library(
+  'data-path',
+  units['fast'],
+  include_directories: 'src',
+  dependencies: libraries,
+  cpp_args: no_exceptions,
+  cpp_pch: precompiled,
+)
 
 catching = static_library(
   'catching',
@@ -146,13 +142,17 @@ catching = static_library(
   override_options: for_size,
 )
 
+# All but main(), so that the headers are precompiled only once for each goal.
 core = declare_dependency(
   include_directories: 'src',
   dependencies: libraries,
   link_with: static_library(
     'beck',
-    small_sources['src'],
-    objects: [fast_objects['src'], catching.extract_all_objects(recursive: false)],
+    units['small'],
+    objects: [
+      data_path.extract_all_objects(recursive: false),
+      catching.extract_all_objects(recursive: false),
+    ],
     include_directories: 'src',
     dependencies: libraries,
     cpp_args: no_exceptions,
@@ -163,11 +163,9 @@ core = declare_dependency(
 
 executable(
   'beck',
-  small_sources['cmd'],
-  objects: fast_objects['cmd'],
+  main,
   dependencies: core,
   cpp_args: no_exceptions,
-  cpp_pch: precompiled,
   override_options: for_size,
   install: true,
 )

@@ -29,6 +29,7 @@ LAYERS = [
     "client",
     "inspect",
     "pipeline",
+    "pch",
 ]
 INCLUDE = re.compile(r'^\s*#\s*include\s+"([^"]*)"', re.MULTILINE)
 

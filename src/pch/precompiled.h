@@ -5,11 +5,18 @@
 #include "base/clock.h"
 #include "base/file_system.h"
 #include "base/ids.h"
+#include "base/json_writer.h"
 #include "base/logging.h"
 #include "base/outgoing.h"
 #include "base/result.h"
 #include "base/text.h"
 #include "base/uuid.h"
+#include "config/log_config.h"
+#include "net/scheduler.h"
+#include "protocol/framing.h"
+#include "protocol/topic_name.h"
+#include "rpc/broker_connection.h"
+#include "security/access.h"
 
 #include <algorithm>
 #include <array>

@@ -31,12 +31,13 @@ struct Schema {
   constexpr bool is_flexible(Version version) const { return version >= flexible_since; }
 };
 
+/// It fits in two registers, since every field of every message passes one by value.
 struct Field {
   const char* name;
-  Version first = 0;
   Version last = never;
+  int8_t first = 0;
   /// The version from which a std::optional member may be null. Before it, null is sent as empty.
-  Version first_nullable = 0;
+  int8_t first_nullable = 0;
   /// A tagged field is sent only when it differs from its default.
   int16_t tag = -1;
   /// A Bytes member, as opposed to text.
@@ -52,9 +53,9 @@ struct Field {
     return changed;
   }
 
-  consteval Field since(Version version) const { return with(&Field::first, version); }
+  consteval Field since(int8_t version) const { return with(&Field::first, version); }
   consteval Field until(Version version) const { return with(&Field::last, version); }
-  consteval Field nullable_since(Version at) const { return with(&Field::first_nullable, at); }
+  consteval Field nullable_since(int8_t at) const { return with(&Field::first_nullable, at); }
   consteval Field tagged(int16_t number) const { return with(&Field::tag, number); }
   consteval Field binary() const { return with(&Field::is_binary, true); }
   consteval Field never_compact() const { return with(&Field::is_never_compact, true); }

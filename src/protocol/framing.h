@@ -18,48 +18,37 @@ constexpr Version response_header_version(const Schema& schema, Version version)
   return schema.is_flexible(version) && schema.key != api_versions_key ? 1 : 0;
 }
 
-/// A whole frame, length included.
-template <class Header, class Message>
-Result<Outgoing> encode_frame(const Header& header, Version header_version, const Message& message,
-                              Version version) {
-  constexpr size_t usual_size = 256;
-  Outgoing out;
-  out.bytes.reserve(usual_size);
-  out.bytes.resize(sizeof(int32_t));
-  BECK_TRY(encode_into(out, header, header_version));
-  BECK_TRY(encode_into(out, message, version));
-  const int64_t length = out.size() - int64_t{sizeof(int32_t)};
-  if (length > INT32_MAX) {
-    return failure(ErrorCode::message_too_large, "{} is over 2 GiB", Message::schema.name);
+/// A message of any type, so that framing is compiled once. The message outlives it.
+struct AnyMessage {
+  template <class Message>
+  AnyMessage(const Message& typed)
+      : schema(Message::schema), message(&typed), encode(encode_as<Message>) {}
+
+  template <class Message>
+  static Status encode_as(Outgoing& out, const void* message, Version version) {
+    return encode_into(out, *static_cast<const Message*>(message), version);
   }
-  store_big_endian(out.bytes.data(), static_cast<int32_t>(length));
-  return out;
-}
 
-template <class Request>
-Result<Outgoing> encode_request(const Request& request, Version version, int32_t correlation_id,
-                                std::string_view client_id) {
-  const RequestHeader header{Request::schema.key, version, correlation_id, std::string(client_id)};
-  return encode_frame(header, request_header_version(Request::schema, version), request, version);
-}
+  const Schema& schema;
+  const void* message;
+  Status (*encode)(Outgoing& out, const void* message, Version version);
+};
 
-template <class Response>
-Result<Outgoing> encode_response(const Response& response, Version version,
-                                 int32_t correlation_id) {
-  return encode_frame(ResponseHeader{correlation_id},
-                      response_header_version(Response::schema, version), response, version);
-}
+// These give a whole frame, length included.
+Result<Outgoing> encode_request(const AnyMessage& request, Version version, int32_t correlation_id,
+                                std::string_view client_id);
+Result<Outgoing> encode_response(const AnyMessage& response, Version version,
+                                 int32_t correlation_id);
 
-/// Fails if the frame answers another request. Records in the response point into `frame`.
+/// Reads a response's header from `in`. It fails if the frame answers another request.
+Status skip_response_header(ByteReader& in, const Schema& schema, Version version,
+                            int32_t correlation_id);
+
+/// Records in the response point into `frame`.
 template <class Response>
 Result<Response> decode_response(ByteView frame, Version version, int32_t correlation_id) {
   ByteReader in(frame);
-  ResponseHeader header;
-  BECK_TRY(decode_into(header, response_header_version(Response::schema, version), in));
-  if (header.correlation_id != correlation_id) {
-    return failure(ErrorCode::invalid_request, "the answer to request {} came in place of {}'s",
-                   header.correlation_id, correlation_id);
-  }
+  BECK_TRY(skip_response_header(in, Response::schema, version, correlation_id));
   return decode<Response>(in.rest(), version);
 }
 

@@ -2,9 +2,16 @@
 
 namespace beck::protocol {
 
-void MessageReader::read_fields(void* value, void (*visit)(void*, Pass&)) {
+Status MessageReader::decode(const Schema& schema, void* message, Visit visit_fields,
+                             Version version, ByteReader& in) {
+  MessageReader reader(in, version, schema.is_flexible(version));
+  reader.read_fields(message, visit_fields);
+  return reader.outcome(schema);
+}
+
+void MessageReader::read_fields(void* value, Visit visit_fields) {
   Pass pass{*this};
-  visit(value, pass);
+  visit_fields(value, pass);
   for (uint32_t count = flexible_ ? in_.read_unsigned_varint() : 0; count > 0; --count) {
     pass.tag = in_.read_unsigned_varint();
     ByteReader contents(in_.read_bytes(in_.read_unsigned_varint()));
@@ -12,7 +19,7 @@ void MessageReader::read_fields(void* value, void (*visit)(void*, Pass&)) {
       return;
     }
     std::swap(in_, contents);
-    visit(value, pass);
+    visit_fields(value, pass);
     std::swap(in_, contents);
     if (contents.failed()) {
       in_.fail();

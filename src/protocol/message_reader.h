@@ -7,15 +7,9 @@ namespace beck::protocol {
 /// The visitor behind decode_into. Include it only to instantiate that.
 class MessageReader {
 public:
-  MessageReader(ByteReader& in, Version version, bool flexible)
-      : in_(in), version_(version), flexible_(flexible) {}
-
-  template <class Struct> void read_struct(Struct& value) {
-    read_fields(&value,
-                [](void* at, Pass& pass) { Struct::fields(*static_cast<Struct*>(at), pass); });
+  template <class Message> static Status decode(Message& message, Version version, ByteReader& in) {
+    return decode(Message::schema, &message, visit<Message>, version, in);
   }
-
-  Status outcome(const Schema& schema) const;
 
 private:
   /// Reads a struct's untagged fields, or its one field with a tag. All structs and passes share
@@ -24,14 +18,27 @@ private:
     MessageReader& reader;
     int64_t tag = -1;
 
-    template <class T> void operator()(T& member, const Field& field) const {
+    template <class T> void operator()(T& member, Field field) const {
       if (field.tag == tag && field.is_in(reader.version_)) {
         reader.read(member, field);
       }
     }
   };
 
-  void read_fields(void* value, void (*visit)(void* value, Pass& pass));
+  /// All that is compiled for each struct.
+  template <class Struct> static void visit(void* value, Pass& pass) {
+    Struct::fields(*static_cast<Struct*>(value), pass);
+  }
+  using Visit = void (*)(void* value, Pass& pass);
+
+  MessageReader(ByteReader& in, Version version, bool flexible)
+      : in_(in), version_(version), flexible_(flexible) {}
+
+  static Status decode(const Schema& schema, void* message, Visit visit_fields, Version version,
+                       ByteReader& in);
+  void read_fields(void* value, Visit visit_fields);
+  template <class Struct> void read_struct(Struct& value) { read_fields(&value, visit<Struct>); }
+  Status outcome(const Schema& schema) const;
 
   template <std::integral T> void read(T& value, const Field&) { value = in_.read<T>(); }
   void read(bool& value, const Field&) { value = in_.read<int8_t>() != 0; }
@@ -98,9 +105,7 @@ private:
 };
 
 template <class Message> Status decode_into(Message& message, Version version, ByteReader& in) {
-  MessageReader reader(in, version, Message::schema.is_flexible(version));
-  reader.read_struct(message);
-  return reader.outcome(Message::schema);
+  return MessageReader::decode(message, version, in);
 }
 
 } // namespace beck::protocol

@@ -2,13 +2,19 @@
 
 namespace beck::protocol {
 
-void MessageWriter::write_fields(const void* value, void (*visit)(Pass&),
-                                 const void* (*defaults)()) {
+Status MessageWriter::encode(Outgoing& out, const Schema& schema, const void* message,
+                             Visit visit_fields, Version version) {
+  BECK_INVARIANT(schema.has(version));
+  MessageWriter writer(out, version, schema.is_flexible(version));
+  writer.write_fields(message, visit_fields);
+  return writer.outcome(schema);
+}
+
+void MessageWriter::write_fields(const void* value, Visit visit_fields) {
   Pass pass{*this, value};
-  visit(pass);
+  visit_fields(pass);
   if (flexible_ && pass.has_tagged_fields) {
-    pass.defaults = defaults();
-    visit(pass);
+    visit_fields(pass);
   }
   if (flexible_) {
     write_tagged_fields(std::move(pass.tagged));

@@ -9,19 +9,10 @@ namespace beck::protocol {
 /// The visitor behind encode_into. Include it only to instantiate that.
 class MessageWriter {
 public:
-  MessageWriter(Outgoing& out, Version version, bool flexible)
-      : out_(out), version_(version), flexible_(flexible) {}
-
-  template <class Struct> void write_struct(const Struct& value) {
-    write_fields(
-        &value, [](Pass& pass) { Struct::fields(*static_cast<const Struct*>(pass.value), pass); },
-        []() -> const void* {
-          static const Struct* const defaults = new Struct{};
-          return defaults;
-        });
+  template <class Message>
+  static Status encode(Outgoing& out, const Message& message, Version version) {
+    return encode(out, Message::schema, &message, visit<Message>, version);
   }
-
-  Status outcome(const Schema& schema) const;
 
 private:
   struct TaggedField {
@@ -41,7 +32,7 @@ private:
     bool has_tagged_fields = false;
     TaggedFields tagged;
 
-    template <class T> void operator()(const T& member, const Field& field) {
+    template <class T> void operator()(const T& member, Field field) {
       if (!field.is_in(writer.version_)) {
         return;
       }
@@ -64,7 +55,26 @@ private:
     }
   };
 
-  void write_fields(const void* value, void (*visit)(Pass& pass), const void* (*defaults)());
+  /// All that is compiled for each struct. The second call for one writes its tagged fields.
+  template <class Struct> static void visit(Pass& pass) {
+    if (pass.has_tagged_fields) {
+      static const Struct* const defaults = new Struct{};
+      pass.defaults = defaults;
+    }
+    Struct::fields(*static_cast<const Struct*>(pass.value), pass);
+  }
+  using Visit = void (*)(Pass& pass);
+
+  MessageWriter(Outgoing& out, Version version, bool flexible)
+      : out_(out), version_(version), flexible_(flexible) {}
+
+  static Status encode(Outgoing& out, const Schema& schema, const void* message, Visit visit_fields,
+                       Version version);
+  void write_fields(const void* value, Visit visit_fields);
+  template <class Struct> void write_struct(const Struct& value) {
+    write_fields(&value, visit<Struct>);
+  }
+  Status outcome(const Schema& schema) const;
 
   /// A tagged struct must define ==. A tagged array's default is always empty.
   template <class T> static bool is_equal(const T& left, const T& right) {
@@ -144,10 +154,7 @@ private:
 
 template <class Message>
 Status encode_into(Outgoing& out, const Message& message, Version version) {
-  BECK_INVARIANT(Message::schema.has(version));
-  MessageWriter writer(out, version, Message::schema.is_flexible(version));
-  writer.write_struct(message);
-  return writer.outcome(Message::schema);
+  return MessageWriter::encode(out, message, version);
 }
 
 } // namespace beck::protocol

@@ -129,8 +129,8 @@ Status check_operations(ResourceType type, const Operations& wanted) {
     if (!possible.contains(operation)) {
       std::vector<std::string_view> names(possible.size());
       std::ranges::transform(possible, names.begin(), choice_of);
-      return usage_error("a resource of the type {} has no operation {}; it has {}", name_of(type),
-                         choice_of(operation), fmt::join(names, ", "));
+      return usage_error("a resource of the type {} has no operation {}; it has {}",
+                         script_name_of(type), choice_of(operation), fmt::join(names, ", "));
     }
   }
   return {};

@@ -55,13 +55,13 @@ std::optional<PatternType> pattern_type_named(std::string_view name) {
   return std::nullopt;
 }
 
-std::string_view name_of(security::ResourceType type) {
+std::string_view script_name_of(security::ResourceType type) {
   return name_in(resource_types, type);
 }
 
 std::string text_of(const Resource& resource) {
   return fmt::format("ResourcePattern(resourceType={}, name={}, patternType={})",
-                     name_of(resource.type), resource.name,
+                     script_name_of(resource.type), resource.name,
                      name_in(pattern_types, resource.pattern));
 }
 
@@ -80,7 +80,7 @@ std::string lines_of(const std::set<security::Acl>& acls) {
 }
 
 void write_fields(JsonWriter& json, const security::Acl& acl) {
-  json.key("resource_type").string(name_of(acl.resource_type));
+  json.key("resource_type").string(script_name_of(acl.resource_type));
   json.key("resource_name").string(acl.resource_name);
   json.key("pattern_type").string(name_in(pattern_types, acl.pattern_type));
   json.key("principal").string(acl.principal).key("host").string(acl.host);

@@ -19,7 +19,7 @@ std::string_view choice_of(security::Operation operation);
 std::optional<security::Operation> operation_named(std::string_view name);
 std::optional<security::PatternType> pattern_type_named(std::string_view name);
 
-std::string_view name_of(security::ResourceType type);
+std::string_view script_name_of(security::ResourceType type);
 std::string text_of(const Resource& resource);
 /// The part that is not the resource.
 std::string entry_of(const security::Acl& acl);

@@ -19,8 +19,9 @@ Status run_online_or_offline(Status (*run)(const Arguments&, Output&), const Arg
   }
   BECK_ASSIGN(const auto cluster,
               OfflineCluster::open(arguments.values("data-dir"),
-                                   use.reads_records ? OfflineCluster::MissingPartitionPolicy::no_records
-                                                     : OfflineCluster::MissingPartitionPolicy::unknown_offsets));
+                                   use.reads_records
+                                       ? OfflineCluster::MissingPartitionPolicy::no_records
+                                       : OfflineCluster::MissingPartitionPolicy::unknown_offsets));
   Arguments offline = arguments;
   offline.local_cluster = cluster;
   if (use.reads_records) {

@@ -109,7 +109,7 @@ Result<pipeline::StopConditions> limits_from(const Arguments& arguments) {
   BECK_ASSIGN(const auto max_records, arguments.number<int64_t>("max-messages", -1));
   BECK_ASSIGN(const auto timeout_ms, arguments.number<int64_t>("timeout-ms"));
   return pipeline::StopConditions{.max_records = max_records >= 0 ? *max_records : INT64_MAX,
-                              .idle_timeout_ms = timeout_ms >= 0 ? timeout_ms : std::nullopt};
+                                  .idle_timeout_ms = timeout_ms >= 0 ? timeout_ms : std::nullopt};
 }
 
 void print_summary(const Arguments& arguments, const pipeline::ReadSummary& summary,

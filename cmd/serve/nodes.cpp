@@ -7,9 +7,9 @@
 #include "cmd/serve/node_processes.h"
 #include "cmd/serve/node_settings.h"
 #include "cmd/serve/readiness.h"
+#include "cmd/serve/ready_wait.h"
 #include "cmd/serve/scratch_directory.h"
 #include "cmd/serve/settings.h"
-#include "cmd/serve/ready_wait.h"
 #include "cmd/serve/supervisor.h"
 
 #include <algorithm>
@@ -94,7 +94,8 @@ public:
       if (processes_.is_empty() && nodes_in_use().empty()) {
         return failure("all the nodes have ended");
       }
-      for (const auto& ending : processes_.poll_children(processes_.is_empty() ? stray_glance_ms : -1)) {
+      for (const auto& ending :
+           processes_.poll_children(processes_.is_empty() ? stray_glance_ms : -1)) {
         std::vector<std::string> words = arguments_of(ending.node);
         std::ranges::transform(words, words.begin(), shell_word);
         log_notice(LogLevel::warning, fmt::format("node {} {}; to start it again: beck serve {}",

@@ -99,12 +99,12 @@ public:
 
   Result(const Result& other) : error_(other.error_) {
     if (*this) {
-      new (&value_) T(other.value_);
+      new (static_cast<void*>(&value_)) T(other.value_);
     }
   }
   Result(Result&& other) noexcept : error_(other.error_) {
     if (*this) {
-      new (&value_) T(std::move(other.value_));
+      new (static_cast<void*>(&value_)) T(std::move(other.value_));
     }
   }
   Result& operator=(Result other) noexcept {

@@ -31,8 +31,8 @@ void amend(server::Call<Request, Services>& call, auto change) {
 /// Takes out of `items` those that fail `check(item)`. For each of them,
 /// `refuse(response, item, error)` adds to the response.
 template <class Request, class Services, class Item>
-void filter_authorized(server::Call<Request, Services>& call, std::vector<Item>& items, const auto& check,
-          auto refuse) {
+void filter_authorized(server::Call<Request, Services>& call, std::vector<Item>& items,
+                       const auto& check, auto refuse) {
   std::vector<std::pair<Item, Error>> refused;
   for (Item& item : std::exchange(items, {})) {
     if (const Status allowed = check(item); allowed) {
@@ -85,7 +85,8 @@ void refuse_partitions(auto& answer, const auto& asked, const Error& error) {
   }
 }
 
-/// The `refuse` of filter_authorized(), where both messages have `topics` with a `name` and `partitions`.
+/// The `refuse` of filter_authorized(), where both messages have `topics` with a `name` and
+/// `partitions`.
 constexpr auto refuse_topic = [](auto& response, const auto& topic, const Error& error) {
   auto& answer = response.topics.emplace_back();
   answer.name = topic.name;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "coordinator/broker_directory.h"
 #include "coordinator/group/group_coordinator.h"
 #include "coordinator/log_ends.h"
-#include "coordinator/broker_directory.h"
 #include "coordinator/share/share_sessions.h"
 #include "coordinator/transaction/partition_verifier.h"
 

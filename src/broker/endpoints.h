@@ -2,6 +2,7 @@
 
 #include "metadata/cluster_image.h"
 #include "metadata/topic_description.h"
+#include "replica/cluster_view.h"
 #include "server/request_context.h"
 
 #include <algorithm>

@@ -4,8 +4,8 @@
 
 namespace beck::broker {
 
-/// Each API's handler defines this in its family's folder, usually in a file of its name. api_table.cpp lists
-/// them. It is called on the connection's loop, where it must not block.
+/// Each API's handler defines this in its family's folder, usually in a file of its name.
+/// api_table.cpp lists them. It is called on the connection's loop, where it must not block.
 template <class Request, class Services> void handle(server::Call<Request, Services> call);
 
 template <class Request> using Refusal = std::optional<typename Request::Response>;

@@ -16,7 +16,8 @@ void TransactionalWrites::add(replica::Partition& partition, ProducerId producer
   }
   producer_ = {producer, epoch};
   const auto verification = partition.start_verification(
-      {producer, epoch, base_sequence, flow_ == TransactionProtocol::implicit_add}, wall_clock_ms());
+      {producer, epoch, base_sequence, flow_ == TransactionProtocol::implicit_add},
+      wall_clock_ms());
   if (!verification) {
     refusals_.emplace(partition.name(), verification.error());
   } else if (verification->is_set()) {
@@ -60,7 +61,8 @@ TransactionalWrites::guard_for(const replica::Partition& partition) const {
 Error TransactionalWrites::for_client(Error error) const {
   if (error.code == ErrorCode::producer_fenced) {
     error.code = ErrorCode::invalid_producer_epoch;
-  } else if (error.code == ErrorCode::transaction_abortable && flow_ == TransactionProtocol::explicit_add) {
+  } else if (error.code == ErrorCode::transaction_abortable &&
+             flow_ == TransactionProtocol::explicit_add) {
     error.code = ErrorCode::invalid_txn_state;
   }
   return error;

@@ -23,11 +23,13 @@ public:
     implicit_add,
   };
 
-  static constexpr TransactionProtocol flow_of(int16_t version, int16_t abortable_since, int16_t implicit_since) {
+  static constexpr TransactionProtocol flow_of(int16_t version, int16_t abortable_since,
+                                               int16_t implicit_since) {
     if (version >= implicit_since) {
       return TransactionProtocol::implicit_add;
     }
-    return version >= abortable_since ? TransactionProtocol::abortable : TransactionProtocol::explicit_add;
+    return version >= abortable_since ? TransactionProtocol::abortable
+                                      : TransactionProtocol::explicit_add;
   }
 
   TransactionalWrites(std::string transactional_id, TransactionProtocol flow)

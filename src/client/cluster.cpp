@@ -13,7 +13,8 @@ using protocol::MetadataResponse;
 namespace {
 
 /// How long a broker holds a request when all is well, and what the client then waits for.
-std::pair<int64_t, std::string> describe(const rpc::PendingWait& silence, const std::string& address) {
+std::pair<int64_t, std::string> describe(const rpc::PendingWait& silence,
+                                         const std::string& address) {
   // The default of group.initial.rebalance.delay.ms in Apache Kafka.
   constexpr int64_t usual_rebalance_ms = 3'000;
   if (silence.request == nullptr) {

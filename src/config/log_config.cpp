@@ -18,7 +18,8 @@ LogConfig LogConfig::resolve(const BrokerSettings& settings, const Properties& o
   config.delete_retention_ms = topic.get(topic_key::delete_retention_ms);
   config.min_compaction_lag_ms = topic.get(topic_key::min_compaction_lag_ms);
   config.max_compaction_lag_ms = topic.get(topic_key::max_compaction_lag_ms);
-  config.min_dirty_ratio = std::strtod(topic.get(topic_key::min_cleanable_dirty_ratio).c_str(), nullptr);
+  config.min_dirty_ratio =
+      std::strtod(topic.get(topic_key::min_cleanable_dirty_ratio).c_str(), nullptr);
 
   record::AppendRules& rules = config.append;
   rules.max_batch_bytes = topic.get(topic_key::max_message_bytes);
@@ -37,10 +38,11 @@ LogConfig LogConfig::resolve(const BrokerSettings& settings, const Properties& o
   }
 
   const int64_t test_segment_bytes = topic.get(topic_key::internal_segment_bytes);
-  config.segment_bytes = test_segment_bytes > 0 ? test_segment_bytes : topic.get(topic_key::segment_bytes);
+  config.segment_bytes =
+      test_segment_bytes > 0 ? test_segment_bytes : topic.get(topic_key::segment_bytes);
   // The active segment is never compacted, so it must not outlast the lag.
-  config.segment_ms =
-      std::min(topic.get(topic_key::segment_ms), config.compacts ? config.max_compaction_lag_ms : INT64_MAX);
+  config.segment_ms = std::min(topic.get(topic_key::segment_ms),
+                               config.compacts ? config.max_compaction_lag_ms : INT64_MAX);
   config.segment_jitter_ms = topic.get(topic_key::segment_jitter_ms);
   config.segment_index_bytes = topic.get(topic_key::segment_index_bytes);
   config.index_interval_bytes = topic.get(topic_key::index_interval_bytes);

@@ -27,7 +27,8 @@ constexpr NumberKey compression_zstd_level{"compression.zstd.level"};
 constexpr NumberKey delete_retention_ms{"delete.retention.ms"};
 constexpr NumberKey flush_messages{"flush.messages"};
 constexpr NumberKey flush_ms{"flush.ms"};
-constexpr TextKey follower_replication_throttled_replicas{"follower.replication.throttled.replicas"};
+constexpr TextKey follower_replication_throttled_replicas{
+    "follower.replication.throttled.replicas"};
 constexpr NumberKey index_interval_bytes{"index.interval.bytes"};
 constexpr NumberKey internal_segment_bytes{"internal.segment.bytes"};
 constexpr TextKey leader_replication_throttled_replicas{"leader.replication.throttled.replicas"};

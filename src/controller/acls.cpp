@@ -26,7 +26,8 @@ Error too_many() {
 
 } // namespace
 
-Decision<CreateAclsResponse> decide(const DecisionContext& situation, const CreateAclsRequest& request) {
+Decision<CreateAclsResponse> decide(const DecisionContext& situation,
+                                    const CreateAclsRequest& request) {
   if (const Status possible = request.creations.size() > max_acls_per_request
                                   ? too_many()
                                   : check_is_enforced(situation);
@@ -46,7 +47,8 @@ Decision<CreateAclsResponse> decide(const DecisionContext& situation, const Crea
   return decision;
 }
 
-Decision<DeleteAclsResponse> decide(const DecisionContext& situation, const DeleteAclsRequest& request) {
+Decision<DeleteAclsResponse> decide(const DecisionContext& situation,
+                                    const DeleteAclsRequest& request) {
   if (const Status possible =
           request.filters.size() > max_acls_per_request ? too_many() : check_is_enforced(situation);
       !possible) {

@@ -21,7 +21,8 @@ void BrokerHeartbeats::begin(const metadata::ClusterImage& image, int64_t now_ms
 }
 
 bool BrokerHeartbeats::note_heartbeat(const metadata::ClusterImage& image,
-                              const protocol::BrokerHeartbeatRequest& heartbeat, int64_t now_ms) {
+                                      const protocol::BrokerHeartbeatRequest& heartbeat,
+                                      int64_t now_ms) {
   if (image.find_broker(heartbeat.broker_id, heartbeat.broker_epoch) == nullptr) {
     return false;
   }
@@ -64,7 +65,7 @@ std::optional<NodeId> BrokerHeartbeats::expire(int64_t since_ms, NodeId spared) 
 }
 
 bool BrokerHeartbeats::is_controlled_shutdown_complete(const metadata::ClusterImage& image,
-                                               NodeId broker) const {
+                                                       NodeId broker) const {
   const auto own = sessions_.find(broker);
   return own == sessions_.end() || std::ranges::all_of(sessions_, [&](const auto& entry) {
            return !image.is_active(entry.first) || entry.second.seen >= own->second.handover;
@@ -79,8 +80,8 @@ bool BrokerHeartbeats::cannot_report(NodeId broker) const {
   return is_live(broker) && sessions_.at(broker).cannot_report;
 }
 
-const BrokerHeartbeats::LogEnd* BrokerHeartbeats::log_end(NodeId broker, const metadata::Topic& topic,
-                                          int32_t index) const {
+const BrokerHeartbeats::LogEnd*
+BrokerHeartbeats::log_end(NodeId broker, const metadata::Topic& topic, int32_t index) const {
   if (!is_live(broker)) {
     return nullptr;
   }

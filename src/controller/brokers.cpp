@@ -1,5 +1,5 @@
-#include "controller/partition_changes.h"
 #include "controller/duplicates.h"
+#include "controller/partition_changes.h"
 #include "protocol/unregistration.h"
 #include "storage/meta_properties.h"
 
@@ -67,7 +67,8 @@ bool has_usable_directories(const ClusterImage& image, const BrokerRegistrationR
          std::ranges::none_of(directories, is_taken);
 }
 
-ErrorCode check_features(const DecisionContext& situation, const BrokerRegistrationRequest& request) {
+ErrorCode check_features(const DecisionContext& situation,
+                         const BrokerRegistrationRequest& request) {
   auto levels = situation.image.feature_levels;
   levels[std::string(metadata::kraft_version_feature)] = situation.quorum.kraft_version;
   for (const auto& feature : request.features) {
@@ -85,8 +86,8 @@ ErrorCode check_features(const DecisionContext& situation, const BrokerRegistrat
              : ErrorCode::unsupported_version;
 }
 
-ErrorCode check_registration(const DecisionContext& situation, const BrokerRegistrationRequest& request,
-                             const Broker* earlier) {
+ErrorCode check_registration(const DecisionContext& situation,
+                             const BrokerRegistrationRequest& request, const Broker* earlier) {
   if (request.cluster_id != situation.cluster_id) {
     return ErrorCode::inconsistent_cluster_id;
   }

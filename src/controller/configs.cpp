@@ -110,8 +110,9 @@ Status alter(const DecisionContext& situation, const Resource& resource, bool re
 }
 
 template <class Response>
-Decision<Response> alter_all(const DecisionContext& situation, const std::vector<Resource>& resources,
-                             bool replaces_all, bool validate_only) {
+Decision<Response> alter_all(const DecisionContext& situation,
+                             const std::vector<Resource>& resources, bool replaces_all,
+                             bool validate_only) {
   const auto key_of = [](const Resource& each) {
     return std::pair(each.resource_type, each.resource_name);
   };

@@ -86,9 +86,11 @@ Decision<protocol::DeleteTopicsResponse> decide(const DecisionContext& situation
                                                 const protocol::DeleteTopicsRequest& request);
 // reassignments.cpp
 Decision<protocol::ListPartitionReassignmentsResponse>
-decide(const DecisionContext& situation, const protocol::ListPartitionReassignmentsRequest& request);
+decide(const DecisionContext& situation,
+       const protocol::ListPartitionReassignmentsRequest& request);
 Decision<protocol::AlterPartitionReassignmentsResponse>
-decide(const DecisionContext& situation, const protocol::AlterPartitionReassignmentsRequest& request);
+decide(const DecisionContext& situation,
+       const protocol::AlterPartitionReassignmentsRequest& request);
 // elections.cpp
 Decision<protocol::ElectLeadersResponse> decide(const DecisionContext& situation,
                                                 const protocol::ElectLeadersRequest& request);

@@ -1,5 +1,5 @@
-#include "controller/partition_changes.h"
 #include "controller/duplicates.h"
+#include "controller/partition_changes.h"
 
 #include <algorithm>
 

@@ -1,13 +1,13 @@
 #include "controller/partition_changes.h"
 
 #include "base/text.h"
+#include "config/topic_keys.h"
 #include "controller/placement.h"
 #include "controller/unclean_recovery.h"
 #include "protocol/constants.h"
 
 #include <algorithm>
 #include <functional>
-#include "config/topic_keys.h"
 
 namespace beck::controller {
 namespace {

@@ -89,7 +89,8 @@ decide(const DecisionContext& situation, const AlterPartitionReassignmentsReques
 }
 
 Decision<ListPartitionReassignmentsResponse>
-decide(const DecisionContext& situation, const protocol::ListPartitionReassignmentsRequest& request) {
+decide(const DecisionContext& situation,
+       const protocol::ListPartitionReassignmentsRequest& request) {
   Decision<ListPartitionReassignmentsResponse> decision;
   decision.response.error_message.reset();
   const auto list = [&](const metadata::Topic& topic, const std::vector<int32_t>* wanted) {

@@ -1,5 +1,5 @@
-#include "controller/placement.h"
 #include "controller/duplicates.h"
+#include "controller/placement.h"
 #include "protocol/constants.h"
 #include "protocol/topic_name.h"
 
@@ -160,8 +160,8 @@ Status create_topic(const DecisionContext& situation, const NewTopic& topic, Rec
   return {};
 }
 
-Status add_partitions(const DecisionContext& situation, const CreatePartitionsRequest::Topic& wanted,
-                      Records& records) {
+Status add_partitions(const DecisionContext& situation,
+                      const CreatePartitionsRequest::Topic& wanted, Records& records) {
   const metadata::ClusterImage& image = situation.image;
   const metadata::Topic* topic = image.topics.find(wanted.name);
   if (topic == nullptr || topic->partitions.empty()) {
@@ -196,8 +196,9 @@ Status add_partitions(const DecisionContext& situation, const CreatePartitionsRe
   return {};
 }
 
-Status create_for_caller(const DecisionContext& situation, const NewTopic& topic, PartitionLimit& limit,
-                         Records& records, CreateTopicsResponse::CreatableTopicResult& result) {
+Status create_for_caller(const DecisionContext& situation, const NewTopic& topic,
+                         PartitionLimit& limit, Records& records,
+                         CreateTopicsResponse::CreatableTopicResult& result) {
   using enum security::Operation;
   const security::Access& access = situation.access;
   BECK_TRY(access.check_may_create(topic.name));

@@ -101,7 +101,8 @@ Choice choose(const DecisionContext& situation, const metadata::Topic& topic, in
           fmt::format("{}, for up to {} ms (unclean.recovery.timeout.ms)", absent, timeout_ms)};
 }
 
-std::string describe_logs(const BrokerHeartbeats& sessions, const metadata::Topic& topic, int32_t index) {
+std::string describe_logs(const BrokerHeartbeats& sessions, const metadata::Topic& topic,
+                          int32_t index) {
   std::vector<std::string> logs;
   for (const NodeId id : topic.partitions[index].replicas) {
     if (const LogEnd* log = sessions.log_end(id, topic, index)) {

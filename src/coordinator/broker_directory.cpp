@@ -4,8 +4,8 @@
 
 namespace beck::coordinator {
 
-BrokerDirectory::BrokerDirectory(NodeId self, const config::BrokerSettings& settings, net::EventLoop& loop,
-             security::ClientSecurity security)
+BrokerDirectory::BrokerDirectory(NodeId self, const config::BrokerSettings& settings,
+                                 net::EventLoop& loop, security::ClientSecurity security)
     : self_(self), loop_(loop), scheduler_(loop) {
   client_settings_.security = std::move(security);
   client_settings_.client_id = fmt::format("broker-{}-coordinators", self);

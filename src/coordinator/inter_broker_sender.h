@@ -33,7 +33,8 @@ public:
   static constexpr size_t max_waiting = 50'000;
   static constexpr size_t max_parts_per_request = 256;
 
-  explicit InterBrokerSender(BrokerDirectory& peers, rpc::SendOptions options = {}) : peers_(peers), options_(options) {
+  explicit InterBrokerSender(BrokerDirectory& peers, rpc::SendOptions options = {})
+      : peers_(peers), options_(options) {
     peers_.on_change(lifetime_.guard([this] { disconnect_unreachable(); }));
   }
 
@@ -74,10 +75,8 @@ private:
 
   void refuse(RequestPart part, NodeId broker, std::string_view reason) {
     peers_.loop().post(lifetime_.guard(
-        [done = std::move(part.done),
-         error = failure(ErrorCode::network_exception, "broker {} {}", broker, reason)] {
-          done(error);
-        }));
+        [done = std::move(part.done), error = failure(ErrorCode::network_exception, "broker {} {}",
+                                                      broker, reason)] { done(error); }));
   }
 
   void dispatch(NodeId broker) {
@@ -102,13 +101,14 @@ private:
   }
 
   Channel* free_channel(Destination& route) {
-    const auto idle =
-        std::ranges::find_if(route.channels, [](const Channel& channel) { return channel.parts.empty(); });
+    const auto idle = std::ranges::find_if(
+        route.channels, [](const Channel& channel) { return channel.parts.empty(); });
     if (idle != route.channels.end()) {
       return &*idle;
     }
-    return route.channels.size() < max_connections ? &route.channels.emplace_back(peers_, route.address)
-                                          : nullptr;
+    return route.channels.size() < max_connections
+               ? &route.channels.emplace_back(peers_, route.address)
+               : nullptr;
   }
 
   static Request fill(Channel& channel, std::list<RequestPart>& waiting) {

@@ -2,9 +2,9 @@
 
 #include "coordinator/runtime.h"
 #include "replica/cluster_view.h"
+#include "replica/partition.h"
 
 #include <deque>
-#include "replica/partition.h"
 
 // What runtime.cpp and runtime_writing.cpp share.
 

@@ -30,7 +30,8 @@ LagCollector::LagCollector(Executor& loop, broker::Coordinators& coordinators, T
 }
 
 template <class Answer>
-Callback<void(Result<Answer>)> LagCollector::expect(int64_t& unanswered, Callback<void(Answer)> take) {
+Callback<void(Result<Answer>)> LagCollector::expect(int64_t& unanswered,
+                                                    Callback<void(Answer)> take) {
   ++unanswered;
   auto on_loop =
       lifetime_.guard([this, &unanswered, take = std::move(take)](Result<Answer> answer) {

@@ -3,13 +3,13 @@
 #include "broker/api_table.h"
 #include "controller/server/api_table.h"
 #include "metrics/exposition.h"
+#include "replica/partition.h"
 #include "server/shared_limits.h"
 
 #include <algorithm>
 #include <fstream>
 #include <sys/resource.h>
 #include <unistd.h>
-#include "replica/partition.h"
 
 namespace beck::metrics {
 namespace {

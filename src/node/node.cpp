@@ -5,7 +5,6 @@
 #include "metrics/metrics.h"
 #include "node/bound_node.h"
 
-
 namespace beck::node {
 namespace {
 

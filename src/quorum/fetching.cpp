@@ -49,7 +49,7 @@ FetchRequest next_fetch(const MemberState& state, int64_t max_wait_ms) {
 Result<FetchOutcome> read_fetch_response(const MemberState& state, const Address& asked,
                                          const Result<FetchResponse>& response) {
   if (response && response->error_code == ErrorCode::inconsistent_cluster_id) {
-    const Error other_cluster = failure(
+    Error other_cluster = failure(
         response->error_code,
         "the controller at {} is not of the cluster {}, for which this node's directories are "
         "formatted",

@@ -15,7 +15,7 @@ void LeaderState::note_contact(const ReplicaKey& replica, int64_t now_ms) {
 }
 
 void LeaderState::note_fetch(const ReplicaKey& replica, Offset end, Offset leader_end,
-                          int64_t now_ms) {
+                             int64_t now_ms) {
   const auto found = followers_.find(replica);
   if (found == followers_.end()) {
     return;

@@ -28,7 +28,8 @@ struct MemberOptions {
   bool forms_own_quorum = false;
   /// As the only voter, the member honours WhenFull::keep_in_memory.
   bool buffers_when_disk_is_full = false;
-  /// As the only voter, the member looks for a second quorum among `bootstrap`: see OtherLeaderSearch.
+  /// As the only voter, the member looks for a second quorum among `bootstrap`: see
+  /// OtherLeaderSearch.
   bool searches_for_rivals = true;
   /// The listener on which the member reaches the others.
   std::string listener_name;

@@ -70,7 +70,7 @@ void OtherLeaderSearch::ask(const Address& address, Server& server) {
 }
 
 void OtherLeaderSearch::on_answer(const Address& address, int64_t asked_ms,
-                            const Result<FetchResponse>& answer) {
+                                  const Result<FetchResponse>& answer) {
   const auto found = servers_.find(address);
   if (found == servers_.end()) {
     return;
@@ -102,10 +102,11 @@ void OtherLeaderSearch::on_answer(const Address& address, int64_t asked_ms,
   server.leading_since_ms = since_ms;
   // The leader of an earlier epoch may be this quorum's last, until it misses its majority.
   if (server.is_foreign || epoch >= member_.epoch() || asked_ms - since_ms >= 2 * timeout_ms) {
-    server.rival = OtherLeader{.leader = leader,
-                         .address = address,
-                         .seen_for_ms = now_ms - since_ms,
-                         .is_older = !server.is_foreign && began_earlier(entry->records.view)};
+    server.rival =
+        OtherLeader{.leader = leader,
+                    .address = address,
+                    .seen_for_ms = now_ms - since_ms,
+                    .is_older = !server.is_foreign && began_earlier(entry->records.view)};
   }
 }
 

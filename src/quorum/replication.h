@@ -1,7 +1,7 @@
 #pragma once
 
-#include "quorum/member_state.h"
 #include "quorum/leader_state.h"
+#include "quorum/member_state.h"
 
 namespace beck::quorum {
 

@@ -49,7 +49,7 @@ Step VoteCollector::poll() {
 }
 
 Step VoteCollector::on_vote_response(NodeId voter, const Address& asked,
-                               const Result<VoteResponse>& response) {
+                                     const Result<VoteResponse>& response) {
   if (response.code() == ErrorCode::unsupported_version && is_pre_vote_) {
     granted_.insert(voter); // Before Kafka 4.0 there are no pre-votes.
     return tally();

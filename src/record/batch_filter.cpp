@@ -5,7 +5,7 @@
 namespace beck::record {
 
 Result<BatchFilter::Kept> BatchFilter::select(const Batch& batch,
-                                                const Callback<bool(const Record&)>& keeps) {
+                                              const Callback<bool(const Record&)>& keeps) {
   BECK_ASSIGN(RecordReader reader, RecordReader::open(batch, decompressed_));
   original_ = batch;
   records_ = reader;

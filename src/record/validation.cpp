@@ -118,9 +118,9 @@ Result<std::optional<MutableBytes>> BatchValidator::validate(MutableBytes batch,
 }
 
 Result<BatchValidator::RecordStats> BatchValidator::survey_records(const Batch& batch,
-                                                              RecordReader reader,
-                                                              const AppendRules& rules,
-                                                              int64_t now_ms) {
+                                                                   RecordReader reader,
+                                                                   const AppendRules& rules,
+                                                                   int64_t now_ms) {
   const int64_t earliest = saturating_sum(now_ms, -rules.max_age_ms);
   const int64_t latest = saturating_sum(now_ms, rules.max_lead_ms);
   const bool claims_append_time = batch.has_log_append_time();

@@ -51,8 +51,8 @@ private:
     bool has_dense_offsets = true;
   };
 
-  Result<RecordStats> survey_records(const Batch& batch, RecordReader reader, const AppendRules& rules,
-                                int64_t now_ms);
+  Result<RecordStats> survey_records(const Batch& batch, RecordReader reader,
+                                     const AppendRules& rules, int64_t now_ms);
   MutableBytes rewrite(const Batch& batch, RecordReader reader, const AppendRules& rules);
 
   Buffer decompressed_;

@@ -4,12 +4,12 @@
 #include "base/logging.h"
 #include "metadata/features.h"
 #include "replica/future_log.h"
+#include "replica/partition.h"
 #include "storage/file_names.h"
 #include "storage/meta_properties.h"
 #include "storage/partition_metadata.h"
 
 #include <algorithm>
-#include "replica/partition.h"
 
 namespace beck::replica {
 namespace {

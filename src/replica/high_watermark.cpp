@@ -36,8 +36,9 @@ void HighWatermark::raise(storage::Log& log, Offset offset) {
   log.note_high_watermark(offset_);
 }
 
-std::optional<storage::TruncationReason> HighWatermark::reason_to_save(const storage::Log& log, Offset end,
-                                                          bool is_leader_recovering) const {
+std::optional<storage::TruncationReason>
+HighWatermark::reason_to_save(const storage::Log& log, Offset end,
+                              bool is_leader_recovering) const {
   if (log.hole() && end >= log.hole()->first) {
     return storage::TruncationReason::refetched;
   }
@@ -48,7 +49,8 @@ std::optional<storage::TruncationReason> HighWatermark::reason_to_save(const sto
   if (is_leader_recovering) {
     return storage::TruncationReason::unclean;
   }
-  return end < unconfirmed_end_ ? std::optional(storage::TruncationReason::unconfirmed) : std::nullopt;
+  return end < unconfirmed_end_ ? std::optional(storage::TruncationReason::unconfirmed)
+                                : std::nullopt;
 }
 
 } // namespace beck::replica

@@ -26,7 +26,7 @@ public:
 
   /// Why a follower that truncates at `end` must save the records first, if it must.
   std::optional<storage::TruncationReason> reason_to_save(const storage::Log& log, Offset end,
-                                             bool is_leader_recovering) const;
+                                                          bool is_leader_recovering) const;
 
 private:
   void raise(storage::Log& log, Offset offset);

@@ -5,9 +5,9 @@
 #include "config/node_config.h"
 #include "metadata/features.h"
 #include "protocol/constants.h"
+#include "replica/partition.h"
 
 #include <algorithm>
-#include "replica/partition.h"
 
 namespace beck::replica {
 namespace {

@@ -3,9 +3,9 @@
 #include "base/clock.h"
 #include "base/logging.h"
 #include "protocol/api/list_offsets.h"
+#include "replica/partition.h"
 
 #include <algorithm>
-#include "replica/partition.h"
 
 namespace beck::replica {
 namespace {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/executor.h"
 #include "base/rate_limit.h"
 #include "replica/cluster_view.h"
 #include "security/client_security.h"

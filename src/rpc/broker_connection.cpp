@@ -32,8 +32,8 @@ std::optional<PendingWait> BrokerConnection::silence() const {
   // By the deadline, which allows for a quota's throttling.
   const int64_t asked_ms = oldest.deadline_ms - settings_.request_timeout_ms - extra_wait_ms;
   return PendingWait{.since_ms = std::max(asked_ms, silent_since_ms_),
-                 .request = oldest.schema,
-                 .extra_wait_ms = extra_wait_ms};
+                     .request = oldest.schema,
+                     .extra_wait_ms = extra_wait_ms};
 }
 
 void BrokerConnection::connect(Done<> done, SendOptions options) {

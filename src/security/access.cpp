@@ -97,9 +97,9 @@ Status Access::check(Operation operation, ResourceType type, std::string_view na
     return {};
   }
   constexpr size_t max_quoted = 300;
-  const Error refusal = failure(refusal_for(type), "{} may not {} the {} '{}'",
-                                principal_->name.substr(0, max_quoted), name_of(operation),
-                                to_lower(name_of(type)), name.substr(0, max_quoted));
+  Error refusal = failure(refusal_for(type), "{} may not {} the {} '{}'",
+                          principal_->name.substr(0, max_quoted), name_of(operation),
+                          to_lower(name_of(type)), name.substr(0, max_quoted));
   static WarningLimiter limiter;
   if (limiter.allows()) {
     log_warning("refusing a request from {}: {}", principal_->host, refusal.message);

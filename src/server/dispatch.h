@@ -3,6 +3,8 @@
 #include "base/byte_reader.h"
 #include "server/call.h"
 
+#include <algorithm>
+
 // From a frame to its handler, on a broker's listeners and on a controller's.
 
 namespace beck::server {

@@ -5,6 +5,8 @@
 #include "protocol/api/sasl_handshake.h"
 #include "server/dispatch.h"
 
+#include <algorithm>
+
 namespace beck::server {
 
 using namespace protocol;

@@ -1,5 +1,6 @@
 #include "server/session.h"
 
+#include "base/byte_reader.h"
 #include "base/logging.h"
 #include "protocol/api/produce.h"
 

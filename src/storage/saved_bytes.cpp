@@ -99,9 +99,9 @@ std::optional<SavedBatchesName> SavedBatchesName::parse(std::string_view name) {
     return std::nullopt;
   }
   return SavedBatchesName{.partition = std::string(name.data(), range.data() - 1),
-                 .first = Offset(*first),
-                 .last = Offset(*last),
-                 .cut = static_cast<TruncationReason>(word - cut_words.begin())};
+                          .first = Offset(*first),
+                          .last = Offset(*last),
+                          .cut = static_cast<TruncationReason>(word - cut_words.begin())};
 }
 
 Result<std::string> save_tail(FileSystem& file_system, const std::string& segment_path,

@@ -23,18 +23,17 @@ using namespace pipeline;
 using namespace std::string_literals;
 
 const Subcommand& subcommand() {
+  static constexpr Flag flags[] = {
+      {.name = "config", .value = "FILE"},
+      {.name = "property", .letter = 'X', .value = "KEY=VALUE", .repeats = true},
+      {.name = "timeout", .letter = 't', .value = "TIME"},
+      {.name = "count", .letter = 'n', .value = "N"},
+      {.name = "wait", .value = "N", .takes_if = [](auto word) { return word == "1"; }},
+      {.name = "exit", .letter = 'e'},
+      {.name = "list", .is_action = true},
+      {.name = "create", .is_action = true}};
   static const Subcommand declared{
-      .name = "fuzz",
-      .flags = {{.name = "config", .value = "FILE"},
-                {.name = "property", .letter = 'X', .value = "KEY=VALUE", .repeats = true},
-                {.name = "timeout", .letter = 't', .value = "TIME"},
-                {.name = "count", .letter = 'n', .value = "N"},
-                {.name = "wait", .value = "N", .takes_if = [](auto word) { return word == "1"; }},
-                {.name = "exit", .letter = 'e'},
-                {.name = "list", .is_action = true},
-                {.name = "create", .is_action = true}},
-      .max_operands = 1,
-      .takes_command = true};
+      .name = "fuzz", .flag_groups = {{"Flags", flags}}, .max_operands = 1, .takes_command = true};
   return declared;
 }
 

@@ -29,10 +29,11 @@ struct Groups : test::ShardBench<GroupShard> {
   /// Nothing while it waits for the others.
   std::optional<ErrorCode> join(const std::string& group, Version version = 3) {
     const auto code = std::make_shared<std::optional<ErrorCode>>();
-    const JoinContext join_context{{group, session_ms, session_ms, "", {}, "consumer", {{"range", ""}}},
-                        version};
+    const JoinContext join_context{
+        {group, session_ms, session_ms, "", {}, "consumer", {{"range", ""}}}, version};
     run([&](Effects& effects) {
-      shard->join(join_context, Responder<JoinGroupResponse>([code](Result<JoinGroupResponse> answer) {
+      shard->join(join_context,
+                  Responder<JoinGroupResponse>([code](Result<JoinGroupResponse> answer) {
                     *code = answer ? answer->error_code : answer.code();
                   }),
                   effects);

@@ -2,9 +2,9 @@
 
 #include "broker/admin/services.h"
 #include "replica/directory_moves.h"
+#include "replica/partition.h"
 
 #include <algorithm>
-#include "replica/partition.h"
 
 namespace beck::broker {
 

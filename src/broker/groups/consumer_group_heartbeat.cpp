@@ -12,8 +12,8 @@ template <> void handle(GroupCall<ConsumerGroupHeartbeatRequest> call) {
   GroupCoordinator& groups = call.services.groups;
   const std::string id = call.request.group_id;
   auto beat = [request = std::move(call.request), version = call.version(),
-               sender = RequestOrigin{call.header.client_id.value_or(""), call.peer->host, call.access}](
-                  GroupShard& shard, Effects& effects) {
+               sender = RequestOrigin{call.header.client_id.value_or(""), call.peer->host,
+                                      call.access}](GroupShard& shard, Effects& effects) {
     return shard.heartbeat(request, version, sender, effects);
   };
   groups.run<ConsumerGroupHeartbeatResponse>(id, std::move(beat),

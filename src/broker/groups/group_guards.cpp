@@ -106,9 +106,10 @@ template <> Refusal<FindCoordinatorRequest> guard(GroupCall<FindCoordinatorReque
                          0, allowed.code(), allowed.error().message, NodeId(), "", -1};
   }
   filter_authorized(call, call.request.coordinator_keys, check,
-       [](auto& response, const std::string& key, const Error& error) {
-         response.coordinators.push_back({key, NodeId(), "", -1, error.code, error.message});
-       });
+                    [](auto& response, const std::string& key, const Error& error) {
+                      response.coordinators.push_back(
+                          {key, NodeId(), "", -1, error.code, error.message});
+                    });
   // The handler would create the coordinator's topic.
   return call.request.coordinator_keys.empty() ? Refusal<FindCoordinatorRequest>(std::in_place)
                                                : std::nullopt;

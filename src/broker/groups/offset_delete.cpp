@@ -17,12 +17,13 @@ template <> void handle(GroupCall<OffsetDeleteRequest> call) {
   }
   const auto view = call.services.view();
   OffsetDeleteResponse response;
-  filter_existing_partitions(request, response, [&](const auto& topic) -> Result<const metadata::Topic*> {
-    if (const metadata::Topic* known = view->image->topics.find(topic.name)) {
-      return known;
-    }
-    return Error{ErrorCode::unknown_topic_or_partition};
-  });
+  filter_existing_partitions(
+      request, response, [&](const auto& topic) -> Result<const metadata::Topic*> {
+        if (const metadata::Topic* known = view->image->topics.find(topic.name)) {
+          return known;
+        }
+        return Error{ErrorCode::unknown_topic_or_partition};
+      });
   coordinator::GroupCoordinator& groups = call.services.groups;
   groups.run<OffsetDeleteResponse>(
       request.group_id,

@@ -96,11 +96,11 @@ template <> Refusal<OffsetDeleteRequest> guard(GroupCall<OffsetDeleteRequest>& c
     return refuse_unless(call, allowed);
   }
   filter_authorized(call, call.request.topics, may(call.access, Operation::read),
-       [](auto& response, const auto& topic, const Error& error) {
-         if (response.error_code == ErrorCode::none) {
-           refuse_topic(response, topic, error);
-         }
-       });
+                    [](auto& response, const auto& topic, const Error& error) {
+                      if (response.error_code == ErrorCode::none) {
+                        refuse_topic(response, topic, error);
+                      }
+                    });
   return std::nullopt;
 }
 

@@ -1,7 +1,7 @@
 #include "broker/lifecycle/clean_stop.h"
 
-#include "storage/file_names.h"
 #include "replica/partition.h"
+#include "storage/file_names.h"
 
 namespace beck::broker {
 namespace {

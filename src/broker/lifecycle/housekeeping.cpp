@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/logging.h"
 #include "replica/flusher.h"
+#include "replica/partition.h"
 
 #include <algorithm>
 #include <functional>
-#include "replica/partition.h"
 
 namespace beck::broker {
 

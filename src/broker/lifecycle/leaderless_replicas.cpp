@@ -1,7 +1,8 @@
 #include "broker/lifecycle/leaderless_replicas.h"
 
-#include <algorithm>
 #include "replica/partition.h"
+
+#include <algorithm>
 
 namespace beck::broker {
 namespace {

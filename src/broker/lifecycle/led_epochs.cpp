@@ -3,8 +3,8 @@
 #include "base/logging.h"
 #include "base/text.h"
 #include "base/warning_limiter.h"
-#include "storage/file_names.h"
 #include "replica/partition.h"
+#include "storage/file_names.h"
 
 namespace beck::broker {
 namespace {

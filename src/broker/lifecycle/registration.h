@@ -4,6 +4,7 @@
 #include "broker/lifecycle/identity.h"
 #include "broker/lifecycle/leaderless_replicas.h"
 #include "broker/metadata_follower.h"
+#include "net/watchers.h"
 
 namespace beck::broker {
 

@@ -2,10 +2,10 @@
 
 #include "base/logging.h"
 #include "base/warning_limiter.h"
+#include "replica/partition.h"
 
 #include <algorithm>
 #include <cerrno>
-#include "replica/partition.h"
 
 namespace beck::broker {
 namespace {
@@ -100,8 +100,9 @@ struct PartitionReadStats {
 };
 
 Result<PartitionReadStats> read_partition(const Reader& reader, replica::Partition& partition,
-                             const FetchTarget& target, const storage::ReadLimits& limits,
-                             PartitionData& result) {
+                                          const FetchTarget& target,
+                                          const storage::ReadLimits& limits,
+                                          PartitionData& result) {
   const FetchParams& order = reader.order;
   BECK_ASSIGN(const auto plan, plan_read(reader, partition, target, limits));
   result.preferred_read_replica = choose_replica(reader, partition, target.position.offset);
@@ -123,8 +124,8 @@ Result<PartitionReadStats> read_partition(const Reader& reader, replica::Partiti
   // Waiting would bring no more from a partition that has more already, or whose reader is lost.
   const bool is_enough =
       slice.has_more || plan.is_cut_short || plan.divergence.offset.is_set() || is_sent_on;
-  return PartitionReadStats{is_enough ? order.min_bytes : result.records.size(), plan.seen, plan.is_throttled,
-               plan.is_due};
+  return PartitionReadStats{is_enough ? order.min_bytes : result.records.size(), plan.seen,
+                            plan.is_throttled, plan.is_due};
 }
 
 /// A broker that follows needs a right on the cluster, and none on the topic.

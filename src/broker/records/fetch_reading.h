@@ -3,10 +3,10 @@
 #include "base/rate_limit.h"
 #include "broker/records/fetch_sessions.h"
 #include "replica/cluster_view.h"
+#include "replica/partition.h"
 #include "security/access.h"
 
 #include <forward_list>
-#include "replica/partition.h"
 
 namespace beck::broker {
 

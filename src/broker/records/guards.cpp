@@ -53,32 +53,32 @@ template <>
 Refusal<OffsetForLeaderEpochRequest> guard(RecordCall<OffsetForLeaderEpochRequest>& call) {
   if (!call.access.allows_on_cluster(Operation::cluster_action)) {
     filter_authorized(call, call.request.topics, may(call.access, Operation::describe),
-         [](auto& response, const auto& topic, const Error& error) {
-           response.topics.push_back({topic.topic});
-           refuse_partitions(response.topics.back(), topic.partitions, error);
-         });
+                      [](auto& response, const auto& topic, const Error& error) {
+                        response.topics.push_back({topic.topic});
+                        refuse_partitions(response.topics.back(), topic.partitions, error);
+                      });
   }
   return std::nullopt;
 }
 
 template <> Refusal<DeleteRecordsRequest> guard(RecordCall<DeleteRecordsRequest>& call) {
   filter_authorized(call, call.request.topics, may(call.access, Operation::remove),
-       [](auto& response, const auto& topic, const Error& error) {
-         refuse_topic(response, topic, error);
-         for (auto& partition : response.topics.back().partitions) {
-           partition.low_watermark = -1;
-         }
-       });
+                    [](auto& response, const auto& topic, const Error& error) {
+                      refuse_topic(response, topic, error);
+                      for (auto& partition : response.topics.back().partitions) {
+                        partition.low_watermark = -1;
+                      }
+                    });
   // Even an empty request has the checkpoints written.
   return call.request.topics.empty() ? Refusal<DeleteRecordsRequest>(std::in_place) : std::nullopt;
 }
 
 template <> Refusal<DescribeProducersRequest> guard(RecordCall<DescribeProducersRequest>& call) {
   filter_authorized(call, call.request.topics, may(call.access, Operation::read),
-       [](auto& response, const auto& topic, const Error& error) {
-         response.topics.push_back({topic.name});
-         refuse_partitions(response.topics.back(), topic.partition_indexes, error);
-       });
+                    [](auto& response, const auto& topic, const Error& error) {
+                      response.topics.push_back({topic.name});
+                      refuse_partitions(response.topics.back(), topic.partition_indexes, error);
+                    });
   return std::nullopt;
 }
 

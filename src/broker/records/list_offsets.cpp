@@ -3,8 +3,8 @@
 #include "broker/records/services.h"
 #include "protocol/constants.h"
 #include "replica/cluster_view.h"
-#include "storage/list_offsets.h"
 #include "replica/partition.h"
+#include "storage/list_offsets.h"
 
 namespace beck::broker {
 

@@ -9,9 +9,9 @@
 #include "broker/transactional_writes.h"
 #include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
+#include "replica/partition.h"
 
 #include <algorithm>
-#include "replica/partition.h"
 
 namespace beck::broker {
 
@@ -107,7 +107,7 @@ public:
 
 private:
   Result<replica::LocalReplica> find(const ProduceRequest::TopicProduceData& topic,
-                               const ProduceRequest::PartitionProduceData& data) const {
+                                     const ProduceRequest::PartitionProduceData& data) const {
     if (call_.version() < produce_uses_topic_ids_since) {
       BECK_TRY(call_.access.check(Operation::write, ResourceType::topic, topic.name));
       return view_->find(topic.name, data.index);

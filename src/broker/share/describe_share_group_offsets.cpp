@@ -6,6 +6,7 @@
 #include "coordinator/group/group_coordinator.h"
 #include "coordinator/log_ends.h"
 #include "coordinator/share/share_persister.h"
+#include "protocol/topic_name.h"
 #include "replica/cluster_view.h"
 
 namespace beck::broker {

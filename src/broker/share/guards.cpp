@@ -101,15 +101,15 @@ Refusal<AlterShareGroupOffsetsRequest> guard(ShareCall<AlterShareGroupOffsetsReq
       call.access.check(Operation::read, ResourceType::group, call.request.group_id);
   if (allowed) {
     filter_authorized(call, call.request.topics, may(call.access, Operation::read),
-         [image = call.services.view()->image](auto& response, const auto& topic,
-                                               const Error& error) {
-           if (response.error_code == ErrorCode::none) {
-             const metadata::Topic* known = image->topics.find(topic.topic_name);
-             response.responses.push_back(
-                 {topic.topic_name, known != nullptr ? known->id : Uuid()});
-             refuse_partitions(response.responses.back(), topic.partitions, error);
-           }
-         });
+                      [image = call.services.view()->image](auto& response, const auto& topic,
+                                                            const Error& error) {
+                        if (response.error_code == ErrorCode::none) {
+                          const metadata::Topic* known = image->topics.find(topic.topic_name);
+                          response.responses.push_back(
+                              {topic.topic_name, known != nullptr ? known->id : Uuid()});
+                          refuse_partitions(response.responses.back(), topic.partitions, error);
+                        }
+                      });
   }
   return refuse_unless(call, allowed);
 }
@@ -120,11 +120,12 @@ Refusal<DeleteShareGroupOffsetsRequest> guard(ShareCall<DeleteShareGroupOffsetsR
       call.access.check(Operation::remove, ResourceType::group, call.request.group_id);
   if (allowed) {
     filter_authorized(call, call.request.topics, may(call.access, Operation::read),
-         [](auto& response, const auto& topic, const Error& error) {
-           if (response.error_code == ErrorCode::none) {
-             response.responses.push_back({topic.topic_name, Uuid(), error.code, error.message});
-           }
-         });
+                      [](auto& response, const auto& topic, const Error& error) {
+                        if (response.error_code == ErrorCode::none) {
+                          response.responses.push_back(
+                              {topic.topic_name, Uuid(), error.code, error.message});
+                        }
+                      });
   }
   return refuse_unless(call, allowed);
 }

@@ -6,6 +6,8 @@
 #include "coordinator/share/share_coordinator.h"
 #include "protocol/topic_name.h"
 
+#include <algorithm>
+
 namespace beck::broker {
 
 /// Answers one of the five APIs of the share coordinator. For each partition it calls

@@ -152,7 +152,8 @@ void GroupMember::on_outcome(std::string_view purpose, const Status& outcome) {
     events_.on_error(error);
   } else if (reaction != GroupProtocol::ErrorAction::proceed) {
     health_ = error;
-    coordinator_ = reaction == GroupProtocol::ErrorAction::find_coordinator ? nullptr : coordinator_;
+    coordinator_ =
+        reaction == GroupProtocol::ErrorAction::find_coordinator ? nullptr : coordinator_;
     retry_timer_.start(backoff_.next_ms(), [this] { advance(); });
   }
   advance();

@@ -168,7 +168,7 @@ void GroupMember::commit(const Positions& positions) {
                  earlier](const protocol::OffsetCommitResponse& response) -> Status {
     const Status outcome = *earlier ? status_of(commit_error(response)) : *earlier;
     is_commit_blocked_ = outcome.code() == ErrorCode::rebalance_in_progress ||
-                        outcome.code() == ErrorCode::stale_member_epoch;
+                         outcome.code() == ErrorCode::stale_member_epoch;
     BECK_TRY(outcome);
     for (const auto& [name, position] : positions) {
       committed_[name] = position.offset;

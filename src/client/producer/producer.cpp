@@ -131,7 +131,7 @@ Producer::Topic& Producer::topic_named(std::string_view name) {
 Result<bool> Producer::look_for_topic(std::string_view name, Topic& topic) {
   BECK_TRY(protocol::check_topic_name(name));
   metadata_.track(name);
-  const Error problem = why_unknown(name);
+  Error problem = why_unknown(name);
   if (!is_retriable(problem.code)) {
     return problem;
   }

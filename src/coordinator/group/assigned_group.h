@@ -44,9 +44,9 @@ public:
   virtual void on_timer(Effects& effects) = 0;
 
   virtual ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest& request,
-                                 protocol::Version version) const = 0;
+                                           protocol::Version version) const = 0;
   virtual ErrorCode validate_offset_fetch(const std::optional<std::string>& member_id,
-                                int32_t epoch) const = 0;
+                                          int32_t epoch) const = 0;
 
 protected:
   static constexpr protocol::Version commits_with_epoch_since = 9;

@@ -111,15 +111,15 @@ private:
   bool has_room_for(const std::string& member_id) const;
   bool shares_a_protocol(const protocol::JoinGroupRequest& request) const;
   bool is_supported_by_all(std::string_view protocol_name) const;
-  void join_unknown(const JoinContext& join_context, Responder<protocol::JoinGroupResponse> responder,
-                    Effects& effects);
+  void join_unknown(const JoinContext& join_context,
+                    Responder<protocol::JoinGroupResponse> responder, Effects& effects);
   void join_known(const JoinContext& join_context, Responder<protocol::JoinGroupResponse> responder,
                   Effects& effects);
   void add_member(const std::string& member_id, const JoinContext& join_context,
                   Responder<protocol::JoinGroupResponse> responder, Effects& effects);
   void replace_static_member(const std::string& old_id, const std::string& new_id,
-                             const JoinContext& join_context, Responder<protocol::JoinGroupResponse> responder,
-                             Effects& effects);
+                             const JoinContext& join_context,
+                             Responder<protocol::JoinGroupResponse> responder, Effects& effects);
   static void park(Member& member, const JoinContext& join_context,
                    Responder<protocol::JoinGroupResponse> responder, Effects& effects);
   protocol::JoinGroupResponse join_response(const Member& member) const;

@@ -18,7 +18,8 @@ constexpr Version can_skip_assignment_since = 9;
 
 std::string new_member_id(const JoinContext& join_context) {
   constexpr size_t max_prefix_bytes = 32'000;
-  const std::string prefix = join_context.request.group_instance_id.value_or(join_context.client_id);
+  const std::string prefix =
+      join_context.request.group_instance_id.value_or(join_context.client_id);
   return prefix.substr(0, max_prefix_bytes) + '-' + Uuid::random().to_hex_string();
 }
 
@@ -84,8 +85,8 @@ bool ClassicGroup::shares_a_protocol(const JoinGroupRequest& request) const {
          });
 }
 
-void ClassicGroup::join_unknown(const JoinContext& join_context, Responder<JoinGroupResponse> responder,
-                                Effects& effects) {
+void ClassicGroup::join_unknown(const JoinContext& join_context,
+                                Responder<JoinGroupResponse> responder, Effects& effects) {
   const std::string member_id = new_member_id(join_context);
   const InstanceId& instance_id = join_context.request.group_instance_id;
   if (instance_id && member_by_instance_.contains(*instance_id)) {
@@ -99,8 +100,8 @@ void ClassicGroup::join_unknown(const JoinContext& join_context, Responder<JoinG
   }
 }
 
-void ClassicGroup::join_known(const JoinContext& join_context, Responder<JoinGroupResponse> responder,
-                              Effects& effects) {
+void ClassicGroup::join_known(const JoinContext& join_context,
+                              Responder<JoinGroupResponse> responder, Effects& effects) {
   const JoinGroupRequest& request = join_context.request;
   if (const ErrorCode code = check_member(request.member_id, request.group_instance_id);
       code != ErrorCode::none) {
@@ -177,8 +178,9 @@ void ClassicGroup::park(Member& member, const JoinContext& join_context,
   member.joining = std::move(responder);
   member.protocols = join_context.request.protocols;
   member.session_timeout_ms = join_context.request.session_timeout_ms;
-  member.rebalance_timeout_ms =
-      join_context.version == 0 ? join_context.request.session_timeout_ms : join_context.request.rebalance_timeout_ms;
+  member.rebalance_timeout_ms = join_context.version == 0
+                                    ? join_context.request.session_timeout_ms
+                                    : join_context.request.rebalance_timeout_ms;
 }
 
 JoinGroupResponse ClassicGroup::join_response(const Member& member) const {

@@ -25,8 +25,9 @@ public:
             Effects& effects);
   protocol::ConsumerGroupDescribeResponse::DescribedGroup describe(ClusterContext& cluster) const;
   ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest& request,
-                         protocol::Version version) const override;
-  ErrorCode validate_offset_fetch(const std::optional<std::string>& member_id, int32_t epoch) const override;
+                                   protocol::Version version) const override;
+  ErrorCode validate_offset_fetch(const std::optional<std::string>& member_id,
+                                  int32_t epoch) const override;
 
   // consumer_migration.cpp
   protocol::JoinGroupResponse join(const JoinContext& join_context, Effects& effects);
@@ -60,7 +61,7 @@ private:
   void reconcile(const std::string& member_id, const std::optional<PartitionSet>& owned,
                  bool has_resubscribed, Effects& effects);
   CurrentAssignment next_assignment(const Member& member, const std::optional<PartitionSet>& owned,
-                       const metadata::ClusterImage& image) const;
+                                    const metadata::ClusterImage& image) const;
   bool is_shared_by_classic_members(const std::string& protocol_name) const;
   void expect_rejoin(Member& member, Effects& effects) const;
 

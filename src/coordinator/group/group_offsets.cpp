@@ -26,7 +26,7 @@ bool is_in_use(bool is_empty, const std::optional<std::set<std::string>>& subscr
 } // namespace
 
 ErrorCode GroupShard::validate_offset_commit(const OffsetCommitRequest& request, Version version,
-                                   Effects& effects) {
+                                             Effects& effects) {
   const int32_t generation = request.generation_id_or_member_epoch;
   Group* group = find(request.group_id);
   if (group == nullptr) {
@@ -44,7 +44,8 @@ ErrorCode GroupShard::validate_offset_commit(const OffsetCommitRequest& request,
 
 Result<OffsetCommitResponse> GroupShard::commit(const OffsetCommitRequest& request, Version version,
                                                 Effects& effects) {
-  if (const ErrorCode code = validate_offset_commit(request, version, effects); code != ErrorCode::none) {
+  if (const ErrorCode code = validate_offset_commit(request, version, effects);
+      code != ErrorCode::none) {
     return Error{code};
   }
   return store_offsets(request, effects);
@@ -59,9 +60,9 @@ Result<OffsetCommitResponse> GroupShard::commit_in_transaction(const OffsetCommi
   // A producer need not say whose offsets these are, and older ones cannot.
   const bool is_anonymous = request.generation_id_or_member_epoch < 0 &&
                             request.member_id.empty() && !request.group_instance_id;
-  const ErrorCode code = is_anonymous
-                             ? ErrorCode::none
-                             : validate_offset_commit(request, OffsetCommitRequest::schema.newest, effects);
+  const ErrorCode code =
+      is_anonymous ? ErrorCode::none
+                   : validate_offset_commit(request, OffsetCommitRequest::schema.newest, effects);
   if (code == ErrorCode::stale_member_epoch || code == ErrorCode::group_id_not_found) {
     return Error{ErrorCode::illegal_generation};
   }

@@ -106,8 +106,8 @@ private:
   /// Makes a consumer group of a classic group, or of none.
   Status upgrade(const std::string& id, Effects& effects);
   void downgrade_if_due(const std::string& id, Effects& effects);
-  ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest& request, protocol::Version version,
-                         Effects& effects);
+  ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest& request,
+                                   protocol::Version version, Effects& effects);
   Result<protocol::OffsetCommitResponse> store_offsets(const protocol::OffsetCommitRequest& request,
                                                        Effects& effects) const;
   void schedule_expiry(Effects& effects) const;

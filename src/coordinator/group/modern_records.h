@@ -71,8 +71,8 @@ struct ModernChange {
   /// The member, or the pattern.
   std::string subject;
   /// A PartitionSet is a member's target. No value makes a tombstone.
-  OneOf<GroupEpoch, TargetEpoch, MemberMetadata, PartitionSet, CurrentAssignment, PatternMatches, StatePartitionMetadata,
-        TopicList>
+  OneOf<GroupEpoch, TargetEpoch, MemberMetadata, PartitionSet, CurrentAssignment, PatternMatches,
+        StatePartitionMetadata, TopicList>
       value;
 };
 

@@ -72,7 +72,8 @@ std::set<Uuid> ModernGroup::topics_of(const Member& member,
   return ids;
 }
 
-PartitionSet ModernGroup::effective_target_of(const Member& member, const metadata::ClusterImage& image) const {
+PartitionSet ModernGroup::effective_target_of(const Member& member,
+                                              const metadata::ClusterImage& image) const {
   const std::set<Uuid> topics = topics_of(member, image);
   PartitionSet goal = member.target;
   std::erase_if(goal, [&](const PartitionId& each) { return !topics.contains(each.topic); });

@@ -1,7 +1,8 @@
 #include "coordinator/group/pending_offsets.h"
 
-#include <algorithm>
 #include "replica/partition.h"
+
+#include <algorithm>
 
 namespace beck::coordinator {
 

@@ -56,7 +56,8 @@ Status ShareGroup::check(const ShareGroupHeartbeatRequest& request) {
 }
 
 Result<ShareGroupHeartbeatResponse> ShareGroup::heartbeat(const ShareGroupHeartbeatRequest& request,
-                                                          const RequestOrigin& sender, Effects& effects) {
+                                                          const RequestOrigin& sender,
+                                                          Effects& effects) {
   const std::string& id = request.member_id;
   const int32_t epoch = request.member_epoch;
   BECK_TRY(epoch == leaving_epoch ? Status() : check_room(members_, id, effects));
@@ -88,8 +89,9 @@ Result<ShareGroupHeartbeatResponse> ShareGroup::heartbeat(const ShareGroupHeartb
   const Member& member = members_.at(id);
   bool must_tell = request.subscribed_topic_names.has_value();
   if (has_resubscribed || member.current.epoch != target_epoch_.epoch) {
-    CurrentAssignment next{target_epoch_.epoch, member.current.epoch, CurrentAssignment::State::stable,
-                 at_epoch(effective_target_of(member, effects.cluster->image()), 0)};
+    CurrentAssignment next{target_epoch_.epoch, member.current.epoch,
+                           CurrentAssignment::State::stable,
+                           at_epoch(effective_target_of(member, effects.cluster->image()), 0)};
     must_tell |= next.assigned != member.current.assigned;
     write(id, std::move(next), effects);
   }

@@ -23,7 +23,8 @@ public:
   std::string_view state_name() const override { return is_empty() ? "Empty" : "Stable"; }
   void apply(ModernChange change) override;
   /// It has no offsets of this kind.
-  ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest&, protocol::Version) const override {
+  ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest&,
+                                   protocol::Version) const override {
     return ErrorCode::group_id_not_found;
   }
   ErrorCode validate_offset_fetch(const std::optional<std::string>&, int32_t) const override {

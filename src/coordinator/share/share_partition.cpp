@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "protocol/constants.h"
+#include "replica/partition.h"
 #include "storage/batch_scanner.h"
 
 #include <algorithm>
-#include "replica/partition.h"
 
 namespace beck::coordinator {
 
@@ -94,15 +94,15 @@ auto SharePartition::while_usable(auto action) {
 
 void SharePartition::load() {
   threads_.states.read_state(key_, leader_epoch_,
-                            while_usable([](SharePartition& self, Result<ShareState> state) {
-                              if (!state) {
-                                self.fail(as_partition_error(state.error()));
-                              } else if (state->start_offset.is_set()) {
-                                self.begin(*state);
-                              } else {
-                                self.choose_start(*std::move(state));
-                              }
-                            }));
+                             while_usable([](SharePartition& self, Result<ShareState> state) {
+                               if (!state) {
+                                 self.fail(as_partition_error(state.error()));
+                               } else if (state->start_offset.is_set()) {
+                                 self.begin(*state);
+                               } else {
+                                 self.choose_start(*std::move(state));
+                               }
+                             }));
 }
 
 void SharePartition::choose_start(ShareState state) {
@@ -170,7 +170,7 @@ void SharePartition::serve_waiters() {
 }
 
 Result<SharePartition::Delivery> SharePartition::acquire(const AcquireRequest& demand,
-                                                 const storage::ReadLimits& limits) {
+                                                         const storage::ReadLimits& limits) {
   if (fault_ || is_busy_) {
     return fault_ ? Result<Delivery>(*fault_) : Delivery();
   }
@@ -195,8 +195,9 @@ Result<SharePartition::Delivery> SharePartition::acquire(const AcquireRequest& d
   return delivery;
 }
 
-Result<SharePartition::Delivery> SharePartition::read_and_lock(const AcquireRequest& demand, BatchSpan offer,
-                                                       const storage::ReadLimits& limits) {
+Result<SharePartition::Delivery> SharePartition::read_and_lock(const AcquireRequest& demand,
+                                                               BatchSpan offer,
+                                                               const storage::ReadLimits& limits) {
   const Wait wait = std::exchange(is_warm_, false) ? Wait::for_disk : Wait::never;
   BECK_ASSIGN(const Reading reading,
               read_offer(*partition_, offer, limits, isolation_of(config_), wait));
@@ -249,8 +250,8 @@ void SharePartition::warm_up(BatchSpan offer, const storage::ReadLimits& limits)
 }
 
 void SharePartition::acknowledge(const std::string& member,
-                             std::span<const protocol::AcknowledgementBatch> batches,
-                             Callback<void(const Status&)> done) {
+                                 std::span<const protocol::AcknowledgementBatch> batches,
+                                 Callback<void(const Status&)> done) {
   if (fault_ || !records_) {
     done(fault_.value_or(failure(ErrorCode::invalid_record_state, "nothing has been delivered")));
     return;

@@ -2,9 +2,9 @@
 
 #include "coordinator/share/in_flight_records.h"
 #include "coordinator/share/share_persister.h"
+#include "replica/partition.h"
 
 #include <deque>
-#include "replica/partition.h"
 
 namespace beck::coordinator {
 
@@ -20,7 +20,8 @@ struct ShareThreads {
 /// locks records of the log, and stores what becomes of them. It belongs to the coordinators' loop.
 ///
 /// After any failure it is of no further use, and a new one starts from what was stored.
-class SharePartition final : public replica::Watcher, public std::enable_shared_from_this<SharePartition> {
+class SharePartition final : public replica::Watcher,
+                             public std::enable_shared_from_this<SharePartition> {
 public:
   struct Delivery {
     std::vector<InFlightRecords::Acquired> acquired;
@@ -28,8 +29,8 @@ public:
     FileRange batches;
   };
 
-  SharePartition(ShareKey key, std::shared_ptr<replica::Partition> partition, LeaderEpoch leader_epoch,
-             config::GroupConfig config, ShareThreads threads)
+  SharePartition(ShareKey key, std::shared_ptr<replica::Partition> partition,
+                 LeaderEpoch leader_epoch, config::GroupConfig config, ShareThreads threads)
       : key_(std::move(key)), partition_(std::move(partition)), leader_epoch_(leader_epoch),
         config_(std::move(config)), threads_(threads) {}
   SharePartition(const SharePartition&) = delete;

@@ -1,7 +1,8 @@
 #include "coordinator/share/share_sessions.h"
 
-#include <algorithm>
 #include "replica/partition.h"
+
+#include <algorithm>
 
 namespace beck::coordinator {
 
@@ -255,7 +256,7 @@ Result<std::shared_ptr<SharePartition>> ShareSessions::queue_for(const ShareKey&
   if (!queue) {
     const replica::LocalReplica hosted = *view_->find(key.partition.topic, key.partition.index);
     queue = std::make_shared<SharePartition>(key, hosted.partition->shared_from_this(), epoch,
-                                         cluster_->config_of(key.group), threads_);
+                                             cluster_->config_of(key.group), threads_);
     queue->load();
   }
   return queue;
@@ -270,7 +271,7 @@ void ShareSessions::attempt(const SessionKey& key, uint64_t ticket) {
   Session& session = found->second;
   PendingRequest& pending = *session.parked->pending;
   AcquireRequest demand{key.second, pending.request.max_records,
-                pending.request.share_acquire_mode == acquire_mode::record_limit};
+                        pending.request.share_acquire_mode == acquire_mode::record_limit};
   storage::ReadLimits limits{
       .max_bytes = std::clamp<int64_t>(pending.request.max_bytes, 0, view_->fetch_max_bytes)};
 

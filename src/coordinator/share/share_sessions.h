@@ -2,6 +2,7 @@
 
 #include "base/join.h"
 #include "coordinator/share/share_partition.h"
+#include "replica/cluster_view.h"
 
 namespace beck::coordinator {
 

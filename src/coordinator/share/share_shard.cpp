@@ -144,7 +144,7 @@ Result<ShareState> ShareShard::initialize(const ShareKey& key, int32_t state_epo
 }
 
 Result<ShareState> ShareShard::read_state(const ShareKey& key, LeaderEpoch leader_epoch,
-                                         Effects& effects) const {
+                                          Effects& effects) const {
   BECK_ASSIGN(const Stored* const stored, find(key, leader_epoch, any_state_epoch, effects));
   const ShareState& state = stored->state;
   if (leader_epoch > state.leader_epoch) {

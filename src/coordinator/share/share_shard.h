@@ -25,7 +25,7 @@ public:
                                 Effects& effects) const;
   /// Fences earlier leaders of the partition, unless the epoch is unset.
   Result<ShareState> read_state(const ShareKey& key, LeaderEpoch leader_epoch,
-                               Effects& effects) const;
+                                Effects& effects) const;
   Result<ShareState> update(const ShareKey& key, const ShareUpdate& update, Effects& effects) const;
   Result<ShareState> summarise(const ShareKey& key, Effects& effects) const;
   Result<ShareState> remove(const ShareKey& key, Effects& effects) const;

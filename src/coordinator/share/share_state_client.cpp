@@ -1,4 +1,5 @@
 #include "coordinator/share/share_state_client.h"
+
 #include "replica/partition.h"
 
 namespace beck::coordinator {
@@ -76,8 +77,8 @@ void send(InterBrokerSender<Request>& outbox, NodeId broker, const ShareKey& key
 
 } // namespace
 
-void ShareStateClient::initialize(NodeId broker, const ShareKey& key, int32_t state_epoch, Offset start,
-                              Done done) {
+void ShareStateClient::initialize(NodeId broker, const ShareKey& key, int32_t state_epoch,
+                                  Offset start, Done done) {
   if (broker == peers_.self()) {
     local_.initialize(key, state_epoch, start, std::move(done));
   } else {
@@ -87,7 +88,7 @@ void ShareStateClient::initialize(NodeId broker, const ShareKey& key, int32_t st
 }
 
 void ShareStateClient::read_state(NodeId broker, const ShareKey& key, LeaderEpoch leader_epoch,
-                             Done done) {
+                                  Done done) {
   if (broker == peers_.self()) {
     local_.read_state(key, leader_epoch, std::move(done));
   } else {

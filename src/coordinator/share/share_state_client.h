@@ -15,7 +15,8 @@ class ShareStateClient {
 public:
   using Done = ShareCoordinator::Done;
 
-  ShareStateClient(BrokerDirectory& peers, ShareCoordinator& local) : peers_(peers), local_(local) {}
+  ShareStateClient(BrokerDirectory& peers, ShareCoordinator& local)
+      : peers_(peers), local_(local) {}
 
   void initialize(NodeId broker, const ShareKey& key, int32_t state_epoch, Offset start, Done done);
   void read_state(NodeId broker, const ShareKey& key, LeaderEpoch leader_epoch, Done done);

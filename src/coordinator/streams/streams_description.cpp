@@ -73,7 +73,9 @@ StreamsGroup::Description StreamsGroup::describe() const {
                     .group_state = std::string(state_name()),
                     .group_epoch = epoch_.epoch,
                     .assignment_epoch = target_epoch_.epoch};
-  const TopologyLayout* layout = configured_topology_ && !configured_topology_->layout.obstacle ? &configured_topology_->layout : nullptr;
+  const TopologyLayout* layout = configured_topology_ && !configured_topology_->layout.obstacle
+                                     ? &configured_topology_->layout
+                                     : nullptr;
   const Topology topology = topology_.value_or(Topology());
   std::vector<StreamsGroupDescribeResponse::Subtopology> subtopologies;
   subtopologies.reserve(topology.subtopologies.size());

@@ -149,11 +149,11 @@ std::optional<Condition> StreamsGroup::assign_if_due(Effects& effects) {
 }
 
 CurrentTasks StreamsGroup::next_assignment(const Member& member,
-                                       const CurrentTasks::Owned& owned) const {
+                                           const CurrentTasks::Owned& owned) const {
   const CurrentTasks& now = member.current;
   // One that has given tasks up moves on by an epoch, even if it has more to give up.
   CurrentTasks next{now.state == MemberState::unrevoked ? now.epoch + 1 : now.epoch, now.epoch,
-                   MemberState::unrevoked};
+                    MemberState::unrevoked};
   for (const auto& each : now.assigned) {
     (member.target.contains(each.first) ? next.assigned : next.revoking).insert(each);
   }
@@ -186,7 +186,8 @@ void StreamsGroup::reconcile(const std::string& member_id, const CurrentTasks::O
   }
 }
 
-ErrorCode StreamsGroup::validate_offset_commit(const OffsetCommitRequest& request, Version version) const {
+ErrorCode StreamsGroup::validate_offset_commit(const OffsetCommitRequest& request,
+                                               Version version) const {
   const int32_t epoch = request.generation_id_or_member_epoch;
   const auto found = members_.find(request.member_id);
   if (found == members_.end()) {
@@ -200,17 +201,18 @@ ErrorCode StreamsGroup::validate_offset_commit(const OffsetCommitRequest& reques
   for (const auto& topic : request.topics) {
     const auto reader = readers_.find(topic.name);
     for (const auto& partition : topic.partitions) {
-      is_current &= epoch == current.epoch ||
-                    (reader != readers_.end() &&
-                     current.has_had_since(
-                         {AssignedTask::Role::active, {reader->second, partition.partition_index}}, epoch));
+      is_current &=
+          epoch == current.epoch ||
+          (reader != readers_.end() &&
+           current.has_had_since(
+               {AssignedTask::Role::active, {reader->second, partition.partition_index}}, epoch));
     }
   }
   return is_current ? ErrorCode::none : ErrorCode::stale_member_epoch;
 }
 
 ErrorCode StreamsGroup::validate_offset_fetch(const std::optional<std::string>& member_id,
-                                    int32_t epoch) const {
+                                              int32_t epoch) const {
   const auto found = members_.find(member_id.value_or(""));
   if (found == members_.end()) {
     return !member_id && epoch < 0 ? ErrorCode::none : ErrorCode::unknown_member_id;

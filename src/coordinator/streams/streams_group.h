@@ -37,14 +37,16 @@ public:
   void resume(Effects& effects) override;
   void on_timer(Effects& effects) override;
   ErrorCode validate_offset_commit(const protocol::OffsetCommitRequest& request,
-                         protocol::Version version) const override;
-  ErrorCode validate_offset_fetch(const std::optional<std::string>& member_id, int32_t epoch) const override;
+                                   protocol::Version version) const override;
+  ErrorCode validate_offset_fetch(const std::optional<std::string>& member_id,
+                                  int32_t epoch) const override;
 
   // streams_heartbeat.cpp
   /// What can be checked of a heartbeat without the group.
   static Status check(const Heartbeat& request);
   /// It changes nothing if it fails.
-  Result<Outcome> heartbeat(const Heartbeat& request, const RequestOrigin& sender, Effects& effects);
+  Result<Outcome> heartbeat(const Heartbeat& request, const RequestOrigin& sender,
+                            Effects& effects);
 
   // streams_description.cpp
   Description describe() const;

@@ -42,7 +42,8 @@ Status check_fits(const StreamsChange& change, std::string_view what) {
 }
 
 /// A field that is left out has not changed.
-StreamsMemberMetadata updated(StreamsMemberMetadata profile, const Heartbeat& request, const RequestOrigin& sender) {
+StreamsMemberMetadata updated(StreamsMemberMetadata profile, const Heartbeat& request,
+                              const RequestOrigin& sender) {
   profile.rack_id = request.rack_id ? request.rack_id : profile.rack_id;
   profile.user_endpoint = request.user_endpoint ? request.user_endpoint : profile.user_endpoint;
   profile.process_id = request.process_id.value_or(profile.process_id);
@@ -127,7 +128,8 @@ Status StreamsGroup::check(const Heartbeat& request) {
   return check_fits({request.group_id, "", request.topology}, "the topology");
 }
 
-Status StreamsGroup::configure_topology(const Topology& topology, const metadata::ClusterImage& image) {
+Status StreamsGroup::configure_topology(const Topology& topology,
+                                        const metadata::ClusterImage& image) {
   if (configured_topology_ && configured_topology_->image_offset == image.end_offset) {
     return {};
   }
@@ -141,7 +143,8 @@ Status StreamsGroup::configure_topology(const Topology& topology, const metadata
   return {};
 }
 
-Result<CurrentTasks::Owned> StreamsGroup::validate_heartbeat(const Heartbeat& request, const Effects& effects) {
+Result<CurrentTasks::Owned> StreamsGroup::validate_heartbeat(const Heartbeat& request,
+                                                             const Effects& effects) {
   CurrentTasks::Owned owned;
   if (request.active_tasks) {
     owned = to_duties({*request.active_tasks, *request.standby_tasks});
@@ -175,8 +178,9 @@ void StreamsGroup::admit(const Heartbeat& request, const RequestOrigin& sender, 
   }
   const auto known = members_.find(request.member_id);
   const bool is_new = known == members_.end();
-  StreamsMemberMetadata profile = updated(
-      is_new ? StreamsMemberMetadata{std::nullopt, std::nullopt} : known->second.profile, request, sender);
+  StreamsMemberMetadata profile =
+      updated(is_new ? StreamsMemberMetadata{std::nullopt, std::nullopt} : known->second.profile,
+              request, sender);
   const bool has_changed = is_new || profile != known->second.profile;
   // First, since Kafka cannot describe a group that has none.
   if (!topology_) {
@@ -186,7 +190,8 @@ void StreamsGroup::admit(const Heartbeat& request, const RequestOrigin& sender, 
     write(request.member_id, std::move(profile), effects);
   }
   StreamsEpoch next{
-      epoch_.epoch + 1, configured_topology_->topics_hash, configured_topology_->layout.obstacle ? -1 : topology_->epoch,
+      epoch_.epoch + 1, configured_topology_->topics_hash,
+      configured_topology_->layout.obstacle ? -1 : topology_->epoch,
       std::vector<KeyValue>{{"num.standby.replicas", std::to_string(config.standby_replicas)}}};
   if (has_changed || next.metadata_hash != epoch_.metadata_hash ||
       next.validated_topology_epoch != epoch_.validated_topology_epoch ||
@@ -220,15 +225,16 @@ std::vector<Condition> StreamsGroup::conditions_of(const Member& member,
   return conditions;
 }
 
-Result<StreamsGroup::Outcome> StreamsGroup::heartbeat(const Heartbeat& request,
-                                                      const RequestOrigin& sender, Effects& effects) {
+Result<StreamsGroup::Outcome>
+StreamsGroup::heartbeat(const Heartbeat& request, const RequestOrigin& sender, Effects& effects) {
   const std::string& id = request.member_id;
   const bool is_joining = request.member_epoch == joining_epoch;
   if (!is_joining && (!members_.contains(id) || !topology_)) {
     return failure(ErrorCode::unknown_member_id, "the group has no such member");
   }
   const bool is_leaving = request.member_epoch == leaving_epoch;
-  BECK_ASSIGN(const auto owned, is_leaving ? CurrentTasks::Owned() : validate_heartbeat(request, effects));
+  BECK_ASSIGN(const auto owned,
+              is_leaving ? CurrentTasks::Owned() : validate_heartbeat(request, effects));
   if (request.shutdown_application && !shutdown_asked_by_) {
     shutdown_asked_by_ = id;
   }

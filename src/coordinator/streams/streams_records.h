@@ -21,7 +21,8 @@ struct StreamsChange {
   std::string group;
   std::string member;
   /// Duties are a member's target. No value makes a tombstone.
-  OneOf<StreamsEpoch, TargetEpoch, protocol::StreamsTopology, StreamsMemberMetadata, AssignedTasks, CurrentTasks>
+  OneOf<StreamsEpoch, TargetEpoch, protocol::StreamsTopology, StreamsMemberMetadata, AssignedTasks,
+        CurrentTasks>
       value;
 };
 

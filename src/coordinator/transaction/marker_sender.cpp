@@ -79,7 +79,8 @@ void MarkerSender::send(PendingMarkers order, Callback<void(std::set<TopicPartit
     } else if (state->leader != peers_.self()) {
       elsewhere[state->leader].insert(name);
     } else {
-      auto note = writes.part([round, &name](const Status& outcome) { round->note(name, outcome); });
+      auto note =
+          writes.part([round, &name](const Status& outcome) { round->note(name, outcome); });
       local_.write(peers_.view(), name, round->order.marker,
                    [&loop = peers_.loop(), note](const Status& outcome) {
                      loop.post([note = note, outcome]() mutable { note(outcome); });

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "base/join.h"
 #include "coordinator/inter_broker_sender.h"
 #include "coordinator/transaction/marker_writer.h"
 #include "coordinator/transaction/transaction_shard.h"
 #include "protocol/api/write_txn_markers.h"
-#include "base/join.h"
 
 namespace beck::coordinator {
 
@@ -12,7 +12,8 @@ namespace beck::coordinator {
 /// loop.
 class MarkerSender {
 public:
-  MarkerSender(BrokerDirectory& peers, MarkerWriter local) : peers_(peers), local_(local), sender_(peers) {}
+  MarkerSender(BrokerDirectory& peers, MarkerWriter local)
+      : peers_(peers), local_(local), sender_(peers) {}
 
   /// Tries each partition once, and gives `done` those that are to be tried again. It drops `done`
   /// if the order's shard has gone, or a partition knows of a later coordinator.

@@ -69,14 +69,15 @@ PartitionVerifier::PartitionVerifier(const config::BrokerSettings& settings, Bro
     : peers_(peers), local_(local),
       retry_delay_ms_(settings.get(config::key::add_partitions_to_txn_retry_backoff_ms)),
       max_retry_ms_(settings.get(config::key::add_partitions_to_txn_retry_backoff_max_ms)),
-      sender_(std::make_unique<InterBrokerSender<Request>>(peers, rpc::SendOptions{is_for_brokers_since})) {}
+      sender_(std::make_unique<InterBrokerSender<Request>>(
+          peers, rpc::SendOptions{is_for_brokers_since})) {}
 
 PartitionVerifier::~PartitionVerifier() = default;
 
 void PartitionVerifier::add_partitions(AddPartitions partitions_to_add,
                                        Callback<void(Refusals)> done) {
-  auto question = std::make_shared<PendingVerification>(
-      PendingVerification{std::move(partitions_to_add), std::move(done), steady_clock_ms() + max_retry_ms_});
+  auto question = std::make_shared<PendingVerification>(PendingVerification{
+      std::move(partitions_to_add), std::move(done), steady_clock_ms() + max_retry_ms_});
   peers_.loop().post([this, question = std::move(question)] { ask(question); });
 }
 
@@ -107,7 +108,8 @@ void PartitionVerifier::ask(const std::shared_ptr<PendingVerification>& question
                               }});
 }
 
-void PartitionVerifier::on_answer(const std::shared_ptr<PendingVerification>& question, Refusals refusals) {
+void PartitionVerifier::on_answer(const std::shared_ptr<PendingVerification>& question,
+                                  Refusals refusals) {
   const bool is_ending = std::ranges::any_of(refusals, [](const auto& refusal) {
     return refusal.second.code == ErrorCode::concurrent_transactions;
   });

@@ -29,8 +29,9 @@ constexpr int64_t write_timeout_ms = 15'000;
 
 } // namespace
 
-TransactionCoordinator::TransactionCoordinator(const config::BrokerSettings& settings, BrokerDirectory& peers,
-                                               Executor& worker, MarkerWriter markers,
+TransactionCoordinator::TransactionCoordinator(const config::BrokerSettings& settings,
+                                               BrokerDirectory& peers, Executor& worker,
+                                               MarkerWriter markers,
                                                Callback<Result<ProducerId>()> new_producer_id)
     : markers_(std::make_unique<MarkerSender>(peers, markers)),
       new_producer_id_(std::move(new_producer_id)),

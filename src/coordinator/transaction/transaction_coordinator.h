@@ -28,8 +28,9 @@ public:
   };
 
   /// `new_producer_id` is TransactionHost's.
-  TransactionCoordinator(const config::BrokerSettings& settings, BrokerDirectory& peers, Executor& worker,
-                         MarkerWriter markers, Callback<Result<ProducerId>()> new_producer_id);
+  TransactionCoordinator(const config::BrokerSettings& settings, BrokerDirectory& peers,
+                         Executor& worker, MarkerWriter markers,
+                         Callback<Result<ProducerId>()> new_producer_id);
   ~TransactionCoordinator();
 
   /// To be told of every view, in order, before clients can see it.

@@ -129,10 +129,10 @@ void TransactionShard::send_markers(const std::string& id, Effects& effects) {
   const Entry& entry = entries_.at(id);
   const Transaction& decided = entry.stored;
   PendingMarkers order{id,
-                    {decided.producer.id, decided.producer.epoch, decided.commits(),
-                     effects.epoch.value, decided.bumps_epoch},
-                    entry.unmarked,
-                    lifetime_.watch()};
+                       {decided.producer.id, decided.producer.epoch, decided.commits(),
+                        effects.epoch.value, decided.bumps_epoch},
+                       entry.unmarked,
+                       lifetime_.watch()};
   effects.after_commit.emplace_back([host = host_, order = std::move(order)]() mutable {
     host->write_markers(std::move(order));
   });

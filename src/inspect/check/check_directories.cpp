@@ -60,12 +60,14 @@ void check_clean_marker(Examination& examination, const Directory& directory) {
   }
 }
 
-void report_cut(Examination& examination, const std::string& path, const storage::SavedBatchesName& name) {
+void report_cut(Examination& examination, const std::string& path,
+                const storage::SavedBatchesName& name) {
   const OffsetRange offsets{name.first, name.last};
   const std::string problem =
       fmt::format("holds {} of {}, which this broker has cut, {}", to_string(offsets),
                   name.partition, storage::cause_of(name.cut));
-  if (name.cut == storage::TruncationReason::unconfirmed || name.cut == storage::TruncationReason::refetched) {
+  if (name.cut == storage::TruncationReason::unconfirmed ||
+      name.cut == storage::TruncationReason::refetched) {
     examination.remarks.push_back(fmt::format("{} {}", path, problem));
     return;
   }

@@ -19,14 +19,16 @@ struct PlacedRun {
 };
 
 void correct_epoch(SegmentCheck& segment, EpochRun& run, LeaderEpoch epoch) {
-  DamagedRange flaw{.position = run.position + int64_t{record::layout::leader_epoch},
-            .size = sizeof epoch.value,
-            .problem = fmt::format("a batch of leader epoch {} has the epoch {}", epoch, run.epoch),
-            .offsets = run.offsets,
-            .is_corrected = true};
+  DamagedRange flaw{
+      .position = run.position + int64_t{record::layout::leader_epoch},
+      .size = sizeof epoch.value,
+      .problem = fmt::format("a batch of leader epoch {} has the epoch {}", epoch, run.epoch),
+      .offsets = run.offsets,
+      .is_corrected = true};
   append_big_endian(flaw.replacement, epoch.value);
   run.epoch = epoch;
-  const auto place = std::ranges::upper_bound(segment.flaws, flaw.position, {}, &DamagedRange::position);
+  const auto place =
+      std::ranges::upper_bound(segment.flaws, flaw.position, {}, &DamagedRange::position);
   if (DamagedRange* before = place == segment.flaws.begin() ? nullptr : &*(place - 1);
       before != nullptr && before->is_corrected && before->position == run.position) {
     before->replacement.replace(record::layout::leader_epoch, sizeof epoch.value, flaw.replacement);

@@ -71,7 +71,8 @@ constexpr Api apis[] = {
 
 class DirectoryCluster final : public OfflineCluster {
 public:
-  DirectoryCluster(Survey survey, MissingPartitionPolicy absence) : contents_(std::move(survey), absence) {}
+  DirectoryCluster(Survey survey, MissingPartitionPolicy absence)
+      : contents_(std::move(survey), absence) {}
 
   Result<Bytes> answer(ByteView request) override {
     ByteReader in(request);

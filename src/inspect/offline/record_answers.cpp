@@ -22,8 +22,10 @@ Result<storage::TimedOffset> look_up(DirectoryContents& contents, const TopicPar
                                      int64_t query, int8_t isolation_level) {
   BECK_ASSIGN(StoredLog* const log, contents.log_of(name));
   if (log == nullptr) {
-    return storage::TimedOffset{
-        .offset = contents.absence == OfflineCluster::MissingPartitionPolicy::no_records ? Offset(0) : Offset()};
+    return storage::TimedOffset{.offset = contents.absence ==
+                                                  OfflineCluster::MissingPartitionPolicy::no_records
+                                              ? Offset(0)
+                                              : Offset()};
   }
   if (query == offset_query::earliest || query == offset_query::earliest_local) {
     return storage::TimedOffset{.offset = log->start_offset()};

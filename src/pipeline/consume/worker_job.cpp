@@ -4,8 +4,8 @@
 #include "base/logging.h"
 #include "client/consumer/consumer.h"
 #include "pipeline/stop_signals.h"
-#include "pipeline/workers/retry_producer.h"
 #include "pipeline/workers/exec_workers.h"
+#include "pipeline/workers/retry_producer.h"
 
 namespace beck::pipeline {
 namespace {

@@ -120,7 +120,8 @@ struct DeserializerFactory {
   Result<Deserializer> make_list() const;
 };
 
-Result<Deserializer> DeserializerFactory::make(std::string_view type, std::string_view class_name) const {
+Result<Deserializer> DeserializerFactory::make(std::string_view type,
+                                               std::string_view class_name) const {
   if (const auto* plain = std::ranges::find(plain_types, type, &PlainType::name);
       plain != std::end(plain_types)) {
     return Deserializer(

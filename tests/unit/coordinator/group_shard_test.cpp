@@ -35,8 +35,8 @@ struct Bench : test::ShardBench<GroupShard> {
   Answer<JoinGroupResponse> join(const std::string& id = "", std::optional<std::string> pod = {},
                                  Version version = 3) {
     const Bytes reads_t("\0\0\0\0\0\1\0\1t\xff\xff\xff\xff", 13);
-    const JoinContext join_context{{"g", session_ms, 60'000, id, pod, "consumer", {{"range", reads_t}}},
-                        version};
+    const JoinContext join_context{
+        {"g", session_ms, 60'000, id, pod, "consumer", {{"range", reads_t}}}, version};
     return start<JoinGroupResponse>([&](auto responder, Effects& effects) {
       shard->join(join_context, std::move(responder), effects);
     });

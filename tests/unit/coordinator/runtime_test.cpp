@@ -2,9 +2,9 @@
 #include "metadata/image_builder.h"
 #include "replica/cluster_view.h"
 #include "replica/flusher.h"
+#include "replica/partition.h"
 #include "support/logs.h"
 #include "support/turning.h"
-#include "replica/partition.h"
 
 using namespace beck;
 using namespace beck::coordinator;

@@ -3,8 +3,8 @@
 #include "metadata/image_builder.h"
 #include "protocol/topic_name.h"
 #include "replica/flusher.h"
-#include "support/logs.h"
 #include "replica/partition.h"
+#include "support/logs.h"
 
 using namespace beck;
 using namespace beck::coordinator;

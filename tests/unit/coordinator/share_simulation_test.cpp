@@ -102,7 +102,8 @@ private:
   }
 
   void acquire(const std::string& member) {
-    const AcquireRequest demand{member, static_cast<int64_t>(1 + random_() % 25), random_() % 2 == 0};
+    const AcquireRequest demand{member, static_cast<int64_t>(1 + random_() % 25),
+                                random_() % 2 == 0};
     const auto offer = records_->offer(demand.max_records, limits);
     const auto first =
         offer ? std::ranges::lower_bound(log_, offer->first, {}, &BatchSpan::last) : log_.end();

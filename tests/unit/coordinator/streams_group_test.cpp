@@ -121,8 +121,8 @@ public:
     REQUIRE(group.members.size() == clients_.size());
     int32_t running = 0;
     for (const Client& client : clients_) {
-      running +=
-          static_cast<int32_t>(std::ranges::count(client.owned, AssignedTask::Role::active, &AssignedTask::role));
+      running += static_cast<int32_t>(
+          std::ranges::count(client.owned, AssignedTask::Role::active, &AssignedTask::role));
     }
     REQUIRE(running == 2 * size_);
   }

@@ -253,12 +253,14 @@ TEST_CASE("a follower saves the committed records that it cuts, and no others") 
 }
 
 TEST_CASE("the name of saved records is read whatever the topic is called") {
-  const auto name = storage::SavedBatchesName::parse("a.1-2.committed-0.5-9.unconfirmed.2.beck-saved");
+  const auto name =
+      storage::SavedBatchesName::parse("a.1-2.committed-0.5-9.unconfirmed.2.beck-saved");
   REQUIRE(name);
   CHECK(name->partition == "a.1-2.committed-0");
   CHECK((name->first == Offset(5) && name->last == Offset(9)));
   CHECK(name->cut == storage::TruncationReason::unconfirmed);
-  CHECK_FALSE(storage::SavedBatchesName::parse("a.1-2.committed-0.00000000000000000000.log.0.beck-saved"));
+  CHECK_FALSE(
+      storage::SavedBatchesName::parse("a.1-2.committed-0.00000000000000000000.log.0.beck-saved"));
   CHECK_FALSE(storage::SavedBatchesName::parse(".beck-saved"));
 }
 

@@ -205,7 +205,8 @@ void print_page(const Page& page, std::string prose, Output& output) {
   output.line(R"(.TH "{}" {} "" "beck {}" "beck manual")", roff(to_upper(page.name)), page.section,
               BECK_VERSION);
   // A flag or a setting must not be hyphenated, and long ones cannot be justified.
-  output.write(".nh\n.ad l\n");
+  // .EE turns hyphenation on again, as the register HY has it.
+  output.write(".nr HY 0\n.nh\n.ad l\n");
   std::string summary(page.summary.substr(0, page.summary.find_last_not_of('.') + 1));
   summary.replace(0, 1, to_lower(summary.substr(0, 1)));
   output.line(".SH NAME\n{} \\- {}", roff(page.name), roff(summary));

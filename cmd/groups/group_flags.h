@@ -11,6 +11,15 @@ constexpr Flag offset_lag_flag = {
     .help = "In the table of describe, show lag as the log end offset minus the committed offset, "
             "without reading records to count them. This is the default of Kafka's script."};
 
+/// `names_states` tells whether a word is a list of the states of the tool's kind of group.
+constexpr Flag group_state_flag(bool (*names_states)(std::string_view word)) {
+  return {.name = "state",
+          .value = "STATE,...",
+          .help = "With describe, show each group's state and coordinator. With list, show the "
+                  "states, and list only the groups in the given states, such as stable,empty.",
+          .takes_if = names_states};
+}
+
 constexpr Flag to_earliest_flag = {.name = "to-earliest",
                                    .help = "Reset to the oldest record of each partition."};
 constexpr Flag to_latest_flag = {

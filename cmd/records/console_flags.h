@@ -9,6 +9,16 @@
 
 namespace beck::cmd {
 
+constexpr Flag max_messages_flag = {.name = "max-messages",
+                                    .letter = 'n',
+                                    .value = "COUNT",
+                                    .help = "Exit after COUNT records. The default is no limit."};
+constexpr Flag idle_timeout_flag = {
+    .name = "timeout-ms",
+    .value = "MS",
+    .help =
+        "Exit when no record has arrived for MS milliseconds. The default is to wait for ever."};
+
 /// --key-separator, --format and --json.
 FlagGroup record_output_group();
 /// --formatter, its properties and the deserializers.

@@ -29,14 +29,8 @@ constexpr Flag queue_flags[] = {
 };
 
 constexpr Flag share_stop_flags[] = {
-    {.name = "max-messages",
-     .letter = 'n',
-     .value = "COUNT",
-     .help = "Exit after COUNT records. The default is no limit."},
-    {.name = "timeout-ms",
-     .value = "MS",
-     .help =
-         "Exit when no record has arrived for MS milliseconds. The default is to wait for ever."},
+    max_messages_flag,
+    idle_timeout_flag,
 };
 
 constexpr Flag acknowledgement_flags[] = {

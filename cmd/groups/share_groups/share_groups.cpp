@@ -51,11 +51,7 @@ constexpr Flag describe_flags[] = {
     {.name = "offsets",
      .help = "Show each partition's start offset and lag. This is the default of describe."},
     {.name = "members", .help = "With describe, show each member of the group."},
-    {.name = "state",
-     .value = "STATE,...",
-     .help = "With describe, show each group's state and coordinator. With list, show the states, "
-             "and list only the groups in the given states, such as stable,empty.",
-     .takes_if = names_states},
+    group_state_flag(names_states),
     {.name = "verbose", .help = "With describe, also show epochs."},
     json_flag,
 };

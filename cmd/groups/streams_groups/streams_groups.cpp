@@ -57,11 +57,7 @@ constexpr Flag describe_flags[] = {
     {.name = "offsets",
      .help = "Show the lag of the active tasks. This is the default of describe."},
     {.name = "members", .help = "With describe, show each member of the group and its tasks."},
-    {.name = "state",
-     .value = "STATE,...",
-     .help = "With describe, show each group's state and coordinator. With list, show the states, "
-             "and list only the groups in the given states, such as stable,empty.",
-     .takes_if = names_states},
+    group_state_flag(names_states),
     {.name = "verbose", .help = "With describe, also show offsets, epochs and target assignments."},
     offset_lag_flag,
     json_flag,

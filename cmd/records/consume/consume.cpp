@@ -69,14 +69,8 @@ constexpr Flag stop_flags[] = {
      .value = "TIME",
      .help = "Stop before the first record whose timestamp is TIME or later, or when the clock "
              "reaches TIME. TIME is epoch milliseconds, ISO 8601, or an age such as 15m."},
-    {.name = "max-messages",
-     .letter = 'n',
-     .value = "COUNT",
-     .help = "Exit after COUNT records. The default is no limit."},
-    {.name = "timeout-ms",
-     .value = "MS",
-     .help =
-         "Exit when no record has arrived for MS milliseconds. The default is to wait for ever."},
+    max_messages_flag,
+    idle_timeout_flag,
 };
 
 constexpr Flag exec_flags[] = {

@@ -60,10 +60,14 @@ struct NewTopic {
   Properties configs;
 };
 
-// These return once the brokers show the change.
+// These return once the brokers show the change. Those for many topics put thousands of partitions
+// in a request. If they fail, the error names one topic, and others may have been changed.
 
+Status create_topics(Admin& admin, const std::vector<NewTopic>& topics);
 Status create_topic(Admin& admin, const NewTopic& topic);
 
+/// `partitions` has the number that each topic is to have.
+Status grow_topics(Admin& admin, const std::map<std::string, int32_t>& partitions);
 /// `assignment` is empty, or holds the replicas of each new partition.
 Status grow_topic(Admin& admin, const std::string& name, int32_t partitions,
                   const std::vector<Replicas>& assignment);
@@ -73,5 +77,10 @@ Status delete_topic(Admin& admin, const std::string& name);
 /// Waits until topics of these names can be created again, which with ZooKeeper is later. It gives
 /// up at the first that takes too long.
 Status await_deletions(Admin& admin, const std::vector<std::string>& names);
+
+// These ask whether create_topics() and grow_topics() would succeed, and change nothing.
+
+Status validate_new_topics(Admin& admin, const std::vector<NewTopic>& topics);
+Status validate_growth(Admin& admin, const std::map<std::string, int32_t>& partitions);
 
 } // namespace beck::client

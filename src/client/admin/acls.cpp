@@ -1,5 +1,6 @@
 #include "client/admin/acls.h"
 
+#include "client/admin/batches.h"
 #include "protocol/api/create_acls.h"
 #include "protocol/api/delete_acls.h"
 #include "protocol/api/describe_acls.h"
@@ -65,9 +66,10 @@ Result<Acls> describe_acls(Admin& admin, const AclFilter& filter) {
 }
 
 Status create_acls(Admin& admin, const Acls& acls) {
-  protocol::CreateAclsRequest request;
+  using Request = protocol::CreateAclsRequest;
+  std::vector<Request::Creation> creations;
   for (const Acl& acl : acls) {
-    request.creations.push_back(acl.as<protocol::CreateAclsRequest::Creation>());
+    creations.push_back(acl.as<Request::Creation>());
   }
   const auto read = [](const auto& response) -> Status {
     for (const auto& result : response.results) {
@@ -75,7 +77,11 @@ Status create_acls(Admin& admin, const Acls& acls) {
     }
     return {};
   };
-  BECK_TRY(admin.call(Route::any(), request, read, versions_for(acls)));
+  const auto send = [&](std::span<const Request::Creation> batch) {
+    return admin.call(Route::any(), Request{{batch.begin(), batch.end()}}, read,
+                      versions_for(acls));
+  };
+  BECK_TRY(in_batches<Request::Creation>(creations, [](const auto&) { return 1; }, send));
   await_change(admin, acls, true);
   return {};
 }

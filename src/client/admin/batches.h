@@ -26,4 +26,10 @@ Status in_batches(std::span<const Item> items, const auto& records_of, const aut
   return {};
 }
 
+inline Status check_result_count(size_t given, size_t asked) {
+  return given == asked
+             ? Status()
+             : failure("the broker gave {} results where {} were asked for", given, asked);
+}
+
 } // namespace beck::client

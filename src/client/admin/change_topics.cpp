@@ -47,6 +47,7 @@ Status change_each(Admin& admin, Request request, Results Request::Response::* r
 
 std::vector<std::string> topics_in(const auto& changes) {
   std::vector<std::string> names;
+  names.reserve(changes.size());
   for (const auto& change : changes) {
     names.push_back(change.name);
   }
@@ -118,6 +119,7 @@ Status send_growth(Admin& admin, std::span<const GrowingTopic> topics, bool only
 
 std::vector<GrowingTopic> growing(const std::map<std::string, int32_t>& partitions) {
   std::vector<GrowingTopic> topics;
+  topics.reserve(partitions.size());
   for (const auto& [name, count] : partitions) {
     topics.push_back({name, count, std::nullopt});
   }

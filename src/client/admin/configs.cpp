@@ -1,6 +1,7 @@
 #include "client/admin/configs.h"
 
 #include "base/text.h"
+#include "client/admin/batches.h"
 #include "protocol/api/describe_configs.h"
 #include "protocol/api/describe_groups.h"
 #include "protocol/api/incremental_alter_configs.h"
@@ -51,11 +52,12 @@ Result<Config> describe_at(Admin& admin, const Route& route, const ConfigResourc
   return config_in(*result);
 }
 
-/// Brokers respell what they are given: "0" as "0.0", "TRUE" as "true" and "a, b" as "a,b".
-bool is_same_value(std::string_view shown, std::string_view given) {
-  const auto number = parse_number<double>(trim(shown));
-  return split_list(to_lower(shown)) == split_list(to_lower(given)) ||
-         (number && number == parse_number<double>(trim(given)));
+/// The first of each.
+std::vector<std::string> distinct_items(std::string_view list) {
+  std::vector<std::string> items = split_list(list);
+  std::set<std::string> seen;
+  std::erase_if(items, [&](const std::string& item) { return !seen.insert(item).second; });
+  return items;
 }
 
 bool shows(const ConfigResource& resource, const Config& config, const ConfigChanges& changes) {
@@ -86,23 +88,38 @@ void await_changes(Admin& admin, const ConfigResource& resource, const ConfigCha
   });
 }
 
-Status send_changes(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes,
-                    bool only_validates) {
-  protocol::IncrementalAlterConfigsRequest request{{{resource.type, resource.name}},
-                                                   only_validates};
-  for (const std::string& name : changes.remove) {
-    request.resources[0].configs.push_back({name, protocol::config_operation::remove});
+Status send_changes(Admin& admin, const ChangesByResource& all, bool only_validates) {
+  using Request = protocol::IncrementalAlterConfigsRequest;
+  using Resource = decltype(Request::resources)::value_type;
+  if (all.empty()) {
+    return {};
   }
-  for (const auto& [name, value] : changes.set) {
-    request.resources[0].configs.push_back({name, protocol::config_operation::set, value});
+  std::vector<Resource> resources;
+  for (const auto& [resource, changes] : all) {
+    auto& configs = resources.emplace_back(Resource{resource.type, resource.name}).configs;
+    for (const std::string& name : changes.remove) {
+      configs.push_back({name, protocol::config_operation::remove});
+    }
+    for (const auto& [name, value] : changes.set) {
+      configs.push_back({name, protocol::config_operation::set, value});
+    }
   }
   // Loggers are a node's own. All else is in the metadata, which the active controller writes.
-  const bool is_local = resource.type == resource_type::broker_logger;
+  const ConfigResource& first = all.begin()->first;
+  const bool is_local = first.type == resource_type::broker_logger;
   const bool asks_brokers = admin.endpoint() == Admin::Endpoint::brokers;
-  const Route route = is_local || asks_brokers ? route_for(resource) : Route::controller();
-  return admin.call(route, request, [&](auto& response) -> Status {
-    BECK_ASSIGN(const auto* result, only(response.responses));
-    return check(result->error_code, "cannot change " + name_of(resource), result->error_message);
+  const Route route = is_local || asks_brokers ? route_for(first) : Route::controller();
+  const auto records_of = [](const Resource& each) { return 1 + std::ssize(each.configs); };
+  return in_batches<Resource>(resources, records_of, [&](std::span<const Resource> batch) {
+    const Request request{{batch.begin(), batch.end()}, only_validates};
+    return admin.call(route, request, [&](const auto& response) -> Status {
+      for (const auto& result : response.responses) {
+        BECK_TRY(check(result.error_code,
+                       "cannot change " + name_of({result.resource_type, result.resource_name}),
+                       result.error_message));
+      }
+      return check_result_count(response.responses.size(), batch.size());
+    });
   });
 }
 
@@ -116,6 +133,20 @@ const ConfigEntry* find_entry(const Config& config, std::string_view name) {
 std::string value_in(const Config& config, std::string_view name) {
   const ConfigEntry* entry = find_entry(config, name);
   return entry == nullptr ? "" : entry->value.value_or("");
+}
+
+bool is_same_value(std::string_view shown, std::string_view given) {
+  shown = trim(shown);
+  given = trim(given);
+  if (const std::string word = to_lower(shown); word == "true" || word == "false") {
+    return word == to_lower(given);
+  }
+  if (parse_number<int64_t>(shown) && parse_number<int64_t>(given)) {
+    return parse_number<int64_t>(shown) == parse_number<int64_t>(given);
+  }
+  const auto number = parse_number<double>(shown);
+  return distinct_items(shown) == distinct_items(given) ||
+         (number && number == parse_number<double>(given));
 }
 
 Status check_has_resource_type(Admin& admin, int8_t type) {
@@ -150,13 +181,16 @@ Result<Config> describe_config(Admin& admin, const ConfigResource& resource) {
   return admin.retry_for_value([&] { return describe_at(admin, route_for(resource), resource); });
 }
 
-Result<std::map<std::string, Config>> describe_topic_configs(Admin& admin,
-                                                             const std::set<std::string>& topics) {
+Result<std::map<std::string, Config>> describe_configs(Admin& admin, int8_t type,
+                                                       const std::set<std::string>& names) {
   DescribeConfigsRequest request;
-  for (const std::string& topic : topics) {
-    request.resources.push_back({resource_type::topic, topic, std::nullopt});
+  for (const std::string& name : names) {
+    request.resources.push_back({type, name, std::nullopt});
   }
   std::map<std::string, Config> configs;
+  if (names.empty()) {
+    return configs;
+  }
   BECK_TRY(admin.call(Route::any(), request, [&](const auto& response) -> Status {
     for (const auto& result : response.results) {
       if (result.error_code != ErrorCode::unknown_topic_or_partition) {
@@ -168,17 +202,34 @@ Result<std::map<std::string, Config>> describe_topic_configs(Admin& admin,
   return configs;
 }
 
-Status alter_config(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes) {
-  BECK_TRY(send_changes(admin, resource, changes, false));
-  if (resource.type != resource_type::broker_logger &&
-      admin.endpoint() == Admin::Endpoint::brokers) {
-    await_changes(admin, resource, changes);
+Result<std::map<std::string, Config>> describe_topic_configs(Admin& admin,
+                                                             const std::set<std::string>& topics) {
+  return describe_configs(admin, resource_type::topic, topics);
+}
+
+Status alter_configs(Admin& admin, const ChangesByResource& changes) {
+  BECK_TRY(send_changes(admin, changes, false));
+  if (changes.empty() || admin.endpoint() != Admin::Endpoint::brokers) {
+    return {};
+  }
+  // A broker applies the records of one request together, so the last resource tells of them all.
+  if (const auto& [resource, last] = *changes.rbegin();
+      resource.type != resource_type::broker_logger) {
+    await_changes(admin, resource, last);
   }
   return {};
 }
 
+Status alter_config(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes) {
+  return alter_configs(admin, {{resource, changes}});
+}
+
+Status validate_configs(Admin& admin, const ChangesByResource& changes) {
+  return send_changes(admin, changes, true);
+}
+
 Status validate_config(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes) {
-  return send_changes(admin, resource, changes, true);
+  return validate_configs(admin, {{resource, changes}});
 }
 
 Result<std::set<std::string>> list_config_resources(Admin& admin, int8_t type) {

@@ -33,7 +33,24 @@ std::string policy_of(const LogConfig& config) {
   return config.deletes ? "delete" : "none";
 }
 
-Properties changed(Properties settings, const ConfigChanges& changes) {
+bool removes_retention(const ChangesByResource::value_type& change) {
+  return std::ranges::any_of(change.second.remove, bears_on_retention);
+}
+
+bool keeps_retention(const ChangesByResource::value_type& change) {
+  const auto& [resource, changes] = change;
+  return (resource.type != protocol::resource_type::topic &&
+          resource.type != protocol::resource_type::broker) ||
+         (!removes_retention(change) &&
+          std::ranges::none_of(changes.set, bears_on_retention, &Properties::value_type::first));
+}
+
+Properties changed(Properties settings, const ConfigResource& resource,
+                   const ChangesByResource& all) {
+  if (!all.contains(resource)) {
+    return settings;
+  }
+  const ConfigChanges& changes = all.at(resource);
   std::erase_if(settings, [&](const auto& each) { return changes.remove.contains(each.first); });
   for (const auto& [name, value] : changes.set) {
     settings[name] = value;
@@ -52,10 +69,13 @@ Properties settings_of_topic(const Config& config, bool inherited) {
   return settings;
 }
 
+ConfigResource resource_of(NodeId broker) {
+  return {protocol::resource_type::broker, std::to_string(broker.value)};
+}
+
 /// The synonyms show the values that a dynamic setting hides, and that its removal brings back.
 Result<BrokerSettings> settings_of_broker(Admin& admin, NodeId broker) {
-  BECK_ASSIGN(const Config config, describe_config(admin, {protocol::resource_type::broker,
-                                                           std::to_string(broker.value)}));
+  BECK_ASSIGN(const Config config, describe_config(admin, resource_of(broker)));
   BrokerSettings settings;
   for (const ConfigEntry& entry : config) {
     for (const ConfigValue& origin : entry.synonyms) {
@@ -71,31 +91,26 @@ Result<BrokerSettings> settings_of_broker(Admin& admin, NodeId broker) {
   return settings;
 }
 
-/// The live brokers that the change reaches.
+/// The live brokers that the changes reach.
 Result<std::map<NodeId, BrokerSettings>> settings_of_brokers(Admin& admin,
-                                                             const ConfigResource& resource) {
-  const bool is_for_one =
-      resource.type == protocol::resource_type::broker && !resource.name.empty();
+                                                             const ChangesByResource& changes) {
+  const bool reaches_all = std::ranges::any_of(changes, [](const auto& each) {
+    return each.first.type != protocol::resource_type::broker || each.first.name.empty();
+  });
   std::map<NodeId, BrokerSettings> brokers;
   for (const auto& [broker, address] : std::map(admin.nodes())) {
-    if (!is_for_one || parse_number<int32_t>(resource.name) == broker.value) {
+    if (reaches_all || changes.contains(resource_of(broker))) {
       BECK_ASSIGN(brokers[broker], settings_of_broker(admin, broker));
     }
   }
   return brokers;
 }
 
-RetentionReduction reduction_on(const BrokerSettings& broker, const Properties& overrides,
-                                const ConfigResource& resource, const ConfigChanges& changes) {
-  const LogConfig before = LogConfig::resolve(broker, overrides);
-  if (resource.type == protocol::resource_type::topic) {
-    return RetentionReduction::between(before,
-                                       LogConfig::resolve(broker, changed(overrides, changes)));
-  }
-  BrokerSettings after = broker;
-  Properties& layer = resource.name.empty() ? after.cluster_wide : after.own;
-  layer = changed(layer, changes);
-  return RetentionReduction::between(before, LogConfig::resolve(after, overrides));
+BrokerSettings changed(BrokerSettings settings, NodeId broker, const ChangesByResource& changes) {
+  settings.cluster_wide =
+      changed(settings.cluster_wide, {protocol::resource_type::broker, ""}, changes);
+  settings.own = changed(settings.own, resource_of(broker), changes);
+  return settings;
 }
 
 bool has_replica_on(const TopicDescription& topic, NodeId broker) {
@@ -144,41 +159,48 @@ RetentionReduction RetentionReduction::between(const LogConfig& before, const Lo
   return found;
 }
 
-Result<std::map<std::string, RetentionLoss>>
-find_retention_losses(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes) {
-  std::map<std::string, RetentionLoss> losses;
-  const bool is_topic = resource.type == protocol::resource_type::topic;
-  const bool removes = std::ranges::any_of(changes.remove, bears_on_retention);
-  const bool sets =
-      std::ranges::any_of(changes.set, bears_on_retention, &Properties::value_type::first);
-  if ((!is_topic && resource.type != protocol::resource_type::broker) || (!removes && !sets)) {
+Result<RetentionLosses> find_retention_losses(Admin& admin, ChangesByResource changes) {
+  RetentionLosses losses;
+  std::erase_if(changes, keeps_retention);
+  if (changes.empty()) {
     return losses;
   }
   if (admin.endpoint() != Admin::Endpoint::brokers) {
     return failure("only a broker can count them, and not a controller");
   }
+  std::set<std::string> named;
+  for (const auto& [resource, change] : changes) {
+    if (resource.type == protocol::resource_type::topic) {
+      named.insert(resource.name);
+    }
+  }
+  const bool is_only_topics = named.size() == changes.size();
   BECK_ASSIGN(const Topics topics,
-              list_topics(admin, is_topic ? std::optional(std::set{resource.name}) : std::nullopt));
+              list_topics(admin, is_only_topics ? std::optional(named) : std::nullopt));
   BECK_ASSIGN(const auto configs, describe_topic_configs(admin, topics_of(partitions_of(topics))));
   // To set a topic's own values, a user needs no right to see the brokers' settings.
-  const bool needs_brokers = !is_topic || removes;
+  const bool needs_brokers = !is_only_topics || std::ranges::any_of(changes, removes_retention);
   std::map<NodeId, BrokerSettings> brokers = {{NodeId(), {}}};
   if (needs_brokers) {
-    BECK_ASSIGN(brokers, settings_of_brokers(admin, resource));
+    BECK_ASSIGN(brokers, settings_of_brokers(admin, changes));
   }
-  for (const auto& [name, config] : configs) {
-    const Properties overrides = settings_of_topic(config, !needs_brokers);
-    for (const auto& [broker, settings] : brokers) {
-      if (needs_brokers && !has_replica_on(topics.at(name), broker)) {
+  for (const auto& [broker, settings] : brokers) {
+    const BrokerSettings new_settings = changed(settings, broker, changes);
+    for (const auto& [name, config] : configs) {
+      if (losses.contains(name) || (needs_brokers && !has_replica_on(topics.at(name), broker))) {
         continue;
       }
-      if (RetentionReduction found = reduction_on(settings, overrides, resource, changes);
-          !found.changes.empty()) {
-        losses[name] = {found, estimate_removal(admin, topics.at(name), found)};
-        break;
+      const Properties overrides = settings_of_topic(config, !needs_brokers);
+      const Properties new_overrides =
+          changed(overrides, {protocol::resource_type::topic, name}, changes);
+      RetentionReduction found = RetentionReduction::between(
+          LogConfig::resolve(settings, overrides), LogConfig::resolve(new_settings, new_overrides));
+      if (!found.changes.empty()) {
+        losses[name].reduction = std::move(found);
       }
     }
   }
+  estimate_removal(admin, topics, losses);
   return losses;
 }
 

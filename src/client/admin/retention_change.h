@@ -28,9 +28,11 @@ struct RetentionLoss {
   OffsetCount records;
 };
 
-/// By name, each topic that would keep less after these changes to a topic, a broker or the
-/// defaults of all brokers. It asks nothing if the changes have no bearing on retention.
-Result<std::map<std::string, RetentionLoss>>
-find_retention_losses(Admin& admin, const ConfigResource& resource, const ConfigChanges& changes);
+/// By the topic's name.
+using RetentionLosses = std::map<std::string, RetentionLoss>;
+
+/// Each topic that would keep less after all these changes to topics, brokers and the defaults of
+/// all brokers. It asks nothing if the changes have no bearing on retention.
+Result<RetentionLosses> find_retention_losses(Admin& admin, ChangesByResource changes);
 
 } // namespace beck::client

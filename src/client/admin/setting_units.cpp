@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/time_text.h"
 
+#include <array>
 #include <cmath>
 
 namespace beck::client {
@@ -42,16 +43,31 @@ bool is_in_bytes(std::string_view name) {
 
 void expand_units(Properties& settings) {
   for (auto& [name, value] : settings) {
-    std::optional<int64_t> number;
-    if (name.ends_with(".ms")) {
-      number = parse_milliseconds(trim(value));
-    } else if (is_in_bytes(name)) {
-      number = parse_size(trim(value));
-    }
-    if (number) {
-      value = std::to_string(*number);
+    value = without_unit(name, value);
+  }
+}
+
+std::string without_unit(std::string_view name, std::string_view value) {
+  std::optional<int64_t> number;
+  if (name.ends_with(".ms")) {
+    number = parse_milliseconds(trim(value));
+  } else if (is_in_bytes(name)) {
+    number = parse_size(trim(value));
+  }
+  return number ? std::to_string(*number) : std::string(value);
+}
+
+std::string with_unit(std::string_view name, std::string_view value) {
+  const int64_t number = parse_number<int64_t>(value).value_or(0);
+  const auto units = name.ends_with(".ms") ? std::array{"d", "h", "m", "s"}
+                                           : std::array{"TiB", "GiB", "MiB", "KiB"};
+  for (const char* unit : units) {
+    const auto one = parse_number<int64_t>(without_unit(name, fmt::format("1{}", unit)));
+    if (one && number > 0 && number % *one == 0) {
+      return fmt::format("{}{}", number / *one, unit);
     }
   }
+  return std::string(value);
 }
 
 } // namespace beck::client

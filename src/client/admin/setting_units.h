@@ -9,4 +9,10 @@ namespace beck::client {
 /// left for the broker to judge.
 void expand_units(Properties& settings);
 
+/// The same for one setting.
+std::string without_unit(std::string_view name, std::string_view value);
+
+/// The reverse: a number in the largest unit that gives it exactly. Any other value stays as it is.
+std::string with_unit(std::string_view name, std::string_view value);
+
 } // namespace beck::client

@@ -84,7 +84,7 @@ for_size = get_option('optimization') == '2' ? ['optimization=s'] : []
 # Errors are results, and code that can unwind takes a sixth longer to compile. Only toml++ reports
 # by exception, so the one file that calls it is compiled apart.
 no_exceptions = '-fno-exceptions'
-catches = 'src/config/settings_file.cpp'
+catches = 'src/config/toml.cpp'
 main = 'cmd/main.cpp'
 
 # Most of a compiler's work here is in headers and their templates, so the files of a layer are

@@ -2,93 +2,15 @@
 
 #include "base/file_system.h"
 #include "base/text.h"
-#include "base/text_encoding.h"
 #include "config/config_providers.h"
+#include "config/toml.h"
 
 #include <algorithm>
-#include <fmt/format.h>
-#include <toml++/toml.h>
 
 namespace beck::config {
 namespace {
 
 constexpr int64_t max_file_bytes = 16 * mebibyte;
-
-Result<std::string> text_of(const toml::node& node, const std::string& name) {
-  if (const auto* text = node.as_string()) {
-    return text->get();
-  }
-  if (const auto* number = node.as_integer()) {
-    return std::to_string(number->get());
-  }
-  if (const auto* real = node.as_floating_point()) {
-    return fmt::format("{}", real->get());
-  }
-  if (const auto* flag = node.as_boolean()) {
-    return flag->get() ? "true" : "false";
-  }
-  const auto* items = node.as_array();
-  if (items == nullptr) {
-    return failure("line {}: {} must be a string, a number, true, false or an array of those",
-                   node.source().begin.line, name);
-  }
-  std::vector<std::string> texts;
-  for (const toml::node& item : *items) {
-    BECK_ASSIGN(texts.emplace_back(), text_of(item, name));
-  }
-  return fmt::format("{}", fmt::join(texts, ","));
-}
-
-Status flatten(const toml::table& table, const std::string& prefix, Properties& settings) {
-  for (const auto& [key, node] : table) {
-    const std::string name = prefix + std::string(key.str());
-    if (const auto* inner = node.as_table()) {
-      BECK_TRY(flatten(*inner, name + '.', settings));
-      continue;
-    }
-    BECK_ASSIGN(std::string value, text_of(node, name));
-    if (!settings.emplace(name, std::move(value)).second) {
-      return failure("line {}: {} is set twice", node.source().begin.line, name);
-    }
-  }
-  return {};
-}
-
-/// The unquoted key with which a line starts, if it has one.
-std::string_view key_on(std::string_view line) {
-  const std::string_view key = trim(line.substr(0, line.find('=')));
-  const bool is_key = key.size() < trim(line).size() && key.find_first_of("#\"'[") == key.npos;
-  return is_key ? key : "";
-}
-
-/// To TOML, `a.b.c = 2` makes `a.b` a table, which then cannot have a value of its own.
-std::optional<std::string> explain_clash(std::string_view text, size_t line_number) {
-  const std::vector<std::string_view> lines = split(text, '\n');
-  const std::string_view key = line_number - 1 < lines.size() ? key_on(lines[line_number - 1]) : "";
-  for (size_t i = line_number - 1; !key.empty() && i > 0 && !trim(lines[i - 1]).starts_with('[');
-       --i) {
-    const std::string_view other = key_on(lines[i - 1]);
-    const auto [shorter, longer] = std::minmax(key, other);
-    if (!other.empty() && longer.starts_with(fmt::format("{}.", shorter))) {
-      return fmt::format("TOML cannot have both {0} and {1} without quotes, as it takes {0} for a "
-                         "table; write \"{1}\" = ...",
-                         shorter, longer);
-    }
-  }
-  return std::nullopt;
-}
-
-std::string explain(const toml::parse_error& error, std::string_view text) {
-  const std::string_view description = error.description();
-  const bool is_clash = description.find("cannot redefine") != std::string_view::npos;
-  if (!is_clash) {
-    return std::string(description);
-  }
-  return explain_clash(text, error.source().begin.line)
-      .value_or(fmt::format("{}; set each name once, and write one that starts with another "
-                            "setting's name in quotes, above all headings",
-                            description));
-}
 
 Result<Properties> parse_settings(std::string_view path, ByteView contents) {
   if (path.ends_with(".properties")) {
@@ -126,12 +48,11 @@ bool is_for_others(std::string_view name) {
 } // namespace
 
 Result<Properties> parse_toml(ByteView contents) {
-  BECK_ASSIGN(const std::string text, decode_text(contents));
+  BECK_ASSIGN(const TomlValue document, TomlValue::parse(contents));
+  BECK_ASSIGN(TomlSettings flat, flatten(document));
   Properties settings;
-  try {
-    BECK_TRY(flatten(toml::parse(text), "", settings));
-  } catch (const toml::parse_error& error) {
-    return failure("line {}: {}", error.source().begin.line, explain(error, text));
+  for (auto& [name, setting] : flat) {
+    settings[name] = std::move(setting.value);
   }
   return settings;
 }

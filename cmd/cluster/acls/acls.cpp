@@ -95,7 +95,7 @@ constexpr Flag operation_flags[] = {
              "ClusterAction, DescribeConfigs, AlterConfigs, IdempotentWrite, CreateTokens, "
              "DescribeTokens, TwoPhaseCommit or All. The default is All.",
      .repeats = true,
-     .choices = operation_choices},
+     .choices = security::operation_choices},
     {.name = "producer",
      .help = "Use the operations that a producer needs: Write, Describe and Create on the topics, "
              "and Write and Describe on the transactional ids."},

@@ -51,10 +51,10 @@ Operations operations_on(ResourceType type) {
 Result<Operations> read_operations(const Arguments& arguments) {
   Operations operations;
   for (const std::string& text : arguments.values("operation")) {
-    const auto operation = operation_named(trim(text));
+    const auto operation = security::operation_named(trim(text));
     if (!operation) {
       return usage_error("--operation takes one of {}, not '{}'",
-                         fmt::join(split(operation_choices, ','), ", "), text);
+                         fmt::join(split(security::operation_choices, ','), ", "), text);
     }
     operations.insert(*operation);
   }
@@ -128,7 +128,7 @@ Status check_operations(ResourceType type, const Operations& wanted) {
   for (const Operation operation : wanted) {
     if (!possible.contains(operation)) {
       std::vector<std::string_view> names(possible.size());
-      std::ranges::transform(possible, names.begin(), choice_of);
+      std::ranges::transform(possible, names.begin(), security::choice_of);
       return usage_error("a resource of the type {} has no operation {}; it has {}",
                          script_name_of(type), choice_of(operation), fmt::join(names, ", "));
     }
@@ -140,7 +140,7 @@ Status check_operations(ResourceType type, const Operations& wanted) {
 
 Result<std::set<Resource>> read_resources(const Arguments& arguments) {
   const std::string text = arguments.value("resource-pattern-type").value_or("literal");
-  const auto pattern = pattern_type_named(text);
+  const auto pattern = security::pattern_type_named(text);
   if (!pattern) {
     return usage_error("--resource-pattern-type takes literal, prefixed, any or match, not '{}'",
                        text);

@@ -51,6 +51,8 @@ constexpr Entry entries[] = {
     {"groups", groups_subcommand, topics_heading},
     {"transactions", transactions_subcommand, topics_heading},
     {"acls", acls_subcommand, topics_heading},
+    {"export", export_subcommand, topics_heading},
+    {"apply", apply_subcommand, topics_heading},
     {"profiles", profiles_subcommand, cluster_heading},
     {"cluster", cluster_subcommand, cluster_heading},
     {"features", features_subcommand, cluster_heading},

@@ -28,6 +28,8 @@ Subcommand groups_subcommand();
 Subcommand transactions_subcommand();
 Subcommand configs_subcommand();
 Subcommand acls_subcommand();
+Subcommand export_subcommand();
+Subcommand apply_subcommand();
 Subcommand delete_records_subcommand();
 Subcommand log_dirs_subcommand();
 

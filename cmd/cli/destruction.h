@@ -51,12 +51,14 @@ public:
   /// it asks, unless there are none, and fails if the answer is not yes.
   Result<bool> confirm(const Losses& losses) const;
 
+  /// "cluster ID at ADDRESS".
+  const std::string& place() const { return place_; }
+
   void report(const Loss& loss) const;
   void report(const Losses& losses) const;
 
 private:
   Output* output_;
-  /// "cluster ID at ADDRESS".
   std::string place_;
   bool is_dry_run_;
   bool asks_;

@@ -11,6 +11,8 @@
 #include "config/node_config.h"
 #include "config/settings_file.h"
 #include "parser.h"
+#include "pipeline/definition/definition_file.h"
+#include "pipeline/definition/definition_text.h"
 
 // Files of settings, single values, and what a node, a topic, a group or a client makes of them.
 
@@ -131,6 +133,49 @@ bool read_address(ByteView input) {
   return is_ok(address);
 }
 
+bool read_cluster_definition(ByteView input) {
+  using namespace pipeline::definition;
+  const auto cluster = parse_definition(input, ".");
+  if (cluster) {
+    const std::string text = to_toml(*cluster);
+    BECK_INVARIANT(to_toml(must(parse_definition(text, "."))) == text);
+  }
+  return is_ok(cluster);
+}
+
+Parser definition_parser() {
+  constexpr const char* topics = R"([brokers.config]
+log.retention.ms = "7d"
+[groups."a b"]
+config.c = 0.5
+[topics."a.b"]
+partitions = 2
+replication-factor = 1
+value-schema = "a.avsc"
+records = "r"
+records-format = "json"
+config = { "a.bytes" = "1GiB", b = ["c", 1] })";
+  constexpr const char* policies = R"([[acls]]
+principal = "User:a"
+topic = ["t", "u"]
+pattern = "prefixed"
+operations = ["Read", "ALL"]
+host = "::1"
+permission = "deny"
+[[quotas]]
+user = "a"
+client-defaults = true
+config.producer_byte_rate = "1KB")";
+  constexpr const char* schemas = R"(registry.compatibility = "FULL"
+subjects.":.c:s".compatibility = "none"
+[[subjects.s.versions]]
+type = "avro"
+schema = '"int"'
+references = [{ name = "n", subject = "t", version = 1 }]
+metadata = '{"properties":{"a":"b"}}')";
+  return {"cluster definition", read_cluster_definition, {topics, policies, schemas}};
+}
+
 Parser node_parser() {
   const Properties in_cluster = {
       {"process.roles", "broker,controller"},
@@ -190,6 +235,7 @@ Target settings() {
       parser_of("group", read_group, defaults_of(group_settings()),
                 {{{"share.auto.offset.reset", "by_duration:PT1H"}}}),
       client_parser(),
+      definition_parser(),
   };
 }
 

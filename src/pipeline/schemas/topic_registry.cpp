@@ -20,7 +20,9 @@ public:
     const bool is_first = !has_read_;
     BECK_TRY(is_first ? read_on() : Status());
     registry::Decision decision = decide(request, *registry_, {}, "");
-    if (!is_first && decision.answer.status == http::status::not_found) {
+    // Most subjects have no settings of their own, which is no sign of being behind.
+    if (!is_first && decision.answer.status == http::status::not_found &&
+        !request.target.starts_with("/config")) {
       BECK_TRY(read_on());
       decision = decide(request, *registry_, {}, "");
     }

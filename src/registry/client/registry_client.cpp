@@ -85,6 +85,15 @@ Result<Version> RegistryClient::find(std::string_view subject, std::string_view 
 }
 
 Result<std::vector<Version>> RegistryClient::latest_versions(bool includes_deleted) {
+  return list_versions(true, includes_deleted);
+}
+
+Result<std::vector<Version>> RegistryClient::all_versions(bool includes_deleted) {
+  return list_versions(false, includes_deleted);
+}
+
+Result<std::vector<Version>> RegistryClient::list_versions(bool is_latest_only,
+                                                           bool includes_deleted) {
   // Confluent's registry cuts a longer page short.
   constexpr uint32_t page_size = 1000;
   std::vector<Version> versions;
@@ -92,15 +101,16 @@ Result<std::vector<Version>> RegistryClient::latest_versions(bool includes_delet
     BECK_ASSIGN(
         const JsonValue* page,
         call("GET",
-             fmt::format("/schemas?subjectPrefix=:*:&latestOnly=true&deleted={}&offset={}&limit={}",
-                         includes_deleted, versions.size(), page_size)));
-    // One that ignores the offset would give the same page for ever.
-    if (!versions.empty() && page->size > 0 && page->begin()->find("subject") != nullptr &&
-        page->begin()->find("subject")->text == versions.front().key.subject) {
-      break;
-    }
+             fmt::format("/schemas?subjectPrefix=:*:&latestOnly={}&deleted={}&offset={}&limit={}",
+                         is_latest_only, includes_deleted, versions.size(), page_size)));
+    const size_t known = versions.size();
     for (const JsonValue& item : *page) {
-      BECK_ASSIGN(versions.emplace_back(), Version::read(item));
+      BECK_ASSIGN(Version version, Version::read(item));
+      // One that ignores the offset would give the same page for ever.
+      if (known > 0 && version.key == versions.front().key) {
+        return versions;
+      }
+      versions.push_back(std::move(version));
     }
     count = page->size;
   }
@@ -193,9 +203,33 @@ Result<std::string> RegistryClient::compatibility_level(std::string_view subject
 }
 
 Status RegistryClient::set_compatibility_level(std::string_view subject, std::string_view level) {
+  BECK_ASSIGN(const CompatibilityLevel* named, compatibility_level_named(level));
+  return set_config(subject, {.level = named});
+}
+
+Result<std::optional<SubjectConfig>> RegistryClient::own_config(std::string_view subject) {
+  const auto answer = call("GET", config_path(subject));
+  // Older registries say that the subject is missing.
+  if (!answer &&
+      (answer.error().is(code::no_subject_config) || answer.error().is(code::subject_not_found))) {
+    return std::nullopt;
+  }
+  BECK_TRY(answer);
+  BECK_ASSIGN(SubjectConfig config, SubjectConfig::read(**answer, "compatibilityLevel"));
+  return std::optional(std::move(config));
+}
+
+Status RegistryClient::set_config(std::string_view subject, const SubjectConfig& config) {
   std::string body;
-  JsonWriter(body).begin_object().key("compatibility").string(level).end_object();
+  JsonWriter json(body);
+  config.write_members(json.begin_object(), "compatibility");
+  json.end_object();
   BECK_TRY(call("PUT", config_path(subject), std::move(body)));
+  return {};
+}
+
+Status RegistryClient::remove_config(std::string_view subject) {
+  BECK_TRY(call("DELETE", config_path(subject)));
   return {};
 }
 

@@ -28,6 +28,8 @@ public:
                        bool includes_deleted = false);
   /// Each subject's latest version, by subject.
   Result<std::vector<Version>> latest_versions(bool includes_deleted);
+  /// Every version of every subject.
+  Result<std::vector<Version>> all_versions(bool includes_deleted);
   Result<std::vector<int32_t>> version_numbers(std::string_view subject, bool includes_deleted);
   /// It fetches the references that it has not seen.
   Result<schema::SchemaPointer> parse(const Version& version);
@@ -45,8 +47,14 @@ public:
   // An empty subject means the registry as a whole.
   Result<std::string> compatibility_level(std::string_view subject);
   Status set_compatibility_level(std::string_view subject, std::string_view level);
+  /// What is set for the subject itself, if anything. The registry as a whole always has a level.
+  Result<std::optional<SubjectConfig>> own_config(std::string_view subject);
+  /// What `config` leaves unset stays as it is.
+  Status set_config(std::string_view subject, const SubjectConfig& config);
+  Status remove_config(std::string_view subject);
 
 private:
+  Result<std::vector<Version>> list_versions(bool is_latest_only, bool includes_deleted);
   /// The answer lasts until the next call.
   Result<const JsonValue*> call(std::string_view method, std::string target, std::string body = "");
   Result<Version> call_for_version(std::string_view method, std::string target,

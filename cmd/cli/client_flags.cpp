@@ -41,12 +41,13 @@ Result<Properties> client_properties(const Arguments& arguments,
       sources.registry_url = value;
     }
   }
-  if (sources.profile) {
-    // A command of --exec that runs beck means the same cluster, and not the default one.
-    ::setenv("BECK_PROFILE", sources.profile->c_str(), 1);
-    ::unsetenv("BECK_BOOTSTRAP_SERVER");
-  }
   return client::resolve_settings(sources);
+}
+
+Variables profile_variables(const Arguments& arguments) {
+  const auto profile = arguments.value("profile");
+  return profile ? Variables{{"BECK_PROFILE", profile}, {"BECK_BOOTSTRAP_SERVER", std::nullopt}}
+                 : Variables();
 }
 
 } // namespace beck::cmd

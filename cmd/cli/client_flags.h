@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/child_process.h"
 #include "client/layered_settings.h"
 #include "cmd/cli/arguments.h"
 
@@ -50,5 +51,9 @@ Result<Properties> client_properties(const Arguments& arguments,
 Result<Properties> client_properties(const Arguments& arguments,
                                      const std::optional<std::string>& file,
                                      SettingUse use = SettingUse::cluster);
+
+/// For the environment of an --exec command, so that a beck inside it uses the cluster of
+/// --profile.
+Variables profile_variables(const Arguments& arguments);
 
 } // namespace beck::cmd

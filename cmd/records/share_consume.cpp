@@ -119,7 +119,8 @@ Result<pipeline::ReadSummary> run_share_job(const Arguments& arguments, Properti
   auto summary = [&] {
     net::EventLoop loop;
     return command ? pipeline::run_share_worker_job(loop, source, *command, jobs.value_or(1),
-                                                    presentation.decoder.get())
+                                                    presentation.decoder.get(),
+                                                    profile_variables(arguments))
                    : pipeline::run_share_print_job(loop, source, std::move(options));
   }();
   if (const Status undone =

@@ -1,6 +1,7 @@
 #include "cmd/records/consume/job_flags.h"
 
 #include "base/clock.h"
+#include "cmd/cli/client_flags.h"
 #include "cmd/cli/quantities.h"
 #include "cmd/cli/time_flag.h"
 #include "protocol/topic_name.h"
@@ -103,7 +104,8 @@ Result<client::Subscription> subscription_from(const Arguments& arguments) {
 Result<pipeline::WorkerOptions> worker_from(const Arguments& arguments,
                                             const pipeline::ConsumerSource& source) {
   constexpr int64_t max_retry_delay_ms = int64_t{365} * 24 * 60 * 60 * 1000;
-  pipeline::WorkerOptions options{.command = *arguments.value("exec")};
+  pipeline::WorkerOptions options{.command = *arguments.value("exec"),
+                                  .variables = profile_variables(arguments)};
   if (source.settings.group_id.empty()) {
     return usage_error("--exec needs --group, which remembers the records that are done");
   }

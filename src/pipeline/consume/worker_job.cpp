@@ -22,8 +22,9 @@ public:
         policy_(options.retry), decoder_(options.decoder), retry_producer_(retry_producer),
         consumer_(loop, source.settings, std::move(source.subscription),
                   {[this] { pump(); }, [this](const Error& error) { stop(error); }}),
-        pool_(loop, options.command, 1, [this] { on_output_closed(); }), retry_timer_(loop),
-        idle_timer_(loop) {}
+        pool_(
+            loop, options.command, 1, [this] { on_output_closed(); }, options.variables),
+        retry_timer_(loop), idle_timer_(loop) {}
 
   Result<ReadSummary> run();
 

@@ -8,6 +8,8 @@ namespace beck::pipeline {
 struct WorkerOptions {
   /// For `sh -c`.
   std::string command;
+  /// Changes to the command's environment.
+  Variables variables;
   RetryPolicy retry;
   /// Null for none. It outlives the job.
   RecordDecoder* decoder = nullptr;

@@ -12,9 +12,9 @@ using client::AcknowledgeType;
 class ShareWorkerJob final : public ShareJob {
 public:
   ShareWorkerJob(net::EventLoop& loop, ShareSource source, const std::string& command, int32_t jobs,
-                 RecordDecoder* decoder)
+                 RecordDecoder* decoder, const Variables& variables)
       : ShareJob(loop, std::move(source)), decoder_(decoder),
-        pool_(loop, command, jobs, [this] { lose_output({}); }) {}
+        pool_(loop, command, jobs, [this] { lose_output({}); }, variables) {}
 
 private:
   struct Delivery {
@@ -92,8 +92,8 @@ void ShareWorkerJob::on_tried(const Delivery& delivery, const CommandOutcome& ou
 
 Result<ReadSummary> run_share_worker_job(net::EventLoop& loop, ShareSource source,
                                          const std::string& command, int32_t jobs,
-                                         RecordDecoder* decoder) {
-  return ShareWorkerJob(loop, std::move(source), command, jobs, decoder).run();
+                                         RecordDecoder* decoder, const Variables& variables) {
+  return ShareWorkerJob(loop, std::move(source), command, jobs, decoder, variables).run();
 }
 
 } // namespace beck::pipeline

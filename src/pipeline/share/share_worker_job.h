@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/child_process.h"
 #include "net/watchers.h"
 #include "pipeline/share/share_source.h"
 
@@ -12,6 +13,6 @@ class RecordDecoder;
 /// ShareJob does. `decoder` may be null.
 Result<ReadSummary> run_share_worker_job(net::EventLoop& loop, ShareSource source,
                                          const std::string& command, int32_t jobs,
-                                         RecordDecoder* decoder);
+                                         RecordDecoder* decoder, const Variables& variables);
 
 } // namespace beck::pipeline

@@ -56,8 +56,8 @@ void ExecWorkers::Worker::finish(CommandOutcome outcome) {
 }
 
 ExecWorkers::ExecWorkers(net::EventLoop& loop, const std::string& command, int32_t size,
-                         Task on_output_closed)
-    : output_watcher_(loop, std::move(on_output_closed)) {
+                         Task on_output_closed, Variables variables)
+    : variables_(std::move(variables)), output_watcher_(loop, std::move(on_output_closed)) {
   while (std::ssize(workers_) < size) {
     workers_.emplace_back(loop, command);
   }
@@ -72,7 +72,8 @@ Status ExecWorkers::start(const WorkItem& item, Done done) {
   const auto idle = std::ranges::find_if(workers_, [](const Worker& each) { return !each.done; });
   BECK_INVARIANT(idle != workers_.end());
   Worker& worker = *idle;
-  Status started = worker.command.start(item.shown_value().value_or(""), item.environment());
+  Status started =
+      worker.command.start(item.shown_value().value_or(""), item.environment(variables_));
   if (!started && !started.error().is(std::errc::argument_list_too_long)) {
     return started;
   }

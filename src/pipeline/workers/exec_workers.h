@@ -42,8 +42,8 @@ public:
 
   /// `on_output_closed` runs once, if the reader of standard output, which the commands share, goes
   /// away.
-  ExecWorkers(net::EventLoop& loop, const std::string& command, int32_t size,
-              Task on_output_closed);
+  ExecWorkers(net::EventLoop& loop, const std::string& command, int32_t size, Task on_output_closed,
+              Variables variables = {});
 
   int64_t busy_count() const;
   int64_t idle_count() const { return std::ssize(workers_) - busy_count(); }
@@ -70,6 +70,7 @@ private:
     Done done;
   };
 
+  const Variables variables_;
   std::deque<Worker> workers_;
   OutputWatcher output_watcher_;
 };

@@ -1,7 +1,6 @@
 #include "pipeline/workers/work_item.h"
 
 #include "base/base64.h"
-#include "base/child_process.h"
 #include "base/text.h"
 #include "pipeline/formats/formatter.h"
 #include "pipeline/formats/record_decoder.h"
@@ -89,12 +88,11 @@ WorkItem::Headers WorkItem::headers_with_history() const {
   return all;
 }
 
-std::vector<std::string> WorkItem::environment() const {
+std::vector<std::string> WorkItem::environment(Variables variables) const {
   std::vector<record::Header> views;
   for (const auto& [name, bytes] : headers) {
     views.push_back({name, bytes});
   }
-  Variables variables;
   variables["BECK_TOPIC"] = origin.topic;
   variables["BECK_PARTITION"] = std::to_string(origin.partition);
   variables["BECK_OFFSET"] = std::to_string(offset.value);

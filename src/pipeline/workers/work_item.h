@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/child_process.h"
 #include "client/consumer/fetch_queue.h"
 
 namespace beck::pipeline {
@@ -48,8 +49,8 @@ struct WorkItem {
   /// Its own headers, and then its history in place of any earlier one.
   Headers headers_with_history() const;
 
-  /// This process's environment, with the BECK_ variables that describe the record: "NAME=VALUE".
-  std::vector<std::string> environment() const;
+  /// This process's environment, with `variables` and those that describe the record: "NAME=VALUE".
+  std::vector<std::string> environment(Variables variables) const;
 };
 
 } // namespace beck::pipeline

@@ -15,11 +15,10 @@ case ${1-} in
   ;;
 --inside)
   printf '%s\n' easy flaky malformed | beck produce jobs
-  # Otherwise a new share group starts at the end.
-  beck configs alter --group workers --add-config share.auto.offset.reset=earliest >/dev/null
-  # These jobs take five deliveries. Without -n it keeps waiting for more.
+  # Without -e it keeps waiting for more, and a new group then needs --from-beginning for these.
   # shellcheck disable=SC2016 # The worker's shell expands it.
-  WORKER=$0 beck share-consume jobs -g workers -n 5 --jobs 3 --exec 'bash "$WORKER" --handle' | sort
+  WORKER=$0 beck share-consume jobs -g workers -e --jobs 3 --exec-timeout 1m \
+    --exec 'bash "$WORKER" --handle' | sort
 
   beck share-groups describe workers --json | jq -r '"jobs left: \(.lag)"'
   ;;

@@ -6,7 +6,10 @@ case ${1-} in
 --handle)
   # The value is on standard input. Exit status 0 commits the record.
   job=$(cat)
-  [[ $job == easy || ($job == flaky && $BECK_TRY -ge 2) ]] || exit 1
+  if [[ $job != easy && ($job != flaky || $BECK_TRY -lt 2) ]]; then
+    echo "cannot do $job" >&2
+    exit 1
+  fi
   echo "done: $job on try $BECK_TRY"
   ;;
 --inside)
@@ -14,10 +17,11 @@ case ${1-} in
   # Without -e it keeps waiting for jobs. With --retry-topic, other jobs go on during a delay.
   # shellcheck disable=SC2016 # The worker's shell expands it.
   WORKER=$0 beck consume jobs -g workers -e --exec 'bash "$WORKER" --handle' \
-    --retries 2 --retry-delay 50ms --dead-letter failed-jobs
+    --exec-timeout 1m --retries 2 --retry-delay 50ms --dead-letter failed-jobs
 
   beck consume failed-jobs -e --json |
-    jq -r '"dead letter: \(.value) after \(.headers | from_entries | .["beck.tries"]) tries"'
+    jq -r '(.headers | from_entries) as $h |
+      "dead letter: \(.value) after \($h["beck.tries"]) tries (\($h["beck.stderr"] | rtrimstr("\n")))"'
   ;;
 *) exec beck serve --ephemeral --topic jobs --topic failed-jobs -- "$BASH" "$0" --inside ;;
 esac

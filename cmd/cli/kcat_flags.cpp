@@ -63,7 +63,7 @@ constexpr KcatFlag kcat_flags[] = {
     {in_record_tools, 'E', "", "leave it out: beck retries after errors that may pass"},
 
     // Flags for consuming.
-    {in_consume, 'o', "beginning", "use --from-beginning"},
+    {in_consumers, 'o', "beginning", "use --from-beginning"},
     {in_consume, 'o', "end", "use --tail 0, or nothing: without --exit-at-end, the end is the default"},
     {in_consume, 'o', "stored", "use --group GROUP"},
     {in_consume, 'o', "-#", "use --tail #"},
@@ -72,7 +72,6 @@ constexpr KcatFlag kcat_flags[] = {
     {in_consume, 'o', "e@#", "use --until #"},
     {in_consume, 'o', "", "use --from-beginning, --tail COUNT, --offset OFFSET, --since TIME or --until TIME"},
     {in_share_consume, 'o', "", "move the group's start with 'beck share-groups reset-offsets'"},
-    {in_share_consume, 'e', "", "use --timeout-ms MS, which exits when no more records arrive"},
     {in_share_consume, 'p', "", "use 'beck consume TOPIC --partition NUMBER': a share group reads every partition"},
     {in_consumers, 'O', "", R"(use --format '%o %s\n')"},
     {in_consumers, 's', "", "use --decode for Avro, or --key-format FORMAT and --value-format FORMAT"},

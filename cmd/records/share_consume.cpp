@@ -1,6 +1,7 @@
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/output.h"
 #include "cmd/records/console_flags.h"
+#include "cmd/records/worker_flags.h"
 #include "cmd/subcommands.h"
 #include "pipeline/output/background_output.h"
 #include "pipeline/share/group_setup.h"
@@ -12,8 +13,6 @@
 
 namespace beck::cmd {
 namespace {
-
-constexpr int32_t max_jobs = 1024;
 
 constexpr Flag queue_flags[] = {
     {.name = "topic",
@@ -28,7 +27,19 @@ constexpr Flag queue_flags[] = {
              "of aborted transactions may be delivered too."},
 };
 
+constexpr Flag share_start_flags[] = {
+    {.name = "from-beginning",
+     .help = "Start at the oldest record of each partition that the group has not read yet. By "
+             "default the group's share.auto.offset.reset decides, and a new group gets only new "
+             "records."},
+};
+
 constexpr Flag share_stop_flags[] = {
+    {.name = "exit-at-end",
+     .letter = 'e',
+     .help =
+         "Exit when the group has finished the records that existed when the command started. "
+         "A new group starts at the oldest record, unless it has its own share.auto.offset.reset."},
     max_messages_flag,
     idle_timeout_flag,
 };
@@ -42,19 +53,6 @@ constexpr Flag acknowledgement_flags[] = {
              "printed record is accepted."},
     {.name = "reject-message-on-error",
      .help = "Reject a record that cannot be deserialized or formatted, instead of exiting."},
-};
-
-constexpr Flag share_exec_flags[] = {
-    {.name = "exec",
-     .value = "COMMAND",
-     .help = "Run COMMAND with 'sh -c' for each record. Exit status 0 accepts the record, 65 "
-             "rejects it, and any other releases it for another try. COMMAND gets the value on "
-             "standard input, and the variables BECK_TOPIC, BECK_PARTITION, BECK_OFFSET, "
-             "BECK_TIMESTAMP, BECK_KEY, BECK_HEADERS and BECK_TRY."},
-    {.name = "jobs",
-     .letter = 'j',
-     .value = "COUNT",
-     .help = "Run up to COUNT --exec commands in parallel. The default is 1."},
 };
 
 constexpr Flag old_share_consume_flags[] = {
@@ -89,7 +87,8 @@ Result<pipeline::ShareSource> share_source_from(const Arguments& arguments, Prop
   pipeline::ShareSource source;
   source.topics.assign(topics.begin(), topics.end());
   BECK_ASSIGN(source.limits, limits_from(arguments));
-  const bool counts_records = source.limits.max_records < INT64_MAX || arguments.has("exec") ||
+  const bool counts_records = source.limits.max_records < INT64_MAX ||
+                              arguments.has_any({"exec", "exit-at-end"}) ||
                               pipeline::BackgroundOutput::is_pipe();
   BECK_ASSIGN(source.settings,
               share_settings_from(arguments, std::move(properties), counts_records));
@@ -97,31 +96,46 @@ Result<pipeline::ShareSource> share_source_from(const Arguments& arguments, Prop
   return source;
 }
 
+/// Whatever flags are given, a record gets as many tries as the group allows unless --retries says.
+void adapt_to_share_group(const Arguments& arguments, const pipeline::ShareSource& source,
+                          pipeline::RetryPolicy& policy) {
+  policy.is_for_share_group = true;
+  policy.leaves_retries_to_broker = !arguments.has_any({"retries", "retry-delay", "dead-letter"});
+  if (!arguments.has("retries")) {
+    policy.retries = source.delivery_limit - 1;
+  }
+}
+
 Result<pipeline::ReadSummary> run_share_job(const Arguments& arguments, Properties properties,
                                             RecordPresentation& presentation) {
   BECK_TRY(arguments.at_most_one_of({"release", "reject", "exec"}));
   BECK_TRY(arguments.excludes("exec", {"reject-message-on-error"}));
-  BECK_TRY(arguments.needs_one_of("jobs", {"exec"}));
+  if (arguments.has("release") && arguments.has("exit-at-end")) {
+    return usage_error(
+        "--release with --exit-at-end would release every record until it is archived; "
+        "to look at the records, use 'beck consume -e'");
+  }
   pipeline::SharePrintOptions options{.formatter = std::move(presentation.formatter),
                                       .rejects_bad_records =
                                           arguments.has("reject-message-on-error")};
   BECK_ASSIGN(pipeline::ShareSource source, share_source_from(arguments, std::move(properties)));
-  const auto command = arguments.value("exec");
-  if (command && trim(*command).empty()) {
-    return usage_error("--exec has an empty command, which would accept every record unseen");
+  BECK_ASSIGN(auto worker, worker_options_from(arguments, {.topics = source.topics}));
+  BECK_TRY(
+      pipeline::set_up_share_group(source, {.wants_committed = !arguments.has("allow-aborted"),
+                                            .starts_at_beginning = arguments.has("from-beginning"),
+                                            .stops_at_end = arguments.has("exit-at-end")}));
+  if (worker) {
+    worker->decoder = presentation.decoder.get();
+    adapt_to_share_group(arguments, source, worker->retry);
   }
-  BECK_ASSIGN(const auto jobs, arguments.number<int32_t>("jobs", 1, max_jobs));
-  BECK_TRY(pipeline::set_up_share_group(source, !arguments.has("allow-aborted")));
   if (arguments.has_any({"release", "reject"})) {
     options.acknowledge_type = arguments.has("reject") ? client::AcknowledgeType::reject
                                                        : client::AcknowledgeType::release;
   }
   auto summary = [&] {
     net::EventLoop loop;
-    return command ? pipeline::run_share_worker_job(loop, source, *command, jobs.value_or(1),
-                                                    presentation.decoder.get(),
-                                                    profile_variables(arguments))
-                   : pipeline::run_share_print_job(loop, source, std::move(options));
+    return worker ? pipeline::run_share_worker_job(loop, source, *worker)
+                  : pipeline::run_share_print_job(loop, source, std::move(options));
   }();
   if (const Status undone =
           source.has_set_earliest ? pipeline::undo_earliest(source.settings) : Status();
@@ -139,34 +153,42 @@ Status share_consume(const Arguments& arguments, Output& output) {
   }
   BECK_ASSIGN(const pipeline::ReadSummary summary,
               run_share_job(arguments, std::move(properties), presentation));
-  print_summary(arguments, summary, !arguments.has("exec"), output);
+  if (arguments.has("exit-at-end") && summary.signal != 0) {
+    return silent_exit(signal_exit_status(summary.signal));
+  }
+  print_summary(arguments, summary, !arguments.has_any({"exec", "exit-at-end"}), output);
   return with_decoding_faults({}, presentation.decoder.get());
 }
 
 } // namespace
 
 Subcommand share_consume_subcommand() {
-  return {.name = "share-consume",
-          .script = "kafka-console-share-consumer",
-          .summary = "Take records from topics as from a queue, in a share group.",
-          .usage = {"TOPIC... [-g GROUP] [--release | --reject] [FLAG]...",
-                    "TOPIC... [-g GROUP] --exec COMMAND [--jobs COUNT] [FLAG]..."},
-          .examples = {{"Take ten records from a queue, and print them as JSON.",
-                        "beck share-consume jobs -g workers -n 10 --json"},
-                       {"Run a command for each record, eight at a time.",
-                        "beck share-consume jobs -g workers --exec ./resize --jobs 8"}},
-          .flag_groups = {{"What to read", queue_flags},
-                          {"When to stop", share_stop_flags},
-                          record_output_group(),
-                          decoding_group(),
-                          {"Acknowledgement", acknowledgement_flags},
-                          {"Running a command for each record", share_exec_flags},
-                          connection_group(),
-                          formatter_group(),
-                          old_spellings_group(old_share_consume_flags),
-                          old_console_spellings_group()},
-          .max_operands = any_number,
-          .run = share_consume};
+  return {
+      .name = "share-consume",
+      .script = "kafka-console-share-consumer",
+      .summary = "Take records from topics as from a queue, in a share group.",
+      .usage = {"TOPIC... [-g GROUP] [-e | --from-beginning] [FLAG]...",
+                "TOPIC... [-g GROUP] [--release | --reject] [FLAG]...",
+                "TOPIC... [-g GROUP] --exec COMMAND [--jobs COUNT] [FLAG]..."},
+      .examples = {{"Take ten records from a queue, and print them as JSON.",
+                    "beck share-consume jobs -g workers -n 10 --json"},
+                   {"Run a command for each record, eight at a time.",
+                    "beck share-consume jobs -g workers --exec ./resize --jobs 8"},
+                   {"Work through a queue and exit, setting aside the jobs that fail.",
+                    "beck share-consume jobs -g workers -e --exec ./resize --dead-letter failed"}},
+      .flag_groups = {{"What to read", queue_flags},
+                      {"Where to start", share_start_flags},
+                      {"When to stop", share_stop_flags},
+                      record_output_group(),
+                      decoding_group(),
+                      {"Acknowledgement", acknowledgement_flags},
+                      worker_group(),
+                      connection_group(),
+                      formatter_group(),
+                      old_spellings_group(old_share_consume_flags),
+                      old_console_spellings_group()},
+      .max_operands = any_number,
+      .run = share_consume};
 }
 
 } // namespace beck::cmd

@@ -1,16 +1,14 @@
 #include "base/command_output.h"
 
 #include "base/bytes.h"
-#include "base/child_process.h"
 #include "base/clock.h"
-#include "base/descriptor.h"
 #include "base/exit_status.h"
 #include "base/readable.h"
+#include "base/shell.h"
 
 #include <csignal>
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 
 namespace beck {
@@ -19,32 +17,19 @@ namespace {
 constexpr int64_t max_unattended_ms = 30'000;
 constexpr int64_t max_attended_ms = 300'000;
 
-/// Only a process in the terminal's own group may read from the terminal.
-Result<pid_t> spawn_shell(std::string command, const Descriptor& output, bool has_own_group) {
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&files, output.number(), STDOUT_FILENO);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigaddset(&signals, SIGPIPE);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           static_cast<short>(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
-                                              (has_own_group ? POSIX_SPAWN_SETPGROUP : 0)));
-  std::vector<std::string> words = {"sh", "-c", std::move(command)};
-  pid_t child = 0;
-  const int error =
-      ::posix_spawn(&child, "/bin/sh", &files, &attributes, pointers_to(words).data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  if (error != 0) {
-    return failure("it cannot be started: {}", describe_errno(error));
+/// Starts the command with no input, and with its output going to `pipe`. Only a process in the
+/// terminal's own group may read from the terminal.
+Result<pid_t> start_printing_to(Descriptor& pipe, std::string command, bool has_own_group) {
+  const Descriptor nothing(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+  if (!nothing) {
+    return failure("{}", describe_errno(errno));
   }
-  return child;
+  BECK_ASSIGN(Pipe ends, Pipe::open());
+  pipe = std::move(ends.read_end);
+  ::fcntl(pipe.number(), F_SETFL, O_NONBLOCK);
+  return start_shell(std::move(command), {.input = nothing.number(),
+                                          .output = ends.write_end.number(),
+                                          .has_own_group = has_own_group});
 }
 
 Error too_much_output() {
@@ -84,16 +69,14 @@ Result<int> await_child(pid_t child, const Descriptor& pipe, int64_t limit_ms,
 } // namespace
 
 Result<std::string> output_of_command(std::string command) {
-  int ends[2] = {-1, -1};
-  if (::pipe2(ends, O_CLOEXEC) != 0) {
-    return failure("it cannot be started: {}", describe_errno(errno));
-  }
-  const Descriptor pipe(ends[0]);
-  ::fcntl(pipe.number(), F_SETFL, O_NONBLOCK);
   const bool is_attended = ::isatty(STDERR_FILENO) != 0;
   const bool has_terminal = static_cast<bool>(Descriptor(::open("/dev/tty", O_RDONLY | O_CLOEXEC)));
-  BECK_ASSIGN(const pid_t child,
-              spawn_shell(std::move(command), Descriptor(ends[1]), !has_terminal));
+  Descriptor pipe;
+  const Result<pid_t> started = start_printing_to(pipe, std::move(command), !has_terminal);
+  if (!started) {
+    return failure("it cannot be started: {}", started.error().message);
+  }
+  const pid_t child = *started;
   std::string output;
   const Result<int> status =
       await_child(child, pipe, is_attended ? max_attended_ms : max_unattended_ms, output);

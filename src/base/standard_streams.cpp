@@ -35,13 +35,17 @@ Status write_standard_output(std::string_view text) {
   return {};
 }
 
+void write_standard_error(std::string_view text) {
+  write_all(STDERR_FILENO, text);
+}
+
 void print_notice(std::string_view message) {
   std::string line = "beck: ";
   for (const char character : message) {
     const auto byte = static_cast<uint8_t>(character);
     line += byte < 0x20 || byte == 0x7f ? fmt::format("\\x{:02x}", byte) : std::string{character};
   }
-  write_all(STDERR_FILENO, line + '\n');
+  write_standard_error(line + '\n');
 }
 
 } // namespace beck

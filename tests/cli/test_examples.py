@@ -23,7 +23,7 @@ OUTPUTS = {
     "worker.sh": [
         "done: easy on try 1",
         "done: flaky on try 2",
-        "dead letter: hopeless after 3 tries",
+        "dead letter: hopeless after 3 tries (cannot do hopeless)",
     ],
     "work-queue.sh": [
         "done: easy on delivery 1",

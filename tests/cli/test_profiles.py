@@ -327,18 +327,14 @@ def test_a_workers_command_uses_the_workers_profile(both, dev):
 def test_a_share_workers_command_uses_the_workers_profile(both, dev):
     prod = ["--profile", "prod"]
     both.beck("produce", "queue", *prod, stdin="1")
-    earliest = ["--add-config", "share.auto.offset.reset=earliest"]
-    both.beck("configs", "alter", "--group", "sharers", *earliest, *prod)
-    work = ["-g", "sharers", "-n", 1, "--exec", "echo $BECK_PROFILE ${BECK_BOOTSTRAP_SERVER-unset}"]
+    work = ["-g", "sharers", "-e", "--exec", "echo $BECK_PROFILE ${BECK_BOOTSTRAP_SERVER-unset}"]
     elsewhere = {"BECK_BOOTSTRAP_SERVER": dev.address}
     assert both.beck("share-consume", "queue", *work, *prod, env=elsewhere).lines == ["prod unset"]
 
 
 def test_choosing_a_profile_leaves_becks_own_environment_alone(home, dev):
     servers = '"${env:BECK_BOOTSTRAP_SERVER}"'
-    provider = "org.apache.kafka.common.config.provider.EnvVarConfigProvider"
-    settings = f'config.providers = "env"\n"config.providers.env.class" = "{provider}"'
-    home.write(f"[here]\n{settings}\nbootstrap.servers = {servers}\n")
+    home.write(f"[here]\nbootstrap.servers = {servers}\n")
     home.beck("ping", "--profile", "here", env={"BECK_BOOTSTRAP_SERVER": dev.address})
 
 

@@ -223,6 +223,7 @@ def test_the_name_of_a_consumer_group_is_refused(group_broker):
     ("flags", "named"),
     [
         (["--release", "--reject"], "--release"),
+        (["--release", "-e"], "until it is archived"),
         (["--exec", "true", "--reject"], "--exec"),
         (["--exec", "true", "--json"], "--json"),
         (["--exec", " "], "empty command"),

@@ -13,6 +13,7 @@ from support.names import unique_name
 from support.pipelines import create, group_state, piped, records, start, values, write
 from support.terminal import OnTerminal
 from support.waiting import PATIENCE_SECONDS, wait_until
+from support.workers import headers_of, until_exists
 
 # Prints the value and the try, and fails for "bad" always and for "flaky" once.
 PICKY = 'v=$(cat); echo "$v $BECK_TRY"; case "$v $BECK_TRY" in bad*|"flaky 1") exit 3;; esac'
@@ -29,13 +30,8 @@ def worker(topic, group):
 def gate(tmp_path):
     """A command that prints its value, and at "slow" waits for the file to exist."""
     path = tmp_path / "gate"
-    wait = f"until [ -e {path} ] || ! kill -0 $PPID; do sleep 0.02; done 2>/dev/null"
-    yield path, f'v=$(cat); echo "$v"; [ "$v" != slow ] || {wait}'
+    yield path, f'v=$(cat); echo "$v"; [ "$v" != slow ] || {until_exists(path)}'
     path.touch()
-
-
-def headers_of(record):
-    return {each["key"]: each["value"] for each in record["headers"]}
 
 
 def lag(broker, group):

@@ -5,6 +5,7 @@
 #include "cmd/cli/progress.h"
 #include "cmd/records/console_flags.h"
 #include "cmd/records/consume/job_flags.h"
+#include "cmd/records/worker_flags.h"
 #include "cmd/subcommands.h"
 #include "pipeline/consume/print_job.h"
 #include "pipeline/consume/start_at_end.h"
@@ -74,28 +75,11 @@ constexpr Flag stop_flags[] = {
     idle_timeout_flag,
 };
 
-constexpr Flag exec_flags[] = {
-    {.name = "exec",
-     .value = "COMMAND",
-     .help = "Run COMMAND with 'sh -c' for each record, and commit the record when COMMAND exits "
-             "with 0. Needs --group. COMMAND gets the value on standard input, and the variables "
-             "BECK_TOPIC, BECK_PARTITION, BECK_OFFSET, BECK_TIMESTAMP, BECK_KEY, BECK_HEADERS and "
-             "BECK_TRY."},
-    {.name = "retries",
-     .value = "COUNT",
-     .help = "Retry a failed --exec command up to COUNT times for each record. The default is 0."},
-    {.name = "retry-delay",
-     .value = "DURATION",
-     .help = "Wait this long before each retry of the --exec command, such as 500ms or 2m. The "
-             "default is 1s."},
+constexpr Flag retry_topic_flags[] = {
     {.name = "retry-topic",
      .value = "TOPIC",
      .help = "Move a failed record to TOPIC to wait for its retry, so that the records behind it "
              "are not held up. Needs --retries."},
-    {.name = "dead-letter",
-     .value = "TOPIC",
-     .help = "Send a record to this dead-letter topic when its last try fails. By default beck "
-             "exits with 1."},
 };
 
 constexpr Flag reporting_flags[] = {
@@ -154,13 +138,8 @@ bool starts_at_end_unasked(const Arguments& arguments, const pipeline::ConsumerS
 
 Result<pipeline::ReadSummary> run(const Arguments& arguments, pipeline::ConsumerSource source,
                                   RecordPresentation& presentation) {
-  for (const std::string_view flag : {"retries", "retry-delay", "retry-topic", "dead-letter"}) {
-    BECK_TRY(arguments.needs_one_of(flag, {"exec"}));
-  }
-  BECK_TRY(arguments.needs_one_of("retry-topic", {"retries"}));
-  std::optional<pipeline::WorkerOptions> worker;
-  if (arguments.has("exec")) {
-    BECK_ASSIGN(worker, worker_from(arguments, source));
+  BECK_ASSIGN(auto worker, worker_from(arguments, source));
+  if (worker) {
     worker->decoder = presentation.decoder.get();
   }
   if (presentation.decoder && !source.settings.group_id.empty()) {
@@ -213,7 +192,7 @@ Subcommand consume_subcommand() {
       .summary = "Print the records of topics.",
       .usage = {"TOPIC... [-e | --from-beginning] [-g GROUP] [FLAG]...",
                 "TOPIC... [--since TIME | --tail COUNT] [--until TIME] [FLAG]...",
-                "TOPIC... -g GROUP --exec COMMAND [--retries COUNT] [FLAG]...",
+                "TOPIC... -g GROUP --exec COMMAND [--jobs COUNT] [FLAG]...",
                 "TOPIC -p NUMBER [--offset OFFSET] [FLAG]...", "--include PATTERN [FLAG]..."},
       .examples = {{"Print new records as they arrive.", "beck consume orders"},
                    {"Print all records with their keys, and exit.", "beck consume orders -e -K:"},
@@ -227,7 +206,8 @@ Subcommand consume_subcommand() {
                       {"When to stop", stop_flags},
                       record_output_group(),
                       decoding_group(),
-                      {"Running a command for each record", exec_flags},
+                      worker_group(),
+                      worker_group(retry_topic_flags),
                       {"Errors and progress", reporting_flags},
                       connection_group(),
                       formatter_group(),

@@ -1,9 +1,8 @@
 #include "cmd/records/consume/job_flags.h"
 
 #include "base/clock.h"
-#include "cmd/cli/client_flags.h"
-#include "cmd/cli/quantities.h"
 #include "cmd/cli/time_flag.h"
+#include "cmd/records/worker_flags.h"
 #include "protocol/topic_name.h"
 
 namespace beck::cmd {
@@ -53,23 +52,6 @@ Result<client::Bounds> bounds_from(const Arguments& arguments) {
   return bounds;
 }
 
-Result<std::string> own_topic_from(const Arguments& arguments, std::string_view flag,
-                                   const client::Subscription& subscription) {
-  const auto topic = arguments.value(flag);
-  if (!topic) {
-    return "";
-  }
-  BECK_TRY(protocol::check_topic_name(*topic));
-  // A pattern may match the retry topic, which is read in any case.
-  if (std::ranges::count(subscription.topics, *topic) > 0 ||
-      (flag == "dead-letter" && (topic == arguments.value("retry-topic") ||
-                                 (subscription.pattern && subscription.pattern(*topic))))) {
-    return usage_error("--{} {} is also read, so a failed record would go round for ever", flag,
-                       *topic);
-  }
-  return *topic;
-}
-
 } // namespace
 
 bool reads_history(const Arguments& arguments) {
@@ -101,28 +83,21 @@ Result<client::Subscription> subscription_from(const Arguments& arguments) {
   return subscription;
 }
 
-Result<pipeline::WorkerOptions> worker_from(const Arguments& arguments,
-                                            const pipeline::ConsumerSource& source) {
-  constexpr int64_t max_retry_delay_ms = int64_t{365} * 24 * 60 * 60 * 1000;
-  pipeline::WorkerOptions options{.command = *arguments.value("exec"),
-                                  .variables = profile_variables(arguments)};
+Result<std::optional<pipeline::WorkerOptions>> worker_from(const Arguments& arguments,
+                                                           const pipeline::ConsumerSource& source) {
+  BECK_TRY(arguments.needs_one_of("retry-topic", {"exec"}));
+  BECK_ASSIGN(auto options, worker_options_from(arguments, source.subscription));
+  BECK_TRY(arguments.needs_one_of("retry-topic", {"retries"}));
+  if (!options) {
+    return options;
+  }
   if (source.settings.group_id.empty()) {
     return usage_error("--exec needs --group, which remembers the records that are done");
   }
-  if (trim(options.command).empty()) {
-    return usage_error("--exec has an empty command, which would commit every record unseen");
-  }
-  BECK_ASSIGN(const auto retries, arguments.number<int32_t>("retries", 0));
-  options.retry.retries = retries.value_or(0);
-  BECK_ASSIGN(const auto delay_ms, duration_flag(arguments, "retry-delay"));
-  if (delay_ms > max_retry_delay_ms) {
-    return usage_error("--retry-delay can be a year at most");
-  }
-  options.retry.delay_ms = delay_ms.value_or(options.retry.delay_ms);
-  BECK_ASSIGN(options.retry.retry_topic,
-              own_topic_from(arguments, "retry-topic", source.subscription));
-  BECK_ASSIGN(options.retry.dead_letter_topic,
-              own_topic_from(arguments, "dead-letter", source.subscription));
+  // A pattern may match the retry topic, which is read in any case.
+  BECK_ASSIGN(options->retry.retry_topic,
+              failure_topic_from(arguments, "retry-topic", {.topics = source.subscription.topics}));
+  BECK_TRY(failure_topic_from(arguments, "dead-letter", {.topics = {options->retry.retry_topic}}));
   return options;
 }
 

@@ -12,8 +12,8 @@ bool reads_history(const Arguments& arguments);
 
 Result<client::Subscription> subscription_from(const Arguments& arguments);
 
-/// For a command line with --exec.
-Result<pipeline::WorkerOptions> worker_from(const Arguments& arguments,
-                                            const pipeline::ConsumerSource& source);
+/// Nothing without --exec.
+Result<std::optional<pipeline::WorkerOptions>> worker_from(const Arguments& arguments,
+                                                           const pipeline::ConsumerSource& source);
 
 } // namespace beck::cmd

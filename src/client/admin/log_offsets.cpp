@@ -22,15 +22,17 @@ protocol::Version oldest_version_for(int64_t query) {
 }
 
 void ask_leader(Admin& admin, NodeId leader, const Partitions& partitions, int64_t query,
-                ListedOffsets& listed) {
+                bool reads_committed, ListedOffsets& listed) {
   protocol::ListOffsetsRequest request{.replica_id = NodeId(),
+                                       .isolation_level = reads_committed,
                                        .timeout_ms = admin.operation_timeout_ms()};
   for (const auto& [topic, index] : partitions) {
     partitions_under(request.topics, topic)
         .push_back({.partition_index = index, .timestamp = query});
   }
-  const auto response =
-      admin.send(Route::to(leader), request, {.oldest = oldest_version_for(query)});
+  const auto oldest =
+      std::max<protocol::Version>(oldest_version_for(query), reads_committed ? 2 : 1);
+  const auto response = admin.send(Route::to(leader), request, {.oldest = oldest});
   for (const TopicPartition& name : partitions) {
     listed.failures[name] =
         response ? failure("broker {} gave no offset for {}", leader, name)
@@ -55,10 +57,11 @@ void ask_leader(Admin& admin, NodeId leader, const Partitions& partitions, int64
 
 } // namespace
 
-ListedOffsets list_offsets(Admin& admin, const Partitions& partitions, int64_t query) {
+ListedOffsets list_offsets(Admin& admin, const Partitions& partitions, int64_t query,
+                           bool reads_committed) {
   ListedOffsets listed;
   ask_leaders(admin, partitions, listed.failures, [&](NodeId leader, const Partitions& led) {
-    ask_leader(admin, leader, led, query, listed);
+    ask_leader(admin, leader, led, query, reads_committed, listed);
   });
   return listed;
 }
@@ -73,13 +76,14 @@ Offsets peek_offsets(Admin& admin, const Topics& topics, const Partitions& parti
   }
   ListedOffsets listed;
   for (const auto& [leader, led] : by_leader) {
-    ask_leader(admin, leader, led, query, listed);
+    ask_leader(admin, leader, led, query, false, listed);
   }
   return std::move(listed.offsets);
 }
 
-Result<Offsets> list_all_offsets(Admin& admin, const Partitions& partitions, int64_t query) {
-  ListedOffsets listed = list_offsets(admin, partitions, query);
+Result<Offsets> list_all_offsets(Admin& admin, const Partitions& partitions, int64_t query,
+                                 bool reads_committed) {
+  ListedOffsets listed = list_offsets(admin, partitions, query, reads_committed);
   if (!listed.failures.empty()) {
     return listed.failures.begin()->second;
   }

@@ -2,7 +2,6 @@
 
 #include "protocol/api/alter_share_group_offsets.h"
 #include "protocol/api/delete_share_group_offsets.h"
-#include "protocol/api/describe_share_group_offsets.h"
 #include "protocol/api/share_group_describe.h"
 
 namespace beck::client {
@@ -37,25 +36,9 @@ Result<GroupDescription> describe_share_group(Admin& admin, const std::string& g
 
 Result<ShareOffsets> fetch_share_offsets(Admin& admin, const std::string& group) {
   const protocol::DescribeShareGroupOffsetsRequest request{{{group, std::nullopt}}};
-  const std::string what = fmt::format("cannot get the offsets of share group '{}'", group);
   ShareOffsets offsets;
   BECK_TRY(admin.call(Route::coordinator_of(group), request, [&](auto& response) -> Status {
-    BECK_ASSIGN(const auto* found, only(response.groups));
-    BECK_TRY(check(found->error_code, what, found->error_message));
-    for (const auto& topic : found->topics) {
-      for (const auto& partition : topic.partitions) {
-        // A topic that is being deleted has no offsets to show.
-        if (partition.error_code == ErrorCode::unknown_topic_or_partition) {
-          continue;
-        }
-        BECK_TRY(check(partition.error_code, what, partition.error_message));
-        ShareOffset& offset = offsets[{topic.topic_name, partition.partition_index}];
-        if (partition.start_offset.is_set()) {
-          offset = {partition.start_offset, partition.leader_epoch,
-                    partition.lag < 0 ? std::nullopt : std::optional(partition.lag)};
-        }
-      }
-    }
+    BECK_ASSIGN(offsets, share_offsets_in(std::move(response), group));
     return {};
   }));
   return offsets;

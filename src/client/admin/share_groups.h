@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/admin/groups.h"
+#include "client/share/share_offsets.h"
 
 namespace beck::client {
 
@@ -8,17 +9,6 @@ constexpr std::string_view share_group_states[] = {"Stable", "Dead", "Empty"};
 
 /// Fails with GROUP_ID_NOT_FOUND if there is no such share group.
 Result<GroupDescription> describe_share_group(Admin& admin, const std::string& group);
-
-/// How far a share group has got in one partition. What is not known is unset.
-struct ShareOffset {
-  /// Every record before it is done with.
-  Offset start;
-  LeaderEpoch leader_epoch;
-  /// How many records are not done with.
-  std::optional<int64_t> lag;
-};
-
-using ShareOffsets = std::map<TopicPartition, ShareOffset>;
 
 /// For all of the group's partitions.
 Result<ShareOffsets> fetch_share_offsets(Admin& admin, const std::string& group);

@@ -49,6 +49,8 @@ public:
   /// They come again after `delay_ms`, while other partitions go on. Earlier ones must be
   /// confirmed.
   void put_back(const PartitionHandle& partition, Offset offset, int64_t delay_ms);
+  /// Fetches no more of a partition until put_back(). What has been fetched still comes.
+  static void pause(const PartitionHandle& partition) { partition->retry_at_ms = INT64_MAX; }
 
   /// Whether the subscription's bounds have an end, and every record before it has been popped.
   bool is_at_end() const;

@@ -22,6 +22,9 @@ ShareConsumer::ShareConsumer(net::EventLoop& loop, ShareSettings settings,
                       [this](int64_t count, const Error& cause) {
                         lost_acknowledgements_ += count;
                         loss_ = cause;
+                        if (events_.on_acknowledgements_lost) {
+                          events_.on_acknowledgements_lost();
+                        }
                       },
                       [this](const Error& error) { fail(error); }},
       cluster_(loop, settings_.client),
@@ -91,7 +94,9 @@ void ShareConsumer::run_round() {
   size_t readable = 0;
   for (const auto& [id, name] : names_of(member_.assignment(), metadata_.topics())) {
     if (const NodeId leader = metadata_.leader_of(name).id; cluster_.brokers().contains(leader)) {
-      by_leader[leader][id] = name;
+      if (!events_.wants_partition || events_.wants_partition(name)) {
+        by_leader[leader][id] = name;
+      }
       sessions_.try_emplace(leader, cluster_, metadata_, settings_, member_.id(), leader,
                             session_events_);
       ++readable;

@@ -19,6 +19,10 @@ public:
     Task on_change;
     /// Nothing more will be read; close() is still in order.
     Callback<void(const Error&)> on_error;
+    /// Optional: some acknowledgements were not taken, so their records will come again.
+    Task on_acknowledgements_lost;
+    /// Optional: whether an assigned partition is to be fetched at present.
+    Callback<bool(const TopicPartition&)> wants_partition;
   };
 
   ShareConsumer(net::EventLoop& loop, ShareSettings settings, std::vector<std::string> topics,
@@ -35,6 +39,9 @@ public:
   bool holds(const RecordLock& lock) const { return sessions_.at(lock.broker).holds(lock); }
   /// An acknowledgement that the broker does not take gets a warning, and its record comes again.
   void acknowledge(const RecordLock& lock, AcknowledgeType type);
+
+  /// Asks once how far the whole group has got.
+  void fetch_offsets(Done<ShareOffsets> done) { member_.fetch_offsets(std::move(done)); }
 
   /// Whether it has been assigned a partition, and a broker has answered a fetch.
   bool has_fetched() const;

@@ -88,6 +88,21 @@ void ShareMember::on_failure(const Error& cause) {
   timer_.start(backoff_.next_ms(), [this] { advance(); });
 }
 
+void ShareMember::fetch_offsets(Done<ShareOffsets> done) {
+  using Request = protocol::DescribeShareGroupOffsetsRequest;
+  auto on_response =
+      lifetime_.guard([this, done = std::move(done)](const Result<Request::Response>& response) {
+        done(response ? share_offsets_in(*response, group_) : response.error());
+      });
+  if (coordinator_ != nullptr) {
+    coordinator_->send(Request{{{group_, std::nullopt}}}, std::move(on_response));
+    return;
+  }
+  cluster_.loop().post([group = group_, on_response = std::move(on_response)]() mutable {
+    on_response(failure("the coordinator of share group '{}' has not been found", group));
+  });
+}
+
 void ShareMember::leave(Task done) {
   is_leaving_ = true;
   if (coordinator_ == nullptr) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "client/group/broker_assignment.h"
+#include "client/share/share_offsets.h"
 #include "protocol/api/share_group_heartbeat.h"
 
 namespace beck::client {
@@ -20,6 +21,9 @@ public:
   void join();
   /// Tries once. A member that is not seen to leave is only missed later.
   void leave(Task done);
+
+  /// Asks the coordinator once how far the whole group has got.
+  void fetch_offsets(Done<ShareOffsets> done);
 
   const std::string& id() const { return id_; }
   const PartitionIds& assignment() const { return assignment_; }

@@ -1,66 +1,77 @@
 #include "pipeline/consume/worker_job.h"
 
 #include "base/clock.h"
-#include "base/logging.h"
-#include "client/consumer/consumer.h"
+#include "pipeline/consume/partition_backlog.h"
 #include "pipeline/stop_signals.h"
-#include "pipeline/workers/exec_workers.h"
-#include "pipeline/workers/retry_producer.h"
+#include "pipeline/workers/record_handler.h"
 
 namespace beck::pipeline {
 namespace {
 
-/// How often a record that waits in place looks whether a rebalance wants its partition.
+/// How often a record that waits looks whether a rebalance wants its partition.
 constexpr int64_t revocation_check_ms = 100;
+/// The partitions that have a backlog share the first amount, and none gets more than the second.
+constexpr int64_t shared_backlog_bytes = 32 * mebibyte;
+constexpr int64_t max_backlog_bytes = 4 * mebibyte;
 
 class WorkerJob {
 public:
   /// `options` and `retry_producer` outlive the job.
   WorkerJob(net::EventLoop& loop, ConsumerSource source, const WorkerOptions& options,
             RetryProducer& retry_producer)
-      : loop_(loop), group_(source.settings.group_id), limits_(source.limits),
-        policy_(options.retry), decoder_(options.decoder), retry_producer_(retry_producer),
+      : loop_(loop), group_(source.settings.group_id), limits_(source.limits), options_(options),
         consumer_(loop, source.settings, std::move(source.subscription),
                   {[this] { pump(); }, [this](const Error& error) { stop(error); }}),
-        pool_(
-            loop, options.command, 1, [this] { on_output_closed(); }, options.variables),
-        retry_timer_(loop), idle_timer_(loop) {}
+        handler_(loop, options, group_, retry_producer,
+                 {[this] { on_output_closed(); }, [this] { return is_stopping_; }}),
+        wait_timer_(loop), idle_timer_(loop) {}
 
   Result<ReadSummary> run();
 
 private:
+  /// A partition that has unfinished records. Only the first of them is worked on.
+  struct PartitionWork {
+    explicit PartitionWork(client::Consumer& consumer) : backlog(consumer) {}
+
+    PartitionBacklog backlog;
+    /// The first record.
+    std::shared_ptr<WorkItem> item;
+    /// Whether that has had an attempt in this job, and so has its place in -n's count.
+    bool is_begun = false;
+    bool is_in_attempt = false;
+    /// When it came, or last had a worker, as a count. The one that has waited longest is next.
+    int64_t last_turn = 0;
+  };
+  using Partitions = std::map<TopicPartition, PartitionWork>;
+
   void pump();
-  /// False if no record is ready.
-  bool take_record();
-  void try_record();
-  void on_tried(const CommandOutcome& outcome);
-  void on_failure(const CommandOutcome& outcome);
-  void await_retry();
-  void forward(const std::string& topic);
-  void commit_record();
+  /// Readies the partition's first record, or erases the partition if it has none.
+  void prepare(Partitions::iterator partition);
+  /// False if no partition is ready.
+  bool start_attempt();
+  /// Takes records until one is the first of its partition. False if they run out.
+  bool take_records();
+  bool may_begin_record() const;
+  void on_verdict(PartitionWork& work, const Result<RecordHandler::Verdict>& verdict);
+  void set_timers();
   void on_output_closed();
   void on_signal(int number);
+  void note_stop(const Status& reason);
   void stop(const Status& reason);
-  const client::PartitionHandle& partition() const { return checkpoint_.marks.at(0).partition; }
 
   net::EventLoop& loop_;
   const std::string group_;
   const StopConditions limits_;
-  const RetryPolicy& policy_;
-  RecordDecoder* const decoder_;
-  RetryProducer& retry_producer_;
+  const WorkerOptions& options_;
   client::Consumer consumer_;
-  ExecWorkers pool_;
-  net::Timer retry_timer_;
+  RecordHandler handler_;
+  net::Timer wait_timer_;
   net::Timer idle_timer_;
 
-  /// The record in hand, its offset where it was read, and the checkpoint that covers it alone.
-  std::optional<WorkItem> item_;
-  Offset offset_;
-  client::Checkpoint checkpoint_;
+  Partitions partitions_;
+  int64_t turn_count_ = 0;
   /// The retry topic has records that lie beyond its end as last looked up.
   bool has_new_retries_ = false;
-  int64_t last_retry_at_ms_ = 0;
 
   ReadSummary summary_;
   Status status_;
@@ -80,139 +91,144 @@ Result<ReadSummary> WorkerJob::run() {
 }
 
 void WorkerJob::pump() {
+  if (is_closing_) {
+    return;
+  }
+  for (auto next = partitions_.begin(); next != partitions_.end();) {
+    prepare(next++);
+  }
+  is_stopping_ = is_stopping_ || summary_.records >= limits_.max_records;
+  // With several jobs the partitions take turns, so that a few slow ones cannot keep all workers.
+  while (!is_stopping_ && options_.exec.jobs > 1 && may_begin_record() && take_records()) {
+  }
+  while (!is_stopping_ && handler_.has_idle_worker() &&
+         (start_attempt() || (may_begin_record() && take_records()))) {
+  }
+  consumer_.checkpoint(); // Each record has a mark of its own. This resumes the fetching.
   consumer_.commit_now();
-  while (!item_ && !is_stopping_) {
-    is_stopping_ = summary_.records >= limits_.max_records;
-    if (!is_stopping_ && !take_record()) {
-      break;
-    }
-  }
-  if (!is_stopping_ && !item_ && limits_.idle_timeout_ms && !idle_timer_.is_running()) {
-    const int64_t retries_ms = std::max<int64_t>(last_retry_at_ms_ - wall_clock_ms(), 0);
-    idle_timer_.start(std::min(*limits_.idle_timeout_ms, INT64_MAX - retries_ms) + retries_ms,
-                      [this] { stop(is_stopping_ ? Status() : consumer_.explain_timeout()); });
-  }
-  if (is_stopping_ && pool_.busy_count() == 0 && !retry_producer_.is_sending() &&
-      !std::exchange(is_closing_, true)) {
-    retry_timer_.cancel();
+  set_timers();
+  if (is_stopping_ && handler_.attempt_count() == 0) {
+    is_closing_ = true;
     consumer_.close([this](const Status& closed) {
-      status_ = status_ ? closed : status_;
+      note_stop(closed);
       is_finished_ = true;
     });
   }
 }
 
-bool WorkerJob::take_record() {
-  const client::ConsumedRecord* record = consumer_.peek();
-  if (record == nullptr) {
-    if (consumer_.is_at_end() && std::exchange(has_new_retries_, false)) {
-      consumer_.extend_own_topic();
+void WorkerJob::prepare(Partitions::iterator partition) {
+  auto& [name, work] = *partition;
+  if (work.is_in_attempt) {
+    return;
+  }
+  if (work.backlog.is_first_revoked()) {
+    work.item.reset();
+  }
+  while (!work.item) {
+    work.backlog.put_back_unwanted();
+    const client::ConsumedRecord* record = work.backlog.first();
+    if (record == nullptr) {
+      partitions_.erase(partition);
+      return;
     }
-    is_stopping_ = consumer_.is_at_end();
+    WorkItem item = WorkItem::from(*record, name.topic == options_.retry.retry_topic);
+    if (item.group.empty() || item.group == group_) {
+      work.item = std::make_shared<WorkItem>(std::move(item));
+      work.is_begun = false;
+    } else {
+      // Several groups may share a retry topic, and each has only its own failures to try again.
+      work.backlog.confirm_first();
+    }
+  }
+}
+
+bool WorkerJob::start_attempt() {
+  const int64_t now_ms = wall_clock_ms();
+  const bool may_begin = may_begin_record();
+  PartitionWork* next = nullptr;
+  for (auto& [name, work] : partitions_) {
+    const bool is_ready = !work.is_in_attempt && work.item->retry_at_ms <= now_ms &&
+                          (work.is_begun || may_begin) && !work.backlog.is_first_revoked();
+    if (is_ready && (next == nullptr || work.last_turn < next->last_turn)) {
+      next = &work;
+    }
+  }
+  if (next == nullptr) {
     return false;
   }
-  idle_timer_.cancel();
-  item_ = WorkItem::from(*record, record->partition->topic == policy_.retry_topic);
-  const bool is_others = !item_->group.empty() && item_->group != group_;
-  const int64_t wait_ms = item_->retry_at_ms - wall_clock_ms();
-  if (const Status decoded = is_others || wait_ms > 0 ? Status() : item_->decode(*record, decoder_);
-      !decoded) {
-    item_.reset();
-    stop(decoded);
-    return false;
+  Status started =
+      next->is_begun ? Status() : next->item->decode(*next->backlog.first(), options_.decoder);
+  if (started) {
+    started = handler_.attempt(next->item,
+                               [this, next](const auto& verdict) { on_verdict(*next, verdict); });
   }
-  offset_ = record->offset;
-  consumer_.pop();
-  checkpoint_ = consumer_.checkpoint();
-  if (is_others) {
-    // Several groups may share a retry topic, and each has only its own failures to try again.
-    commit_record();
-  } else if (wait_ms > 0) {
-    last_retry_at_ms_ = std::max(last_retry_at_ms_, item_->retry_at_ms);
-    consumer_.put_back(partition(), offset_, wait_ms);
-    item_.reset();
+  if (started) {
+    next->is_begun = next->is_in_attempt = true;
+    next->last_turn = ++turn_count_;
   } else {
-    try_record();
+    note_stop(started);
   }
   return true;
 }
 
-void WorkerJob::try_record() {
-  const Status started =
-      pool_.start(*item_, [this](const CommandOutcome& outcome) { on_tried(outcome); });
-  if (!started) {
-    stop(started);
-  }
-}
-
-void WorkerJob::on_tried(const CommandOutcome& outcome) {
-  if (outcome.has_succeeded()) {
-    ++summary_.records;
-    commit_record();
-    pump();
-    return;
-  }
-  // A closed pipe or a service manager may end the command too, which is not the record's fault.
-  summary_.is_output_lost = outcome.is_output_closed;
-  if (is_stopping_ || summary_.is_output_lost) {
-    stop({});
-  } else if (outcome.is_command_unusable()) {
-    stop(outcome.unusable_command_error(*item_, "left uncommitted"));
-  } else {
-    on_failure(outcome);
-  }
-}
-
-void WorkerJob::on_failure(const CommandOutcome& outcome) {
-  using Action = RetryPolicy::Action;
-  const Action action = policy_.on_failure(*item_, group_, outcome.description, wall_clock_ms());
-  const std::string what = fmt::format("{} on try {} of {}", outcome.describe_failure(*item_),
-                                       item_->failed_tries, policy_.max_tries());
-  if (action == Action::stop) {
-    stop(failure("{}; it is left uncommitted", what));
-  } else if (action == Action::retry_in_place) {
-    log_warning("{}; trying again in {} ms", what, policy_.delay_ms);
-    await_retry();
-  } else {
-    const std::string& topic =
-        action == Action::send_to_retry_topic ? policy_.retry_topic : policy_.dead_letter_topic;
-    log_warning("{}; sending it to '{}'", what, topic);
-    forward(topic);
-  }
-}
-
-void WorkerJob::await_retry() {
-  const int64_t wait_ms = item_->retry_at_ms - wall_clock_ms();
-  if (wait_ms <= 0) {
-    retry_timer_.start(0, [this] { try_record(); });
-  } else if (partition()->is_revoked) {
-    consumer_.put_back(partition(), offset_, 0);
-    item_.reset();
-    pump();
-  } else {
-    retry_timer_.start(std::min(wait_ms, revocation_check_ms), [this] { await_retry(); });
-  }
-}
-
-void WorkerJob::forward(const std::string& topic) {
-  retry_producer_.send(topic, *item_, [this, &topic](const Status& outcome) {
-    if (!outcome) {
-      stop(failure("cannot send offset {} of {} to '{}': {}; it is left uncommitted", item_->offset,
-                   item_->origin, topic, outcome.error().message));
-      return;
+bool WorkerJob::take_records() {
+  while (const client::ConsumedRecord* record = consumer_.peek()) {
+    idle_timer_.cancel();
+    const auto [partition, is_new] = partitions_.try_emplace(*record->partition, consumer_);
+    partition->second.backlog.take(
+        *record, std::min(max_backlog_bytes, shared_backlog_bytes / std::ssize(partitions_)));
+    if (is_new) {
+      partition->second.last_turn = ++turn_count_;
+      prepare(partition);
+      return true;
     }
-    const bool is_retry = topic == policy_.retry_topic;
-    has_new_retries_ = has_new_retries_ || is_retry;
-    summary_.records += is_retry ? 0 : 1;
-    commit_record();
-    pump();
-  });
+  }
+  if (partitions_.empty()) {
+    if (consumer_.is_at_end() && std::exchange(has_new_retries_, false)) {
+      consumer_.extend_own_topic();
+    }
+    is_stopping_ = consumer_.is_at_end();
+  }
+  return false;
 }
 
-void WorkerJob::commit_record() {
-  item_.reset();
-  consumer_.confirm(checkpoint_);
-  consumer_.commit_now();
+bool WorkerJob::may_begin_record() const {
+  const int64_t begun =
+      std::ranges::count_if(partitions_, [](const auto& entry) { return entry.second.is_begun; });
+  return summary_.records + begun < limits_.max_records;
+}
+
+void WorkerJob::on_verdict(PartitionWork& work, const Result<RecordHandler::Verdict>& verdict) {
+  using enum RecordHandler::Verdict;
+  work.is_in_attempt = false;
+  if (!verdict) {
+    note_stop(verdict.error());
+  } else if (*verdict == finished || *verdict == moved_to_retry_topic) {
+    summary_.records += *verdict == finished ? 1 : 0;
+    has_new_retries_ = has_new_retries_ || *verdict == moved_to_retry_topic;
+    work.item.reset();
+    work.backlog.confirm_first();
+  }
+  pump();
+}
+
+void WorkerJob::set_timers() {
+  const int64_t now_ms = wall_clock_ms();
+  int64_t wait_ms = INT64_MAX;
+  for (const auto& [name, work] : partitions_) {
+    if (!work.is_in_attempt) {
+      const int64_t due_in_ms = work.item->retry_at_ms - now_ms;
+      wait_ms = std::min({wait_ms, revocation_check_ms, due_in_ms >= 0 ? due_in_ms : INT64_MAX});
+    }
+  }
+  if (wait_ms != INT64_MAX) {
+    wait_timer_.start(wait_ms, [this] { pump(); });
+  }
+  if (!is_stopping_ && partitions_.empty() && limits_.idle_timeout_ms &&
+      !idle_timer_.is_running()) {
+    idle_timer_.start(*limits_.idle_timeout_ms,
+                      [this] { stop(is_stopping_ ? Status() : consumer_.explain_timeout()); });
+  }
 }
 
 void WorkerJob::on_output_closed() {
@@ -222,18 +238,22 @@ void WorkerJob::on_output_closed() {
 
 void WorkerJob::on_signal(int number) {
   if (std::exchange(summary_.signal, number) == 0) {
-    pool_.explain_wait(number, "waiting for the command to finish; Ctrl-C again ends it");
+    handler_.explain_wait(number);
     stop({});
     return;
   }
-  pool_.abandon();
-  is_finished_ = is_closing_ || retry_producer_.is_sending();
+  handler_.abandon();
+  is_finished_ = is_closing_ || handler_.attempt_count() > 0;
   stop(failure("stopped by a second signal; records since the last commit will be read again"));
 }
 
-void WorkerJob::stop(const Status& reason) {
+void WorkerJob::note_stop(const Status& reason) {
   status_ = status_ ? reason : status_;
   is_stopping_ = true;
+}
+
+void WorkerJob::stop(const Status& reason) {
+  note_stop(reason);
   pump();
 }
 

@@ -1,23 +1,14 @@
 #pragma once
 
 #include "pipeline/consume/consumer_source.h"
-#include "pipeline/workers/retry_policy.h"
+#include "pipeline/workers/worker_options.h"
 
 namespace beck::pipeline {
 
-struct WorkerOptions {
-  /// For `sh -c`.
-  std::string command;
-  /// Changes to the command's environment.
-  Variables variables;
-  RetryPolicy retry;
-  /// Null for none. It outlives the job.
-  RecordDecoder* decoder = nullptr;
-};
-
-/// Runs the loop, and the command for one record at a time. It commits a record once the command
-/// has succeeded or another topic has acknowledged the record. `source` has a group. A first signal
-/// and a closed pipe let the running command finish.
+/// Runs the loop, and the command for each record: in order within a partition, and for several
+/// partitions at a time if the options allow. It commits a record once the command has succeeded or
+/// another topic has acknowledged the record. `source` has a group. A first signal, a closed pipe
+/// and a failure let the running commands finish.
 Result<ReadSummary> run_worker_job(net::EventLoop& loop, ConsumerSource source,
                                    const WorkerOptions& options);
 

@@ -1,21 +1,41 @@
 #include "pipeline/share/share_job.h"
 
+#include "base/clock.h"
 #include "base/standard_streams.h"
 #include "pipeline/share/archived_records.h"
 #include "pipeline/stop_signals.h"
 
 namespace beck::pipeline {
+namespace {
+
+/// How often a job with an end asks how far its group has got.
+constexpr int64_t group_offsets_interval_ms = 200;
+constexpr int64_t end_wait_notice_ms = 10'000;
+
+} // namespace
 
 ShareJob::ShareJob(net::EventLoop& loop, ShareSource source)
     : source_(std::move(source)),
       consumer_(loop, source_.settings, source_.topics,
                 {[this](const auto& record, const auto& lock) { on_record(record, lock); },
-                 [this] { pump(); }, [this](const Error& error) { stop(error); }}),
-      loop_(loop), idle_timer_(loop) {}
+                 [this] { pump(); }, [this](const Error& error) { stop(error); },
+                 [this] {
+                   if (remaining_) {
+                     remaining_->on_acknowledgements_lost();
+                   }
+                 },
+                 [this](const TopicPartition& name) {
+                   return !remaining_ || remaining_->has_any_in(name);
+                 }}),
+      loop_(loop), idle_timer_(loop), remaining_(source_.remaining), end_timer_(loop) {}
 
 Result<ReadSummary> ShareJob::run() {
   const StopSignals signals(loop_, [this](int number) { on_signal(number); });
   consumer_.start();
+  if (remaining_) {
+    healthy_at_ms_ = busy_at_ms_ = steady_clock_ms();
+    watch_end();
+  }
   pump();
   while (!is_finished_) {
     loop_.run_once();
@@ -52,12 +72,36 @@ void ShareJob::on_record(const client::ConsumedRecord& record, const client::Rec
     return;
   }
   ++summary_.records;
+  if (remaining_) {
+    remaining_->on_taken(*record.partition, lock);
+    busy_at_ms_ = steady_clock_ms();
+  }
   take(record, lock);
 }
 
 void ShareJob::settle(const client::RecordLock& lock, client::AcknowledgeType type) {
   last_deliveries_.erase({lock.partition, lock.offset});
+  if (remaining_) {
+    remaining_->on_let_go(lock, type == client::AcknowledgeType::release);
+  }
   consumer_.acknowledge(lock, type);
+}
+
+void ShareJob::give_back(const client::RecordLock& lock) {
+  if (remaining_) {
+    remaining_->on_let_go(lock, true);
+  }
+  if (consumer_.holds(lock)) {
+    consumer_.acknowledge(lock, client::AcknowledgeType::release);
+  }
+}
+
+int64_t ShareJob::wanted() const {
+  if (is_stopping_) {
+    return 0;
+  }
+  return std::min(source_.limits.max_records - summary_.records,
+                  remaining_ ? remaining_->count() : INT64_MAX);
 }
 
 void ShareJob::pump() {
@@ -90,9 +134,43 @@ void ShareJob::on_idle(int64_t overtime_ms) {
   const Status health = consumer_.health();
   if (health && !consumer_.has_fetched() && overtime_ms < max_overtime_ms) {
     idle_timer_.start(step_ms, [this, overtime_ms] { on_idle(overtime_ms + step_ms); });
+  } else if (health && remaining_ && wanted() > 0) {
+    stop(failure(ErrorCode::request_timed_out, "--timeout-ms passed before the end was reached"));
   } else {
     stop(health);
   }
+}
+
+void ShareJob::watch_end() {
+  end_timer_.start(group_offsets_interval_ms, [this] {
+    if (!is_stopping_ && !is_closing_) {
+      consumer_.fetch_offsets([this](const auto& offsets) { on_group_offsets(offsets); });
+    }
+  });
+}
+
+void ShareJob::on_group_offsets(const Result<client::ShareOffsets>& offsets) {
+  const int64_t now_ms = steady_clock_ms();
+  Status health = consumer_.health();
+  if (offsets) {
+    remaining_->on_group_offsets(*offsets);
+  } else if (health) {
+    health = offsets.error();
+  }
+  healthy_at_ms_ = health ? now_ms : healthy_at_ms_;
+  if (!health && now_ms - healthy_at_ms_ >= source_.settings.client.default_api_timeout_ms) {
+    note_stop(health);
+  }
+  if (!health || is_busy() || remaining_->holds_any()) {
+    busy_at_ms_ = now_ms;
+  } else if (wanted() > 0 && now_ms - busy_at_ms_ >= end_wait_notice_ms &&
+             !std::exchange(has_explained_wait_, true)) {
+    print_notice(fmt::format("waiting for other members of group '{0}' to finish the last records; "
+                             "see 'beck share-groups describe {0} --members'",
+                             source_.settings.group_id));
+  }
+  watch_end();
+  pump();
 }
 
 void ShareJob::on_signal(int number) {

@@ -61,7 +61,11 @@ void SharePrintJob::advance() {
   }
   if (wanted() == 0) {
     using enum RecordOutput::Ending;
-    output_.end(!is_stopping_ ? counted : has_failed() ? cut_short : whole);
+    const bool is_counted = summary_.records == source_.limits.max_records;
+    if (!is_counted) {
+      note_stop({}); // The output cannot go on after its end, even if a record comes again.
+    }
+    output_.end(!is_stopping_ ? counted : is_cut_short() ? cut_short : whole);
   }
   output_.advance();
   const int64_t finished_bytes = output_.finished_bytes();

@@ -2,6 +2,7 @@
 
 #include "client/share/share_settings.h"
 #include "pipeline/reading.h"
+#include "pipeline/share/remaining_records.h"
 
 namespace beck::pipeline {
 
@@ -10,6 +11,8 @@ struct ShareSource {
   client::ShareSettings settings;
   std::vector<std::string> topics;
   StopConditions limits;
+  /// If it is set, the job ends when the group has finished these records.
+  std::optional<RemainingRecords> remaining;
   /// If it is set, a transactional record ends the job with this error.
   std::optional<Error> transaction_refusal;
   /// The group has been set to read a topic that is yet to come from its start.

@@ -1,13 +1,10 @@
 #include "pipeline/workers/exec_workers.h"
 
-#include "base/child_process.h"
-#include "base/standard_streams.h"
+#include "base/readable.h"
 
 #include <algorithm>
-#include <csignal>
 #include <sys/wait.h>
 #include <sysexits.h>
-#include <unistd.h>
 
 namespace beck::pipeline {
 namespace {
@@ -33,6 +30,10 @@ CommandOutcome outcome_of(int wait_status) {
   }
 }
 
+CommandOutcome timed_out(int64_t timeout_ms) {
+  return {CommandOutcome::Kind::failed, "timed out after " + readable_duration(timeout_ms)};
+}
+
 } // namespace
 
 std::string CommandOutcome::describe_failure(const WorkItem& item) const {
@@ -46,8 +47,14 @@ Error CommandOutcome::unusable_command_error(const WorkItem& item, std::string_v
                  fate);
 }
 
-ExecWorkers::Worker::Worker(net::EventLoop& loop, const std::string& text)
-    : command(loop, text, [this](int wait_status) { finish(outcome_of(wait_status)); }),
+ExecWorkers::Worker::Worker(net::EventLoop& loop, const CommandOptions& options)
+    : command(loop, options,
+              [this, &options](ShellCommand::Exit ended) {
+                CommandOutcome outcome = ended.has_timed_out ? timed_out(*options.timeout_ms)
+                                                             : outcome_of(ended.wait_status);
+                outcome.stderr_tail = std::move(ended.stderr_tail);
+                finish(std::move(outcome));
+              }),
       failure_timer(loop) {}
 
 void ExecWorkers::Worker::finish(CommandOutcome outcome) {
@@ -55,11 +62,10 @@ void ExecWorkers::Worker::finish(CommandOutcome outcome) {
   std::exchange(done, {})(outcome);
 }
 
-ExecWorkers::ExecWorkers(net::EventLoop& loop, const std::string& command, int32_t size,
-                         Task on_output_closed, Variables variables)
-    : variables_(std::move(variables)), output_watcher_(loop, std::move(on_output_closed)) {
-  while (std::ssize(workers_) < size) {
-    workers_.emplace_back(loop, command);
+ExecWorkers::ExecWorkers(net::EventLoop& loop, ExecOptions options, Task on_output_closed)
+    : options_(std::move(options)), output_watcher_(loop, std::move(on_output_closed)) {
+  while (std::ssize(workers_) < options_.jobs) {
+    workers_.emplace_back(loop, options_.command);
   }
 }
 
@@ -73,9 +79,9 @@ Status ExecWorkers::start(const WorkItem& item, Done done) {
   BECK_INVARIANT(idle != workers_.end());
   Worker& worker = *idle;
   Status started =
-      worker.command.start(item.shown_value().value_or(""), item.environment(variables_));
+      worker.command.start(item.shown_value().value_or(""), item.variables(options_.variables));
   if (!started && !started.error().is(std::errc::argument_list_too_long)) {
-    return started;
+    return started.error().within("cannot start the command");
   }
   if (!started) {
     worker.failure_timer.start(0, [&worker] {
@@ -85,12 +91,6 @@ Status ExecWorkers::start(const WorkItem& item, Done done) {
   }
   worker.done = std::move(done);
   return {};
-}
-
-void ExecWorkers::explain_wait(int signal, std::string_view notice) const {
-  if (signal == SIGINT && busy_count() > 0 && ::isatty(STDERR_FILENO) != 0) {
-    print_notice(notice);
-  }
 }
 
 void ExecWorkers::abandon() {

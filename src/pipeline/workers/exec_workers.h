@@ -19,8 +19,10 @@ struct CommandOutcome {
   };
 
   Kind kind = Kind::succeeded;
-  /// For a failure: "exit status 3" or "signal 9".
+  /// For a failure: "exit status 3", "signal 9" or "timed out after 30s".
   std::string description;
+  /// With CommandOptions::keeps_stderr.
+  std::string stderr_tail;
   /// For a failure: standard output has lost its reader, which may be what ended the command.
   bool is_output_closed = false;
 
@@ -33,6 +35,14 @@ struct CommandOutcome {
   Error unusable_command_error(const WorkItem& item, std::string_view fate) const;
 };
 
+struct ExecOptions {
+  CommandOptions command;
+  /// How many commands may run at a time.
+  int32_t jobs = 1;
+  /// Changes to their environment, besides the variables that describe the record.
+  Variables variables;
+};
+
 /// The engine of --exec: it runs one command through `sh -c` for each record that it is given, for
 /// several at a time. The command gets the record's value on standard input, and the rest in its
 /// environment. Committing, acknowledging and retrying are up to the caller. It lives on one loop.
@@ -42,8 +52,7 @@ public:
 
   /// `on_output_closed` runs once, if the reader of standard output, which the commands share, goes
   /// away.
-  ExecWorkers(net::EventLoop& loop, const std::string& command, int32_t size, Task on_output_closed,
-              Variables variables = {});
+  ExecWorkers(net::EventLoop& loop, ExecOptions options, Task on_output_closed);
 
   int64_t busy_count() const;
   int64_t idle_count() const { return std::ssize(workers_) - busy_count(); }
@@ -52,15 +61,12 @@ public:
   /// again. An error means that the system cannot start a process, and then `done` never runs.
   Status start(const WorkItem& item, Done done);
 
-  /// After a first signal, which lets the commands finish: prints the notice for a person who has
-  /// typed Ctrl-C and now has to wait.
-  void explain_wait(int signal, std::string_view notice) const;
   /// Sends SIGTERM to the running commands. All workers are idle at once, and no `done` runs.
   void abandon();
 
 private:
   struct Worker {
-    Worker(net::EventLoop& loop, const std::string& text);
+    Worker(net::EventLoop& loop, const CommandOptions& options);
     void finish(CommandOutcome outcome);
 
     ShellCommand command;
@@ -70,7 +76,7 @@ private:
     Done done;
   };
 
-  const Variables variables_;
+  const ExecOptions options_;
   std::deque<Worker> workers_;
   OutputWatcher output_watcher_;
 };

@@ -24,7 +24,7 @@ RetryProducer::RetryProducer(net::EventLoop& loop, const client::ClientSettings&
                              {[] {}, [this](const auto& lost) { delivery_ = lost.error; }}) {}
 
 Status RetryProducer::await_topics(const RetryPolicy& policy) {
-  if (policy.retry_topic.empty() && policy.dead_letter_topic.empty()) {
+  if (!policy.writes_records()) {
     return {};
   }
   BECK_TRY(client::wait_for(loop_, [this](auto done) { producer_.start(std::move(done)); }));
@@ -34,7 +34,17 @@ Status RetryProducer::await_topics(const RetryPolicy& policy) {
   return {};
 }
 
-void RetryProducer::send(const std::string& topic, const WorkItem& item, client::Done<> done) {
+void RetryProducer::send(std::string topic, std::shared_ptr<const WorkItem> item,
+                         client::Done<> done) {
+  requests_.push_back({std::move(topic), std::move(item), std::move(done)});
+  if (requests_.size() == 1) {
+    send_first();
+  }
+}
+
+void RetryProducer::send_first() {
+  const std::string& topic = requests_.front().topic;
+  const WorkItem& item = *requests_.front().item;
   const WorkItem::Headers owned = item.headers_with_history();
   std::vector<record::Header> headers;
   for (const auto& [key, value] : owned) {
@@ -46,10 +56,14 @@ void RetryProducer::send(const std::string& topic, const WorkItem& item, client:
   // The topic is known, and the producer holds nothing else.
   BECK_INVARIANT(!is_sent || *is_sent);
   delivery_ = is_sent ? Status() : is_sent.error();
-  is_sending_ = true;
-  producer_.flush([this, done = std::move(done)](const Status& flushed) {
-    is_sending_ = false;
-    done(delivery_ ? flushed : delivery_);
+  producer_.flush([this](const Status& flushed) {
+    const Status outcome = delivery_ ? flushed : delivery_;
+    const client::Done<> done = std::move(requests_.front().done);
+    requests_.pop_front();
+    if (!requests_.empty()) {
+      send_first();
+    }
+    done(outcome);
   });
 }
 

@@ -1,33 +1,33 @@
 #include "pipeline/workers/shell_command.h"
 
-#include "base/child_process.h"
-#include "base/descriptor.h"
+#include "base/clock.h"
 
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
 namespace beck::pipeline {
 namespace {
 
-Error cannot_start(int error_number) {
-  return {.message = "cannot start the command: " + describe_errno(error_number),
-          .cause = std::errc(error_number)};
+/// Nothing tells of the end of a process group, so it is looked for.
+constexpr int64_t process_group_check_ms = 20;
+
+Error memory_file_error(int error_number) {
+  return {.message = describe_errno(error_number), .cause = std::errc(error_number)};
 }
 
 /// Unlike a pipe, a file in memory needs no feeding, and the command is free not to read it.
 Result<Descriptor> file_holding(ByteView contents) {
   Descriptor file(::memfd_create("beck-value", MFD_CLOEXEC));
   if (!file) {
-    return cannot_start(errno);
+    return memory_file_error(errno);
   }
   for (off_t done = 0; done < std::ssize(contents);) {
     const ssize_t count = ::pwrite(file.number(), &contents[done], contents.size() - done, done);
     if (count < 0 && errno != EINTR) {
-      return cannot_start(errno);
+      return memory_file_error(errno);
     }
     done += std::max<ssize_t>(count, 0);
   }
@@ -36,8 +36,9 @@ Result<Descriptor> file_holding(ByteView contents) {
 
 } // namespace
 
-ShellCommand::ShellCommand(net::EventLoop& loop, std::string text, Callback<void(int)> on_exit)
-    : text_(std::move(text)), on_exit_(std::move(on_exit)),
+ShellCommand::ShellCommand(net::EventLoop& loop, const CommandOptions& options,
+                           Callback<void(Exit)> on_exit)
+    : options_(options), on_exit_(std::move(on_exit)), stderr_(loop), timer_(loop),
       child_watcher_(loop, SIGCHLD, [this] { reap(); }) {
   // The command inherits these. Outside the terminal's foreground group it would otherwise be
   // stopped for good by a read, or by a write under `stty tostop`.
@@ -45,50 +46,86 @@ ShellCommand::ShellCommand(net::EventLoop& loop, std::string text, Callback<void
   std::signal(SIGTTOU, SIG_IGN);
 }
 
-Status ShellCommand::start(ByteView input, std::vector<std::string> environment) {
-  BECK_INVARIANT(!is_running());
+Status ShellCommand::start(ByteView input, Variables variables) {
+  BECK_INVARIANT(pid_ == 0);
   BECK_ASSIGN(const Descriptor file, file_holding(input));
-  const std::vector<char*> variables = pointers_to(environment);
-  char name[] = "sh";
-  char option[] = "-c";
-  char* const words[] = {name, option, text_.data(), nullptr};
-
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, file.number(), STDIN_FILENO);
-  // This process ignores SIGPIPE, which the command's own pipelines rely on.
-  sigset_t restored;
-  ::sigemptyset(&restored);
-  ::sigaddset(&restored, SIGPIPE);
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  ::posix_spawnattr_setsigdefault(&attributes, &restored);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
-
-  pid_t pid = 0;
-  const int code = ::posix_spawn(&pid, "/bin/sh", &actions, &attributes, words, variables.data());
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (code != 0) {
-    return cannot_start(code);
+  Descriptor error;
+  if (options_.keeps_stderr) {
+    BECK_ASSIGN(error, stderr_.open());
   }
-  pid_ = pid;
+  const auto shell = start_shell(options_.text, {.input = file.number(),
+                                                 .error = error ? error.number() : STDERR_FILENO,
+                                                 .variables = std::move(variables)});
+  error = {};
+  if (!shell) {
+    stderr_.close();
+    return shell.error();
+  }
+  pid_ = *shell;
+  wait_status_.reset();
+  has_timed_out_ = false;
+  if (options_.timeout_ms) {
+    timer_.start(*options_.timeout_ms, [this] { on_timeout(); });
+  }
   return {};
 }
 
 void ShellCommand::abandon() {
-  if (is_running()) {
-    ::kill(-std::exchange(pid_, 0), SIGTERM);
+  timer_.cancel();
+  stderr_.close();
+  if (pid_ != 0) {
+    ::kill(-std::exchange(pid_, 0), has_timed_out_ ? SIGKILL : SIGTERM);
   }
 }
 
 void ShellCommand::reap() {
   int status = 0;
-  if (!is_running() || ::waitpid(pid_, &status, WNOHANG) != pid_) {
+  if (pid_ == 0 || wait_status_ || ::waitpid(pid_, &status, WNOHANG) != pid_) {
     return;
   }
+  wait_status_ = status;
+  if (!has_timed_out_) {
+    report();
+  }
+}
+
+void ShellCommand::on_timeout() {
+  // It may have ended in time while this process was stopped or busy.
+  if (int status = 0; ::waitpid(pid_, &status, WNOHANG) == pid_) {
+    wait_status_ = status;
+    report();
+    return;
+  }
+  has_timed_out_ = true;
+  ::kill(-pid_, SIGTERM);
+  ::kill(-pid_, SIGCONT); // A stopped process handles no SIGTERM.
+  await_group(steady_clock_ms() + options_.kill_delay_ms);
+}
+
+/// The shell's children may outlive it, and the next try must not run beside them.
+void ShellCommand::await_group(int64_t kill_at_ms) {
+  const bool is_late = steady_clock_ms() >= kill_at_ms;
+  const bool is_gone = ::kill(-pid_, is_late ? SIGKILL : 0) != 0;
+  if (wait_status_ && (is_gone || is_late)) {
+    report();
+  } else {
+    timer_.start(process_group_check_ms, [this, kill_at_ms] { await_group(kill_at_ms); });
+  }
+}
+
+void ShellCommand::report() {
   pid_ = 0;
-  on_exit_(status);
+  timer_.cancel();
+  const auto tell = [this](std::string tail) {
+    on_exit_({.wait_status = *wait_status_,
+              .has_timed_out = has_timed_out_,
+              .stderr_tail = std::move(tail)});
+  };
+  if (options_.keeps_stderr) {
+    stderr_.finish(tell);
+  } else {
+    tell("");
+  }
 }
 
 } // namespace beck::pipeline

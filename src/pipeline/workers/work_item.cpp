@@ -18,12 +18,13 @@ constexpr const char* timestamp_header = "beck.origin.timestamp";
 constexpr const char* group_header = "beck.group";
 constexpr const char* tries_header = "beck.tries";
 constexpr const char* failure_header = "beck.failure";
+constexpr const char* stderr_header = "beck.stderr";
 constexpr const char* retry_at_header = "beck.retry.at";
 
 bool is_history(const WorkItem::Headers::value_type& header) {
   constexpr std::string_view names[] = {topic_header,     partition_header, offset_header,
                                         timestamp_header, group_header,     tries_header,
-                                        failure_header,   retry_at_header};
+                                        failure_header,   stderr_header,    retry_at_header};
   return std::ranges::count(names, header.first) > 0;
 }
 
@@ -82,17 +83,21 @@ WorkItem::Headers WorkItem::headers_with_history() const {
   all.emplace_back(group_header, group);
   all.emplace_back(tries_header, std::to_string(failed_tries));
   all.emplace_back(failure_header, failure);
+  if (!stderr_tail.empty()) {
+    all.emplace_back(stderr_header, stderr_tail);
+  }
   if (retry_at_ms != 0) {
     all.emplace_back(retry_at_header, std::to_string(retry_at_ms));
   }
   return all;
 }
 
-std::vector<std::string> WorkItem::environment(Variables variables) const {
+Variables WorkItem::variables(Variables others) const {
   std::vector<record::Header> views;
   for (const auto& [name, bytes] : headers) {
     views.push_back({name, bytes});
   }
+  Variables variables = std::move(others);
   variables["BECK_TOPIC"] = origin.topic;
   variables["BECK_PARTITION"] = std::to_string(origin.partition);
   variables["BECK_OFFSET"] = std::to_string(offset.value);
@@ -112,7 +117,7 @@ std::vector<std::string> WorkItem::environment(Variables variables) const {
   if (decoded && !decoded->fault.empty()) {
     fault = decoded->fault;
   }
-  return environment_with(variables);
+  return variables;
 }
 
 } // namespace beck::pipeline

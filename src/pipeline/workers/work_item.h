@@ -35,6 +35,8 @@ struct WorkItem {
   int64_t failed_tries = 0;
   /// How the last try ended: "exit status 3".
   std::string failure;
+  /// The end of what the last try wrote to standard error.
+  std::string stderr_tail;
   /// No try starts before this time, if it is not 0.
   int64_t retry_at_ms = 0;
 
@@ -49,8 +51,8 @@ struct WorkItem {
   /// Its own headers, and then its history in place of any earlier one.
   Headers headers_with_history() const;
 
-  /// This process's environment, with `variables` and those that describe the record: "NAME=VALUE".
-  std::vector<std::string> environment(Variables variables) const;
+  /// `others`, and the BECK_ variables that describe the record.
+  Variables variables(Variables others) const;
 };
 
 } // namespace beck::pipeline

@@ -12,9 +12,9 @@ WorkItem item_with(std::string value) {
   return {.origin = {"orders", 2}, .offset = Offset(5), .key = "k", .value = std::move(value)};
 }
 
-CommandOutcome run_once(const std::string& command, const WorkItem& item = item_with("v")) {
+CommandOutcome run_with(const CommandOptions& command, const WorkItem& item = item_with("v")) {
   net::EventLoop loop;
-  ExecWorkers pool(loop, command, 1, [] {});
+  ExecWorkers pool(loop, {.command = command}, [] {});
   std::optional<CommandOutcome> outcome;
   REQUIRE(pool.start(item, [&](const CommandOutcome& ended) { outcome = ended; }));
   CHECK(!outcome);
@@ -22,6 +22,10 @@ CommandOutcome run_once(const std::string& command, const WorkItem& item = item_
   test::turn_until(loop, [&] { return outcome.has_value(); });
   CHECK(pool.idle_count() == 1);
   return *outcome;
+}
+
+CommandOutcome run_once(const std::string& command, const WorkItem& item = item_with("v")) {
+  return run_with({.text = command}, item);
 }
 
 TEST_CASE("a command gets the value on standard input and the rest in its environment") {
@@ -51,9 +55,19 @@ TEST_CASE("a key that the environment cannot hold is the record's failure, not t
   CHECK(outcome.description == "its key or headers are too large for the environment");
 }
 
+TEST_CASE("a command that times out has failed, however it takes the signal") {
+  for (const char* text : {"exec sleep 600", "trap 'exit 0' TERM; sleep 600 & wait",
+                           "trap '' TERM; exec sleep 600", "kill -STOP $$"}) {
+    const CommandOutcome outcome = run_with({.text = text, .timeout_ms = 50, .kill_delay_ms = 50});
+    CHECK(outcome.kind == Kind::failed);
+    CHECK(outcome.description == "timed out after 50ms");
+  }
+  CHECK(run_with({.text = "true", .timeout_ms = 600'000}).has_succeeded());
+}
+
 TEST_CASE("each outcome goes to its own record, and its worker may be used again at once") {
   net::EventLoop loop;
-  ExecWorkers pool(loop, "exit $(cat)", 2, [] {});
+  ExecWorkers pool(loop, {.command = {"exit $(cat)"}, .jobs = 2}, [] {});
   std::map<int, std::string> outcomes;
   Callback<void(int)> start;
   start = [&](int status) {
@@ -76,7 +90,7 @@ TEST_CASE("each outcome goes to its own record, and its worker may be used again
 
 TEST_CASE("an abandoned command frees its worker and reports nothing") {
   net::EventLoop loop;
-  ExecWorkers pool(loop, "exec sleep $(cat)", 1, [] {});
+  ExecWorkers pool(loop, {.command = {"exec sleep $(cat)"}}, [] {});
   REQUIRE(pool.start(item_with("60"), [](const CommandOutcome&) { FAIL_CHECK("it reported"); }));
   pool.abandon();
   bool has_succeeded = false;

@@ -50,6 +50,28 @@ TEST_CASE("the greatest number of retries does not overflow") {
   CHECK(fail_once(policy, item) == Action::stop);
 }
 
+TEST_CASE("a share group rejects a record after its last try, and bad data at once") {
+  RetryPolicy policy{.retries = 1, .is_for_share_group = true};
+  WorkItem item;
+  CHECK(fail_once(policy, item) == Action::retry_in_place);
+  CHECK(fail_once(policy, item) == Action::reject);
+  const auto fail_as_bad_data = [&] {
+    WorkItem bad;
+    return policy.on_failure(bad, "billing", "exit status 65", 0, true);
+  };
+  CHECK(fail_as_bad_data() == Action::reject);
+  policy.dead_letter_topic = "dead";
+  CHECK(fail_as_bad_data() == Action::send_to_dead_letter_topic);
+  policy.is_for_share_group = false;
+  CHECK(fail_as_bad_data() == Action::retry_in_place);
+}
+
+TEST_CASE("a record whose retries are left to the broker is released every time") {
+  WorkItem item{.failed_tries = 9};
+  CHECK(fail_once({.is_for_share_group = true, .leaves_retries_to_broker = true}, item) ==
+        Action::release);
+}
+
 TEST_CASE("a forwarded record has its own headers, and then only its latest history") {
   WorkItem item{.origin = {"orders", 2}, .headers = {{"beck.tries", "9"}, {"trace", "abc"}}};
   fail_once({.retries = 1, .delay_ms = 5}, item);

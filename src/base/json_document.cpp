@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/json_writer.h"
+#include "base/text.h"
 
 #include <simdjson.h>
 #include <vector>
@@ -197,6 +198,13 @@ const JsonValue* JsonValue::find(std::string_view name) const {
 const JsonValue* JsonValue::find_set(std::string_view name) const {
   const JsonValue* member = find(name);
   return member != nullptr && !member->is_null() ? member : nullptr;
+}
+
+int64_t JsonValue::integer_or(std::string_view name, int64_t otherwise) const {
+  const JsonValue* member = find(name);
+  return member != nullptr && member->is_number()
+             ? parse_number<int64_t>(member->text).value_or(otherwise)
+             : otherwise;
 }
 
 std::string JsonValue::describe() const {

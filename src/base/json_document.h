@@ -60,6 +60,9 @@ struct JsonValue {
   /// The same, but a member that is null counts as absent.
   const JsonValue* find_set(std::string_view name) const;
 
+  /// The member as a whole number, or `otherwise` if it is absent or anything else.
+  int64_t integer_or(std::string_view name, int64_t otherwise) const;
+
   /// For an error, and short: `the string "abc"`, `the number 5`, `an object`.
   std::string describe() const;
 };

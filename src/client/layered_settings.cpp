@@ -78,6 +78,9 @@ public:
   Result<Properties> resolve() &&;
 
 private:
+  std::optional<std::string> usual(const char* variable) const {
+    return sources_.use == Use::second_cluster ? std::nullopt : variable_named(variable);
+  }
   Result<Properties> checked(const Properties& given, const std::string& source) const;
   Status add_command_line();
   Result<bool> uses(const ChosenProfile& profile) const;
@@ -86,9 +89,9 @@ private:
   Status add_secrets(const ChosenProfile* profile);
 
   const SettingSources& sources_;
-  const std::optional<std::string> usual_address_ = variable_named("BECK_BOOTSTRAP_SERVER");
+  const std::optional<std::string> usual_address_ = usual("BECK_BOOTSTRAP_SERVER");
   const std::optional<std::string> usual_file_ =
-      sources_.file ? std::nullopt : variable_named("BECK_CLIENT_CONFIG");
+      sources_.file ? std::nullopt : usual("BECK_CLIENT_CONFIG");
   /// The config providers that the command line declares.
   Properties providers_;
   bool has_login_in_file_ = false;
@@ -129,7 +132,8 @@ Status Layers::add_command_line() {
 }
 
 Result<bool> Layers::uses(const ChosenProfile& profile) const {
-  if (profile.is_default && (usual_address_ || usual_file_)) {
+  if ((profile.is_default && (usual_address_ || usual_file_)) ||
+      (sources_.use == Use::second_cluster && !sources_.profile)) {
     return false;
   }
   const auto chosen = address_in(merged_);
@@ -180,24 +184,27 @@ Status Layers::add_variables() {
     default_file = *std::move(settings);
   }
   const auto chosen = address_in(merged_);
+  if (!chosen && sources_.use == Use::second_cluster) {
+    return usage_error("no address is given for the second cluster");
+  }
   const auto in_file = address_in(default_file);
   if (!chosen && in_file && usual_address_ && !is_among(*usual_address_, *in_file)) {
     return usage_error("$BECK_BOOTSTRAP_SERVER has {}, but the file of $BECK_CLIENT_CONFIG has {}; "
                        "unset one of them, or choose with -b or --command-config",
                        shown(*usual_address_), shown(*in_file));
   }
-  const auto& usual = in_file ? in_file : usual_address_;
+  const auto& home = in_file ? in_file : usual_address_;
   default_file.erase(servers);
-  if (!chosen || !usual || is_among(*chosen, *usual)) {
+  if (!chosen || !home || is_among(*chosen, *home)) {
     add_missing_settings(merged_, std::move(default_file));
   } else if (!default_file.empty()) {
     log_warning("$BECK_CLIENT_CONFIG is for {}, so its settings are not used for {}; to use them, "
                 "name the file with --command-config",
-                shown(*usual), shown(*chosen));
+                shown(*home), shown(*chosen));
   }
   merged_.emplace(servers, usual_address_.value_or(in_file.value_or("localhost:9092")));
   // An id means something else in each registry, so the variable holds only for its own cluster.
-  if (const auto url = variable_named("BECK_REGISTRY_URL");
+  if (const auto url = usual("BECK_REGISTRY_URL");
       url && (!usual_address_ || is_among(merged_[servers], *usual_address_))) {
     merged_.emplace(registry::url_setting, *url);
   }

@@ -18,6 +18,8 @@ struct SettingSources {
 
   enum class Use : uint8_t {
     cluster,
+    /// Beside the one that the variables and the default profile describe, which do not count.
+    second_cluster,
     /// If the registry has a URL and a login of its own, the cluster's secrets are not fetched.
     registry,
     /// The line is not finished, so the commands and files that it names are left alone.

@@ -5,6 +5,15 @@
 #include <zlib.h>
 
 namespace beck::record {
+namespace {
+
+void store_producer(MutableBytes batch, ProducerId id, ProducerEpoch epoch, int32_t base_sequence) {
+  store_big_endian(&batch[layout::producer_id], id.value);
+  store_big_endian(&batch[layout::producer_epoch], epoch.value);
+  store_big_endian(&batch[layout::base_sequence], base_sequence);
+}
+
+} // namespace
 
 bool Batch::has_valid_crc() const {
   if (!is_legacy()) {
@@ -51,10 +60,14 @@ void seal_batch(MutableBytes batch) {
 }
 
 void set_producer(MutableBytes batch, ProducerId id, ProducerEpoch epoch, int32_t base_sequence) {
-  store_big_endian(&batch[layout::producer_id], id.value);
-  store_big_endian(&batch[layout::producer_epoch], epoch.value);
-  store_big_endian(&batch[layout::base_sequence], base_sequence);
+  store_producer(batch, id, epoch, base_sequence);
   seal_batch(batch);
+}
+
+void clear_producer(MutableBytes batch, int16_t attributes) {
+  const int kept = Batch(view_of(batch)).attributes() & ~attribute::transactional;
+  store_big_endian(&batch[layout::attributes], static_cast<int16_t>(kept | attributes));
+  store_producer(batch, ProducerId(), ProducerEpoch(), no_sequence);
 }
 
 } // namespace beck::record

@@ -133,4 +133,8 @@ void seal_batch(MutableBytes batch);
 /// Stamps a finished batch for an idempotent producer, and seals it again.
 void set_producer(MutableBytes batch, ProducerId id, ProducerEpoch epoch, int32_t base_sequence);
 
+/// Makes a stored batch one of no producer and no transaction, and adds `attributes`. It must be
+/// sealed afterwards.
+void clear_producer(MutableBytes batch, int16_t attributes = 0);
+
 } // namespace beck::record

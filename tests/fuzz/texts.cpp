@@ -90,7 +90,7 @@ bool format_as_kafka(ByteView input) {
 bool format_as_json(ByteView input) {
   const bool is_terminal = take_byte(input) % 2 == 1;
   const std::string line = must(format(make_json_formatter(is_terminal), input));
-  const auto parser = make_json_parser(true);
+  const auto parser = make_json_parser({.keeps_partition = true});
   client::ProducerRecord record;
   std::vector<record::Header> headers;
   must(parser->parse(line, record, headers));
@@ -120,7 +120,7 @@ bool parse_line(ByteView input) {
 }
 
 bool parse_json(ByteView input) {
-  return parse_with(*make_json_parser(true), input);
+  return parse_with(*make_json_parser({.keeps_partition = true}), input);
 }
 
 /// Each item's number and text, or nothing for a faulty one.

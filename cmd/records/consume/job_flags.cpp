@@ -23,25 +23,13 @@ Result<client::Start> partition_start(const Arguments& arguments) {
   return client::Start{offset};
 }
 
-Result<std::optional<int64_t>> time_from(const Arguments& arguments, std::string_view flag,
-                                         int64_t now_ms) {
-  const auto text = arguments.value(flag);
-  const auto time = text ? parse_time_flag(flag, *text, now_ms) : std::nullopt;
-  if (text && !time) {
-    return usage_error("--{} takes epoch milliseconds, a time such as 2025-10-18T17:10:00Z or an "
-                       "age such as 15m, not '{}'",
-                       flag, *text);
-  }
-  return time;
-}
-
 Result<client::Bounds> bounds_from(const Arguments& arguments) {
   BECK_TRY(arguments.at_most_one_of({"offset", "from-beginning", "since", "tail"}));
   const int64_t now_ms = wall_clock_ms();
   client::Bounds bounds{.stops_at_end = arguments.has("exit-at-end")};
-  BECK_ASSIGN(bounds.start.query, time_from(arguments, "since", now_ms));
+  BECK_ASSIGN(bounds.start.query, time_flag(arguments, "since", now_ms));
   BECK_ASSIGN(bounds.start.tail_count, arguments.number<int64_t>("tail", 0));
-  BECK_ASSIGN(bounds.until_ms, time_from(arguments, "until", now_ms));
+  BECK_ASSIGN(bounds.until_ms, time_flag(arguments, "until", now_ms));
   if (bounds.until_ms && bounds.start.query > bounds.until_ms) {
     return usage_error("--since {} is later than --until {}", *arguments.value("since"),
                        *arguments.value("until"));

@@ -198,8 +198,8 @@ Result<Encoding> choose_parser(const Arguments& arguments, pipeline::ProduceOpti
   if (arguments.has("json")) {
     BECK_ASSIGN(Encoding encoding, Encoding::from(arguments, nullptr, options.defaults.topic));
     options.parser = pipeline::make_json_parser(
-        arguments.has("keep-partition"),
-        {encoding.parts[0].takes_json(), encoding.parts[1].takes_json()});
+        {.keeps_partition = arguments.has("keep-partition"),
+         .nests = {encoding.parts[0].takes_json(), encoding.parts[1].takes_json()}});
     return encoding;
   }
   Properties from_flags = {{"topic", options.defaults.topic}};

@@ -23,7 +23,8 @@ Status read_offsets(const Fetched& fetched, const std::string& group, CommittedO
       BECK_TRY(check(partition.error_code, what));
       if (partition.committed_offset.is_set()) {
         offsets[{topic.name, partition.partition_index}] = {partition.committed_offset,
-                                                            partition.committed_leader_epoch};
+                                                            partition.committed_leader_epoch,
+                                                            partition.metadata.value_or("")};
       }
     }
   }
@@ -31,10 +32,13 @@ Status read_offsets(const Fetched& fetched, const std::string& group, CommittedO
 }
 
 std::vector<protocol::OffsetCommitRequest> commits_of(const std::string& group,
-                                                      const Offsets& offsets) {
+                                                      const CommittedOffsets& offsets) {
   protocol::OffsetCommitRequest request{group};
-  for (const auto& [name, offset] : offsets) {
-    partitions_under(request.topics, name.topic).push_back({name.partition, offset});
+  for (const auto& [name, committed] : offsets) {
+    partitions_under(request.topics, name.topic)
+        .push_back({.partition_index = name.partition,
+                    .committed_offset = committed.offset,
+                    .committed_metadata = committed.metadata});
   }
   return split_commit(std::move(request));
 }
@@ -42,9 +46,9 @@ std::vector<protocol::OffsetCommitRequest> commits_of(const std::string& group,
 /// A coordinator writes a record for each deleted offset too, so the limit of a commit applies.
 std::vector<protocol::OffsetDeleteRequest> deletions_of(const std::string& group,
                                                         const Partitions& partitions) {
-  Offsets offsets;
+  CommittedOffsets offsets;
   for (const TopicPartition& name : partitions) {
-    offsets[name] = Offset();
+    offsets[name] = {};
   }
   std::vector<protocol::OffsetDeleteRequest> requests;
   for (const protocol::OffsetCommitRequest& commit : commits_of(group, offsets)) {
@@ -72,7 +76,37 @@ Result<CommittedOffsets> fetch_group_offsets(Admin& admin, const std::string& gr
   return offsets;
 }
 
+Result<std::map<std::string, CommittedOffsets>>
+fetch_offsets_of_all_groups(Admin& admin, const std::set<std::string>& topics) {
+  BECK_ASSIGN(const std::vector<GroupListing> groups, list_groups(admin));
+  std::map<std::string, CommittedOffsets> found;
+  for (const GroupListing& group : groups) {
+    if (!group.is_of_kind("consumer") && !group.is_of_kind("streams")) {
+      continue;
+    }
+    auto offsets = fetch_group_offsets(admin, group.id);
+    if (offsets.code() == ErrorCode::group_id_not_found) {
+      continue;
+    }
+    BECK_TRY(offsets);
+    std::erase_if(*offsets, [&](const auto& entry) { return !topics.contains(entry.first.topic); });
+    if (!offsets->empty()) {
+      found[group.id] = *std::move(offsets);
+    }
+  }
+  return found;
+}
+
 Status commit_group_offsets(Admin& admin, const std::string& group, const Offsets& offsets) {
+  CommittedOffsets bare;
+  for (const auto& [name, offset] : offsets) {
+    bare[name] = {offset};
+  }
+  return commit_with_metadata(admin, group, bare);
+}
+
+Status commit_with_metadata(Admin& admin, const std::string& group,
+                            const CommittedOffsets& offsets) {
   const auto check_all = [&](const auto& response) -> Status {
     for (const auto& topic : response.topics) {
       for (const auto& partition : topic.partitions) {

@@ -22,17 +22,16 @@ protocol::Version oldest_version_for(int64_t query) {
 }
 
 void ask_leader(Admin& admin, NodeId leader, const Partitions& partitions, int64_t query,
-                bool reads_committed, ListedOffsets& listed) {
+                int8_t isolation, ListedOffsets& listed) {
   protocol::ListOffsetsRequest request{.replica_id = NodeId(),
-                                       .isolation_level = reads_committed,
+                                       .isolation_level = isolation,
                                        .timeout_ms = admin.operation_timeout_ms()};
   for (const auto& [topic, index] : partitions) {
     partitions_under(request.topics, topic)
         .push_back({.partition_index = index, .timestamp = query});
   }
-  const auto oldest =
-      std::max<protocol::Version>(oldest_version_for(query), reads_committed ? 2 : 1);
-  const auto response = admin.send(Route::to(leader), request, {.oldest = oldest});
+  const auto response =
+      admin.send(Route::to(leader), request, {.oldest = oldest_version_for(query)});
   for (const TopicPartition& name : partitions) {
     listed.failures[name] =
         response ? failure("broker {} gave no offset for {}", leader, name)
@@ -58,10 +57,10 @@ void ask_leader(Admin& admin, NodeId leader, const Partitions& partitions, int64
 } // namespace
 
 ListedOffsets list_offsets(Admin& admin, const Partitions& partitions, int64_t query,
-                           bool reads_committed) {
+                           int8_t isolation) {
   ListedOffsets listed;
   ask_leaders(admin, partitions, listed.failures, [&](NodeId leader, const Partitions& led) {
-    ask_leader(admin, leader, led, query, reads_committed, listed);
+    ask_leader(admin, leader, led, query, isolation, listed);
   });
   return listed;
 }
@@ -76,14 +75,14 @@ Offsets peek_offsets(Admin& admin, const Topics& topics, const Partitions& parti
   }
   ListedOffsets listed;
   for (const auto& [leader, led] : by_leader) {
-    ask_leader(admin, leader, led, query, false, listed);
+    ask_leader(admin, leader, led, query, protocol::isolation::read_uncommitted, listed);
   }
   return std::move(listed.offsets);
 }
 
 Result<Offsets> list_all_offsets(Admin& admin, const Partitions& partitions, int64_t query,
-                                 bool reads_committed) {
-  ListedOffsets listed = list_offsets(admin, partitions, query, reads_committed);
+                                 int8_t isolation) {
+  ListedOffsets listed = list_offsets(admin, partitions, query, isolation);
   if (!listed.failures.empty()) {
     return listed.failures.begin()->second;
   }

@@ -13,13 +13,13 @@ struct ListedOffsets {
 };
 
 /// Asks each partition's leader, following it if it moves. `query` is a time, or one of
-/// protocol::offset_query. With `reads_committed`, a partition ends at its last stable offset.
+/// protocol::offset_query. With read_committed, a partition ends at its last stable offset.
 ListedOffsets list_offsets(Admin& admin, const Partitions& partitions, int64_t query,
-                           bool reads_committed = false);
+                           int8_t isolation = protocol::isolation::read_uncommitted);
 
 /// The same, but fails if any partition does.
 Result<Offsets> list_all_offsets(Admin& admin, const Partitions& partitions, int64_t query,
-                                 bool reads_committed = false);
+                                 int8_t isolation = protocol::isolation::read_uncommitted);
 
 /// Asks each leader in `topics` once, and leaves out the partitions that fail. For a figure that is
 /// not worth holding a command up for.

@@ -50,6 +50,9 @@ struct AssignedPartition {
   /// The first record as late as this becomes the end.
   std::optional<int64_t> until_ms;
 
+  /// How far the leader could be read at the last fetch.
+  Offset readable_end;
+
   /// The last stable offset, while that is below the high watermark and holds the reader back.
   struct OpenTransaction {
     Offset offset;

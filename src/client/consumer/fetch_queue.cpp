@@ -32,17 +32,38 @@ bool FetchQueue::advance() {
         has_record_ = true;
         return true;
       }
-      current_->taken = cursor_->position();
-      if (current_->taken.offset > current_->end) {
-        current_->taken = {current_->end, {}};
-      }
-      if (!cursor_->status() && !current_->is_at_end()) {
-        status_ = cursor_->status().error().within("cannot read " + to_string(current_->name));
-      }
+      follow_cursor();
     }
     close_piece();
   }
   return false;
+}
+
+std::optional<FetchedBatch> FetchQueue::take_batch(bool shows_markers) {
+  while (status_ && !responses_.empty()) {
+    if (!cursor_) {
+      open_piece();
+    }
+    if (const Offset from = cursor_->position().offset; !current_->is_revoked) {
+      const bool is_found = from < current_->end && cursor_->next_batch(shows_markers);
+      follow_cursor();
+      if (is_found) {
+        return FetchedBatch{&current_->name, cursor_->batch(), from, current_->end};
+      }
+    }
+    close_piece();
+  }
+  return std::nullopt;
+}
+
+void FetchQueue::follow_cursor() {
+  current_->taken = cursor_->position();
+  if (current_->taken.offset > current_->end) {
+    current_->taken = {current_->end, {}};
+  }
+  if (!cursor_->status() && !current_->is_at_end()) {
+    status_ = cursor_->status().error().within("cannot read " + to_string(current_->name));
+  }
 }
 
 bool FetchQueue::read_within_bounds() {

@@ -23,6 +23,43 @@ struct ConsumedRecord : record::Record {
   }
 };
 
+/// A batch as the broker stores it, of which the records from `from` up to `end` were asked for.
+struct FetchedBatch {
+  const TopicPartition* partition = nullptr;
+  record::Batch batch;
+  Offset from;
+  Offset end;
+
+  /// Whether it is in today's format and all its records are wanted.
+  bool is_whole() const {
+    return !batch.is_legacy() && batch.base_offset() >= from && batch.next_offset() <= end;
+  }
+
+  /// Shows `visit` the wanted records until it gives false or an error.
+  template <class Visit> Status visit_records(Buffer& scratch, const Visit& visit) const {
+    const auto explain = [this](const Error& error) {
+      return error.within(fmt::format("cannot read {} at offset {}", *partition, from));
+    };
+    auto reader = record::RecordReader::open(batch, scratch);
+    if (!reader) {
+      return explain(reader.error());
+    }
+    ConsumedRecord record;
+    record.partition = partition;
+    record.note_batch(batch);
+    while (reader->next(record)) {
+      BECK_ASSIGN(const bool goes_on, record.offset < from  ? Result<bool>(true)
+                                      : record.offset < end ? visit(record)
+                                                            : Result<bool>(false));
+      if (!goes_on) {
+        return {};
+      }
+    }
+    const Status finished = reader->finish();
+    return finished ? finished : explain(finished.error());
+  }
+};
+
 /// The records taken since the checkpoint before.
 struct Checkpoint {
   struct Mark {
@@ -74,6 +111,10 @@ public:
     }
   }
 
+  /// In place of peek() and pop(): takes the next batch, which lasts until the next call. Its
+  /// partition's end counts, and its times do not. `shows_markers` is as for RecordCursor.
+  std::optional<FetchedBatch> take_batch(bool shows_markers);
+
   /// Right after pop(): covers that record, and those before it in its partition.
   Checkpoint::Mark last_popped() const {
     return {responses_.front().pieces[next_piece_].partition, current_->taken,
@@ -95,6 +136,7 @@ private:
 
   bool advance();
   bool read_within_bounds();
+  void follow_cursor();
   void open_piece();
   void close_piece();
 

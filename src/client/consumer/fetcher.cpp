@@ -259,7 +259,7 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
     }
     partition->is_start_untried = false;
     reset_offset(*partition, why);
-    if (settings_.offset_reset.kind != OffsetReset::Kind::none) {
+    if (settings_.offset_reset.kind != OffsetReset::Kind::none && !bounds_.never_goes_back) {
       log_warning(
           "{}: {}; going on from {}", partition->name, why,
           partition->missed_offset.is_set() ? "the first record that is left after it, or the end"
@@ -275,6 +275,7 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
   partition->last_error.reset();
   const bool is_held =
       settings_.reads_committed && answer.last_stable_offset < answer.high_watermark;
+  partition->readable_end = is_held ? answer.last_stable_offset : answer.high_watermark;
   if (const Offset open = is_held ? answer.last_stable_offset : Offset();
       open != partition->open_transaction.offset) {
     partition->open_transaction = {open, steady_clock_ms()};
@@ -309,6 +310,10 @@ std::optional<FetchQueue::Piece> Fetcher::accept(const PartitionHandle& partitio
 }
 
 std::optional<FetchQueue::Piece> Fetcher::start_over(const PartitionHandle& partition) {
+  if (bounds_.never_goes_back) {
+    refuse_to_go_back(*partition, "its topic was deleted and made anew");
+    return std::nullopt;
+  }
   if (stops_at_end_ && partition->has_end()) {
     partition->has_lost_end = partition->wants_end = true;
     return std::nullopt;

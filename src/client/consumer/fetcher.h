@@ -32,6 +32,8 @@ struct Bounds {
   std::string own_topic;
   /// Partitions that were added since the group last read their topics.
   std::set<TopicPartition> added_partitions;
+  /// It is an error if a partition loses records that were read, so that no offset comes twice.
+  bool never_goes_back = false;
 
   /// Whether the reading ends by itself, now or when `until_ms` comes.
   bool has_end() const { return stops_at_end || until_ms; }
@@ -83,7 +85,8 @@ private:
   void begin_at(const PartitionHandle& partition, Offset offset);
   void check_truncation(BrokerConnection& connection, const Batch& batch);
   void on_epoch_end(const PartitionHandle& partition, const Result<Offset>& end);
-  static FetchQueue::Piece cut_back(const PartitionHandle& partition, Offset kept);
+  FetchQueue::Piece cut_back(const PartitionHandle& partition, Offset kept);
+  void refuse_to_go_back(AssignedPartition& partition, std::string_view why);
   void search_tail(const PartitionHandle& partition, FetchQueue::Piece piece);
   void advance_tail_search(const PartitionHandle& partition, Offset position);
   void fetch(BrokerConnection& connection, Batch batch, size_t leader_count);

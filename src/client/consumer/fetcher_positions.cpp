@@ -155,7 +155,14 @@ void Fetcher::on_offset(const PartitionHandle& partition, int64_t query, Offset 
   if (partition->fetched.offset.is_set() || query != partition->start_query) {
     return;
   }
-  if (offset <= std::exchange(partition->missed_offset, {})) {
+  const Offset missed = std::exchange(partition->missed_offset, {});
+  if (bounds_.never_goes_back && offset > missed) {
+    log_warning("{} has deleted the offsets {} to {} before they were read", partition->name,
+                missed, offset - 1);
+  }
+  if (bounds_.never_goes_back && offset <= missed) {
+    refuse_to_go_back(*partition, fmt::format("it now ends before offset {}", missed));
+  } else if (offset <= missed) {
     partition->start_query = offset_query::latest; // It was past the end, and not deleted.
   } else if (partition->tail_count) {
     const Offset end = std::min(partition->end, partition->start_fallback);
@@ -211,11 +218,20 @@ void Fetcher::on_epoch_end(const PartitionHandle& partition, const Result<Offset
 }
 
 FetchQueue::Piece Fetcher::cut_back(const PartitionHandle& partition, Offset kept) {
+  if (kept < partition->fetched.offset && bounds_.never_goes_back) {
+    refuse_to_go_back(*partition, fmt::format("it was cut back to offset {}", kept));
+    return {partition, partition->fetched};
+  }
   if (kept < partition->fetched.offset) {
     log_warning("{} was cut back to offset {}; going on from there", partition->name, kept);
   }
   partition->fetched = {std::min(kept, partition->fetched.offset), {}};
   return {partition, partition->fetched};
+}
+
+void Fetcher::refuse_to_go_back(AssignedPartition& partition, std::string_view why) {
+  on_failure(partition, failure(ErrorCode::offset_out_of_range,
+                                "{}, so it has lost records that were read earlier", why));
 }
 
 void Fetcher::search_tail(const PartitionHandle& partition, FetchQueue::Piece piece) {

@@ -14,16 +14,23 @@ RecordCursor::RecordCursor(ByteView batches, Position from, std::vector<AbortedT
   std::ranges::sort(upcoming_aborts_, std::greater(), &AbortedTransaction::first_offset);
 }
 
-bool RecordCursor::open_next_batch() {
-  if (!status_) {
-    return false;
-  }
-  const Result<bool> opened = try_next_batch();
-  if (!opened) {
-    status_ = opened.error().within(fmt::format("at offset {}", position_.offset));
+bool RecordCursor::succeeded(const Result<bool>& step) {
+  if (!step) {
+    status_ = step.error().within(fmt::format("at offset {}", position_.offset));
     reader_.reset();
   }
-  return opened && *opened;
+  return step && *step;
+}
+
+bool RecordCursor::next_batch(bool shows_markers) {
+  while (status_ && succeeded(find_batch(shows_markers))) {
+    const bool is_new = batch_.next_offset() > position_.offset;
+    pass_batch();
+    if (is_new && batch_.record_count() != 0) {
+      return true;
+    }
+  }
+  return false;
 }
 
 // Compaction may have removed a batch's last records, or all of them.
@@ -39,6 +46,14 @@ Result<bool> RecordCursor::try_next_batch() {
     reader_.reset();
     pass_batch();
   }
+  BECK_ASSIGN(const bool is_found, find_batch(false));
+  if (is_found) {
+    BECK_ASSIGN(reader_, record::RecordReader::open(batch_, scratch_));
+  }
+  return is_found;
+}
+
+Result<bool> RecordCursor::find_batch(bool shows_markers) {
   for (;;) {
     BECK_ASSIGN(const std::optional<record::Batch> batch, record::take_batch(rest_));
     if (!batch) {
@@ -49,8 +64,7 @@ Result<bool> RecordCursor::try_next_batch() {
       return failure(ErrorCode::corrupt_message, "a batch is damaged: its CRC does not match");
     }
     BECK_ASSIGN(const bool hidden, is_hidden());
-    if (!hidden) {
-      BECK_ASSIGN(reader_, record::RecordReader::open(batch_, scratch_));
+    if (!hidden || (shows_markers && batch_.is_control())) {
       return true;
     }
     pass_batch();

@@ -37,6 +37,10 @@ public:
     return false;
   }
 
+  /// In place of next(), for a caller that takes batches whole: moves past the next one that has a
+  /// record to give, without decompressing it. With `shows_markers` a control batch counts too.
+  bool next_batch(bool shows_markers);
+
   /// The batch of the last record.
   const record::Batch& batch() const { return batch_; }
   /// Past the last record, and past all that has been left out.
@@ -44,8 +48,10 @@ public:
   const Status& status() const { return status_; }
 
 private:
-  bool open_next_batch();
+  bool succeeded(const Result<bool>& step);
+  bool open_next_batch() { return status_ && succeeded(try_next_batch()); }
   Result<bool> try_next_batch();
+  Result<bool> find_batch(bool shows_markers);
   void pass_batch();
   Result<bool> is_hidden();
 

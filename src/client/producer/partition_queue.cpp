@@ -1,12 +1,17 @@
 #include "client/producer/partition_queue.h"
 
+#include <numeric>
+
 namespace beck::client {
 
-PartitionQueue::PartitionQueue(TopicPartition name, const ProducerSettings& settings)
-    : name_(std::move(name)), settings_(settings), max_batch_bytes_(settings.batch_size),
+PartitionQueue::PartitionQueue(TopicPartition name, const ProducerSettings& settings,
+                               const DeliveryObserver* observer)
+    : name_(std::move(name)), settings_(settings), observer_(observer),
+      max_batch_bytes_(settings.batch_size),
       backoff_(settings.client.retry_backoff_ms, settings.client.retry_backoff_max_ms) {}
 
-void PartitionQueue::append(const record::NewRecord& record, int64_t tag, int64_t now_ms) {
+void PartitionQueue::append(const record::NewRecord& record, int64_t tag, int64_t now_ms,
+                            record::Compression codec) {
   // The exact size is worked out only near the batch's end.
   constexpr size_t max_overhead_bytes = 5 * max_varint_bytes;
   const size_t bound = (record.key ? record.key->size() : 0) +
@@ -21,14 +26,34 @@ void PartitionQueue::append(const record::NewRecord& record, int64_t tag, int64_
   }
   open_->append(record);
   open_tags_.push_back(tag);
+  open_codec_ = codec != record::Compression::none ? codec : open_codec_;
+}
+
+void PartitionQueue::append(const record::Batch& stored, int64_t now_ms) {
+  if (open_) {
+    seal_open_batch();
+  }
+  Batch batch{.id = next_id_++,
+              .tags = std::vector<int64_t>(stored.record_count()),
+              .created_ms = now_ms,
+              .plain_bytes = stored.payload().size()};
+  std::iota(batch.tags.begin(), batch.tags.end(), stored.base_offset().value);
+  batch.bytes.append(stored.bytes());
+  record::set_offset_and_epoch(batch.bytes.bytes(), Offset(0), LeaderEpoch());
+  record::clear_producer(batch.bytes.bytes(), attributes());
+  if (!settings_.is_idempotent) { // Otherwise it is sealed when it gets its sequence number.
+    record::seal_batch(batch.bytes.bytes());
+  }
+  sealed_memory_ += batch.memory();
+  batches_.push_back(std::move(batch));
 }
 
 PartitionQueue::Batch PartitionQueue::seal(record::BatchBuilder builder, std::vector<int64_t> tags,
-                                           int64_t created_ms) {
+                                           int64_t created_ms, record::Compression codec) {
   const size_t plain_bytes = builder.size() - record::header_bytes;
-  const record::BatchOptions options{settings_.compression, settings_.compression_level,
-                                     settings_.transactional_id ? record::attribute::transactional
-                                                                : int16_t{0}};
+  const record::BatchOptions options{
+      settings_.compression != record::Compression::none ? settings_.compression : codec,
+      settings_.compression_level, attributes()};
   Batch batch{next_id_++, std::move(builder).finish(options), std::move(tags), created_ms,
               plain_bytes};
   sealed_memory_ += batch.memory();
@@ -38,13 +63,21 @@ PartitionQueue::Batch PartitionQueue::seal(record::BatchBuilder builder, std::ve
 void PartitionQueue::seal_open_batch() {
   const size_t size = open_->size();
   expected_bytes_ = std::min(size + size / 8, max_batch_bytes_ + max_varint_bytes);
-  batches_.push_back(seal(*std::move(open_), std::exchange(open_tags_, {}), opened_ms_));
+  batches_.push_back(seal(*std::move(open_), std::exchange(open_tags_, {}), opened_ms_,
+                          std::exchange(open_codec_, record::Compression::none)));
   open_.reset();
 }
 
 void PartitionQueue::set_producer_id(ProducerId id, ProducerEpoch epoch) {
+  next_sequence_ = id == forgotten_id_ && epoch == epoch_ ? next_sequence_ : 0;
   producer_id_ = id;
   epoch_ = epoch;
+}
+
+void PartitionQueue::forget_producer_id() {
+  forgotten_id_ = producer_id_.is_set() ? producer_id_ : forgotten_id_;
+  producer_id_ = {};
+  may_pipeline_ = false;
 }
 
 void PartitionQueue::stamp(Batch& batch, int32_t sequence) {
@@ -103,7 +136,8 @@ std::optional<PartitionQueue::ReadyBatch> PartitionQueue::drain(NodeId leader, s
 
 std::optional<Undelivered> PartitionQueue::on_outcome(BatchId id, const Status& outcome,
                                                       int64_t now_ms,
-                                                      const std::set<int32_t>& invalid_records) {
+                                                      const std::set<int32_t>& invalid_records,
+                                                      Offset base_offset) {
   const auto batch = std::ranges::find(batches_, id, &Batch::id);
   BECK_INVARIANT(batch != batches_.end() && batch->state == State::in_flight);
   batch->state = State::waiting;
@@ -117,6 +151,7 @@ std::optional<Undelivered> PartitionQueue::on_outcome(BatchId id, const Status& 
       backoff_.reset();
       last_error_.reset();
     }
+    batch->base_offset = outcome ? base_offset : Offset();
     finish(*batch);
     return std::nullopt;
   }
@@ -156,7 +191,8 @@ PartitionQueue::Batch PartitionQueue::part_of(const Batch& batch, const Keeps& k
       builder.append({record.timestamp, record.key, record.value, record.headers()});
     }
   }
-  return seal(std::move(builder), std::move(tags), batch.created_ms);
+  return seal(std::move(builder), std::move(tags), batch.created_ms,
+              record::Batch(batch.bytes.view()).compression());
 }
 
 void PartitionQueue::split(const Position& batch) {
@@ -176,7 +212,11 @@ void PartitionQueue::split(const Position& batch) {
 void PartitionQueue::finish(Batch& batch) {
   batch.state = State::finished;
   while (!batches_.empty() && batches_.front().state == State::finished) {
-    sealed_memory_ -= batches_.front().memory();
+    const Batch& oldest = batches_.front();
+    if (observer_ != nullptr && oldest.base_offset) {
+      (*observer_)({name_, *oldest.base_offset, oldest.tags});
+    }
+    sealed_memory_ -= oldest.memory();
     batches_.pop_front();
   }
 }

@@ -19,6 +19,16 @@ struct Undelivered {
   Error error;
 };
 
+/// Records that the broker has acknowledged, and has given consecutive offsets.
+struct Delivered {
+  const TopicPartition& partition;
+  /// Unset if the broker has only said that it has them already.
+  Offset base_offset;
+  std::span<const int64_t> tags;
+};
+
+using DeliveryObserver = Callback<void(const Delivered&)>;
+
 /// One partition's records from append to acknowledgement: batching, sequence numbers and every
 /// decision about retries. It has no network and no clock.
 ///
@@ -37,8 +47,10 @@ public:
     ByteView bytes;
   };
 
-  /// `settings` outlives the queue.
-  PartitionQueue(TopicPartition name, const ProducerSettings& settings);
+  /// `settings` outlives the queue. So does `observer`, if there is one, which hears of the batches
+  /// in their order.
+  PartitionQueue(TopicPartition name, const ProducerSettings& settings,
+                 const DeliveryObserver* observer = nullptr);
 
   const TopicPartition& name() const { return name_; }
   bool empty() const { return batches_.empty() && !open_; }
@@ -53,13 +65,21 @@ public:
     return !batches_.empty() ? batches_.front().tags[0] : open_ ? open_tags_[0] : INT64_MAX;
   }
 
-  void append(const record::NewRecord& record, int64_t tag, int64_t now_ms);
+  /// Without compression.type, a batch gets the last `codec` that one of its records came with.
+  void append(const record::NewRecord& record, int64_t tag, int64_t now_ms,
+              record::Compression codec = record::Compression::none);
+  /// Queues a copy of a stored batch, which must be one that can_resend(). Each record's tag is its
+  /// old offset.
+  void append(const record::Batch& stored, int64_t now_ms);
 
   /// An idempotent queue sends nothing without an id, and needs another when it has used up the
   /// epochs of retired_id().
   bool needs_producer_id() const { return settings_.is_idempotent && !producer_id_.is_set(); }
   ProducerId retired_id() const { return retired_id_; }
+  /// The sequence numbers go on if both are what the queue last had.
   void set_producer_id(ProducerId id, ProducerEpoch epoch);
+  /// For an empty queue, between two transactions.
+  void forget_producer_id();
 
   /// The next batch for `leader` if one may go now and is at most `max_bytes` long. It is in flight
   /// until on_outcome(). With `is_flushing` no record lingers.
@@ -69,7 +89,8 @@ public:
   /// `invalid_records` has the indexes of the records for which the broker refused the batch
   /// (KIP-467). Only those are given up, and the others are sent again.
   std::optional<Undelivered> on_outcome(BatchId id, const Status& outcome, int64_t now_ms,
-                                        const std::set<int32_t>& invalid_records = {});
+                                        const std::set<int32_t>& invalid_records = {},
+                                        Offset base_offset = {});
 
   /// Why nothing can be sent, for the message when records expire.
   void note_error(const Error& error) { last_error_ = error; }
@@ -100,6 +121,8 @@ private:
     State state = State::waiting;
     int32_t sequence = record::no_sequence;
     int32_t failures = 0;
+    /// Once it is acknowledged.
+    std::optional<Offset> base_offset;
 
     int64_t memory() const {
       return static_cast<int64_t>(bytes.capacity() + tags.capacity() * sizeof(int64_t));
@@ -107,7 +130,11 @@ private:
   };
   using Position = std::deque<Batch>::iterator;
 
-  Batch seal(record::BatchBuilder builder, std::vector<int64_t> tags, int64_t created_ms);
+  int16_t attributes() const {
+    return settings_.transactional_id ? record::attribute::transactional : int16_t{0};
+  }
+  Batch seal(record::BatchBuilder builder, std::vector<int64_t> tags, int64_t created_ms,
+             record::Compression codec);
   void seal_open_batch();
   void stamp(Batch& batch, int32_t sequence);
   void start_new_epoch();
@@ -121,8 +148,10 @@ private:
 
   const TopicPartition name_;
   const ProducerSettings& settings_;
+  const DeliveryObserver* const observer_;
 
   std::optional<record::BatchBuilder> open_;
+  record::Compression open_codec_ = record::Compression::none;
   std::vector<int64_t> open_tags_;
   int64_t opened_ms_ = 0;
   /// The open batch reserves as much as the last one took.
@@ -143,6 +172,7 @@ private:
 
   ProducerId producer_id_;
   ProducerId retired_id_;
+  ProducerId forgotten_id_;
   ProducerEpoch epoch_;
   int32_t next_sequence_ = 0;
   bool needs_new_epoch_ = false;
@@ -151,5 +181,12 @@ private:
   int64_t retry_at_ms_ = 0;
   std::optional<Error> last_error_;
 };
+
+/// Whether a producer may send a stored batch's records as they are encoded. A broker refuses the
+/// gaps that compaction leaves, and the records of the other batches do not hold their timestamps.
+inline bool can_resend(const record::Batch& stored) {
+  return !stored.is_legacy() && stored.record_count() == stored.last_offset_delta() + 1 &&
+         !stored.has_log_append_time() && !stored.has_delete_horizon();
+}
 
 } // namespace beck::client

@@ -21,16 +21,21 @@ size_t size_bound(const record::NewRecord& record) {
   return size;
 }
 
+Error missing_partition(std::string_view topic, int32_t partition, int64_t count) {
+  return failure(ErrorCode::unknown_topic_or_partition,
+                 "topic '{}' has no partition {}; it has 0 to {}", topic, partition, count - 1);
+}
+
 } // namespace
 
 Producer::Producer(net::EventLoop& loop, ProducerSettings settings, Events events)
     : settings_(std::move(settings)), events_(std::move(events)), cluster_(loop, settings_.client),
-      metadata_(cluster_, topic_creation(true, settings_.hints_at_typos),
+      metadata_(cluster_, topic_creation(settings_.may_create_topics, settings_.hints_at_typos),
                 [this] { on_metadata(); }),
       transaction_(make_transaction()),
-      sender_(
-          cluster_, metadata_, settings_, transaction_.get(),
-          {[this](const Undelivered& lost) { on_undelivered(lost); }, [this] { on_progress(); }}),
+      sender_(cluster_, metadata_, settings_, transaction_.get(),
+              {[this](const Undelivered& lost) { on_undelivered(lost); }, [this] { on_progress(); },
+               std::move(events_.on_delivered)}),
       topic_timer_(loop),
       wait_watcher_(loop, [this](int64_t since_ms) { return awaited(since_ms); }) {}
 
@@ -59,11 +64,18 @@ Result<bool> Producer::has_topic(std::string_view name) {
   return topic.leaders.empty() ? look_for_topic(name, topic) : Result<bool>(true);
 }
 
-Status Producer::await_topic(std::string_view name) {
+Status Producer::await_topic(std::string_view name, int32_t partitions) {
+  const int64_t deadline_ms = steady_clock_ms() + settings_.max_block_ms;
   for (;; cluster_.loop().run_once()) {
     BECK_ASSIGN(const bool exists, has_topic(name));
-    if (exists) {
+    if (exists && partition_count(name) >= partitions) {
       return {};
+    }
+    if (exists && steady_clock_ms() > deadline_ms) {
+      return missing_partition(name, partitions - 1, partition_count(name));
+    }
+    if (exists) {
+      metadata_.refresh();
     }
   }
 }
@@ -78,35 +90,59 @@ Result<bool> Producer::try_send(const ProducerRecord& record) {
   if (topic.leaders.empty()) [[unlikely]] {
     return look_for_topic(record.topic, topic);
   }
-  if (memory_ + static_cast<int64_t>(size) > settings_.buffer_memory) [[unlikely]] {
-    wanted_bytes_ = static_cast<int64_t>(size);
-    sender_.set_flushing(true);
-    release();
+  if (!has_room(static_cast<int64_t>(size))) [[unlikely]] {
     return false;
   }
+  BECK_TRY(append(topic, record, size));
+  return true;
+}
+
+bool Producer::wait_for_room(int64_t bytes) {
+  wanted_bytes_ = bytes;
+  sender_.set_flushing(true);
+  release();
+  return false;
+}
+
+Status Producer::send(const ProducerRecord& record) {
+  return append(topic_named(record.topic), record, size_bound(record.contents));
+}
+
+Status Producer::send(std::string_view topic, int32_t partition, const record::Batch& stored) {
+  BECK_ASSIGN(PartitionQueue* const queue, queue_of(topic, topic_named(topic), partition));
+  memory_ -= queue->memory();
+  queue->append(stored, now_ms_);
+  memory_ += queue->memory();
+  return {};
+}
+
+Status Producer::append(Topic& topic, const ProducerRecord& record, size_t size) {
   const int32_t partition =
       record.partition
           ? *record.partition
           : topic.partitioner.choose(record.contents.key, size - size_bound({}) + min_record_bytes,
                                      topic.leaders);
+  BECK_ASSIGN(PartitionQueue* const queue, queue_of(record.topic, topic, partition));
+  memory_ -= queue->memory();
+  queue->append(record.contents, record.tag, now_ms_, record.codec);
+  memory_ += queue->memory();
+  return {};
+}
+
+Result<PartitionQueue*> Producer::queue_of(std::string_view name, Topic& topic, int32_t partition) {
   if (static_cast<size_t>(partition) >= topic.leaders.size()) [[unlikely]] {
     metadata_.refresh();
-    return failure(ErrorCode::unknown_topic_or_partition,
-                   "topic '{}' has no partition {}; it has 0 to {}", record.topic, partition,
-                   topic.leaders.size() - 1);
+    return missing_partition(name, partition, std::ssize(topic.leaders));
   }
   PartitionQueue*& queue = topic.queues[partition];
   if (queue == nullptr) [[unlikely]] {
-    queue = &sender_.add_queue({std::string(record.topic), partition});
+    queue = &sender_.add_queue({std::string(name), partition});
   }
   if (now_ms_ == 0) {
     now_ms_ = steady_clock_ms();
     sender_.wake();
   }
-  memory_ -= queue->memory();
-  queue->append(record.contents, record.tag, now_ms_);
-  memory_ += queue->memory();
-  return true;
+  return queue;
 }
 
 Error Producer::too_large(size_t bytes) const {
@@ -197,6 +233,11 @@ void Producer::flush(Done<> done) {
 void Producer::commit(Done<> done) {
   BECK_INVARIANT(transaction_ && !has_lost_records_ && sender_.memory() == 0);
   transaction_->commit(std::move(done));
+}
+
+void Producer::begin_next_transaction() {
+  transaction_->begin_next();
+  sender_.forget_producer_ids();
 }
 
 void Producer::abort(Done<> done) {

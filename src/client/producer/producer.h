@@ -12,6 +12,8 @@ struct ProducerRecord {
   record::NewRecord contents;
   /// Any number by which the caller knows the record, such as its line. See Undelivered.
   int64_t tag = 0;
+  /// The codec of the batch that it was read from. It counts unless compression.type names one.
+  record::Compression codec = record::Compression::none;
 };
 
 /// Writes records to topics, in order within each partition and, if idempotent, once each. It lives
@@ -26,6 +28,8 @@ public:
     Callback<void(const Error&)> on_transaction_error;
     /// Optional: oldest_tag() may have grown.
     Task on_progress;
+    /// Optional. It hears of each partition's records in their order.
+    DeliveryObserver on_delivered;
   };
 
   Producer(net::EventLoop& loop, ProducerSettings settings, Events events);
@@ -37,12 +41,23 @@ public:
   /// Looks for a topic, which the broker may create. False means ask again after on_ready.
   Result<bool> has_topic(std::string_view name);
 
-  /// The same, running the loop until the answer is known.
-  Status await_topic(std::string_view name);
+  /// The same, running the loop until the topic is known with at least so many partitions.
+  Status await_topic(std::string_view name, int32_t partitions = 1);
 
   /// Copies the record into a batch. False means not now, because buffer.memory is full or the
   /// topic is not known yet: offer it again after on_ready. An error concerns this record alone.
   Result<bool> try_send(const ProducerRecord& record);
+
+  // In place of try_send(), for records that a broker has accepted before, whatever their size.
+  // Their topic has been awaited.
+  /// Whether buffer.memory has room for `bytes` more. If not, ask again after on_ready.
+  bool has_room(int64_t bytes = 1) {
+    return memory_ + bytes <= settings_.buffer_memory || wait_for_room(bytes);
+  }
+  /// These two go past buffer.memory if they must.
+  Status send(const ProducerRecord& record);
+  /// Sends a batch that can_resend(), without decompressing it.
+  Status send(std::string_view topic, int32_t partition, const record::Batch& stored);
 
   /// As of the last metadata; 0 for a topic that is not known.
   int32_t partition_count(std::string_view topic) const;
@@ -64,6 +79,8 @@ public:
   const Transaction* transaction() const { return transaction_.get(); }
   /// After a flush, and only if every record was delivered.
   void commit(Done<> done);
+  /// After a commit, for a producer that has more to write.
+  void begin_next_transaction();
   /// Drops what is unsent, and a flush that waits. Nothing may be sent afterwards.
   void abort(Done<> done);
 
@@ -79,6 +96,9 @@ private:
   using Topics = std::map<std::string, Topic, std::less<>>;
 
   Topic& topic_named(std::string_view name);
+  bool wait_for_room(int64_t bytes);
+  Status append(Topic& topic, const ProducerRecord& record, size_t size);
+  Result<PartitionQueue*> queue_of(std::string_view name, Topic& topic, int32_t partition);
   Error why_unknown(std::string_view topic) const;
   std::optional<std::string> awaited(int64_t since_ms) const;
   Result<bool> look_for_topic(std::string_view name, Topic& topic);

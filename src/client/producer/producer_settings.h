@@ -13,6 +13,8 @@ struct ProducerSettings {
   ClientSettings client;
   /// Not one of Java's: see TopicCreation::allowed_with_hint.
   bool hints_at_typos = false;
+  /// Nor is this.
+  bool may_create_topics = true;
   /// 0, 1, or -1 for all in-sync replicas.
   int16_t acks = -1;
   bool is_idempotent = true;
@@ -31,7 +33,7 @@ struct ProducerSettings {
   std::optional<int> compression_level;
   bool ignores_keys = false;
   bool is_round_robin = false;
-  /// With it, all that the producer sends is one transaction.
+  /// With it, all that the producer sends is in transactions.
   std::optional<std::string> transactional_id;
   int32_t transaction_timeout_ms = 60'000;
 

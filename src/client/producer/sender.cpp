@@ -40,7 +40,14 @@ Sender::Sender(Cluster& cluster, MetadataTracker& metadata, const ProducerSettin
       timer_(cluster.loop()) {}
 
 PartitionQueue& Sender::add_queue(TopicPartition name) {
-  return queues_.emplace_back(std::move(name), settings_);
+  return queues_.emplace_back(std::move(name), settings_,
+                              events_.on_delivered ? &events_.on_delivered : nullptr);
+}
+
+void Sender::forget_producer_ids() {
+  for (PartitionQueue& queue : queues_) {
+    queue.forget_producer_id();
+  }
 }
 
 int64_t Sender::memory() const {
@@ -258,7 +265,7 @@ void Sender::on_response(const std::vector<InFlightBatch>& batches,
       for (const auto& fault : answer->record_errors) {
         invalid_records.insert(fault.batch_index);
       }
-      complete_batch(batch, outcome_of(*answer), invalid_records);
+      complete_batch(batch, outcome_of(*answer), invalid_records, answer->base_offset);
     } else {
       complete_batch(batch, response ? failure("the broker's answer left the partition out")
                                      : response.error());
@@ -267,12 +274,12 @@ void Sender::on_response(const std::vector<InFlightBatch>& batches,
 }
 
 void Sender::complete_batch(const InFlightBatch& batch, const Status& outcome,
-                            const std::set<int32_t>& invalid_records) {
+                            const std::set<int32_t>& invalid_records, Offset base_offset) {
   if (is_retriable(outcome.code())) {
     metadata_.refresh();
   }
-  if (const auto lost =
-          batch.queue->on_outcome(batch.id, outcome, steady_clock_ms(), invalid_records)) {
+  if (const auto lost = batch.queue->on_outcome(batch.id, outcome, steady_clock_ms(),
+                                                invalid_records, base_offset)) {
     events_.on_undelivered(*lost);
   }
   wake();

@@ -15,6 +15,8 @@ public:
     Callback<void(const Undelivered&)> on_undelivered;
     /// After each round of sending, in which queues may have shrunk.
     Task on_progress;
+    /// Optional.
+    DeliveryObserver on_delivered;
   };
 
   /// The references outlive the sender, as does `transaction`, which may be null.
@@ -23,6 +25,9 @@ public:
 
   /// A queue that lasts as long as the sender.
   PartitionQueue& add_queue(TopicPartition name);
+
+  /// Between two transactions: each partition has to be added to the next one.
+  void forget_producer_ids();
 
   /// The bytes in all queues, which is 0 only when they are empty.
   int64_t memory() const;
@@ -62,7 +67,7 @@ private:
   void on_response(const std::vector<InFlightBatch>& batches,
                    const Result<protocol::ProduceResponse>& response);
   void complete_batch(const InFlightBatch& batch, const Status& outcome,
-                      const std::set<int32_t>& invalid_records = {});
+                      const std::set<int32_t>& invalid_records = {}, Offset base_offset = {});
 
   Cluster& cluster_;
   MetadataTracker& metadata_;

@@ -179,8 +179,21 @@ void Transaction::send_end(bool commits, CoordinatorChannel::Timeout timeout, Do
   channel_.call(
       EndTxnRequest{id_, producer_id_, epoch_, commits},
       versions_for(has_version_2_, end_version_2), timeout,
-      [](const EndTxnResponse& response) { return outcome_of(response.error_code); },
+      [this](const EndTxnResponse& response) {
+        if (response.error_code == ErrorCode::none && response.producer_id.is_set()) {
+          next_identity_ = {response.producer_id, response.producer_epoch};
+        }
+        return outcome_of(response.error_code);
+      },
       std::move(done));
+}
+
+void Transaction::begin_next() {
+  if (next_identity_.first.is_set()) {
+    std::tie(producer_id_, epoch_) = std::exchange(next_identity_, {});
+  }
+  stage_ = Stage::unused;
+  added_partitions_.clear();
 }
 
 bool Transaction::is_in_doubt() const {

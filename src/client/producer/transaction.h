@@ -7,7 +7,7 @@
 
 namespace beck::client {
 
-/// The one transaction of a producer, as its coordinator is told of it.
+/// A producer's current transaction, as its coordinator is told of it.
 ///
 /// With transaction.version 2 a leader adds a partition to the transaction when it is first written
 /// to, and the end brings a new epoch (KIP-890). In the older flow the client sends
@@ -41,6 +41,9 @@ public:
   void commit(Done<> done) { end(true, std::move(done)); }
   void abort(Done<> done) { end(false, std::move(done)); }
 
+  /// After a commit: what is written from now on is another transaction.
+  void begin_next();
+
   /// Whether a commit has been asked for and may have happened, though none was confirmed.
   bool is_in_doubt() const;
   /// Whether the coordinator has confirmed the commit.
@@ -63,6 +66,8 @@ private:
   bool has_version_2_ = false;
   ProducerId producer_id_;
   ProducerEpoch epoch_;
+  /// Those of the next transaction.
+  std::pair<ProducerId, ProducerEpoch> next_identity_;
   std::set<TopicPartition> added_partitions_;
   std::set<TopicPartition> new_partitions_;
   bool is_adding_partitions_ = false;

@@ -35,7 +35,7 @@ Result<ProduceOptions> produce_options(const std::string& name, const TopicDefin
   if (records.is_json) {
     options.splitter = make_json_splitter(max_bytes, {JsonDocument::max_depth});
     options.parser =
-        make_json_parser(false, {topic.schemas[0].has_value(), topic.schemas[1].has_value()});
+        make_json_parser({.nests = {topic.schemas[0].has_value(), topic.schemas[1].has_value()}});
     return options;
   }
   PluginProperties properties(

@@ -45,8 +45,7 @@ struct RecordMembers {
 
 class JsonParser final : public RecordParser {
 public:
-  JsonParser(bool keeps_partition, std::array<bool, 2> nests)
-      : keeps_partition_(keeps_partition), nests_(nests) {}
+  explicit JsonParser(JsonParsing options) : options_(std::move(options)) {}
 
   Status parse(std::string_view line, client::ProducerRecord& record,
                std::vector<record::Header>& headers) override;
@@ -60,8 +59,7 @@ private:
   Status parse_headers(const JsonValue& list, std::vector<record::Header>& headers);
   Result<std::optional<ByteView>> parse_bytes(const JsonValue& value);
 
-  const bool keeps_partition_;
-  const std::array<bool, 2> nests_;
+  const JsonParsing options_;
   JsonDocument document_;
   /// What this line gave in base64.
   std::deque<Bytes> decoded_;
@@ -101,13 +99,14 @@ Status JsonParser::parse(std::string_view line, client::ProducerRecord& record,
   if (const JsonValue* list = members.set(RecordMembers::headers)) {
     BECK_TRY(parse_headers(*list, headers));
   }
-  if (nests_[1] && members.found[RecordMembers::value] == nullptr) {
+  if (options_.nests[1] && members.found[RecordMembers::value] == nullptr) {
     return failure(R"(it has no "value" to encode; a tombstone has "value":null)");
   }
   if (members.found[RecordMembers::key] == nullptr &&
       members.found[RecordMembers::value] == nullptr) {
     return failure(R"(it has neither "key" nor "value")");
   }
+  record.topic = record.topic.empty() ? options_.default_topic : record.topic;
   return record.topic.empty() ? failure(R"(it has no "topic", and the command names none)")
                               : Status();
 }
@@ -121,7 +120,7 @@ Status JsonParser::parse_place(const RecordMembers& members, client::ProducerRec
     record.topic = topic->text;
   }
   if (const JsonValue* partition = members.set(RecordMembers::partition);
-      partition != nullptr && keeps_partition_) {
+      partition != nullptr && options_.keeps_partition) {
     BECK_ASSIGN(const int64_t number, parse_integer(*partition, 0, INT32_MAX));
     record.partition = static_cast<int32_t>(number);
   }
@@ -144,12 +143,14 @@ Result<std::optional<ByteView>> JsonParser::parse_part(const RecordMembers& memb
   if (value == nullptr || (value->is_null() && !was_decoded)) {
     return std::nullopt;
   }
-  if (nests_[index] && !was_decoded && value->size == 1 && value->find("base64") != nullptr) {
+  if (options_.nests[index] && !was_decoded && value->size == 1 &&
+      value->find("base64") != nullptr) {
     return failure(R"(its {0} is bytes in base64, and no JSON to encode; consume with --decode or )"
                    R"(--{0}-format, or add "{0}_decoded":true if this object is the {0})",
                    name_of(part));
   }
-  if (nests_[index]) {
+  if (options_.nests[index] ||
+      (options_.takes_any_json && !value->is_string() && value->find("base64") == nullptr)) {
     nested_[index].clear();
     append_json(nested_[index], *value);
     return ByteView(nested_[index]);
@@ -212,8 +213,8 @@ Result<std::optional<ByteView>> JsonParser::parse_bytes(const JsonValue& value) 
 
 } // namespace
 
-std::unique_ptr<RecordParser> make_json_parser(bool keeps_partition, std::array<bool, 2> nests) {
-  return std::make_unique<JsonParser>(keeps_partition, nests);
+std::unique_ptr<RecordParser> make_json_parser(JsonParsing options) {
+  return std::make_unique<JsonParser>(std::move(options));
 }
 
 } // namespace beck::pipeline

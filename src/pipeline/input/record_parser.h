@@ -29,10 +29,18 @@ public:
 Result<std::unique_ptr<RecordParser>> make_line_parser(PluginProperties& properties,
                                                        bool skips_blank_lines);
 
-/// One JSON object, as `consume --json` prints it. A record's own topic counts only if `record` has
-/// none, and its partition only with `keeps_partition`.
-/// A part that `nests`, the key or the value, may be any JSON, and is given as its compact text.
-std::unique_ptr<RecordParser> make_json_parser(bool keeps_partition,
-                                               std::array<bool, 2> nests = {});
+struct JsonParsing {
+  /// Whether a record's own partition counts.
+  bool keeps_partition = false;
+  /// A part that nests, the key or the value, may be any JSON, and is given as its compact text.
+  std::array<bool, 2> nests = {};
+  /// The same for a part that is neither a string, null nor {"base64":"..."}.
+  bool takes_any_json = false;
+  /// For a record that has none.
+  std::string default_topic;
+};
+
+/// One JSON object, as `consume --json` prints it. Its own topic counts only if `record` has none.
+std::unique_ptr<RecordParser> make_json_parser(JsonParsing options);
 
 } // namespace beck::pipeline

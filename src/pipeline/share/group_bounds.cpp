@@ -63,8 +63,10 @@ Result<RemainingRecords> find_remaining_records(client::Admin& admin, const std:
   // all the while, and the group's lag includes all that lies between them.
   BECK_ASSIGN(client::LogRanges ranges, client::list_log_ranges(admin, partitions));
   BECK_ASSIGN(auto offsets, client::fetch_share_offsets(admin, group));
-  BECK_ASSIGN(auto ends, client::list_all_offsets(admin, partitions, protocol::offset_query::latest,
-                                                  reads_committed));
+  BECK_ASSIGN(auto ends,
+              client::list_all_offsets(admin, partitions, protocol::offset_query::latest,
+                                       reads_committed ? protocol::isolation::read_committed
+                                                       : protocol::isolation::read_uncommitted));
   BECK_ASSIGN(auto first_starts,
               client::list_all_offsets(admin, partitions, start_query_of(reset)));
   for (auto& [name, range] : ranges) {

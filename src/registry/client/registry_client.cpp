@@ -92,6 +92,20 @@ Result<std::vector<Version>> RegistryClient::all_versions(bool includes_deleted)
   return list_versions(false, includes_deleted);
 }
 
+Result<std::vector<Version>> RegistryClient::versions_marked_deleted() {
+  BECK_ASSIGN(auto all, all_versions(true));
+  BECK_ASSIGN(const auto live, all_versions(false));
+  std::set<VersionKey> live_keys;
+  for (const Version& version : live) {
+    live_keys.insert(version.key);
+  }
+  for (Version& version : all) {
+    version.is_deleted = !live_keys.contains(version.key);
+    version.guid = version.guid.is_set() ? version.guid : version.definition.guid();
+  }
+  return all;
+}
+
 Result<std::vector<Version>> RegistryClient::list_versions(bool is_latest_only,
                                                            bool includes_deleted) {
   // Confluent's registry cuts a longer page short.

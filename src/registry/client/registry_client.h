@@ -30,6 +30,9 @@ public:
   Result<std::vector<Version>> latest_versions(bool includes_deleted);
   /// Every version of every subject.
   Result<std::vector<Version>> all_versions(bool includes_deleted);
+  /// The same with the deleted ones, each with its GUID and with `is_deleted` set, which not every
+  /// registry's list has.
+  Result<std::vector<Version>> versions_marked_deleted();
   Result<std::vector<int32_t>> version_numbers(std::string_view subject, bool includes_deleted);
   /// It fetches the references that it has not seen.
   Result<schema::SchemaPointer> parse(const Version& version);

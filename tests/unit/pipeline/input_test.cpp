@@ -108,7 +108,7 @@ TEST_CASE("a line's record has the defaults, and nothing of the line before") {
 }
 
 TEST_CASE("a JSON record's own topic counts only where none is given") {
-  const auto parser = make_json_parser(false);
+  const auto parser = make_json_parser({});
   for (const RecordDefaults& defaults : {RecordDefaults{}, RecordDefaults{.topic = "given"}}) {
     ItemConverter converter(*parser, defaults);
     REQUIRE(converter.convert({R"({"topic":"own","partition":3,"value":"v"})", 1}, 0));

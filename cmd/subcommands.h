@@ -19,6 +19,10 @@ Subcommand consume_subcommand();
 Subcommand share_consume_subcommand();
 Subcommand schemas_subcommand();
 
+Subcommand copy_subcommand();
+Subcommand backup_subcommand();
+Subcommand restore_subcommand();
+
 Subcommand get_offsets_subcommand();
 Subcommand dump_log_subcommand();
 Subcommand consumer_groups_subcommand();

@@ -135,6 +135,17 @@ Result<Properties> Arguments::properties(std::string_view flag) const {
   return found;
 }
 
+Arguments Arguments::renamed(
+    std::initializer_list<std::pair<std::string_view, std::string_view>> names) const {
+  Arguments result(*subcommand_);
+  for (const auto& [old_name, new_name] : names) {
+    for (const std::string& value : values(old_name)) {
+      result.imply(new_name, value);
+    }
+  }
+  return result;
+}
+
 Status Arguments::at_most_one_of(Names flags) const {
   for (const std::string_view flag : flags) {
     BECK_TRY(excludes(flag, flags));

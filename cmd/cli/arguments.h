@@ -65,6 +65,11 @@ public:
     occurrences_.push_back({flag, std::string(value)});
   }
 
+  /// A command line with only these flags, each under its second name, and with no operands. The
+  /// names are literals.
+  Arguments
+  renamed(std::initializer_list<std::pair<std::string_view, std::string_view>> names) const;
+
   /// Client settings that hold unless the user gives others: see name_defaults.h.
   Properties default_settings;
   /// What --data-dir stands for, once it is opened: see data_dir.h.

@@ -7,7 +7,6 @@ namespace beck::cmd {
 
 Status run_online_or_offline(Status (*run)(const Arguments&, Output&), const Arguments& arguments,
                              Output& output, const OfflineUse& use) {
-  using inspect::OfflineCluster;
   if (!arguments.has("data-dir")) {
     return run(arguments, output);
   }
@@ -17,16 +16,24 @@ Status run_online_or_offline(Status (*run)(const Arguments&, Output&), const Arg
       return usage_error("--{} needs a running broker, and --data-dir only reads files", flag);
     }
   }
+  Arguments bounded = arguments;
+  if (use.reads_records) {
+    bounded.imply("exit-at-end");
+  }
+  return run_offline(run, bounded, output, arguments.values("data-dir"), use.reads_records);
+}
+
+Status run_offline(Status (*run)(const Arguments&, Output&), const Arguments& arguments,
+                   Output& output, const std::vector<std::string>& directories,
+                   bool reads_records) {
+  using inspect::OfflineCluster;
   BECK_ASSIGN(const auto cluster,
-              OfflineCluster::open(arguments.values("data-dir"),
-                                   use.reads_records
+              OfflineCluster::open(directories,
+                                   reads_records
                                        ? OfflineCluster::MissingPartitionPolicy::no_records
                                        : OfflineCluster::MissingPartitionPolicy::unknown_offsets));
   Arguments offline = arguments;
   offline.local_cluster = cluster;
-  if (use.reads_records) {
-    offline.imply("exit-at-end");
-  }
   Status outcome = run(offline, output);
   Failures failures(output);
   for (const std::string& omission : cluster->omissions()) {

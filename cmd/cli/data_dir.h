@@ -25,4 +25,8 @@ struct OfflineUse {
 Status run_online_or_offline(Status (*run)(const Arguments&, Output&), const Arguments& arguments,
                              Output& output, const OfflineUse& use);
 
+/// The same for a tool that always reads these directories.
+Status run_offline(Status (*run)(const Arguments&, Output&), const Arguments& arguments,
+                   Output& output, const std::vector<std::string>& directories, bool reads_records);
+
 } // namespace beck::cmd

@@ -47,15 +47,21 @@ void Progress::start(std::string_view verb, Callback<State()> measure) {
 void Progress::clear() {
   if (shown_width_ > 0) {
     overwrite("", std::exchange(shown_width_, 0));
-    shown_records_ = -1;
+    shown_counts_.first = -1;
   }
+}
+
+void Progress::stop() {
+  timer_.cancel();
+  clear();
 }
 
 void Progress::draw() {
   timer_.start(interval_ms, [this] { draw(); });
   const State state = measure_();
+  const std::pair counts(state.records, state.lag);
   if (is_in_background() || is_secret_asked_for() ||
-      std::exchange(shown_records_, state.records) == state.records) {
+      std::exchange(shown_counts_, counts) == counts) {
     return;
   }
   const int64_t elapsed_ms = std::max<int64_t>(steady_clock_ms() - started_ms_, 1);
@@ -64,6 +70,15 @@ void Progress::draw() {
       static_cast<double>(state.bytes) / mebibyte, state.records * 1000 / elapsed_ms);
   if (state.share_done) {
     line += fmt::format(", {}%", static_cast<int>(std::min(*state.share_done, 1.0) * 100));
+  }
+  if (state.share_done > 0 && state.share_done < 1) {
+    const double left_ms = static_cast<double>(elapsed_ms) * (1 / *state.share_done - 1);
+    constexpr double longest_s = 1e9;
+    const auto left_s = static_cast<int64_t>(std::min(left_ms / 1000, longest_s)) + 1;
+    line += fmt::format(", {} left", readable_duration(left_s * 1000));
+  }
+  if (state.lag) {
+    line += fmt::format(", lag {}", *state.lag);
   }
   line.resize(std::min(line.size(), usable_width()));
   overwrite(line, std::exchange(shown_width_, line.size()));

@@ -19,6 +19,7 @@ public:
 
   void start(std::string_view verb, Callback<State()> measure) override;
   void clear() override;
+  void stop() override;
 
 private:
   void draw();
@@ -26,7 +27,7 @@ private:
   std::string_view verb_;
   Callback<State()> measure_;
   int64_t started_ms_ = 0;
-  int64_t shown_records_ = -1;
+  std::pair<int64_t, std::optional<int64_t>> shown_counts_ = {-1, std::nullopt};
   size_t shown_width_ = 0;
   net::Timer timer_;
 };

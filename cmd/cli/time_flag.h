@@ -3,6 +3,7 @@
 #include "base/logging.h"
 #include "base/text.h"
 #include "base/time_text.h"
+#include "cmd/cli/arguments.h"
 
 namespace beck::cmd {
 
@@ -24,6 +25,19 @@ inline std::optional<int64_t> parse_time_flag(std::string_view flag, std::string
                 advice);
   }
   return parse_time(text, now_ms);
+}
+
+/// The time that a flag has, if it is given.
+inline Result<std::optional<int64_t>> time_flag(const Arguments& arguments, std::string_view flag,
+                                                int64_t now_ms) {
+  const auto text = arguments.value(flag);
+  const auto time = text ? parse_time_flag(flag, *text, now_ms) : std::nullopt;
+  if (text && !time) {
+    return usage_error("--{} takes epoch milliseconds, a time such as 2025-10-18T17:10:00Z or an "
+                       "age such as 15m, not '{}'",
+                       flag, *text);
+  }
+  return time;
 }
 
 } // namespace beck::cmd

@@ -9,7 +9,7 @@
 namespace beck::pipeline {
 
 /// Where a job shows how far it has come. The job's caller owns it, and its calls come from the
-/// job's loop, which must not run again once the job has returned.
+/// job's loop, which must not run again once the job has returned, unless that has called stop().
 class ProgressDisplay {
 public:
   struct State {
@@ -17,6 +17,8 @@ public:
     int64_t bytes = 0;
     /// From 0 to 1, if the job has a known end.
     std::optional<double> share_done;
+    /// For a job that follows its source: how many offsets it is behind.
+    std::optional<int64_t> lag;
   };
 
   virtual ~ProgressDisplay() = default;
@@ -25,6 +27,8 @@ public:
   virtual void start(std::string_view verb, Callback<State()> measure) = 0;
   /// Makes way for a message. The display comes back by itself.
   virtual void clear() = 0;
+  /// For a job whose loop goes on without it.
+  virtual void stop() = 0;
 };
 
 } // namespace beck::pipeline

@@ -1,0 +1,187 @@
+#include "pipeline/copy/record_forwarder.h"
+
+#include "base/clock.h"
+#include "base/logging.h"
+#include "pipeline/copy/origin.h"
+#include "protocol/topic_name.h"
+
+namespace beck::pipeline {
+namespace {
+
+/// A request carries one batch of a partition, so small batches are quicker to merge than to pass
+/// on. Merging costs little unless they have to be compressed again.
+constexpr int64_t smallest_whole_batch = 128 * kibibyte;
+constexpr int64_t smallest_whole_compressed_batch = 2 * kibibyte;
+
+record::NewRecord contents_of(const record::Record& record,
+                              const std::vector<record::Header>& headers) {
+  return {record.timestamp, record.key, record.value, headers};
+}
+
+/// In place, since most records have none.
+void read_headers(const record::Record& record, std::vector<record::Header>& headers) {
+  if (record.header_count > 0) {
+    headers = record.headers();
+  } else {
+    headers.clear();
+  }
+}
+
+} // namespace
+
+RecordForwarder::RecordForwarder(net::EventLoop& loop, const CopyOptions& options,
+                                 TopicCopies& copies, DestinationWriter& writer,
+                                 SchemaCarrier* schemas)
+    : options_(options), copies_(copies), writer_(writer), schemas_(schemas) {
+  if (!options.filter.empty()) {
+    const auto& names = options.topics.names;
+    filter_.emplace(loop, options.filter, options.filter_variables,
+                    names.size() == 1 && !options.topics.pattern ? names.front() : "");
+  }
+}
+
+Result<bool> RecordForwarder::can_pass_whole(const client::FetchedBatch& fetched,
+                                             const TopicCopy& copy) {
+  const record::Batch& batch = fetched.batch;
+  const bool is_compressed = batch.compression() != record::Compression::none;
+  if (!options_.is_one_to_one() || !fetched.is_whole() || !client::can_resend(batch) ||
+      batch.size() < (is_compressed ? smallest_whole_compressed_batch : smallest_whole_batch) ||
+      batch.max_timestamp() >= options_.until_ms.value_or(INT64_MAX) ||
+      copy.partitions[fetched.partition->partition].position.since_ms != 0) {
+    return false;
+  }
+  bool keeps_ids = true;
+  const auto look_at_ids = [&](const record::Record& record) -> Result<bool> {
+    read_headers(record, headers_);
+    record::NewRecord contents = contents_of(record, headers_);
+    BECK_ASSIGN(const bool differs,
+                schemas_->rewrite(record, copy.source.name, contents, headers_));
+    return keeps_ids = !differs;
+  };
+  BECK_TRY(schemas_ != nullptr ? fetched.visit_records(scratch_, look_at_ids) : Status());
+  return keeps_ids;
+}
+
+Result<Offset> RecordForwarder::forward(const client::FetchedBatch& fetched) {
+  TopicCopy& copy = copies_.at(fetched.partition->topic);
+  const int32_t index = fetched.partition->partition;
+  totals_.read_bytes += fetched.batch.size();
+  BECK_ASSIGN(const bool is_whole, can_pass_whole(fetched, copy));
+  if (is_whole) {
+    BECK_TRY(writer_.send(copy.destination, index, fetched.batch));
+    totals_.read_records += fetched.batch.record_count();
+    totals_.written_records += fetched.batch.record_count();
+    return Offset();
+  }
+  int64_t& since_ms = copy.partitions[index].position.since_ms;
+  const bool has_end = options_.until_ms && copy.source.name != protocol::schemas_topic;
+  Offset end;
+  BECK_TRY(fetched.visit_records(scratch_, [&](const auto& record) -> Result<bool> {
+    if (has_end && record.timestamp >= *options_.until_ms) {
+      end = record.offset;
+      return false;
+    }
+    if (since_ms == 0 || record.timestamp >= since_ms) {
+      since_ms = 0;
+      BECK_TRY(forward_record(record, copy, fetched.batch.compression()));
+    }
+    return true;
+  }));
+  return end;
+}
+
+Status RecordForwarder::forward_record(const client::ConsumedRecord& record, const TopicCopy& copy,
+                                       record::Compression codec) {
+  ++totals_.read_records;
+  if (filter_) {
+    filtered_codec_ = codec;
+    return filter_->add(record);
+  }
+  read_headers(record, headers_);
+  client::ProducerRecord outgoing{copy.destination, record.partition->partition,
+                                  contents_of(record, headers_), record.offset.value, codec};
+  if (schemas_ != nullptr) {
+    BECK_TRY(schemas_->rewrite(record, copy.source.name, outgoing.contents, headers_));
+  }
+  if (options_.goes_to_origin) {
+    return send_to_origin(record, outgoing);
+  }
+  ++totals_.written_records;
+  return writer_.send(outgoing);
+}
+
+Status RecordForwarder::send_to_origin(const client::ConsumedRecord& record,
+                                       client::ProducerRecord& outgoing) {
+  const auto origin = take_origin(headers_);
+  Status usable;
+  if (!origin) {
+    usable = failure("it has neither beck's nor Spring's header with its origin");
+  } else if (copies_.contains(origin->topic)) {
+    usable = failure("its origin is the topic '{}' that is being read", origin->topic);
+  } else if (!known_origins_.contains(origin->topic)) {
+    usable = writer_.await_existing_topic(origin->topic);
+    BECK_TRY(usable || usable.code() == ErrorCode::unknown_topic_or_partition ||
+                     usable.code() == ErrorCode::invalid_topic_exception
+                 ? Status()
+                 : usable);
+  }
+  if (!usable) {
+    const Error error =
+        usable.error().within(fmt::format("offset {} of {}", record.offset, *record.partition));
+    if (!options_.skips_invalid) {
+      return failure("{}; give --skip-invalid to pass over such records", error.message);
+    }
+    log_warning("{}; skipping it", error.message);
+    ++totals_.skipped_records;
+    return {};
+  }
+  known_origins_.emplace(origin->topic);
+  outgoing.topic = origin->topic;
+  // A topic that was made anew may have fewer partitions.
+  const bool has_partition =
+      origin->partition >= 0 && origin->partition < writer_.partition_count(origin->topic);
+  outgoing.partition = has_partition ? origin->partition : std::nullopt;
+  // With its old timestamp, retention could take the record before it is read.
+  outgoing.contents.timestamp = wall_clock_ms();
+  outgoing.contents.headers = headers_;
+  ++totals_.written_records;
+  return writer_.send(outgoing);
+}
+
+Status RecordForwarder::send_filtered(client::ProducerRecord& record) {
+  auto copy = copies_.find(record.topic);
+  if (copy == copies_.end()) {
+    copy = std::ranges::find_if(
+        copies_, [&](const auto& entry) { return entry.second.destination == record.topic; });
+  }
+  if (copy == copies_.end()) {
+    return failure("its topic '{}' is neither one that is copied nor its destination",
+                   record.topic);
+  }
+  record.topic = copy->second.destination;
+  record.codec = filtered_codec_;
+  if (record.partition >= writer_.partition_count(record.topic)) {
+    return failure("topic '{}' has no partition {}; let the filter delete .partition, so that the "
+                   "key chooses one",
+                   record.topic, *record.partition);
+  }
+  if (schemas_ != nullptr) {
+    // Ids are found in stored records, and a filter's has yet to be encoded as one.
+    record::BatchBuilder builder;
+    builder.append(record.contents);
+    const Buffer batch = std::move(builder).finish();
+    record::Record stored;
+    record::RecordReader::open(record::Batch(batch.view()), scratch_)->next(stored);
+    headers_.assign(record.contents.headers.begin(), record.contents.headers.end());
+    record.contents.headers = headers_;
+    BECK_TRY(schemas_->rewrite(stored, copy->first, record.contents, headers_));
+  }
+  ++totals_.written_records;
+  return writer_.send(record);
+}
+
+Status RecordForwarder::finish() {
+  return filter_ ? filter_->run([this](auto& record) { return send_filtered(record); }) : Status();
+}
+
+} // namespace beck::pipeline

@@ -1,0 +1,225 @@
+#include "pipeline/copy/schema_carrier.h"
+
+#include "registry/store/parsed_schemas.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace beck::pipeline {
+namespace {
+
+using schema::RecordPart;
+
+constexpr RecordPart both_parts[] = {RecordPart::key, RecordPart::value};
+
+std::string subject_of(std::string_view topic, RecordPart part) {
+  return fmt::format("{}-{}", topic, name_of(part));
+}
+
+Status list_into(registry::Store& store, registry::RegistryClient& client) {
+  BECK_ASSIGN(auto all, client.versions_marked_deleted());
+  for (registry::Version& version : all) {
+    if (store.find(version.key) == nullptr) {
+      store.put(std::move(version));
+    }
+  }
+  return {};
+}
+
+} // namespace
+
+Status SchemaCarrier::list_source() {
+  may_be_stale_ = false;
+  return list_into(listed_, source_);
+}
+
+Status SchemaCarrier::list_destination() {
+  return list_into(present_, destination_);
+}
+
+bool SchemaCarrier::has_subjects_for(const std::string& topic) const {
+  return std::ranges::any_of(both_parts, [&](RecordPart part) {
+    return listed_.subjects().contains(subject_of(topic, part));
+  });
+}
+
+Status SchemaCarrier::carry_topic(const std::string& topic, const std::string& destination) {
+  for (const RecordPart part : both_parts) {
+    new_subjects_[subject_of(topic, part)] = subject_of(destination, part);
+    BECK_TRY(carry_subject(subject_of(topic, part)));
+  }
+  return {};
+}
+
+Status SchemaCarrier::carry_the_rest() {
+  for (const auto& [subject, versions] : listed_.subjects()) {
+    BECK_TRY(may_register_ ? carry_subject(subject) : Status());
+  }
+  return {};
+}
+
+Status SchemaCarrier::carry_subject(const std::string& subject) {
+  for (const auto& [number, version] : listed_.versions_of(subject)) {
+    BECK_TRY(carry(version, 0));
+  }
+  return {};
+}
+
+Result<const registry::Version*> SchemaCarrier::carry(const Version& version, size_t depth) {
+  if (const auto known = carried_.find(version.key); known != carried_.end()) {
+    return &known->second;
+  }
+  // So that the subject's latest version stays its latest.
+  const auto& siblings = listed_.versions_of(version.key.subject);
+  for (auto older = siblings.begin(); may_register_ && older->first < version.key.version;
+       ++older) {
+    BECK_TRY(carry(older->second, depth));
+  }
+  registry::Definition definition = version.definition;
+  for (registry::SchemaReference& reference : definition.references) {
+    const Version* target = listed_.find(reference.key_in(version.context()));
+    if (target == nullptr || depth > registry::max_reference_depth) {
+      return failure("version {} of subject '{}' refers to '{}', which {} cannot resolve",
+                     version.key.version, version.key.subject, reference.subject, source_.place());
+    }
+    BECK_ASSIGN(const Version* carried, carry(*target, depth + 1));
+    reference.subject = carried->key.subject;
+    reference.version = carried->key.version;
+  }
+  const auto renamed = new_subjects_.find(version.key.subject);
+  const std::string& subject =
+      renamed != new_subjects_.end() ? renamed->second : version.key.subject;
+  // A registry that cannot be changed will do if any subject has the schema.
+  for (const registry::VersionKey& key : present_.versions_with_guid(definition.guid())) {
+    const Version& found = *present_.find(key);
+    if (!may_register_ || (key.subject == subject && (!found.is_deleted || version.is_deleted))) {
+      return &(carried_[version.key] = found);
+    }
+  }
+  auto added = add(version, subject, definition);
+  if (!added) {
+    return added.error().within(fmt::format("cannot carry version {} of subject '{}' over",
+                                            version.key.version, version.key.subject));
+  }
+  return &(carried_[version.key] = *std::move(added));
+}
+
+Result<registry::Version> SchemaCarrier::add(const Version& version, const std::string& subject,
+                                             const registry::Definition& definition) {
+  if (!may_register_) {
+    return failure("the destination's _schemas lacks it, so the records' ids would mean another "
+                   "schema there. Give the URL of the destination's registry, or --no-schemas to "
+                   "keep the ids");
+  }
+  // The source may have had another level when it took this version. A subject that has versions of
+  // its own in the destination keeps its rules.
+  const bool is_copy_of_subject =
+      std::ranges::all_of(present_.versions_of(subject), [&](const auto& entry) {
+        return std::ranges::any_of(listed_.versions_of(version.key.subject), [&](const auto& ours) {
+          return ours.second.definition.text == entry.second.definition.text;
+        });
+      });
+  BECK_ASSIGN(const auto own, source_.own_config(version.key.subject));
+  const bool has_level = own && own->level != nullptr;
+  if (is_copy_of_subject && has_level) {
+    BECK_TRY(destination_.set_compatibility_level(subject, own->level->name));
+  }
+  auto added = destination_.add(subject, definition, false);
+  if (is_copy_of_subject && !added && added.error().is(registry::code::incompatible_schema)) {
+    BECK_ASSIGN(const std::string level, source_.compatibility_level(version.key.subject));
+    BECK_TRY(destination_.set_compatibility_level(subject, "NONE"));
+    added = destination_.add(subject, definition, false);
+    BECK_TRY(destination_.set_compatibility_level(subject, level));
+  }
+  BECK_TRY(added);
+  added->guid = added->guid.is_set() ? added->guid : definition.guid();
+  if (is_copy_of_subject && version.is_deleted) {
+    BECK_TRY(destination_.remove(subject, std::to_string(added->key.version), false));
+  }
+  return added;
+}
+
+const registry::Store::Keys& SchemaCarrier::versions_with(const schema::SchemaId& id) const {
+  return id.guid.is_set() ? listed_.versions_with_guid(id.guid)
+                          : listed_.versions_with_id(registry::default_context, id.number);
+}
+
+Result<const registry::Version*> SchemaCarrier::source_version(const schema::SchemaId& id,
+                                                               const std::string& subject,
+                                                               ByteView payload) {
+  const auto is_of_subject = [&](const auto& key) { return key.subject == subject; };
+  const bool may_be_new =
+      id.guid.is_set() || id.number > listed_.last_id(registry::default_context);
+  if (may_be_stale_ && may_be_new && versions_with(id).empty()) {
+    BECK_TRY(list_source());
+  }
+  const auto& keys = versions_with(id);
+  if (const auto own = std::ranges::find_if(keys, is_of_subject); own != keys.end()) {
+    return listed_.find(*own);
+  }
+  if (keys.empty()) {
+    return nullptr;
+  }
+  const Version* version = listed_.find(*keys.begin());
+  const auto [format, is_new] = formats_.try_emplace(version->id);
+  if (is_new) {
+    auto parsed = source_.parse(*version);
+    BECK_TRY(parsed || registry::is_verdict(parsed.error()) ? Status() : parsed.error());
+    auto made = parsed ? make_schema_format(*std::move(parsed), {}) : parsed.error();
+    format->second = made ? *std::move(made) : nullptr;
+  }
+  decoded_.clear();
+  return format->second == nullptr || format->second->decode(payload, decoded_) ? version : nullptr;
+}
+
+Result<bool> SchemaCarrier::rewrite_part(const record::Record& record, RecordPart part,
+                                         const std::string& topic, record::NewRecord& contents,
+                                         std::vector<record::Header>& headers) {
+  std::optional<ByteView>& bytes = part == RecordPart::key ? contents.key : contents.value;
+  const auto framed = bytes ? schema::unframe(record, part, scratch_) : std::nullopt;
+  if (!framed) {
+    return false;
+  }
+  LastId& last = last_[static_cast<size_t>(part)];
+  const Version* carried = last.carried;
+  if (carried == nullptr || last.id != framed->id || last.topic != topic) {
+    const std::string subject = subject_of(topic, part);
+    BECK_ASSIGN(const Version* version, source_version(framed->id, subject, framed->payload));
+    if (version == nullptr) {
+      return false;
+    }
+    BECK_ASSIGN(carried, carry(*version, 0));
+    if (version->key.subject == subject) {
+      last = {topic, framed->id, carried};
+    }
+  }
+  const Uuid guid = framed->id.guid;
+  if (guid.is_set() ? guid == carried->guid : framed->id.number == carried->id) {
+    return false;
+  }
+  Bytes& text = rewritten_[static_cast<size_t>(part)];
+  text.clear();
+  if (guid.is_set()) {
+    append_big_endian(text += '\1', carried->guid.high);
+    append_big_endian(text, carried->guid.low);
+  } else {
+    schema::append_id_prefix(text, carried->id);
+  }
+  const auto latest_first = std::views::reverse(headers);
+  const auto header = std::ranges::find(latest_first, id_header_of(part), &record::Header::key);
+  std::optional<ByteView>& prefixed =
+      header != latest_first.end() && header->value ? header->value : bytes;
+  prefixed = text.append(prefixed->substr(text.size()));
+  return true;
+}
+
+Result<bool> SchemaCarrier::rewrite(const record::Record& record, const std::string& topic,
+                                    record::NewRecord& contents,
+                                    std::vector<record::Header>& headers) {
+  BECK_ASSIGN(const bool has_key, rewrite_part(record, RecordPart::key, topic, contents, headers));
+  BECK_ASSIGN(const bool has_value,
+              rewrite_part(record, RecordPart::value, topic, contents, headers));
+  return has_key || has_value;
+}
+
+} // namespace beck::pipeline

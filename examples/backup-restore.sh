@@ -1,27 +1,21 @@
 #!/usr/bin/env bash
-# Saves a topic to a file and restores it, with its keys, headers, timestamps and partitions.
-# Offsets start again from 0; the topic's settings and the groups' offsets are not in the file.
+# Backs a cluster up twice, loses a topic, and restores it with its settings and its group's place.
 set -euo pipefail
-[[ ${1-} == --inside ]] || exec beck serve --ephemeral --topic orders:3 -- "$BASH" "$0" --inside
+[[ ${1-} == --inside ]] || exec beck serve --ephemeral -- "$BASH" "$0" --inside
 
-backup=$(mktemp)
-trap 'rm -f "$backup"' EXIT
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
 
-beck produce orders --json <<'END'
-{"key": "ada", "value": "order 1", "headers": [{"key": "trace", "value": "a1"}]}
-{"key": "bob", "value": {"base64": "AP8K"}}
-{"key": "cy", "value": ""}
-{"key": "ada", "value": null}
-END
+beck topics create orders --config retention.ms=30d >/dev/null
+printf 'order %s\n' 1 2 3 | beck produce orders
+beck consume orders -g billing --from-beginning -n 2 >/dev/null 2>&1
 
-partitions=$(beck get-offsets orders | wc -l)
-beck consume orders -e --json | gzip >"$backup"
-echo "backed up $(gzip -dc <"$backup" | wc -l) records"
+beck backup "$folder/backup" | cut -d ' ' -f 1-5
+echo 'order 4' | beck produce orders
+beck backup "$folder/backup" | cut -d ' ' -f 1-5
+beck verify "$folder/backup" >/dev/null
 
 beck topics delete orders --yes >/dev/null
+beck restore "$folder/backup"
 
-beck topics create orders --partitions "$partitions" >/dev/null
-gzip -dc <"$backup" | beck produce orders --json --keep-partition
-
-diff <(gzip -dc <"$backup" | sort) <(beck consume orders -e --json | sort)
-echo "the restored topic is identical"
+echo "billing goes on with $(beck consume orders -g billing -n 1)"

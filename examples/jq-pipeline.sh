@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # Filters and reshapes one topic into another with jq, and then sums a topic up.
 set -euo pipefail
-[[ ${1-} == --inside ]] ||
-  exec beck serve --ephemeral --topic orders --topic large-orders -- "$BASH" "$0" --inside
+[[ ${1-} == --inside ]] || exec beck serve --ephemeral --topic orders -- "$BASH" "$0" --inside
 
 beck produce orders <<'END'
 {"id": 1, "customer": "ada", "total": 120}
@@ -11,10 +10,9 @@ beck produce orders <<'END'
 {"id": 4, "customer": "ada", "total": 300}
 END
 
-# Without -e, and with jq's --unbuffered, this goes on as orders come.
-beck consume orders -e |
-  jq -c 'select(.total >= 100) | {key: .customer, value: {id, total} | tojson}' |
-  beck produce large-orders --json
+# Each order is filtered exactly once, however often this runs. With --follow it goes on as orders come.
+filter='.value | fromjson | select(.total >= 100) | {key: .customer, value: {id, total}}'
+beck copy orders large-orders --exec "jq -c '$filter'" >/dev/null
 beck consume large-orders -e -K ' '
 
 beck consume orders -e | jq -nc 'reduce inputs as $order ({}; .[$order.customer] += $order.total)'

@@ -45,7 +45,16 @@ OUTPUTS = {
         '{"id":2,"currency":"CHF"}',
     ],
     "replay.sh": ["with the bug: 12 7 0", "lag: 0", "replayed: 1250 799 5"],
-    "backup-restore.sh": ["backed up 4 records", "the restored topic is identical"],
+    "backup-restore.sh": [
+        "backed up 3 new records",
+        "backed up 1 new record",
+        "restored 4 records of 1 topic, and placed 1 group",
+        "billing goes on with order 3",
+    ],
+    "move-cluster.sh": [
+        "copied 4 records of 1 topic, and placed 1 group",
+        "on the new cluster, billing goes on with order 4",
+    ],
     "failover.sh": [
         "in sync: 1,2,3, led by 1",
         "without node 1: 2000 records, led by 2",

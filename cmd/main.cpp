@@ -29,7 +29,6 @@ struct Entry {
 
 constexpr std::string_view brokers_heading = "Run a broker";
 constexpr std::string_view records_heading = "Write and read records";
-constexpr std::string_view copies_heading = "Copy and back up";
 constexpr std::string_view topics_heading = "Manage topics, groups and access";
 constexpr std::string_view cluster_heading = "Manage a cluster";
 constexpr std::string_view files_heading = "Work on a broker's files";
@@ -44,11 +43,7 @@ constexpr Entry entries[] = {
     {"schemas", schemas_subcommand, records_heading},
     {"get-offsets", get_offsets_subcommand, records_heading},
     {"delete-records", delete_records_subcommand, records_heading},
-    {"copy", copy_subcommand, copies_heading},
-    {"backup", backup_subcommand, copies_heading},
-    {"restore", restore_subcommand, copies_heading},
-    {"export", export_subcommand, copies_heading},
-    {"apply", apply_subcommand, copies_heading},
+    {"copy", copy_subcommand, records_heading},
     {"topics", topics_subcommand, topics_heading, true},
     {"configs", configs_subcommand, topics_heading, true},
     {"consumer-groups", consumer_groups_subcommand, topics_heading, true},
@@ -57,6 +52,10 @@ constexpr Entry entries[] = {
     {"groups", groups_subcommand, topics_heading},
     {"transactions", transactions_subcommand, topics_heading},
     {"acls", acls_subcommand, topics_heading},
+    {"export", export_subcommand, topics_heading},
+    {"apply", apply_subcommand, topics_heading},
+    {"backup", backup_subcommand, cluster_heading},
+    {"restore", restore_subcommand, cluster_heading},
     {"profiles", profiles_subcommand, cluster_heading},
     {"cluster", cluster_subcommand, cluster_heading},
     {"features", features_subcommand, cluster_heading},

@@ -105,8 +105,11 @@ std::string_view operand_placeholder(const PartialLine& line) {
   for (const std::string_view form : line.subcommand->usage) {
     const std::vector<std::string_view> words = split(form, ' ');
     if (words.size() > position && (position == 0 || words[0] == line.action)) {
-      const std::string_view word =
-          words[position].substr(words[position].starts_with('[') ? 1 : 0);
+      // "DIR [TOPIC]..."
+      const bool takes_topics = !line.operands.empty() && words.size() > position + 1 &&
+                                words[position + 1] == "[TOPIC]...";
+      std::string_view word = words[takes_topics ? position + 1 : position];
+      word.remove_prefix(word.starts_with('[') ? 1 : 0);
       if (!word.starts_with('-')) {
         return word;
       }

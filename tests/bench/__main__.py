@@ -25,6 +25,7 @@ from bench import (
     registry_workloads,
     schema_workloads,
     tool_workloads,
+    transfer_workloads,
 )
 from bench.contenders import CONTENDERS, Bench, newest_jdk
 from bench.report import Table, amend_conditions, describe_conditions, fill_page
@@ -57,6 +58,8 @@ TABLES = [
     Table("three nodes", CONTENDERS, cluster_workloads.NODE_WORKLOADS),
     Table("tool", tool_workloads.TOOLS, tool_workloads.WORKLOADS),
     Table("stopped broker", tool_workloads.READERS, tool_workloads.OFFLINE_WORKLOADS),
+    Table("copy", transfer_workloads.COPIERS, transfer_workloads.COPY_WORKLOADS),
+    Table("backup", transfer_workloads.SAVERS, transfer_workloads.BACKUP_WORKLOADS),
     Table("schemas", schema_workloads.CODECS, schema_workloads.WORKLOADS),
     Table("registry", registry_workloads.REQUESTS, registry_workloads.LOOKUP_WORKLOADS),
     Table("validation", registry_workloads.TOPICS, registry_workloads.VALIDATION_WORKLOADS),

@@ -15,7 +15,9 @@ constexpr Flag restore_flags[] = {
      .help =
          "Stop each partition before its first record whose timestamp is TIME or later. TIME is "
          "epoch milliseconds, ISO 8601, or an age such as 15m."},
-    {.name = "no-groups", .help = "Do not commit the consumer groups' offsets."},
+    {.name = "no-groups",
+     .help = "Do not commit the consumer groups' offsets. By default a group that has members "
+             "makes the exit code 1."},
     {.name = "no-acls",
      .help = "Do not add the backup's ACLs and quotas. They are added only when all topics are "
              "restored, under their own names."},
@@ -80,21 +82,22 @@ Status restore(const Arguments& arguments, Output& output) {
 } // namespace
 
 Subcommand restore_subcommand() {
-  return {.name = "restore",
-          .summary = "Put a backup's topics and groups into a cluster, exactly once.",
-          .usage = {"DIR [TOPIC]... [--until TIME] [FLAG]..."},
-          .examples = {{"Restore everything. After a failure, run it again.",
-                        "beck restore /var/backups/kafka -b new:9092"},
-                       {"Restore a topic as it was an hour ago, beside the present one.",
-                        "beck restore /var/backups/kafka orders --until 1h --prefix old-"},
-                       {"Restore records that are older than their topics' retention.",
-                        "beck restore /var/backups/kafka --config retention.ms=-1"}},
-          .flag_groups = {{"What to restore", restore_flags},
-                          destination_topics_group(),
-                          transfer_output_group(),
-                          connection_group()},
-          .max_operands = any_number,
-          .run = restore};
+  return {
+      .name = "restore",
+      .summary = "Put a backup's topics and groups into a cluster, exactly once.",
+      .usage = {"DIR [TOPIC]... [--until TIME] [FLAG]..."},
+      .examples = {{"Restore everything. After a failure, run it again.",
+                    "beck restore /var/backups/kafka -b new:9092"},
+                   {"Restore a topic as it was an hour ago, beside the present one.",
+                    "beck restore /var/backups/kafka orders --until 1h --prefix old- --no-groups"},
+                   {"Restore records that are older than their topics' retention.",
+                    "beck restore /var/backups/kafka --config retention.ms=-1"}},
+      .flag_groups = {{"What to restore", restore_flags},
+                      destination_topics_group(),
+                      transfer_output_group(),
+                      connection_group()},
+      .max_operands = any_number,
+      .run = restore};
 }
 
 } // namespace beck::cmd

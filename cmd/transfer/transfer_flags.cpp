@@ -8,7 +8,7 @@
 #include "cmd/cli/progress.h"
 #include "cmd/cli/registry_flags.h"
 #include "cmd/cli/time_flag.h"
-#include "pipeline/backup/manifest.h"
+#include "inspect/backup_manifest.h"
 #include "protocol/topic_name.h"
 #include "registry/client/http_registry.h"
 
@@ -35,6 +35,12 @@ constexpr Flag destination_topic_flags[] = {
              "default that is refused."},
     {.name = "no-schemas",
      .help = "Leave the schema ids in the records as they are, and register no schemas."},
+    {.name = "foreign-ids",
+     .value = "PARTS",
+     .help = "Which parts of the records may have the schema id of a subject that is not named "
+             "after their topic, and are to get the new id: key, value, both or none. By default "
+             "such a record is an error, since plain bytes can look the same.",
+     .choices = "key,value,both,none"},
     {.name = "name",
      .value = "NAME",
      .help = "Keep the progress under this name. A run with a new name starts from the beginning, "
@@ -121,6 +127,12 @@ Result<pipeline::CopyOptions> copy_options_from(const Arguments& arguments,
   BECK_ASSIGN(options.topic_settings, arguments.properties("config"));
   client::expand_units(options.topic_settings);
   BECK_ASSIGN(options.until_ms, time_flag(arguments, "until", wall_clock_ms()));
+  if (const auto parts = arguments.value("foreign-ids")) {
+    options.foreign_ids = {parts == "key" || parts == "both", parts == "value" || parts == "both"};
+    if (parts != "none" && options.foreign_ids == std::array{false, false}) {
+      return usage_error("--foreign-ids takes key, value, both or none, not '{}'", *parts);
+    }
+  }
   if (arguments.has("name") && !protocol::check_topic_name(options.name)) {
     return usage_error("--name takes letters, digits, '.', '_' and '-', not '{}'", options.name);
   }
@@ -155,7 +167,7 @@ Result<ConnectedDestination> ConnectedDestination::from(const Arguments& argumen
 
 Status read_manifests(const std::vector<std::string>& directories, pipeline::CopyOptions& options) {
   for (const std::string& directory : directories) {
-    BECK_ASSIGN(auto manifest, pipeline::Manifest::read(directory));
+    BECK_ASSIGN(auto manifest, inspect::BackupManifest::read(directory));
     for (const auto& [name, topic] : (manifest ? *manifest : manifest.emplace()).topics) {
       options.original_settings[name] = topic.settings;
       if (topic.is_superseded) {
@@ -189,7 +201,11 @@ Status run_copy(const Arguments& arguments, Output& output, ConnectedSource& sou
   BECK_ASSIGN(const pipeline::CopyStatus status,
               pipeline::run_copy_job(*source.admin, source.cluster, *destination.admin,
                                      destination.cluster, options, events));
-  if (is_json) {
+  if (is_json && options.is_dry_run) {
+    output.json_line([&](JsonWriter& json) {
+      json.key("topics").number(status.topics).key("lag").number(status.lag);
+    });
+  } else if (is_json) {
     print_json(output, status);
   } else if (options.is_dry_run) {
     output.line("would read up to {} of {}", counted(status.lag, "record"),

@@ -13,7 +13,7 @@ constexpr Flag include_topics_flag = {
     .value = "PATTERN",
     .help = "Take every topic whose whole name matches this regular expression."};
 
-/// --rename, --prefix, --config, --append, --allow-expired, --no-schemas, --name and --dry-run.
+/// --rename, --append, --dry-run and the other flags about the topics that are written.
 FlagGroup destination_topics_group();
 /// --json and --no-progress.
 FlagGroup transfer_output_group();

@@ -102,8 +102,8 @@ def test_everything_is_restored_and_a_second_restore_changes_nothing(
     assert contents(target, "t") == contents(source, "t")
     assert own_settings(target, "t") == own_settings(source, "t")
     assert unread(target, "g", "t") == unread(source, "g", "t")
-    policies = ("export", "--only", "acls,quotas")
-    assert target.beck(*policies).stdout == source.beck(*policies).stdout
+    export = ("export", "--only", "topics,acls,quotas")
+    assert target.beck(*export).stdout == saved.beck(*export).stdout == source.beck(*export).stdout
 
 
 def test_a_second_run_fetches_what_is_new_and_changes_no_old_file(source, saved, back_up):
@@ -179,7 +179,7 @@ def test_a_transaction_behind_an_open_one_is_whole_and_the_open_one_comes_later(
         source.beck("produce", "--json", "--transactional-id", "quick", stdin="\n".join(both))
         put(source, "t", "later")
         for _ in range(2):
-            back_up()
+            assert "t-0 is backed up only to offset 4" in back_up().stderr
             assert (values(saved, "t"), values(saved, "u")) == (["a", "both"], ["both"])
         end_input(slow)
     back_up()
@@ -244,6 +244,7 @@ def test_another_clusters_backup_and_a_brokers_own_directory_are_refused(
     assert "is a backup of cluster" in target.beck("backup", saved.path, code=1).stderr
     assert "neither empty nor" in target.beck("backup", source.data_dir, code=1).stderr
     assert "does not exist" in source.beck("backup", saved.path, "missing", code=1).stderr
+    assert "no topic matches" in source.beck("backup", saved.path, "--include", "x", code=1).stderr
 
 
 def test_a_link_to_the_backup_stays_a_link(source, saved, back_up, tmp_path):
@@ -266,6 +267,10 @@ def test_a_restore_to_a_time_under_a_new_name_can_be_extended(source, saved, bac
         source.beck("restore", saved.path, "t", "--until", now + until, "--rename", "t=good")
         assert values(source, "good") == [str(n) for n in range(until)]
         assert unread(source, "g", "good") == left
+    earlier = ("t", "--until", now + 3, "--rename", "t=good")
+    assert (
+        "already has records up to" in source.beck("restore", saved.path, *earlier, code=1).stderr
+    )
 
 
 def test_a_restore_refuses_other_records_and_records_that_would_expire(

@@ -9,10 +9,10 @@ import time
 import pytest
 
 from support.broker import BeckBroker
-from support.command import run_beck
+from support.command import BECK, run_beck
 from support.copies import DAY_MS, contents, own_settings, set_offsets, status, topics, unread
 from support.names import unique_name
-from support.pipelines import BROKER_SETTINGS, MANY, create, records, start, values, write
+from support.pipelines import BROKER_SETTINGS, MANY, create, start, values, write
 from support.secured import Listeners, as_flags, login, saved
 from support.segments import batch, legacy_batch, write_segment
 from support.terminal import OnTerminal
@@ -124,7 +124,9 @@ def test_a_second_run_copies_only_what_is_new_whichever_command_names_the_topic(
 def test_an_open_transaction_stops_a_partition_until_a_later_run(broker, other, copy, topic):
     put(broker, topic, "before")
     with open_transaction(broker, topic, topic, ["inside"]) as producer:
-        assert "where a transaction is open" in copy(topic).stderr
+        held = copy(topic, "--json")
+        assert "where a transaction is open" in held.stderr
+        assert status(held)["lag"] == 1
         assert values(other, topic) == ["before"]
         end_input(producer)
     copy(topic)
@@ -190,7 +192,8 @@ def test_files_in_the_old_formats_are_copied(other, tmp_path, topic):
     write_segment(folder, log)
     flags = ("--data-dir", folder.parent, "--to", other.address)
     assert "--config retention.ms=-1" in run_beck("copy", topic, *flags, code=1).stderr
-    run_beck("copy", topic, *flags, "--config", "retention.ms=-1")
+    for _ in range(2):
+        run_beck("copy", topic, *flags, "--config", "retention.ms=-1")
     assert values(other, topic) == ["zero", "one", "two"]
 
 
@@ -242,9 +245,11 @@ def test_following_takes_up_new_records_partitions_topics_and_commits(broker, ot
 
 def test_a_pattern_within_one_cluster_does_not_copy_the_copies(broker, topic):
     put(broker, topic, "a")
+    put(broker, f"x-own-{topic}", "a")
     for _ in range(2):
         broker.beck("copy", "--include", f".*{topic}", "--prefix", "x-")
-    assert {name for name in topics(broker) if topic in name} == {topic, f"x-{topic}"}
+    starts = {name.removesuffix(topic) for name in topics(broker) if topic in name}
+    assert starts == {"", "x-", "x-own-", "x-x-own-"}
 
 
 def test_time_bounds_cut_as_in_consume_even_past_newer_markers(broker, other, copy, topic):
@@ -319,7 +324,8 @@ def test_a_new_topic_gets_the_limits_that_its_source_inherits(start_beck, other,
     source.beck("produce", topic, *room, stdin="x" * (12 << 20))
     source.beck("copy", topic, "--to", other.address)
     assert contents(other, topic) == contents(source, topic)
-    assert own_settings(other, topic) == {"retention.ms": "-1", "max.message.bytes": str(20 << 20)}
+    inherited = {"retention.ms": "-1", "max.message.bytes": str(20 << 20)}
+    assert own_settings(other, topic) == own_settings(source, topic) | inherited
 
 
 def test_a_source_with_append_times_keeps_them(broker, other, copy, topic):
@@ -434,9 +440,18 @@ def test_the_destination_gets_nothing_of_the_sources_login(other, start_beck, tm
 def test_a_terminal_shows_the_time_left(broker, other, topic):
     for _ in range(3):
         put(broker, topic, *MANY)
-    slow = ("--exec", "sleep 1; cat")
-    with OnTerminal(
-        ["copy", topic, "-b", broker.address, "--to", other.address, *slow], {}
-    ) as shown:
-        shown.read_until("s left")
-    assert records(broker, topic)
+    words = ["copy", topic, "-b", broker.address, "--to", other.address, "--exec", "sleep 1; cat"]
+    with OnTerminal([str(BECK), *words], {}) as terminal:
+        terminal.read_until(b"s left")
+        assert terminal.wait() == 0
+
+
+def test_a_pause_in_which_tombstones_may_have_gone_is_named(broker, copy, topic):
+    create(
+        broker, topic, 1, "--config", "cleanup.policy=compact", "--config", "delete.retention.ms=0"
+    )
+    notices = []
+    for line in "a:1", "a:2":
+        broker.beck("produce", topic, "-K:", stdin=line)
+        notices.append("keeps tombstones for" in copy(topic).stderr)
+    assert notices == [False, True]

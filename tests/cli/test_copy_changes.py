@@ -2,7 +2,9 @@
 
 import base64
 import json
+import signal
 import struct
+from pathlib import Path
 
 import pytest
 
@@ -44,6 +46,7 @@ def test_a_filter_drops_changes_and_adds_records(broker, topic):
         ("true", "without reading all"),
         ("jq -c '.topic = \"elsewhere\"'", "topic 'elsewhere'"),
         ("jq -c '.partition = 9'", "no partition 9"),
+        ("jq -c '.timestamp = 1000'", "older than the retention"),
     ],
 )
 def test_a_filter_that_fails_commits_nothing_and_a_mended_one_goes_on(
@@ -82,6 +85,18 @@ def test_a_following_filter_passes_each_record_on_without_waiting_for_more(broke
         assert copier.stop() == 0
 
 
+def test_a_second_signal_ends_a_filter_that_hangs(broker, topic):
+    put(broker, topic, "a:1")
+    with start(
+        broker, "copy", topic, f"{topic}-out", "--exec", "echo $$ >&2; exec sleep 600"
+    ) as copier:
+        process = Path("/proc", copier.wait_until(lambda: copier.stderr).strip())
+        copier.process.terminate()
+        copier.wait_until(lambda: "a second signal" in copier.stderr)
+        assert copier.stop(signal.SIGINT) == 130
+    wait_until(lambda: not (process / "exe").exists(), "the filter's end")
+
+
 def test_a_name_keeps_a_second_filters_progress_apart(broker, topic):
     put(broker, topic, "a:1")
     for flags in (), (), ("--name", "second"):
@@ -101,6 +116,11 @@ def test_a_workers_dead_letters_go_back_once_as_they_were(broker, topic, group):
         broker.beck("copy", dead, "--to-origin")
     first, again = contents(broker, topic)
     assert again | {"timestamp": first["timestamp"]} == first
+    broker.beck("copy", dead, f"{dead}-copy")
+    assert (
+        "may have been sent back"
+        in broker.beck("copy", f"{dead}-copy", "--to-origin", code=1).stderr
+    )
 
 
 def spring_letter(value, *origins):
@@ -177,14 +197,42 @@ def test_ids_are_rewritten_in_keys_values_and_headers(old, new, flags):
     assert versions(new, "renamed-value") == versions(old, "t-value")
 
 
-def test_a_number_that_begins_like_an_id_stays(old, new):
-    unrelated = old.registry.register("Event", avro_record(text="string"))
-    number, event = struct.pack(">q", unrelated << 24 | 0x7F7F7F), framed(unrelated, b"\2e")
+def test_bytes_that_may_be_a_number_or_another_subjects_record_need_the_users_word(old, new):
+    unrelated = old.registry.register("Event", avro_record(n="long"))
+    number, event = struct.pack(">q", unrelated << 24 | 0x808001), framed(unrelated, b"\2")
     old.beck("produce", "t", "--json", stdin=as_json_input(event, key=number))
+    (original,) = records(old, "t")
+
+    assert "--foreign-ids key" in between(old, new, "t", code=1).stderr
+    between(old, new, "t", "--foreign-ids", "value")
+    between(old, new, "t", "plain", "--foreign-ids", "none")
+
+    assert records(new, "t")[0]["key"] == original["key"]
+    assert new.beck("consume", "t", "-e", "--decode", "--key-format", "int64").lines == ['{"n":1}']
+    assert contents(new, "plain") == contents(old, "t")
+
+
+def test_a_number_that_fits_no_schema_is_copied_as_it_is(old, new):
+    unrelated = old.registry.register("Event", avro_record(text="string"))
+    old.beck(
+        "produce", "t", "--json", stdin=as_json_input(struct.pack(">q", unrelated << 24 | 0x7F7F7F))
+    )
     between(old, new, "t")
-    (copied,) = records(new, "t")
-    assert copied["key"] == records(old, "t")[0]["key"]
-    assert decoded(new, "t") == ['{"text":"e"}']
+    assert contents(new, "t") == contents(old, "t")
+
+
+def test_keys_with_new_ids_get_a_notice_and_a_filter_can_move_them(old, new, tmp_path):
+    schema = tmp_path / "key.avsc"
+    schema.write_text('"string"')
+    lines = "".join(f'"{key}"|1\n' for key in "abcdefgh")
+    create(old, "t", 6)
+    old.with_registry("produce", "t", "-K|", "--key-schema", schema, stdin=lines)
+
+    assert "get other schema ids" in between(old, new, "t").stderr
+    between(old, new, "t", "moved", "--exec", "jq -c 'del(.partition)'")
+
+    new.with_registry("produce", "moved", "-K|", "--key-schema", schema, stdin=lines)
+    assert len({(str(each["key"]), each["partition"]) for each in records(new, "moved")}) == 8
 
 
 def test_references_deleted_versions_and_an_incompatible_history_are_carried(old, new):

@@ -22,7 +22,7 @@ def status(outcome):
 
 
 def topics(broker):
-    return set(broker.beck("topics", "list").lines)
+    return set(broker.beck("topics", "list").stdout.split())
 
 
 def own_settings(broker, topic):

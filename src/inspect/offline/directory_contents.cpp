@@ -1,11 +1,39 @@
 #include "base/logging.h"
+#include "base/siphash.h"
+#include "inspect/backup_manifest.h"
 #include "inspect/offline/answers.h"
 #include "metadata/image_builder.h"
 #include "protocol/topic_name.h"
+#include "storage/partition_metadata.h"
 
 #include <algorithm>
 
 namespace beck::inspect {
+namespace {
+
+/// The same at each reading, since a copy knows its source by it.
+Uuid topic_id_of(const Replica& replica) {
+  const auto stored = storage::read_topic_id(local_file_system(), replica.path);
+  const Hash128 hash = siphash({}, real_path(replica.directory->path) + '/' + replica.name.topic);
+  return stored && stored->is_set() ? *stored : Uuid{hash[0], hash[1]};
+}
+
+/// A backup's metadata has settings that keep its records from expiring.
+std::vector<protocol::ConfigRecord> original_settings(const metadata::ClusterImage& image,
+                                                      const BackupManifest& manifest) {
+  std::vector<protocol::ConfigRecord> records;
+  for (const auto& [name, topic] : manifest.topics) {
+    for (const auto& [setting, value] : image.configs_of(protocol::resource_type::topic, name)) {
+      records.push_back({protocol::resource_type::topic, name, setting, std::nullopt});
+    }
+    for (const auto& [setting, value] : topic.settings.own) {
+      records.push_back({protocol::resource_type::topic, name, setting, value});
+    }
+  }
+  return records;
+}
+
+} // namespace
 
 DirectoryContents::DirectoryContents(Survey taken, OfflineCluster::MissingPartitionPolicy treatment)
     : survey(std::move(taken)), absence(treatment) {
@@ -33,12 +61,18 @@ DirectoryContents::DirectoryContents(Survey taken, OfflineCluster::MissingPartit
       continue;
     }
     if (builder.current().topics.find(name) == nullptr) {
-      add(protocol::TopicRecord{name, Uuid::random()});
+      add(protocol::TopicRecord{name, topic_id_of(replica)});
     }
     const NodeId node = node_of(*replica.directory);
     if (const metadata::Topic* topic = builder.current().topics.find(name)) {
       add(protocol::PartitionRecord{replica.name.partition, topic->id, {node}, {node}});
     }
+  }
+  const auto manifest = BackupManifest::read(survey.directories.front().path);
+  if (!manifest) {
+    omissions.insert(manifest.error().message);
+  } else if (*manifest) {
+    std::ranges::for_each(original_settings(*survey.metadata.image, **manifest), add);
   }
   image = builder.publish();
 }

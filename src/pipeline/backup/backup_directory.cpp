@@ -22,13 +22,13 @@ std::string hidden_beside(const std::string& path, std::string_view ending) {
 /// Whether a file at the top is one that a broker or a backup writes.
 bool is_data_directory_file(std::string_view name) {
   return name == ".lock" || name == ".kafka_cleanshutdown" || name == "meta.properties" ||
-         name == Manifest::file_name || name == storage::led_epochs_name ||
+         name == inspect::BackupManifest::file_name || name == storage::led_epochs_name ||
          name.ends_with("checkpoint") || name.ends_with("checkpoint.tmp");
 }
 
 /// A broker that has served the backup may have taken records, which the next run would drop.
 Status check_replica(const inspect::Survey& survey, const inspect::Replica& replica,
-                     const Manifest& manifest) {
+                     const inspect::BackupManifest& manifest) {
   if (replica.is_metadata_log() || protocol::is_internal_topic(replica.name.topic)) {
     return {};
   }
@@ -36,9 +36,9 @@ Status check_replica(const inspect::Survey& survey, const inspect::Replica& repl
   const bool is_known = topic != manifest.topics.end() &&
                         replica.name.partition < std::ssize(topic->second.partitions);
   BECK_ASSIGN(const auto log, inspect::StoredLog::open(survey, replica));
-  const BackedUpPartition expected =
+  const inspect::BackedUpPartition expected =
       is_known ? topic->second.partitions[replica.name.partition]
-               : BackedUpPartition{log.start_offset(), log.start_offset()};
+               : inspect::BackedUpPartition{log.start_offset(), log.start_offset()};
   if (log.end_offset() > expected.end) {
     return failure("{} has records that a client has written since the last backup", replica.name);
   }
@@ -67,7 +67,7 @@ Result<std::unique_ptr<BackupDirectory>> BackupDirectory::open(const std::string
   // It replaces only an empty directory.
   static_cast<void>(files.rename(directory->displaced_path_, directory->path_));
   BECK_ASSIGN(const auto entries, files.list(directory->path_));
-  BECK_ASSIGN(auto manifest, Manifest::read(directory->path_));
+  BECK_ASSIGN(auto manifest, inspect::BackupManifest::read(directory->path_));
   if (!manifest &&
       std::ranges::any_of(entries, [](const auto& each) { return each.name != ".lock"; })) {
     return failure("{} is neither empty nor a backup; name a new directory", path);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "inspect/backup_manifest.h"
 #include "inspect/directory_lock.h"
-#include "pipeline/backup/manifest.h"
 
 namespace beck::pipeline {
 
@@ -19,7 +19,7 @@ public:
   const std::string& path() const { return path_; }
   const std::string& next_path() const { return next_path_; }
   /// Empty before the first run.
-  const Manifest& last() const { return last_; }
+  const inspect::BackupManifest& last() const { return last_; }
   /// False if a broker has been killed while it served the backup.
   bool was_closed_cleanly() const { return was_closed_cleanly_; }
 
@@ -36,7 +36,7 @@ private:
   const std::string next_path_;
   /// Where the last backup is for a moment, on a file system that cannot exchange two names.
   const std::string displaced_path_;
-  Manifest last_;
+  inspect::BackupManifest last_;
   bool was_closed_cleanly_ = true;
   std::vector<inspect::DirectoryLock> locks_;
 };

@@ -42,7 +42,8 @@ Status read_offsets_segment(const std::string& path, Offset end, BackedUpOffsets
 
 } // namespace
 
-Result<BackedUpOffsets> read_backed_up_offsets(const std::string& directory, const Manifest& last) {
+Result<BackedUpOffsets> read_backed_up_offsets(const std::string& directory,
+                                               const inspect::BackupManifest& last) {
   BECK_ASSIGN(const auto list, inspect::SegmentList::read(
                                    fmt::format("{}/{}-0", directory, protocol::offsets_topic)));
   BackedUpOffsets offsets;

@@ -8,6 +8,7 @@
 #include "pipeline/backup/backup_metadata.h"
 #include "pipeline/backup/backup_schemas.h"
 #include "pipeline/backup/consistent_cut.h"
+#include "pipeline/copy/topic_limits.h"
 #include "protocol/topic_name.h"
 
 #include <algorithm>
@@ -45,12 +46,15 @@ private:
   Status open_directory(const std::string& path);
   Status survey_source();
   Status find_cuts();
-  bool is_made_anew(const BackedUpTopic& saved, const client::TopicDescription& topic) const;
+  bool is_made_anew(const inspect::BackedUpTopic& saved,
+                    const client::TopicDescription& topic) const;
   void supersede(const std::string& name);
-  void take_up_topics(SettingsByTopic settings);
+  void remark_on(const client::TopicDescription& topic, const inspect::BackedUpTopic& saved);
+  void take_up_topics(client::SettingsByTopic settings);
   Status take_up_registry();
   Status open_logs();
-  Status open_log(const TopicPartition& name, const BackedUpTopic& topic, BackedUpPartition& saved);
+  Status open_log(const TopicPartition& name, const inspect::BackedUpTopic& topic,
+                  inspect::BackedUpPartition& saved);
   Status fetch_records();
   Status close_logs();
   Status write_groups(Uuid topic_id);
@@ -70,7 +74,7 @@ private:
   std::map<std::string, client::CommittedOffsets> groups_;
   ClusterPolicies policies_;
   std::optional<SchemaRecords> schemas_;
-  Manifest next_;
+  inspect::BackupManifest next_;
   BackedUpOffsets offsets_;
   /// The names in the last backup of the topics that this run supersedes, by their new ones.
   std::map<std::string, std::string> last_names_;
@@ -121,14 +125,14 @@ Status BackupJob::survey_source() {
               client::list_all_offsets(admin_, partitions, protocol::offset_query::earliest));
   BECK_TRY(find_cuts());
   BECK_TRY(policies_.read_from(admin_));
-  BECK_ASSIGN(SettingsByTopic settings, describe_settings(admin_, topics_));
+  BECK_ASSIGN(client::SettingsByTopic settings, client::describe_settings(admin_, topics_));
   take_up_topics(std::move(settings));
   next_.taken_ms = wall_clock_ms();
   return take_up_registry();
 }
 
 // Without ids, which came with Kafka 2.8, only a topic that has shrunk is known to be another.
-bool BackupJob::is_made_anew(const BackedUpTopic& saved,
+bool BackupJob::is_made_anew(const inspect::BackedUpTopic& saved,
                              const client::TopicDescription& topic) const {
   if ((saved.source_id.is_set() && topic.id.is_set() && saved.source_id != topic.id) ||
       topic.partitions.size() < saved.partitions.size() ||
@@ -145,7 +149,8 @@ bool BackupJob::is_made_anew(const BackedUpTopic& saved,
 
 void BackupJob::supersede(const std::string& name) {
   const std::string new_name = superseded_name(name, next_.taken_ms);
-  BackedUpTopic& topic = next_.topics[new_name] = std::move(next_.topics.extract(name).mapped());
+  inspect::BackedUpTopic& topic = next_.topics[new_name] =
+      std::move(next_.topics.extract(name).mapped());
   topic.is_superseded = true;
   last_names_[new_name] = name;
   if (name == protocol::schemas_topic) {
@@ -157,7 +162,27 @@ void BackupJob::supersede(const std::string& name) {
                   name, new_name));
 }
 
-void BackupJob::take_up_topics(SettingsByTopic settings) {
+void BackupJob::remark_on(const client::TopicDescription& topic,
+                          const inspect::BackedUpTopic& saved) {
+  bool has_grown = false;
+  for (int32_t index = 0; index < std::ssize(topic.partitions); ++index) {
+    const PartitionCut& cut = cuts_.at({topic.name, index});
+    has_grown = has_grown ||
+                (index < std::ssize(saved.partitions) && cut.end > saved.partitions[index].end);
+    if (cut.holds_records_back) {
+      summary_.remarks.push_back(
+          fmt::format("{}-{} is backed up only to offset {}, where a transaction is open",
+                      topic.name, index, cut.end));
+    }
+  }
+  const auto missed = TopicLimits::of(saved.settings.all())
+                          .missed_tombstones(topic.name, wall_clock_ms() - next_.taken_ms);
+  if (has_grown && missed) {
+    summary_.remarks.push_back(*missed);
+  }
+}
+
+void BackupJob::take_up_topics(client::SettingsByTopic settings) {
   for (const auto& [name, topic] : topics_) {
     bool is_id_taken = false;
     if (const auto saved = next_.topics.find(name);
@@ -165,12 +190,13 @@ void BackupJob::take_up_topics(SettingsByTopic settings) {
       is_id_taken = saved->second.source_id == topic.id;
       supersede(name);
     }
-    BackedUpTopic& saved = next_.topics[name];
+    inspect::BackedUpTopic& saved = next_.topics[name];
     if (!saved.id.is_set()) {
       saved.id = topic.id.is_set() && !is_id_taken ? topic.id : Uuid::random();
     }
     saved.source_id = topic.id;
     saved.settings = std::move(settings[name]);
+    remark_on(topic, saved);
     for (auto index = static_cast<int32_t>(saved.partitions.size());
          index < std::ssize(topic.partitions); ++index) {
       const Offset start = std::min(starts_.at({name, index}), cuts_.at({name, index}).stable);
@@ -189,17 +215,18 @@ Status BackupJob::take_up_registry() {
   if (next_.topics.contains(name) && next_.schemas_digest.empty()) {
     supersede(name);
   }
-  next_.topics.emplace(name, BackedUpTopic{.id = Uuid::random(),
-                                           .settings = {.own = {{"cleanup.policy", "compact"}}},
-                                           .partitions = {{Offset(0), Offset(0), {Offset(0)}}}});
+  next_.topics.emplace(name,
+                       inspect::BackedUpTopic{.id = Uuid::random(),
+                                              .settings = {.own = {{"cleanup.policy", "compact"}}},
+                                              .partitions = {{Offset(0), Offset(0), {Offset(0)}}}});
   if (std::exchange(next_.schemas_digest, schemas.digest) != schemas.digest) {
     schemas_ = std::move(schemas);
   }
   return {};
 }
 
-Status BackupJob::open_log(const TopicPartition& name, const BackedUpTopic& topic,
-                           BackedUpPartition& saved) {
+Status BackupJob::open_log(const TopicPartition& name, const inspect::BackedUpTopic& topic,
+                           inspect::BackedUpPartition& saved) {
   using LastSegment = BackupLog::LastSegment;
   BackupLog& log =
       logs_
@@ -295,7 +322,7 @@ Status BackupJob::close_logs() {
   for (auto& [name, log] : logs_) {
     const auto cut = cuts_.find(name);
     BECK_TRY(log.close_at(cut != cuts_.end() ? cut->second.end : log.end()));
-    BackedUpPartition& saved = next_.topics.at(name.topic).partitions[name.partition];
+    inspect::BackedUpPartition& saved = next_.topics.at(name.topic).partitions[name.partition];
     if (cut == cuts_.end() && saved.end != log.end()) {
       saved.settled = {log.end()};
     }
@@ -348,15 +375,20 @@ Result<BackupSummary> BackupJob::run(const TopicSelection& selection, const std:
   BECK_ASSIGN(topics_, selection.list(admin_, {std::string(protocol::schemas_topic)}));
   // A topic that was deleted must not keep the others from being backed up.
   TopicSelection required = selection;
-  BECK_ASSIGN(const auto last, Manifest::read(path));
+  BECK_ASSIGN(const auto last, inspect::BackupManifest::read(path));
   std::erase_if(required.names,
                 [&](const auto& name) { return last && last->topics.contains(name); });
   BECK_TRY(required.check_names(admin_, topics_));
+  const auto is_selected = [&](const auto& entry) { return selection.includes(entry.first); };
+  if (selection.pattern && std::ranges::none_of(topics_, is_selected)) {
+    return failure("no topic matches the pattern");
+  }
   BECK_TRY(open_directory(path));
   for (const auto& [name, topic] : next_.topics) {
     if (!topic.is_superseded && !topics_.contains(name) && selection.includes(name)) {
-      summary_.remarks.push_back(
-          fmt::format("topic '{}' is gone from the cluster, and the backup keeps it", name));
+      summary_.remarks.push_back(fmt::format(
+          "topic '{}' is gone from the cluster, or hidden from this user, and the backup keeps it",
+          name));
     }
   }
   BECK_TRY(survey_source());

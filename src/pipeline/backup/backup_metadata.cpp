@@ -97,7 +97,7 @@ Status write_metadata_log(const std::string& directory, const controller::Record
 
 } // namespace
 
-Status write_backup_metadata(const std::string& directory, const Manifest& manifest,
+Status write_backup_metadata(const std::string& directory, const inspect::BackupManifest& manifest,
                              const ClusterPolicies& policies, const BackupLogs& logs,
                              Uuid offsets_topic_id, BackupFiles& files) {
   const Uuid directory_id = Uuid::random();
@@ -138,7 +138,7 @@ Status write_backup_metadata(const std::string& directory, const Manifest& manif
       {storage::high_watermarks_name, storage::format_offset_checkpoint(ends)},
       {storage::first_dirty_offsets_name, storage::format_offset_checkpoint({})},
       {storage::clean_marker_name, storage::format_clean_marker(epoch)},
-      {Manifest::file_name, manifest.to_json()}};
+      {inspect::BackupManifest::file_name, manifest.to_json()}};
   for (const auto& [name, text] : texts) {
     BECK_TRY(local_file_system().replace_file(fmt::format("{}/{}", directory, name), text,
                                               Durability::cached));

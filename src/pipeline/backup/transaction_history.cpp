@@ -18,6 +18,9 @@ bool PartitionCut::includes(const record::Batch& batch) const {
 void TransactionHistory::add(const TopicPartition& partition, const record::Batch& batch,
                              int32_t round) {
   if (!batch.is_transactional()) {
+    if (round == 0) {
+      plain_ends_[partition] = batch.next_offset();
+    }
     return;
   }
   const std::pair key(&*partitions_.insert(partition).first, batch.producer_id());
@@ -140,6 +143,7 @@ void TransactionHistory::apply_to(std::map<TopicPartition, PartitionCut>& cuts) 
   }
   for (auto& [name, cut] : cuts) {
     cut.settled = std::min(cut.settled, cut.end);
+    cut.holds_records_back = plain_ends_.contains(name) && plain_ends_.at(name) > cut.end;
   }
 }
 

@@ -26,6 +26,8 @@ struct PartitionCut {
   /// The first record that is left out although it may yet be committed, or else the end.
   Offset settled;
   Offset end;
+  /// Whether a record of no transaction was written before the first sample, and is past the end.
+  bool holds_records_back = false;
   /// From `stable` on: the offsets from each first to each end in which a producer's batches count.
   std::map<std::pair<ProducerId, Offset>, Offset> committed;
 
@@ -84,6 +86,8 @@ private:
   static void choose_by_time(Producer& producer, int32_t last_round);
 
   std::set<TopicPartition> partitions_;
+  /// The end of each partition's last batch of round 0 that is in no transaction.
+  std::map<TopicPartition, Offset> plain_ends_;
   std::map<ProducerId, Producer> producers_;
   /// The index of each part that has no marker yet.
   std::map<std::pair<const TopicPartition*, ProducerId>, size_t> open_;

@@ -78,6 +78,7 @@ private:
   int64_t committed_ms_ = 0;
   int64_t next_look_ms_ = 0;
   int64_t seen_answers_ = 0;
+  int64_t held_back_ = 0;
   CopyStatus status_;
 };
 
@@ -140,6 +141,11 @@ Status CopyJob::start_writer() {
 Status CopyJob::take_up(CopyPlan plan) {
   for (const auto& [name, copy] : plan.copies) {
     BECK_TRY(schemas_ ? schemas_->carry_topic(name, copy.destination) : Status());
+    if (schemas_ && schemas_->changes_keys_of(name) && copy.partitions.size() > 1) {
+      remark(fmt::format("the keys of '{}' get other schema ids, so a producer will put a key in "
+                         "another partition than the copy does; see 'man beck-copy'",
+                         copy.destination));
+    }
   }
   BECK_TRY(writer_ ? Status() : start_writer());
   BECK_TRY(planner_.prepare_destination(plan));
@@ -172,6 +178,7 @@ Status CopyJob::take_up(CopyPlan plan) {
     }
   }
   status_.lag += plan.offset_count;
+  held_back_ = plan.held_back_count;
   // The starts are committed before any record, so that a later run knows the topics as its own.
   return commit();
 }
@@ -196,8 +203,10 @@ void CopyJob::on_delivered(const client::Delivered& delivered) {
 Status CopyJob::commit() {
   BECK_TRY(forwarder_->finish());
   BECK_TRY(writer_->flush());
+  const int64_t now_ms = wall_clock_ms();
   for (auto& [name, copy] : copies_) {
     for (size_t index = 0; index < copy.partitions.size(); ++index) {
+      copy.partitions[index].position.copied_ms = now_ms;
       client::Position& next = copy.partitions[index].position.next;
       next = reader_.position_of(copy.source_partition(index));
       // A backup's epochs need not end where its source's did, from which a copy may go on.
@@ -339,7 +348,7 @@ Status CopyJob::copy_records() {
     }
   }
   BECK_TRY(commit());
-  status_.lag = is_following_ ? status_.lag : reader_.remaining();
+  status_.lag = is_following_ ? status_.lag : reader_.remaining() + held_back_;
   return status_.signal == 0 || is_following_ ? place_groups() : Status();
 }
 
@@ -386,7 +395,11 @@ Result<CopyStatus> CopyJob::run() {
     const StopSignals signals(loop_, [this](int number) {
       // Nothing is lost by a kill, so a second signal need not wait for the commit.
       if (std::exchange(status_.signal, number) != 0) {
+        forwarder_->kill_filter();
         std::_Exit(signal_exit_status(number));
+      }
+      if (!options_.filter.empty()) {
+        remark("stopping once the filter has ended; a second signal stops both at once");
       }
     });
     keep_ticking();

@@ -14,6 +14,10 @@ struct DestinationCluster {
   bool has_registry_url = false;
 };
 
+/// By schema::RecordPart: whether it may have the id of a subject that is not named after its
+/// topic. Nothing if the user has not said.
+using ForeignIds = std::optional<std::array<bool, 2>>;
+
 /// What to copy, and how.
 struct CopyOptions {
   TopicSelection topics;
@@ -32,6 +36,7 @@ struct CopyOptions {
 
   bool places_groups = false;
   bool carries_schemas = true;
+  ForeignIds foreign_ids;
   /// A line of shell that the records go through, and what it has in its environment.
   std::string filter;
   Variables filter_variables;
@@ -46,7 +51,7 @@ struct CopyOptions {
   bool is_dry_run = false;
 
   /// For a backup: the settings that its topics had, in place of those that its files have.
-  SettingsByTopic original_settings;
+  client::SettingsByTopic original_settings;
   /// Topics that only their name selects.
   std::set<std::string> hidden_topics;
   /// Copies _schemas too if the destination has neither a registry's URL nor schemas of its own.

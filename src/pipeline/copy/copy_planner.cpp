@@ -40,7 +40,7 @@ Status CopyPlanner::identify_clusters() {
                                           return destination_.nodes().contains(node.first) &&
                                                  destination_.nodes().at(node.first) == node.second;
                                         }) &&
-                    source_.cluster().settings().local_cluster == nullptr;
+                    !is_files();
   return {};
 }
 
@@ -61,16 +61,16 @@ Result<client::Topics> CopyPlanner::list_sources(bool adds_schemas_topic) {
   BECK_ASSIGN(client::Topics topics, selection.list(source_, also));
   const bool is_first = !std::exchange(has_listed_, true);
   BECK_TRY(is_first ? selection.check_names(source_, topics) : Status());
+  std::set<std::string> passed_over = options_.hidden_topics;
+  // Or a pattern would go on to match the copies, and the copies of those.
+  for (const auto& [name, topic] : topics) {
+    if (is_one_cluster_ && destination_of(name) != name) {
+      passed_over.insert(destination_of(name));
+    }
+  }
   std::erase_if(topics, [&](const auto& entry) {
-    const std::string& name = entry.first;
-    // Or a pattern would go on to match the copies, and the copies of those.
-    const bool is_a_copy =
-        is_one_cluster_ && ((!options_.prefix.empty() && name.starts_with(options_.prefix)) ||
-                            std::ranges::any_of(options_.new_names, [&](const auto& renamed) {
-                              return renamed.second == name && renamed.first != name;
-                            }));
-    return (is_a_copy || options_.hidden_topics.contains(name)) &&
-           std::ranges::count(selection.names, name) == 0;
+    return passed_over.contains(entry.first) &&
+           std::ranges::count(selection.names, entry.first) == 0;
   });
   for (const auto& [old_name, new_name] : options_.new_names) {
     if (is_first && !topics.contains(old_name) &&
@@ -129,7 +129,7 @@ Result<client::Topics> CopyPlanner::find_destinations(CopyPlan& plan) {
     }
     // The same topic behind another listener.
     if (found != existing.end() && copy.source.id.is_set() && found->second.id == copy.source.id &&
-        source_.cluster().settings().local_cluster == nullptr) {
+        !is_files()) {
       return failure("the source and the destination are the same topic '{}'", name);
     }
   }
@@ -143,10 +143,11 @@ Result<CopyPlan> CopyPlanner::plan(const client::Topics& sources) {
   BECK_TRY(progress_.read());
   BECK_TRY(place_in_source(plan));
   if (options_.goes_to_origin) {
+    BECK_TRY(check_letters_are_unsent(plan));
     return plan;
   }
   BECK_TRY(check_are_empty(plan, existing));
-  BECK_ASSIGN(SettingsByTopic settings, describe_settings(source_, sources));
+  BECK_ASSIGN(client::SettingsByTopic settings, client::describe_settings(source_, sources));
   for (auto& [name, copy] : plan.copies) {
     const auto original = options_.original_settings.find(name);
     copy.settings =
@@ -160,9 +161,10 @@ Result<CopyPlan> CopyPlanner::plan(const client::Topics& sources) {
 
 Status CopyPlanner::plan_topics(CopyPlan& plan, const client::Topics& existing,
                                 std::vector<LimitCheck>& checks) {
-  BECK_ASSIGN(const SettingsByTopic present, describe_settings(destination_, existing));
+  BECK_ASSIGN(const client::SettingsByTopic present,
+              client::describe_settings(destination_, existing));
   std::optional<client::TopicDefaults> defaults;
-  for (const auto& [name, copy] : plan.copies) {
+  for (auto& [name, copy] : plan.copies) {
     const auto count = static_cast<int32_t>(copy.partitions.size());
     LimitCheck check{.copy = &copy,
                      .source = TopicLimits::of(copy.settings.all()),
@@ -188,8 +190,19 @@ Status CopyPlanner::plan_topics(CopyPlan& plan, const client::Topics& existing,
           plan, copy, static_cast<int32_t>(existing.at(copy.destination).partitions.size())));
     }
     check.destination = TopicLimits::of(settings);
+    copy.retention_ms = options_.allows_expiry ? TopicLimits::none : check.destination.retention_ms;
+    for (size_t index = 0; !is_files() && index < copy.partitions.size(); ++index) {
+      const CopyPosition& position = copy.partitions[index].position;
+      if (position.copied_ms != 0 &&
+          position.next.offset < stable_ends_.at(copy.source_partition(index))) {
+        if (auto remark =
+                check.source.missed_tombstones(name, wall_clock_ms() - position.copied_ms)) {
+          plan.remarks.insert(*std::move(remark));
+        }
+      }
+    }
     // Nothing expires from files.
-    if (source_.cluster().settings().local_cluster) {
+    if (is_files()) {
       check.source.retention_ms = check.source.retention_bytes = TopicLimits::none;
     }
     if (options_.allows_expiry) {
@@ -266,6 +279,22 @@ Status CopyPlanner::check_are_empty(CopyPlan& plan, const client::Topics& existi
   return {};
 }
 
+Status CopyPlanner::check_letters_are_unsent(const CopyPlan& plan) const {
+  for (const auto& [name, copy] : plan.copies) {
+    const std::string as_destination = fmt::format(">{}/", identity_of(copy.source, ""));
+    if (!copy.is_resumed && !options_.since_ms && !options_.appends &&
+        std::ranges::any_of(progress_.under(""), [&](const auto& entry) {
+          return TopicCopy::is_offsets_key(entry.first) &&
+                 entry.first.find(as_destination) != std::string_view::npos;
+        })) {
+      return failure("topic '{}' is a copy or was restored, so its records may have been sent back "
+                     "before. Give --since TIME for the newer ones, or --append for all",
+                     name);
+    }
+  }
+  return {};
+}
+
 Status CopyPlanner::check_nobody_wrote_since(const CopyPlan& plan) {
   client::Offsets from;
   for (const auto& [name, copy] : plan.copies) {
@@ -313,9 +342,9 @@ Status CopyPlanner::place_in_source(CopyPlan& plan) {
               options_.since_ms ? client::list_all_offsets(source_, partitions, *options_.since_ms,
                                                            protocol::isolation::read_committed)
                                 : starts);
-  const bool has_end = source_.cluster().settings().local_cluster ||
-                       (!options_.follows && options_.until_ms.value_or(0) <= wall_clock_ms());
-  plan.offset_count = 0;
+  const bool has_end =
+      is_files() || (!options_.follows && options_.until_ms.value_or(0) <= wall_clock_ms());
+  plan.offset_count = plan.held_back_count = 0;
   for (auto& [topic, copy] : plan.copies) {
     BECK_TRY(copy.load(progress_, options_.places_groups));
     for (size_t index = 0; index < copy.partitions.size(); ++index) {
@@ -329,7 +358,14 @@ Status CopyPlanner::place_in_source(CopyPlan& plan) {
                        "or was made anew, start afresh with --name and --append",
                        name, partition.position.next.offset, end);
       }
+      if (partition.position.latest_ms >= options_.until_ms.value_or(INT64_MAX) &&
+          topic != protocol::schemas_topic) {
+        return failure("topic '{}' already has records up to {}, which is not before --until; "
+                       "nothing was written. Choose another name",
+                       copy.destination, iso_time(partition.position.latest_ms));
+      }
       if (has_end && end < high_watermarks.at(name)) {
+        plan.held_back_count += high_watermarks.at(name) - end;
         plan.remarks.insert(fmt::format("{} is copied only up to offset {}, where a transaction "
                                         "is open; see 'beck transactions'",
                                         name, end));

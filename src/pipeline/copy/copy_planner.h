@@ -15,6 +15,8 @@ struct CopyPlan {
   std::set<std::string> remarks;
   /// How many offsets it has to read, as of now.
   int64_t offset_count = 0;
+  /// And how many more lie behind open transactions.
+  int64_t held_back_count = 0;
 };
 
 /// Decides where each topic goes and from which offset, and refuses what would lose or mix up
@@ -45,6 +47,7 @@ public:
   Status place(CopyPlan& plan, bool is_exactly_once);
 
 private:
+  bool is_files() const { return source_.cluster().settings().local_cluster != nullptr; }
   std::string destination_of(const std::string& source) const;
   Status name_destinations(CopyPlan& plan, const client::Topics& sources);
   Result<client::Topics> find_destinations(CopyPlan& plan);
@@ -56,6 +59,7 @@ private:
   bool must_be_alone(const TopicCopy& copy) const;
   Error other_records_error(const std::string& destination) const;
   Status check_are_empty(CopyPlan& plan, const client::Topics& existing);
+  Status check_letters_are_unsent(const CopyPlan& plan) const;
   Status check_nobody_wrote_since(const CopyPlan& plan);
 
   client::Admin& source_;

@@ -14,17 +14,13 @@ Result<std::unique_ptr<SchemaCarrier>> choose_schema_carrier(SourceCluster& sour
       (is_one_cluster && !destination.has_registry_url)) {
     return nullptr;
   }
-  auto carrier = std::make_unique<SchemaCarrier>(source.registry, destination.registry,
-                                                 destination.has_registry_url);
-  const Status listed = carrier->list_source();
-  if (!listed && !source.has_registry_url && is_without_schemas_topic(listed.error())) {
-    if (destination.has_registry_url && !source.is_files()) {
-      plan.remarks.insert("the source has no Schema Registry that beck knows of, so schema ids "
-                          "are copied as they are; name it with --registry");
-    }
-    return nullptr;
+  auto carrier = std::make_unique<SchemaCarrier>(source, destination, options.foreign_ids);
+  BECK_TRY(carrier->list_source());
+  if (!carrier->has_schemas() && destination.has_registry_url && !source.has_registry_url &&
+      !source.is_files() && !is_one_cluster) {
+    plan.remarks.insert("the source has no schemas in _schemas; if it has a Schema Registry, name "
+                        "that with --registry");
   }
-  BECK_TRY(listed);
   if (!carrier->has_schemas() && !options.follows) {
     return nullptr;
   }

@@ -139,7 +139,7 @@ Status check_limits(client::Admin& source, client::BatchReader& reader,
       goes_on = !until_ms || record.timestamp < *until_ms;
       if (goes_on && (since_ms == 0 || record.timestamp >= since_ms)) {
         BECK_TRY(check_record(check, record, fetched.batch.size(), now_ms));
-        goes_on = needs_every_record(check);
+        goes_on = needs_every_record(check) || record.timestamp < 0;
       }
       return goes_on;
     }));

@@ -47,19 +47,24 @@ Status RecordFilter::add(const client::ConsumedRecord& record) {
   return formatter_(record, input_);
 }
 
+void RecordFilter::kill() const {
+  if (child_ != 0) {
+    ::kill(-child_, SIGKILL);
+  }
+}
+
 Status RecordFilter::run_command() {
   BECK_ASSIGN(Pipe in, Pipe::open());
   BECK_ASSIGN(Pipe out, Pipe::open());
   std::optional<int> status;
-  pid_t child = 0;
   const net::SignalWatcher children(loop_, SIGCHLD, [&] {
-    if (int ended = 0; ::waitpid(child, &ended, WNOHANG) == child) {
+    if (int ended = 0; ::waitpid(child_, &ended, WNOHANG) == child_) {
       status = WIFEXITED(ended) ? WEXITSTATUS(ended) : signal_exit_status(WTERMSIG(ended));
     }
   });
-  BECK_ASSIGN(child, start_shell(command_, {.input = in.read_end.number(),
-                                            .output = out.write_end.number(),
-                                            .variables = variables_}));
+  BECK_ASSIGN(child_, start_shell(command_, {.input = in.read_end.number(),
+                                             .output = out.write_end.number(),
+                                             .variables = variables_}));
   // The read end stays open here, so that what the command has left unread can be seen.
   out.write_end = Descriptor();
   FilterStream input{std::move(in.write_end)};
@@ -83,7 +88,7 @@ Status RecordFilter::run_command() {
                  const ssize_t count = ::read(output.descriptor.number(), room.data(), room.size());
                  output_.commit(std::max<ssize_t>(count, 0));
                  if (output_.size() > max_filter_output_bytes) {
-                   ::kill(-child, SIGKILL);
+                   kill();
                    output.close();
                  } else if (count == 0 || (count < 0 && !may_try_again())) {
                    output.close();
@@ -129,6 +134,7 @@ Status RecordFilter::run(const Callback<Status(client::ProducerRecord&)>& send) 
   }
   output_.clear();
   Status outcome = run_command();
+  child_ = 0;
   outcome = outcome ? parse_output(send) : outcome;
   input_.clear();
   return outcome ? outcome

@@ -23,6 +23,9 @@ public:
   /// succeeds, `send` gets each record that it has printed.
   Status run(const Callback<Status(client::ProducerRecord&)>& send);
 
+  /// Ends the command's process group, if it is running.
+  void kill() const;
+
 private:
   static constexpr size_t input_bytes_in_run = 8 * mebibyte;
 
@@ -38,6 +41,8 @@ private:
   /// "offset 7 of orders-0".
   std::string first_record_;
   Buffer output_;
+  /// 0 between two runs.
+  pid_t child_ = 0;
 };
 
 } // namespace beck::pipeline

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/logging.h"
+#include "base/readable.h"
 #include "pipeline/copy/origin.h"
 #include "protocol/topic_name.h"
 
@@ -66,14 +67,15 @@ Result<Offset> RecordForwarder::forward(const client::FetchedBatch& fetched) {
   TopicCopy& copy = copies_.at(fetched.partition->topic);
   const int32_t index = fetched.partition->partition;
   totals_.read_bytes += fetched.batch.size();
+  CopyPosition& position = copy.partitions[index].position;
   BECK_ASSIGN(const bool is_whole, can_pass_whole(fetched, copy));
   if (is_whole) {
     BECK_TRY(writer_.send(copy.destination, index, fetched.batch));
+    position.latest_ms = std::max(position.latest_ms, fetched.batch.max_timestamp());
     totals_.read_records += fetched.batch.record_count();
     totals_.written_records += fetched.batch.record_count();
     return Offset();
   }
-  int64_t& since_ms = copy.partitions[index].position.since_ms;
   const bool has_end = options_.until_ms && copy.source.name != protocol::schemas_topic;
   Offset end;
   BECK_TRY(fetched.visit_records(scratch_, [&](const auto& record) -> Result<bool> {
@@ -81,8 +83,9 @@ Result<Offset> RecordForwarder::forward(const client::FetchedBatch& fetched) {
       end = record.offset;
       return false;
     }
-    if (since_ms == 0 || record.timestamp >= since_ms) {
-      since_ms = 0;
+    if (position.since_ms == 0 || record.timestamp >= position.since_ms) {
+      position.since_ms = 0;
+      position.latest_ms = std::max(position.latest_ms, record.timestamp);
       BECK_TRY(forward_record(record, copy, fetched.batch.compression()));
     }
     return true;
@@ -95,6 +98,7 @@ Status RecordForwarder::forward_record(const client::ConsumedRecord& record, con
   ++totals_.read_records;
   if (filter_) {
     filtered_codec_ = codec;
+    oldest_filtered_ms_ = std::min(oldest_filtered_ms_, record.timestamp);
     return filter_->add(record);
   }
   read_headers(record, headers_);
@@ -164,6 +168,14 @@ Status RecordForwarder::send_filtered(client::ProducerRecord& record) {
     return failure("topic '{}' has no partition {}; let the filter delete .partition, so that the "
                    "key chooses one",
                    record.topic, *record.partition);
+  }
+  if (const int64_t timestamp = record.contents.timestamp;
+      timestamp >= 0 && timestamp < oldest_filtered_ms_ &&
+      wall_clock_ms() - timestamp > copy->second.retention_ms) {
+    return failure(
+        "its timestamp, {}, is older than the retention of topic '{}'; a timestamp is in "
+        "milliseconds, and --allow-expired lets it pass",
+        iso_time(timestamp), record.topic);
   }
   if (schemas_ != nullptr) {
     // Ids are found in stored records, and a filter's has yet to be encoded as one.

@@ -30,6 +30,12 @@ public:
   /// Sends on what waits for the filter. Afterwards all that was forwarded is with the writer.
   Status finish();
 
+  void kill_filter() const {
+    if (filter_) {
+      filter_->kill();
+    }
+  }
+
   const Totals& totals() const { return totals_; }
 
 private:
@@ -46,6 +52,7 @@ private:
   std::optional<RecordFilter> filter_;
   /// The codec of the last batch that went to the filter.
   record::Compression filtered_codec_ = record::Compression::none;
+  int64_t oldest_filtered_ms_ = INT64_MAX;
   std::set<std::string, std::less<>> known_origins_;
   Totals totals_;
   Buffer scratch_;

@@ -1,5 +1,6 @@
 #include "pipeline/copy/schema_carrier.h"
 
+#include "pipeline/schemas/topic_registry.h"
 #include "registry/store/parsed_schemas.h"
 
 #include <algorithm>
@@ -16,6 +17,17 @@ std::string subject_of(std::string_view topic, RecordPart part) {
   return fmt::format("{}-{}", topic, name_of(part));
 }
 
+/// By Confluent's TopicNameStrategy, or by its TopicRecordNameStrategy, which adds a record's name.
+bool is_named_after(std::string_view subject, const std::string& topic, RecordPart part) {
+  if (!subject.starts_with(topic + '-')) {
+    return false;
+  }
+  const std::string_view rest = subject.substr(topic.size() + 1);
+  const bool is_record_name = rest != "key" && rest != "value" && rest.find('-') == rest.npos;
+  // A key is much more often a number than one of several kinds of record.
+  return rest == name_of(part) || (is_record_name && part == RecordPart::value);
+}
+
 Status list_into(registry::Store& store, registry::RegistryClient& client) {
   BECK_ASSIGN(auto all, client.versions_marked_deleted());
   for (registry::Version& version : all) {
@@ -30,7 +42,9 @@ Status list_into(registry::Store& store, registry::RegistryClient& client) {
 
 Status SchemaCarrier::list_source() {
   may_be_stale_ = false;
-  return list_into(listed_, source_);
+  const Status listed = list_into(listed_, source_);
+  return !listed && reads_schemas_topic_ && is_without_schemas_topic(listed.error()) ? Status()
+                                                                                     : listed;
 }
 
 Status SchemaCarrier::list_destination() {
@@ -49,6 +63,14 @@ Status SchemaCarrier::carry_topic(const std::string& topic, const std::string& d
     BECK_TRY(carry_subject(subject_of(topic, part)));
   }
   return {};
+}
+
+bool SchemaCarrier::changes_keys_of(const std::string& topic) const {
+  return std::ranges::any_of(
+      listed_.versions_of(subject_of(topic, RecordPart::key)), [this](const auto& entry) {
+        const auto carried = carried_.find(entry.second.key);
+        return carried != carried_.end() && carried->second.id != entry.second.id;
+      });
 }
 
 Status SchemaCarrier::carry_the_rest() {
@@ -144,32 +166,62 @@ const registry::Store::Keys& SchemaCarrier::versions_with(const schema::SchemaId
                           : listed_.versions_with_id(registry::default_context, id.number);
 }
 
-Result<const registry::Version*> SchemaCarrier::source_version(const schema::SchemaId& id,
-                                                               const std::string& subject,
-                                                               ByteView payload) {
-  const auto is_of_subject = [&](const auto& key) { return key.subject == subject; };
+Result<bool> SchemaCarrier::fits(const Version& version, ByteView payload) {
+  const auto [format, is_new] = formats_.try_emplace(version.id);
+  if (is_new) {
+    auto parsed = source_.parse(version);
+    BECK_TRY(parsed || registry::is_verdict(parsed.error()) ? Status() : parsed.error());
+    auto made = parsed ? make_schema_format(*std::move(parsed), {}) : parsed.error();
+    format->second = made ? *std::move(made) : nullptr;
+  }
+  decoded_.clear();
+  return format->second == nullptr || format->second->decode(payload, decoded_);
+}
+
+// Null if the bytes are to stay as they are.
+Result<const registry::Version*>
+SchemaCarrier::version_in_destination(const record::Record& record, RecordPart part,
+                                      const std::string& topic,
+                                      const schema::FramedPayload& framed) {
+  const schema::SchemaId& id = framed.id;
   const bool may_be_new =
       id.guid.is_set() || id.number > listed_.last_id(registry::default_context);
   if (may_be_stale_ && may_be_new && versions_with(id).empty()) {
     BECK_TRY(list_source());
   }
   const auto& keys = versions_with(id);
-  if (const auto own = std::ranges::find_if(keys, is_of_subject); own != keys.end()) {
-    return listed_.find(*own);
+  const auto own = std::ranges::find_if(
+      keys, [&](const auto& key) { return is_named_after(key.subject, topic, part); });
+  if (own != keys.end()) {
+    BECK_ASSIGN(const Version* carried, carry(*listed_.find(*own), 0));
+    last_[static_cast<size_t>(part)] = {topic, id, carried};
+    return carried;
   }
   if (keys.empty()) {
     return nullptr;
   }
-  const Version* version = listed_.find(*keys.begin());
-  const auto [format, is_new] = formats_.try_emplace(version->id);
-  if (is_new) {
-    auto parsed = source_.parse(*version);
-    BECK_TRY(parsed || registry::is_verdict(parsed.error()) ? Status() : parsed.error());
-    auto made = parsed ? make_schema_format(*std::move(parsed), {}) : parsed.error();
-    format->second = made ? *std::move(made) : nullptr;
+  const Version& version = *listed_.find(*keys.begin());
+  if (record.last_header(id_header_of(part))) {
+    return carry(version, 0);
   }
-  decoded_.clear();
-  return format->second == nullptr || format->second->decode(payload, decoded_) ? version : nullptr;
+  const auto& same_id = present_.versions_with_id(registry::default_context, id.number);
+  const auto carried = carried_.find(version.key);
+  const bool keeps_id =
+      carried != carried_.end()
+          ? carried->second.id == id.number
+          : !same_id.empty() && present_.find(*same_id.begin())->guid == version.guid;
+  if (keeps_id || (foreign_ids_ && !(*foreign_ids_)[static_cast<size_t>(part)])) {
+    return nullptr;
+  }
+  BECK_ASSIGN(const bool is_encoded, fits(version, framed.payload));
+  if (is_encoded && !foreign_ids_) {
+    return failure(
+        "the {0} at offset {1} of topic '{2}' may be plain bytes, or may have the schema "
+        "id {3} of subject '{4}'. Give --foreign-ids {0} if the topic's {0}s have "
+        "schemas, and otherwise --foreign-ids none",
+        name_of(part), record.offset, topic, id.number, version.key.subject);
+  }
+  return is_encoded ? carry(version, 0) : nullptr;
 }
 
 Result<bool> SchemaCarrier::rewrite_part(const record::Record& record, RecordPart part,
@@ -180,18 +232,13 @@ Result<bool> SchemaCarrier::rewrite_part(const record::Record& record, RecordPar
   if (!framed) {
     return false;
   }
-  LastId& last = last_[static_cast<size_t>(part)];
+  const LastId& last = last_[static_cast<size_t>(part)];
   const Version* carried = last.carried;
   if (carried == nullptr || last.id != framed->id || last.topic != topic) {
-    const std::string subject = subject_of(topic, part);
-    BECK_ASSIGN(const Version* version, source_version(framed->id, subject, framed->payload));
-    if (version == nullptr) {
-      return false;
-    }
-    BECK_ASSIGN(carried, carry(*version, 0));
-    if (version->key.subject == subject) {
-      last = {topic, framed->id, carried};
-    }
+    BECK_ASSIGN(carried, version_in_destination(record, part, topic, *framed));
+  }
+  if (carried == nullptr) {
+    return false;
   }
   const Uuid guid = framed->id.guid;
   if (guid.is_set() ? guid == carried->guid : framed->id.number == carried->id) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "pipeline/copy/copy_options.h"
 #include "pipeline/formats/data_format.h"
 #include "record/batch_builder.h"
-#include "registry/client/registry_client.h"
 
 #include <array>
 
@@ -11,17 +11,20 @@ namespace beck::pipeline {
 /// Registers the source's schemas in the destination's registry, and gives records the ids that
 /// their schemas have there. Its calls block, and it knows only the default context.
 ///
-/// A number may begin like a schema id. So an id counts if the topic's subject has it, and any
-/// other only if the rest of the bytes can be decoded with its schema.
+/// Plain bytes, such as a number, may begin like a schema id. So an id counts if it is in a header,
+/// or in a subject that is named after the topic. Any other is plain if the bytes do not fit its
+/// schema. If they do, only the user can tell.
 class SchemaCarrier {
 public:
-  /// The clients outlive it. Unless it `may_register`, a schema that the destination lacks is an
-  /// error.
-  SchemaCarrier(registry::RegistryClient& source, registry::RegistryClient& destination,
-                bool may_register)
-      : source_(source), destination_(destination), may_register_(may_register) {}
+  /// The clusters outlive it. If the destination has no registry's URL, a schema that it lacks is
+  /// an error. `foreign_ids` is as in CopyOptions.
+  SchemaCarrier(SourceCluster& source, DestinationCluster& destination, ForeignIds foreign_ids)
+      : source_(source.registry), destination_(destination.registry),
+        reads_schemas_topic_(!source.has_registry_url), may_register_(destination.has_registry_url),
+        foreign_ids_(foreign_ids) {}
 
-  /// Lists the source's schemas. Call it again before records that were written since are shown.
+  /// Lists the source's schemas, of which there are none without a topic _schemas. Call it again
+  /// before records that were written since are shown.
   Status list_source();
   Status list_destination();
   bool has_schemas() const { return !listed_.subjects().empty(); }
@@ -29,7 +32,9 @@ public:
 
   /// Carries every version of the topic's two subjects over, under the destination's name.
   Status carry_topic(const std::string& topic, const std::string& destination);
-  /// The same for all other subjects.
+  /// After that: whether the topic's keys get other bytes, and so hash to other partitions.
+  bool changes_keys_of(const std::string& topic) const;
+  /// The same as carry_topic() for all other subjects.
   Status carry_the_rest();
 
   /// From now on an id that is newer than the list has the list read again, once.
@@ -44,8 +49,10 @@ private:
   using Version = registry::Version;
 
   const registry::Store::Keys& versions_with(const schema::SchemaId& id) const;
-  Result<const Version*> source_version(const schema::SchemaId& id, const std::string& subject,
-                                        ByteView payload);
+  Result<bool> fits(const Version& version, ByteView payload);
+  Result<const Version*> version_in_destination(const record::Record& record,
+                                                schema::RecordPart part, const std::string& topic,
+                                                const schema::FramedPayload& framed);
   Status carry_subject(const std::string& subject);
   Result<const Version*> carry(const Version& version, size_t depth);
   Result<Version> add(const Version& version, const std::string& subject,
@@ -56,7 +63,9 @@ private:
 
   registry::RegistryClient& source_;
   registry::RegistryClient& destination_;
+  const bool reads_schemas_topic_;
   const bool may_register_;
+  const ForeignIds foreign_ids_;
   bool may_be_stale_ = false;
   registry::Store listed_;
   registry::Store present_;

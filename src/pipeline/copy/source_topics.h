@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/admin/topics.h"
+#include "client/admin/topic_settings.h"
 #include "client/consumer/consumer_settings.h"
 #include "client/consumer/subscription.h"
 #include "registry/client/registry_client.h"
@@ -36,23 +36,6 @@ struct TopicSelection {
   /// Fails for a name that is not among `found`.
   Status check_names(client::Admin& admin, const client::Topics& found) const;
 };
-
-/// What another topic must be like to stand in for one.
-struct TopicSettings {
-  int16_t replication_factor = 1;
-  /// Those that are set on the topic.
-  Properties own;
-  /// Of the broker's defaults, those that decide which records a topic accepts and keeps.
-  Properties inherited;
-
-  /// Both kinds.
-  Properties all() const;
-};
-
-using SettingsByTopic = std::map<std::string, TopicSettings>;
-
-/// An entry for each of `topics`. Settings that the user may not read are left out, with a warning.
-Result<SettingsByTopic> describe_settings(client::Admin& admin, const client::Topics& topics);
 
 Result<std::string> cluster_id_of(client::Admin& admin);
 

@@ -26,6 +26,8 @@ Result<CopyPosition> CopyPosition::parse(std::string_view json) {
                LeaderEpoch(static_cast<int32_t>(object->integer_or("epoch", -1)))},
       .first = Offset(object->integer_or("first", -1)),
       .written = Offset(object->integer_or("written", -1)),
+      .latest_ms = object->integer_or("latest_ms", no_timestamp),
+      .copied_ms = object->integer_or("copied_ms", 0),
       .since_ms = object->integer_or("since_ms", 0),
       .since_text = std::string(since != nullptr ? since->text : "")};
   return position.next.offset.is_set() ? Result<CopyPosition>(std::move(position))
@@ -37,6 +39,7 @@ std::string CopyPosition::to_json() const {
   JsonWriter json(text);
   json.begin_object().key("next").number(next.offset.value).key("epoch").number(next.epoch.value);
   json.key("first").number(first.value).key("written").number(written.value);
+  json.key("latest_ms").number(latest_ms).key("copied_ms").number(copied_ms);
   if (!since_text.empty()) {
     json.key("since").string(since_text).key("since_ms").number(since_ms);
   }

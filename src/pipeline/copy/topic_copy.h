@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/clock.h"
 #include "pipeline/copy/offset_map.h"
 #include "pipeline/copy/progress_topic.h"
 #include "pipeline/copy/source_topics.h"
@@ -14,6 +15,9 @@ struct CopyPosition {
   Offset first;
   /// The destination's offset after the last record that was copied, or else its end at the start.
   Offset written;
+  /// The latest timestamp of the records before `next`, and the time at which that was reached.
+  int64_t latest_ms = no_timestamp;
+  int64_t copied_ms = 0;
   /// Records are passed over until one is as late as this, if it is not 0.
   int64_t since_ms = 0;
   /// The --since that chose the start, as it was typed.
@@ -36,9 +40,11 @@ struct PartitionCopy {
 /// One topic on its way into another.
 struct TopicCopy {
   client::TopicDescription source;
-  TopicSettings settings;
+  client::TopicSettings settings;
   /// Empty if each record names its own.
   std::string destination;
+  /// How long the destination keeps a record.
+  int64_t retention_ms = INT64_MAX;
   /// What its keys in the progress topic start with. Empty while the destination does not exist.
   std::string key;
   std::vector<PartitionCopy> partitions;

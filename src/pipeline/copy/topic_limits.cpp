@@ -1,5 +1,6 @@
 #include "pipeline/copy/topic_limits.h"
 
+#include "base/readable.h"
 #include "base/text.h"
 
 #include <algorithm>
@@ -7,7 +8,8 @@
 namespace beck::pipeline {
 namespace {
 
-constexpr int64_t default_retention_ms = int64_t{7} * 24 * 60 * 60 * 1000;
+constexpr int64_t default_tombstone_retention_ms = int64_t{24} * 60 * 60 * 1000;
+constexpr int64_t default_retention_ms = 7 * default_tombstone_retention_ms;
 constexpr int64_t default_max_message_bytes = 1'048'588;
 
 /// A negative number is no limit.
@@ -51,6 +53,8 @@ TopicLimits TopicLimits::of(const Properties& settings) {
   return {.retention_ms = deletes ? limit_in(settings, "retention.ms", default_retention_ms) : none,
           .retention_bytes = deletes ? limit_in(settings, "retention.bytes", none) : none,
           .compacts = std::ranges::count(policy, "compact") > 0,
+          .tombstone_retention_ms =
+              limit_in(settings, "delete.retention.ms", default_tombstone_retention_ms),
           .max_message_bytes = limit_in(settings, "max.message.bytes", default_max_message_bytes),
           .max_age_ms =
               std::min(limit_in(settings, "message.timestamp.before.max.ms", none), difference_ms),
@@ -60,7 +64,20 @@ TopicLimits TopicLimits::of(const Properties& settings) {
               trimmed_value(settings, "message.timestamp.type") == "LogAppendTime"};
 }
 
-PlannedTopic plan_topic(std::string name, int32_t partitions, const TopicSettings& source,
+std::optional<std::string> TopicLimits::missed_tombstones(std::string_view topic,
+                                                          int64_t pause_ms) const {
+  // The time counts from a tombstone's first cleaning, so a daily run that is a little late is
+  // safe.
+  if (!compacts || pause_ms - pause_ms / 100 <= tombstone_retention_ms) {
+    return std::nullopt;
+  }
+  return fmt::format("topic '{}' keeps tombstones for {}, and the last run was longer ago, so keys "
+                     "that were deleted since may stay; run more often, or raise its "
+                     "delete.retention.ms",
+                     topic, readable_duration(tombstone_retention_ms));
+}
+
+PlannedTopic plan_topic(std::string name, int32_t partitions, const client::TopicSettings& source,
                         const client::TopicDefaults& defaults, size_t broker_count,
                         const Properties& changes) {
   const auto replicas = static_cast<int16_t>(std::min<size_t>(

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "pipeline/copy/source_topics.h"
+#include "client/admin/topic_settings.h"
+#include "client/consumer/record_cursor.h"
 
-namespace beck::pipeline {
+namespace beck::inspect {
 
 struct BackedUpPartition {
   /// The log start offset and the log end offset.
@@ -18,7 +19,7 @@ struct BackedUpTopic {
   Uuid id;
   Uuid source_id;
   /// As they are in the source.
-  TopicSettings settings;
+  client::TopicSettings settings;
   std::vector<BackedUpPartition> partitions;
   /// The source has since made a new topic of its name, and so it has got another.
   bool is_superseded = false;
@@ -26,7 +27,7 @@ struct BackedUpTopic {
 
 /// "backup.beck-saved", which makes a data directory a backup. It has, as JSON, what Kafka's files
 /// cannot hold.
-struct Manifest {
+struct BackupManifest {
   static constexpr std::string_view file_name = "backup.beck-saved";
 
   std::string source_cluster_id;
@@ -41,9 +42,9 @@ struct Manifest {
   std::string schemas_digest;
 
   /// Nothing if the directory has none.
-  static Result<std::optional<Manifest>> read(const std::string& directory);
-  static Result<Manifest> parse(std::string_view json);
+  static Result<std::optional<BackupManifest>> read(const std::string& directory);
+  static Result<BackupManifest> parse(std::string_view json);
   std::string to_json() const;
 };
 
-} // namespace beck::pipeline
+} // namespace beck::inspect

@@ -1,10 +1,11 @@
-#include "pipeline/backup/manifest.h"
+#include "inspect/backup_manifest.h"
 
 #include "base/file_system.h"
+#include "base/json_document.h"
 #include "base/json_writer.h"
 #include "protocol/topic_name.h"
 
-namespace beck::pipeline {
+namespace beck::inspect {
 namespace {
 
 constexpr int64_t manifest_version = 1;
@@ -62,7 +63,7 @@ Result<BackedUpTopic> parse_topic(const JsonValue& object) {
 
 } // namespace
 
-Result<std::optional<Manifest>> Manifest::read(const std::string& directory) {
+Result<std::optional<BackupManifest>> BackupManifest::read(const std::string& directory) {
   const std::string path = fmt::format("{}/{}", directory, file_name);
   const auto text = local_file_system().read_file(path);
   if (!text && is_missing_file(text.error())) {
@@ -76,25 +77,25 @@ Result<std::optional<Manifest>> Manifest::read(const std::string& directory) {
   return std::optional(*std::move(manifest));
 }
 
-Result<Manifest> Manifest::parse(std::string_view json) {
+Result<BackupManifest> BackupManifest::parse(std::string_view json) {
   JsonDocument document;
   BECK_ASSIGN(const JsonValue* object, document.parse(json));
   const JsonValue* topics = object->find("topics");
   if (object->integer_or("version", 0) != manifest_version || topics == nullptr) {
     return failure("it is not of version {}, which this beck knows", manifest_version);
   }
-  Manifest manifest{.source_cluster_id = text_in(*object, "source_cluster_id"),
-                    .cluster_id = text_in(*object, "cluster_id"),
-                    .taken_ms = object->integer_or("taken_ms", 0),
-                    .offsets_end = Offset(object->integer_or("offsets_end", 0)),
-                    .schemas_digest = text_in(*object, "schemas_digest")};
+  BackupManifest manifest{.source_cluster_id = text_in(*object, "source_cluster_id"),
+                          .cluster_id = text_in(*object, "cluster_id"),
+                          .taken_ms = object->integer_or("taken_ms", 0),
+                          .offsets_end = Offset(object->integer_or("offsets_end", 0)),
+                          .schemas_digest = text_in(*object, "schemas_digest")};
   for (const JsonValue& topic : *topics) {
     BECK_ASSIGN(manifest.topics[std::string(topic.key)], parse_topic(topic));
   }
   return manifest;
 }
 
-std::string Manifest::to_json() const {
+std::string BackupManifest::to_json() const {
   std::string text;
   JsonWriter json(text);
   json.begin_object().key("version").number(manifest_version);
@@ -121,4 +122,4 @@ std::string Manifest::to_json() const {
   return text + '\n';
 }
 
-} // namespace beck::pipeline
+} // namespace beck::inspect

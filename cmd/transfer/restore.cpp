@@ -65,11 +65,14 @@ Status restore_from_files(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(Properties properties, client_properties(for_cluster));
   BECK_ASSIGN(auto destination, ConnectedDestination::from(for_cluster, std::move(properties)));
   Status copied = run_copy(arguments, output, source, destination, options, "restored");
-  if (!copied || !options.topics.is_everything() ||
+  // A group that was left alone is no reason to leave the topics without their ACLs.
+  const bool has_records = copied || copied.error().is(ExitStatus(exit_failure));
+  if (!has_records || !options.topics.is_everything() ||
       arguments.has_any({"no-acls", "rename", "prefix"})) {
     return copied;
   }
-  return restore_policies(arguments, output, *source.admin, *destination.admin);
+  BECK_TRY(restore_policies(arguments, output, *source.admin, *destination.admin));
+  return copied;
 }
 
 Status restore(const Arguments& arguments, Output& output) {

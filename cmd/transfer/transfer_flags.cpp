@@ -143,6 +143,10 @@ Result<ConnectedSource> ConnectedSource::from(const Arguments& arguments, Proper
   const bool has_url = properties.contains(registry::url_setting);
   BECK_ASSIGN(auto registry, registry_from(arguments, properties));
   properties["isolation.level"] = "read_committed";
+  if (arguments
+          .local_cluster) { // Files have no round trip to hide, and each answer is copied twice.
+    properties.emplace("fetch.max.bytes", "1048576");
+  }
   BECK_ASSIGN(auto settings,
               parse_with_defaults<client::ConsumerSettings>(
                   std::move(properties), {{"max.partition.fetch.bytes", "2097152"}}));
@@ -170,6 +174,12 @@ Status read_manifests(const std::vector<std::string>& directories, pipeline::Cop
     BECK_ASSIGN(auto manifest, inspect::BackupManifest::read(directory));
     for (const auto& [name, topic] : (manifest ? *manifest : manifest.emplace()).topics) {
       options.original_settings[name] = topic.settings;
+      for (int32_t index = 0; const inspect::BackedUpPartition& partition : topic.partitions) {
+        if (partition.settled.offset < partition.end) {
+          options.unsettled[{name, index}] = {partition.settled.offset, partition.end};
+        }
+        ++index;
+      }
       if (topic.is_superseded) {
         options.hidden_topics.insert(name);
       }

@@ -10,7 +10,7 @@ import pytest
 from support.broker import BeckBroker
 from support.command import run_beck
 from support.copies import DAY_MS, contents, own_settings, set_offsets, status, topics, unread
-from support.pipelines import BROKER_SETTINGS, MANY, create, records, values, write
+from support.pipelines import BROKER_SETTINGS, MANY, create, records, start, values, write
 from support.registry import RegistryBroker, as_json_input, avro_record, framed
 from support.secured import AUTHORIZER
 from support.transactional_produce import abort, commit, end_input, open_transaction
@@ -186,12 +186,59 @@ def test_a_transaction_behind_an_open_one_is_whole_and_the_open_one_comes_later(
     assert records(saved, "t") == records(source, "t")
 
 
+def test_a_restore_that_lacks_an_open_transaction_is_not_continued_past_it(
+    source, target, saved, back_up
+):
+    create(source, "t")
+    with open_transaction(source, "t", "slow", ["open"]) as slow:
+        commit(source, "t", "quick", ["behind"])
+        back_up()
+        for _ in range(2):
+            target.beck("restore", saved.path)
+        end_input(slow)
+    back_up()
+    assert "in order now" in target.beck("restore", saved.path, code=1).stderr
+    assert "in order now" in source.beck("copy", "t", "--to", target.address, code=1).stderr
+    target.beck("topics", "delete", "t")
+    target.beck("restore", saved.path)
+    assert values(target, "t") == ["open", "behind"]
+
+
+def test_overlapping_transactions_do_not_make_a_topic_seem_shorter(source, saved, back_up):
+    create(source, "t")
+    with (
+        open_transaction(source, "t", "a", ["a"]) as first,
+        open_transaction(source, "t", "b", ["b"]) as second,
+        open_transaction(source, "t", "c", ["c"]) as third,
+    ):
+        for producer, expected in (second, "b"), (first, "ab"), (third, "abc"):
+            end_input(producer)
+            assert back_up().stderr == ""
+            assert values(saved, "t") == list(expected)
+
+
+def test_a_group_with_members_does_not_keep_the_acls_from_being_restored(
+    source, target, saved, back_up
+):
+    put(source, "t", "a")
+    set_offsets(source, "g", "t", 1)
+    source.beck(
+        "acls", "add", "--allow-principal", "User:ada", "--topic", "t", "--operation", "Read"
+    )
+    back_up()
+    put(target, "other", "x")
+    with start(target, "consume", "other", "-g", "g", "--from-beginning") as member:
+        member.wait_until(lambda: member.lines)
+        assert "added 1 ACL" in target.beck("restore", saved.path, code=1).stderr
+
+
 def test_a_served_backup_keeps_expired_and_superseded_records_and_forgets_visitors(
     source, saved, back_up
 ):
     brisk = {"log.retention.check.interval.ms": 20, "log.cleaner.backoff.ms": 20}
     settings = ("retention.ms=1h", "cleanup.policy=compact,delete", "min.cleanable.dirty.ratio=0")
     create(source, "t", 1, *(word for each in settings for word in ("--config", each)))
+    witness = ("cleanup.policy=compact", "segment.ms=1", "min.cleanable.dirty.ratio=0")
     old = int(time.time() * 1000) - DAY_MS
     for _ in range(2):
         write(
@@ -205,7 +252,15 @@ def test_a_served_backup_keeps_expired_and_superseded_records_and_forgets_visito
         create(served, "witness", 1, "--config", "retention.ms=1")
         put(served, "witness", "x")
         wait_until(lambda: values(served, "witness") == [], "a check of retention")
+        create(served, "keys", 1, *(word for each in witness for word in ("--config", each)))
+
+        def is_compacted():
+            served.beck("produce", "keys", "-K:", stdin="k:v")
+            return records(served, "keys")[0]["offset"] > 0
+
+        wait_until(is_compacted, "a run of the cleaner")
         assert records(served, "t") == records(source, "t")
+        served.beck("topics", "delete", "keys")
         served.beck("consume", "t", "-g", "visitor", "-e")
     put(source, "other", "a")
     assert status(back_up())["groups"] == 0
@@ -223,7 +278,9 @@ DAMAGES = {
     "t-0 is missing": lambda saved: shutil.rmtree(saved.path / "t-0"),
     "neither empty nor a backup": lambda saved: (saved.path / "backup.beck-saved").unlink(),
     "cannot read": lambda saved: (saved.path / "backup.beck-saved").write_text("{"),
-    "would be lost": lambda saved: (saved.path / "notes").mkdir(),
+    "notes is no part": lambda saved: (saved.path / "notes").mkdir(),
+    "notes-2026 is no part": lambda saved: (saved.path / "notes-2026").mkdir(),
+    "to-delete is no part": lambda saved: (saved.path / "to-delete").mkdir(),
 }
 
 

@@ -266,6 +266,20 @@ def test_time_bounds_cut_as_in_consume_even_past_newer_markers(broker, other, co
     assert values(other, topic) == [str(base + each) for each in (30, 15, 40, 25)]
 
 
+def test_the_same_since_never_skips_ahead(broker, other, copy, topic):
+    create(broker, topic)
+    copy(topic)
+    copy(topic, "--since", "1h")
+    broker.beck("topics", "alter", topic, "--partitions", 2)
+    late = [{"partition": n, "timestamp": now_ms() - DAY_MS, "value": str(n)} for n in (0, 1)]
+    write(broker, topic, late)
+    copy(topic, "--since", "1h")
+    assert sorted(values(other, topic)) == ["0", "1"]
+    write(broker, topic, late)
+    assert "skips ahead" in copy(topic, "--since", "2h").stderr
+    assert len(values(other, topic)) == 2
+
+
 def test_an_until_in_the_future_follows_until_then(broker, other, topic):
     put(broker, topic, "a")
     until = now_ms() + DAY_MS // 48
@@ -341,7 +355,8 @@ def test_other_records_in_the_destination_need_append_at_the_start_and_later(
     for own, theirs in ("a", "x"), ("b", "y"):
         put(broker, topic, own)
         put(other, topic, theirs)
-        assert "--append" in copy(topic, code=1).stderr
+        for flags in ("--dry-run",), ():
+            assert "--append" in copy(topic, *flags, code=1).stderr
         copy(topic, "--append")
     set_offsets(broker, group, topic, 1)
     copy(topic, "--groups")

@@ -97,6 +97,14 @@ def test_a_second_signal_ends_a_filter_that_hangs(broker, topic):
     wait_until(lambda: not (process / "exe").exists(), "the filter's end")
 
 
+def test_a_following_filter_may_take_longer_than_a_transaction(broker, topic):
+    put(broker, topic, "a:1")
+    slow = ("--exec", "sleep 3; cat", "--to-property", "transaction.timeout.ms=2000")
+    with start(broker, "copy", topic, f"{topic}-out", *slow, "--follow") as copier:
+        copier.wait_until(lambda: "lag 0" in copier.stdout)
+    assert values(broker, f"{topic}-out") == ["1"]
+
+
 def test_a_name_keeps_a_second_filters_progress_apart(broker, topic):
     put(broker, topic, "a:1")
     for flags in (), (), ("--name", "second"):
@@ -252,8 +260,9 @@ def test_references_deleted_versions_and_an_incompatible_history_are_carried(old
     )
     old.beck("produce", "t", "--json", stdin=as_json_input(*payloads))
 
-    for _ in range(2):
-        between(old, new, "t")
+    between(old, new, "t")
+    new.registry.set_level("t-value", "NONE")  # As a run that was killed leaves it.
+    between(old, new, "t")
 
     assert decoded(new, "t") == ['{"inner":{"n":1}}', '"s"', "2"]
     assert versions(new, "t-value") == versions(old, "t-value")

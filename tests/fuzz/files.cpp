@@ -5,6 +5,7 @@
 #include "coordinator/share/share_shard.h"
 #include "coordinator/transaction/transaction_shard.h"
 #include "data_directory.h"
+#include "inspect/backup_manifest.h"
 #include "inspect/file_name.h"
 #include "inspect/record_json.h"
 #include "messages.h"
@@ -306,6 +307,22 @@ Target single_file_parsers() {
   };
 }
 
+bool read_manifest(ByteView text) {
+  const auto manifest = inspect::BackupManifest::parse(text);
+  if (manifest) {
+    const auto again = inspect::BackupManifest::parse(manifest->to_json());
+    BECK_INVARIANT(again && again->to_json() == manifest->to_json());
+  }
+  return static_cast<bool>(manifest);
+}
+
+std::string sample_manifest() {
+  const inspect::BackedUpTopic topic{.id = {1, 2},
+                                     .settings = {.own = {{"retention.ms", "5"}}},
+                                     .partitions = {{Offset(1), Offset(9), {Offset(7)}}}};
+  return inspect::BackupManifest{.cluster_id = "cluster", .topics = {{"t", topic}}}.to_json();
+}
+
 } // namespace
 
 Target files() {
@@ -317,6 +334,7 @@ Target files() {
       {"offsets CSV",
        read_csv,
        {client::format_offsets_csv(offsets, true), client::format_offsets_csv(offsets, false)}},
+      {"backup manifest", read_manifest, {sample_manifest()}},
       {"tools' JSON",
        read_tool_json,
        {R"({"version":1,"topics":[{"topic":"t"}],"partitions":[{"topic":"t","partition":0,)"

@@ -56,6 +56,7 @@ std::optional<FetchedBatch> BatchReader::next() {
 Status BatchReader::wait() {
   if (!std::exchange(is_connected_, true)) {
     status_ = wait_for_bootstrap(cluster_);
+    is_connected_ = static_cast<bool>(status_);
     check_health();
   }
   for (const std::string& topic : std::exchange(new_topics_, {})) {
@@ -134,6 +135,8 @@ Status BatchReader::read(const ReadRanges& ranges,
   for (const auto& [name, partition] : Fetcher::Partitions(fetcher_.partitions())) {
     unassign(name);
   }
+  status_ = {};
+  waited_ms_ = 0;
   for (const auto& [name, range] : ranges) {
     if (range.from.offset < range.end) {
       assign(name, range);

@@ -54,6 +54,8 @@ public:
 
   const TopicPartition& name() const { return name_; }
   bool empty() const { return batches_.empty() && !open_; }
+  /// Without the one that is being filled.
+  size_t batch_count() const { return batches_.size(); }
   /// The bytes that it holds.
   int64_t memory() const {
     return sealed_memory_ + (open_ ? static_cast<int64_t>(open_->size()) : 0) +

@@ -218,6 +218,12 @@ int32_t Producer::partition_count(std::string_view topic) const {
   return found == topics_.end() ? 0 : static_cast<int32_t>(found->second.leaders.size());
 }
 
+size_t Producer::waiting_batches(std::string_view topic, int32_t partition) const {
+  const PartitionQueue* queue =
+      partition < partition_count(topic) ? topics_.find(topic)->second.queues[partition] : nullptr;
+  return queue != nullptr ? queue->batch_count() : 0;
+}
+
 void Producer::release() {
   sender_.set_held(false);
   sender_.wake();

@@ -61,6 +61,8 @@ public:
 
   /// As of the last metadata; 0 for a topic that is not known.
   int32_t partition_count(std::string_view topic) const;
+  /// How many finished batches of the partition are not yet acknowledged.
+  size_t waiting_batches(std::string_view topic, int32_t partition) const;
   /// The least tag among the records that are neither acknowledged nor undelivered, or INT64_MAX.
   int64_t oldest_tag() const { return sender_.oldest_tag(); }
 

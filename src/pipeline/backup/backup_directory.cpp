@@ -26,6 +26,13 @@ bool is_data_directory_file(std::string_view name) {
          name.ends_with("checkpoint") || name.ends_with("checkpoint.tmp");
 }
 
+/// "orders-2.RANDOM-delete", which a broker had yet to remove.
+bool is_deleted_partition(std::string_view name) {
+  const size_t dot = name.rfind('.');
+  return name.ends_with("-delete") && dot != std::string_view::npos &&
+         storage::parse_partition_directory(name.substr(0, dot));
+}
+
 /// A broker that has served the backup may have taken records, which the next run would drop.
 Status check_replica(const inspect::Survey& survey, const inspect::Replica& replica,
                      const inspect::BackupManifest& manifest) {
@@ -35,6 +42,9 @@ Status check_replica(const inspect::Survey& survey, const inspect::Replica& repl
   const auto topic = manifest.topics.find(replica.name.topic);
   const bool is_known = topic != manifest.topics.end() &&
                         replica.name.partition < std::ssize(topic->second.partitions);
+  if (!is_known && replica.topic == nullptr) {
+    return failure("{} is no part of a backup, and would be lost", replica.path);
+  }
   BECK_ASSIGN(const auto log, inspect::StoredLog::open(survey, replica));
   const inspect::BackedUpPartition expected =
       is_known ? topic->second.partitions[replica.name.partition]
@@ -134,7 +144,7 @@ Status BackupDirectory::make_next() {
   BECK_ASSIGN(const auto entries, files.list(path_));
   for (const DirectoryEntry& entry : entries) {
     if (entry.is_directory && !storage::parse_partition_directory(entry.name) &&
-        !entry.name.ends_with("-delete")) {
+        !is_deleted_partition(entry.name)) {
       return failure("{}/{} is no part of a backup, and would be lost; move it out", path_,
                      entry.name);
     }

@@ -43,6 +43,9 @@ public:
   Result<BackupSummary> run(const TopicSelection& selection, const std::string& path);
 
 private:
+  inspect::BackedUpPartition& saved_of(const TopicPartition& name) {
+    return next_.topics.at(name.topic).partitions[name.partition];
+  }
   Status open_directory(const std::string& path);
   Status survey_source();
   Status find_cuts();
@@ -140,7 +143,7 @@ bool BackupJob::is_made_anew(const inspect::BackedUpTopic& saved,
     return true;
   }
   for (int32_t index = 0; index < std::ssize(saved.partitions); ++index) {
-    if (cuts_.at({topic.name, index}).end < saved.partitions[index].end) {
+    if (cuts_.at({topic.name, index}).high_watermark < saved.partitions[index].end) {
       return true;
     }
   }
@@ -196,6 +199,12 @@ void BackupJob::take_up_topics(client::SettingsByTopic settings) {
     }
     saved.source_id = topic.id;
     saved.settings = std::move(settings[name]);
+    // Once a transaction that the last run completed lies before the stable offset, its marker no
+    // longer moves the cut.
+    for (int32_t index = 0; const inspect::BackedUpPartition& partition : saved.partitions) {
+      Offset& end = cuts_.at({name, index++}).end;
+      end = std::max(end, partition.end);
+    }
     remark_on(topic, saved);
     for (auto index = static_cast<int32_t>(saved.partitions.size());
          index < std::ssize(topic.partitions); ++index) {
@@ -271,7 +280,7 @@ Status BackupJob::fetch_records() {
   client::ReadRanges last_ranges;
   int64_t total = 0;
   for (const auto& [name, cut] : cuts_) {
-    const client::Position settled = next_.topics.at(name.topic).partitions[name.partition].settled;
+    const client::Position settled = saved_of(name).settled;
     const Offset from = std::max(logs_.at(name).end(), starts_.at(name));
     stable_ranges[name] = {from == settled.offset ? settled : client::Position{from}, cut.stable};
     last_ranges[name] = {{std::max(from, cut.stable)}, cut.end};
@@ -290,29 +299,25 @@ Status BackupJob::fetch_records() {
     summary_.new_bytes += fetched.batch.size();
     return true;
   };
-  Status outcome = committed_reader_.read(stable_ranges, append);
-  outcome =
-      outcome
-          ? uncommitted_reader_.read(last_ranges,
-                                     [&](const client::FetchedBatch& fetched) {
-                                       return cuts_.at(*fetched.partition).includes(fetched.batch)
-                                                  ? append(fetched)
-                                                  : true;
-                                     })
-          : outcome;
+  const Status outcome = committed_reader_.read(stable_ranges, append);
   if (progress_ != nullptr) {
     progress_->stop();
   }
   BECK_TRY(outcome);
-  for (const auto& [name, cut] : cuts_) {
-    client::Position& settled = next_.topics.at(name.topic).partitions[name.partition].settled;
-    // With the epoch, the next run hears if the source has been cut back in the meantime.
-    const client::ReadRange& range = stable_ranges.at(name);
+  // With the epoch before it, the next run hears if the source has been cut back in the meantime.
+  for (const auto& [name, range] : stable_ranges) {
     const client::Position reached =
         range.from.offset < range.end ? committed_reader_.position_of(name) : range.from;
-    settled = reached.offset == cut.settled ? reached : client::Position{cut.settled};
+    const Offset settled = cuts_.at(name).settled;
+    saved_of(name).settled = reached.offset == settled ? reached : client::Position{settled};
   }
-  return {};
+  return uncommitted_reader_.read(last_ranges, [&](const client::FetchedBatch& fetched) {
+    client::Position& settled = saved_of(*fetched.partition).settled;
+    if (fetched.batch.next_offset() == settled.offset) {
+      settled.epoch = fetched.batch.leader_epoch();
+    }
+    return cuts_.at(*fetched.partition).includes(fetched.batch) ? append(fetched) : true;
+  });
 }
 
 Status BackupJob::close_logs() {
@@ -322,7 +327,7 @@ Status BackupJob::close_logs() {
   for (auto& [name, log] : logs_) {
     const auto cut = cuts_.find(name);
     BECK_TRY(log.close_at(cut != cuts_.end() ? cut->second.end : log.end()));
-    inspect::BackedUpPartition& saved = next_.topics.at(name.topic).partitions[name.partition];
+    inspect::BackedUpPartition& saved = saved_of(name);
     if (cut == cuts_.end() && saved.end != log.end()) {
       saved.settled = {log.end()};
     }

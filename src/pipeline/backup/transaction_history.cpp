@@ -121,6 +121,7 @@ std::set<ProducerId> TransactionHistory::choose(int32_t last_round, const OpenTr
 void TransactionHistory::apply_to(std::map<TopicPartition, PartitionCut>& cuts) const {
   for (auto& [name, cut] : cuts) {
     cut.settled = Offset(INT64_MAX);
+    cut.end = cut.high_watermark;
   }
   for (const auto& [id, producer] : producers_) {
     for (const Part& part : producer.parts) {

@@ -23,6 +23,8 @@ namespace beck::pipeline {
 struct PartitionCut {
   /// Every transaction that began before this offset had ended before the first sample.
   Offset stable;
+  /// The first sample.
+  Offset high_watermark;
   /// The first record that is left out although it may yet be committed, or else the end.
   Offset settled;
   Offset end;
@@ -56,7 +58,7 @@ public:
   std::set<ProducerId> choose(int32_t last_round, const OpenTransactions& open);
   bool has_open_transactions() const { return !open_.empty(); }
 
-  /// After choose(). Each cut comes with `stable`, and with the first sample as its `end`.
+  /// After choose(). Each cut comes with `stable` and `high_watermark`.
   void apply_to(std::map<TopicPartition, PartitionCut>& cuts) const;
 
 private:

@@ -17,6 +17,8 @@ constexpr int64_t busy_commit_interval_ms = 1'000;
 constexpr int64_t idle_commit_interval_ms = 100;
 /// For a copy that follows its source: how often it looks at the lag, the topics and the groups.
 constexpr int64_t look_interval_ms = 1'000;
+/// And how often it forgets the offsets of records that have expired.
+constexpr int64_t drop_interval_ms = 600'000;
 constexpr int64_t copy_tick_ms = 25;
 
 class CopyJob {
@@ -50,6 +52,7 @@ private:
   Status forward_until(int64_t deadline_ms);
   Status commit();
   Status place_groups();
+  Status drop_expired_offsets(const client::Topics& sources);
   Status look_around();
   Status follow_topics(const client::Topics& sources);
   Status stop_following();
@@ -77,6 +80,7 @@ private:
   bool is_following_;
   int64_t committed_ms_ = 0;
   int64_t next_look_ms_ = 0;
+  int64_t dropped_ms_ = steady_clock_ms();
   int64_t seen_answers_ = 0;
   int64_t held_back_ = 0;
   CopyStatus status_;
@@ -203,10 +207,8 @@ void CopyJob::on_delivered(const client::Delivered& delivered) {
 Status CopyJob::commit() {
   BECK_TRY(forwarder_->finish());
   BECK_TRY(writer_->flush());
-  const int64_t now_ms = wall_clock_ms();
   for (auto& [name, copy] : copies_) {
     for (size_t index = 0; index < copy.partitions.size(); ++index) {
-      copy.partitions[index].position.copied_ms = now_ms;
       client::Position& next = copy.partitions[index].position.next;
       next = reader_.position_of(copy.source_partition(index));
       // A backup's epochs need not end where its source's did, from which a copy may go on.
@@ -253,7 +255,25 @@ Status CopyJob::follow_topics(const client::Topics& sources) {
   return take_up(std::move(plan));
 }
 
+Status CopyJob::drop_expired_offsets(const client::Topics& sources) {
+  if (!options_.places_groups || steady_clock_ms() < dropped_ms_ + drop_interval_ms) {
+    return {};
+  }
+  dropped_ms_ = steady_clock_ms();
+  for (const auto& [name, start] :
+       client::peek_offsets(source_admin_, sources, client::partitions_of(sources),
+                            protocol::offset_query::earliest)) {
+    copies_.at(name.topic).partitions[name.partition].start = start;
+  }
+  for (auto& [name, copy] : copies_) {
+    BECK_TRY(copy.drop_expired_offsets(*writer_));
+  }
+  return writer_->commit();
+}
+
 Status CopyJob::look_around() {
+  // The filter runs before the transaction begins, since that has a time limit.
+  BECK_TRY(forwarder_->finish());
   // An idle copy would otherwise never hear that another has fenced it.
   if (!copies_.empty() && writer_->is_transactional()) {
     BECK_TRY(ProgressTopic::renew_claim(*writer_, transactional_id_, copies_.begin()->second.key));
@@ -264,6 +284,7 @@ Status CopyJob::look_around() {
   const client::Partitions partitions = client::partitions_of(sources);
   const client::Offsets ends =
       client::peek_offsets(source_admin_, sources, partitions, protocol::offset_query::latest);
+  BECK_TRY(drop_expired_offsets(sources));
   BECK_TRY(place_groups());
   for (const auto& [name, copy] : copies_) {
     if (!sources.contains(name)) {
@@ -336,8 +357,10 @@ Status CopyJob::copy_records() {
       break;
     } else if (is_following_ && now_ms >= next_look_ms_) {
       const Status looked = look_around();
-      // The source may come back, and the reader says what it waits for.
       BECK_TRY(writer_->status() && client::is_transient(looked.code()) ? Status() : looked);
+      if (!looked) {
+        client::report_wait(client::awaited_after(looked.error()));
+      }
       // Many groups must not keep the records waiting.
       next_look_ms_ = steady_clock_ms() + std::clamp(steady_clock_ms() - now_ms, look_interval_ms,
                                                      10 * look_interval_ms);

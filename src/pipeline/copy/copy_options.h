@@ -52,6 +52,8 @@ struct CopyOptions {
 
   /// For a backup: the settings that its topics had, in place of those that its files have.
   client::SettingsByTopic original_settings;
+  /// For a backup: each partition's first record that was left out for now, and its end.
+  std::map<TopicPartition, std::pair<Offset, Offset>> unsettled;
   /// Topics that only their name selects.
   std::set<std::string> hidden_topics;
   /// Copies _schemas too if the destination has neither a registry's URL nor schemas of its own.

@@ -147,6 +147,8 @@ Result<CopyPlan> CopyPlanner::plan(const client::Topics& sources) {
     return plan;
   }
   BECK_TRY(check_are_empty(plan, existing));
+  // A real run can tell its own records from others' only once it has fenced its twin.
+  BECK_TRY(options_.is_dry_run ? check_nobody_wrote_since(plan) : Status());
   BECK_ASSIGN(client::SettingsByTopic settings, client::describe_settings(source_, sources));
   for (auto& [name, copy] : plan.copies) {
     const auto original = options_.original_settings.find(name);
@@ -191,6 +193,9 @@ Status CopyPlanner::plan_topics(CopyPlan& plan, const client::Topics& existing,
     }
     check.destination = TopicLimits::of(settings);
     copy.retention_ms = options_.allows_expiry ? TopicLimits::none : check.destination.retention_ms;
+    copy.restamp_ms = check.source.compacts
+                          ? std::max<int64_t>(check.source.tombstone_retention_ms / 10, 60'000)
+                          : TopicLimits::none;
     for (size_t index = 0; !is_files() && index < copy.partitions.size(); ++index) {
       const CopyPosition& position = copy.partitions[index].position;
       if (position.copied_ms != 0 &&
@@ -301,8 +306,9 @@ Status CopyPlanner::check_nobody_wrote_since(const CopyPlan& plan) {
     for (size_t index = 0; copy.is_resumed && must_be_alone(copy) && index < copy.partitions.size();
          ++index) {
       const CopyPosition& position = copy.partitions[index].position;
-      if (options_.follows ||
-          position.next.offset < stable_ends_.at(copy.source_partition(index))) {
+      if (position.written.is_set() &&
+          (options_.follows ||
+           position.next.offset < stable_ends_.at(copy.source_partition(index)))) {
         from[copy.destination_partition(index)] = position.written;
       }
     }
@@ -347,52 +353,81 @@ Status CopyPlanner::place_in_source(CopyPlan& plan) {
   plan.offset_count = plan.held_back_count = 0;
   for (auto& [topic, copy] : plan.copies) {
     BECK_TRY(copy.load(progress_, options_.places_groups));
+    const std::string last_since_text =
+        copy.partitions.empty() ? "" : copy.partitions.front().position.since_text;
     for (size_t index = 0; index < copy.partitions.size(); ++index) {
       const TopicPartition name = copy.source_partition(index);
       PartitionCopy& partition = copy.partitions[index];
       const Offset end = stable_ends_.at(name);
       partition.start = std::max(starts.at(name), Offset(0));
       partition.end = has_end ? end : client::ReadRange::no_end;
-      if (partition.position.next.offset > std::max(end, high_watermarks.at(name))) {
-        return failure("{} was copied up to offset {}, and now ends at {}. If it has lost records "
-                       "or was made anew, start afresh with --name and --append",
-                       name, partition.position.next.offset, end);
-      }
-      if (partition.position.latest_ms >= options_.until_ms.value_or(INT64_MAX) &&
-          topic != protocol::schemas_topic) {
-        return failure("topic '{}' already has records up to {}, which is not before --until; "
-                       "nothing was written. Choose another name",
-                       copy.destination, iso_time(partition.position.latest_ms));
-      }
+      BECK_TRY(check_can_go_on(copy, index, std::max(end, high_watermarks.at(name))));
       if (has_end && end < high_watermarks.at(name)) {
         plan.held_back_count += high_watermarks.at(name) - end;
         plan.remarks.insert(fmt::format("{} is copied only up to offset {}, where a transaction "
                                         "is open; see 'beck transactions'",
                                         name, end));
       }
-      place_partition(plan, copy, index, since[name].is_set() ? since[name] : end);
+      place_partition(plan, copy, index, since[name].is_set() ? since[name] : end, last_since_text);
       plan.offset_count += std::max<int64_t>(end - partition.position.next.offset, 0);
     }
   }
   return {};
 }
 
+UnsettledRange CopyPlanner::unsettled_range_of(const TopicPartition& name) const {
+  const auto found = options_.unsettled.find(name);
+  return found == options_.unsettled.end() ? UnsettledRange() : found->second;
+}
+
+Status CopyPlanner::check_can_go_on(const TopicCopy& copy, size_t index, Offset source_end) const {
+  const CopyPosition& position = copy.partitions[index].position;
+  const TopicPartition name = copy.source_partition(index);
+  if (position.next.offset > source_end) {
+    return failure("{} was copied up to offset {}, and now ends at {}. If it has lost records or "
+                   "was made anew, start afresh with --name and --append",
+                   name, position.next.offset, source_end);
+  }
+  if (position.latest_ms >= options_.until_ms.value_or(INT64_MAX) &&
+      name.topic != protocol::schemas_topic) {
+    return failure("topic '{}' already has records up to {}, which is not before --until; nothing "
+                   "was written. Choose another name",
+                   copy.destination, iso_time(position.latest_ms));
+  }
+  const Offset missing = position.unsettled.first;
+  if (missing.is_set() && missing < position.next.offset &&
+      position.unsettled != unsettled_range_of(name)) {
+    return failure("topic '{}' was restored from a backup that lacked the transaction then open at "
+                   "offset {} of {}, and cannot take its records in order now; nothing was "
+                   "written. Delete the topic first, or choose another name",
+                   copy.destination, missing, name);
+  }
+  return {};
+}
+
 // A time such as "1h" means a later offset with each run, so the progress outranks the same text.
-void CopyPlanner::place_partition(CopyPlan& plan, TopicCopy& copy, size_t index,
-                                  Offset since) const {
+void CopyPlanner::place_partition(CopyPlan& plan, TopicCopy& copy, size_t index, Offset since,
+                                  const std::string& last_since_text) const {
   PartitionCopy& partition = copy.partitions[index];
   CopyPosition& position = partition.position;
-  const bool is_new_start = position.since_text != options_.since_text;
-  if (!position.next.offset.is_set() ||
-      (is_new_start && options_.since_ms && since > position.next.offset)) {
+  const bool is_new_start = !copy.is_resumed || last_since_text != options_.since_text;
+  position.unsettled = unsettled_range_of(copy.source_partition(index));
+  if (!position.next.offset.is_set()) {
+    position.first = position.next.offset = is_new_start ? since : partition.start;
+    position.since_ms = is_new_start ? options_.since_ms.value_or(0) : 0;
+  } else if (is_new_start && options_.since_ms && since > position.next.offset) {
+    plan.remarks.insert(fmt::format("the copy of '{}' skips ahead to --since {}", copy.source.name,
+                                    options_.since_text));
     position.next = {since};
-    position.first = position.first.is_set() ? position.first : since;
-    position.since_ms = options_.since_ms.value_or(0);
-    position.since_text = options_.since_text;
+    position.since_ms = *options_.since_ms;
   } else if (is_new_start && since < position.first) {
-    plan.remarks.insert(fmt::format("the copy of '{}' into '{}' began at --since {}, and goes on "
-                                    "without the records before that",
-                                    copy.source.name, copy.destination, position.since_text));
+    plan.remarks.insert(fmt::format("the copy of '{}' into '{}' began at a later --since, and goes "
+                                    "on without the records before that",
+                                    copy.source.name, copy.destination));
+  }
+  if (options_.since_ms &&
+      std::exchange(position.since_text, options_.since_text) != options_.since_text) {
+    partition.stored_next = {};
   }
   if (position.next.offset < partition.start) {
     plan.remarks.insert(fmt::format("{} has deleted the offsets {} to {} before they were copied",

@@ -55,7 +55,10 @@ private:
                      std::vector<LimitCheck>& checks);
   Status check_partitions(CopyPlan& plan, const TopicCopy& copy, int32_t count) const;
   Status place_in_source(CopyPlan& plan);
-  void place_partition(CopyPlan& plan, TopicCopy& copy, size_t index, Offset since) const;
+  UnsettledRange unsettled_range_of(const TopicPartition& name) const;
+  Status check_can_go_on(const TopicCopy& copy, size_t index, Offset source_end) const;
+  void place_partition(CopyPlan& plan, TopicCopy& copy, size_t index, Offset since,
+                       const std::string& last_since_text) const;
   bool must_be_alone(const TopicCopy& copy) const;
   Error other_records_error(const std::string& destination) const;
   Status check_are_empty(CopyPlan& plan, const client::Topics& existing);

@@ -10,7 +10,15 @@
 namespace beck::pipeline {
 namespace {
 
-Error undelivered_error(const client::Undelivered& lost) {
+Error undelivered_error(client::Undelivered lost) {
+  // The source may have taken the record under other settings than it has now.
+  if (lost.error.code == ErrorCode::message_too_large) {
+    lost.error.message += "; raise the topic's max.message.bytes, and run this again";
+  } else if (lost.error.code == ErrorCode::invalid_record ||
+             lost.error.code == ErrorCode::invalid_timestamp) {
+    lost.error.message +=
+        "; change the topic's settings so that it takes the record, and run this again";
+  }
   return lost.error.within(lost.tag < 0 ? fmt::format("cannot write to {}", lost.partition)
                                         : fmt::format("cannot write the source's offset {} to {}",
                                                       lost.tag, lost.partition));

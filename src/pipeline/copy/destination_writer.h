@@ -23,6 +23,9 @@ public:
   /// The same for a topic that is not being created, and so is an error at once if it is missing.
   Status await_existing_topic(std::string_view name);
   int32_t partition_count(std::string_view topic) const { return producer_.partition_count(topic); }
+  size_t waiting_batches(std::string_view topic, int32_t partition) const {
+    return producer_.waiting_batches(topic, partition);
+  }
 
   // Both wait while the buffer is full.
   /// A record's tag is its offset in the source, or -1. Any topic must have been awaited.

@@ -15,43 +15,46 @@ ProgressTopic::ProgressTopic(client::Admin& admin, Callback<bool(std::string_vie
       reader_(admin.cluster().loop(), {.client = admin.cluster().settings()}) {}
 
 Status ProgressTopic::read() {
-  const TopicPartition name{std::string(progress_topic_name), 0};
   if (!exists_) {
-    const auto topics = client::list_topics(admin_, std::set{name.topic});
+    const auto topics = client::list_topics(admin_, std::set{std::string(progress_topic_name)});
     if (!topics) {
       return topics.error().within("a copy keeps its progress in a topic of the destination");
     }
     exists_ = !topics->empty();
   }
   entries_.clear();
-  if (!exists_) {
-    return {};
-  }
+  uncommitted_.clear();
+  read_end_ = Offset(0);
+  return exists_ ? read_on() : Status();
+}
+
+Status ProgressTopic::read_on() {
+  const TopicPartition name{std::string(progress_topic_name), 0};
   BECK_ASSIGN(const client::LogRanges ranges, client::list_log_ranges(admin_, {name}));
-  std::map<ProducerId, std::vector<Change>> uncommitted;
-  return reader_.read({{name, {{ranges.at(name).start}, ranges.at(name).end}}},
+  const client::LogRange range = ranges.at(name);
+  const Offset from = std::max(std::exchange(read_end_, range.end), range.start);
+  return reader_.read({{name, {{from}, range.end}}},
                       [&](const client::FetchedBatch& fetched) -> Result<bool> {
-                        BECK_TRY(apply(fetched, uncommitted));
+                        BECK_TRY(apply(fetched));
                         return true;
                       });
 }
 
-Status ProgressTopic::apply(const client::FetchedBatch& fetched,
-                            std::map<ProducerId, std::vector<Change>>& uncommitted) {
+Status ProgressTopic::apply(const client::FetchedBatch& fetched) {
   const record::Batch& batch = fetched.batch;
   const ProducerId producer = batch.is_transactional() ? batch.producer_id() : ProducerId();
   if (!batch.is_control()) {
     BECK_TRY(fetched.visit_records(scratch_, [&](const record::Record& record) -> Result<bool> {
       const std::string_view key = record.key.value_or("");
       const auto value = !record.value || needs_value_(key) ? record.value : "";
-      uncommitted[producer].emplace_back(key, value);
+      uncommitted_[producer].emplace_back(key, value);
       return true;
     }));
     if (batch.is_transactional()) {
       return {};
     }
   }
-  auto ended = uncommitted.extract(producer);
+  auto ended = uncommitted_.extract(producer);
   if (!ended || (batch.is_control() && control_type_of(batch) != record::ControlType::commit)) {
     return {};
   }
@@ -75,7 +78,7 @@ std::optional<client::NewTopic> ProgressTopic::missing_topic() const {
       .partitions = 1,
       .replication_factor = static_cast<int16_t>(std::min(admin_.nodes().size(), most_replicas)),
       // Only finished segments are compacted, and each start reads the whole topic.
-      .configs = {{"cleanup.policy", "compact"}, {"segment.bytes", fmt::to_string(64 * mebibyte)}}};
+      .configs = {{"cleanup.policy", "compact"}, {"segment.bytes", fmt::to_string(16 * mebibyte)}}};
 }
 
 const Bytes* ProgressTopic::find(std::string_view key) const {
@@ -106,7 +109,7 @@ Status ProgressTopic::put(DestinationWriter& writer, std::string_view key,
 Status ProgressTopic::claim(DestinationWriter& writer, const std::string& id,
                             const std::vector<std::string>& copies) {
   for (exists_ = true;;) {
-    BECK_TRY(read());
+    BECK_TRY(read_on());
     std::vector<std::string> lacking;
     std::map<std::string, std::vector<std::string>> claims_of_others;
     for (const std::string& copy : copies) {

@@ -30,8 +30,9 @@ public:
   /// Without a value it removes the key.
   static Status put(DestinationWriter& writer, std::string_view key, std::optional<ByteView> value);
 
-  /// Makes the writer's transactional id the only one that copies under these names, by fencing any
-  /// other that has claimed one of them. Afterwards the table has all that those have committed.
+  /// After read(): makes the writer's transactional id the only one that copies under these names,
+  /// by fencing any other that has claimed one of them. Afterwards the table has all that those
+  /// have committed.
   Status claim(DestinationWriter& writer, const std::string& id,
                const std::vector<std::string>& copies);
 
@@ -46,14 +47,17 @@ private:
 
   using Change = std::pair<std::string, std::optional<Bytes>>;
 
-  Status apply(const client::FetchedBatch& fetched,
-               std::map<ProducerId, std::vector<Change>>& uncommitted);
+  /// Only soon after read(), before compaction can have taken a marker.
+  Status read_on();
+  Status apply(const client::FetchedBatch& fetched);
 
   client::Admin& admin_;
   Callback<bool(std::string_view)> needs_value_;
   client::BatchReader reader_;
   bool exists_ = false;
   Entries entries_;
+  std::map<ProducerId, std::vector<Change>> uncommitted_;
+  Offset read_end_{0};
   Buffer scratch_;
 };
 

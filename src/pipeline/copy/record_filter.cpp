@@ -8,6 +8,7 @@
 #include "pipeline/input/splitter.h"
 
 #include <csignal>
+#include <fcntl.h>
 #include <sys/wait.h>
 
 namespace beck::pipeline {
@@ -56,6 +57,10 @@ void RecordFilter::kill() const {
 Status RecordFilter::run_command() {
   BECK_ASSIGN(Pipe in, Pipe::open());
   BECK_ASSIGN(Pipe out, Pipe::open());
+  // With the usual 64 KiB the two processes would mostly wake each other.
+  for (const Pipe* pipe : {&in, &out}) {
+    ::fcntl(pipe->read_end.number(), F_SETPIPE_SZ, static_cast<int>(mebibyte));
+  }
   std::optional<int> status;
   const net::SignalWatcher children(loop_, SIGCHLD, [&] {
     if (int ended = 0; ::waitpid(child_, &ended, WNOHANG) == child_) {

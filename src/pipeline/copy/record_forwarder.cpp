@@ -9,10 +9,22 @@
 namespace beck::pipeline {
 namespace {
 
-/// A request carries one batch of a partition, so small batches are quicker to merge than to pass
-/// on. Merging costs little unless they have to be compressed again.
-constexpr int64_t smallest_whole_batch = 128 * kibibyte;
-constexpr int64_t smallest_whole_compressed_batch = 2 * kibibyte;
+/// A request carries one batch of a partition. So where small batches pile up, it is quicker to
+/// merge them, and the more so the cheaper their codec is.
+bool is_worth_merging(const record::Batch& batch, size_t waiting_batches) {
+  constexpr size_t long_queue = 64;
+  const bool piles_up = waiting_batches >= long_queue || batch.size() < kibibyte;
+  switch (batch.compression()) {
+  case record::Compression::none:
+    return batch.size() < 128 * kibibyte;
+  case record::Compression::gzip:
+    return batch.size() < kibibyte / 2;
+  case record::Compression::zstd:
+    return piles_up && batch.size() < 12 * kibibyte;
+  default:
+    return piles_up && batch.size() < 64 * kibibyte;
+  }
+}
 
 record::NewRecord contents_of(const record::Record& record,
                               const std::vector<record::Header>& headers) {
@@ -44,9 +56,9 @@ RecordForwarder::RecordForwarder(net::EventLoop& loop, const CopyOptions& option
 Result<bool> RecordForwarder::can_pass_whole(const client::FetchedBatch& fetched,
                                              const TopicCopy& copy) {
   const record::Batch& batch = fetched.batch;
-  const bool is_compressed = batch.compression() != record::Compression::none;
   if (!options_.is_one_to_one() || !fetched.is_whole() || !client::can_resend(batch) ||
-      batch.size() < (is_compressed ? smallest_whole_compressed_batch : smallest_whole_batch) ||
+      is_worth_merging(batch,
+                       writer_.waiting_batches(copy.destination, fetched.partition->partition)) ||
       batch.max_timestamp() >= options_.until_ms.value_or(INT64_MAX) ||
       copy.partitions[fetched.partition->partition].position.since_ms != 0) {
     return false;

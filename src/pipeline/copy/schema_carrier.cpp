@@ -80,7 +80,30 @@ Status SchemaCarrier::carry_the_rest() {
   return {};
 }
 
+const std::string& SchemaCarrier::new_name_of(const std::string& subject) const {
+  const auto renamed = new_subjects_.find(subject);
+  return renamed != new_subjects_.end() ? renamed->second : subject;
+}
+
+// A subject that has versions of its own in the destination keeps its rules.
+bool SchemaCarrier::is_copy_of(const std::string& original, const std::string& subject) const {
+  return std::ranges::all_of(present_.versions_of(subject), [&](const auto& theirs) {
+    return std::ranges::any_of(listed_.versions_of(original), [&](const auto& ours) {
+      return ours.second.definition.text == theirs.second.definition.text;
+    });
+  });
+}
+
 Status SchemaCarrier::carry_subject(const std::string& subject) {
+  // A run that was killed in add() may have left the checks off.
+  const std::string& name = new_name_of(subject);
+  if (may_register_ && !present_.versions_of(name).empty() && is_copy_of(subject, name)) {
+    BECK_ASSIGN(const auto own, destination_.own_config(name));
+    if (own && own->level != nullptr && own->level->name == "NONE") {
+      BECK_ASSIGN(const std::string level, source_.compatibility_level(subject));
+      BECK_TRY(level == "NONE" ? Status() : destination_.set_compatibility_level(name, level));
+    }
+  }
   for (const auto& [number, version] : listed_.versions_of(subject)) {
     BECK_TRY(carry(version, 0));
   }
@@ -108,9 +131,7 @@ Result<const registry::Version*> SchemaCarrier::carry(const Version& version, si
     reference.subject = carried->key.subject;
     reference.version = carried->key.version;
   }
-  const auto renamed = new_subjects_.find(version.key.subject);
-  const std::string& subject =
-      renamed != new_subjects_.end() ? renamed->second : version.key.subject;
+  const std::string& subject = new_name_of(version.key.subject);
   // A registry that cannot be changed will do if any subject has the schema.
   for (const registry::VersionKey& key : present_.versions_with_guid(definition.guid())) {
     const Version& found = *present_.find(key);
@@ -133,14 +154,8 @@ Result<registry::Version> SchemaCarrier::add(const Version& version, const std::
                    "schema there. Give the URL of the destination's registry, or --no-schemas to "
                    "keep the ids");
   }
-  // The source may have had another level when it took this version. A subject that has versions of
-  // its own in the destination keeps its rules.
-  const bool is_copy_of_subject =
-      std::ranges::all_of(present_.versions_of(subject), [&](const auto& entry) {
-        return std::ranges::any_of(listed_.versions_of(version.key.subject), [&](const auto& ours) {
-          return ours.second.definition.text == entry.second.definition.text;
-        });
-      });
+  // The source may have had another level when it took this version.
+  const bool is_copy_of_subject = is_copy_of(version.key.subject, subject);
   BECK_ASSIGN(const auto own, source_.own_config(version.key.subject));
   const bool has_level = own && own->level != nullptr;
   if (is_copy_of_subject && has_level) {

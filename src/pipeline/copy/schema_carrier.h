@@ -53,6 +53,8 @@ private:
   Result<const Version*> version_in_destination(const record::Record& record,
                                                 schema::RecordPart part, const std::string& topic,
                                                 const schema::FramedPayload& framed);
+  const std::string& new_name_of(const std::string& subject) const;
+  bool is_copy_of(const std::string& original, const std::string& subject) const;
   Status carry_subject(const std::string& subject);
   Result<const Version*> carry(const Version& version, size_t depth);
   Result<Version> add(const Version& version, const std::string& subject,

@@ -28,6 +28,8 @@ Result<CopyPosition> CopyPosition::parse(std::string_view json) {
       .written = Offset(object->integer_or("written", -1)),
       .latest_ms = object->integer_or("latest_ms", no_timestamp),
       .copied_ms = object->integer_or("copied_ms", 0),
+      .unsettled = {Offset(object->integer_or("unsettled", -1)),
+                    Offset(object->integer_or("unsettled_end", -1))},
       .since_ms = object->integer_or("since_ms", 0),
       .since_text = std::string(since != nullptr ? since->text : "")};
   return position.next.offset.is_set() ? Result<CopyPosition>(std::move(position))
@@ -40,6 +42,10 @@ std::string CopyPosition::to_json() const {
   json.begin_object().key("next").number(next.offset.value).key("epoch").number(next.epoch.value);
   json.key("first").number(first.value).key("written").number(written.value);
   json.key("latest_ms").number(latest_ms).key("copied_ms").number(copied_ms);
+  if (unsettled.first.is_set()) {
+    json.key("unsettled").number(unsettled.first.value);
+    json.key("unsettled_end").number(unsettled.second.value);
+  }
   if (!since_text.empty()) {
     json.key("since").string(since_text).key("since_ms").number(since_ms);
   }
@@ -70,12 +76,15 @@ Status TopicCopy::load(const ProgressTopic& progress, bool keeps_offsets) {
 }
 
 Status TopicCopy::store(DestinationWriter& writer) {
+  const int64_t now_ms = wall_clock_ms();
   for (size_t index = 0; index < partitions.size(); ++index) {
     PartitionCopy& partition = partitions[index];
     const Offset next = partition.position.next.offset;
-    if (std::exchange(partition.stored_next, next) == next) {
+    if (std::exchange(partition.stored_next, next) == next &&
+        now_ms - partition.position.copied_ms < restamp_ms) {
       continue;
     }
+    partition.position.copied_ms = now_ms;
     for (const auto& [first, chunk] : partition.offsets.take_changes()) {
       BECK_TRY(ProgressTopic::put(
           writer, offsets_prefix(*this, index) + fmt::to_string(first.value), chunk));

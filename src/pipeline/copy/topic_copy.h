@@ -7,6 +7,9 @@
 
 namespace beck::pipeline {
 
+/// Offsets of a backup among which the records of a transaction that was open are missing.
+using UnsettledRange = std::pair<Offset, Offset>;
+
 /// How far one source partition has been copied.
 struct CopyPosition {
   /// All before it is dealt with. Unset if the partition's copy has not begun.
@@ -18,6 +21,8 @@ struct CopyPosition {
   /// The latest timestamp of the records before `next`, and the time at which that was reached.
   int64_t latest_ms = no_timestamp;
   int64_t copied_ms = 0;
+  /// Unset unless the source was a backup that had one.
+  UnsettledRange unsettled;
   /// Records are passed over until one is as late as this, if it is not 0.
   int64_t since_ms = 0;
   /// The --since that chose the start, as it was typed.
@@ -29,7 +34,7 @@ struct CopyPosition {
 
 struct PartitionCopy {
   CopyPosition position;
-  /// `position.next`, as the progress topic has it.
+  /// `position.next`, as the progress topic has it. Unset if the position must be stored.
   Offset stored_next;
   /// The source's log start offset, and where the copy is to end.
   Offset start;
@@ -45,6 +50,8 @@ struct TopicCopy {
   std::string destination;
   /// How long the destination keeps a record.
   int64_t retention_ms = INT64_MAX;
+  /// A position that has not moved is stored again after this long, for the sake of `copied_ms`.
+  int64_t restamp_ms = INT64_MAX;
   /// What its keys in the progress topic start with. Empty while the destination does not exist.
   std::string key;
   std::vector<PartitionCopy> partitions;

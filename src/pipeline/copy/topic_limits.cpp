@@ -18,6 +18,10 @@ int64_t limit_in(const Properties& settings, std::string_view name, int64_t othe
   return number < 0 ? TopicLimits::none : number;
 }
 
+bool is_known(const std::string& setting, const client::TopicDefaults& defaults) {
+  return defaults.settings.empty() || defaults.settings.contains(setting);
+}
+
 /// Empty if the setting can be carried over.
 std::string_view why_left_out(const std::string& name, const std::string& value,
                               const client::TopicDefaults& defaults) {
@@ -38,9 +42,7 @@ std::string_view why_left_out(const std::string& name, const std::string& value,
   if (name == "remote.storage.enable" && value == "true") {
     return "needs tiered storage";
   }
-  return defaults.settings.empty() || defaults.settings.contains(name)
-             ? ""
-             : "the destination does not know";
+  return is_known(name, defaults) ? "" : "the destination does not know";
 }
 
 } // namespace
@@ -87,8 +89,7 @@ PlannedTopic plan_topic(std::string name, int32_t partitions, const client::Topi
   for (const auto& [setting, value] : source.all()) {
     const bool is_own = source.own.contains(setting);
     const std::string_view why = why_left_out(setting, value, defaults);
-    const bool is_known = !why.ends_with("does not know");
-    if (changes.contains(setting) || (!is_own && !is_known)) {
+    if (changes.contains(setting) || (!is_own && !is_known(setting, defaults))) {
       continue;
     }
     if (!why.empty()) {

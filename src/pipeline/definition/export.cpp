@@ -1,5 +1,6 @@
 #include "pipeline/definition/export.h"
 
+#include "pipeline/copy/source_topics.h"
 #include "pipeline/definition/cluster_state.h"
 #include "pipeline/definition/definition_file.h"
 #include "pipeline/definition/file_keys.h"
@@ -61,7 +62,8 @@ struct Exporter {
   Status add_topics() {
     BECK_ASSIGN(client::Topics topics, client::list_topics(admin));
     std::erase_if(topics, [](const auto& each) {
-      return each.second.is_internal || each.first == protocol::schemas_topic;
+      return each.second.is_internal || each.first == protocol::schemas_topic ||
+             each.first == progress_topic_name;
     });
     BECK_ASSIGN(result.cluster.topics, define_topics(admin, topics));
     for (auto& [name, topic] : result.cluster.topics) {

@@ -112,7 +112,7 @@ std::optional<std::map<TopicPartition, PartitionCut>> find_cut(Writers& writers,
                     record::Batch(writers.logs[partition][next.value].batch.view()), round);
       }
       if (round == 0) {
-        cuts[{"t", partition}].end = writers.end_of(partition);
+        cuts[{"t", partition}].high_watermark = writers.end_of(partition);
       }
       writers.run(pace);
     }

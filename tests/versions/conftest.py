@@ -2,11 +2,11 @@
 
 import pytest
 
-from interop.conftest import group, java, tools, topic
+from interop.conftest import group, java, start_beck, tools, topic
 from support.comparing import ToolPair
 from versions.older_kafka import RELEASES, OlderCluster
 
-__all__ = ["group", "java", "tools", "topic"]
+__all__ = ["group", "java", "start_beck", "tools", "topic"]
 
 
 @pytest.fixture(scope="session", params=RELEASES)

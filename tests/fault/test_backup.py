@@ -9,12 +9,15 @@ import os
 import random
 import shutil
 import signal
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from confluent_kafka.admin import NewTopic
 
 from support.broker import BeckBroker
+from support.cluster import Cluster
 from support.command import BECK, run_beck
 from support.kafka import KafkaBroker
 from support.names import unique_name
@@ -102,22 +105,32 @@ def assert_both_transaction_flows_ran(load):
         assert has_epoch_for_each == name.startswith("java"), state
 
 
-@pytest.mark.parametrize(("origin", "target"), DIRECTIONS)
-def test_backups_under_load(start, java, backup, origin, target):
-    source = Source(start(origin), SEED)
+def take_backups(load, backup):
     generations = []
-    with Load(source, java, longest_pause_ms=5) as load:
-        for _ in range(BACKUPS):
-            load.await_commits()
-            committed = load.committed()
-            done = source.broker.beck("backup", backup)
-            assert "could not be told apart" not in done.stderr
-            generations.append(Generation(backup, committed))
-    assert_both_transaction_flows_ran(load)
+    for _ in range(BACKUPS):
+        load.await_commits()
+        committed = load.committed()
+        assert "could not be told apart" not in load.source.broker.beck("backup", backup).stderr
+        generations.append(Generation(backup, committed))
+    return generations
+
+
+def check_backups(source, generations):
+    """Returns the source's contents."""
     final = source.contents()
     counts = [len(generation.check(source, final)) for generation in generations]
     assert counts == sorted(set(counts))
     print(f"seed {SEED}: {final.count} records; {counts[0]} to {counts[-1]} transactions")
+    return final
+
+
+@pytest.mark.parametrize(("origin", "target"), DIRECTIONS)
+def test_backups_under_load(start, java, backup, origin, target):
+    source = Source(start(origin), SEED)
+    with Load(source, java, longest_pause_ms=5) as load:
+        generations = take_backups(load, backup)
+    assert_both_transaction_flows_ran(load)
+    final = check_backups(source, generations)
 
     # The last one that was taken under load.
     with serving("beck", backup) as broker:
@@ -135,6 +148,37 @@ def test_backups_under_load(start, java, backup, origin, target):
             source.contents(broker).assert_is_backup_of(final)
     destination.beck("restore", backup)
     source.contents(destination).assert_is_copy_of(final)
+
+
+@contextlib.contextmanager
+def pausing(brokers):
+    """Pauses one broker after another for a moment, so that markers and answers come unevenly."""
+    rng, stopping = random.Random(SEED), threading.Event()
+
+    def pause_each():
+        while not stopping.wait(rng.uniform(0, 0.05)):
+            broker = rng.choice(brokers)
+            broker.pause()
+            time.sleep(rng.uniform(0, 0.1))
+            broker.resume()
+
+    with ThreadPoolExecutor(1) as pool:
+        paused = pool.submit(pause_each)
+        try:
+            yield
+        finally:
+            stopping.set()
+        paused.result()
+
+
+@pytest.mark.parametrize("kind", BROKERS)
+def test_transactions_across_three_brokers_are_whole(tmp_path, java, backup, kind):
+    with Cluster(tmp_path / "cluster", [kind] * 3, SOURCE_SETTINGS, controllers=[kind]) as cluster:
+        source = Source(cluster, SEED)
+        brokers = list(cluster.brokers.values())
+        with Load(source, java, longest_pause_ms=5) as load, pausing(brokers):
+            generations = take_backups(load, backup)
+        check_backups(source, generations)
 
 
 @pytest.mark.parametrize("origin", BROKERS)

@@ -83,6 +83,8 @@ class Observer(Witness):
 
     def ends(self, partitions, isolation=IsolationLevel.READ_UNCOMMITTED):
         def listed():
+            # librdkafka forgets the leaders when a broker restarts, and would not ask for them.
+            self.admin.list_topics(timeout=PATIENCE_SECONDS)
             asked = {TopicPartition(*each): OffsetSpec.latest() for each in partitions}
             answers = self.admin.list_offsets(
                 asked, isolation_level=isolation, request_timeout=PATIENCE_SECONDS

@@ -88,10 +88,13 @@ Status check_future_records(client::Admin& source, const std::vector<LimitCheck>
   for (const auto& [lead_ms, concerned] : by_lead) {
     const auto names = std::views::keys(concerned);
     const int64_t latest_ms = wall_clock_ms() + std::min(lead_ms, no_limit / 2);
-    BECK_ASSIGN(const client::Offsets found,
-                client::list_all_offsets(source, {names.begin(), names.end()}, latest_ms,
-                                         protocol::isolation::read_committed));
-    for (const auto& [name, offset] : found) {
+    const client::ListedOffsets found = client::list_offsets(
+        source, {names.begin(), names.end()}, latest_ms, protocol::isolation::read_committed);
+    for (const auto& [name, error] : found.failures) {
+      // The message format before Kafka 0.10 has no timestamps to search.
+      BECK_TRY(error.code == ErrorCode::unsupported_for_message_format ? Status() : error);
+    }
+    for (const auto& [name, offset] : found.offsets) {
       if (offset >= ranges.at(name).from.offset && offset < ranges.at(name).end) {
         return refusal(*concerned.at(name),
                        fmt::format("would refuse offset {} of {}, which is more than {} in the "

@@ -136,7 +136,7 @@ bool BackupJob::is_made_anew(const BackedUpTopic& saved,
     return true;
   }
   for (int32_t index = 0; index < std::ssize(saved.partitions); ++index) {
-    if (cuts_.at({topic.name, index}).end < saved.partitions[index].end) {
+    if (cuts_.at({topic.name, index}).high_watermark < saved.partitions[index].end) {
       return true;
     }
   }
@@ -171,6 +171,11 @@ void BackupJob::take_up_topics(SettingsByTopic settings) {
     }
     saved.source_id = topic.id;
     saved.settings = std::move(settings[name]);
+    // The last run may have gone on past a transaction that is still open, to complete another.
+    for (int32_t index = 0; index < std::ssize(saved.partitions); ++index) {
+      Offset& end = cuts_.at({name, index}).end;
+      end = std::max(end, saved.partitions[index].end);
+    }
     for (auto index = static_cast<int32_t>(saved.partitions.size());
          index < std::ssize(topic.partitions); ++index) {
       const Offset start = std::min(starts_.at({name, index}), cuts_.at({name, index}).stable);

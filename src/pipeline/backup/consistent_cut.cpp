@@ -93,7 +93,8 @@ Result<Cuts> CutSearch::run() {
   BECK_TRY(sample());
   Cuts cuts;
   for (const auto& [name, stable] : read_ends_) {
-    cuts[name] = {.stable = stable, .end = std::max(rounds_.at(name).begin()->first, stable)};
+    const Offset end = std::max(rounds_.at(name).begin()->first, stable);
+    cuts[name] = {.stable = stable, .end = end, .high_watermark = end};
   }
   const int64_t deadline_ms = steady_clock_ms() + longest_search_ms;
   for (int32_t series = 1;; series = std::min(2 * series, longest_series)) {

@@ -26,6 +26,8 @@ struct PartitionCut {
   /// The first record that is left out although it may yet be committed, or else the end.
   Offset settled;
   Offset end;
+  /// The source's own end at the first sample, which open transactions do not hold back.
+  Offset high_watermark;
   /// From `stable` on: the offsets from each first to each end in which a producer's batches count.
   std::map<std::pair<ProducerId, Offset>, Offset> committed;
 

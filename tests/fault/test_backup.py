@@ -105,12 +105,18 @@ def assert_both_transaction_flows_ran(load):
         assert has_epoch_for_each == name.startswith("java"), state
 
 
+def back_up(source, backup):
+    """Nothing happens to these sources that a run would have to warn of."""
+    done = source.broker.beck("backup", backup)
+    assert len((done.stdout + done.stderr).splitlines()) == 1, done.stdout + done.stderr
+
+
 def take_backups(load, backup):
     generations = []
     for _ in range(BACKUPS):
         load.await_commits()
         committed = load.committed()
-        assert "could not be told apart" not in load.source.broker.beck("backup", backup).stderr
+        back_up(load.source, backup)
         generations.append(Generation(backup, committed))
     return generations
 
@@ -141,13 +147,59 @@ def test_backups_under_load(start, java, backup, origin, target):
     destination.beck("restore", backup, "--prefix", "early.")
     source.contents(destination, "early.").assert_is_copy_of(under_load)
 
-    source.broker.beck("backup", backup)
+    back_up(source, backup)
     run_beck("verify", backup)
     for kind in BROKERS:
         with serving(kind, backup) as broker:
             source.contents(broker).assert_is_backup_of(final)
     destination.beck("restore", backup)
     source.contents(destination).assert_is_copy_of(final)
+
+
+@pytest.mark.parametrize("origin", BROKERS)
+def test_transactions_that_stay_open_across_runs(start, backup, origin):
+    """Between two runs, four producers take a few seeded steps: a record, a commit or an abort."""
+    rng = random.Random(SEED)
+    source = Source(start(origin), SEED, compacts=False, rounds=1)
+    producers = [source.producer("none", transactional_id=f"slow-{n}") for n in range(4)]
+    plain, unsent, generations, committed = source.producer("none"), {}, [], set()
+    for producer in producers:
+        producer.init_transactions(PATIENCE_SECONDS)
+
+    def step(producer, name):
+        if producer not in unsent:
+            producer.begin_transaction()
+            size, verdict = rng.randint(1, 3), rng.choice(["commit", "commit", "abort"])
+            unsent[producer] = [f"{name} {size} {verdict}"] * (size + 1)
+        value = unsent[producer].pop()
+        if unsent[producer]:
+            topic, partition = rng.choice(source.partitions[2:4])
+            producer.produce(topic, value, partition=partition)
+            assert producer.flush(PATIENCE_SECONDS) == 0
+            return
+        del unsent[producer]
+        if value.endswith("commit"):
+            producer.commit_transaction(PATIENCE_SECONDS)
+            committed.add(value.split()[0])
+        else:
+            producer.abort_transaction(PATIENCE_SECONDS)
+
+    for run in range(BACKUPS):
+        for number in range(rng.randint(1, 5)):
+            step(rng.choice(producers), f"slow/{run}/{number}")
+        source.send(plain, [rng.choice(source.partitions)], 1)
+        assert plain.flush(PATIENCE_SECONDS) == 0
+        source.observer.commit(source.groups[0], source.observer.ends(source.partitions))
+        back_up(source, backup)
+        generations.append(Generation(backup, set(committed)))
+    while unsent:
+        step(next(iter(unsent)), None)
+    final = source.contents()
+    for generation in generations:
+        generation.check(source, final)
+    back_up(source, backup)
+    with serving(origin, backup) as broker:
+        source.contents(broker).assert_is_backup_of(final)
 
 
 @contextlib.contextmanager
@@ -191,7 +243,7 @@ def test_a_killed_run_leaves_the_last_backup_whole(start, java, backup, origin):
     with Load(source, java, longest_pause_ms=30) as load:
         while kills < KILLS:
             committed, began = load.committed(), time.monotonic()
-            source.broker.beck("backup", backup)
+            back_up(source, backup)
             seconds = time.monotonic() - began
             assert not unfinished.exists()
             generations.append(Generation(backup, committed))
@@ -215,7 +267,7 @@ def test_a_killed_run_leaves_the_last_backup_whole(start, java, backup, origin):
     final = source.contents()
     for generation in generations:
         generation.check(source, final)
-    source.broker.beck("backup", backup)
+    back_up(source, backup)
     with serving("beck", backup) as broker:
         source.contents(broker).assert_is_backup_of(final)
     print(f"seed {SEED}: {kills} kills, {amid_writing} amid writing; {len(generations)} backups")
@@ -304,7 +356,7 @@ def test_nothing_expires_from_a_served_backup(start, backup):
 @pytest.mark.parametrize("kind", BROKERS)
 def test_a_backup_is_brought_up_to_date_after_it_was_served(start, backup, kind):
     source = Source(start("beck"), SEED, rounds=20)
-    source.broker.beck("backup", backup)
+    back_up(source, backup)
     for ending in ("stop", "kill"):
         with BROKERS[kind](backup, ALWAYS_CLEANING) as broker:
             source.contents(broker).assert_is_backup_of(source.contents())
@@ -313,7 +365,7 @@ def test_a_backup_is_brought_up_to_date_after_it_was_served(start, backup, kind)
             getattr(broker, ending)()
         source.write_history()
         source.observer.commit(source.groups[1], source.observer.ends(source.partitions))
-        source.broker.beck("backup", backup)
+        back_up(source, backup)
         run_beck("verify", backup)
     for other in BROKERS:
         with serving(other, backup) as broker:

@@ -15,6 +15,7 @@ import pytest
 from support.command import BECK, run
 from support.process import Background
 from support.transfer_load import SOURCE_SETTINGS, Load, Observer, Source
+from support.waiting import PATIENCE_SECONDS
 
 SEED = int(os.environ.get("BECK_FAULT_SEED", 1))
 FAULTS = int(os.environ.get("BECK_FAULT_COUNT", 100))
@@ -40,7 +41,7 @@ class Copy:
     """A copy of all the source's topics under a prefix."""
 
     def __init__(self, source, destination, prefix):
-        self.prefix, self.observer = prefix, Observer(destination)
+        self.prefix, self.destination, self.observer = prefix, destination, Observer(destination)
         self.partitions = [(prefix + topic, number) for topic, number in source.partitions]
         self.command = [BECK, "copy", "--include", source.pattern, "--prefix", prefix, "--groups"]
         self.command += ["-b", source.broker.address, "--to", destination.address, "--json"]
@@ -62,7 +63,7 @@ class Copy:
 
     def await_new_records(self):
         def has_topics():
-            topics = self.observer.admin.list_topics(timeout=60).topics
+            topics = self.observer.admin.list_topics(timeout=PATIENCE_SECONDS).topics
             return all(topic in topics for topic, _ in self.partitions)
 
         def size():
@@ -72,6 +73,16 @@ class Copy:
         # The end of the last transaction adds up to two markers to each partition.
         enough = size() + 2 * len(self.partitions)
         self.process.wait_until(lambda: size() > enough, "new records", 120)
+
+    def await_transaction_steps(self, count):
+        """Returns right after the destination's coordinator has written so many more times. A
+        commit takes only milliseconds, so a fault at a random time would seldom meet one."""
+        logs = list(self.destination.data_dir.glob("__transaction_state-*/*.log"))
+        sizes, deadline = set(), time.monotonic() + PATIENCE_SECONDS
+        while len(sizes) <= count:
+            assert time.monotonic() < deadline, self.process.stderr[-4000:]
+            sizes.add(sum(log.stat().st_size for log in logs))
+            time.sleep(0.0001)
 
     def finish(self):
         status = json.loads(run(*self.command, timeout=300).lines[-1])
@@ -111,6 +122,7 @@ def test_the_destination_equals_the_source(start_kafka, start_beck, java, origin
                 for how, victim in rng.sample(list(DECK.elements()), min(left, DECK.total())):
                     copy.await_new_records()
                     time.sleep(rng.uniform(0, rng.choice(DELAYS_SECONDS)))
+                    copy.await_transaction_steps(rng.choice([0, rng.randint(1, 6)]))
                     strike(rng, how, brokers.get(victim, copy))
                     faults[how, victim] += 1
                 copy.await_new_records()

@@ -21,6 +21,7 @@ from dataclasses import dataclass
 
 from confluent_kafka import (
     OFFSET_BEGINNING,
+    TIMESTAMP_NOT_AVAILABLE,
     Consumer,
     ConsumerGroupTopicPartitions,
     IsolationLevel,
@@ -117,7 +118,10 @@ class Observer(Witness):
                     assert message.error().name() == "_PARTITION_EOF", message.error()
                     unfinished.discard(partition)
                     continue
-                fields = message.key(), message.value(), message.headers(), message.timestamp()[1]
+                kind, timestamp = message.timestamp()
+                # For magic 0, which has none, librdkafka gives 0 and the protocol has -1.
+                timestamp = -1 if kind == TIMESTAMP_NOT_AVAILABLE else timestamp
+                fields = message.key(), message.value(), message.headers(), timestamp
                 records[partition].append(Record(message.offset(), *fields))
         return records
 
@@ -150,7 +154,7 @@ class Observer(Witness):
 def assert_same(what, found, expected):
     """Names the first difference, since pytest's own report on long lists takes minutes."""
     for index, (one, other) in enumerate(itertools.zip_longest(found, expected)):
-        assert one == other, f"{what}, at {index} of {len(found)} for {len(expected)}"
+        assert one == other, f"{what} has {one} at {index} of {len(found)}, and not {other}"
 
 
 @dataclass

@@ -6,6 +6,7 @@ import pytest
 
 from support.command import run_beck
 from support.transfer_load import Observer, Source
+from support.waiting import PATIENCE_SECONDS
 
 
 def copy(origin, destination, *words):
@@ -31,15 +32,15 @@ def test_a_backup_is_brought_up_to_date(cluster, start_beck, tmp_path):
     source.write_history()
     # Before Kafka 3.0 no coordinator can be asked about this transaction.
     producer = source.producer("none", transactional_id=source.name)
-    producer.init_transactions(60)
+    producer.init_transactions(PATIENCE_SECONDS)
     producer.begin_transaction()
     source.send(producer, source.partitions, 3)
-    assert producer.flush(60) == 0
+    assert producer.flush(PATIENCE_SECONDS) == 0
     assert "could not be told apart" not in cluster.beck("backup", backup, *source.topics).stderr
     served = start_beck(data_dir=backup)
     assert source.contents(served).records == source.observer.records(source.partitions)
     served.stop()
-    producer.commit_transaction(60)
+    producer.commit_transaction(PATIENCE_SECONDS)
     expected = source.contents()
     cluster.beck("backup", backup, *source.topics)
     run_beck("verify", backup)
@@ -70,3 +71,22 @@ def test_the_formats_before_kafka_0_11(
     beck.beck("restore", backup, "--prefix", "restored.")
     Observer(beck).contents([topic], [group], "restored.").assert_is_copy_of(expected)
     Observer(start_beck(data_dir=backup)).contents([topic], [group]).assert_is_backup_of(expected)
+
+
+def test_a_copy_into_a_format_before_kafka_0_11(cluster, start_beck, create, topic, group):
+    if not cluster.zookeeper:
+        pytest.skip("from Kafka 3.0 on, a broker writes only magic 2")
+    create("1", "message.format.version=0.10.2")
+    beck = start_beck()
+    observer = Observer(beck)
+    observer.create_topic(name=topic)
+    for codec in ("none", "gzip", "snappy", "lz4"):
+        records = [{"key": str(n), "value": f"{codec} {n} " * 20} for n in range(20)]
+        observer.write(topic, records, compression_type=codec)
+    observer.commit(group, {(topic, 0): 27})
+    refused = beck.beck("copy", topic, "--to", cluster.address, code=1)
+    assert "enable.idempotence=false" in refused.stderr
+    status = copy(beck, cluster, topic, "--to-property", "enable.idempotence=false")
+    assert not status["exactly_once"]
+    expected = observer.contents([topic], [group])
+    Observer(cluster).contents([topic], [group]).assert_is_copy_of(expected)

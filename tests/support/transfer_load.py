@@ -198,7 +198,7 @@ class Contents:
         for partition, records in source.records.items():
             copied = self.records[partition]
             assert_same(partition, [each[1:] for each in copied], [each[1:] for each in records])
-        assert self.positions() == source.positions()
+        assert_same("the groups", *(sorted(each.positions().items()) for each in (self, source)))
         self.assert_no_group_is_past_its_log()
 
     def assert_is_backup_of(self, source):
@@ -206,7 +206,7 @@ class Contents:
         self.assert_is_copy_of(source)
         for partition, records in source.records.items():
             assert_same(partition, self.records[partition], records)
-        assert self.offsets == source.offsets
+        assert self.offsets == source.offsets, f"{self.offsets} is not {source.offsets}"
 
 
 class Source:

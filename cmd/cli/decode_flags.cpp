@@ -32,10 +32,32 @@ constexpr Flag decoding_flags[] = {
     registry_flag,
 };
 
+constexpr Flag search_format_flags[] = {
+    {.name = "no-decode",
+     .help = "Search keys and values as they are stored, whatever schema they have."},
+    {.name = "key-format",
+     .value = "FORMAT",
+     .help =
+         "Decode keys for --key as this format of 'beck consume', such as int64. The keys that are "
+         "written stay as they are.",
+     .choices = pipeline::data_format_choices},
+    {.name = "value-format",
+     .value = "FORMAT",
+     .help = "Decode values for --grep and --where as this format of 'beck consume', such as "
+             "avro:FILE. The "
+             "values that are written stay as they are.",
+     .choices = pipeline::data_format_choices},
+    json_style_flag,
+};
+
 } // namespace
 
 FlagGroup decoding_group() {
   return {"Schemas and formats", decoding_flags};
+}
+
+FlagGroup search_formats_group() {
+  return {"Finding records", search_format_flags};
 }
 
 Result<schema::JsonStyle> json_style_from(const Arguments& arguments) {
@@ -74,6 +96,17 @@ Result<std::optional<pipeline::DecodeOptions>> decode_options_from(const Argumen
     }
   }
   return has_work ? std::optional(std::move(options)) : std::nullopt;
+}
+
+Result<pipeline::DecodeOptions> decode_options_for_search(const Arguments& arguments) {
+  pipeline::DecodeOptions options{.is_optional = !arguments.has("registry"), .is_quiet = true};
+  BECK_ASSIGN(options.style, json_style_from(arguments));
+  for (const RecordPart part : {RecordPart::key, RecordPart::value}) {
+    auto& wanted = options.parts[static_cast<size_t>(part)];
+    BECK_ASSIGN(wanted.format, data_format_from(arguments, part));
+    wanted.by_id = !arguments.has("no-decode");
+  }
+  return options;
 }
 
 Status with_decoding_faults(Status outcome, const pipeline::RecordDecoder* decoder) {

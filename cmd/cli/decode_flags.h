@@ -19,6 +19,9 @@ constexpr Flag json_style_flag = {.name = "json-style",
 /// --decode, --no-decode, --key-format, --value-format, --json-style and --registry.
 FlagGroup decoding_group();
 
+/// Those of them that a tool needs which decodes records only to search them.
+FlagGroup search_formats_group();
+
 Result<schema::JsonStyle> json_style_from(const Arguments& arguments);
 /// What --key-format or --value-format names, or null.
 Result<pipeline::DataFormatPointer> data_format_from(const Arguments& arguments,
@@ -36,6 +39,9 @@ struct DecodedOutput {
 /// Nothing if there is nothing to decode.
 Result<std::optional<pipeline::DecodeOptions>> decode_options_from(const Arguments& arguments,
                                                                    const DecodedOutput& output);
+
+/// For looking into records, which is done unless --no-decode is given.
+Result<pipeline::DecodeOptions> decode_options_for_search(const Arguments& arguments);
 
 /// The outcome of a run, with the status 1 if it has left records undecoded. `decoder` may be null.
 Status with_decoding_faults(Status outcome, const pipeline::RecordDecoder* decoder);

@@ -67,7 +67,7 @@ constexpr KcatFlag kcat_flags[] = {
     {in_consume, 'o', "end", "use --tail 0, or nothing: without --exit-at-end, the end is the default"},
     {in_consume, 'o', "stored", "use --group GROUP"},
     {in_consume, 'o', "-#", "use --tail #"},
-    {in_consume, 'o', "#", "use --partition NUMBER --offset #"},
+    {in_consume, 'o', "#", "use --offset #"},
     {in_consume, 'o', "s@#", "use --since #"},
     {in_consume, 'o', "e@#", "use --until #"},
     {in_consume, 'o', "", "use --from-beginning, --tail COUNT, --offset OFFSET, --since TIME or --until TIME"},

@@ -9,9 +9,9 @@ namespace beck::cmd {
 namespace {
 
 /// A script's name implies each of these that its subcommand has.
-constexpr std::string_view script_switches[] = {"skip-checks",   "yes",        "allow-expired",
-                                                "allow-aborted", "offset-lag", "ask-each",
-                                                "all-operations"};
+constexpr std::string_view script_switches[] = {"skip-checks",    "yes",        "allow-expired",
+                                                "allow-aborted",  "offset-lag", "ask-each",
+                                                "all-operations", "plain"};
 
 enum class Name : uint8_t { beck, script };
 

@@ -1,5 +1,6 @@
 #include "cmd/records/console_flags.h"
 
+#include "base/environment.h"
 #include "client/client_file.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/confluent_scripts.h"
@@ -26,6 +27,12 @@ constexpr Flag console_output_flags[] = {
     {.name = "json",
      .help = "Print each record as a JSON object on one line, with its topic, partition, offset, "
              "timestamp, key, value and headers."},
+    {.name = "show-producer",
+     .help = "With --json, add each record's producer id, producer epoch and sequence, and whether "
+             "it was written in a transaction."},
+    {.name = "plain",
+     .help = "Print only the values, as into a pipe. By default a terminal also shows each "
+             "record's partition, offset, time, key and headers."},
 };
 
 constexpr Flag console_formatter_flags[] = {
@@ -43,7 +50,8 @@ constexpr Flag console_formatter_flags[] = {
      .value = "CLASS",
      .help = "Format records as this class of Kafka's does. CLASS is "
              "org.apache.kafka.tools.consumer. followed by DefaultMessageFormatter (the default), "
-             "LoggingMessageFormatter or NoOpMessageFormatter. It may also be one of Confluent's "
+             "LoggingMessageFormatter, NoOpMessageFormatter or the name of one for an internal "
+             "topic, such as OffsetsMessageFormatter. It may also be one of Confluent's "
              "three for schemas, such as io.confluent.kafka.formatter.AvroMessageFormatter."},
     {.name = "key-deserializer",
      .value = "CLASS",
@@ -109,8 +117,10 @@ void decode_first(RecordPresentation& presentation, std::optional<std::string> i
 }
 
 /// Confluent's formatters are Kafka's default one, for parts that must have a schema.
-Result<RecordPresentation> kafka_presentation(const Arguments& arguments, Properties& client) {
-  BECK_ASSIGN(pipeline::PluginProperties properties, formatter_properties_from(arguments));
+Result<RecordPresentation> kafka_presentation(const Arguments& arguments,
+                                              pipeline::PluginProperties& properties,
+                                              Result<registry::RegistryClient> schemas) {
+
   const std::string class_name = arguments.value("formatter").value_or("");
   const bool is_confluents =
       find_confluent(&ConfluentScripts::formatter_class, class_name) != nullptr;
@@ -129,15 +139,43 @@ Result<RecordPresentation> kafka_presentation(const Arguments& arguments, Proper
     id_separator = prints_ids ? std::optional(separator) : std::nullopt;
   }
   RecordPresentation presentation;
-  BECK_ASSIGN(presentation.decoder,
-              decoder_for(std::move(options),
-                          registry_from(arguments, client,
-                                        properties.extract(registry::is_registry_setting))));
+  BECK_ASSIGN(presentation.decoder, decoder_for(std::move(options), std::move(schemas)));
   BECK_ASSIGN(presentation.formatter,
               pipeline::make_kafka_formatter(is_confluents ? "" : class_name, properties,
                                              output.is_terminal));
   properties.warn_of_unread("formatter");
   decode_first(presentation, std::move(id_separator));
+  return presentation;
+}
+
+/// By a template, as JSON, or else for a person at a terminal.
+Result<RecordPresentation> own_presentation(const Arguments& arguments,
+                                            Result<registry::RegistryClient> schemas,
+                                            bool has_many_topics) {
+  const bool is_terminal = Output::is_terminal();
+  const auto format = arguments.value("format");
+  const auto shows = [&](schema::RecordPart part) {
+    return !format || pipeline::template_shows(*format, part);
+  };
+  // What a command gets must not depend on where its output goes.
+  BECK_ASSIGN(auto options, decode_options_from(
+                                arguments, {.shows = {shows(schema::RecordPart::key),
+                                                      shows(schema::RecordPart::value)},
+                                            .is_json = arguments.has("json"),
+                                            .is_terminal = is_terminal && !arguments.has("exec")}));
+  RecordPresentation presentation;
+  BECK_ASSIGN(presentation.decoder, decoder_for(std::move(options), std::move(schemas)));
+  if (format) {
+    BECK_ASSIGN(presentation.formatter, pipeline::make_template_formatter(*format, is_terminal));
+    decode_first(presentation, std::nullopt);
+  } else if (arguments.has_any({"json", "exec"})) {
+    presentation.formatter = pipeline::make_json_formatter(is_terminal, presentation.decoder.get(),
+                                                           arguments.has("show-producer"));
+  } else {
+    const bool has_colour = !variable_named("NO_COLOR") && variable_named("TERM") != "dumb";
+    presentation.formatter =
+        pipeline::make_terminal_formatter(presentation.decoder.get(), has_many_topics, has_colour);
+  }
   return presentation;
 }
 
@@ -207,37 +245,55 @@ void print_summary(const Arguments& arguments, const pipeline::ReadSummary& summ
   }
 }
 
-Result<RecordPresentation> presentation_from(const Arguments& arguments, Properties& client) {
-  for (const std::string_view flag : {"json", "format", "exec"}) {
-    BECK_TRY(arguments.excludes(flag, {"json", "format", "formatter", "formatter-property",
-                                       "formatter-config", "key-separator", "key-deserializer",
-                                       "value-deserializer"}));
+void RecordPresentation::require_registry() {
+  if (decoder) {
+    decoder->require_registry();
+  }
+  if (search) {
+    search->decoder().require_registry();
+  }
+}
+
+Status RecordPresentation::conclude(Output& output) const {
+  if (count) {
+    count->print(output);
+  }
+  return with_decoding_faults(search ? search->conclude({}, output) : Status(), decoder.get());
+}
+
+Result<RecordPresentation> presentation_from(const Arguments& arguments, Properties& client,
+                                             bool has_many_topics) {
+  const Arguments::Names kafkas_flags = {"formatter",        "formatter-property",
+                                         "formatter-config", "key-separator",
+                                         "key-deserializer", "value-deserializer"};
+  BECK_TRY(arguments.at_most_one_of({"json", "format", "exec"}));
+  for (const std::string_view flag : {"json", "format", "exec", "count", "count-by"}) {
+    BECK_TRY(arguments.excludes(flag, kafkas_flags));
   }
   BECK_TRY(arguments.excludes("key-format", {"key-deserializer"}));
   BECK_TRY(arguments.excludes("value-format", {"value-deserializer"}));
-  if (!arguments.has_any({"json", "format", "exec"})) {
-    return kafka_presentation(arguments, client);
+  BECK_TRY(arguments.needs_one_of("show-producer", {"json"}));
+  BECK_ASSIGN(pipeline::PluginProperties properties, formatter_properties_from(arguments));
+  const Properties for_registry = properties.extract(registry::is_registry_setting);
+
+  std::optional<Search> search;
+  if (has_search_terms(arguments) || is_counting(arguments)) {
+    Properties unchanged = client;
+    BECK_ASSIGN(search, Search::from(arguments, registry_from(arguments, unchanged, for_registry)));
   }
-  const bool is_terminal = Output::is_terminal();
-  const auto format = arguments.value("format");
-  const auto shows = [&](schema::RecordPart part) {
-    return !format || pipeline::template_shows(*format, part);
-  };
-  // What a command gets must not depend on where its output goes.
-  BECK_ASSIGN(auto options, decode_options_from(
-                                arguments, {.shows = {shows(schema::RecordPart::key),
-                                                      shows(schema::RecordPart::value)},
-                                            .is_json = arguments.has("json"),
-                                            .is_terminal = is_terminal && !arguments.has("exec")}));
+  auto schemas = registry_from(arguments, client, for_registry);
   RecordPresentation presentation;
-  BECK_ASSIGN(presentation.decoder,
-              decoder_for(std::move(options), registry_from(arguments, client)));
-  if (format) {
-    BECK_ASSIGN(presentation.formatter, pipeline::make_template_formatter(*format, is_terminal));
-    decode_first(presentation, std::nullopt);
+  if (is_counting(arguments)) {
+    BECK_ASSIGN(presentation.count, Count::from(arguments, *search));
+    presentation.formatter = presentation.count->formatter();
+  } else if (arguments.has_any({"json", "format", "exec"}) ||
+             (Output::is_terminal() && !arguments.has("plain") &&
+              !arguments.has_any(kafkas_flags))) {
+    BECK_ASSIGN(presentation, own_presentation(arguments, std::move(schemas), has_many_topics));
   } else {
-    presentation.formatter = pipeline::make_json_formatter(is_terminal, presentation.decoder.get());
+    BECK_ASSIGN(presentation, kafka_presentation(arguments, properties, std::move(schemas)));
   }
+  presentation.search = std::move(search);
   return presentation;
 }
 

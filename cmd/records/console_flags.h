@@ -3,7 +3,7 @@
 #include "cmd/cli/arguments.h"
 #include "cmd/cli/decode_flags.h"
 #include "cmd/cli/output.h"
-#include "pipeline/formats/formatter.h"
+#include "cmd/records/count_flags.h"
 #include "pipeline/reading.h"
 
 // The flags that consume and share-consume have in common.
@@ -20,7 +20,7 @@ constexpr Flag idle_timeout_flag = {
     .help =
         "Exit when no record has arrived for MS milliseconds. The default is to wait for ever."};
 
-/// --key-separator, --format and --json.
+/// --key-separator, --format, --json and the like.
 FlagGroup record_output_group();
 /// --formatter, its properties and the deserializers.
 FlagGroup formatter_group();
@@ -45,15 +45,26 @@ Result<pipeline::StopConditions> limits_from(const Arguments& arguments);
 void print_summary(const Arguments& arguments, const pipeline::ReadSummary& summary,
                    bool says_total, Output& output);
 
-/// How records are printed, or given to --exec.
+/// Which records are taken, and how they are printed, counted or given to --exec.
 struct RecordPresentation {
   /// Null if nothing is decoded. The formatter refers to it.
   std::unique_ptr<pipeline::RecordDecoder> decoder;
   pipeline::Formatter formatter;
+  /// Nothing unless a flag chooses or counts records.
+  std::optional<Search> search;
+  /// Null if the records are printed. The formatter refers to it.
+  std::unique_ptr<Count> count;
+
+  client::RecordSelector* selector() const { return search ? search->selector() : nullptr; }
+  /// For a reader that commits: see RecordDecoder.
+  void require_registry();
+  /// After a run that has ended well: prints the count, and fails if records could not be decoded.
+  Status conclude(Output& output) const;
 };
 
 /// Refuses any of the output's flags beside --exec. It takes the registry's settings out of
 /// `client`, the client's settings.
-Result<RecordPresentation> presentation_from(const Arguments& arguments, Properties& client);
+Result<RecordPresentation> presentation_from(const Arguments& arguments, Properties& client,
+                                             bool has_many_topics);
 
 } // namespace beck::cmd

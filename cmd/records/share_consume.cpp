@@ -110,6 +110,11 @@ Result<pipeline::ReadSummary> run_share_job(const Arguments& arguments, Properti
                                             RecordPresentation& presentation) {
   BECK_TRY(arguments.at_most_one_of({"release", "reject", "exec"}));
   BECK_TRY(arguments.excludes("exec", {"reject-message-on-error"}));
+  if (arguments.has_any({"release", "reject"}) && has_search_terms(arguments)) {
+    return usage_error("--release and --reject cannot be used with a search, which accepts the "
+                       "records that it passes over; "
+                       "to look at the records, use 'beck consume -e'");
+  }
   if (arguments.has("release") && arguments.has("exit-at-end")) {
     return usage_error(
         "--release with --exit-at-end would release every record until it is archived; "
@@ -119,6 +124,7 @@ Result<pipeline::ReadSummary> run_share_job(const Arguments& arguments, Properti
                                       .rejects_bad_records =
                                           arguments.has("reject-message-on-error")};
   BECK_ASSIGN(pipeline::ShareSource source, share_source_from(arguments, std::move(properties)));
+  source.selector = presentation.selector();
   BECK_ASSIGN(auto worker, worker_options_from(arguments, {.topics = source.topics}));
   BECK_TRY(
       pipeline::set_up_share_group(source, {.wants_committed = !arguments.has("allow-aborted"),
@@ -145,19 +151,24 @@ Result<pipeline::ReadSummary> run_share_job(const Arguments& arguments, Properti
   return summary;
 }
 
-Status share_consume(const Arguments& arguments, Output& output) {
-  BECK_ASSIGN(Properties properties, client_properties(arguments));
-  BECK_ASSIGN(RecordPresentation presentation, presentation_from(arguments, properties));
-  if (presentation.decoder) {
-    presentation.decoder->require_registry();
+Status share_consume(const Arguments& given, Output& output) {
+  Arguments arguments = given;
+  if (is_counting(arguments) && !arguments.has("exit-at-end")) {
+    arguments.imply("exit-at-end");
   }
+  BECK_ASSIGN(Properties properties, client_properties(arguments));
+  BECK_ASSIGN(
+      RecordPresentation presentation,
+      presentation_from(arguments, properties,
+                        arguments.operands().size() + arguments.values("topic").size() > 1));
+  presentation.require_registry();
   BECK_ASSIGN(const pipeline::ReadSummary summary,
               run_share_job(arguments, std::move(properties), presentation));
   if (arguments.has("exit-at-end") && summary.signal != 0) {
     return silent_exit(signal_exit_status(summary.signal));
   }
   print_summary(arguments, summary, !arguments.has_any({"exec", "exit-at-end"}), output);
-  return with_decoding_faults({}, presentation.decoder.get());
+  return presentation.conclude(output);
 }
 
 } // namespace
@@ -179,6 +190,8 @@ Subcommand share_consume_subcommand() {
       .flag_groups = {{"What to read", queue_flags},
                       {"Where to start", share_start_flags},
                       {"When to stop", share_stop_flags},
+                      search_group(),
+                      count_group(),
                       record_output_group(),
                       decoding_group(),
                       {"Acknowledgement", acknowledgement_flags},

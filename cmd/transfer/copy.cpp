@@ -2,7 +2,9 @@
 #include "client/setting_names.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
+#include "cmd/cli/decode_flags.h"
 #include "cmd/cli/registry_flags.h"
+#include "cmd/cli/search_flags.h"
 #include "cmd/cli/time_flag.h"
 #include "cmd/subcommands.h"
 #include "cmd/transfer/transfer_flags.h"
@@ -133,11 +135,17 @@ Result<ConnectedDestination> connect_destination(const Arguments& arguments, Pro
 }
 
 Status copy_topics(const Arguments& arguments, Output& output) {
-  BECK_ASSIGN(const pipeline::CopyOptions options, options_of_copy(arguments));
+  BECK_ASSIGN(pipeline::CopyOptions options, options_of_copy(arguments));
   BECK_ASSIGN(const Properties properties, client_properties(arguments));
+  Properties for_registry = properties;
+  BECK_ASSIGN(const Search search, Search::from(arguments, registry_from(arguments, for_registry)));
+  search.decoder().require_registry();
+  options.selector = search.selector();
+  options.search_text = search_text(arguments);
   BECK_ASSIGN(ConnectedSource source, ConnectedSource::from(arguments, properties));
   BECK_ASSIGN(ConnectedDestination destination, connect_destination(arguments, properties));
-  return run_copy(arguments, output, source, destination, options, "copied");
+  return search.conclude(run_copy(arguments, output, source, destination, options, "copied"),
+                         output);
 }
 
 } // namespace
@@ -158,6 +166,8 @@ Subcommand copy_subcommand() {
                        {"Send dead letters back to where they came from.",
                         "beck copy orders-dead --to-origin"}},
           .flag_groups = {{"What to copy", copy_source_flags},
+                          search_group(),
+                          search_formats_group(),
                           {"The destination", copy_destination_flags},
                           destination_topics_group(),
                           {"Changing the records", copy_change_flags},

@@ -1,6 +1,7 @@
 #include "base/json_document.h"
 
 #include "base/buffer.h"
+#include "base/json_number.h"
 #include "base/json_writer.h"
 #include "base/text.h"
 
@@ -11,27 +12,6 @@ namespace beck {
 namespace {
 
 namespace ondemand = simdjson::ondemand;
-
-const char* skip_digits(const char* at) {
-  while (*at >= '0' && *at <= '9') {
-    ++at;
-  }
-  return at;
-}
-
-/// simdjson checks a number only as it converts it, which would refuse those beyond 64 bits. Some
-/// byte that is no digit follows the token.
-bool is_json_number(std::string_view token) {
-  const char* start = token.data() + (token.starts_with('-') ? 1 : 0);
-  const char* at = *start == '0' ? start + 1 : skip_digits(start);
-  if (at != start && *at == '.') {
-    at = skip_digits(start = at + 1);
-  }
-  if (at != start && (*at == 'e' || *at == 'E')) {
-    at = skip_digits(start = at + (at[1] == '+' || at[1] == '-' ? 2 : 1));
-  }
-  return at != start && at == token.data() + token.size();
-}
 
 std::string_view without_trailing_space(std::string_view token) {
   while (token.ends_with(' ') || token.ends_with('\n') || token.ends_with('\r') ||
@@ -168,7 +148,7 @@ inline simdjson::error_code JsonDocument::Builder::read_scalar(ondemand::value& 
   scalar.text = token;
   if (token == "true" || token == "false") {
     scalar.kind = JsonKind::boolean;
-  } else if (is_json_number(token)) {
+  } else if (is_json_number(token)) { // simdjson's own check refuses those beyond 64 bits.
     scalar.kind = JsonKind::number;
   } else if (token != "null") {
     return simdjson::TAPE_ERROR;

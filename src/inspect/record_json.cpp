@@ -8,6 +8,7 @@
 #include "protocol/records/record_list.h"
 #include "protocol/records/share_state_records.h"
 #include "protocol/records/transaction_records.h"
+#include "protocol/topic_name.h"
 
 #include <algorithm>
 
@@ -35,11 +36,12 @@ bool expand_consumer_field(JsonWriter& json, std::string_view field, ByteView by
                                  : print_versioned<ConsumerProtocolAssignment>(json, bytes);
 }
 
-template <class Message> Status print(ByteReader& in, Version version, JsonWriter& json) {
+template <class Message, bool expands = true>
+Status print(ByteReader& in, Version version, JsonWriter& json) {
   Message message;
   BECK_TRY(decode_into(message, version, in));
   JsonPrinter::Style style{};
-  if constexpr (std::is_same_v<Message, GroupMetadataValue>) {
+  if constexpr (expands && std::is_same_v<Message, GroupMetadataValue>) {
     style.expand = message.protocol_type == "consumer" ? expand_consumer_field : nullptr;
   }
   JsonPrinter(json, version, style).print_struct(message);
@@ -47,6 +49,9 @@ template <class Message> Status print(ByteReader& in, Version version, JsonWrite
 }
 
 template <class Message> constexpr Decoder decoder{&Message::schema, print<Message>};
+
+constexpr Decoder unexpanded_group_decoder{&GroupMetadataValue::schema,
+                                           print<GroupMetadataValue, false>};
 
 template <class... Messages>
 constexpr std::array<Decoder, sizeof...(Messages)> decoders_of(const std::variant<Messages...>*) {
@@ -118,29 +123,6 @@ Result<std::string> labelled(std::string_view label, int16_t number, const Decod
   return with_java_escapes(std::move(text));
 }
 
-Result<GroupRecordJson>
-coordinator_record_json(std::string_view topic,
-                        std::span<const std::pair<Decoder, Decoder>> decoders, ByteView key,
-                        std::optional<ByteView> value) {
-  ByteReader key_in(key);
-  GroupRecordJson record{key_in.read<int16_t>()};
-  if (key_in.failed()) {
-    return failure("its key is not one of {}", topic);
-  }
-  const auto found = std::ranges::find(decoders, record.type,
-                                       [](const auto& pair) { return pair.first.schema->key; });
-  if (found == decoders.end()) {
-    return record;
-  }
-  BECK_ASSIGN(record.key, labelled("type", record.type, found->first, 0, key_in));
-  if (value) {
-    ByteReader in(*value);
-    const auto version = in.read<Version>();
-    BECK_ASSIGN(record.value, labelled("version", version, found->second, version, in));
-  }
-  return record;
-}
-
 } // namespace
 
 Result<std::string> metadata_record_json(ByteView value) {
@@ -167,16 +149,35 @@ Result<std::string> metadata_record_json(ByteView value) {
   return with_java_escapes(std::move(text));
 }
 
-Result<GroupRecordJson> group_record_json(ByteView key, std::optional<ByteView> value) {
-  return coordinator_record_json("__consumer_offsets", group_decoders, key, value);
-}
-
-Result<GroupRecordJson> share_state_record_json(ByteView key, std::optional<ByteView> value) {
-  return coordinator_record_json("__share_group_state", share_state_decoders, key, value);
-}
-
-Result<GroupRecordJson> transaction_record_json(ByteView key, std::optional<ByteView> value) {
-  return coordinator_record_json("__transaction_state", transaction_decoders, key, value);
+Result<GroupRecordJson> coordinator_record_json(std::string_view topic, ByteView key,
+                                                std::optional<ByteView> value,
+                                                bool keeps_member_bytes) {
+  using Table = std::span<const std::pair<Decoder, Decoder>>;
+  const Table decoders = topic == transaction_state_topic ? Table(transaction_decoders)
+                         : topic == share_state_topic     ? Table(share_state_decoders)
+                                                          : Table(group_decoders);
+  ByteReader key_in(key);
+  GroupRecordJson record{key_in.read<int16_t>()};
+  if (key_in.failed()) {
+    return failure("its key is not one of {}", topic);
+  }
+  const auto found = std::ranges::find(decoders, record.type,
+                                       [](const auto& pair) { return pair.first.schema->key; });
+  if (found == decoders.end()) {
+    return record;
+  }
+  BECK_ASSIGN(record.key, labelled("type", record.type, found->first, 0, key_in));
+  if (value) {
+    ByteReader in(*value);
+    const auto version = in.read<Version>();
+    BECK_ASSIGN(record.value,
+                labelled("version", version,
+                         keeps_member_bytes && found->second.schema == &GroupMetadataValue::schema
+                             ? unexpanded_group_decoder
+                             : found->second,
+                         version, in));
+  }
+  return record;
 }
 
 } // namespace beck::inspect

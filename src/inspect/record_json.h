@@ -18,13 +18,10 @@ struct GroupRecordJson {
   std::string value;
 };
 
-/// A record of __consumer_offsets.
-Result<GroupRecordJson> group_record_json(ByteView key, std::optional<ByteView> value);
-
-/// A record of __share_group_state.
-Result<GroupRecordJson> share_state_record_json(ByteView key, std::optional<ByteView> value);
-
-/// A record of __transaction_state.
-Result<GroupRecordJson> transaction_record_json(ByteView key, std::optional<ByteView> value);
+/// A record of __consumer_offsets, __transaction_state or __share_group_state, as `topic` says.
+/// With `keeps_member_bytes`, a classic member's subscription and assignment stay in base64.
+Result<GroupRecordJson> coordinator_record_json(std::string_view topic, ByteView key,
+                                                std::optional<ByteView> value,
+                                                bool keeps_member_bytes = false);
 
 } // namespace beck::inspect

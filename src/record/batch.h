@@ -90,9 +90,12 @@ public:
     return ProducerEpoch(modern<int16_t>(layout::producer_epoch, -1));
   }
   int32_t base_sequence() const { return modern<int32_t>(layout::base_sequence, no_sequence); }
-  int32_t last_sequence() const {
-    return base_sequence() == no_sequence ? no_sequence
-                                          : advance_sequence(base_sequence(), last_offset_delta());
+  int32_t last_sequence() const { return sequence_at(last_offset()); }
+
+  int32_t sequence_at(Offset offset) const {
+    return base_sequence() == no_sequence
+               ? no_sequence
+               : advance_sequence(base_sequence(), offset - base_offset());
   }
 
   uint32_t stored_crc() const { return at<uint32_t>(is_legacy() ? legacy_crc : layout::crc); }

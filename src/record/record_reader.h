@@ -25,6 +25,8 @@ struct Record {
   std::vector<Header> headers() const;
   /// The value of the last header with this key. Nothing too if that is null.
   std::optional<ByteView> last_header(std::string_view name) const;
+  /// Whether `test` holds for one of them. It allocates nothing.
+  template <class Test> bool has_header(const Test& test) const;
 };
 
 /// Walks the records of one batch of any magic, checking their framing, and allocates nothing.
@@ -91,5 +93,15 @@ private:
   /// Set for magic 0 and 1, whose records are not counted.
   std::optional<int64_t> legacy_offset_shift_;
 };
+
+template <class Test> bool Record::has_header(const Test& test) const {
+  ByteReader in(encoded_headers);
+  for (int32_t index = 0; index < header_count; ++index) {
+    if (test(RecordReader::read_header(in))) {
+      return true;
+    }
+  }
+  return false;
+}
 
 } // namespace beck::record

@@ -168,9 +168,10 @@ Parser metadata_parser() {
 
 bool print_coordinator_record(ByteView key, std::optional<ByteView> value) {
   bool is_known = false;
-  for (const auto print : {inspect::group_record_json, inspect::share_state_record_json,
-                           inspect::transaction_record_json}) {
-    if (const auto json = print(key, value); json && !json->key.empty()) {
+  for (const std::string_view topic :
+       {"__consumer_offsets", "__share_group_state", "__transaction_state"}) {
+    if (const auto json = inspect::coordinator_record_json(topic, key, value);
+        json && !json->key.empty()) {
       check_is_json(json->key);
       check_is_json(json->value);
       is_known = true;

@@ -69,11 +69,16 @@ public:
 
   void print(const Batch& batch, int64_t position) {
     const bool is_valid = batch.has_valid_crc();
-    if (dump_.summary == nullptr && dump_.options.json) {
-      dump_.json_line("batch",
-                      [&](JsonWriter& json) { write_batch(json, batch, position, is_valid); });
-    } else if (dump_.summary == nullptr) {
-      print_batch(dump_.output, batch, position, is_valid);
+    Task introduce = [&] {
+      if (dump_.options.json) {
+        dump_.json_line("batch",
+                        [&](JsonWriter& json) { write_batch(json, batch, position, is_valid); });
+      } else {
+        print_batch(dump_.output, batch, position, is_valid);
+      }
+    };
+    if (dump_.summary == nullptr && dump_.selector == nullptr) {
+      std::exchange(introduce, {})();
     }
     if (!is_valid) {
       dump_.faults.push_back(fmt::format("the batch at {} does not match its CRC", position));
@@ -82,7 +87,7 @@ public:
     if (dump_.summary != nullptr && is_valid) {
       read = dump_.summary->add(batch, dump_.options.first_offset, dump_.options.last_offset);
     } else if (dump_.options.shows_records) {
-      read = print_records(batch);
+      read = print_records(batch, std::move(introduce));
     }
     if (!read) {
       dump_.faults.push_back(fmt::format("the batch at {}: {}", position, read.error().message));
@@ -98,7 +103,8 @@ public:
   }
 
 private:
-  Status print_records(const Batch& batch) {
+  /// Calls `introduce`, if it is set, before the first record.
+  Status print_records(const Batch& batch, Task introduce) {
     const auto print = [&](const record::Record& record, const Batch& message) {
       if (!dump_.options.shows(record.offset)) {
         return;
@@ -107,6 +113,13 @@ private:
         first_gap_ = fmt::format("{} is followed by {}", previous_, record.offset);
       }
       previous_ = record.offset;
+      if (dump_.selector != nullptr &&
+          (batch.is_control() || !*dump_.selector->selects(record, dump_.partition))) {
+        return;
+      }
+      if (introduce) {
+        std::exchange(introduce, {})();
+      }
       print_record(dump_, batch, record, message);
     };
     BECK_ASSIGN(auto reader, record::RecordReader::open(batch, scratch_));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client/consumer/record_selector.h"
 #include "cmd/cli/output.h"
 #include "inspect/index_file.h"
 #include "inspect/log_summary.h"
@@ -42,7 +43,9 @@ struct Dump {
   inspect::LogSummary* summary = nullptr;
   /// Null if no key or value is decoded by a schema or a format.
   pipeline::RecordDecoder* decoder = nullptr;
-  /// For that. For a file that is in no partition's directory, the topic is the file's name.
+  /// Null for all records. Otherwise a batch is shown only if it has one that this chooses.
+  client::RecordSelector* selector = nullptr;
+  /// For those two. For a file that is in no partition's directory, the topic is the file's name.
   TopicPartition partition;
 
   /// A line of JSON that starts with the file and the type of the thing.

@@ -2,6 +2,7 @@
 #include "cmd/cli/decode_flags.h"
 #include "cmd/cli/failures.h"
 #include "cmd/cli/registry_flags.h"
+#include "cmd/cli/search_flags.h"
 #include "cmd/files/dump_log/dump.h"
 #include "cmd/subcommands.h"
 #include "inspect/file_name.h"
@@ -140,7 +141,7 @@ Result<Options> read_options(const Arguments& arguments) {
       "summary", {"deep-iteration", "print-data-log", "key-decoder-class", "value-decoder-class",
                   "offsets-decoder", "transaction-log-decoder", "cluster-metadata-decoder",
                   "share-group-state-decoder", "verify-index-only", "index-sanity-check", "decode",
-                  "registry", "key-format", "value-format"}));
+                  "registry", "key-format", "value-format", "key", "header", "grep", "where"}));
   BECK_TRY(arguments.excludes("key-format", {"key-decoder-class"}));
   BECK_TRY(arguments.excludes("value-format", {"value-decoder-class"}));
   BECK_TRY(arguments.excludes("registry", {"data-dir"}));
@@ -158,7 +159,7 @@ Result<Options> read_options(const Arguments& arguments) {
   }
   options.json = arguments.has("json");
   options.shows_contents =
-      options.internal_topic != InternalTopic::none ||
+      options.internal_topic != InternalTopic::none || has_search_terms(arguments) ||
       arguments.has_any({"print-data-log", "key-decoder-class", "value-decoder-class", "decode",
                          "registry", "key-format", "value-format"});
   options.shows_records = options.shows_contents || arguments.has("deep-iteration");
@@ -246,6 +247,18 @@ std::string partition_directory_of(const std::string& path) {
   return std::filesystem::absolute(path, ignored).lexically_normal().parent_path();
 }
 
+Result<registry::RegistryClient> schemas_for(const Arguments& arguments,
+                                             const std::vector<std::string>& paths) {
+  std::vector<std::string> directories = arguments.values("data-dir");
+  for (const std::string& path : arguments.has("data-dir") ? std::vector<std::string>() : paths) {
+    if (const std::string directory = parent_of(partition_directory_of(path));
+        std::ranges::count(directories, directory) == 0) {
+      directories.push_back(directory);
+    }
+  }
+  return registry_for_files(arguments, std::move(directories));
+}
+
 /// Null if nothing is to be decoded.
 Result<std::unique_ptr<pipeline::RecordDecoder>>
 record_decoder_for(const Arguments& arguments, const Options& options,
@@ -262,14 +275,7 @@ record_decoder_for(const Arguments& arguments, const Options& options,
   if (!decoding) {
     return nullptr;
   }
-  std::vector<std::string> directories = arguments.values("data-dir");
-  for (const std::string& path : arguments.has("data-dir") ? std::vector<std::string>() : paths) {
-    if (const std::string directory = parent_of(partition_directory_of(path));
-        std::ranges::count(directories, directory) == 0) {
-      directories.push_back(directory);
-    }
-  }
-  BECK_ASSIGN(auto schemas, registry_for_files(arguments, std::move(directories)));
+  BECK_ASSIGN(auto schemas, schemas_for(arguments, paths));
   return std::make_unique<pipeline::RecordDecoder>(*std::move(decoding), std::move(schemas));
 }
 
@@ -308,11 +314,16 @@ Status run(const Arguments& arguments, Output& output) {
   BECK_ASSIGN(const Options options, read_options(arguments));
   BECK_ASSIGN(const auto paths, files_to_dump(arguments, options));
   BECK_ASSIGN(const auto decoder, record_decoder_for(arguments, options, paths));
+  BECK_ASSIGN(const Search search, Search::from(arguments, schemas_for(arguments, paths)));
   Failures failures(output);
   // The segments of one partition share a summary, and a snapshot has its own.
   std::map<std::string, inspect::LogSummary> summaries;
   for (const std::string& path : paths) {
-    Dump dump{.options = options, .output = output, .path = path, .decoder = decoder.get()};
+    Dump dump{.options = options,
+              .output = output,
+              .path = path,
+              .decoder = decoder.get(),
+              .selector = search.selector()};
     dump.partition = storage::parse_partition_directory(file_name_of(partition_directory_of(path)))
                          .value_or(TopicPartition{std::string(file_name_of(path)), 0});
     if (options.is_summary) {
@@ -330,7 +341,7 @@ Status run(const Arguments& arguments, Output& output) {
       print_summary(name, summary, options.json, output);
     }
   }
-  return with_decoding_faults(failures.status(), decoder.get());
+  return with_decoding_faults(search.conclude(failures.status(), output), decoder.get());
 }
 
 } // namespace
@@ -351,6 +362,7 @@ Subcommand dump_log_subcommand() {
                     "beck dump-log data/orders-0/ --decode"},
                    {"Check a partition's indexes.", "beck dump-log orders-0/ --verify-index-only"}},
       .flag_groups = {{"What to read", input_flags},
+                      search_group(),
                       {"Output", output_flags},
                       decoding_group(),
                       {decoding_group().heading, schema_source_flags},

@@ -1,5 +1,6 @@
 #include "cmd/files/dump_log/records.h"
 #include "inspect/record_json.h"
+#include "protocol/topic_name.h"
 
 namespace beck::cmd::dump_log {
 namespace {
@@ -9,20 +10,15 @@ Result<InternalRecord> decode_metadata(const record::Record& record) {
   return InternalRecord{.value = std::move(value), .is_json = true};
 }
 
-Result<inspect::GroupRecordJson> to_json(InternalTopic topic, const record::Record& record) {
-  const ByteView key = record.key.value_or("");
-  switch (topic) {
-  case InternalTopic::transactions:
-    return inspect::transaction_record_json(key, record.value);
-  case InternalTopic::share_state:
-    return inspect::share_state_record_json(key, record.value);
-  default:
-    return inspect::group_record_json(key, record.value);
-  }
+std::string_view name_of(InternalTopic topic) {
+  return topic == InternalTopic::transactions  ? protocol::transaction_state_topic
+         : topic == InternalTopic::share_state ? protocol::share_state_topic
+                                               : protocol::offsets_topic;
 }
 
 Result<InternalRecord> decode_group(InternalTopic topic, const record::Record& record) {
-  BECK_ASSIGN(auto json, to_json(topic, record));
+  BECK_ASSIGN(auto json, inspect::coordinator_record_json(name_of(topic), record.key.value_or(""),
+                                                          record.value));
   if (json.key.empty()) {
     return InternalRecord{
         fmt::format("Unknown record type {} at offset {}, skipping.", json.type, record.offset)};

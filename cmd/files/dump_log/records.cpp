@@ -49,12 +49,6 @@ std::optional<ControlContents> control_contents(Dump& dump, const record::Batch&
   return *std::move(contents);
 }
 
-int32_t sequence_of(const record::Batch& batch, const record::Record& record) {
-  return batch.base_sequence() == record::no_sequence
-             ? record::no_sequence
-             : record::advance_sequence(batch.base_sequence(), record.offset - batch.base_offset());
-}
-
 int64_t size_of(const std::optional<ByteView>& bytes) {
   return bytes ? std::ssize(*bytes) : -1;
 }
@@ -91,7 +85,7 @@ void print_metadata(Dump& dump, const record::Batch& batch, const record::Record
   const char* end = fmt::format_to(
       line, FMT_COMPILE("| offset: {} {}: {} keySize: {} valueSize: {} sequence: {} headerKeys: ["),
       record.offset.value, timestamp_type_of(batch), record.timestamp, size_of(record.key),
-      size_of(record.value), sequence_of(batch, record));
+      size_of(record.value), batch.sequence_at(record.offset));
   std::string& out = dump.output.buffer();
   out.append(line, end - line);
   std::string_view separator;
@@ -205,7 +199,7 @@ void write_fields(Dump& dump, const record::Batch& batch, const record::Record& 
     json.key("offset").number(record.offset.value).key("timestamp").number(record.timestamp);
     json.key("key_size").number(size_of(record.key));
     json.key("value_size").number(size_of(record.value));
-    json.key("sequence").number(sequence_of(batch, record));
+    json.key("sequence").number(batch.sequence_at(record.offset));
   }
   if (const auto contents = control_contents(dump, batch, record)) {
     json.key("control").string(names_of(contents->type).type);

@@ -57,8 +57,8 @@ constexpr Flag start_flags[] = {
      .help = "Start COUNT records before the end of each partition."},
     {.name = "offset",
      .value = "OFFSET",
-     .help = "Start the partition of --partition at this offset: a number, earliest or latest. The "
-             "default is latest, or earliest with --exit-at-end or --until.",
+     .help = "Start each partition, or that of --partition, at this offset: a number, earliest or "
+             "latest. The default is latest, or earliest with --exit-at-end or --until.",
      .choices = "earliest,latest"},
 };
 
@@ -73,6 +73,15 @@ constexpr Flag stop_flags[] = {
              "reaches TIME. TIME is epoch milliseconds, ISO 8601, or an age such as 15m."},
     max_messages_flag,
     idle_timeout_flag,
+};
+
+constexpr Flag order_flags[] = {
+    {.name = "latest",
+     .help = "Print only the last record of each key, without deleted keys, in the order of the "
+             "keys. The other flags choose among those. It implies --exit-at-end."},
+    {.name = "sort",
+     .help = "Merge the partitions by timestamp. Each partition keeps its own order. By default "
+             "records are printed as they arrive."},
 };
 
 constexpr Flag retry_topic_flags[] = {
@@ -94,14 +103,19 @@ constexpr Flag old_consume_flags[] = {
 
 Result<client::ConsumerSettings> settings_from(const Arguments& arguments, Properties properties) {
   BECK_ASSIGN(const bool names_group, merge_group(arguments, properties));
-  if (arguments.has_any({"tail", "since"}) && !names_group && properties.erase("group.id") > 0) {
-    print_notice(fmt::format(
-        "reading without the group.id of {}, which --tail or --since would move "
-        "past earlier records; give -g to join that group",
-        properties.contains(client::profile_setting) ? "the profile" : "$BECK_CLIENT_CONFIG"));
+  const bool skips_records = arguments.has_any({"tail", "since", "latest", "sort"}) ||
+                             has_search_terms(arguments) || is_counting(arguments) ||
+                             (arguments.has("offset") && !arguments.has("partition"));
+  if (skips_records && !names_group && properties.erase("group.id") > 0) {
+    print_notice(fmt::format("reading without the group.id of {}, which this command would move "
+                             "past records that it does not print; give -g to join that group",
+                             properties.contains(client::profile_setting) ? "the profile"
+                                                                          : "$BECK_CLIENT_CONFIG"));
   }
-  if (properties.contains("group.id") && arguments.has("partition")) {
-    return usage_error("--partition cannot be used with a group");
+  for (const std::string_view flag : {"partition", "offset", "latest", "sort"}) {
+    if (properties.contains("group.id") && arguments.has(flag)) {
+      return usage_error("--{} cannot be used with a group", flag);
+    }
   }
   if (reads_history(arguments) && !arguments.has("offset")) {
     const std::string& reset = properties.emplace("auto.offset.reset", "earliest").first->second;
@@ -127,7 +141,7 @@ Result<client::ConsumerSettings> settings_from(const Arguments& arguments, Prope
 /// Records on the terminal are their own progress. Those in an endless pipe are likely to reach it
 /// too, and would be mixed up with the line.
 bool wants_progress(const Arguments& arguments, const client::Bounds& bounds) {
-  return !arguments.has("no-progress") && !Output::is_terminal() &&
+  return !arguments.has("no-progress") && (!Output::is_terminal() || is_counting(arguments)) &&
          (!pipeline::BackgroundOutput::is_pipe() || bounds.has_end());
 }
 
@@ -142,9 +156,12 @@ Result<pipeline::ReadSummary> run(const Arguments& arguments, pipeline::Consumer
   if (worker) {
     worker->decoder = presentation.decoder.get();
   }
-  if (presentation.decoder && !source.settings.group_id.empty()) {
-    presentation.decoder->require_registry();
+  if (!source.settings.group_id.empty()) {
+    presentation.require_registry();
   }
+  // A key's older records must not stand in for a last one that does not match.
+  const bool keeps_latest = arguments.has("latest");
+  source.subscription.selector = keeps_latest ? nullptr : presentation.selector();
   if (starts_at_end_unasked(arguments, source)) {
     BECK_TRY(pipeline::prepare_start_at_end(source, worker || ::isatty(STDERR_FILENO) != 0));
   }
@@ -156,6 +173,9 @@ Result<pipeline::ReadSummary> run(const Arguments& arguments, pipeline::Consumer
   pipeline::PrintOptions options{
       .formatter = std::move(presentation.formatter),
       .skips_bad_records = arguments.has("skip-message-on-error"),
+      .sorts = arguments.has("sort"),
+      .keeps_latest = keeps_latest,
+      .row_selector = presentation.selector(),
       .progress = wants_progress(arguments, source.subscription.bounds) ? &progress : nullptr};
   return pipeline::run_print_job(loop, std::move(source), std::move(options));
 }
@@ -164,7 +184,8 @@ Status consume(const Arguments& arguments, Output& output) {
   pipeline::ConsumerSource source;
   BECK_ASSIGN(source.subscription, subscription_from(arguments));
   BECK_ASSIGN(Properties properties, client_properties(arguments));
-  BECK_ASSIGN(RecordPresentation presentation, presentation_from(arguments, properties));
+  BECK_ASSIGN(RecordPresentation presentation,
+              presentation_from(arguments, properties, source.subscription.topics.size() != 1));
   BECK_ASSIGN(source.limits, limits_from(arguments));
   BECK_ASSIGN(source.settings, settings_from(arguments, std::move(properties)));
   source.settings.client.local_cluster = arguments.local_cluster;
@@ -180,7 +201,7 @@ Status consume(const Arguments& arguments, Output& output) {
     return silent_exit(signal_exit_status(summary.signal));
   }
   print_summary(arguments, summary, !has_end && !arguments.has("exec"), output);
-  return with_decoding_faults({}, presentation.decoder.get());
+  return presentation.conclude(output);
 }
 
 } // namespace
@@ -193,17 +214,23 @@ Subcommand consume_subcommand() {
       .usage = {"TOPIC... [-e | --from-beginning] [-g GROUP] [FLAG]...",
                 "TOPIC... [--since TIME | --tail COUNT] [--until TIME] [FLAG]...",
                 "TOPIC... -g GROUP --exec COMMAND [--jobs COUNT] [FLAG]...",
-                "TOPIC -p NUMBER [--offset OFFSET] [FLAG]...", "--include PATTERN [FLAG]..."},
+                "TOPIC... -e [--key KEY] [--where TEST] [--sort | --latest | --count] [FLAG]...",
+                "TOPIC [-p NUMBER] [--offset OFFSET] [FLAG]...", "--include PATTERN [FLAG]..."},
       .examples = {{"Print new records as they arrive.", "beck consume orders"},
                    {"Print all records with their keys, and exit.", "beck consume orders -e -K:"},
                    {"Print the last 15 minutes, with partitions and offsets.",
                     R"(beck consume orders --since 15m -f '%p %o %s\n')"},
+                   {"Show what happened to one order, in the order of time.",
+                    "beck consume orders -e --where '.id == 4711' --sort"},
                    {"Print Avro or Protobuf as JSON.", "beck consume orders -e --decode"},
                    {"Run a command for each record, as a member of a consumer group.",
                     "beck consume orders -g billing --exec ./charge --dead-letter failed"}},
       .flag_groups = {{"What to read", source_flags},
                       {"Where to start", start_flags},
                       {"When to stop", stop_flags},
+                      search_group(),
+                      count_group(),
+                      {search_group().heading, order_flags},
                       record_output_group(),
                       decoding_group(),
                       worker_group(),
@@ -214,7 +241,12 @@ Subcommand consume_subcommand() {
                       old_spellings_group(old_consume_flags),
                       old_console_spellings_group()},
       .max_operands = any_number,
-      .run = [](const Arguments& arguments, Output& output) {
+      .run = [](const Arguments& given, Output& output) {
+        Arguments arguments = given;
+        if ((is_counting(arguments) || arguments.has("latest")) &&
+            !arguments.has_any({"until", "exit-at-end"})) {
+          arguments.imply("exit-at-end");
+        }
         return run_online_or_offline(consume, arguments, output, {{"group", "exec"}, true});
       }};
 }

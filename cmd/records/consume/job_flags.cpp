@@ -20,7 +20,7 @@ Result<client::Start> partition_start(const Arguments& arguments) {
   if (!offset.is_set()) {
     return usage_error("--offset takes earliest, latest or a number from 0, not '{}'", text);
   }
-  return client::Start{offset};
+  return arguments.has("partition") ? client::Start{offset} : client::Start{.nearest = offset};
 }
 
 Result<client::Bounds> bounds_from(const Arguments& arguments) {
@@ -34,7 +34,7 @@ Result<client::Bounds> bounds_from(const Arguments& arguments) {
     return usage_error("--since {} is later than --until {}", *arguments.value("since"),
                        *arguments.value("until"));
   }
-  if (arguments.has("partition") && !bounds.start.is_given()) {
+  if (arguments.has_any({"partition", "offset"}) && !bounds.start.is_given()) {
     BECK_ASSIGN(bounds.start, partition_start(arguments));
   }
   return bounds;
@@ -55,7 +55,6 @@ Result<client::Subscription> subscription_from(const Arguments& arguments) {
     return usage_error("name either a topic, as in 'beck consume orders', or --include PATTERN");
   }
   BECK_TRY(arguments.excludes("partition", {"include"}));
-  BECK_TRY(arguments.needs_one_of("offset", {"partition"}));
   for (const std::string& topic : subscription.topics) {
     BECK_TRY(protocol::check_topic_name(topic));
   }

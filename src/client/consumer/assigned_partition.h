@@ -36,6 +36,8 @@ struct AssignedPartition {
   Offset start_fallback;
   /// While it is set, the start is this many records before the end, and is still to be found.
   std::optional<int64_t> tail_count;
+  /// Start::nearest, until the start is found.
+  Offset nearest_start;
   /// While it is set, what is fetched is only counted.
   std::optional<TailSearch> tail_search;
   /// Records are passed over until one is as late as this.

@@ -26,6 +26,15 @@ Consumer::Consumer(net::EventLoop& loop, ConsumerSettings settings, Subscription
       fetcher_(cluster_, metadata_, settings_, queue_, subscription_.bounds,
                {[this] { events_.on_change(); }, [this](const Error& error) { fail(error); }}),
       is_bounded_(is_bounded_now(subscription_.bounds)), health_timer_(loop), until_timer_(loop) {
+  if (subscription_.selector != nullptr) {
+    queue_.select_with(*subscription_.selector, [this, &loop, watch = lifetime_.watch()] {
+      loop.post([this, watch] {
+        if (!watch.expired()) {
+          events_.on_change();
+        }
+      });
+    });
+  }
   if (!settings_.group_id.empty()) {
     member_.emplace(cluster_, metadata_, fetcher_, settings_,
                     GroupMember::Events{[this] { events_.on_change(); },
@@ -179,6 +188,14 @@ void Consumer::put_back(const PartitionHandle& partition, Offset offset, int64_t
   anew.is_revoked = is_revoked;
   anew.retry_at_ms = steady_clock_ms() + delay_ms;
   confirm({});
+}
+
+void Consumer::resume(const TopicPartition& name) {
+  AssignedPartition& partition = *fetcher_.partitions().at(name);
+  if (partition.retry_at_ms >= paused_until_ms) {
+    partition.retry_at_ms = 0;
+    fetcher_.wake();
+  }
 }
 
 void Consumer::extend_own_topic() {

@@ -50,7 +50,15 @@ public:
   /// confirmed.
   void put_back(const PartitionHandle& partition, Offset offset, int64_t delay_ms);
   /// Fetches no more of a partition until put_back(). What has been fetched still comes.
-  static void pause(const PartitionHandle& partition) { partition->retry_at_ms = INT64_MAX; }
+  static void pause(const PartitionHandle& partition) { partition->retry_at_ms = paused_until_ms; }
+
+  /// After pause(), or put_back() with a delay of `paused_until_ms`.
+  void resume(const TopicPartition& name);
+  static constexpr int64_t paused_until_ms = INT64_MAX / 2;
+
+  const Fetcher::Partitions& partitions() const { return fetcher_.partitions(); }
+  /// How many records the subscription's selector has passed over.
+  int64_t passed_over() const { return queue_.passed_over(); }
 
   /// Whether the subscription's bounds have an end, and every record before it has been popped.
   bool is_at_end() const;

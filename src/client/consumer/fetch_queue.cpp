@@ -1,5 +1,7 @@
 #include "client/consumer/fetch_queue.h"
 
+#include "base/cpu_count.h"
+
 namespace beck::client {
 
 void Checkpoint::confirm() const {
@@ -14,16 +16,50 @@ void FetchQueue::push(std::vector<Piece> pieces) {
     return;
   }
   Response& response = responses_.emplace_back(Response{std::move(pieces)});
-  for (const Piece& piece : response.pieces) {
+  for (Piece& piece : response.pieces) {
     response.bytes += std::ssize(piece.batches);
+    // A start by time has to see each record until it has found its first.
+    if (sieves_ && !piece.batches.empty() && piece.partition->since_ms == INT64_MIN) {
+      start_sieving(piece);
+    }
   }
   bytes_ += response.bytes;
+}
+
+void FetchQueue::select_with(RecordSelector& selector, Task on_sieved) {
+  selector_ = &selector;
+  on_sieved_ = std::move(on_sieved);
+  sieves_.emplace("sieve", usable_cpu_count());
+}
+
+void FetchQueue::start_sieving(Piece& piece) {
+  piece.sieving = std::make_shared<Piece::Sieving>();
+  sieves_->post([this, sieving = piece.sieving, batches = piece.batches,
+                 topic = piece.partition->name.topic,
+                 until_ms = piece.partition->until_ms.value_or(INT64_MAX)] {
+    sieving->result = SievedBatches::of(batches, *selector_, topic, until_ms);
+    sieving->is_done = true;
+    on_sieved_();
+  });
+}
+
+bool FetchQueue::is_selected() {
+  const Result<bool> selected = selector_->selects(record_, current_->name);
+  if (!selected) {
+    status_ = selected.error();
+  }
+  passed_over_ += selected && !*selected ? 1 : 0;
+  return selected && *selected;
 }
 
 bool FetchQueue::advance() {
   has_record_ = false;
   while (status_ && !responses_.empty()) {
     if (!cursor_) {
+      if (const auto& sieving = responses_.front().pieces[next_piece_].sieving;
+          sieving && !sieving->is_done) {
+        return false;
+      }
       open_piece();
     }
     if (!current_->is_revoked) {
@@ -31,6 +67,10 @@ bool FetchQueue::advance() {
         record_.note_batch(cursor_->batch());
         has_record_ = true;
         return true;
+      }
+      // The record on which the selector has failed must not be committed.
+      if (!status_) {
+        return false;
       }
       follow_cursor();
     }
@@ -67,14 +107,16 @@ void FetchQueue::follow_cursor() {
 }
 
 bool FetchQueue::read_within_bounds() {
-  while (cursor_->next(record_) && record_.offset < current_->end) {
+  while (status_ && cursor_->next(record_) && record_.offset < current_->end) {
     if (current_->until_ms && record_.timestamp >= *current_->until_ms) {
       current_->end = record_.offset;
       return false;
     }
     if (record_.timestamp >= current_->since_ms) [[likely]] {
       current_->since_ms = INT64_MIN;
-      return true;
+      if (selector_ == nullptr || record_.offset < selected_end_ || is_selected()) {
+        return true;
+      }
     }
   }
   return false;
@@ -84,6 +126,13 @@ void FetchQueue::open_piece() {
   Piece& piece = responses_.front().pieces[next_piece_];
   current_ = piece.partition.get();
   record_.partition = &current_->name;
+  selected_end_ = {};
+  if (const SievedBatches* sieved = piece.sieving ? &piece.sieving->result : nullptr;
+      sieved != nullptr && !sieved->bytes.empty()) {
+    piece.batches = sieved->bytes.view();
+    selected_end_ = sieved->end;
+    passed_over_ += sieved->dropped_records;
+  }
   cursor_.emplace(piece.batches, piece.from, std::move(piece.aborted), checks_crcs_, scratch_);
 }
 

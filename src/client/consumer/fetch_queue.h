@@ -1,7 +1,10 @@
 #pragma once
 
+#include "base/worker_pool.h"
 #include "client/consumer/assigned_partition.h"
+#include "client/consumer/batch_sieve.h"
 
+#include <atomic>
 #include <deque>
 
 namespace beck::client {
@@ -11,15 +14,22 @@ struct ConsumedRecord : record::Record {
   bool has_log_append_time = false;
   /// In a share group, 1 for the first time; otherwise 0.
   int16_t delivery_count = 0;
-  /// Known only in a share group.
   bool is_transactional = false;
   /// False for magic 0.
   bool has_timestamp = true;
+  /// Unset, and -1, unless its producer was idempotent.
+  ProducerId producer_id;
+  ProducerEpoch producer_epoch;
+  int32_t sequence = record::no_sequence;
 
   /// Takes what is known of the record only from its batch.
   void note_batch(const record::Batch& batch) {
     has_log_append_time = batch.has_log_append_time();
     has_timestamp = batch.magic() > 0;
+    is_transactional = batch.is_transactional();
+    producer_id = batch.producer_id();
+    producer_epoch = batch.producer_epoch();
+    sequence = batch.sequence_at(offset);
   }
 };
 
@@ -46,8 +56,8 @@ struct FetchedBatch {
     }
     ConsumedRecord record;
     record.partition = partition;
-    record.note_batch(batch);
     while (reader->next(record)) {
+      record.note_batch(batch);
       BECK_ASSIGN(const bool goes_on, record.offset < from  ? Result<bool>(true)
                                       : record.offset < end ? visit(record)
                                                             : Result<bool>(false));
@@ -84,9 +94,22 @@ public:
     std::vector<AbortedTransaction> aborted;
     /// Keeps `batches` valid. The pieces of one response share it.
     std::shared_ptr<const void> storage;
+
+    /// With a selector. Another thread has it until `is_done`.
+    struct Sieving {
+      SievedBatches result;
+      std::atomic<bool> is_done = false;
+    };
+    std::shared_ptr<Sieving> sieving;
   };
 
   explicit FetchQueue(bool checks_crcs) : checks_crcs_(checks_crcs) {}
+
+  /// From now on peek() gives only the records of `selector`, which outlives the queue. A thread
+  /// for each core goes through the pieces first, and calls `on_sieved` after each.
+  void select_with(RecordSelector& selector, Task on_sieved);
+  /// How many records the selector has passed over.
+  int64_t passed_over() const { return passed_over_; }
 
   /// The pieces of one response.
   void push(std::vector<Piece> pieces);
@@ -134,7 +157,9 @@ private:
     int64_t bytes = 0;
   };
 
+  void start_sieving(Piece& piece);
   bool advance();
+  bool is_selected();
   bool read_within_bounds();
   void follow_cursor();
   void open_piece();
@@ -151,6 +176,14 @@ private:
   bool has_record_ = false;
   std::vector<PartitionHandle> changed_;
   Status status_;
+
+  RecordSelector* selector_ = nullptr;
+  Task on_sieved_;
+  /// In the open piece, the records before this offset need no second look.
+  Offset selected_end_;
+  int64_t passed_over_ = 0;
+  /// Last, so that its threads have ended before the pieces go.
+  std::optional<WorkerPool> sieves_;
 };
 
 } // namespace beck::client

@@ -58,6 +58,7 @@ AssignedPartition& Fetcher::assign(const TopicPartition& name, Start start) {
   if (start.is_given()) {
     partition.start_query = start.query.value_or(offset_query::earliest);
     partition.tail_count = start.tail_count;
+    partition.nearest_start = start.nearest;
     partition.since_ms = start.query >= 0 ? *start.query : INT64_MIN;
   } else {
     reset_offset(partition, "it has no committed offset");

@@ -9,14 +9,16 @@ namespace beck::client {
 
 /// Where to begin reading a partition.
 struct Start {
-  /// One of the three at most. With none, auto.offset.reset decides.
+  /// One of the four at most. With none, auto.offset.reset decides.
   Offset offset;
   /// A time, or one of protocol::offset_query.
   std::optional<int64_t> query;
   /// So many records before the end.
   std::optional<int64_t> tail_count;
+  /// This offset, or the partition's start or end if it lies beyond them.
+  Offset nearest;
 
-  bool is_given() const { return offset.is_set() || query || tail_count; }
+  bool is_given() const { return offset.is_set() || query || tail_count || nearest.is_set(); }
 };
 
 /// Which stretch of each partition is read.

@@ -15,7 +15,8 @@ using protocol::ListOffsetsResponse;
 namespace offset_query = protocol::offset_query;
 
 int64_t next_query(const AssignedPartition& partition) {
-  const bool may_start_at_end = partition.start_query >= 0 || partition.tail_count;
+  const bool may_start_at_end =
+      partition.start_query >= 0 || partition.tail_count || partition.nearest_start.is_set();
   const bool needs_latest =
       partition.wants_end || (may_start_at_end && !partition.start_fallback.is_set());
   return needs_latest ? offset_query::latest : partition.start_query;
@@ -169,7 +170,8 @@ void Fetcher::on_offset(const PartitionHandle& partition, int64_t query, Offset 
     partition->tail_search.emplace(*partition->tail_count, offset, end);
     advance_tail_search(partition, end);
   } else {
-    begin_at(partition, offset);
+    const Offset nearest = std::exchange(partition->nearest_start, {});
+    begin_at(partition, std::max(offset, std::min(nearest, partition->start_fallback)));
   }
 }
 

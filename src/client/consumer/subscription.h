@@ -18,6 +18,8 @@ struct Subscription {
   /// For a consumer without a group: one partition of each topic instead of all.
   std::optional<int32_t> partition;
   Bounds bounds;
+  /// Null for all records. It outlives the consumer.
+  RecordSelector* selector = nullptr;
 
   /// Whether it names this topic, or its pattern matches it.
   bool includes(const std::string& topic, bool is_internal, bool excludes_internal) const;

@@ -135,7 +135,6 @@ void ShareSession::take_records(PartitionId id,
   const auto on_record = [&](int16_t delivery_count) {
     record.note_batch(cursor.batch());
     record.delivery_count = delivery_count;
-    record.is_transactional = cursor.batch().is_transactional();
     held_.emplace_hint(held_.end(), id, record.offset);
     events_.on_record(record, {broker_, session_number_, id, record.offset});
   };

@@ -5,6 +5,7 @@
 #include "client/consumer/consumer.h"
 #include "pipeline/output/record_output.h"
 #include "pipeline/output/unfinished_records.h"
+#include "pipeline/search/record_order.h"
 #include "pipeline/stop_signals.h"
 
 namespace beck::pipeline {
@@ -26,7 +27,13 @@ public:
         output_(loop, commits(source.settings) ? std::optional(reader_delays) : std::nullopt,
                 {[this] { pump(); }, [this](const Status& reason) { on_output_lost(reason); },
                  [this] { return consumer_.partition_counts(); }}),
-        idle_timer_(loop) {}
+        idle_timer_(loop) {
+    if (options_.keeps_latest) {
+      order_ = latest_by_key(consumer_, options_.row_selector, options_.sorts);
+    } else if (options_.sorts) {
+      order_ = merge_by_timestamp(consumer_);
+    }
+  }
 
   Result<ReadSummary> run();
 
@@ -34,6 +41,11 @@ private:
   void pump();
   /// Formats records until the buffer is full or there are no more.
   void format_records();
+  const client::ConsumedRecord* peek_in_order();
+  /// With those that are not printed.
+  int64_t read_count() const {
+    return consumer_.passed_over() + (order_ ? order_->taken() : summary_.records);
+  }
   Status format(const client::ConsumedRecord& record);
   RecordOutput::Ending ending() const;
   void confirm_finished_records();
@@ -48,6 +60,8 @@ private:
   const PrintOptions options_;
   const bool has_end_;
   client::Consumer consumer_;
+  /// Null for the order of arrival.
+  std::unique_ptr<RecordOrder> order_;
   RecordOutput output_;
   net::Timer idle_timer_;
   UnfinishedRecords unfinished_;
@@ -97,12 +111,20 @@ void PrintJob::pump() {
   }
 }
 
+const client::ConsumedRecord* PrintJob::peek_in_order() {
+  const auto record = order_->peek();
+  if (!record) {
+    note(record.error());
+  }
+  return record ? *record : nullptr;
+}
+
 void PrintJob::format_records() {
-  const int64_t count_before = summary_.records;
+  const int64_t count_before = summary_.records + read_count();
   while (!output_.is_full() && summary_.records < limits_.max_records) {
-    const client::ConsumedRecord* record = consumer_.peek();
+    const client::ConsumedRecord* record = order_ ? peek_in_order() : consumer_.peek();
     if (record == nullptr) {
-      is_stopping_ = consumer_.is_at_end();
+      is_stopping_ = !status_ || (order_ ? order_->is_at_end() : consumer_.is_at_end());
       break;
     }
     if (const Status formatted = format(*record); !formatted) [[unlikely]] {
@@ -110,7 +132,7 @@ void PrintJob::format_records() {
       is_stopping_ = true;
       break;
     }
-    consumer_.pop();
+    order_ ? order_->pop() : consumer_.pop();
     if (const int64_t end_byte = output_.end_record(); output_.follows_reader()) {
       unfinished_.add(end_byte, consumer_.last_popped());
     }
@@ -124,7 +146,7 @@ void PrintJob::format_records() {
   }
 
   // Time spent waiting for the reader is not time without records.
-  if (summary_.records != count_before || output_.is_full()) {
+  if (summary_.records + read_count() != count_before || output_.is_full()) {
     idle_timer_.cancel();
   }
   if (limits_.idle_timeout_ms && !output_.is_full() && !idle_timer_.is_running()) {
@@ -162,9 +184,11 @@ void PrintJob::confirm_finished_records() {
 }
 
 ProgressDisplay::State PrintJob::measure() const {
-  ProgressDisplay::State state{summary_.records, output_.total_bytes()};
+  ProgressDisplay::State state{read_count(), output_.total_bytes()};
   if (const auto remaining = consumer_.remaining(); remaining && state.records > 0) {
-    const int64_t total = std::min(state.records + *remaining, limits_.max_records);
+    const int64_t total =
+        std::min(state.records + *remaining,
+                 state.records == summary_.records ? limits_.max_records : INT64_MAX);
     state.share_done = static_cast<double>(state.records) / static_cast<double>(total);
   }
   return state;

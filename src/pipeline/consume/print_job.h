@@ -10,6 +10,11 @@ struct PrintOptions {
   Formatter formatter;
   /// Goes on after a record that the formatter cannot print.
   bool skips_bad_records = false;
+  /// Neither is for a consumer in a group. With `keeps_latest`, `row_selector` chooses among the
+  /// keys' last records, unless it is null.
+  bool sorts = false;
+  bool keeps_latest = false;
+  client::RecordSelector* row_selector = nullptr;
   /// Null for none. It outlives the job.
   ProgressDisplay* progress = nullptr;
 };

@@ -70,6 +70,7 @@ private:
 
   Partitions partitions_;
   int64_t turn_count_ = 0;
+  int64_t passed_over_ = 0;
   /// The retry topic has records that lie beyond its end as last looked up.
   bool has_new_retries_ = false;
 
@@ -223,6 +224,9 @@ void WorkerJob::set_timers() {
   }
   if (wait_ms != INT64_MAX) {
     wait_timer_.start(wait_ms, [this] { pump(); });
+  }
+  if (std::exchange(passed_over_, consumer_.passed_over()) != consumer_.passed_over()) {
+    idle_timer_.cancel();
   }
   if (!is_stopping_ && partitions_.empty() && limits_.idle_timeout_ms &&
       !idle_timer_.is_running()) {

@@ -33,6 +33,10 @@ struct CopyOptions {
   std::string since_text;
   std::optional<int64_t> until_ms;
   bool follows = false;
+  /// Null for all records. It outlives the copy.
+  client::RecordSelector* selector = nullptr;
+  /// The flags that it stands for. A later run must have the same.
+  std::string search_text;
 
   bool places_groups = false;
   bool carries_schemas = true;

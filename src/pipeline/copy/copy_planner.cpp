@@ -394,6 +394,14 @@ Status CopyPlanner::check_can_go_on(const TopicCopy& copy, size_t index, Offset 
                    "was written. Choose another name",
                    copy.destination, iso_time(position.latest_ms));
   }
+  if (position.next.offset.is_set() && position.search_text != options_.search_text) {
+    return failure("an earlier copy of '{}' chose {}, and going on from there would miss records; "
+                   "nothing was written. "
+                   "Give the same flags, or start afresh with --name",
+                   name.topic,
+                   position.search_text.empty() ? "all records"
+                                                : "records by " + position.search_text);
+  }
   const Offset missing = position.unsettled.first;
   if (missing.is_set() && missing < position.next.offset &&
       position.unsettled != unsettled_range_of(name)) {
@@ -411,6 +419,7 @@ void CopyPlanner::place_partition(CopyPlan& plan, TopicCopy& copy, size_t index,
   PartitionCopy& partition = copy.partitions[index];
   CopyPosition& position = partition.position;
   const bool is_new_start = !copy.is_resumed || last_since_text != options_.since_text;
+  position.search_text = options_.search_text;
   position.unsettled = unsettled_range_of(copy.source_partition(index));
   if (!position.next.offset.is_set()) {
     position.first = position.next.offset = is_new_start ? since : partition.start;

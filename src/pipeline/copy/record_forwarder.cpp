@@ -56,7 +56,8 @@ RecordForwarder::RecordForwarder(net::EventLoop& loop, const CopyOptions& option
 Result<bool> RecordForwarder::can_pass_whole(const client::FetchedBatch& fetched,
                                              const TopicCopy& copy) {
   const record::Batch& batch = fetched.batch;
-  if (!options_.is_one_to_one() || !fetched.is_whole() || !client::can_resend(batch) ||
+  if (!options_.is_one_to_one() || options_.selector != nullptr || !fetched.is_whole() ||
+      !client::can_resend(batch) ||
       is_worth_merging(batch,
                        writer_.waiting_batches(copy.destination, fetched.partition->partition)) ||
       batch.max_timestamp() >= options_.until_ms.value_or(INT64_MAX) ||
@@ -108,6 +109,12 @@ Result<Offset> RecordForwarder::forward(const client::FetchedBatch& fetched) {
 Status RecordForwarder::forward_record(const client::ConsumedRecord& record, const TopicCopy& copy,
                                        record::Compression codec) {
   ++totals_.read_records;
+  if (options_.selector != nullptr) {
+    BECK_ASSIGN(const bool is_wanted, options_.selector->selects(record, *record.partition));
+    if (!is_wanted) {
+      return {};
+    }
+  }
   if (filter_) {
     filtered_codec_ = codec;
     oldest_filtered_ms_ = std::min(oldest_filtered_ms_, record.timestamp);

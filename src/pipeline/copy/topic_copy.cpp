@@ -21,6 +21,7 @@ Result<CopyPosition> CopyPosition::parse(std::string_view json) {
   JsonDocument document;
   BECK_ASSIGN(const JsonValue* object, document.parse(json));
   const JsonValue* since = object->find("since");
+  const JsonValue* search = object->find("search");
   CopyPosition position{
       .next = {Offset(object->integer_or("next", -1)),
                LeaderEpoch(static_cast<int32_t>(object->integer_or("epoch", -1)))},
@@ -31,7 +32,8 @@ Result<CopyPosition> CopyPosition::parse(std::string_view json) {
       .unsettled = {Offset(object->integer_or("unsettled", -1)),
                     Offset(object->integer_or("unsettled_end", -1))},
       .since_ms = object->integer_or("since_ms", 0),
-      .since_text = std::string(since != nullptr ? since->text : "")};
+      .since_text = std::string(since != nullptr ? since->text : ""),
+      .search_text = std::string(search != nullptr ? search->text : "")};
   return position.next.offset.is_set() ? Result<CopyPosition>(std::move(position))
                                        : failure("it has no offset");
 }
@@ -48,6 +50,9 @@ std::string CopyPosition::to_json() const {
   }
   if (!since_text.empty()) {
     json.key("since").string(since_text).key("since_ms").number(since_ms);
+  }
+  if (!search_text.empty()) {
+    json.key("search").string(search_text);
   }
   json.end_object();
   return text;

@@ -27,6 +27,8 @@ struct CopyPosition {
   int64_t since_ms = 0;
   /// The --since that chose the start, as it was typed.
   std::string since_text;
+  /// CopyOptions::search_text.
+  std::string search_text;
 
   static Result<CopyPosition> parse(std::string_view json);
   std::string to_json() const;

@@ -39,6 +39,13 @@ inline Status append_formatted(const Formatter& formatter, const client::Consume
 Result<Formatter> make_kafka_formatter(std::string_view class_name, PluginProperties& properties,
                                        bool is_terminal);
 
+/// One of those for the coordinators' topics, by the end of its name. Unset if there is none.
+Formatter make_coordinator_formatter(std::string_view name, bool is_terminal);
+
+/// A line for people: the record's place, time, key, value and headers. `decoder` may be null, and
+/// otherwise outlives it.
+Formatter make_terminal_formatter(RecordDecoder* decoder, bool shows_topic, bool has_colour);
+
 /// Whether a template shows the key, or the value.
 bool template_shows(std::string_view format, schema::RecordPart part);
 
@@ -47,7 +54,8 @@ Result<Formatter> make_template_formatter(std::string_view format, bool is_termi
 
 /// One object and a newline, which `produce --json` turns back into the same record.
 /// With a `decoder`, which outlives it, what that has made JSON is nested.
-Formatter make_json_formatter(bool is_terminal, RecordDecoder* decoder = nullptr);
+Formatter make_json_formatter(bool is_terminal, RecordDecoder* decoder = nullptr,
+                              bool shows_producer = false);
 
 /// Gives `formatter` each record as `decoder`, which outlives the result, has decoded it. With an
 /// `id_separator`, that and the schema's id follow each part that has one.

@@ -146,11 +146,14 @@ Result<Formatter> make_kafka_formatter(std::string_view class_name, PluginProper
   if (name == "NoOpMessageFormatter") {
     return Formatter([](const ConsumedRecord&, std::string&) { return Status(); });
   }
+  if (Formatter formatter = make_coordinator_formatter(name, is_terminal)) {
+    return formatter;
+  }
   // The logging formatter differs only in writing to the JVM's log as well.
   if (!class_name.empty() && name != "DefaultMessageFormatter" &&
       name != "LoggingMessageFormatter") {
-    return usage_error("--formatter {}: beck has only DefaultMessageFormatter, "
-                       "LoggingMessageFormatter and NoOpMessageFormatter, in {}",
+    return usage_error("--formatter {}: beck has only the classes that come with Kafka, such as "
+                       "DefaultMessageFormatter and OffsetsMessageFormatter, in {}",
                        class_name, formatter_package.substr(0, formatter_package.size() - 1));
   }
   DefaultFormatter formatter(is_terminal);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/standard_streams.h"
+#include "inspect/record_json.h"
 #include "pipeline/schemas/topic_registry.h"
 #include "schema/subject_strategy.h"
 
@@ -59,15 +60,51 @@ Result<const DecodedRecord*> RecordDecoder::decode(const record::Record& record,
     if (status) [[likely]] {
       continue;
     }
-    const Error fault = status.error().within(fmt::format("cannot decode the {} at offset {} of {}",
-                                                          name_of(part), record.offset, partition));
-    if (needs_registry_ && (outage_ || status.error().is(registry::code::forbidden))) {
-      return Error{ErrorCode::network_exception, fault.message};
-    }
-    print_notice(fault.message);
-    fault_count_ += std::exchange(decoded_.fault, fault.message).empty() ? 1 : 0;
+    BECK_ASSIGN(const std::string fault, explain(status.error(), record, part, partition));
+    fault_count_ += std::exchange(decoded_.fault, fault).empty() ? 1 : 0;
   }
   return &decoded_;
+}
+
+Result<DecodedPart> RecordDecoder::decode(const record::Record& record, RecordPart part,
+                                          const TopicPartition& partition) {
+  DecodedPart decoded{part == RecordPart::key ? record.key : record.value};
+  if (const Status status =
+          decoded.text ? decode_part(record, part, partition.topic, decoded) : Status();
+      !status) {
+    BECK_ASSIGN(std::string fault, explain(status.error(), record, part, partition));
+    if (part == RecordPart::value && fault_count_++ == 0) {
+      first_fault_ = std::move(fault);
+    }
+  }
+  return decoded;
+}
+
+Result<std::string> RecordDecoder::explain(const Error& error, const record::Record& record,
+                                           RecordPart part, const TopicPartition& partition) {
+  std::string fault = fmt::format("cannot decode the {} at offset {} of {}: {}", name_of(part),
+                                  record.offset, partition, error.message);
+  if (needs_registry_ && (outage_ || error.is(registry::code::forbidden))) {
+    return Error{ErrorCode::network_exception, fault};
+  }
+  if (!options_.is_quiet) {
+    print_notice(fault);
+  }
+  return fault;
+}
+
+Status RecordDecoder::decode_internal(const record::Record& record, RecordPart part,
+                                      std::string_view topic, DecodedPart& decoded) {
+  BECK_ASSIGN(auto json, inspect::coordinator_record_json(topic, record.key.value_or(""),
+                                                          part == RecordPart::key ? std::nullopt
+                                                                                  : record.value));
+  if (json.key.empty()) {
+    return failure("Kafka 4.3 has no record of type {} there", json.type);
+  }
+  decoded = {texts_[static_cast<size_t>(part)] =
+                 std::move(part == RecordPart::key ? json.key : json.value),
+             true};
+  return {};
 }
 
 inline Status RecordDecoder::decode_part(const record::Record& record, RecordPart part,
@@ -82,6 +119,9 @@ inline Status RecordDecoder::decode_part(const record::Record& record, RecordPar
   }
   if (!wanted.by_id) {
     return {};
+  }
+  if (protocol::is_internal_topic(topic)) [[unlikely]] {
+    return decode_internal(record, part, topic, decoded);
   }
   const auto framed = schema::unframe(record, part, scratch_);
   // Registries count from 1, and a small number of 8 bytes starts with five zeros.

@@ -2,6 +2,7 @@
 
 #include "base/ids.h"
 #include "pipeline/formats/data_format.h"
+#include "protocol/topic_name.h"
 #include "registry/client/registry_client.h"
 
 #include <array>
@@ -52,6 +53,8 @@ struct DecodeOptions {
   bool finds_json = false;
   /// Nobody has asked for decoding, so it is no fault if there is nowhere to get schemas from.
   bool is_optional = false;
+  /// Faults are only counted.
+  bool is_quiet = false;
 };
 
 /// The step between reading a record and showing it, for every tool. A part that cannot be decoded
@@ -71,8 +74,23 @@ public:
   Result<const DecodedRecord*> decode(const record::Record& record,
                                       const TopicPartition& partition);
 
+  /// The same for one part. A key's fault is not counted, since many a number looks like an id.
+  Result<DecodedPart> decode(const record::Record& record, schema::RecordPart part,
+                             const TopicPartition& partition);
+  /// False if decode() would surely leave a part that is not null as it is. Any thread may call
+  /// this.
+  bool may_change(const record::Record& record, schema::RecordPart part,
+                  std::string_view topic) const {
+    const DecodeOptions::Part& wanted = options_.parts[static_cast<size_t>(part)];
+    const ByteView bytes = *(part == schema::RecordPart::key ? record.key : record.value);
+    return wanted.format ||
+           (wanted.by_id && (bytes.starts_with('\0') || protocol::is_internal_topic(topic) ||
+                             (record.header_count > 0 && record.last_header(id_header_of(part)))));
+  }
+
   /// Of the records that could not be decoded. The tool then exits with 1.
   int64_t fault_count() const { return fault_count_; }
+  const std::string& first_fault() const { return first_fault_; }
 
 private:
   struct KnownId {
@@ -81,6 +99,11 @@ private:
     int64_t retry_at_ms = 0;
   };
 
+  /// Gives the fault's text, or fails if the tool must stop.
+  Result<std::string> explain(const Error& error, const record::Record& record,
+                              schema::RecordPart part, const TopicPartition& partition);
+  Status decode_internal(const record::Record& record, schema::RecordPart part,
+                         std::string_view topic, DecodedPart& decoded);
   Status decode_part(const record::Record& record, schema::RecordPart part, std::string_view topic,
                      DecodedPart& decoded);
   const Result<DataFormatPointer>& format_of(const schema::SchemaId& id, schema::RecordPart part,
@@ -98,6 +121,7 @@ private:
   bool needs_registry_ = false;
   bool has_hinted_ = false;
   int64_t fault_count_ = 0;
+  std::string first_fault_;
   DecodedRecord decoded_;
   std::array<std::string, 2> texts_;
   Bytes scratch_;

@@ -71,12 +71,22 @@ void ShareJob::on_record(const client::ConsumedRecord& record, const client::Rec
         fmt::format("offset {} of {}", record.offset, *record.partition)));
     return;
   }
-  ++summary_.records;
+  const Result<bool> is_wanted =
+      source_.selector == nullptr ? true : source_.selector->selects(record, *record.partition);
+  if (!is_wanted) {
+    note_stop(is_wanted.error());
+    return;
+  }
   if (remaining_) {
     remaining_->on_taken(*record.partition, lock);
     busy_at_ms_ = steady_clock_ms();
   }
-  take(record, lock);
+  if (*is_wanted) {
+    ++summary_.records;
+    take(record, lock);
+  } else {
+    settle(lock, client::AcknowledgeType::accept);
+  }
 }
 
 void ShareJob::settle(const client::RecordLock& lock, client::AcknowledgeType type) {

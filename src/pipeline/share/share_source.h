@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client/consumer/record_selector.h"
 #include "client/share/share_settings.h"
 #include "pipeline/reading.h"
 #include "pipeline/share/remaining_records.h"
@@ -11,6 +12,8 @@ struct ShareSource {
   client::ShareSettings settings;
   std::vector<std::string> topics;
   StopConditions limits;
+  /// Null for all records. Those that it passes over are accepted. It outlives the job.
+  client::RecordSelector* selector = nullptr;
   /// If it is set, the job ends when the group has finished these records.
   std::optional<RemainingRecords> remaining;
   /// If it is set, a transactional record ends the job with this error.

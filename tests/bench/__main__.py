@@ -24,6 +24,7 @@ from bench import (
     lifecycle_workloads,
     registry_workloads,
     schema_workloads,
+    search_workloads,
     tool_workloads,
     transfer_workloads,
 )
@@ -58,6 +59,7 @@ TABLES = [
     Table("three nodes", CONTENDERS, cluster_workloads.NODE_WORKLOADS),
     Table("tool", tool_workloads.TOOLS, tool_workloads.WORKLOADS),
     Table("stopped broker", tool_workloads.READERS, tool_workloads.OFFLINE_WORKLOADS),
+    Table("search", search_workloads.SEARCHERS, search_workloads.WORKLOADS),
     Table("copy", transfer_workloads.COPIERS, transfer_workloads.COPY_WORKLOADS),
     Table("backup", transfer_workloads.SAVERS, transfer_workloads.BACKUP_WORKLOADS),
     Table("schemas", schema_workloads.CODECS, schema_workloads.WORKLOADS),

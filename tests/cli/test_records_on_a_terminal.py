@@ -33,7 +33,7 @@ def on_screen(broker, *arguments, **options):
 @pytest.mark.parametrize(
     ("flags", "expected"),
     [
-        ([], f"{ESCAPED}\n"),
+        (["--plain"], f"{ESCAPED}\n"),
         (["-K", r"\t"], f"\\x9b\\xff\t{ESCAPED}\n"),
         (["-f", r"%h\t%s\n"], f"{ESCAPED}={ESCAPED}\t{ESCAPED}\n"),
         (["--formatter-property", "print.headers=true"], f"{ESCAPED}:{ESCAPED}\t{ESCAPED}\n"),

@@ -77,10 +77,12 @@ def start(broker, *arguments, **options):
 
 
 @contextlib.contextmanager
-def piped(broker, *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, **options):
+def piped(
+    broker, *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, variables=None, **options
+):
     command = [BECK, *map(str, arguments), "-b", broker.address]
     with subprocess.Popen(
-        command, stdout=stdout, stderr=stderr, env=environment(), text=True, **options
+        command, stdout=stdout, stderr=stderr, env=environment(variables), text=True, **options
     ) as process:
         try:
             yield process

@@ -62,8 +62,9 @@ libraries = [
   dependency('tomlplusplus'),
   dependency('libcrypto'),
   dependency('libssl'),
-  # Linked statically, these two cost nothing at a start.
+  # Linked statically, these cost nothing at a start.
   compiler.find_library('http_parser', static: true),
+  compiler.find_library('csv', static: true),
   dependency('libpcre2-8', static: true),
 ]
 

@@ -97,12 +97,17 @@ Result<std::string> decode_text(ByteView contents) {
   return std::string(contents.substr(contents.starts_with("\xef\xbb\xbf") ? 3 : 0));
 }
 
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, find_line_end(text, 0));
+  text.remove_prefix(line.size());
+  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
+  return line;
+}
+
 std::vector<std::string_view> split_lines(std::string_view text) {
   std::vector<std::string_view> lines;
   while (!text.empty()) {
-    lines.push_back(text.substr(0, text.find_first_of("\r\n")));
-    text.remove_prefix(lines.back().size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
+    lines.push_back(take_line(text));
   }
   return lines;
 }

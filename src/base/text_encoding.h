@@ -13,6 +13,26 @@ namespace beck {
 /// UTF-32, broken UTF-16 and text with NUL bytes (often UTF-16 without its mark) are errors.
 Result<std::string> decode_text(ByteView contents);
 
+/// The position of the first LF or CR from `from` on, or npos.
+///
+/// A search for one byte is fast. The windows keep that for LF from running through a whole block
+/// again for each line that ends in CR alone.
+inline size_t find_line_end(std::string_view text, size_t from) {
+  constexpr size_t window_bytes = 1024;
+  for (; from < text.size(); from += window_bytes) {
+    const std::string_view window = text.substr(from, window_bytes);
+    const size_t line_feed = window.find('\n');
+    const size_t end = std::min(line_feed, window.substr(0, line_feed).find('\r'));
+    if (end != window.npos) {
+      return from + end;
+    }
+  }
+  return text.npos;
+}
+
+/// Takes a line and its ending, if it has one, off the front of `text`, and returns the line.
+std::string_view take_line(std::string_view& text);
+
 /// The lines without their endings (LF, CRLF or CR). The last may lack one. Views into `text`.
 std::vector<std::string_view> split_lines(std::string_view text);
 

@@ -37,6 +37,20 @@ struct CodecOptions {
   bool has_message_indexes = true;
 };
 
+/// What a schema takes in some place, for making JSON of a text that has no type, such as a cell
+/// of CSV. A date, an enum's symbol or base64 is a string without being `text`.
+struct ValueKinds {
+  bool null = false;
+  bool boolean = false;
+  bool integer = false;
+  /// Numbers that need not be whole.
+  bool fraction = false;
+  /// Any string.
+  bool text = false;
+  /// Arrays or objects.
+  bool nested = false;
+};
+
 /// Turns the payloads of one schema into JSON and back. A payload is what follows the schema's id.
 /// A codec keeps buffers, so it belongs to one thread, and its schema must outlive it. An error
 /// names the field, as in field_path.h. After one, `out` may hold a part of the result.
@@ -53,6 +67,10 @@ public:
   /// The same for a thread that must not be held up. It gives nothing where the schema would make
   /// the check take far longer than reading the payload does.
   virtual std::optional<Status> check_briefly(ByteView payload) { return check(payload); }
+
+  /// What encode() takes for this member of an object, or without one for the whole value. Where
+  /// the schema does not say, it is text.
+  virtual ValueKinds kinds_of(std::optional<std::string_view> member) const = 0;
 
   /// The full name of the Protobuf message that decode() last met, unless it is the file's first.
   virtual std::string_view decoded_message() const { return {}; }

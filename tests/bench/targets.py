@@ -97,6 +97,8 @@ TARGETS = {
     "consume --json": {"s": of(kcat=1 / 5)},
     "dump-log --print-data-log": {"s": of(Kafka=1 / 10)},
     "verify": {"s": of(reading=3)},
+    "load": {"s": of(plain=2), "MB at peak": at_most(64)},
+    "load ten times": {"MB at peak": at_most(64)},
     "copy": {"s": of(MirrorMaker=1 / 3, kcat=1 / 2), "MB at peak": at_most(64)},
     "backup": {"s": of(fetching=1.5), "MB at peak": at_most(64)},
     "decode Avro": CODEC,

@@ -83,7 +83,7 @@ def test_json_copies_a_topic_exactly(broker, topic):
         ("[1]", "not a JSON object"),
         ("{}", "neither"),
         ('{"vlaue":"x"}', "did you mean 'value'"),
-        ('{"value":3}', "must be a string"),
+        ('{"value":"x","payload":"y"}', 'both "value" and "payload"'),
         ('{"value":{"base64":"!"}}', "not valid base64"),
         ('{"value":"x","headers":[{"value":"v"}]}', "headers"),
         ('{"value":"x","partition":-1}', "whole number from 0"),

@@ -8,6 +8,8 @@
 #include "cmd/cli/time_flag.h"
 #include "parser.h"
 #include "pipeline/formats/formatter.h"
+#include "pipeline/input/csv_parser.h"
+#include "pipeline/input/key_field_parser.h"
 #include "pipeline/input/record_parser.h"
 #include "pipeline/input/splitter.h"
 #include "pipeline/input/text_decoder.h"
@@ -121,6 +123,43 @@ bool parse_line(ByteView input) {
 
 bool parse_json(ByteView input) {
   return parse_with(*make_json_parser({.keeps_partition = true}), input);
+}
+
+bool parse_keyed_json(ByteView input) {
+  const auto path = JsonPath::parse(take_part(input));
+  if (!path) {
+    return false;
+  }
+  KeyFieldParser parser({.path = *path});
+  return parse_with(parser, input);
+}
+
+/// Each row that is taken is JSON. The first byte says what a schema takes for the cells.
+bool parse_csv(ByteView input) {
+  const unsigned bits = take_byte(input);
+  const auto has = [bits](int bit) { return (bits >> bit) % 2 == 1; };
+  const schema::ValueKinds kinds{has(0), has(1), has(2), has(3), has(4), has(5)};
+  CsvParsing options;
+  if (bits != 0) {
+    options.column_kinds = [kinds](std::string_view) { return kinds; };
+  }
+  if (has(6)) {
+    options.key_column = "id";
+    options.key_kinds = kinds;
+  }
+  CsvSplitter rows(mebibyte, {});
+  const auto parser = make_csv_parser(rows, std::move(options));
+  bool has_record = false;
+  while (const auto item = rows.next(input, true)) {
+    client::ProducerRecord record;
+    std::vector<record::Header> headers;
+    if (item->status && parser->parse(item->text, record, headers)) {
+      const auto parsed = JsonDocument().parse(record.contents.value.value_or(""));
+      BECK_INVARIANT(parsed || parsed.error().message.ends_with("deep"));
+      has_record = true;
+    }
+  }
+  return has_record;
 }
 
 /// Each item's number and text, or nothing for a faulty one.
@@ -284,6 +323,7 @@ std::vector<Bytes> kafka_format_seeds() {
 Target texts() {
   const Bytes record = joined({"key", "caf\xc3\xa9\x1b[0m\xff", "name", "value"});
   const Bytes json = must(format(make_json_formatter(false), record));
+  const Bytes csv = "Title,,\r\n\r\nid,a,b\r\n007,\"x\"\"\ny\",[1]\r\n-1.5e3,TRUE,\r\n";
   const Bytes limits = "\3\20";
   return {
       {"template",
@@ -299,7 +339,16 @@ Target texts() {
                 "a=b;c=d|value"})}},
       {"JSON record",
        parse_json,
-       {json, R"({"key":12.5,"value":{"a":[1,null,"\u00e9"]},"headers":{"a":"b","c":null}})"}},
+       {json, R"({"key":12.5,"value":{"a":[1,null,"\u00e9"]},"headers":{"a":"b","c":null}})",
+        "{\"offset\":1,\"ts\":1,\"headers\":[\"a\",null],\"payload\":\"\xff\"}",
+        R"({"key_base64":"/w==","headers":[{"key":"a","value_base64":"/w=="}]})"}},
+      {"key field", parse_keyed_json, {joined({R"(.a[0]."b c")", R"({"a":[{"b c":[1]}]})"})}},
+      {"CSV row", parse_csv, {after_byte(0, csv), after_byte(0x6f, csv)}},
+      {"CSV stream",
+       std::bind_front(
+           split_with,
+           [](size_t max_bytes) { return std::make_unique<CsvSplitter>(max_bytes, CsvHints()); }),
+       {limits + csv, limits + "sep=;\na;b\n1,5;x\"y"}},
       {"delimiter",
        split_at_delimiter,
        {joined({"", limits + "a\nb\r\nc\rd"}), joined({"--", limits + "a--b---c"})}},

@@ -180,7 +180,7 @@ Result<Encoding> Encoding::from(const Arguments& arguments, pipeline::PluginProp
   }
   const bool has_keys = to_lower(trim(reader->find("parse.key").value_or(""))) == "true";
   if (!has_keys && (key.schema || key.format)) {
-    return usage_error("--key-{} needs keys; give --key-separator or --json",
+    return usage_error("--key-{} needs keys; give --key-separator, --key-field or --json",
                        key.schema ? "schema" : "format");
   }
   encoding.registry_settings = reader->extract(registry::is_registry_setting);
@@ -198,11 +198,11 @@ Result<Encoding> Encoding::from(const Arguments& arguments, pipeline::PluginProp
 }
 
 Result<std::array<pipeline::DataFormatPointer, 2>>
-Encoding::make_formats(registry::RegistryClient& registry) && {
+Encoding::make_formats(registry::RegistryClient& registry) {
   std::array<pipeline::DataFormatPointer, 2> formats;
   for (size_t index = 0; index < parts.size(); ++index) {
-    auto& [format, wanted] = parts[index];
-    auto made = wanted ? wanted->make_format(registry) : std::move(format);
+    auto& [format, wanted, found] = parts[index];
+    auto made = wanted ? wanted->make_format(registry, &found) : std::move(format);
     if (!made) {
       return made.error().within(fmt::format("the {} schema", name_of(wanted->part)));
     }

@@ -5,6 +5,7 @@
 #include "cmd/cli/registry_flags.h"
 #include "cmd/records/plugin_flags.h"
 #include "cmd/records/produce/encode_flags.h"
+#include "cmd/records/produce/load_flags.h"
 #include "cmd/subcommands.h"
 #include "pipeline/produce/produce_job.h"
 #include "pipeline/unescape.h"
@@ -60,8 +61,8 @@ constexpr Flag input_flags[] = {
      .value = "FILE",
      .help = "Send the whole of FILE as one record. A FILE of - is standard input."},
     {.name = "json",
-     .help = "Read records as JSON objects, as 'beck consume --json' prints them. An object may "
-             "span several lines."},
+     .help = "Read records as JSON objects, as 'beck consume --json', 'kcat -J', rpk or kcl "
+             "prints them. An object may span several lines."},
     {.name = "allow-expired",
      .help = "With --json, also write records whose timestamps are older than the topic's "
              "retention.ms. By default they are refused."},
@@ -83,6 +84,10 @@ constexpr Flag delivery_flags[] = {
              "(transactional.id)."},
     {.name = "sync",
      .help = "Wait for each record's acknowledgement before sending the next record."},
+    {.name = "rate",
+     .value = "COUNT",
+     .help =
+         "Send at most this many records a second, evenly spaced. By default there is no limit."},
     no_progress_flag,
 };
 
@@ -195,6 +200,11 @@ Result<Encoding> choose_parser(const Arguments& arguments, pipeline::ProduceOpti
                        "Confluent's readers",
                        *name, line_reader_class);
   }
+  BECK_TRY(check_loading_flags(arguments));
+  if (arguments.has_any({"key-field", "csv"})) {
+    // Their parsers need the schemas, and come with the splitter.
+    return Encoding::from(arguments, nullptr, options.defaults.topic);
+  }
   if (arguments.has("json")) {
     BECK_ASSIGN(Encoding encoding, Encoding::from(arguments, nullptr, options.defaults.topic));
     options.parser = pipeline::make_json_parser(
@@ -237,7 +247,8 @@ Status check_input_flags(const Arguments& arguments) {
   return {};
 }
 
-Status choose_input(const Arguments& arguments, pipeline::ProduceOptions& options) {
+Status choose_input(const Arguments& arguments, const Encoding& encoding,
+                    pipeline::ProduceOptions& options) {
   const auto& [key_format, value_format] = options.defaults.formats;
   const bool is_encoded = key_format || value_format;
   const size_t max_bytes =
@@ -246,6 +257,9 @@ Status choose_input(const Arguments& arguments, pipeline::ProduceOptions& option
       is_encoded ? JsonDocument::max_depth : pipeline::JsonSplitting().max_nesting;
   options.is_text =
       !arguments.has_any({"delimiter", "file"}) || (value_format && value_format->is_json());
+  if (arguments.has_any({"key-field", "csv"})) {
+    return choose_loader(arguments, encoding, max_bytes * max_line_expansion, options);
+  }
   if (const auto path = arguments.value("file")) {
     options.splitter = pipeline::make_whole_splitter(max_bytes);
     options.file_name = path == "-" ? "standard input" : *path;
@@ -296,6 +310,7 @@ Status produce(const Arguments& arguments, Output&) {
   }
   options.defaults.empty_is_null = arguments.has("empty-is-null");
   options.is_synchronous = arguments.has("sync");
+  BECK_ASSIGN(options.records_per_second, arguments.number<int32_t>("rate", 1));
   options.skips_invalid = arguments.has("skip-invalid");
   BECK_ASSIGN(Properties properties, client_properties(arguments));
   auto schemas =
@@ -314,8 +329,8 @@ Status produce(const Arguments& arguments, Output&) {
   }
   options.settings.hints_at_typos = !options.ask && ::isatty(STDERR_FILENO) != 0;
   BECK_TRY(check_input_flags(arguments));
-  BECK_ASSIGN(options.defaults.formats, std::move(encoding).make_formats(schemas));
-  BECK_TRY(choose_input(arguments, options));
+  BECK_ASSIGN(options.defaults.formats, encoding.make_formats(schemas));
+  BECK_TRY(choose_input(arguments, encoding, options));
   net::EventLoop loop;
   Progress progress(loop);
   options.progress = arguments.has("no-progress") ? nullptr : &progress;
@@ -330,16 +345,22 @@ Subcommand produce_subcommand() {
       .script = "kafka-console-producer",
       .summary = "Write the lines of standard input to a topic.",
       .usage = {"TOPIC [-K SEPARATOR] [--delimiter TEXT] [FLAG]...", "TOPIC --file FILE [FLAG]...",
+                "TOPIC --key-field PATH [FLAG]...", "TOPIC --csv [--key-field COLUMN] [FLAG]...",
                 "[TOPIC] --json [--keep-partition] [FLAG]..."},
       .examples = {{"Write one record.", "echo hello | beck produce orders"},
                    {"Write lines of the form KEY:VALUE, compressed and with a header.",
                     "beck produce orders -K: -z zstd -H source=import <keyed.txt"},
+                   {"Load JSON Lines or an array, with a field of each value as its key.",
+                    "beck produce orders --key-field .customer.id <orders.jsonl"},
+                   {"Load a spreadsheet, at 100 rows a second.",
+                    "beck produce orders --csv --key-field id --rate 100 <orders.csv"},
                    {"Encode JSON as Avro.",
                     "beck produce orders --value-schema order.avsc <orders.jsonl"},
                    {"Copy a topic, with its keys, headers, timestamps and partitions.",
                     "beck consume orders -e --json | beck produce copy --json --keep-partition"}},
       .flag_groups = {{"Where to write", destination_flags},
                       {"Input", input_flags},
+                      loading_group(),
                       encoding_group(),
                       {"Delivery", delivery_flags},
                       connection_group(),

@@ -1,5 +1,6 @@
 #include "client/admin/offsets_csv.h"
 
+#include "base/csv_reader.h"
 #include "base/text.h"
 #include "base/text_encoding.h"
 
@@ -22,36 +23,16 @@ std::string field(std::string_view text) {
   return quoted + '"';
 }
 
-Result<std::vector<std::string>> split_fields(std::string_view line, char separator) {
-  std::vector<std::string> fields(1);
-  bool is_quoted = false;
-  for (size_t i = 0; i < line.size(); ++i) {
-    if (is_quoted && line.substr(i).starts_with("\"\"")) {
-      fields.back() += line[++i];
-    } else if (line[i] == '"') {
-      is_quoted = !is_quoted;
-    } else if (line[i] == separator && !is_quoted) {
-      fields.emplace_back();
-    } else {
-      fields.back() += line[i];
-    }
-  }
-  if (is_quoted) {
-    return failure("a quotation mark is not closed");
-  }
-  return fields;
-}
-
 /// Spreadsheets in many countries save semicolons, and pasting gives tabs. The last field is a
-/// number or a heading, so the last of these on a line is its separator.
-char separator_of(std::string_view line) {
-  const size_t last = line.find_last_of(",;\t");
-  return last == std::string_view::npos ? ',' : line[last];
+/// number or a heading, so the last of these in a file is its separator.
+char separator_of(std::string_view text) {
+  const size_t last = text.find_last_of(",;\t");
+  return last == std::string_view::npos ? ',' : text[last];
 }
 
-Status add_line(std::string_view line, char separator, const std::optional<std::string>& only_group,
-                OffsetsByGroup& offsets) {
-  BECK_ASSIGN(std::vector<std::string> fields, split_fields(line, separator));
+Status add_row(const CsvReader& row, const std::optional<std::string>& only_group,
+               OffsetsByGroup& offsets) {
+  std::vector<std::string> fields(row.cells().begin(), row.cells().end());
   while (!fields.empty() && trim(fields.back()).empty()) {
     fields.pop_back();
   }
@@ -64,7 +45,7 @@ Status add_line(std::string_view line, char separator, const std::optional<std::
     fields.insert(fields.begin(), *only_group);
   }
   if (fields.size() != 4) {
-    return failure("'{}' is not {}TOPIC,PARTITION,OFFSET", line, only_group ? "" : "GROUP,");
+    return failure("'{}' is not {}TOPIC,PARTITION,OFFSET", row.text(), only_group ? "" : "GROUP,");
   }
   const auto partition = parse_number<int32_t>(trim(fields[2]));
   const auto offset = parse_number<int64_t>(trim(fields[3]));
@@ -92,21 +73,22 @@ std::string format_offsets_csv(const OffsetsByGroup& offsets, bool names_groups)
 Result<OffsetsByGroup> parse_offsets_csv(ByteView contents,
                                          const std::optional<std::string>& only_group) {
   BECK_ASSIGN(const std::string text, decode_text(contents));
+  std::string_view rest = text;
+  const std::optional<char> named = csv_separator_named_by(take_line(rest));
+  rest = named ? rest : text;
+  CsvReader reader({.separator = named.value_or(separator_of(trim(text))), .trims = true},
+                   named ? 2 : 1);
   OffsetsByGroup offsets;
-  size_t number = 0;
-  std::optional<char> separator;
-  for (const std::string_view line : split_lines(text)) {
-    ++number;
-    if (trim(line).empty()) {
-      continue;
+  for (;;) {
+    const Result<bool> has_row = reader.next(rest, true);
+    if (has_row && !*has_row) {
+      return offsets;
     }
-    separator = separator.value_or(separator_of(trim(line)));
-    const Status added = add_line(line, *separator, only_group, offsets);
-    if (!added) {
-      return added.error().within(fmt::format("line {}", number));
+    if (const Status added = has_row ? add_row(reader, only_group, offsets) : has_row.error();
+        !added) {
+      return added.error().within(fmt::format("line {}", reader.line()));
     }
   }
-  return offsets;
 }
 
 } // namespace beck::client

@@ -2,6 +2,7 @@
 #include "base/json_document.h"
 #include "base/nearest_match.h"
 #include "base/text.h"
+#include "base/text_encoding.h"
 #include "pipeline/input/record_parser.h"
 #include "schema/wire_format.h"
 
@@ -16,7 +17,18 @@ using schema::RecordPart;
 constexpr std::string_view field_names[] = {
     "topic",         "partition",   "offset",        "timestamp",       "key",
     "value",         "headers",     "key_schema_id", "value_schema_id", "key_message",
-    "value_message", "key_decoded", "value_decoded"};
+    "value_message", "key_decoded", "value_decoded", "leader_epoch",    "delivery_count",
+    "tstype",        "broker"};
+
+/// What kcat and kcl call some of them.
+constexpr std::pair<std::string_view, std::string_view> other_field_names[] = {
+    {"payload", "value"}, {"ts", "timestamp"}, {"key_base64", "key"}, {"value_base64", "value"}};
+
+/// Fields that say that a dump lacks the record's bytes.
+constexpr std::pair<std::string_view, std::string_view> fields_of_incomplete_dumps[] = {
+    {"key_error", "kcat could not decode its key; dump the topic without -s"},
+    {"payload_error", "kcat could not decode its value; dump the topic without -s"},
+    {"value_size", "rpk has left out its value; dump the topic without --meta-only"}};
 
 /// A record's members, in that order. Null for one that it does not have.
 struct RecordMembers {
@@ -41,7 +53,49 @@ struct RecordMembers {
   const JsonValue* set(Index index) const {
     return found[index] != nullptr && !found[index]->is_null() ? found[index] : nullptr;
   }
+
+  Status add(const JsonValue& member);
+
+  /// rpk's, which has no field for a null key or value, is told by the order of its last three.
+  bool is_from_rpk() const {
+    return found[timestamp] != nullptr && found[partition] == found[timestamp] + 1 &&
+           found[offset] == found[timestamp] + 2;
+  }
 };
+
+Status RecordMembers::add(const JsonValue& member) {
+  const auto* name = std::ranges::find(field_names, member.key);
+  if (name == std::end(field_names)) [[unlikely]] {
+    for (const auto& [other, own] : other_field_names) {
+      name = member.key == other ? std::ranges::find(field_names, own) : name;
+    }
+    for (const auto& [field, cause] : fields_of_incomplete_dumps) {
+      BECK_TRY(member.key == field ? failure("{}", cause) : Status());
+    }
+  }
+  if (name == std::end(field_names)) {
+    const std::string hint = suggestion(member.key, field_names);
+    return failure("a record has no field \"{}\"{}", member.key,
+                   hint.empty()
+                       ? "; to send each object as a value, give --key-field instead of --json"
+                       : hint);
+  }
+  const JsonValue* earlier = std::exchange(found[name - std::begin(field_names)], &member);
+  if (earlier == nullptr) {
+    return {};
+  }
+  return earlier->key == member.key
+             ? failure(R"(it has "{}" twice)", member.key)
+             : failure(R"(it has both "{}" and "{}")", earlier->key, member.key);
+}
+
+/// The text of a value that is bytes in base64, in beck's form or in kcl's, or else null.
+const JsonValue* base64_in(const JsonValue& value, bool may_be_named_so) {
+  if (may_be_named_so && value.key.ends_with("_base64")) {
+    return &value;
+  }
+  return value.size == 1 ? value.find("base64") : nullptr;
+}
 
 class JsonParser final : public RecordParser {
 public:
@@ -57,11 +111,18 @@ private:
   Status parse_place(const RecordMembers& members, client::ProducerRecord& record) const;
   Result<std::optional<ByteView>> parse_part(const RecordMembers& members, RecordPart part);
   Status parse_headers(const JsonValue& list, std::vector<record::Header>& headers);
-  Result<std::optional<ByteView>> parse_bytes(const JsonValue& value);
+  Status parse_header_entry(const JsonValue& entry, std::vector<record::Header>& headers);
+  Status add_header(ByteView key, const JsonValue& value, std::vector<record::Header>& headers);
+  Result<const JsonValue*> parse_object(std::string_view line);
+  /// `base64` is what base64_in() gives.
+  Result<std::optional<ByteView>> parse_bytes(const JsonValue& value, const JsonValue* base64);
+  ByteView original_bytes(std::string_view text);
 
   const JsonParsing options_;
   JsonDocument document_;
-  /// What this line gave in base64.
+  /// Whether the line is kcat's, has bytes that are not UTF-8, and has been read as Latin-1.
+  bool has_raw_bytes_ = false;
+  /// What this line gave in base64, as raw bytes or as a header in JSON.
   std::deque<Bytes> decoded_;
   std::array<std::string, 2> nested_;
   std::array<std::string_view, 2> messages_;
@@ -75,23 +136,49 @@ Result<int64_t> parse_integer(const JsonValue& value, int64_t min, int64_t max) 
   return *number;
 }
 
+/// Go writes this escape for each byte that is not UTF-8, and never for the character itself.
+bool has_replaced_bytes(std::string_view line) {
+  for (size_t at = line.find('\\'); at != line.npos; at = line.find('\\', at + 2)) {
+    if (line.substr(at).starts_with("\\ufffd")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// kcat writes binary data into its strings as it is, and escapes only ASCII.
+Result<const JsonValue*> JsonParser::parse_object(std::string_view line) {
+  Result<const JsonValue*> object = document_.parse(line);
+  has_raw_bytes_ = !object && !is_utf8(line);
+  if (has_raw_bytes_) {
+    const Result<const JsonValue*> widened = document_.parse(latin1_to_utf8(line));
+    if (widened && (*widened)->find("payload") != nullptr &&
+        (*widened)->find("offset") != nullptr) {
+      return widened;
+    }
+  }
+  return object;
+}
+
+ByteView JsonParser::original_bytes(std::string_view text) {
+  std::optional<Bytes> bytes = has_raw_bytes_ ? utf8_to_latin1(text) : std::nullopt;
+  return bytes ? decoded_.emplace_back(*std::move(bytes)) : text;
+}
+
 Status JsonParser::parse(std::string_view line, client::ProducerRecord& record,
                          std::vector<record::Header>& headers) {
   decoded_.clear();
   if (!line.starts_with('{')) {
     return failure(R"(it is not a JSON object such as {{"key":"k","value":"v"}})");
   }
-  BECK_ASSIGN(const JsonValue* object, document_.parse(line));
+  BECK_ASSIGN(const JsonValue* object, parse_object(line));
   RecordMembers members;
   for (const JsonValue& member : *object) {
-    const size_t index = std::ranges::find(field_names, member.key) - std::begin(field_names);
-    if (index == members.found.size()) {
-      return failure("a record has no field \"{}\"{}", member.key,
-                     suggestion(member.key, field_names));
-    }
-    if (std::exchange(members.found[index], &member) != nullptr) {
-      return failure("it has \"{}\" twice", member.key);
-    }
+    BECK_TRY(members.add(member));
+  }
+  if (members.is_from_rpk() && has_replaced_bytes(line)) {
+    return failure("rpk has replaced its binary data with \\ufffd; dump the topic with 'beck "
+                   "consume --json'");
   }
   BECK_TRY(parse_place(members, record));
   BECK_ASSIGN(record.contents.key, parse_part(members, RecordPart::key));
@@ -103,7 +190,7 @@ Status JsonParser::parse(std::string_view line, client::ProducerRecord& record,
     return failure(R"(it has no "value" to encode; a tombstone has "value":null)");
   }
   if (members.found[RecordMembers::key] == nullptr &&
-      members.found[RecordMembers::value] == nullptr) {
+      members.found[RecordMembers::value] == nullptr && !members.is_from_rpk()) {
     return failure(R"(it has neither "key" nor "value")");
   }
   record.topic = record.topic.empty() ? options_.default_topic : record.topic;
@@ -143,72 +230,95 @@ Result<std::optional<ByteView>> JsonParser::parse_part(const RecordMembers& memb
   if (value == nullptr || (value->is_null() && !was_decoded)) {
     return std::nullopt;
   }
-  if (options_.nests[index] && !was_decoded && value->size == 1 &&
-      value->find("base64") != nullptr) {
+  const JsonValue* base64 = base64_in(*value, true);
+  if (options_.nests[index] && !was_decoded && base64 != nullptr) {
     return failure(R"(its {0} is bytes in base64, and no JSON to encode; consume with --decode or )"
                    R"(--{0}-format, or add "{0}_decoded":true if this object is the {0})",
                    name_of(part));
   }
-  if (options_.nests[index] ||
-      (options_.takes_any_json && !value->is_string() && value->find("base64") == nullptr)) {
-    nested_[index].clear();
-    append_json(nested_[index], *value);
-    return ByteView(nested_[index]);
-  }
-  if (was_decoded) {
+  const bool is_json = !value->is_string() && base64 == nullptr;
+  if (was_decoded && !options_.nests[index] && !(options_.takes_any_json && is_json)) {
     return failure("its {0} has been decoded; encode it with --{0}-schema or --{0}-format, or "
                    "consume without --decode",
                    name_of(part));
   }
-  auto bytes = parse_bytes(*value);
-  if (!bytes && value->find("base64") == nullptr) {
-    return failure("{0}; for any other JSON give --{1}-schema, or --{1}-format json",
-                   bytes.error().message, name_of(part));
+  if (!options_.nests[index] && !is_json) {
+    return parse_bytes(*value, base64);
   }
-  return bytes;
+  nested_[index].clear();
+  append_json(nested_[index], *value);
+  return original_bytes(nested_[index]);
+}
+
+Error misshapen_headers() {
+  return failure(R"("headers" must be an object such as {{"k":"v"}}, or a list such as )"
+                 R"([{{"key":"k","value":"v"}}])");
 }
 
 Status JsonParser::parse_headers(const JsonValue& list, std::vector<record::Header>& headers) {
-  const auto misshapen = [] {
-    return failure(R"("headers" must be a list such as [{{"key":"k","value":"v"}}])");
-  };
-  if (!list.is_array()) {
-    return misshapen();
+  if (!list.is_array() && !list.is_object()) {
+    return misshapen_headers();
   }
-  for (const JsonValue& item : list) {
-    std::optional<ByteView> key;
-    std::optional<ByteView> bytes;
-    for (const JsonValue& member : item) {
-      if (member.key != "key" && member.key != "value") {
-        return misshapen();
+  for (auto item = list.begin(); item != list.end(); ++item) {
+    if (list.is_object()) {
+      // An array holds the values of a repeated header.
+      for (auto value = item->is_array() ? item->begin() : item; value != item->end(); ++value) {
+        BECK_TRY(add_header(item->key, *value, headers));
       }
-      auto& target = member.key == "key" ? key : bytes;
-      BECK_ASSIGN(target, parse_bytes(member));
+    } else if (item->is_string() && std::next(item) != list.end() &&
+               !std::next(item)->is_object()) {
+      // kcat lists names and values in turn.
+      const std::string_view name = (item++)->text;
+      BECK_TRY(add_header(name, *item, headers));
+    } else {
+      BECK_TRY(parse_header_entry(*item, headers));
     }
-    if (!key) {
-      return misshapen();
-    }
-    headers.push_back({*key, bytes});
   }
   return {};
 }
 
-Result<std::optional<ByteView>> JsonParser::parse_bytes(const JsonValue& value) {
+Status JsonParser::parse_header_entry(const JsonValue& entry,
+                                      std::vector<record::Header>& headers) {
+  std::optional<ByteView> key;
+  std::optional<ByteView> bytes;
+  for (const JsonValue& member : entry) {
+    if (member.key != "key" && member.key != "value" && member.key != "value_base64") {
+      return misshapen_headers();
+    }
+    auto& target = member.key == "key" ? key : bytes;
+    BECK_ASSIGN(target, parse_bytes(member, base64_in(member, true)));
+  }
+  if (!key) {
+    return misshapen_headers();
+  }
+  headers.push_back({*key, bytes});
+  return {};
+}
+
+Status JsonParser::add_header(ByteView key, const JsonValue& value,
+                              std::vector<record::Header>& headers) {
+  BECK_ASSIGN(const std::optional<ByteView> bytes, parse_bytes(value, base64_in(value, false)));
+  headers.push_back({original_bytes(key), bytes});
+  return {};
+}
+
+Result<std::optional<ByteView>> JsonParser::parse_bytes(const JsonValue& value,
+                                                        const JsonValue* base64) {
   if (value.is_null()) {
     return std::nullopt;
   }
+  if (base64 != nullptr) {
+    auto bytes = base64->is_string() ? decode_base64(base64->text) : std::nullopt;
+    if (!bytes) {
+      return failure("\"{}\" is not valid base64", value.key);
+    }
+    return ByteView(decoded_.emplace_back(*std::move(bytes)));
+  }
   if (value.is_string()) {
-    return value.text;
+    return original_bytes(value.text);
   }
-  const JsonValue* text = value.size == 1 ? value.find("base64") : nullptr;
-  if (text == nullptr || !text->is_string()) {
-    return failure(R"("{}" must be a string, null or {{"base64":"..."}})", value.key);
-  }
-  auto bytes = decode_base64(text->text);
-  if (!bytes) {
-    return failure("\"{}\" is not valid base64", value.key);
-  }
-  return ByteView(decoded_.emplace_back(*std::move(bytes)));
+  append_json(decoded_.emplace_back(), value);
+  return original_bytes(decoded_.back());
 }
 
 } // namespace

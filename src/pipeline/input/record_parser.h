@@ -32,15 +32,17 @@ Result<std::unique_ptr<RecordParser>> make_line_parser(PluginProperties& propert
 struct JsonParsing {
   /// Whether a record's own partition counts.
   bool keeps_partition = false;
-  /// A part that nests, the key or the value, may be any JSON, and is given as its compact text.
+  /// A part that nests, the key or the value, is always given as its compact JSON. Of any other, a
+  /// string and {"base64":"..."} are given as their bytes.
   std::array<bool, 2> nests = {};
-  /// The same for a part that is neither a string, null nor {"base64":"..."}.
+  /// Whether a part that does not nest may have been decoded from a schema.
   bool takes_any_json = false;
   /// For a record that has none.
   std::string default_topic;
 };
 
-/// One JSON object, as `consume --json` prints it. Its own topic counts only if `record` has none.
+/// One JSON object, as `consume --json`, `kcat -J`, rpk or kcl prints it. Its own topic counts only
+/// if `record` has none.
 std::unique_ptr<RecordParser> make_json_parser(JsonParsing options);
 
 } // namespace beck::pipeline

@@ -1,22 +1,9 @@
 #include "pipeline/input/splitter.h"
 
+#include "base/text_encoding.h"
+
 namespace beck::pipeline {
 namespace {
-
-/// A search for one byte is fast. The windows keep that for LF from running through a whole block
-/// again for each line that ends in CR alone.
-size_t find_line_end(std::string_view text, size_t from) {
-  constexpr size_t window_bytes = 1024;
-  for (; from < text.size(); from += window_bytes) {
-    const std::string_view window = text.substr(from, window_bytes);
-    const size_t line_feed = window.find('\n');
-    const size_t end = std::min(line_feed, window.substr(0, line_feed).find('\r'));
-    if (end != window.npos) {
-      return from + end;
-    }
-  }
-  return text.npos;
-}
 
 class DelimiterSplitter final : public Splitter {
 public:

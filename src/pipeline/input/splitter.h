@@ -7,12 +7,17 @@
 
 namespace beck::pipeline {
 
+/// The code of an item's error if the items after it would fare no better, so that it is not
+/// skipped.
+constexpr ErrorCode unreadable_input = ErrorCode::invalid_request;
+
 /// The text of one record.
 struct InputItem {
   std::string_view text;
   /// That of its first line, or of the piece where there are no lines. From 1.
   int64_t number = 0;
-  /// Why there is no text, if so. The items after it can still be read.
+  /// Why there is no text, if so. The items after it can still be read, unless it is
+  /// `unreadable_input`.
   Status status;
 };
 

@@ -7,6 +7,7 @@
 #include "client/waiting.h"
 #include "pipeline/produce/acknowledger.h"
 #include "pipeline/produce/delivery_tally.h"
+#include "pipeline/produce/pacer.h"
 #include "pipeline/produce/source_partitions.h"
 #include "pipeline/produce/topic_checks.h"
 #include "pipeline/produce/transaction_end.h"
@@ -34,7 +35,10 @@ public:
                   {[this] { pump(); }, [this](const auto& lost) { on_undelivered(lost); },
                    [this](const Error& error) { stop(error); }, [this] { report_acknowledged(); }}),
         checks_(options.settings.client), converter_(*options.parser, options.defaults),
-        tally_(options.is_text, options.file_name), release_timer_(loop) {
+        tally_(options.is_text, options.file_name), release_timer_(loop), pace_timer_(loop) {
+    if (options.records_per_second) {
+      pacer_.emplace(*options.records_per_second);
+    }
     if (const auto& id = options.settings.transactional_id) {
       transaction_.emplace(producer_, *id, [this](const Status& ended) { finish(ended); });
     }
@@ -45,6 +49,8 @@ public:
 private:
   Status check_destination();
   void pump();
+  /// If the next record is not due yet, it has pump() called when it is.
+  bool waits_for_pacer();
   /// False if there is no record to send now.
   Result<bool> read_record();
   /// As Producer::try_send.
@@ -74,6 +80,8 @@ private:
   ItemConverter converter_;
   DeliveryTally tally_;
   net::Timer release_timer_;
+  std::optional<Pacer> pacer_;
+  net::Timer pace_timer_;
   const bool is_typed_ = !options_.file && ::isatty(STDIN_FILENO) != 0;
   const bool prompts_ = is_typed_ && ::isatty(STDERR_FILENO) != 0;
   int64_t prompted_count_ = -1;
@@ -130,7 +138,7 @@ void ProduceJob::pump() {
     return;
   }
   now_ms_ = wall_clock_ms();
-  while (!is_stopping_ && !is_flushing_) {
+  while (!is_stopping_ && !is_flushing_ && !waits_for_pacer()) {
     const Result<bool> is_read = has_record_ ? Result<bool>(true) : read_record();
     if (is_read && !*is_read) {
       break;
@@ -145,6 +153,9 @@ void ProduceJob::pump() {
       return;
     }
     has_record_ = false;
+    if (pacer_) {
+      pacer_->note_sent(steady_clock_ns());
+    }
     acknowledger_->note_item(record().tag);
     if (options_.is_synchronous) {
       await_acknowledgement();
@@ -172,6 +183,14 @@ void ProduceJob::pump() {
              std::exchange(prompted_count_, tally_.read_count()) != tally_.read_count()) {
     std::fputs(">", stderr);
   }
+}
+
+bool ProduceJob::waits_for_pacer() {
+  const int64_t delay_ms = pacer_ && !has_record_ ? pacer_->delay_ms(steady_clock_ns()) : 0;
+  if (delay_ms > 0) {
+    pace_timer_.start(delay_ms, [this] { pump(); });
+  }
+  return delay_ms > 0;
 }
 
 Result<bool> ProduceJob::read_record() {

@@ -23,6 +23,8 @@ struct ProduceOptions {
   RecordDefaults defaults;
   /// Waits for each record's acknowledgement before it sends the next.
   bool is_synchronous = false;
+  /// The most that are handed to the producer. Without it there is no limit.
+  std::optional<int32_t> records_per_second;
   /// Goes on after a bad item or a record that the broker finds invalid, and fails at the end.
   bool skips_invalid = false;
   /// Null for none. It outlives the job.

@@ -52,12 +52,16 @@ Result<registry::Version> version_to_write(const WriterSchema& wanted, RegistryC
 
 } // namespace
 
-Result<DataFormatPointer> WriterSchema::make_format(RegistryClient& registry) const {
+Result<DataFormatPointer> WriterSchema::make_format(RegistryClient& registry,
+                                                    schema::SchemaPointer* found) const {
   BECK_ASSIGN(const registry::Version version, version_to_write(*this, registry));
   BECK_ASSIGN(schema::SchemaPointer parsed, registry.parse(version));
   if (!codec.message.empty() && parsed->format() != schema::Format::protobuf) {
     return usage_error("only Protobuf has messages to choose from, and the schema is {}",
                        name_of(parsed->format()));
+  }
+  if (found != nullptr) {
+    *found = parsed;
   }
   Bytes prefix;
   schema::append_id_prefix(prefix, version.id);

@@ -24,7 +24,9 @@ struct WriterSchema {
   schema::CodecOptions codec;
 
   /// Finds or registers the schema, and gives the format that puts its id before each payload.
-  Result<DataFormatPointer> make_format(registry::RegistryClient& registry) const;
+  /// `found` gets the schema, unless it is null.
+  Result<DataFormatPointer> make_format(registry::RegistryClient& registry,
+                                        schema::SchemaPointer* found = nullptr) const;
 };
 
 } // namespace beck::pipeline

@@ -1,6 +1,8 @@
+#include "pipeline/input/csv_splitter.h"
 #include "pipeline/input/text_decoder.h"
 #include "pipeline/produce/delivery_tally.h"
 #include "pipeline/produce/item_converter.h"
+#include "pipeline/produce/pacer.h"
 
 #include <doctest/doctest.h>
 
@@ -65,6 +67,43 @@ TEST_CASE("JSON objects are found across lines and in an array, whatever their s
   const auto json = [] { return make_json_splitter(64); };
   CHECK(items_of(json, "{\"a\":\n\"}\\\"\"}\n{}") == "1:{\"a\":\n\"}\\\"\"}|3:{}|");
   CHECK(items_of(json, "[{},\n{\"b\":[1]}]") == "1:{}|2:{\"b\":[1]}|");
+}
+
+std::unique_ptr<Splitter> csv_rows() {
+  return std::make_unique<CsvSplitter>(1024, CsvHints());
+}
+
+TEST_CASE("CSV rows are found below their header and across lines, wherever the stream is cut") {
+  CHECK(items_of(csv_rows, "Title\r\n\r\na;b\r\n1;\"x\r\n\r\ny\"\r\n;\r\n2;5\" z") ==
+        "4:1;\"x\r\n\r\ny\"|8:2;5\" z|");
+  CHECK(items_of(csv_rows, "a,b,c\r1,2,3\r\n4,\"\r\n\",6\r\n7,8,\"9\"") ==
+        "2:1,2,3|3:4,\"\r\n\",6|5:7,8,\"9\"|");
+  CHECK(items_of(csv_rows, "a,b\n").empty());
+  CHECK(items_of(csv_rows, "").empty());
+}
+
+TEST_CASE("CSV goes on after bad quotes only if they are within one line") {
+  CHECK(items_of(csv_rows, "a,b\n1,\"x\"y\n2,z\n3,\"") == "2:!|3:2,z|4:!|");
+  CHECK(items_of(csv_rows, "a,b\n0,w\n1,\"x\n2,\"y\"\n3,z\n") == "2:0,w|3:!|");
+}
+
+TEST_CASE("no second has more records than the rate, and a pause is not made up for") {
+  constexpr int64_t millisecond_ns = 1'000'000;
+  for (const size_t rate : {1, 7, 20'000}) {
+    Pacer pacer(static_cast<int64_t>(rate));
+    std::vector<int64_t> sent_ms;
+    for (int64_t now_ms = 0; now_ms < 10'000; now_ms += now_ms == 2'000 ? 4'000 : 1) {
+      for (; pacer.delay_ms(now_ms * millisecond_ns) == 0; sent_ms.push_back(now_ms)) {
+        pacer.note_sent(now_ms * millisecond_ns);
+      }
+    }
+    int64_t shortest_ms = INT64_MAX;
+    for (size_t i = rate; i < sent_ms.size(); ++i) {
+      shortest_ms = std::min(shortest_ms, sent_ms[i] - sent_ms[i - rate]);
+    }
+    CHECK(shortest_ms >= 1'000);
+    CHECK(sent_ms.size() >= 6 * rate * 99 / 100);
+  }
 }
 
 /// The text, and then the error if there is one.

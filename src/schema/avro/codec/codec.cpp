@@ -7,6 +7,33 @@
 namespace beck::schema::avro {
 namespace {
 
+/// A date as a number is more likely a spreadsheet's, or 20270102, than the days since 1970.
+void add_kinds(const Type& type, ValueKinds& kinds) {
+  const bool is_integer = type.kind == Kind::int32 || type.kind == Kind::int64;
+  kinds.null |= type.kind == Kind::null;
+  kinds.boolean |= type.kind == Kind::boolean;
+  kinds.integer |= is_integer && type.logical.kind != Logical::date;
+  kinds.fraction |= is_real(type.kind) || type.logical.is_decimal();
+  kinds.text |= type.kind == Kind::string;
+  kinds.nested |= type.kind == Kind::array || type.kind == Kind::map || type.kind == Kind::record;
+  for (const Type* branch : type.branches) {
+    add_kinds(*branch, kinds);
+  }
+}
+
+/// Null if there is none. Of a union, the first branch that has it counts.
+const Type* type_of_member(const Type& type, std::string_view name) {
+  if (const auto position = type.kind == Kind::record ? type.index.find(name) : std::nullopt) {
+    return type.fields[*position].type;
+  }
+  for (const Type* branch : type.branches) {
+    if (const Type* found = type_of_member(*branch, name)) {
+      return found;
+    }
+  }
+  return type.kind == Kind::map ? type.element : nullptr;
+}
+
 class AvroCodec final : public Codec {
 public:
   AvroCodec(const Type& root, JsonStyle style)
@@ -28,6 +55,15 @@ public:
 
   Status check(ByteView payload) override {
     return is_raw() ? Status() : check_payload(plan_.root(), payload);
+  }
+
+  ValueKinds kinds_of(std::optional<std::string_view> member) const override {
+    const Type* type = member ? type_of_member(*plan_.root().type, *member) : plan_.root().type;
+    ValueKinds kinds{.text = type == nullptr};
+    if (type != nullptr) {
+      add_kinds(*type, kinds);
+    }
+    return kinds;
   }
 
 private:

@@ -3,6 +3,7 @@
 #include "schema/json/codec/compact_text.h"
 #include "schema/json/codec/console_text.h"
 #include "schema/json/codec/validation.h"
+#include "schema/json/value_kinds.h"
 
 #include <algorithm>
 
@@ -57,6 +58,10 @@ public:
       return Status(value.error());
     }
     return check_within(Budget::brief, **value, payload.size());
+  }
+
+  ValueKinds kinds_of(std::optional<std::string_view> member) const override {
+    return kinds_in_schema(root_, member);
   }
 
 private:

@@ -71,6 +71,26 @@ Bytes spelling_of(const MessageIndexes& indexes) {
   return bytes;
 }
 
+/// Null leaves a field unset.
+ValueKinds kinds_of_field(const FieldType& field) {
+  if (field.is_repeated || field.is_map) {
+    return {.null = true, .nested = true};
+  }
+  if (field.message == nullptr) {
+    return {.null = !field.is_required,
+            .boolean = field.type == Type::boolean,
+            .integer = is_packable(field.type) && field.type != Type::boolean,
+            .fraction = is_real(field.type),
+            .text = field.type == Type::string};
+  }
+  const MessageType& message = *field.message;
+  if (message.form == JsonForm::only_field && !message.fields.empty() &&
+      message.fields[0].message == nullptr) {
+    return kinds_of_field(message.fields[0]);
+  }
+  return {.null = true, .fraction = message.form == JsonForm::decimal, .nested = true};
+}
+
 class ProtobufCodec final : public Codec {
 public:
   ProtobufCodec(std::span<const File* const> files, const CodecOptions& options)
@@ -117,6 +137,16 @@ public:
   Status check(ByteView payload) override {
     BECK_ASSIGN(const MessageType* type, take_indexes(payload));
     return check_message(*type, payload, checked_fields_);
+  }
+
+  ValueKinds kinds_of(std::optional<std::string_view> member) const override {
+    if (!member) {
+      return kinds_of_field({.message = chosen_->second.type});
+    }
+    const MessageType& type = *chosen_->second.type;
+    const auto found = type.index_of_name.find(*member);
+    return found != type.index_of_name.end() ? kinds_of_field(type.fields[found->second])
+                                             : ValueKinds{.text = true};
   }
 
 private:

@@ -15,6 +15,11 @@ TEST_CASE("offsets survive a CSV file whatever their group is called") {
   CHECK(*parse_offsets_csv(text, std::nullopt) == offsets);
 }
 
+TEST_CASE("a group's name may span lines of a CSV file") {
+  const OffsetsByGroup offsets = {{" a;\nb", {{{"orders", 0}, Offset(4)}}}};
+  CHECK(*parse_offsets_csv(format_offsets_csv(offsets, true), std::nullopt) == offsets);
+}
+
 TEST_CASE("an offsets file reads the same as a spreadsheet saves it") {
   const OffsetsByGroup expected = {{"g", {{{"t", 0}, Offset(4)}}}};
   CHECK(*parse_offsets_csv("\357\273\277\"t\", 0, 4\r\n\r\n", "g") == expected);
@@ -35,7 +40,7 @@ TEST_CASE("a bad line of an offsets file is named") {
 TEST_CASE("a spreadsheet's separators, heading and empty cells change nothing") {
   const OffsetsByGroup expected = {{"a,b", {{{"t", 0}, Offset(1)}}}};
   for (const char* saved : {"a,b;t;0;1", "a,b\tt\t0\t1\r\n", "\"a,b\",t,0,1,,\n,,,,,\n",
-                            "GROUP;TOPIC;PARTITION;OFFSET\na,b;t;0;1"}) {
+                            "GROUP;TOPIC;PARTITION;OFFSET\na,b;t;0;1", "sep=|\na,b|t|0|1"}) {
     CHECK(*parse_offsets_csv(saved, std::nullopt) == expected);
   }
 }

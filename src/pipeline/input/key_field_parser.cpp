@@ -1,0 +1,65 @@
+#include "pipeline/input/key_field_parser.h"
+
+#include "base/json_writer.h"
+#include "base/nearest_match.h"
+#include "base/text.h"
+
+namespace beck::pipeline {
+
+bool KeyFieldParser::is_blank(std::string_view text) const {
+  return parsed_ahead_ == nullptr && trim(text).empty();
+}
+
+bool KeyFieldParser::parse_ahead(std::string_view text) {
+  const auto root = document_.parse(text);
+  parsed_ahead_ = root ? *root : nullptr;
+  return parsed_ahead_ != nullptr;
+}
+
+Status KeyFieldParser::parse(std::string_view text, client::ProducerRecord& record,
+                             std::vector<record::Header>&) {
+  const JsonValue* root = std::exchange(parsed_ahead_, nullptr);
+  if (root == nullptr) {
+    BECK_ASSIGN(root, document_.parse(text));
+  }
+  record.contents.value = text;
+  const JsonValue* key = field_.path.find(*root);
+  if (key == nullptr || key->is_null()) [[unlikely]] {
+    if (field_.may_be_null && (root->is_object() || root->is_array())) {
+      return {};
+    }
+    return key == nullptr
+               ? describe_missing_key(*root)
+               : failure("its key, {}, is null; give -Z to send it with a null key", field_.name);
+  }
+  if (key->is_object() || key->is_array() || (key->is_string() && field_.is_json)) {
+    key_.clear();
+    append_json(key_, *key);
+    record.contents.key = key_;
+  } else {
+    record.contents.key = key->text;
+  }
+  return {};
+}
+
+Error KeyFieldParser::describe_missing_key(const JsonValue& root) const {
+  if (!root.is_object()) {
+    return failure("it is {}, which has no field {} for the key", root.describe(), field_.name);
+  }
+  std::vector<std::string_view> names;
+  for (const JsonValue& member : root) {
+    if (member.is_array() && member.size > 0 && field_.path.find(*member.begin()) != nullptr) {
+      return failure("it has no field {} for the key, but the items of {} have; to load those, "
+                     "pipe the file through jq -c '.{}[]'",
+                     field_.name, json_string(member.key), json_string(member.key));
+    }
+    names.push_back(member.key);
+  }
+  const auto* first = std::get_if<std::string>(field_.path.steps().data());
+  const std::string hint =
+      first != nullptr && root.find(*first) == nullptr ? suggestion(*first, names, ".") : "";
+  return failure("it has no field {} for the key{}", field_.name,
+                 hint.empty() ? "; give -Z to send it with a null key" : hint);
+}
+
+} // namespace beck::pipeline

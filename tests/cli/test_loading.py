@@ -215,7 +215,11 @@ def test_values_that_are_arrays_or_have_no_key(broker, topic):
         ('{"usr":1}', "it has no field .user for the key; did you mean '.usr'?"),
         ('{"user":null}', "its key, .user, is null"),
         ('{"data":[{"user":1}]}', "jq -c '.\"data\"[]'"),
-        ('{"user":1,}', "it is not JSON"),
+        ('{"user":1, }', "it has a comma before '}'"),
+        ('{"user":"// NaN","x":-Infinity}', "JSON has no Infinity"),
+        ("{'user':1}", "double quotes"),
+        ("// note", "JSON has no comments"),
+        ('{"user" 1}', "it is not JSON"),
         ("5", "it is the number 5"),
     ],
 )

@@ -3,6 +3,7 @@
 #include "base/nearest_match.h"
 #include "base/text.h"
 #include "base/text_encoding.h"
+#include "pipeline/input/json_mistakes.h"
 #include "pipeline/input/record_parser.h"
 #include "schema/wire_format.h"
 
@@ -157,7 +158,7 @@ Result<const JsonValue*> JsonParser::parse_object(std::string_view line) {
       return widened;
     }
   }
-  return object;
+  return object ? object : name_json_mistake(line, object.error());
 }
 
 ByteView JsonParser::original_bytes(std::string_view text) {

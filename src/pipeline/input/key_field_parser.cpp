@@ -3,6 +3,7 @@
 #include "base/json_writer.h"
 #include "base/nearest_match.h"
 #include "base/text.h"
+#include "pipeline/input/json_mistakes.h"
 
 namespace beck::pipeline {
 
@@ -20,7 +21,11 @@ Status KeyFieldParser::parse(std::string_view text, client::ProducerRecord& reco
                              std::vector<record::Header>&) {
   const JsonValue* root = std::exchange(parsed_ahead_, nullptr);
   if (root == nullptr) {
-    BECK_ASSIGN(root, document_.parse(text));
+    const Result<const JsonValue*> parsed = document_.parse(text);
+    if (!parsed) {
+      return name_json_mistake(text, parsed.error());
+    }
+    root = *parsed;
   }
   record.contents.value = text;
   const JsonValue* key = field_.path.find(*root);

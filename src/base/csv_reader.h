@@ -33,7 +33,7 @@ public:
 
   /// They last while the text does, and until the next call.
   std::span<const std::string_view> cells() const { return cells_; }
-  /// The row as it was written, without its ending.
+  /// The row as it was written, without its ending. A faulty one is cut after its fault's line.
   std::string_view text() const { return text_; }
   /// The first and the last line of the row, or of the faulty or unfinished one.
   int64_t line() const { return line_; }

@@ -24,10 +24,14 @@ std::string field(std::string_view text) {
 }
 
 /// Spreadsheets in many countries save semicolons, and pasting gives tabs. The last field is a
-/// number or a heading, so the last of these in a file is its separator.
+/// number or a heading, so the last of these in the first row is the file's separator.
 char separator_of(std::string_view text) {
-  const size_t last = text.find_last_of(",;\t");
-  return last == std::string_view::npos ? ',' : text[last];
+  CsvReader reader({.trims = true});
+  // With another separator the quotes may seem wrong, and the row's text is still known.
+  std::ignore = reader.next(text, true);
+  const std::string_view row = trim(reader.text());
+  const size_t last = row.find_last_of(",;\t");
+  return last == std::string_view::npos ? ',' : row[last];
 }
 
 Status add_row(const CsvReader& row, const std::optional<std::string>& only_group,
@@ -76,8 +80,7 @@ Result<OffsetsByGroup> parse_offsets_csv(ByteView contents,
   std::string_view rest = text;
   const std::optional<char> named = csv_separator_named_by(take_line(rest));
   rest = named ? rest : text;
-  CsvReader reader({.separator = named.value_or(separator_of(trim(text))), .trims = true},
-                   named ? 2 : 1);
+  CsvReader reader({.separator = named.value_or(separator_of(text)), .trims = true}, named ? 2 : 1);
   OffsetsByGroup offsets;
   for (;;) {
     const Result<bool> has_row = reader.next(rest, true);

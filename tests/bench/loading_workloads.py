@@ -59,7 +59,7 @@ def produce(bench, way, path, count):
     with temporary_topic(broker, partitions=PARTITIONS) as topic:
         command = [BECK, "produce", topic, "-b", broker.address, *FLAGS[way]]
         figures = run_tool(bench, command, stdin=path)
-        load(broker, "await", topic, records=count)
+        load(broker, "await", topic, records=count, partitions=PARTITIONS)
     return figures
 
 

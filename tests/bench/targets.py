@@ -101,6 +101,8 @@ TARGETS = {
     "search --key": {"s": of(kcat=1 / 5, silent=1.3)},
     "search --grep": {"s": of(kcat=1 / 5, silent=1.3)},
     "search at 10x": {"MB at peak": at_most(64)},
+    "load": {"s": of(plain=2), "MB at peak": at_most(64)},
+    "load ten times": {"MB at peak": at_most(64)},
     "copy": {"s": of(MirrorMaker=1 / 3, kcat=1 / 2), "MB at peak": at_most(64)},
     "backup": {"s": of(fetching=1.5), "MB at peak": at_most(64)},
     "decode Avro": CODEC,

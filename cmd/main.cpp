@@ -27,7 +27,7 @@ struct Entry {
   bool is_common = false;
 };
 
-constexpr std::string_view brokers_heading = "Run a broker";
+constexpr std::string_view brokers_heading = "Run and test a broker";
 constexpr std::string_view records_heading = "Write and read records";
 constexpr std::string_view topics_heading = "Manage topics, groups and access";
 constexpr std::string_view cluster_heading = "Manage a cluster";
@@ -36,7 +36,10 @@ constexpr std::string_view files_heading = "Work on a broker's files";
 /// In the order of `beck --help`.
 constexpr Entry entries[] = {
     {"serve", serve_subcommand, brokers_heading, true},
-    {"ping", ping_subcommand, brokers_heading, true},
+    {"ping", ping_subcommand, brokers_heading},
+    {"server-stop", server_stop_subcommand, brokers_heading},
+    {"producer-perf-test", producer_perf_test_subcommand, brokers_heading},
+    {"consumer-perf-test", consumer_perf_test_subcommand, brokers_heading},
     {"produce", produce_subcommand, records_heading, true},
     {"consume", consume_subcommand, records_heading, true},
     {"share-consume", share_consume_subcommand, records_heading},
@@ -117,6 +120,9 @@ Status run(const Subcommand& subcommand, const std::vector<std::string>& words, 
            std::string_view script = "") {
   BECK_ASSIGN(Arguments arguments, Arguments::parse(subcommand, words));
   apply_name_defaults(subcommand, script, arguments);
+  if (script.empty()) {
+    output.allow_window_layout();
+  }
   if (arguments.has("help")) {
     output.write(help_for(subcommand, help_width(STDOUT_FILENO)));
     return {};

@@ -8,6 +8,7 @@
 namespace beck::cmd {
 
 Subcommand serve_subcommand();
+Subcommand server_stop_subcommand();
 
 Subcommand topics_subcommand();
 
@@ -18,6 +19,8 @@ Subcommand produce_subcommand();
 Subcommand consume_subcommand();
 Subcommand share_consume_subcommand();
 Subcommand schemas_subcommand();
+Subcommand producer_perf_test_subcommand();
+Subcommand consumer_perf_test_subcommand();
 
 Subcommand copy_subcommand();
 Subcommand backup_subcommand();

@@ -3,17 +3,15 @@
 #include "base/text.h"
 #include "cmd/cli/line_wrap.h"
 #include "cmd/cli/scanner.h"
+#include "cmd/cli/terminal_text.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <utility>
 
 namespace beck::cmd {
 namespace {
 
-constexpr size_t default_help_width = 80;
 constexpr size_t min_help_width = 40;
 /// Longer lines are hard to read, however wide the terminal is.
 constexpr size_t max_help_width = 100;
@@ -106,12 +104,7 @@ std::string overview_group(std::span<const OverviewEntry> entries, size_t width)
 } // namespace
 
 size_t help_width(int descriptor) {
-  const char* variable = std::getenv("COLUMNS");
-  size_t columns = variable != nullptr ? parse_number<size_t>(variable).value_or(0) : 0;
-  if (winsize size{}; columns == 0 && ::ioctl(descriptor, TIOCGWINSZ, &size) == 0) {
-    columns = size.ws_col;
-  }
-  return columns == 0 ? default_help_width : std::clamp(columns, min_help_width, max_help_width);
+  return std::clamp(window_columns(descriptor), min_help_width, max_help_width);
 }
 
 std::string overview(std::span<const OverviewEntry> entries, size_t width) {

@@ -27,6 +27,7 @@ constexpr SettingDefault setting_defaults[] = {
     {Name::beck, "consume", "isolation.level", "read_committed"},
     {Name::beck, "consume", "allow.auto.create.topics", "false"},
     {Name::beck, "share-consume", "allow.auto.create.topics", "false"},
+    {Name::beck, "consumer-perf-test", "allow.auto.create.topics", "false"},
     // Without this, consume reads what is left after an offset that retention has deleted.
     {Name::script, "consume", "auto.offset.reset", "latest"},
 };

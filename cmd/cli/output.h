@@ -50,6 +50,14 @@ public:
   bool is_closed() const;
   static bool is_terminal();
 
+  /// From now on, if it is a terminal, a person reads it and no program does: tables fit the
+  /// window, and print() and line() spell out every control character but tabs and newlines.
+  void allow_window_layout() { is_window_ = is_terminal(); }
+  /// The present width of that window. Nothing where the output is to be that of Kafka's script.
+  std::optional<size_t> window_width() const;
+  /// A name or a value for print(). In that window its tabs and newlines are spelt out too.
+  std::string shown(std::string_view text) const;
+
   /// As print_notice, after the output so far.
   void notice(std::string_view message);
 
@@ -61,6 +69,7 @@ private:
 
   std::string buffer_;
   Status status_;
+  bool is_window_ = false;
 };
 
 } // namespace beck::cmd

@@ -17,9 +17,9 @@ constexpr Flag general_flags[] = {
 
 /// These parse with argparse4j, which takes abbreviations. The others have turned JOpt Simple's
 /// off.
-constexpr std::string_view abbreviating_scripts[] = {"kafka-cluster", "kafka-features",
-                                                     "kafka-metadata-quorum", "kafka-storage",
-                                                     "kafka-transactions"};
+constexpr std::string_view abbreviating_scripts[] = {
+    "kafka-cluster", "kafka-features",    "kafka-metadata-quorum", "kafka-producer-perf-test",
+    "kafka-storage", "kafka-transactions"};
 /// Flags that those scripts lack. They would make an abbreviation that works there ambiguous.
 constexpr std::string_view never_abbreviated[] = {"command-property", "data-dir", "json", "yes"};
 /// `-K=` and `-K=>` are separators, as in kcat.

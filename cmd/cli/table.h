@@ -7,7 +7,7 @@
 namespace beck::cmd {
 
 /// A table as Kafka's tools print one: each cell is padded on the right, and a space follows all
-/// but the last.
+/// but the last. For a person's window it is laid out by fit_table() instead.
 class Table {
 public:
   struct Column {
@@ -17,12 +17,16 @@ public:
     bool grows = false;
     /// A hidden column still takes a cell in each row.
     bool is_shown = true;
+    /// See FittedColumn.
+    bool is_minor = false;
   };
 
   explicit Table(std::vector<Column> columns);
 
   void add_row(std::vector<std::string> cells);
   void print(Output& output) const;
+  /// What print() shows in a window of this width.
+  std::string fitted(size_t width) const;
 
 private:
   std::vector<Column> columns_;

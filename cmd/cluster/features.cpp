@@ -1,6 +1,7 @@
 #include "client/admin/nodes.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/controller_connection.h"
+#include "cmd/cli/table.h"
 #include "cmd/cluster/releases.h"
 #include "cmd/subcommands.h"
 
@@ -78,9 +79,17 @@ Status describe_features(const Arguments& arguments, Output& output) {
   const int64_t epoch = versions.finalized_features_epoch;
   std::ranges::sort(versions.supported_features, {},
                     &protocol::ApiVersionsResponse::SupportedFeatureKey::name);
+  const std::string epoch_text = epoch < 0 ? "-" : std::to_string(epoch);
+  const bool as_table = output.window_width() && !arguments.has("json");
+  Table table({{"FEATURE"}, {"SUPPORTED-MIN"}, {"SUPPORTED-MAX"}, {"FINALIZED"}, {"EPOCH"}});
   for (const auto& feature : versions.supported_features) {
     const std::string& name = feature.name;
-    if (arguments.has("json")) {
+    const std::string least = level_text(name, feature.min_version);
+    const std::string most = level_text(name, feature.max_version);
+    const std::string level = level_text(name, finalized[name]);
+    if (as_table) {
+      table.add_row({name, least, most, level, epoch_text});
+    } else if (arguments.has("json")) {
       output.json_line([&](JsonWriter& json) {
         json.key("feature").string(name).key("min_level").number(feature.min_version);
         json.key("max_level").number(feature.max_version).key("level").number(finalized[name]);
@@ -89,10 +98,11 @@ Status describe_features(const Arguments& arguments, Output& output) {
     } else {
       output.line("Feature: {:40}  SupportedMinVersion: {:15}  SupportedMaxVersion: {:15}  "
                   "FinalizedVersionLevel: {:15}  Epoch: {}",
-                  name, level_text(name, feature.min_version),
-                  level_text(name, feature.max_version), level_text(name, finalized[name]),
-                  epoch < 0 ? "-" : std::to_string(epoch));
+                  name, least, most, level, epoch_text);
     }
+  }
+  if (as_table) {
+    table.print(output);
   }
   return {};
 }

@@ -105,6 +105,20 @@ std::string list_of(const QuorumDescription& quorum, const std::vector<Replica>&
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
+/// For a person's window, in place of the two lists.
+void print_members(const QuorumDescription& quorum, Output& output) {
+  Rows rows{{"NodeId", "Role", "DirectoryId", "Endpoints"}};
+  for (const auto* replicas : {&quorum.voters, &quorum.observers}) {
+    for (const Replica& replica : *replicas) {
+      rows.push_back({cell(replica.replica_id), replicas == &quorum.voters ? "Voter" : "Observer",
+                      replica.replica_directory_id.to_string(),
+                      fmt::to_string(fmt::join(endpoints_of(quorum, replica), ", "))});
+    }
+  }
+  output.write("\n");
+  print_table(rows, output);
+}
+
 int64_t lag_of(const QuorumDescription& quorum, const Replica& replica) {
   return quorum.leader.log_end_offset.value - replica.log_end_offset.value;
 }
@@ -146,6 +160,10 @@ void print_status(const std::string& cluster_id, const QuorumDescription& quorum
   print("HighWatermark:", quorum.high_watermark);
   print("MaxFollowerLag:", lag_of(quorum, last));
   print("MaxFollowerLagTimeMs:", lag_ms_of(quorum, last));
+  if (output.window_width()) {
+    print_members(quorum, output);
+    return;
+  }
   print("CurrentVoters:", list_of(quorum, quorum.voters));
   print("CurrentObservers:", list_of(quorum, quorum.observers));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/json_writer.h"
+#include "cmd/cli/table.h"
 #include "cmd/groups/lag_notes.h"
 
 // How the tools for groups write a value, in a table and in JSON.
@@ -11,6 +12,11 @@ constexpr const char* missing = "-";
 
 /// The least width of the columns that hold names.
 constexpr size_t name_width = 15;
+
+/// A column of names that gives way in a narrow window.
+constexpr Table::Column minor_column(std::string_view title) {
+  return {.title = title, .width = name_width, .grows = true, .is_minor = true};
+}
 
 template <class Tag, class T> std::optional<int64_t> if_set(Id<Tag, T> id) {
   return id.is_set() ? std::optional<int64_t>(id.value) : std::nullopt;

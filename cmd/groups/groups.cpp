@@ -55,7 +55,7 @@ void print_table(const std::vector<GroupListing>& groups, Output& output) {
   }
   // Kafka's rows end in one more space than its header.
   const auto padded = [&](std::string text) {
-    return text.append(width + 1 - utf16_size(text), ' ');
+    return output.window_width() ? text : text.append(width + 1 - utf16_size(text), ' ');
   };
   Table table({{"GROUP", width}, {"TYPE", width}, {"PROTOCOL", width}});
   for (const GroupListing& group : groups) {

@@ -35,7 +35,7 @@ Status list_with_states(std::string_view kind, std::span<const std::string_view>
     } else if (arguments.has("state")) {
       table.add_row({group.id, std::string(group.state)});
     } else {
-      output.line("{}", group.id);
+      output.line("{}", output.shown(group.id));
     }
   }
   if (arguments.has("state") && !arguments.has("json")) {

@@ -10,6 +10,7 @@
 #include "cmd/serve/readiness.h"
 #include "cmd/serve/ready_wait.h"
 #include "cmd/serve/scratch_directory.h"
+#include "cmd/serve/server_mark.h"
 #include "cmd/serve/settings.h"
 #include "cmd/serve/supervisor.h"
 #include "config/cluster_settings.h"
@@ -225,6 +226,7 @@ Status serve_nodes(const Arguments& arguments, Output& output) {
     announce_new_cluster(directory.path(), arguments);
   }
 
+  const Descriptor mark = mark_as_server({.kind = ServerMark::Kind::nodes_parent});
   Nodes nodes(directory, listeners, std::move(flags), supervisor,
               is_ephemeral ? Parent::ephemeral : Parent::lasting);
   const config::BrokerSettings given{.fixed = shared.settings};

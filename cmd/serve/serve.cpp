@@ -8,6 +8,7 @@
 #include "cmd/serve/nodes.h"
 #include "cmd/serve/readiness.h"
 #include "cmd/serve/scratch_directory.h"
+#include "cmd/serve/server_mark.h"
 #include "cmd/serve/settings.h"
 #include "cmd/serve/supervisor.h"
 #include "cmd/serve/wanted_topics.h"
@@ -145,6 +146,10 @@ Status serve_node(const Arguments& arguments, Output& output) {
       log_warning("{}", warning);
     }
   }
+  const Descriptor mark = mark_as_server(
+      {.kind = parent == Parent::none ? ServerMark::Kind::node : ServerMark::Kind::child_node,
+       .node_id = config.node_id,
+       .roles = role_list(config.is_broker, config.is_controller)});
   const bool is_ephemeral = arguments.has("ephemeral") || parent == Parent::ephemeral;
   const std::string directories = fmt::to_string(fmt::join(config.data_directories, ","));
   BECK_ASSIGN(const auto node,

@@ -30,11 +30,13 @@ std::string_view first_sentence(std::string_view text) {
 void offer_client_settings(const PartialLine& line, Answer& answer) {
   using enum client::ClientKind;
   const std::string_view tool = line.subcommand->name;
-  const std::map<client::ClientKind, bool> is_read = {{any, true},
-                                                      {producer, tool == "produce"},
-                                                      {consumer, tool == "consume"},
-                                                      {share_consumer, tool == "share-consume"},
-                                                      {either_consumer, tool.ends_with("consume")}};
+  const bool consumes = tool == "consume" || tool == "consumer-perf-test";
+  const std::map<client::ClientKind, bool> is_read = {
+      {any, true},
+      {producer, tool.starts_with("produce")},
+      {consumer, consumes},
+      {share_consumer, tool == "share-consume"},
+      {either_consumer, consumes || tool == "share-consume"}};
   for (const client::SettingName& setting : client::setting_names()) {
     if (!is_read.at(setting.kind)) {
       continue;

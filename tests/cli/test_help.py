@@ -1,17 +1,11 @@
 """The layout and the content of help, and the examples that it shares with the man pages."""
 
-import contextlib
-import fcntl
-import os
-import pty
 import re
-import struct
 import subprocess
-import termios
 
 import pytest
 
-from support.command import BECK, ROOT, environment, run_beck
+from support.command import BECK, ROOT, run_beck
 from support.help_pages import (
     beck_commands,
     entries_in,
@@ -21,6 +15,7 @@ from support.help_pages import (
     sections,
     subcommands,
 )
+from support.terminal import shown_on_terminal, without_columns
 
 OLD_SPELLINGS = "Kafka's old and deprecated spellings"
 
@@ -29,23 +24,8 @@ def widest(text):
     return max(map(len, text.splitlines()))
 
 
-def without_columns():
-    return {key: value for key, value in environment().items() if key != "COLUMNS"}
-
-
 def on_terminal(words, columns, **variables):
-    """What beck shows on a terminal of that width."""
-    screen, terminal = pty.openpty()
-    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
-    shown = b""
-    env = without_columns() | variables
-    with subprocess.Popen([BECK, *words], stdout=terminal, stderr=terminal, env=env):
-        os.close(terminal)
-        with contextlib.suppress(OSError):  # Linux ends a terminal's output with EIO.
-            while chunk := os.read(screen, 65536):
-                shown += chunk
-    os.close(screen)
-    return shown.decode().replace("\r\n", "\n")
+    return shown_on_terminal([BECK, *words], columns, **variables)
 
 
 def test_the_overview_and_the_next_prompt_fit_80_columns_by_24_lines():

@@ -1,9 +1,14 @@
 """A program that has a terminal of its own, and so gets its Ctrl-C."""
 
+import contextlib
+import fcntl
 import os
 import pty
 import select
 import signal
+import struct
+import subprocess
+import termios
 
 from support.command import environment
 from support.waiting import PATIENCE_SECONDS
@@ -41,3 +46,27 @@ class OnTerminal:
     def wait(self):
         self.code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
         return self.code
+
+
+def without_columns():
+    return {key: value for key, value in environment().items() if key != "COLUMNS"}
+
+
+def shown_on_terminal(command, columns, until=None, **variables):
+    """What a command shows on a terminal of that width and 24 lines.
+
+    With `until`, it is ended once it has shown those bytes.
+    """
+    screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+    shown = b""
+    words, env = [str(word) for word in command], without_columns() | variables
+    with subprocess.Popen(words, stdout=terminal, stderr=terminal, env=env) as process:
+        os.close(terminal)
+        with contextlib.suppress(OSError):  # Linux ends a terminal's output with EIO.
+            while chunk := os.read(screen, 65536):
+                shown += chunk
+                if until and until in shown:
+                    process.terminate()
+    os.close(screen)
+    return shown.decode().replace("\r\n", "\n")

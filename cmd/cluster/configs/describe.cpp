@@ -69,12 +69,12 @@ void print_text(const EntityType& type, const std::string& name, const client::C
     output.line("{} configs for {} {} are:", is_all ? "All" : "Dynamic", type.singular(), name);
   }
   for (const ConfigEntry& entry : config) {
-    output.print("  {}={} sensitive={} synonyms={{", entry.name, entry.value.value_or("null"),
-                 entry.is_sensitive);
+    output.print("  {}={} sensitive={} synonyms={{", entry.name,
+                 output.shown(entry.value.value_or("null")), entry.is_sensitive);
     std::string_view separator;
     for (const client::ConfigValue& synonym : entry.synonyms) {
       output.print("{}{}:{}={}", std::exchange(separator, ", "), source_name(synonym.source),
-                   synonym.name, synonym.value.value_or("null"));
+                   synonym.name, output.shown(synonym.value.value_or("null")));
     }
     output.write("}\n");
   }

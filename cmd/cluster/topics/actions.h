@@ -11,6 +11,9 @@ Status alter(const Arguments& arguments, Output& output);
 Status remove(const Arguments& arguments, Output& output);
 Status describe(const Arguments& arguments, Output& output);
 
+/// The list for a person's window, with each topic's partitions, records and size.
+void print_overview(client::Admin& admin, const client::Topics& topics, Output& output);
+
 bool names_topics(const Arguments& arguments);
 bool is_listing(const Arguments& arguments);
 

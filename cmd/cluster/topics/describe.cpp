@@ -1,6 +1,8 @@
 #include "base/java_printing.h"
 #include "client/admin/configs.h"
 #include "cmd/cli/admin_connection.h"
+#include "cmd/cli/fitted_table.h"
+#include "cmd/cli/table.h"
 #include "cmd/cluster/topics/actions.h"
 
 namespace beck::cmd::topics {
@@ -15,6 +17,15 @@ constexpr int32_t default_page_size = 2000;
 
 std::string joined(const std::optional<Replicas>& replicas) {
   return replicas ? fmt::format("{}", fmt::join(*replicas, ",")) : "N/A";
+}
+
+/// For a cell of a table.
+std::string replica_cell(const std::optional<Replicas>& replicas) {
+  return replicas && !replicas->empty() ? joined(replicas) : "-";
+}
+
+std::string leader_text(const PartitionDescription& partition) {
+  return partition.leader.is_set() ? std::to_string(partition.leader.value) : "none";
 }
 
 void write_replicas(JsonWriter& json, std::string_view key, const Replicas& replicas) {
@@ -41,11 +52,26 @@ public:
     }
   }
 
+  bool is_empty() const { return !shows_summary() && chosen_partitions().empty(); }
+
+  std::string fitted(size_t width) const {
+    Fields summary = {{"Topic", topic_.name}};
+    Fields settings;
+    if (shows_summary()) {
+      summary.emplace_back("Partitions", std::to_string(topic_.partitions.size()));
+      summary.emplace_back("Replication factor", std::to_string(replication_factor()));
+      if (topic_.id.is_set()) {
+        summary.emplace_back("Id", topic_.id.to_string());
+      }
+      if (!overrides().empty()) {
+        settings.emplace_back("Configs", overrides_text(", "));
+      }
+    }
+    return fit_fields(summary, width) + fit_fields(settings, width) + fitted_partitions(width);
+  }
+
   void print_json(Output& output) const {
     const auto partitions = chosen_partitions();
-    if (!shows_summary() && partitions.empty()) {
-      return;
-    }
     output.json_line([&](JsonWriter& json) {
       json.key("topic").string(topic_.name).key("id").string(topic_.id.to_string());
       json.key("internal").boolean(topic_.is_internal);
@@ -132,21 +158,52 @@ private:
     if (topic_.id.is_set()) {
       output.print("\tTopicId: {}", topic_.id.to_string());
     }
-    output.print("\tPartitionCount: {}\tReplicationFactor: {}\tConfigs: ", topic_.partitions.size(),
-                 replication_factor());
-    std::string_view separator;
+    output.line("\tPartitionCount: {}\tReplicationFactor: {}\tConfigs: {}",
+                topic_.partitions.size(), replication_factor(), overrides_text(","));
+  }
+
+  std::string overrides_text(std::string_view separator) const {
+    std::vector<std::string> settings;
     for (const client::ConfigEntry* entry : overrides()) {
-      output.print("{}{}={}", std::exchange(separator, ","), entry->name,
-                   entry->value.value_or("null"));
+      settings.push_back(fmt::format("{}={}", entry->name, entry->value.value_or("null")));
     }
-    output.write("\n");
+    return fmt::to_string(fmt::join(settings, separator));
+  }
+
+  /// The columns about reassignments and eligible leaders are there only if a partition has some.
+  std::string fitted_partitions(size_t width) const {
+    const auto partitions = chosen_partitions();
+    const bool moves = std::ranges::any_of(
+        partitions, [&](const auto* partition) { return reassignment_of(*partition) != nullptr; });
+    const bool has_eligible = std::ranges::any_of(partitions, [](const auto* partition) {
+      return replica_cell(partition->eligible_leaders) != "-" ||
+             replica_cell(partition->last_known_eligible_leaders) != "-";
+    });
+    Table table({{"PARTITION"},
+                 {"LEADER"},
+                 {"REPLICAS"},
+                 {"ISR"},
+                 {.title = "ADDING", .is_shown = moves},
+                 {.title = "REMOVING", .is_shown = moves},
+                 {.title = "ELR", .is_shown = has_eligible},
+                 {.title = "LAST-KNOWN-ELR", .is_shown = has_eligible}});
+    const Reassignment at_rest;
+    for (const PartitionDescription* partition : partitions) {
+      const Reassignment* found = reassignment_of(*partition);
+      const Reassignment& moving = found != nullptr ? *found : at_rest;
+      table.add_row({std::to_string(partition->index), leader_text(*partition),
+                     replica_cell(partition->replicas), replica_cell(partition->in_sync_replicas),
+                     replica_cell(moving.adding), replica_cell(moving.removing),
+                     replica_cell(partition->eligible_leaders),
+                     replica_cell(partition->last_known_eligible_leaders)});
+    }
+    return partitions.empty() ? "" : table.fitted(width);
   }
 
   void print_partition(Output& output, const PartitionDescription& partition) const {
     output.print("\tTopic: {}\tPartition: {}\tLeader: {}\tReplicas: {}\tIsr: {}", topic_.name,
-                 partition.index,
-                 partition.leader.is_set() ? std::to_string(partition.leader.value) : "none",
-                 joined(partition.replicas), joined(partition.in_sync_replicas));
+                 partition.index, leader_text(partition), joined(partition.replicas),
+                 joined(partition.in_sync_replicas));
     if (const Reassignment* moving = reassignment_of(partition)) {
       output.print("\tAdding Replicas: {}\tRemoving Replicas: {}", joined(moving->adding),
                    joined(moving->removing));
@@ -176,6 +233,23 @@ private:
   const client::Config& config_;
   const Reassignments& reassignments_;
 };
+
+void print_reports(const std::vector<TopicReport>& reports, bool as_json, Output& output) {
+  std::string_view gap;
+  for (const TopicReport& report : reports) {
+    if (report.is_empty()) {
+      continue;
+    }
+    if (as_json) {
+      report.print_json(output);
+    } else if (const auto width = output.window_width()) {
+      output.write(std::exchange(gap, "\n"));
+      output.write(report.fitted(*width));
+    } else {
+      report.print_text(output);
+    }
+  }
+}
 
 std::set<std::string> names_of(const client::Topics& topics) {
   std::set<std::string> names;
@@ -229,13 +303,14 @@ Status describe(const Arguments& arguments, Output& output) {
   const auto listed =
       topics.empty() ? Reassignments() : client::list_reassignments_promptly(*admin);
   const Reassignments reassignments = listed ? *listed : Reassignments();
+  std::vector<TopicReport> reports;
   for (const auto& [name, topic] : topics) {
     // A topic without settings has just been deleted.
     if (const auto config = configs.find(name); config != configs.end()) {
-      const TopicReport report(arguments, topic, config->second, reassignments);
-      arguments.has("json") ? report.print_json(output) : report.print_text(output);
+      reports.emplace_back(arguments, topic, config->second, reassignments);
     }
   }
+  print_reports(reports, arguments.has("json"), output);
   // As in Kafka's script, a user needs no right on the cluster to describe a topic, and a
   // broker before Kafka 2.4 shows a moving partition with its old and its new replicas.
   if (!listed && listed.code() != ErrorCode::cluster_authorization_failed &&

@@ -11,7 +11,9 @@ namespace {
 
 constexpr Flag actions[] = {
     {.name = "list",
-     .help = "Print the names of the topics. This is the default action.",
+     .help =
+         "Print the names of the topics, and on a terminal their partitions, records and sizes. "
+         "This is the default action.",
      .is_action = true},
     {.name = "describe",
      .help = "Print each topic's settings, and each partition's leader, replicas and in-sync "
@@ -123,6 +125,10 @@ Status list(const Arguments& arguments, Output& output) {
   Failures failures(output);
   BECK_ASSIGN(const client::Topics topics, select_topics(*admin, arguments, failures));
   const bool as_json = arguments.has("json");
+  if (!as_json && output.window_width()) {
+    print_overview(*admin, topics, output);
+    return failures.status();
+  }
   for (const auto& [name, topic] : topics) {
     if (!as_json) {
       output.line("{}", name);

@@ -25,8 +25,8 @@ Table offsets_table(const std::string& group, const std::vector<PartitionLag>& r
                {"CURRENT-OFFSET", 15},
                {"LOG-END-OFFSET", 15},
                {"LAG", 15},
-               {"CONSUMER-ID", name_width, true},
-               {"HOST", name_width, true},
+               minor_column("CONSUMER-ID"),
+               minor_column("HOST"),
                {"CLIENT-ID", has_notes ? name_width : 0, has_notes},
                {"NOTE", 0, false, has_notes}});
   const MemberDescription nobody{.id = missing, .client_id = missing, .host = missing};

@@ -58,7 +58,7 @@ Status list(const Arguments& arguments, Output& output) {
   }
   for (const GroupListing& group : groups) {
     if (!arguments.has("json")) {
-      output.line("{}", group.id);
+      output.line("{}", output.shown(group.id));
       continue;
     }
     output.json_line([&](JsonWriter& json) {

@@ -36,15 +36,11 @@ std::string outlook(const BacklogTrend& trend) {
 }
 
 /// With more partitions than `max_rows`, those furthest behind.
-void print_table(Backlogs backlog, const BacklogTrend& trend, size_t max_rows, Output& output) {
+Table table_of(Backlogs backlog, const BacklogTrend& trend, size_t max_rows) {
   using Rates = BacklogTrend::Rates;
-  const int64_t lag = client::total_lag(backlog);
-  const bool is_rough = std::ranges::any_of(backlog, &Backlog::is_upper_bound);
-  const bool is_past_end = std::ranges::any_of(backlog, &Backlog::is_past_end);
   const bool has_notes =
       std::ranges::any_of(backlog, [](const Backlog& row) { return !note_on(row).empty(); });
-  const size_t hidden = backlog.size() - std::min(backlog.size(), max_rows);
-  if (hidden > 0) {
+  if (backlog.size() > max_rows) {
     std::ranges::stable_sort(backlog, std::greater(), &Backlog::lag);
     backlog.resize(max_rows);
   }
@@ -68,10 +64,28 @@ void print_table(Backlogs backlog, const BacklogTrend& trend, size_t max_rows, O
                    rate_text(rates, &Rates::consumed), rate_text(rates, &Rates::produced),
                    row.owner.empty() ? "-" : row.owner, note_on(row)});
   }
-  table.print(output);
-  if (hidden > 0) {
-    output.line("and {} partitions with less lag", hidden);
+  return table;
+}
+
+/// `max_lines` are for the table, with its titles.
+void print_frame(const Backlogs& backlog, const BacklogTrend& trend, size_t max_lines,
+                 Output& output) {
+  using Rates = BacklogTrend::Rates;
+  size_t rows = std::min(backlog.size(), max_lines - 1);
+  // A fitted table may have a heading, and rows of several lines.
+  for (const auto width = output.window_width(); width && rows > 1; --rows) {
+    const std::string text = table_of(backlog, trend, rows).fitted(*width);
+    if (std::cmp_less_equal(std::ranges::count(text, '\n'), max_lines)) {
+      break;
+    }
   }
+  table_of(backlog, trend, rows).print(output);
+  if (rows < backlog.size()) {
+    output.line("and {} partitions with less lag", backlog.size() - rows);
+  }
+  const int64_t lag = client::total_lag(backlog);
+  const bool is_rough = std::ranges::any_of(backlog, &Backlog::is_upper_bound);
+  const bool is_past_end = std::ranges::any_of(backlog, &Backlog::is_past_end);
   output.line("total lag {}{}, consumed {}/s, produced {}/s, {}\n", is_rough ? "at most " : "", lag,
               rate_text(trend.total_rates(), &Rates::consumed),
               rate_text(trend.total_rates(), &Rates::produced),
@@ -95,16 +109,16 @@ void print_json(const std::string& group, const Backlogs& backlog, const Backlog
   });
 }
 
-/// Clears a terminal, and returns how many rows of the table fit on it.
+/// Clears a terminal, and returns how many lines of the table fit on it.
 size_t start_frame(Output& output) {
   if (!Output::is_terminal()) {
     return SIZE_MAX;
   }
   output.write("\x1b[H\x1b[J");
-  constexpr int other_lines = 5;
+  constexpr int other_lines = 4;
   winsize size{};
   ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-  return size.ws_row > other_lines ? size.ws_row - other_lines : SIZE_MAX;
+  return size.ws_row > other_lines + 1 ? size.ws_row - other_lines : SIZE_MAX;
 }
 
 } // namespace
@@ -132,7 +146,7 @@ Status watch(const Arguments& arguments, Output& output) {
     if (arguments.has("json")) {
       print_json(subject.group, *backlog, trend, output);
     } else {
-      print_table(*backlog, trend, start_frame(output), output);
+      print_frame(*backlog, trend, start_frame(output), output);
     }
     BECK_TRY(output.flush());
   }

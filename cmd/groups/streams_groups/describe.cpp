@@ -59,7 +59,7 @@ void print_members(const StreamsGroupDescription& group, bool as_json, bool verb
                {"MEMBER", name_width, true},
                {"MEMBER-PROTOCOL", 15, false, verbose},
                {"MEMBER-EPOCH", 15, false, verbose},
-               {"PROCESS", name_width, true},
+               minor_column("PROCESS"),
                {"CLIENT-ID", name_width, true},
                {"ASSIGNMENTS"}});
   for (const client::MemberDescription& member : group.members) {

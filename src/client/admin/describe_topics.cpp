@@ -1,4 +1,5 @@
 #include "base/nearest_match.h"
+#include "client/admin/impatient_admin.h"
 #include "client/admin/topics.h"
 #include "protocol/api/describe_topic_partitions.h"
 #include "protocol/api/list_partition_reassignments.h"
@@ -93,14 +94,7 @@ Result<std::map<TopicPartition, Reassignment>> list_reassignments(Admin& admin) 
 }
 
 Result<std::map<TopicPartition, Reassignment>> list_reassignments_promptly(Admin& admin) {
-  constexpr int32_t timeout_ms = 3000;
-  ClientSettings settings = admin.cluster().settings();
-  if (settings.request_timeout_ms == ClientSettings().request_timeout_ms) {
-    settings.request_timeout_ms = timeout_ms;
-  }
-  settings.default_api_timeout_ms =
-      std::min(settings.default_api_timeout_ms, settings.request_timeout_ms);
-  BECK_ASSIGN(const auto impatient, Admin::connect(std::move(settings), admin.endpoint()));
+  BECK_ASSIGN(const auto impatient, connect_impatiently(admin));
   return list_reassignments(*impatient);
 }
 

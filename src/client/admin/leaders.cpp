@@ -62,6 +62,16 @@ Result<NodeId> leader_of(const TopicPartition& partition, const Topics& topics) 
   return all[partition.partition].leader;
 }
 
+std::map<NodeId, Partitions> group_by_leader(const Partitions& partitions, const Topics& topics) {
+  std::map<NodeId, Partitions> by_leader;
+  for (const TopicPartition& name : partitions) {
+    if (const auto leader = leader_of(name, topics)) {
+      by_leader[*leader].insert(name);
+    }
+  }
+  return by_leader;
+}
+
 Error leader_error(ErrorCode code, std::string_view what,
                    const std::optional<std::string>& message) {
   Error error = broker_error(code, what, message);

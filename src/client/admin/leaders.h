@@ -20,6 +20,9 @@ Partitions partitions_of(const Topics& topics);
 /// Fails with UNKNOWN_TOPIC_OR_PARTITION or LEADER_NOT_AVAILABLE.
 Result<NodeId> leader_of(const TopicPartition& partition, const Topics& topics);
 
+/// Leaves out those that have none.
+std::map<NodeId, Partitions> group_by_leader(const Partitions& partitions, const Topics& topics);
+
 /// A leader's refusal. The metadata has the partition, so a leader that does not has yet to hear of
 /// it, and that passes.
 Error leader_error(ErrorCode code, std::string_view what,

@@ -67,14 +67,8 @@ ListedOffsets list_offsets(Admin& admin, const Partitions& partitions, int64_t q
 
 Offsets peek_offsets(Admin& admin, const Topics& topics, const Partitions& partitions,
                      int64_t query) {
-  std::map<NodeId, Partitions> by_leader;
-  for (const TopicPartition& name : partitions) {
-    if (const auto leader = leader_of(name, topics)) {
-      by_leader[*leader].insert(name);
-    }
-  }
   ListedOffsets listed;
-  for (const auto& [leader, led] : by_leader) {
+  for (const auto& [leader, led] : group_by_leader(partitions, topics)) {
     ask_leader(admin, leader, led, query, protocol::isolation::read_uncommitted, listed);
   }
   return std::move(listed.offsets);

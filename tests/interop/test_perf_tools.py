@@ -22,7 +22,9 @@ def shapes(outcome):
 @pytest.mark.parametrize("tool", ["producer-perf-test", "consumer-perf-test"])
 def test_beck_has_every_flag_of_the_script(tool):
     shown = run(script(f"kafka-{tool}"), "--help", env=LIGHT_JVM, code=None)
-    theirs = set(re.findall(r"^(?:  )?--([a-z.-]+)", shown.stdout + shown.stderr, re.MULTILINE))
+    theirs = set(
+        re.findall(r"^(?:  )?--([a-z][a-z.-]+)", shown.stdout + shown.stderr, re.MULTILINE)
+    )
     assert len(theirs) > 15
     assert theirs <= {entry.split()[0].removeprefix("--") for entry in flag_entries(tool)}
 

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from support.command import BECK
 from support.comparing import ToolPair
 from support.destruction import Case, check_dry_run_refusal_and_consent
 from support.groups import configure_group
@@ -18,6 +19,7 @@ from support.streams_groups import (
     subtopology,
     topology,
 )
+from support.terminal import shown_on_terminal
 from support.waiting import wait_until
 from support.wire import Wire, make_batch
 
@@ -180,3 +182,13 @@ def test_only_topics_named_after_the_application_are_deleted(pair, wire, group, 
     deleted = pair.ours("delete", group, "--delete-all-internal-topics")
     assert f"kept '{foreign}'" in deleted.stderr
     assert {own, foreign, topic} & set(pair.broker.beck("topics").lines) == {foreign, topic}
+
+
+def test_every_view_fits_a_terminal(group_beck):
+    with contextlib.closing(Wire(group_beck)) as wire:
+        group = Application(wire).group
+        command = [BECK, "streams-groups", "describe", group, "-b", group_beck.address]
+        for view in VIEWS:
+            for columns in 80, 160:
+                shown = shown_on_terminal([*command, *view], columns)
+                assert group in shown and max(map(len, shown.splitlines())) <= columns

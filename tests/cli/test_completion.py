@@ -53,7 +53,7 @@ def offers(line, address):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("beck con", "words consume configs consumer-groups"),
+        ("beck con", "words consumer-perf-test consume configs consumer-groups"),
         ("beck help du", "words dump-log"),
         ("beck nonsense ", "words"),
         ("beck topics de", "words describe delete"),

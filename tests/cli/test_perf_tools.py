@@ -10,7 +10,8 @@ from support.script_names import run_as_script
 
 SUMMARY = re.compile(
     r"(\d+)(?: steady state)? records sent, [\d.]+ records/sec \([\d.]+ MB/sec\), ([\d.]+) ms avg "
-    r"latency, ([\d.]+) ms max latency, (\d+) ms 50th, (\d+) ms 95th, (\d+) ms 99th, (\d+) ms 99.9th."
+    r"latency, ([\d.]+) ms max latency, (\d+) ms 50th, (\d+) ms 95th, "
+    r"(\d+) ms 99th, (\d+) ms 99.9th."
 )
 
 

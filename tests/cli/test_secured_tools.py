@@ -18,6 +18,8 @@ GUARDED = [
     "consume orders -e",
     "consume orders -e -g billing",
     "consume orders -e -g modern -X group.protocol=consumer",
+    "producer-perf-test orders --num-records 1 --record-size 1",
+    "consumer-perf-test orders --num-records 1",
     "get-offsets orders",
     "consumer-groups describe billing",
     "consumer-groups wait billing",

@@ -101,7 +101,8 @@ def test_node_id_chooses_one_node_and_overrides_the_role(machine):
     refused = machine.stop("--node-id", 3, code=1).stderr
     assert "no server has node.id=3" in refused and "node 11 (broker,controller" in refused
     assert machine.stop("--node-id=1", "--process-role=controller").lines == [
-        "When both node-id and process-role are provided, the value for node-id will take precedence"
+        "When both node-id and process-role are provided, "
+        "the value for node-id will take precedence"
     ]
     assert one.wait() == 0
     assert machine.nodes() == [11] and eleven.running

@@ -1,4 +1,4 @@
-"""Commands with a network, mounts or processes of their own. A test is skipped where Linux allows none."""
+"""Commands in namespaces of their own. A test is skipped where Linux allows none."""
 
 import contextlib
 import functools

@@ -33,8 +33,7 @@ public:
     if (status_ && latest_.traffic.records < plan_.record_count) {
       status_ = consumer_.explain_timeout();
     }
-    const Status closed =
-        client::wait_for(loop_, [&](auto done) { consumer_.close(std::move(done)); });
+    Status closed = client::wait_for(loop_, [&](auto done) { consumer_.close(std::move(done)); });
     BECK_TRY(status_);
     print_summary();
     return closed;

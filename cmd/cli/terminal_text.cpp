@@ -111,10 +111,11 @@ std::string shortened(std::string_view text, size_t width) {
   return fmt::format("{}{}{}", head, ellipsis, tail);
 }
 
-std::vector<std::string_view> wrapped(std::string_view text, size_t width) {
-  std::vector<std::string_view> lines;
+std::vector<std::string> wrapped(std::string_view text, size_t width) {
+  std::vector<std::string> lines;
   do {
-    std::string_view line = start_within(text, width);
+    const std::string_view indent = lines.empty() ? "" : "  ";
+    std::string_view line = start_within(text, width - indent.size());
     // Between the items of a list if it can, so that no number is parted.
     for (const std::string_view marks : {" ,;", "-._:/="}) {
       if (const size_t mark = line.find_last_of(marks);
@@ -123,7 +124,7 @@ std::vector<std::string_view> wrapped(std::string_view text, size_t width) {
         break;
       }
     }
-    lines.push_back(line);
+    lines.push_back(fmt::format("{}{}", indent, line));
     text.remove_prefix(line.size());
   } while (!text.empty());
   return lines;

@@ -21,8 +21,8 @@ size_t display_width(std::string_view text);
 /// If it is wider than `width`, an ellipsis takes the place of its middle.
 std::string shortened(std::string_view text, size_t width);
 
-/// At least one line, each of at most `width` columns, which is 2 or more. It breaks after a space
-/// or punctuation where it can, and loses nothing.
-std::vector<std::string_view> wrapped(std::string_view text, size_t width);
+/// At least one line, each of at most `width` columns, which is 4 or more unless the text fits. It
+/// breaks after a space or punctuation where it can, indents the later lines, and loses nothing.
+std::vector<std::string> wrapped(std::string_view text, size_t width);
 
 } // namespace beck::cmd

@@ -18,6 +18,8 @@ GUARDED = [
     "consume orders -e",
     "consume orders -e -g billing",
     "consume orders -e -g modern -X group.protocol=consumer",
+    "producer-perf-test orders --num-records 1 --record-size 1",
+    "consumer-perf-test orders --num-records 1",
     "get-offsets orders",
     "consumer-groups describe billing",
     "consumer-groups wait billing",
@@ -31,11 +33,16 @@ GUARDED = [
     "metadata-quorum describe --status",
     "reassign-partitions --list",
     "schemas list",
+    "copy orders copied",
 ]
 # The same, but alice would wait, or find nothing to work on.
 ONLY_REFUSED = [
     "topics create other",
     "topics delete orders",
+    "export",
+    "apply {folder}/cluster.toml",
+    "backup {folder}/new orders",
+    "restore {folder}/saved",
     "share-consume orders -g queue",
     "share-groups describe queue",
     "streams-groups describe app",
@@ -62,6 +69,15 @@ def node(tmp_path_factory, listeners):
         broker.beck("consume", "orders", "-e", "-g", "billing")
         broker.beck("topics", "create", "_schemas")
         yield broker
+
+
+@pytest.fixture(scope="module")
+def words(node, tmp_path_factory):
+    """Of a line, with the files that it names."""
+    folder = tmp_path_factory.mktemp("files")
+    (folder / "cluster.toml").write_text("[topics.other]\npartitions = 1\n")
+    node.beck("backup", folder / "saved", "orders")
+    return lambda line: line.format(folder=folder).split()
 
 
 @pytest.fixture
@@ -95,19 +111,19 @@ def test_the_variable_is_all_that_a_tool_needs(node, listeners, variable, line):
 
 
 @pytest.mark.parametrize("line", GUARDED + ONLY_REFUSED + OPEN)
-def test_a_refused_login_or_certificate_ends_a_tool(node, listeners, variable, tmp_path, line):
+def test_a_refused_login_or_certificate_ends_a_tool(words, listeners, variable, tmp_path, line):
     for change, reason in [
         (login("PLAIN", password="other-secret"), "refuses the user 'alice'"),
         (Authority(tmp_path, "stranger").trust, "its certificate is refused"),
     ]:
         env = variable(listeners.client("BOTH") | change)
-        assert reason in one_line(run_beck(*line.split(), env=env, code=1, **AT_ONCE))
+        assert reason in one_line(run_beck(*words(line), env=env, code=1, **AT_ONCE))
 
 
 @pytest.mark.parametrize("line", GUARDED + ONLY_REFUSED)
-def test_a_missing_right_ends_a_tool(node, listeners, variable, line):
+def test_a_missing_right_ends_a_tool(words, listeners, variable, line):
     env = variable(listeners.client("BOTH") | login("PLAIN", "bob"))
-    assert "AUTHORIZATION_FAILED" in one_line(run_beck(*line.split(), env=env, code=1, **AT_ONCE))
+    assert "AUTHORIZATION_FAILED" in one_line(run_beck(*words(line), env=env, code=1, **AT_ONCE))
 
 
 @pytest.mark.parametrize("line", ["produce orders", "consume orders", "consume orders -g late"])

@@ -13,6 +13,7 @@
 #include "pipeline/input/record_parser.h"
 #include "pipeline/input/splitter.h"
 #include "pipeline/input/text_decoder.h"
+#include "pipeline/search/field_test.h"
 #include "record/batch_builder.h"
 
 // What people type or pipe in: consume's formats, produce's input, times and command lines.
@@ -101,6 +102,17 @@ bool format_as_json(ByteView input) {
   BECK_INVARIANT(headers.size() == 2 && headers[0].key == take_part(input));
   BECK_INVARIANT(headers[0].value == input && !headers[1].value);
   return true;
+}
+
+/// The quick look of --where never rules out a value that passes.
+bool test_field(ByteView input) {
+  const auto test = FieldTest::parse(take_part(input));
+  const bool may_hold = test && test->may_hold_in(input);
+  JsonDocument document;
+  const auto root = document.parse(input);
+  const JsonValue* field = test && root ? test->field_in(**root) : nullptr;
+  BECK_INVARIANT(may_hold || field == nullptr || !test->holds_for(field->kind, field->text));
+  return field != nullptr;
 }
 
 bool parse_with(RecordParser& parser, ByteView line) {
@@ -331,6 +343,10 @@ Target texts() {
        {after_byte(1, joined({R"(%t %p %o %T %k %K %s %S %R %h %%\n\x41\\)", record}))}},
       {"Kafka's formatter", format_as_kafka, kafka_format_seeds()},
       {"JSON formatter", format_as_json, {after_byte(0, record), after_byte(1, record)}},
+      {"field test",
+       test_field,
+       {joined({".a[0].id >= 7e1", R"({"a":[{"id" : 70.0}]})"}),
+        joined({R"(.s ~ ^\d)", R"({"\u0073":"7"})"})}},
       {"line",
        parse_line,
        {joined({"parse.key=true\nparse.headers=true\nnull.marker=-", "a:b,c:-\tkey\tvalue"}),

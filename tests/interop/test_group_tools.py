@@ -3,7 +3,7 @@
 import pytest
 
 from support.command import run_beck
-from support.comparing import ToolPair
+from support.comparing import ToolPair, compare_formatter
 from support.names import unique_name
 from support.pipelines import create, start
 from support.queues import Queue, described
@@ -113,7 +113,9 @@ def test_a_group_of_the_consumer_protocol_and_its_settings(tools, group_broker):
             )
 
 
-def test_dump_log_decodes_the_state_of_share_groups(tools, group_broker, tmp_path):
+def test_dump_log_and_the_formatters_decode_the_state_of_share_groups(
+    tools, group_broker, tmp_path
+):
     queue = Queue(group_broker, "abc")
     queue.consume("-n", 2, "--release")
     queue.consume("-n", 1)
@@ -127,3 +129,8 @@ def test_dump_log_decodes_the_state_of_share_groups(tools, group_broker, tmp_pat
         assert run_beck("dump-log", *flags).stdout == expected
         text += "".join(line for line in expected.splitlines() if queue.group in line)
     assert all(part in text for part in ('"stateEpoch"', '"deliveryCount":1', "<DELETE>"))
+    for name, topic in [
+        ("ShareGroupMessageFormatter", "__consumer_offsets"),
+        ("group.share.ShareGroupStateMessageFormatter", "__share_group_state"),
+    ]:
+        assert queue.group in compare_formatter(tools, group_broker, name, topic)

@@ -9,6 +9,7 @@ import pytest
 
 from support import kafka_history
 from support.command import run, run_beck
+from support.comparing import compare_formatter
 from support.directories import (
     batches_in,
     contents_of,
@@ -205,6 +206,18 @@ def test_the_decoders_print_what_the_script_prints(running, tools, tmp_path, fla
         ours = run_beck("dump-log", *arguments)
         assert ours.lines == tools.run("kafka-dump-log", *arguments).lines
         assert sign in ours.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "topic", "sign"),
+    [
+        ("Offsets", "__consumer_offsets", '"commitTimestamp"'),
+        ("GroupMetadata", "__consumer_offsets", '"subscription"'),
+        ("TransactionLog", "__transaction_state", '"partitionIds"'),
+    ],
+)
+def test_the_formatters_of_internal_topics_print_what_kafkas_do(running, tools, name, topic, sign):
+    assert sign in compare_formatter(tools, running, f"{name}MessageFormatter", topic)
 
 
 def test_a_killed_directory_is_sound(running, tmp_path):

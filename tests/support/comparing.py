@@ -35,3 +35,18 @@ class ToolPair:
         ours = self.ours(*arguments, code=code)
         assert (ours.stdout, ours.stderr.count("\n")) == ("", 1), ours.stderr
         return ours.stderr
+
+
+def compare_formatter(tools, broker, name, topic):
+    """What one of Kafka's formatter classes prints of a topic, which beck must print too."""
+    read = ["--topic", topic, "--isolation-level", "read_uncommitted"]
+    text = ""
+    for row in broker.beck("consume", *read, "--count-by", "partition").lines:
+        count, partition = row.split()
+        flags = [*read, "--partition", partition, "--from-beginning", "--max-messages", count]
+        flags += ["--formatter", f"org.apache.kafka.tools.consumer.{name}"]
+        flags += ["--command-property", "fetch.max.wait.ms=5"]
+        expected = tools.on(broker, "kafka-console-consumer", *flags).stdout
+        assert broker.beck("consume", *flags).stdout == expected
+        text += expected
+    return text

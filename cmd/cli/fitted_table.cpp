@@ -1,6 +1,6 @@
 #include "cmd/cli/fitted_table.h"
 
-#include "cmd/cli/terminal_text.h"
+#include "base/terminal_text.h"
 
 #include <algorithm>
 #include <cctype>

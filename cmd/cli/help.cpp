@@ -1,9 +1,9 @@
 #include "cmd/cli/help.h"
 
+#include "base/terminal_text.h"
 #include "base/text.h"
 #include "cmd/cli/line_wrap.h"
 #include "cmd/cli/scanner.h"
-#include "cmd/cli/terminal_text.h"
 
 #include <algorithm>
 #include <fmt/format.h>

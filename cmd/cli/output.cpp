@@ -1,7 +1,7 @@
 #include "cmd/cli/output.h"
 
+#include "base/terminal_text.h"
 #include "cmd/cli/fitted_table.h"
-#include "cmd/cli/terminal_text.h"
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -1,9 +1,9 @@
 #include "cmd/cli/search_flags.h"
 
 #include "base/readable.h"
+#include "base/terminal_text.h"
 #include "cmd/cli/decode_flags.h"
 #include "cmd/cli/registry_flags.h"
-#include "pipeline/formats/formatter.h"
 
 #include <fmt/ranges.h>
 #include <set>
@@ -72,9 +72,8 @@ std::string search_text(const Arguments& arguments) {
   std::set<std::string> terms;
   for (const Flag& flag : search_flags) {
     for (const std::string& value : arguments.values(flag.name)) {
-      std::string shown = value;
-      pipeline::escape_for_terminal(shown, 0);
-      terms.insert(fmt::format("--{} '{}'", flag.name, shown));
+
+      terms.insert(fmt::format("--{} '{}'", flag.name, harmless(value)));
     }
   }
   return fmt::format("{}", fmt::join(terms, " "));

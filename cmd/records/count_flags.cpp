@@ -1,6 +1,6 @@
 #include "cmd/records/count_flags.h"
 
-#include "cmd/cli/terminal_text.h"
+#include "base/terminal_text.h"
 
 #include <algorithm>
 #include <unistd.h>
@@ -108,7 +108,7 @@ void Count::print(Output& output) const {
                              ? fmt::format(R"({{"count":{}}})", count)
                              : fmt::format(R"({{"value":{},"count":{}}})", value, count);
       if (Output::is_terminal()) {
-        pipeline::escape_for_terminal(output.buffer(), start, pipeline::Escapes::json);
+        escape_for_terminal(output.buffer(), start, Escapes::json);
       }
       output.write("\n");
     }

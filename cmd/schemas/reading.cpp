@@ -1,6 +1,6 @@
+#include "base/terminal_text.h"
 #include "cmd/cli/table.h"
 #include "cmd/schemas/actions.h"
-#include "pipeline/formats/formatter.h"
 #include "pipeline/schemas/schema_text.h"
 
 #include <algorithm>
@@ -17,7 +17,7 @@ void print_lines(std::string_view text, Output& output) {
     const size_t start = output.buffer().size();
     output.buffer() += line;
     if (Output::is_terminal()) {
-      pipeline::escape_for_terminal(output.buffer(), start);
+      escape_for_terminal(output.buffer(), start);
     }
     output.write("\n");
   }
@@ -101,7 +101,7 @@ Status list(const Invocation& call) {
       print_version_as_json(version, call.output);
     }
     std::string subject = version.key.subject;
-    pipeline::escape_for_terminal(subject, 0);
+    escape_for_terminal(subject, 0);
     table.add_row({std::move(subject), std::to_string(version.key.version),
                    std::to_string(version.id), std::string(name_of(version.definition.format)),
                    version.is_deleted ? "yes" : "no"});

@@ -143,10 +143,7 @@ Result<ConnectedSource> ConnectedSource::from(const Arguments& arguments, Proper
   const bool has_url = properties.contains(registry::url_setting);
   BECK_ASSIGN(auto registry, registry_from(arguments, properties));
   properties["isolation.level"] = "read_committed";
-  if (arguments
-          .local_cluster) { // Files have no round trip to hide, and each answer is copied twice.
-    properties.emplace("fetch.max.bytes", "1048576");
-  }
+
   BECK_ASSIGN(auto settings,
               parse_with_defaults<client::ConsumerSettings>(
                   std::move(properties), {{"max.partition.fetch.bytes", "2097152"}}));

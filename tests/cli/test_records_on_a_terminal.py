@@ -10,8 +10,8 @@ from support.names import unique_name
 from support.pipelines import MANY, Screen, piped, start, write
 from support.waiting import PATIENCE_SECONDS
 
-HOSTILE = "\x1b[2J\t\n\x7f\x9bé"
-ESCAPED = r"\x1b[2J\t\n\x7f\u009bé"
+HOSTILE = "\x1b[2J\t\n\x7f\x9b\u202eé"
+ESCAPED = r"\x1b[2J\t\n\x7f\u009b\u202eé"
 
 
 @pytest.fixture(scope="module")

@@ -166,7 +166,9 @@ void Fetcher::run_round() {
 }
 
 void Fetcher::fetch(BrokerConnection& connection, Batch batch, size_t leader_count) {
-  const int32_t total = settings_.fetch_max_bytes;
+  // Files have no round trip to hide, and each of their answers is copied twice.
+  const int32_t total = std::min<int32_t>(settings_.fetch_max_bytes,
+                                          settings_.client.local_cluster ? mebibyte : INT32_MAX);
   protocol::FetchRequest request{.max_wait_ms = settings_.fetch_max_wait_ms,
                                  .min_bytes = settings_.fetch_min_bytes,
                                  .max_bytes = std::max(total / static_cast<int32_t>(leader_count),

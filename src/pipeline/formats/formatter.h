@@ -2,6 +2,7 @@
 
 #include "base/callback.h"
 #include "base/json_writer.h"
+#include "base/terminal_text.h"
 #include "client/consumer/fetch_queue.h"
 #include "pipeline/plugin_properties.h"
 #include "schema/wire_format.h"
@@ -64,12 +65,6 @@ Formatter after_decoding(RecordDecoder& decoder, Formatter formatter,
 
 /// The list that a record has under "headers".
 void write_headers(JsonWriter& json, std::span<const record::Header> headers);
-
-enum class Escapes : uint8_t { shell, json };
-
-/// Spells out the control characters in `out` from `from` on, and the bytes that are not UTF-8, so
-/// that a record cannot move the cursor or give the terminal orders.
-void escape_for_terminal(std::string& out, size_t from, Escapes escapes = Escapes::shell);
 
 inline void append_number(std::string& out, int64_t value) {
   const fmt::format_int text(value);

@@ -54,10 +54,7 @@ void TerminalFormatter::append(std::string& out, std::string_view text, std::str
 void TerminalFormatter::append_padded(std::string& out, std::string_view text,
                                       std::string_view style, size_t& width) const {
   constexpr size_t widest_column = 24;
-  std::string shown(text);
-  escape_for_terminal(shown, 0);
-  const auto size = static_cast<size_t>(
-      std::ranges::count_if(shown, [](char byte) { return (byte & 0xc0) != 0x80; }));
+  const size_t size = display_width(harmless(text));
   width = std::max(width, size <= widest_column ? size : 0);
   append(out, text, style);
   out.append(std::max(width, size) - size + 2, ' ');

@@ -8,7 +8,7 @@ namespace {
 
 /// The partitions share this much memory. One that has half of its share is not fetched, and what
 /// comes beyond the whole is fetched again later.
-constexpr size_t merge_memory_bytes = 24 * mebibyte;
+constexpr size_t merge_memory_bytes = 18 * mebibyte;
 
 class TimestampMerge final : public RecordOrder {
 public:

@@ -1,16 +1,22 @@
-#include "cmd/cli/terminal_text.h"
+#include "base/terminal_text.h"
 
 #include "base/environment.h"
 #include "base/text.h"
-#include "pipeline/formats/formatter.h"
 
 #include <bit>
 #include <clocale>
 #include <cwchar>
+#include <fmt/format.h>
 #include <sys/ioctl.h>
 
-namespace beck::cmd {
+namespace beck {
 namespace {
+
+/// The size of the UTF-8 character at the front, or 0 if there is none.
+size_t character_size(std::string_view text) {
+  const size_t size = std::max(std::countl_one(static_cast<uint8_t>(text[0])), 1);
+  return size <= text.size() && is_utf8(text.substr(0, size)) ? size : 0;
+}
 
 /// Takes the first character off valid UTF-8.
 char32_t take_character(std::string_view& text) {
@@ -37,9 +43,11 @@ size_t character_width(char32_t code) {
   return width < 0 ? 2 : width;
 }
 
-/// Unicode's line separators, and the marks that would turn the rest of a row round.
+/// C0, DEL and C1, Unicode's line separators, and the marks that would turn the rest of a row
+/// round.
 bool disturbs_line(char32_t code) {
-  return (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
 }
 
 /// The longest start that is at most `width` wide.
@@ -67,25 +75,40 @@ size_t window_columns(int descriptor) {
   return columns == 0 ? usual_columns : columns;
 }
 
+void escape_for_terminal(std::string& out, size_t from, Escapes escapes) {
+  constexpr std::string_view named = "\t\n\r";
+  constexpr std::string_view letters = "tnr";
+  const std::string raw = out.substr(from);
+  out.resize(from);
+  for (std::string_view rest = raw; !rest.empty();) {
+    const size_t size = character_size(rest);
+    const std::string_view character = rest.substr(0, std::max<size_t>(size, 1));
+    rest.remove_prefix(character.size());
+    std::string_view whole = character;
+    const uint32_t code =
+        size > 1 ? take_character(whole) : static_cast<uint8_t>(character.front());
+    if (size > 0 && !disturbs_line(code)) {
+      out += character;
+    } else if (const size_t i = named.find(character); i != named.npos) {
+      out += {'\\', letters[i]};
+    } else if (size > 1 || escapes == Escapes::json) {
+      out += fmt::format("\\u{:04x}", code);
+    } else {
+      out += fmt::format("\\x{:02x}", code);
+    }
+  }
+}
+
 std::string harmless(std::string_view text, std::string_view kept) {
   std::string escaped;
   while (!text.empty()) {
     const size_t end = std::min(text.find_first_of(kept), text.size());
     const size_t from = escaped.size();
-    pipeline::escape_for_terminal(escaped.append(text.substr(0, end)), from);
+    escape_for_terminal(escaped.append(text.substr(0, end)), from);
     escaped += text.substr(end, 1);
     text.remove_prefix(std::min(end + 1, text.size()));
   }
-  std::string shown;
-  for (std::string_view rest = escaped; !rest.empty();) {
-    const char* start = rest.data();
-    if (const char32_t code = take_character(rest); disturbs_line(code)) {
-      shown += fmt::format("\\u{:04x}", static_cast<uint32_t>(code));
-    } else {
-      shown.append(start, rest.data());
-    }
-  }
-  return shown;
+  return escaped;
 }
 
 size_t display_width(std::string_view text) {
@@ -130,4 +153,4 @@ std::vector<std::string> wrapped(std::string_view text, size_t width) {
   return lines;
 }
 
-} // namespace beck::cmd
+} // namespace beck

@@ -99,7 +99,7 @@ Result<std::optional<pipeline::DecodeOptions>> decode_options_from(const Argumen
 }
 
 Result<pipeline::DecodeOptions> decode_options_for_search(const Arguments& arguments) {
-  pipeline::DecodeOptions options{.is_optional = !arguments.has("registry"), .is_quiet = true};
+  pipeline::DecodeOptions options{.is_optional = !arguments.has("registry")};
   BECK_ASSIGN(options.style, json_style_from(arguments));
   for (const RecordPart part : {RecordPart::key, RecordPart::value}) {
     auto& wanted = options.parts[static_cast<size_t>(part)];

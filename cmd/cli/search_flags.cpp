@@ -76,6 +76,11 @@ std::string search_text(const Arguments& arguments) {
       terms.insert(fmt::format("--{} '{}'", flag.name, harmless(value)));
     }
   }
+  for (const Flag& flag : terms.empty() ? std::span<const Flag>() : search_formats_group().flags) {
+    if (const auto value = arguments.value(flag.name)) {
+      terms.insert(fmt::format("--{}{}{}", flag.name, value->empty() ? "" : "=", harmless(*value)));
+    }
+  }
   return fmt::format("{}", fmt::join(terms, " "));
 }
 
@@ -85,6 +90,10 @@ Result<Search> Search::from(const Arguments& arguments, Result<registry::Registr
   Search search;
   search.decoder_ = std::make_unique<pipeline::RecordDecoder>(
       std::move(options), failing_only_if_asked(std::move(registry)));
+  if (!terms.keys.empty()) {
+    search.key_selector_ = std::make_unique<pipeline::RecordSearch>(
+        pipeline::SearchTerms{.keys = terms.keys}, *search.decoder_);
+  }
   if (!terms.empty()) {
     search.selector_ = std::make_unique<pipeline::RecordSearch>(std::move(terms), *search.decoder_);
   }
@@ -94,8 +103,8 @@ Result<Search> Search::from(const Arguments& arguments, Result<registry::Registr
 Status Search::conclude(Status outcome, Output& output) const {
   const bool fails = decoder_->fault_count() > 0;
   if (fails) {
-    output.notice(fmt::format("{} could not be decoded, and may have been missed; {}",
-                              counted(decoder_->fault_count(), "record"), decoder_->first_fault()));
+    output.notice(fmt::format("{} could not be decoded, and may have been missed",
+                              counted(decoder_->fault_count(), "record")));
   }
   for (const std::string& doubt : selector_ ? selector_->doubts() : std::vector<std::string>()) {
     output.notice(doubt);

@@ -11,7 +11,8 @@ namespace beck::cmd {
 /// --key, --header, --grep and --where.
 FlagGroup search_group();
 bool has_search_terms(const Arguments& arguments);
-/// Those flags as they were typed, in an order that does not depend on theirs. Empty without any.
+/// Those flags and their formats as they were typed, in an order that does not depend on theirs.
+/// Empty without any.
 std::string search_text(const Arguments& arguments);
 
 /// What looks into records for a search or a count, whatever the output shows of them. The
@@ -23,6 +24,8 @@ public:
 
   /// Null if no flag chooses among the records.
   client::RecordSelector* selector() const { return selector_.get(); }
+  /// By --key alone. Null without it.
+  client::RecordSelector* key_selector() const { return key_selector_.get(); }
   pipeline::RecordDecoder& decoder() const { return *decoder_; }
 
   /// After the run: says what may have kept records from being found. It fails if `outcome` has, or
@@ -32,6 +35,7 @@ public:
 private:
   std::unique_ptr<pipeline::RecordDecoder> decoder_;
   std::unique_ptr<pipeline::RecordSearch> selector_;
+  std::unique_ptr<pipeline::RecordSearch> key_selector_;
 };
 
 } // namespace beck::cmd

@@ -2,6 +2,7 @@
 
 #include "base/environment.h"
 #include "client/client_file.h"
+#include "client/setting_names.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/confluent_scripts.h"
 #include "cmd/cli/registry_flags.h"
@@ -193,7 +194,7 @@ FlagGroup old_console_spellings_group() {
   return old_spellings_group(console_old_flags);
 }
 
-Result<bool> merge_group(const Arguments& arguments, Properties& properties) {
+Status merge_group(const Arguments& arguments, Properties& properties, bool skips_records) {
   std::set<std::string> groups;
   if (const auto group = arguments.value("group")) {
     groups.insert(*group);
@@ -215,8 +216,14 @@ Result<bool> merge_group(const Arguments& arguments, Properties& properties) {
   }
   if (!groups.empty()) {
     properties["group.id"] = *groups.begin();
+  } else if ((skips_records || has_search_terms(arguments) || is_counting(arguments)) &&
+             properties.erase("group.id") > 0) {
+    print_notice(fmt::format("reading without the group.id of {}, which this command would move "
+                             "past records that it does not print; give -g to join that group",
+                             properties.contains(client::profile_setting) ? "the profile"
+                                                                          : "$BECK_CLIENT_CONFIG"));
   }
-  return !groups.empty();
+  return {};
 }
 
 void add_default_settings(const Arguments& arguments, Properties tool_defaults,

@@ -28,9 +28,9 @@ FlagGroup formatter_group();
 FlagGroup old_console_spellings_group();
 
 /// Puts --group among the settings. Unlike other settings, a group given in two places must be the
-/// same in both. It is false unless the command line or the file that it names gives a group, so a
-/// group.id among the settings is then that of $BECK_CLIENT_CONFIG.
-Result<bool> merge_group(const Arguments& arguments, Properties& properties);
+/// same in both. A group.id that comes only from a profile or $BECK_CLIENT_CONFIG is taken out for
+/// a search, a count, or if the tool `skips_records` in another way.
+Status merge_group(const Arguments& arguments, Properties& properties, bool skips_records = false);
 
 /// Adds the settings that `properties` lacks: those of the name that beck runs under, and then
 /// `tool_defaults`.

@@ -24,8 +24,9 @@ std::string label_of(const std::string& json) {
     return "<none>";
   }
   const std::string_view inner = std::string_view(json).substr(1, json.size() - 2);
-  const bool is_bare = json.starts_with('"') && !inner.empty() && inner != "<none>" &&
-                       inner.find('\\') == std::string_view::npos && !JsonDocument().parse(inner);
+  const bool is_bare = json.starts_with('"') && !inner.empty() && trim(inner) == inner &&
+                       inner != "<none>" && inner.find('\\') == std::string_view::npos &&
+                       !JsonDocument().parse(inner);
   return is_bare ? std::string(inner) : json;
 }
 
@@ -115,6 +116,8 @@ void Count::print(Output& output) const {
   }
   if (by_field_->has_found_no_json()) {
     output.notice("--count-by could read no record's value as JSON");
+  } else if (rows.size() == 1 && rows.front().value.empty()) {
+    output.notice("no record has the field of --count-by");
   }
 }
 

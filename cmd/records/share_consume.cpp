@@ -165,6 +165,8 @@ Status share_consume(const Arguments& given, Output& output) {
   BECK_ASSIGN(const pipeline::ReadSummary summary,
               run_share_job(arguments, std::move(properties), presentation));
   if (arguments.has("exit-at-end") && summary.signal != 0) {
+    // What has been counted is accepted, and cannot be counted again.
+    BECK_TRY(presentation.conclude(output));
     return silent_exit(signal_exit_status(summary.signal));
   }
   print_summary(arguments, summary, !arguments.has_any({"exec", "exit-at-end"}), output);

@@ -10,6 +10,8 @@ constexpr std::string_view transaction_state_topic = "__transaction_state";
 constexpr std::string_view share_state_topic = "__share_group_state";
 /// The Schema Registry's. To Kafka it is a topic like any other.
 constexpr std::string_view schemas_topic = "_schemas";
+/// Where `beck copy` keeps its progress, in the destination. Patterns pass it over.
+constexpr std::string_view copy_progress_topic = "_beck_copy_progress";
 
 constexpr size_t max_topic_name_length = 249;
 

@@ -45,7 +45,7 @@ def check_advice_exists(message, name):
         ("consume t -o stored", "-o stored, use --group GROUP"),
         ("consume t -o -5", "-o -5, use --tail 5"),
         ("consume t -o-5", "-o -5, use --tail 5"),
-        ("consume t -o 42", "-o 42, use --partition NUMBER --offset 42"),
+        ("consume t -o 42", "-o 42, use --offset 42"),
         ("consume t -o s@1700000000000", "-o s@1700000000000, use --since 1700000000000"),
         ("consume t -o e@1700000000000", "-o e@1700000000000, use --until 1700000000000"),
         ("consume t -o", "-o, use --from-beginning, --tail COUNT"),

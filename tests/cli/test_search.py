@@ -7,8 +7,9 @@ import subprocess
 import pytest
 
 from support.command import environment
-from support.names import unique_name
+from support.names import refusing_address, unique_name
 from support.pipelines import Screen, create, lag, piped, start, values, write
+from support.queues import Queue
 from support.script_names import script_link
 from support.transactional_produce import abort, commit
 from support.waiting import PATIENCE_SECONDS, wait_until
@@ -43,7 +44,7 @@ def on_screen(broker, *arguments, **variables):
     [
         (["plain", "text"], ".id == 1", "could read no record's value as JSON"),
         (['{"id":1}'], ".di == 1", "none of the first records has .di"),
-        (['{"id":"4711"}'], ".id == 4711", "put it in double quotes"),
+        (['{"id":"4711"}'], ".id == 4711", "write .id|tonumber"),
         (['{"id":2}', "text"], ".id == 1", ""),
     ],
 )
@@ -59,6 +60,7 @@ def test_a_search_that_cannot_find_says_why(broker, topic, lines, test, notice):
         (["--where", ".id = 1"], "must come ==, !="),
         (["--where", ".id == 1 and .b == 2"], "--where of its own"),
         (["--where", ".id < true"], "only numbers and strings have an order"),
+        (["--where", ".s <> paid"], "Write != for unequal"),
         (["--grep", "a("], "no regular expression"),
         (["--count", "-f", "%s"], "--count"),
         (["--show-producer"], "--json"),
@@ -68,6 +70,47 @@ def test_a_search_that_cannot_find_says_why(broker, topic, lines, test, notice):
 )
 def test_a_wrong_search_is_a_usage_error(broker, flags, cause):
     assert cause in broker.beck("consume", "orders", *flags, code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("test", "found", "others"),
+    [
+        (".a|tonumber > 200", ["250", 1e3], ["9", "x", None]),
+        (".a >= 2026-09-21T14:13:20Z", ["2026-09-21T14:13:20.000Z"], ["2026-09-21T15:00+02:00"]),
+        (r'.a ~ "\bpaid\b"', ["is paid"], ["unpaid"]),
+        (r'.a ~ "^\\d$"', ["7"], ["d"]),
+    ],
+)
+def test_strings_may_hold_numbers_times_and_words(broker, topic, test, found, others):
+    put(broker, topic, *(json.dumps({"a": each}) for each in found + others))
+    lines = broker.beck("consume", topic, "-e", "--where", test).lines
+    assert [json.loads(line)["a"] for line in lines] == found
+
+
+def test_a_key_that_cannot_be_decoded_is_not_missed_in_silence(broker, topic):
+    put(broker, topic, "\0\0\0\0\1a:value", flags=["-K:"])
+        with refusing_address() as away:
+        for flags in ["--registry", f"http://{away}"], ["--key-format", "int64"]:
+            missed = broker.beck("consume", topic, "-e", "--key", 7, *flags, code=1)
+            assert "cannot decode the key at offset 0" in missed.stderr
+
+
+
+def test_a_count_leaves_its_group_where_it_was(broker, topic, group):
+    put(broker, topic, "a", "b", "c")
+    broker.beck("consume", topic, "-e", "-g", group, "-n", 1)
+    assert (broker.beck("consume", topic, "--count", "-g", group).lines, lag(broker, group)) == (
+        ["2"],
+        2,
+    )
+
+
+def test_a_share_group_from_the_settings_is_not_emptied_by_a_search(group_broker, tmp_path):
+    queue = Queue(group_broker, "ab")
+    (tmp_path / "client").write_text(f"group.id={queue.group}\n")
+    env = {"BECK_CLIENT_CONFIG": str(tmp_path / "client")}
+    group_broker.beck("share-consume", queue.topic, "-e", "--grep", "a", env=env)
+    assert queue.consume("-e").lines == ["a", "b"]
 
 
 def test_a_share_group_does_not_accept_records_while_told_to_release_them(broker):
@@ -144,12 +187,13 @@ def test_a_copy_with_another_search_does_not_go_on_past_what_that_would_find(bro
     put(broker, topic, "a:1", "b:2", flags=["-K:"])
     copy = ["copy", topic, target := unique_name()]
     broker.beck(*copy, "--key", "a")
-    for flags in ["--key", "b"], []:
+    for flags in ["--key", "b"], ["--key", "a", "--key-format", "hex"], []:
         assert "chose records by --key 'a'" in broker.beck(*copy, *flags, code=1).stderr
     put(broker, topic, "a:3", flags=["-K:"])
     broker.beck(*copy, "--key", "a")
     broker.beck(*copy, "--key", "b", "--name", "second", "--append")
     assert values(broker, target) == ["1", "3", "2"]
+    assert broker.beck("consume", "--include", "_beck.*", "--count").lines == ["0"]
 
 
 def test_the_offsets_topic_is_decoded_and_searched(broker, topic, group):

@@ -1,4 +1,3 @@
-#include "client/setting_names.h"
 #include "cmd/cli/client_flags.h"
 #include "cmd/cli/data_dir.h"
 #include "cmd/cli/output.h"
@@ -102,16 +101,9 @@ constexpr Flag old_consume_flags[] = {
 };
 
 Result<client::ConsumerSettings> settings_from(const Arguments& arguments, Properties properties) {
-  BECK_ASSIGN(const bool names_group, merge_group(arguments, properties));
-  const bool skips_records = arguments.has_any({"tail", "since", "latest", "sort"}) ||
-                             has_search_terms(arguments) || is_counting(arguments) ||
-                             (arguments.has("offset") && !arguments.has("partition"));
-  if (skips_records && !names_group && properties.erase("group.id") > 0) {
-    print_notice(fmt::format("reading without the group.id of {}, which this command would move "
-                             "past records that it does not print; give -g to join that group",
-                             properties.contains(client::profile_setting) ? "the profile"
-                                                                          : "$BECK_CLIENT_CONFIG"));
-  }
+  BECK_TRY(merge_group(arguments, properties,
+                       arguments.has_any({"tail", "since", "latest", "sort"}) ||
+                           (arguments.has("offset") && !arguments.has("partition"))));
   for (const std::string_view flag : {"partition", "offset", "latest", "sort"}) {
     if (properties.contains("group.id") && arguments.has(flag)) {
       return usage_error("--{} cannot be used with a group", flag);
@@ -134,6 +126,7 @@ Result<client::ConsumerSettings> settings_from(const Arguments& arguments, Prope
   if (!settings) {
     return usage_error("{}", settings.error().message);
   }
+  settings->commits = settings->commits && !is_counting(arguments);
   settings->keeps_remaining_records = !properties.contains("auto.offset.reset");
   return settings;
 }
@@ -161,7 +154,9 @@ Result<pipeline::ReadSummary> run(const Arguments& arguments, pipeline::Consumer
   }
   // A key's older records must not stand in for a last one that does not match.
   const bool keeps_latest = arguments.has("latest");
-  source.subscription.selector = keeps_latest ? nullptr : presentation.selector();
+  source.subscription.selector = keeps_latest && presentation.search
+                                     ? presentation.search->key_selector()
+                                     : presentation.selector();
   if (starts_at_end_unasked(arguments, source)) {
     BECK_TRY(pipeline::prepare_start_at_end(source, worker || ::isatty(STDERR_FILENO) != 0));
   }

@@ -72,6 +72,7 @@ struct AssignedPartition {
 
   bool has_request = false;
   int64_t retry_at_ms = 0;
+  bool is_paused = false;
   /// When it last gave records, as a count. Those that have waited longest are asked for first.
   int64_t last_served = 0;
   /// Why the last request for it failed.

@@ -191,11 +191,8 @@ void Consumer::put_back(const PartitionHandle& partition, Offset offset, int64_t
 }
 
 void Consumer::resume(const TopicPartition& name) {
-  AssignedPartition& partition = *fetcher_.partitions().at(name);
-  if (partition.retry_at_ms >= paused_until_ms) {
-    partition.retry_at_ms = 0;
-    fetcher_.wake();
-  }
+  fetcher_.partitions().at(name)->is_paused = false;
+  fetcher_.wake();
 }
 
 void Consumer::extend_own_topic() {

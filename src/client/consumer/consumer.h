@@ -49,12 +49,12 @@ public:
   /// They come again after `delay_ms`, while other partitions go on. Earlier ones must be
   /// confirmed.
   void put_back(const PartitionHandle& partition, Offset offset, int64_t delay_ms);
-  /// Fetches no more of a partition until put_back(). What has been fetched still comes.
-  static void pause(const PartitionHandle& partition) { partition->retry_at_ms = paused_until_ms; }
-
-  /// After pause(), or put_back() with a delay of `paused_until_ms`.
+  /// Fetches no more of a partition until put_back() or resume(). What has been fetched still
+  /// comes.
+  static void pause(const PartitionHandle& partition) { partition->is_paused = true; }
   void resume(const TopicPartition& name);
-  static constexpr int64_t paused_until_ms = INT64_MAX / 2;
+  /// Lowers max.partition.fetch.bytes.
+  void limit_partitions_to(int32_t bytes) { fetcher_.limit_partitions_to(bytes); }
 
   const Fetcher::Partitions& partitions() const { return fetcher_.partitions(); }
   /// How many records the subscription's selector has passed over.

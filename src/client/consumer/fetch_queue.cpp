@@ -80,6 +80,7 @@ bool FetchQueue::advance() {
 }
 
 std::optional<FetchedBatch> FetchQueue::take_batch(bool shows_markers) {
+  BECK_INVARIANT(selector_ == nullptr);
   while (status_ && !responses_.empty()) {
     if (!cursor_) {
       open_piece();

@@ -135,6 +135,9 @@ void Fetcher::run_round() {
     }
     const NodeId leader = metadata_.leader_of(name).id;
     Work& work = by_leader[leader];
+    if (partition->is_paused) {
+      continue;
+    }
     if (partition->retry_at_ms > now_ms) {
       next_round_ms = std::min(next_round_ms, partition->retry_at_ms);
     } else if (!cluster_.brokers().contains(leader)) {
@@ -190,7 +193,7 @@ void Fetcher::fetch(BrokerConnection& connection, Batch batch, size_t leader_cou
          .current_leader_epoch = metadata_.leader_of(name).epoch,
          .fetch_offset = partition->fetched.offset,
          .last_fetched_epoch = partition->fetched.epoch,
-         .partition_max_bytes = settings_.max_partition_fetch_bytes});
+         .partition_max_bytes = std::min(settings_.max_partition_fetch_bytes, partition_limit_)});
     partition->has_request = true;
   }
   auto on_response = [this, &connection, batch = std::move(batch)](Result<FetchResponse> response) {

@@ -74,6 +74,9 @@ public:
   /// The partition's end is looked up anew when it is next assigned.
   void forget_end(const TopicPartition& name) { ends_.erase(name); }
 
+  /// Lowers max.partition.fetch.bytes.
+  void limit_partitions_to(int32_t bytes) { partition_limit_ = bytes; }
+
   /// Has it send what it can on the loop's next turn: there is room in the queue, or new metadata.
   void wake();
 
@@ -116,6 +119,7 @@ private:
   bool has_warned_of_unchecked_truncation_ = false;
   bool is_woken_ = false;
   net::Timer timer_;
+  int32_t partition_limit_ = INT32_MAX;
   Lifetime lifetime_;
 };
 

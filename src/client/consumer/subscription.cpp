@@ -1,6 +1,7 @@
 #include "client/consumer/subscription.h"
 
 #include "base/java_pattern.h"
+#include "protocol/topic_name.h"
 
 #include <algorithm>
 #include <re2/re2.h>
@@ -16,8 +17,9 @@ Result<TopicPattern> compile_topic_pattern(const std::string& pattern) {
 
 bool Subscription::includes(const std::string& topic, bool is_internal,
                             bool excludes_internal) const {
-  return std::ranges::count(topics, topic) > 0 ||
-         (pattern && !(is_internal && excludes_internal) && pattern(topic));
+  const bool is_hidden =
+      excludes_internal && (is_internal || topic == protocol::copy_progress_topic);
+  return std::ranges::count(topics, topic) > 0 || (pattern && !is_hidden && pattern(topic));
 }
 
 std::set<std::string> Subscription::resolve(const MetadataTracker::Topics& known,

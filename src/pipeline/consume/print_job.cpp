@@ -73,7 +73,11 @@ private:
 };
 
 Result<ReadSummary> PrintJob::run() {
-  const StopSignals signals(loop_, [this](int number) { on_signal(number); });
+  // The table of latest records is made in long steps, and a signal that ends it loses nothing.
+  std::optional<StopSignals> signals;
+  if (!options_.keeps_latest) {
+    signals.emplace(loop_, [this](int number) { on_signal(number); });
+  }
   if (options_.progress != nullptr) {
     options_.progress->start("read", [this] { return measure(); });
   }

@@ -7,6 +7,7 @@
 #include "pipeline/copy/group_placement.h"
 #include "pipeline/copy/record_forwarder.h"
 #include "pipeline/stop_signals.h"
+#include "protocol/topic_name.h"
 
 namespace beck::pipeline {
 namespace {
@@ -153,7 +154,7 @@ Status CopyJob::take_up(CopyPlan plan) {
   }
   BECK_TRY(writer_ ? Status() : start_writer());
   BECK_TRY(planner_.prepare_destination(plan));
-  std::map<std::string, int32_t> partitions = {{std::string(progress_topic_name), 1}};
+  std::map<std::string, int32_t> partitions = {{std::string(protocol::copy_progress_topic), 1}};
   std::vector<std::string> keys;
   for (const auto& [name, copy] : plan.copies) {
     keys.push_back(copy.key);

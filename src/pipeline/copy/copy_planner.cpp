@@ -96,7 +96,8 @@ Status CopyPlanner::name_destinations(CopyPlan& plan, const client::Topics& sour
     }
     copy.destination = destination_of(name);
     BECK_TRY(protocol::check_topic_name(copy.destination));
-    if (protocol::is_internal_topic(copy.destination) || copy.destination == progress_topic_name) {
+    if (protocol::is_internal_topic(copy.destination) ||
+        copy.destination == protocol::copy_progress_topic) {
       return failure("topic '{}' is not one that records can be copied into", copy.destination);
     }
     if (is_one_cluster_ && sources.contains(copy.destination)) {

@@ -4,6 +4,7 @@
 #include "client/admin/log_ranges.h"
 #include "client/admin/transactions.h"
 #include "pipeline/copy/source_topics.h"
+#include "protocol/topic_name.h"
 #include "record/control_record.h"
 
 namespace beck::pipeline {
@@ -16,7 +17,8 @@ ProgressTopic::ProgressTopic(client::Admin& admin, Callback<bool(std::string_vie
 
 Status ProgressTopic::read() {
   if (!exists_) {
-    const auto topics = client::list_topics(admin_, std::set{std::string(progress_topic_name)});
+    const auto topics =
+        client::list_topics(admin_, std::set{std::string(protocol::copy_progress_topic)});
     if (!topics) {
       return topics.error().within("a copy keeps its progress in a topic of the destination");
     }
@@ -29,7 +31,7 @@ Status ProgressTopic::read() {
 }
 
 Status ProgressTopic::read_on() {
-  const TopicPartition name{std::string(progress_topic_name), 0};
+  const TopicPartition name{std::string(protocol::copy_progress_topic), 0};
   BECK_ASSIGN(const client::LogRanges ranges, client::list_log_ranges(admin_, {name}));
   const client::LogRange range = ranges.at(name);
   const Offset from = std::max(std::exchange(read_end_, range.end), range.start);
@@ -74,7 +76,7 @@ std::optional<client::NewTopic> ProgressTopic::missing_topic() const {
     return std::nullopt;
   }
   return client::NewTopic{
-      .name = std::string(progress_topic_name),
+      .name = std::string(protocol::copy_progress_topic),
       .partitions = 1,
       .replication_factor = static_cast<int16_t>(std::min(admin_.nodes().size(), most_replicas)),
       // Only finished segments are compacted, and each start reads the whole topic.
@@ -98,7 +100,7 @@ ProgressTopic::under(std::string_view prefix) const {
 
 Status ProgressTopic::put(DestinationWriter& writer, std::string_view key,
                           std::optional<ByteView> value) {
-  return writer.send({.topic = progress_topic_name,
+  return writer.send({.topic = protocol::copy_progress_topic,
                       .partition = 0,
                       .contents = {wall_clock_ms(), key, value},
                       .tag = -1});

@@ -11,7 +11,7 @@ bool TopicSelection::includes(const std::string& topic) const {
     return true;
   }
   const bool is_special = protocol::is_internal_topic(topic) || topic == protocol::schemas_topic ||
-                          topic == progress_topic_name;
+                          topic == protocol::copy_progress_topic;
   return !is_special && (pattern ? (*pattern)(topic) : names.empty());
 }
 

@@ -9,9 +9,6 @@
 
 namespace beck::pipeline {
 
-/// Where a copy keeps its progress, in the destination. No pattern matches it.
-constexpr std::string_view progress_topic_name = "_beck_copy_progress";
-
 /// A live cluster, or data directories behind a local one.
 struct SourceCluster {
   client::ConsumerSettings settings;

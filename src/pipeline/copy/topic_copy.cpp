@@ -3,6 +3,7 @@
 #include "base/json_document.h"
 #include "base/json_writer.h"
 #include "base/text.h"
+#include "protocol/topic_name.h"
 
 namespace beck::pipeline {
 namespace {
@@ -67,7 +68,8 @@ Status TopicCopy::load(const ProgressTopic& progress, bool keeps_offsets) {
       auto position = CopyPosition::parse(*stored);
       if (!position) {
         return position.error().within(fmt::format("the progress of {} in topic '{}' is damaged",
-                                                   source_partition(index), progress_topic_name));
+                                                   source_partition(index),
+                                                   protocol::copy_progress_topic));
       }
       partition.position = *std::move(position);
       partition.stored_next = partition.position.next.offset;

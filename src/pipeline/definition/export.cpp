@@ -63,7 +63,7 @@ struct Exporter {
     BECK_ASSIGN(client::Topics topics, client::list_topics(admin));
     std::erase_if(topics, [](const auto& each) {
       return each.second.is_internal || each.first == protocol::schemas_topic ||
-             each.first == progress_topic_name;
+             each.first == protocol::copy_progress_topic;
     });
     BECK_ASSIGN(result.cluster.topics, define_topics(admin, topics));
     for (auto& [name, topic] : result.cluster.topics) {

@@ -61,6 +61,7 @@ Result<const DecodedRecord*> RecordDecoder::decode(const record::Record& record,
       continue;
     }
     BECK_ASSIGN(const std::string fault, explain(status.error(), record, part, partition));
+    print_notice(fault);
     fault_count_ += std::exchange(decoded_.fault, fault).empty() ? 1 : 0;
   }
   return &decoded_;
@@ -72,23 +73,28 @@ Result<DecodedPart> RecordDecoder::decode(const record::Record& record, RecordPa
   if (const Status status =
           decoded.text ? decode_part(record, part, partition.topic, decoded) : Status();
       !status) {
-    BECK_ASSIGN(std::string fault, explain(status.error(), record, part, partition));
-    if (part == RecordPart::value && fault_count_++ == 0) {
-      first_fault_ = std::move(fault);
+    BECK_ASSIGN(const std::string fault, explain(status.error(), record, part, partition));
+    constexpr int64_t named_faults = 10;
+    const bool is_certain = part == RecordPart::value ||
+                            options_.parts[static_cast<size_t>(part)].format ||
+                            is_out_of_reach(status.error());
+    if (is_certain && ++fault_count_ <= named_faults) {
+      print_notice(fault);
     }
   }
   return decoded;
+}
+
+bool RecordDecoder::is_out_of_reach(const Error& error) const {
+  return outage_ || error.is(registry::code::forbidden);
 }
 
 Result<std::string> RecordDecoder::explain(const Error& error, const record::Record& record,
                                            RecordPart part, const TopicPartition& partition) {
   std::string fault = fmt::format("cannot decode the {} at offset {} of {}: {}", name_of(part),
                                   record.offset, partition, error.message);
-  if (needs_registry_ && (outage_ || error.is(registry::code::forbidden))) {
+  if (needs_registry_ && is_out_of_reach(error)) {
     return Error{ErrorCode::network_exception, fault};
-  }
-  if (!options_.is_quiet) {
-    print_notice(fault);
   }
   return fault;
 }

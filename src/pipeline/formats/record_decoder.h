@@ -53,8 +53,6 @@ struct DecodeOptions {
   bool finds_json = false;
   /// Nobody has asked for decoding, so it is no fault if there is nowhere to get schemas from.
   bool is_optional = false;
-  /// Faults are only counted.
-  bool is_quiet = false;
 };
 
 /// The step between reading a record and showing it, for every tool. A part that cannot be decoded
@@ -74,7 +72,8 @@ public:
   Result<const DecodedRecord*> decode(const record::Record& record,
                                       const TopicPartition& partition);
 
-  /// The same for one part. A key's fault is not counted, since many a number looks like an id.
+  /// The same for one part, in a search. It names only the first faults. A key that does not have
+  /// the schema that it seems to have is no fault, since many a number looks like an id.
   Result<DecodedPart> decode(const record::Record& record, schema::RecordPart part,
                              const TopicPartition& partition);
   /// False if decode() would surely leave a part that is not null as it is. Any thread may call
@@ -90,7 +89,6 @@ public:
 
   /// Of the records that could not be decoded. The tool then exits with 1.
   int64_t fault_count() const { return fault_count_; }
-  const std::string& first_fault() const { return first_fault_; }
 
 private:
   struct KnownId {
@@ -99,6 +97,8 @@ private:
     int64_t retry_at_ms = 0;
   };
 
+  /// Whether the registry is away, or denies access.
+  bool is_out_of_reach(const Error& error) const;
   /// Gives the fault's text, or fails if the tool must stop.
   Result<std::string> explain(const Error& error, const record::Record& record,
                               schema::RecordPart part, const TopicPartition& partition);
@@ -121,7 +121,6 @@ private:
   bool needs_registry_ = false;
   bool has_hinted_ = false;
   int64_t fault_count_ = 0;
-  std::string first_fault_;
   DecodedRecord decoded_;
   std::array<std::string, 2> texts_;
   Bytes scratch_;

@@ -67,6 +67,11 @@ Result<FieldTest> FieldTest::parse(std::string_view text) {
   FieldTest test(std::move(path));
   test.path_text_ = text.substr(0, text.size() - rest.size());
   rest = trim(rest);
+  if (constexpr std::string_view filter = "tonumber";
+      rest.starts_with('|') && trim(rest.substr(1)).starts_with(filter)) {
+    test.reads_strings_as_numbers_ = true;
+    rest = trim(trim(rest.substr(1)).substr(filter.size()));
+  }
   const auto* found =
       std::ranges::find_if(operator_texts, [&](auto each) { return rest.starts_with(each); });
   if (found == std::end(operator_texts)) {
@@ -75,6 +80,9 @@ Result<FieldTest> FieldTest::parse(std::string_view text) {
   }
   test.operator_ = static_cast<Operator>(found - std::begin(operator_texts));
   BECK_TRY(test.read_operand(trim(rest.substr(found->size()))));
+  if (test.reads_strings_as_numbers_ && test.operand_kind_ != JsonKind::number) {
+    return failure("after tonumber its value must be a number");
+  }
   const auto& steps = test.path_.steps();
   const auto* name = steps.empty() ? nullptr : std::get_if<std::string>(&steps.back());
   if (name != nullptr && std::ranges::all_of(*name, [](char each) {
@@ -95,23 +103,27 @@ Status FieldTest::read_operand(std::string_view text) {
     return failure("its value must be a number, a string, true, false or null");
   }
   const bool is_quoted = value && (*value)->is_string();
-  // Neither of these is likely to be meant as the plain text that it would be taken for.
+  // None of these is likely to be meant as the plain text that it would be taken for.
   const bool is_suspect =
-      text.front() == '"' || text.front() == '\'' || text.front() == '=' ||
+      text.find_first_of("\"'=<>~") == 0 ||
       std::ranges::any_of(std::array{" and ", " or ", "&&", "||"},
                           [&](auto word) { return text.find(word) != text.npos; });
   if (!value && is_suspect && operator_ != Operator::matches) {
-    return failure("{} is not one value. Put a string in double quotes, and give each condition a "
-                   "--where of its own",
+    return failure("{} is not one value. Write != for unequal, put a string in double quotes, and "
+                   "give each condition a --where of its own",
                    text);
   }
   operand_ = is_quoted ? (*value)->text : text;
+  time_ = parse_exact_time(operand_);
+  time_ = time_ && time_->has_time_of_day ? time_ : std::nullopt;
   operand_kind_ = value ? (*value)->kind : JsonKind::string;
   if (operator_ == Operator::matches) {
-    const bool has_quotes =
-        !is_quoted && text.size() > 1 && text.starts_with('"') && text.ends_with('"');
-    BECK_ASSIGN(pattern_,
-                TextPattern::compile(has_quotes ? operand_.substr(1, text.size() - 2) : operand_));
+    // In a pattern \b is the edge of a word, and not JSON's backspace.
+    if (text.size() > 1 && text.starts_with('"') && text.ends_with('"') &&
+        (!is_quoted || operand_.find('\b') != std::string::npos)) {
+      operand_ = text.substr(1, text.size() - 2);
+    }
+    BECK_ASSIGN(pattern_, TextPattern::compile(operand_));
   } else if (operator_ > Operator::unequal && operand_kind_ != JsonKind::string &&
              operand_kind_ != JsonKind::number) {
     return failure("only numbers and strings have an order, and {} is neither", text);
@@ -120,11 +132,22 @@ Status FieldTest::read_operand(std::string_view text) {
 }
 
 bool FieldTest::suits(JsonKind kind) const {
-  return operator_ == Operator::matches ? kind == JsonKind::string || kind == JsonKind::number
-                                        : kind == operand_kind_;
+  return operator_ == Operator::matches
+             ? kind == JsonKind::string || kind == JsonKind::number
+             : kind == operand_kind_ || (reads_strings_as_numbers_ && kind == JsonKind::string);
+}
+
+std::strong_ordering FieldTest::compare_text(std::string_view text) const {
+  const auto time = time_ ? parse_exact_time(text) : std::nullopt;
+  return time && time->has_time_of_day
+             ? std::tie(time->seconds, time->nanos) <=> std::tie(time_->seconds, time_->nanos)
+             : text <=> operand_;
 }
 
 bool FieldTest::holds_for(JsonKind kind, std::string_view text) const {
+  if (reads_strings_as_numbers_ && kind == JsonKind::string) {
+    return is_json_number(text) && holds_for(JsonKind::number, text);
+  }
   if (!suits(kind)) {
     return operator_ == Operator::unequal;
   }
@@ -132,7 +155,7 @@ bool FieldTest::holds_for(JsonKind kind, std::string_view text) const {
     return pattern_.is_in(text);
   }
   const std::strong_ordering order =
-      kind == JsonKind::number ? compare_json_numbers(text, operand_) : text <=> operand_;
+      kind == JsonKind::number ? compare_json_numbers(text, operand_) : compare_text(text);
   switch (operator_) {
   case Operator::equal:
     return order == 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/json_path.h"
+#include "base/time_text.h"
 
 #include <memory>
 
@@ -23,7 +24,7 @@ private:
   std::string literal_;
 };
 
-/// One --where: "PATH OPERATOR VALUE". Any thread may use it.
+/// One --where: "PATH OPERATOR VALUE", or "PATH | tonumber OPERATOR VALUE". Any thread may use it.
 class FieldTest {
 public:
   static Result<FieldTest> parse(std::string_view text);
@@ -47,6 +48,7 @@ private:
   explicit FieldTest(JsonPath path) : path_(std::move(path)) {}
 
   Status read_operand(std::string_view text);
+  std::strong_ordering compare_text(std::string_view text) const;
   bool may_hold_at(ByteView rest) const;
 
   JsonPath path_;
@@ -54,6 +56,10 @@ private:
   Operator operator_ = Operator::equal;
   JsonKind operand_kind_ = JsonKind::string;
   std::string operand_;
+  /// Set if the operand is a date with a time of day.
+  std::optional<ExactTime> time_;
+  /// After "| tonumber".
+  bool reads_strings_as_numbers_ = false;
   TextPattern pattern_;
   /// The path's last name in quotes. Empty if that is no name that JSON spells in only one way.
   std::string quoted_name_;

@@ -136,7 +136,10 @@ std::vector<std::string> RecordSearch::doubts() const {
     } else if (!seen.suits && seen.kind != JsonKind::null) {
       found.push_back(fmt::format(
           "{} is {} in the first records, which {} is not{}", test.path_text(), in_words(seen.kind),
-          test.operand(), seen.kind == JsonKind::string ? "; put it in double quotes" : ""));
+          test.operand(),
+          seen.kind == JsonKind::string && is_json_number(test.operand())
+              ? fmt::format("; to read it as a number, write {}|tonumber", test.path_text())
+              : ""));
     }
   }
   return found;

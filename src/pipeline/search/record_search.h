@@ -30,7 +30,7 @@ struct SearchTerms {
 /// Applies search terms to records, which it decodes where they have a schema or a format.
 class RecordSearch final : public client::RecordSelector {
 public:
-  /// `decoder` is quiet, and outlives it.
+  /// `decoder` outlives it.
   RecordSearch(SearchTerms terms, RecordDecoder& decoder)
       : terms_(std::move(terms)), decoder_(decoder), fields_seen_(terms_.fields.size()) {}
 

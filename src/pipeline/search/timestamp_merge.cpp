@@ -62,6 +62,7 @@ void TimestampMerge::add_new_lanes() {
       awaited_.insert(&entry->second);
     }
   }
+  consumer_.limit_partitions_to(static_cast<int32_t>(share() / 3));
 }
 
 void TimestampMerge::take(const client::ConsumedRecord& record) {
@@ -74,8 +75,8 @@ void TimestampMerge::take(const client::ConsumedRecord& record) {
   Lane& lane = *last_lane_;
   if (lane.size() >= share()) {
     lane.is_paused = true;
-    consumer_.put_back(consumer_.partitions().at(*lane.name), record.offset,
-                       client::Consumer::paused_until_ms);
+    consumer_.put_back(consumer_.partitions().at(*lane.name), record.offset, 0);
+    client::Consumer::pause(consumer_.partitions().at(*lane.name));
     return;
   }
   if (lane.size() == 0) {

@@ -89,7 +89,7 @@ def test_strings_may_hold_numbers_times_and_words(broker, topic, test, found, ot
 
 def test_a_key_that_cannot_be_decoded_is_not_missed_in_silence(broker, topic):
     put(broker, topic, "\0\0\0\0\1a:value", flags=["-K:"])
-        with refusing_address() as away:
+    with refusing_address() as away:
         for flags in ["--registry", f"http://{away}"], ["--key-format", "int64"]:
             missed = broker.beck("consume", topic, "-e", "--key", 7, *flags, code=1)
             assert "cannot decode the key at offset 0" in missed.stderr

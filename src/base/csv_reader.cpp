@@ -9,8 +9,9 @@
 namespace beck {
 namespace {
 
-/// With the second, a blank line ends a row too.
-constexpr unsigned char csv_options = CSV_STRICT | CSV_REPALL_NL;
+/// With the second, a blank line ends a row too. With the third, an empty cell without quotes
+/// comes as a null pointer.
+constexpr unsigned char csv_options = CSV_STRICT | CSV_REPALL_NL | CSV_EMPTY_IS_NULL;
 /// libcsv grows a cell's buffer by this much at a time.
 constexpr size_t csv_growth_bytes = 64 * kibibyte;
 
@@ -58,6 +59,10 @@ Result<bool> CsvReader::next(std::string_view& rest, bool is_last) {
   }
 }
 
+bool CsvReader::is_quoted_empty(size_t index) const {
+  return std::ranges::binary_search(quoted_empty_indexes_, index);
+}
+
 Result<bool> CsvReader::read_row(std::string_view& rest, bool is_last) {
   if (fed_bytes_ == 0) {
     if (!rest.empty() && std::exchange(follows_carriage_return_, false) && rest[0] == '\n') {
@@ -66,6 +71,7 @@ Result<bool> CsvReader::read_row(std::string_view& rest, bool is_last) {
     line_ = next_line_;
     cells_.clear();
     cell_ends_.clear();
+    quoted_empty_indexes_.clear();
     unquoted_.clear();
   }
   while (!rest.empty()) {
@@ -81,6 +87,11 @@ Result<bool> CsvReader::read_row(std::string_view& rest, bool is_last) {
     Result<bool> has_ended = true;
     if (fed_bytes_ == 0 && !dialect_.trims && line.find('"') == line.npos) [[likely]] {
       split_unquoted(text_);
+    } else if (!dialect_.has_quotes) {
+      split_unquoted(text_);
+      for (std::string_view& cell : cells_) {
+        cell = dialect_.trims ? trim(cell) : cell;
+      }
     } else {
       has_ended = has_ending ? parse_line(line) : parse_last_line(line);
     }
@@ -139,7 +150,11 @@ Result<bool> CsvReader::parse_last_line(std::string_view line) {
 size_t CsvReader::feed(std::string_view text) {
   const auto on_cell = [](void* bytes, size_t size, void* self) {
     auto& reader = *static_cast<CsvReader*>(self);
-    reader.unquoted_.append(static_cast<const char*>(bytes), size);
+    if (size > 0) {
+      reader.unquoted_.append(static_cast<const char*>(bytes), size);
+    } else if (bytes != nullptr) {
+      reader.quoted_empty_indexes_.push_back(reader.cell_ends_.size());
+    }
     reader.cell_ends_.push_back(reader.unquoted_.size());
   };
   const auto on_row = [](int, void* self) { static_cast<CsvReader*>(self)->has_row_ended_ = true; };

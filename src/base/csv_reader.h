@@ -14,6 +14,8 @@ struct CsvDialect {
   char separator = ',';
   /// Whether spaces and tabs around a cell are dropped. Those inside quotes always stay.
   bool trims = false;
+  /// Without this, a quotation mark is an ordinary character everywhere, and each line is a row.
+  bool has_quotes = true;
 };
 
 /// The separator of a line such as `sep=;`, which Excel reads above a table.
@@ -33,6 +35,8 @@ public:
 
   /// They last while the text does, and until the next call.
   std::span<const std::string_view> cells() const { return cells_; }
+  /// Whether that cell is written `""`, which PostgreSQL tells from a cell with nothing in it.
+  bool is_quoted_empty(size_t index) const;
   /// The row as it was written, without its ending. A faulty one is cut after its fault's line.
   std::string_view text() const { return text_; }
   /// The first and the last line of the row, or of the faulty or unfinished one.
@@ -58,6 +62,7 @@ private:
   /// What libcsv has made of the row's cells, one after another.
   std::string unquoted_;
   std::vector<size_t> cell_ends_;
+  std::vector<size_t> quoted_empty_indexes_;
   std::vector<std::string_view> cells_;
   std::string_view text_;
 };

@@ -11,23 +11,6 @@ bool is_digit(char character) {
   return character >= '0' && character <= '9';
 }
 
-/// Takes the digits off the front, and gives them.
-std::string_view take_digits(std::string_view& text) {
-  size_t count = 0;
-  while (count < text.size() && is_digit(text[count])) {
-    ++count;
-  }
-  const std::string_view digits = text.substr(0, count);
-  text.remove_prefix(count);
-  return digits;
-}
-
-bool take_one_of(std::string_view& text, char one, char other) {
-  const bool is_there = !text.empty() && (text.front() == one || text.front() == other);
-  text.remove_prefix(is_there ? 1 : 0);
-  return is_there;
-}
-
 /// 0.DIGITS times ten to the exponent. The digits neither start nor end with 0, and zero has none.
 struct ExactNumber {
   int sign = 0;

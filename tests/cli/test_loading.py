@@ -40,6 +40,9 @@ SAVED_TABLES = {
 }
 
 
+TITLE_OR_HEADER = "line 1: it could be the header, or a title above a header on line "
+
+
 def pairs(broker, topic):
     return [(each["key"], each["value"]) for each in records(broker, topic)]
 
@@ -62,6 +65,29 @@ def test_csv_as_people_save_it(broker, topic, how):
         ([], "a,b\nx;y,z|w\n", [{"a": "x;y", "b": "z|w"}]),
         (["--csv-separator", ";"], "a,b;c\n1,2;3", [{"a,b": "1,2", "c": "3"}]),
         (["--csv-header", 2], 'a "title\nid,2026\nx,5', [{"id": "x", "2026": "5"}]),
+        ([], "Stock\nsku,count\nx,5\n", [{"sku": "x", "count": "5"}]),
+        ([], "Staff\nname,city\nAnn,Leeds\n", [{"name": "Ann", "city": "Leeds"}]),
+        ([], "Staff\n\nuser,role\nann,dev\n", [{"user": "ann", "role": "dev"}]),
+        (["--csv-header", 1], "name\nAnn\nDoe, J\n", [{"name": "Ann"}, {"name": "Doe, J"}]),
+        ([], "#,name\n1,a\n", [{"#": "1", "name": "a"}]),
+        ([], "# id,name\n1,a\n", [{"# id": "1", "name": "a"}]),
+        (
+            [],
+            "user,score\nann,n/a\nbo,5",
+            [{"user": "ann", "score": "n/a"}, {"user": "bo", "score": "5"}],
+        ),
+        ([], "id,name\n--,----\n1,a\n", [{"id": "1", "name": "a"}]),
+        ([], "| id | name |\n|---:|------|\n| 1  | a    |\n", [{"id": "1", "name": "a"}]),
+        ([], "a,b\n-,-\n", [{"a": "-", "b": "-"}]),
+        ([], ",id,name\n0,1,a\n", [{"index": "0", "id": "1", "name": "a"}]),
+        ([], ",index\n0,1\n", [{"_index": "0", "index": "1"}]),
+        ([], 'a,b\n1,"Main St\nLeeds, UK"\n', [{"a": "1", "b": "Main St\nLeeds, UK"}]),
+        (["--csv-quotes", "yes"], 'a\tb\n1\t"x\n2\ty"\n', [{"a": "1", "b": "x\n2\ty"}]),
+        (
+            ["--csv-quotes", "no"],
+            'a\tb\n1\t"x\n2\ty"\n',
+            [{"a": "1", "b": '"x'}, {"a": "2", "b": 'y"'}],
+        ),
     ],
 )
 def test_small_tables(broker, topic, flags, text, rows):
@@ -82,6 +108,16 @@ def test_small_tables(broker, topic, flags, text, rows):
         (b"caf\xe9,b\n1,2\n", "line 1: it is not UTF-8"),
         ('a,b\n1,"x\n2,y\n', "line 2: in the row from here to line 3, a quotation mark is not"),
         ('a,b\n1,"x\n' + "2,y\n" * 1_000_000, "is a quotation mark not closed?"),
+        ("a,b,c\n1,2," + "x" * 5_000_000, "allows; raise the limit with -X max.request.size"),
+        ("name\nAnn\nBob\nSmith, John\nDoe, Jane\nRoe, Jim\n", TITLE_OR_HEADER + "4"),
+        ("address\nMain Street, Springfield\nHigh Road, Leeds\n", TITLE_OR_HEADER + "2"),
+        ("user,role\n\nann,admin,x\nbob,dev,y\n", TITLE_OR_HEADER + "3"),
+        ("Account,Main,EUR\n\nid,name,total\n1,a,3\n", TITLE_OR_HEADER + "3"),
+        ("Account,Main,EUR\nsku,kind,total\nx,a,3\n", TITLE_OR_HEADER + "2"),
+        ("# exported by x, v2\nid,name\n1,a\n", TITLE_OR_HEADER + "2"),
+        ("# by x, v2\nuser,role\nann,dev\n", TITLE_OR_HEADER + "2"),
+        ('id\tsize\n0\ta\n1\t"big\n2\tsmall\n3\t12"\n4\td\n', "line 3: quotation marks join 3"),
+        ('id,note,tag\n1,"say "hi"\nx,y",z\n', "line 2: text follows the quotation mark"),
     ],
     ids=lambda value: value[:20],
 )
@@ -97,7 +133,7 @@ def test_each_bad_row_is_named_and_can_be_skipped(broker, topic):
         b"x,1": "it has 2 cells, but the header on line 1 has 4",
         b"x,1,,2,3": "it has 5 cells",
         b"x,1,lost,2": "its cell 3 is not empty, but has no name",
-        b'x,"a\\"b",,2': "text follows the quotation mark that closes cell 2",
+        b'x,"a"b,,2': "text follows the quotation mark that closes cell 2",
         b"x,caf\xe9,,2": "it is not UTF-8",
         b"Order ID,a,,b": "it repeats the header",
         b",1,,2": 'its key, "Order ID", is empty',
@@ -112,7 +148,15 @@ def test_each_bad_row_is_named_and_can_be_skipped(broker, topic):
 
 def test_a_misspelt_key_column_is_named(broker, topic):
     outcome = broker.beck("produce", topic, "--csv", "--key-field", "nmae", stdin=CLEAN, code=1)
+    assert "line 1: the header has no column" in outcome.stderr
     assert "no column \"nmae\" for the key; did you mean 'name'?" in outcome.stderr
+
+
+def test_stray_quotes_far_down_stop_the_load(broker, topic):
+    text = "a\tb\n" + "0\tx\n" * 30 + '1\t"big\n2\t12"\n'
+    outcome = broker.beck("produce", topic, "--csv", "--skip-invalid", stdin=text, code=1)
+    assert "line 32: quotation marks join 2 lines" in outcome.stderr
+    assert len(values(broker, topic)) == 30
 
 
 def test_a_row_is_sent_while_the_input_is_still_open(broker, topic):
@@ -183,6 +227,37 @@ def test_a_schema_gives_cells_their_types(registry_broker, tmp_path, name):
         )
 
 
+@pytest.mark.parametrize(
+    ("flags", "cells", "expected"),
+    [
+        ([], ["12.345", "7"], [12.345, 7]),
+        ([], ["1.500", "0.250"], [1.5, 0.25]),
+        (["--csv-decimal", "."], ["1.500"], [1.5]),
+        ([], ["1.500"], "line 2: .n: the '.' in 1.500 could mark decimals or thousands"),
+        ([], ["12.345", "1.500"], "line 2: .n: the '.' in 12.345 could mark"),
+        (["--csv-decimal", ","], ["1.500"], "is not the decimal mark, which --csv-decimal gives"),
+    ],
+)
+def test_a_point_among_tabs(registry_broker, tmp_path, flags, cells, expected):
+    (tmp_path / "v.avsc").write_text(avro_record("Row", s="string", n="double"))
+    words = ["produce", "t", "--csv", "--value-schema", tmp_path / "v.avsc", *flags]
+    text = "s\tn\n" + "".join(f"x\t{cell}\n" for cell in cells)
+    if isinstance(expected, str):
+        assert expected in registry_broker.with_registry(*words, stdin=text, code=1).stderr
+    else:
+        registry_broker.with_registry(*words, stdin=text)
+        lines = registry_broker.beck("consume", "t", "-e", "--decode").lines
+        assert [json.loads(line)["n"] for line in lines] == expected
+
+
+def test_a_quoted_empty_cell_is_not_null(registry_broker, tmp_path):
+    (tmp_path / "v.avsc").write_text(avro_record("Row", id="string", s=(["null", "string"], None)))
+    words = ["produce", "t", "--csv", "--value-schema", tmp_path / "v.avsc"]
+    registry_broker.with_registry(*words, stdin='id,s\n1,""\n2,\n"3",\n')
+    lines = registry_broker.beck("consume", "t", "-e", "--decode").lines
+    assert [json.loads(line)["s"] for line in lines] == ["", None, None]
+
+
 KEYED = {
     '{"c": {"id": "é\\u0041"},  "n": 1.50}': "éA",
     '{"c":{"id":12345678901234567890}}': "12345678901234567890",
@@ -229,6 +304,13 @@ def test_a_value_without_its_key_is_a_bad_line(broker, topic, line, cause):
     assert outcome.stderr.startswith("beck: line 2: ")
     assert cause in outcome.stderr
     assert pairs(broker, topic) == [("1", '{"user":1}')]
+
+
+def test_a_key_field_that_no_value_has_is_reported(broker, topic):
+    words = ["produce", topic, "--key-field", "ID", "-Z"]
+    warning = "no value has the field ID, so every key is null"
+    assert warning in broker.beck(*words, stdin='{"id":1}\n{"id":2}\n').stderr
+    assert warning not in broker.beck(*words, stdin='{"id":1}\n{"ID":null}\n').stderr
 
 
 def test_a_key_field_with_schemas(registry_broker, tmp_path):
@@ -327,6 +409,8 @@ def test_a_signal_ends_the_wait_for_the_rate(broker, topic, tmp_path):
         (["--csv-header", "2"], "--csv"),
         (["--csv", "--csv-separator", "ab"], "one ASCII character"),
         (["--csv", "--key-format", "int64"], "--key-field"),
+        (["--csv", "--csv-quotes", "maybe"], "yes"),
+        (["--csv", "file.csv"], "write <file.csv"),
         (["--rate", "0"], "--rate"),
     ],
 )

@@ -24,6 +24,12 @@ constexpr Flag loading_flags[] = {
      .value = "LINE",
      .help = "The number of the line that is the header of --csv; the lines above it are skipped. "
              "By default the header is the first row below any title."},
+    {.name = "csv-quotes",
+     .value = "yes|no",
+     .help =
+         "Whether double quotes enclose cells of --csv. With no, they are ordinary characters. By "
+         "default they do, but quotes that join lines which each look like a row are an error.",
+     .choices = "yes,no"},
     {.name = "csv-decimal",
      .value = "MARK",
      .help = "The decimal mark, '.' or ',', in the cells of --csv that a schema makes numbers. The "
@@ -40,7 +46,27 @@ Result<pipeline::CsvHints> csv_hints_from(const Arguments& arguments) {
     }
     hints.separator = separator[0];
   }
+  if (const auto given = arguments.value("csv-quotes")) {
+    if (given != "yes" && given != "no") {
+      return usage_error("--csv-quotes takes yes or no");
+    }
+    hints.has_quotes = given == "yes";
+  }
   return hints;
+}
+
+void print_layout_notices(const pipeline::CsvLayout& layout) {
+  if (layout.has_title) {
+    print_notice(
+        fmt::format("the header is line {}; skipping the title above it", layout.header_line));
+  }
+  if (layout.rule_line) {
+    print_notice(fmt::format("line {} only underlines the header; skipping it", *layout.rule_line));
+  }
+  if (layout.has_index) {
+    print_notice(
+        fmt::format(R"(the first column has no name; loading it as "{}")", layout.names[0]));
+  }
 }
 
 Result<JsonPath> key_path_from(const Arguments& arguments) {
@@ -67,9 +93,15 @@ Status choose_csv(const Arguments& arguments, const Encoding& encoding, size_t m
     };
   }
   BECK_ASSIGN(const pipeline::CsvHints hints, csv_hints_from(arguments));
-  auto rows = std::make_unique<pipeline::CsvSplitter>(max_bytes, hints, [](int64_t line) {
-    print_notice(fmt::format("the header is line {}; skipping the title above it", line));
-  });
+  const auto on_header = [key_column =
+                              parsing.key_column](const pipeline::CsvLayout& layout) -> Status {
+    print_layout_notices(layout);
+    if (key_column) {
+      BECK_TRY(pipeline::index_of_key_column(layout.names, *key_column));
+    }
+    return {};
+  };
+  auto rows = std::make_unique<pipeline::CsvSplitter>(max_bytes, hints, on_header);
   options.parser = pipeline::make_csv_parser(*rows, std::move(parsing));
   options.splitter = std::move(rows);
   return {};
@@ -107,7 +139,7 @@ Status check_loading_flags(const Arguments& arguments) {
     BECK_TRY(arguments.excludes(flag, {"json", "delimiter", "file", "key-separator",
                                        "reader-property", "reader-config", "line-reader"}));
   }
-  for (const std::string_view flag : {"csv-separator", "csv-header", "csv-decimal"}) {
+  for (const std::string_view flag : {"csv-separator", "csv-header", "csv-quotes", "csv-decimal"}) {
     BECK_TRY(arguments.needs_one_of(flag, {"csv"}));
   }
   if (!arguments.has("csv")) {
@@ -130,6 +162,17 @@ Status choose_loader(const Arguments& arguments, const Encoding& encoding, size_
                      pipeline::ProduceOptions& options) {
   return arguments.has("csv") ? choose_csv(arguments, encoding, max_bytes, options)
                               : choose_keyed_json(arguments, max_bytes, options);
+}
+
+void warn_of_missing_key_field(const Arguments& arguments,
+                               const pipeline::ProduceOptions& options) {
+  if (!arguments.has("key-field") || arguments.has("csv")) {
+    return;
+  }
+  const auto& parser = static_cast<const pipeline::KeyFieldParser&>(*options.parser);
+  if (const auto warning = parser.missing_field_warning()) {
+    print_notice(*warning);
+  }
 }
 
 } // namespace beck::cmd

@@ -16,4 +16,7 @@ Status check_loading_flags(const Arguments& arguments);
 Status choose_loader(const Arguments& arguments, const Encoding& encoding, size_t max_bytes,
                      pipeline::ProduceOptions& options);
 
+/// After the input has been read, says on standard error if no JSON value had the --key-field.
+void warn_of_missing_key_field(const Arguments& arguments, const pipeline::ProduceOptions& options);
+
 } // namespace beck::cmd

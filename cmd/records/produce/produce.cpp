@@ -289,6 +289,14 @@ Status choose_input(const Arguments& arguments, const Encoding& encoding,
 Status produce(const Arguments& arguments, Output&) {
   std::vector<std::string> topics = arguments.values("topic");
   topics.insert(topics.end(), arguments.operands().begin(), arguments.operands().end());
+  if (topics.size() > 1 &&
+      (topics[1].ends_with(".csv") || ::access(topics[1].c_str(), F_OK) == 0)) {
+    return usage_error("produce reads standard input; to load the file, write <{}", topics[1]);
+  }
+  if (arguments.operands().size() > 1) {
+    // The word is not shown, as it may be part of a secret that lacks its quotes.
+    return usage_error("unexpected argument after the topic; to load a file, write <FILE");
+  }
   if (topics.size() > 1) {
     return usage_error("unexpected argument '{}' beside --topic {}", topics[1], topics[0]);
   }
@@ -334,7 +342,9 @@ Status produce(const Arguments& arguments, Output&) {
   net::EventLoop loop;
   Progress progress(loop);
   options.progress = arguments.has("no-progress") ? nullptr : &progress;
-  return pipeline::run_produce_job(loop, options);
+  Status status = pipeline::run_produce_job(loop, options);
+  warn_of_missing_key_field(arguments, options);
+  return status;
 }
 
 } // namespace
@@ -368,7 +378,8 @@ Subcommand produce_subcommand() {
                       {"Kafka's flags for producer settings, which -X also sets",
                        producer_setting_flags},
                       old_spellings_group(old_produce_flags)},
-      .max_operands = 1,
+      // The second is only taken to tell how a file is loaded.
+      .max_operands = 2,
       .run = produce};
 }
 

@@ -1,5 +1,6 @@
 #include "pipeline/input/csv_cell.h"
 
+#include "base/json_number.h"
 #include "base/json_writer.h"
 #include "base/text.h"
 
@@ -19,19 +20,58 @@ std::optional<bool> boolean_in_cell(std::string_view text) {
   return std::nullopt;
 }
 
-bool take_any_of(std::string_view& text, std::string_view characters) {
-  const bool is_there = !text.empty() && characters.find(text[0]) != text.npos;
-  text.remove_prefix(is_there ? 1 : 0);
-  return is_there;
-}
+struct CellNumber {
+  std::string_view whole;
+  /// '.', ',' or NUL.
+  char mark = '\0';
+  std::string_view fraction;
+  std::string_view exponent;
 
-std::string_view take_cell_digits(std::string_view& text) {
-  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
-  text.remove_prefix(digits.size());
-  return digits;
+  bool may_have_thousands() const {
+    return !whole.empty() && whole.size() <= 3 && whole[0] != '0' && fraction.size() == 3 &&
+           exponent.empty();
+  }
+};
+
+/// It also takes what JSON does not: `007`, `+5` and `.5`.
+std::optional<CellNumber> number_in_cell(std::string_view rest) {
+  CellNumber number;
+  take_one_of(rest, '+', '-');
+  number.whole = take_digits(rest);
+  number.mark = take_one_of(rest, '.', ',') ? rest.data()[-1] : '\0';
+  number.fraction = take_digits(rest);
+  number.exponent = rest;
+  if (take_one_of(rest, 'e', 'E') && (take_one_of(rest, '+', '-'), take_digits(rest).empty())) {
+    return std::nullopt;
+  }
+  if (!rest.empty() || (number.whole.empty() && number.fraction.empty())) {
+    return std::nullopt;
+  }
+  return number;
 }
 
 } // namespace
+
+PointMeaning meaning_of_points(char separator, std::span<const std::string_view> cells) {
+  // Spreadsheets write semicolons where the decimal mark is a comma, and commas where it is not.
+  if (separator == ',' || separator == ';') {
+    return separator == ',' ? PointMeaning::decimal : PointMeaning::ambiguous;
+  }
+  PointMeaning meaning = PointMeaning::probably_decimal;
+  for (const std::string_view cell : cells) {
+    const std::optional<CellNumber> number = number_in_cell(cell);
+    if (!number || number->mark == '\0') {
+      continue;
+    }
+    if (number->mark == '.' && !number->may_have_thousands()) {
+      return PointMeaning::decimal;
+    }
+    if (number->mark == ',' || number->fraction.ends_with('0')) {
+      meaning = PointMeaning::ambiguous;
+    }
+  }
+  return meaning;
+}
 
 Status CellConverter::append(std::string_view cell, const schema::ValueKinds& kinds,
                              std::string& out) {
@@ -59,27 +99,22 @@ Status CellConverter::append(std::string_view cell, const schema::ValueKinds& ki
   return {};
 }
 
-/// It also takes what JSON does not: `007`, `+5` and `.5`.
 Result<bool> CellConverter::append_number(std::string_view text, const schema::ValueKinds& kinds,
                                           std::string& out) const {
-  if (!kinds.integer && !kinds.fraction) {
+  const auto number = kinds.integer || kinds.fraction ? number_in_cell(text) : std::nullopt;
+  if (!number) {
     return false;
   }
-  std::string_view rest = text;
-  take_any_of(rest, "+-");
-  std::string_view whole = take_cell_digits(rest);
-  const char mark = take_any_of(rest, ".,") ? rest.data()[-1] : '\0';
-  const std::string_view fraction = take_cell_digits(rest);
-  const std::string_view exponent = rest;
-  if (take_any_of(rest, "eE") && (take_any_of(rest, "+-"), take_cell_digits(rest).empty())) {
-    return false;
+  auto [whole, mark, fraction, exponent] = *number;
+  if (mark != '\0' && given_mark_ && mark != *given_mark_) {
+    return failure(
+        "the '{}' in {} is not the decimal mark, which --csv-decimal gives as '{}'; save "
+        "the numbers with that mark and without thousands separators",
+        mark, text, *given_mark_);
   }
-  if (!rest.empty() || (whole.empty() && fraction.empty())) {
-    return false;
-  }
-  const bool may_be_thousands = !whole.empty() && whole.size() <= 3 && whole[0] != '0' &&
-                                fraction.size() == 3 && exponent.empty();
-  if (mark != '\0' && (mark != decimal_mark_ || (doubts_points_ && may_be_thousands))) {
+  const bool doubts_point = points_ == PointMeaning::ambiguous ||
+                            (points_ == PointMeaning::probably_decimal && fraction.ends_with('0'));
+  if ((mark == ',' && !given_mark_) || (doubts_point && number->may_have_thousands())) {
     return failure("the '{0}' in {1} could mark decimals or thousands; give --csv-decimal '{0}' "
                    "for decimals, or save the numbers without thousands separators",
                    mark, text);

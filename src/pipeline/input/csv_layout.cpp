@@ -20,6 +20,7 @@ struct CsvSample {
   std::string_view text;
   int64_t first_line = 1;
   bool is_whole = false;
+  bool has_quotes = true;
 };
 
 struct SampleRow {
@@ -42,6 +43,8 @@ struct TableReading {
   /// The most cells that two rows fill, or 1.
   size_t width = 1;
   size_t header = 0;
+  /// The line of a rule under the header. It is not among the rows.
+  std::optional<int64_t> rule_line;
   /// The rows from the header on that fit it, less those that do not.
   int64_t score = 0;
 
@@ -65,7 +68,8 @@ std::optional<CsvSample> sample_of(std::string_view start, bool is_last, int64_t
 
 /// Returns whether the sample ends inside a row.
 bool read_sample(const CsvSample& sample, TableReading& reading) {
-  CsvReader reader({.separator = reading.separator, .trims = true}, sample.first_line);
+  CsvReader reader({.separator = reading.separator, .trims = true, .has_quotes = sample.has_quotes},
+                   sample.first_line);
   std::string_view rest = sample.text;
   for (int64_t last_line = 0;; last_line = reader.last_line()) {
     const Result<bool> has_row = reader.next(rest, sample.is_whole);
@@ -124,6 +128,13 @@ size_t index_of_header(std::span<const SampleRow> rows, size_t width) {
   return 0;
 }
 
+/// As sqlcmd, psql and Markdown underline a header. A row of single dashes is missing values.
+bool is_rule(std::string_view text, char separator) {
+  return text.find_first_not_of(std::string("-=+:| ") + separator) == text.npos &&
+         (text.find("--") != text.npos || text.find("==") != text.npos ||
+          (text.starts_with('|') && text.find('-') != text.npos));
+}
+
 TableReading read_table(const CsvSample& sample, char separator, bool may_have_title) {
   TableReading reading{.separator = separator};
   const bool ends_inside_row = read_sample(sample, reading);
@@ -138,6 +149,11 @@ TableReading read_table(const CsvSample& sample, char separator, bool may_have_t
   reading.width =
       may_have_title ? table_width(reading.rows, ends_inside_row) : reading.rows[0].width;
   reading.header = may_have_title ? index_of_header(reading.rows, reading.width) : 0;
+  if (const auto below = reading.rows.begin() + static_cast<ptrdiff_t>(reading.header) + 1;
+      below != reading.rows.end() && is_rule(below->text, separator)) {
+    reading.rule_line = below->line;
+    reading.rows.erase(below);
+  }
   const SampleRow& header = reading.rows[reading.header];
   for (const SampleRow& row : std::span(reading.rows).subspan(reading.header)) {
     reading.score += row.cells.size() >= header.width && row.width <= header.width ? 1 : -1;
@@ -158,18 +174,111 @@ std::vector<TableReading> readings_of(const CsvSample& sample, const CsvHints& h
   return readings;
 }
 
-/// Whether the first two lines leave no doubt, so that a slow stream need not wait for more.
-bool is_evident(std::span<const TableReading> readings) {
-  const TableReading& best = readings[0];
-  return best.score == 2 && best.rows[0].filled > max_title_cells &&
-         !best.rows[1].follows_empty_row && (readings.size() == 1 || readings[1].width == 1);
-}
-
 /// Numbers, dates and times.
 bool looks_like_data(std::string_view cell) {
   return cell.find_first_of("0123456789") != cell.npos &&
          cell.find_first_not_of("0123456789+-.,:/ TZ") == cell.npos && cell[0] != 'T' &&
          cell[0] != 'Z';
+}
+
+bool has_data(const SampleRow& row) {
+  return std::ranges::any_of(row.cells, looks_like_data);
+}
+
+bool is_missing_value(std::string_view cell) {
+  constexpr std::string_view spellings[] = {"",   "-",   "?",    "\\n", "n/a",
+                                            "na", "nan", "none", "null"};
+  return std::ranges::count(spellings, to_lower(cell)) > 0;
+}
+
+/// Whether a row has no data, and a word that often names a column and is seldom a value.
+bool has_usual_name(const SampleRow& row) {
+  constexpr std::string_view usual[] = {"id", "key", "name", "email", "date", "timestamp"};
+  return !has_data(row) && std::ranges::any_of(row.cells, [&](const std::string& cell) {
+    const std::string name = to_lower(cell);
+    return std::ranges::count(usual, name) > 0 || name.ends_with("_id") || name.ends_with(" id") ||
+           name.ends_with("_name");
+  });
+}
+
+/// The cells of one column, without the missing values.
+std::vector<std::string_view> column_of(std::span<const SampleRow> rows, size_t index) {
+  std::vector<std::string_view> cells;
+  for (const SampleRow& row : rows) {
+    if (index < row.cells.size() && !is_missing_value(row.cells[index])) {
+      cells.emplace_back(row.cells[index]);
+    }
+  }
+  return cells;
+}
+
+/// Whether the first row has no data, and has a word above a column of nothing but data.
+bool has_word_above_data(std::span<const SampleRow> rows) {
+  for (size_t index = 0; index < rows[0].width && !has_data(rows[0]); ++index) {
+    const auto column = column_of(rows.subspan(1), index);
+    if (!is_missing_value(rows[0].cells[index]) && !column.empty() &&
+        std::ranges::all_of(column, looks_like_data)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Whether the rows above the header cannot well be the start of a narrower table.
+bool is_title_evident(const TableReading& reading) {
+  const auto title = std::span(reading.rows).first(reading.header);
+  const auto table = std::span(reading.rows).subspan(reading.header);
+  if (has_usual_name(table[0])) {
+    return true;
+  }
+  const bool may_be_prose =
+      reading.separator == ',' && table[0].text.find(", ") != std::string_view::npos;
+  if (may_be_prose || has_usual_name(title[0])) {
+    return false;
+  }
+  const bool is_padded = title[0].cells.size() >= table[0].width;
+  const bool is_set_apart = title.size() == 1 && title[0].filled == 1 && table[0].follows_empty_row;
+  return is_padded || is_set_apart || has_word_above_data(table);
+}
+
+/// A later row that could be the header, with the first row as a title or a comment; or null.
+const SampleRow* find_other_header(std::span<const SampleRow> table) {
+  const SampleRow& first = table[0];
+  const bool is_named = has_usual_name(first);
+  const bool may_be_comment = first.text.starts_with('#') && first.cells[0] != "#";
+  for (size_t i = 1; i < table.size(); ++i) {
+    const SampleRow& row = table[i];
+    const bool follows_comments =
+        may_be_comment && table[i - 1].text.starts_with('#') && !row.text.starts_with('#');
+    if (has_data(row) || row.filled < first.filled || row.cells == first.cells) {
+      continue;
+    }
+    const bool is_set_apart =
+        row.follows_empty_row && i + 1 < table.size() && !table[i + 1].follows_empty_row;
+    const bool has_names = has_usual_name(row) || has_word_above_data(table.subspan(i));
+    if ((follows_comments && (has_names || !is_named)) || (is_set_apart && has_names) ||
+        (i == 1 && is_set_apart && (!is_named || first.width <= max_title_cells)) ||
+        (i == 1 && has_names && !is_named)) {
+      return &row;
+    }
+  }
+  return nullptr;
+}
+
+/// Whether the first two lines leave no doubt, so that a slow stream need not wait for more.
+bool is_evident(std::span<const TableReading> readings) {
+  const TableReading& best = readings[0];
+  if (best.score != 2 || best.rows[0].filled <= max_title_cells || best.rows[1].follows_empty_row ||
+      (readings.size() > 1 && readings[1].width > 1)) {
+    return false;
+  }
+  const auto needs_more_numbers = [&](std::string_view cell) {
+    return best.separator != ';' &&
+           meaning_of_points(best.separator, {&cell, 1}) == PointMeaning::ambiguous;
+  };
+  return !best.rows[0].text.starts_with('#') &&
+         (has_data(best.rows[1]) || has_usual_name(best.rows[0])) &&
+         std::ranges::none_of(best.rows[1].cells, needs_more_numbers);
 }
 
 Status check_is_header(const TableReading& reading) {
@@ -187,11 +296,9 @@ Status check_is_header(const TableReading& reading) {
     return failure("it has fewer cells than line {}, so it could be a title or the header; {}",
                    std::ranges::find_if(later, is_wider)->line, remedy);
   }
-  if (header.width <= max_title_cells && later.size() > 1 && later[0].follows_empty_row &&
-      !later[1].follows_empty_row && later[0].filled >= header.filled &&
-      std::ranges::none_of(later[0].cells, looks_like_data)) {
-    return failure("it could be the header, or a title above a header on line {}; {}",
-                   later[0].line, remedy);
+  if (const SampleRow* other = find_other_header(std::span(reading.rows).subspan(reading.header))) {
+    return failure("it could be the header, or a title above a header on line {}; {}", other->line,
+                   remedy);
   }
   return {};
 }
@@ -215,8 +322,8 @@ Status check_column_names(const SampleRow& header) {
 }
 
 /// A file that is written as `id, name` has no spaces of its own around its cells.
-bool has_padded_cells(const SampleRow& header, char separator) {
-  CsvReader reader({.separator = separator});
+bool has_padded_cells(const SampleRow& header, char separator, bool has_quotes) {
+  CsvReader reader({.separator = separator, .has_quotes = has_quotes});
   std::string_view rest = header.text;
   const Result<bool> has_row = reader.next(rest, true);
   if (!has_row || !*has_row) {
@@ -227,13 +334,40 @@ bool has_padded_cells(const SampleRow& header, char separator) {
          !std::ranges::equal(reader.cells(), header.cells);
 }
 
+CsvLayout describe_table(const TableReading& reading, const CsvHints& hints) {
+  const SampleRow& header = reading.rows[reading.header];
+  const auto later = std::span(reading.rows).subspan(reading.header + 1);
+  const bool has_quotes = hints.has_quotes.value_or(true);
+  CsvLayout layout{.dialect = {.separator = reading.separator,
+                               .trims = has_padded_cells(header, reading.separator, has_quotes),
+                               .has_quotes = has_quotes},
+                   .header_line = header.line,
+                   .names = header.cells,
+                   .has_title = reading.header > 0,
+                   .rule_line = reading.rule_line,
+                   .has_index =
+                       header.cells[0].empty() && !later.empty() && !later[0].cells[0].empty(),
+                   .doubts_quotes = !hints.has_quotes && !header.text.starts_with('"')};
+  if (layout.has_index) {
+    std::string name = "index";
+    while (std::ranges::count(header.cells, name) > 0) {
+      name.insert(0, "_");
+    }
+    layout.names[0] = name;
+  }
+  for (size_t index = 0; index < layout.names.size(); ++index) {
+    layout.point_meanings.push_back(meaning_of_points(reading.separator, column_of(later, index)));
+  }
+  return layout;
+}
+
 Result<CsvLayout> layout_of(std::span<const TableReading> readings, const CsvHints& hints,
                             int64_t& faulty_line) {
   const TableReading& best = readings[0];
   // What cannot be read above the header may have been the header.
   if (!best.fault && (best.rows.empty() || best.faulty_line < best.rows[best.header].line)) {
     faulty_line = best.faulty_line;
-    return best.fault.error();
+    return with_quotes_remedy(best.fault.error());
   }
   if (best.rows.empty()) {
     faulty_line = hints.header_line.value_or(1);
@@ -247,14 +381,56 @@ Result<CsvLayout> layout_of(std::span<const TableReading> readings, const CsvHin
     return failure("the separator could be {} or {}; give it with --csv-separator",
                    json_string({&best.separator, 1}), json_string({&readings[1].separator, 1}));
   }
+  if (best.header > 0 && !is_title_evident(best)) {
+    faulty_line = best.rows[0].line;
+    return failure(
+        "it could be the header, or a title above a header on line {}; name the header's "
+        "line with --csv-header",
+        header.line);
+  }
   BECK_TRY(hints.header_line ? Status() : check_is_header(best));
-  return CsvLayout{.dialect = {best.separator, has_padded_cells(header, best.separator)},
-                   .header_line = header.line,
-                   .names = header.cells,
-                   .has_title = best.header > 0};
+  CsvLayout layout = describe_table(best, hints);
+  for (const SampleRow& row : std::span(best.rows).subspan(best.header)) {
+    if (const Status checked = check_is_one_row(row.text, layout); !checked) {
+      faulty_line = row.line;
+      return checked.error();
+    }
+  }
+  return layout;
 }
 
 } // namespace
+
+Status check_is_one_row(std::string_view text, const CsvLayout& layout) {
+  const CsvDialect& dialect = layout.dialect;
+  if (!layout.doubts_quotes || layout.names.size() < 2) {
+    return {};
+  }
+  int64_t count = 0;
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    if (line.empty()) {
+      continue;
+    }
+    const bool is_prose =
+        count > 0 && dialect.separator == ',' && !dialect.trims && line.find(", ") != line.npos;
+    if (is_prose || std::ranges::count(line, dialect.separator) + 1 != std::ssize(layout.names)) {
+      return {};
+    }
+    ++count;
+  }
+  return count < 2
+             ? Status()
+             : failure("quotation marks join {} lines that each look like a row; give "
+                       "--csv-quotes yes if they are one row, or --csv-quotes no if quotation "
+                       "marks are ordinary characters",
+                       count);
+}
+
+Error with_quotes_remedy(const Error& error) {
+  return failure("{}; if quotation marks are ordinary characters, give --csv-quotes no",
+                 error.message);
+}
 
 Status check_csv_encoding(std::string_view text) {
   return is_utf8(text) ? Status()
@@ -270,10 +446,11 @@ Result<std::optional<CsvLayout>> find_csv_layout(std::string_view start, bool is
   std::vector<TableReading> readings;
   bool is_whole = false;
   for (const size_t count : {size_t{2}, sample_lines}) {
-    const auto sample = sample_of(start, is_last, first_line, count);
+    auto sample = sample_of(start, is_last, first_line, count);
     if (!sample) {
       return std::nullopt;
     }
+    sample->has_quotes = hints.has_quotes.value_or(true);
     readings = readings_of(*sample, hints);
     is_whole = sample->is_whole;
     if (is_evident(readings)) {

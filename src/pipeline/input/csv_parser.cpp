@@ -9,11 +9,12 @@
 #include "schema/ordinary_string.h"
 
 #include <algorithm>
+#include <deque>
 
 namespace beck::pipeline {
-namespace {
 
-Result<size_t> index_of_column(const std::vector<std::string>& names, const std::string& wanted) {
+Result<size_t> index_of_key_column(const std::vector<std::string>& names,
+                                   const std::string& wanted) {
   auto found = std::ranges::find(names, wanted);
   std::string name = wanted;
   if (const auto path = JsonPath::parse(wanted);
@@ -29,6 +30,8 @@ Result<size_t> index_of_column(const std::vector<std::string>& names, const std:
   }
   return static_cast<size_t>(found - names.begin());
 }
+
+namespace {
 
 class CsvParser final : public RecordParser {
 public:
@@ -57,7 +60,8 @@ private:
   const CsvSplitter& rows_;
   const CsvParsing options_;
   // From the first row on.
-  std::optional<CellConverter> converter_;
+  /// One for each cell of the header.
+  std::deque<CellConverter> converters_;
   /// Those that have names.
   std::vector<Column> columns_;
   size_t key_index_ = 0;
@@ -69,7 +73,7 @@ private:
 
 Status CsvParser::parse(std::string_view line, client::ProducerRecord& record,
                         std::vector<record::Header>&) {
-  BECK_TRY(converter_ ? Status() : plan_columns());
+  BECK_TRY(columns_.empty() ? plan_columns() : Status());
   const Cells cells = rows_.cells();
   BECK_TRY(check_row(cells));
   BECK_ASSIGN(record.contents.value,
@@ -82,9 +86,10 @@ Status CsvParser::parse(std::string_view line, client::ProducerRecord& record,
 
 Status CsvParser::plan_columns() {
   if (options_.key_column) {
-    BECK_ASSIGN(key_index_, index_of_column(names(), *options_.key_column));
+    BECK_ASSIGN(key_index_, index_of_key_column(names(), *options_.key_column));
   }
   for (size_t index = 0; index < names().size(); ++index) {
+    converters_.emplace_back(options_.decimal_mark, rows_.layout().point_meanings[index]);
     if (const std::string& name = names()[index]; !name.empty()) {
       columns_.push_back(
           {index,
@@ -93,7 +98,6 @@ Status CsvParser::plan_columns() {
            options_.column_kinds ? options_.column_kinds(name) : schema::ValueKinds()});
     }
   }
-  converter_.emplace(options_.decimal_mark, rows_.layout().dialect.separator);
   return {};
 }
 
@@ -108,16 +112,18 @@ Status CsvParser::check_row(Cells cells) const {
   }
   for (size_t index = 0; cells.size() > columns_.size() && index < cells.size(); ++index) {
     if ((index >= names().size() || names()[index].empty()) && !trim(cells[index]).empty()) {
-      return index >= names().size()
-                 ? miscounted("; a cell that holds the separator needs quotes")
-                 : failure("its cell {} is not empty, but has no name in the header on line {}",
-                           index + 1, rows_.layout().header_line);
+      return index >= names().size() ? miscounted("; a cell that holds the separator needs quotes")
+                                     : failure("its cell {} is not empty, but has no name in the "
+                                               "header on line {}; name the column there",
+                                               index + 1, rows_.layout().header_line);
     }
   }
   // The header of a second file may start with that file's byte-order mark.
   const auto repeats_name = [&](const Column& column) {
     const std::string_view cell = cells[column.index];
-    return cell == names()[column.index] || (column.index == 0 && cell.starts_with("\xef\xbb\xbf"));
+    return cell == names()[column.index] ||
+           (column.index == 0 &&
+            (cell.starts_with("\xef\xbb\xbf") || (cell.empty() && rows_.layout().has_index)));
   };
   return columns_.size() > 1 && std::ranges::all_of(columns_, repeats_name)
              ? failure("it repeats the header; load joined files one at a time")
@@ -147,7 +153,11 @@ Result<ByteView> CsvParser::typed_object(std::string_view line, Cells cells) {
   for (const Column& column : columns_) {
     const size_t start = json_.size();
     const size_t value_start = json_.append(column.label.text(), start == 1 ? 1 : 0).size();
-    if (const Status added = converter_->append(cells[column.index], column.kinds, json_); !added) {
+    if (column.kinds.text && cells[column.index].empty() && rows_.is_quoted_empty(column.index)) {
+      json_ += R"("")";
+    } else if (const Status added =
+                   converters_[column.index].append(cells[column.index], column.kinds, json_);
+               !added) {
       return schema::at_member(names()[column.index], added.error());
     }
     json_.resize(json_.size() == value_start ? start : json_.size());
@@ -164,7 +174,7 @@ Result<ByteView> CsvParser::key_of(std::string_view cell) {
     return cell;
   }
   key_.clear();
-  const Status added = converter_->append(cell, *options_.key_kinds, key_);
+  const Status added = converters_[key_index_].append(cell, *options_.key_kinds, key_);
   return added ? Result<ByteView>(key_) : added.error().within("its key");
 }
 

@@ -19,6 +19,10 @@ struct CsvParsing {
   std::optional<char> decimal_mark;
 };
 
+/// The index of the column that CsvParsing::key_column names.
+Result<size_t> index_of_key_column(const std::vector<std::string>& names,
+                                   const std::string& wanted);
+
 /// Makes a JSON object, with the header's names, of the item that `rows` has just given. `rows`
 /// outlives it.
 std::unique_ptr<RecordParser> make_csv_parser(const CsvSplitter& rows, CsvParsing options);

@@ -2,6 +2,8 @@
 
 #include "base/text_encoding.h"
 
+#include <algorithm>
+
 namespace beck::pipeline {
 
 std::optional<InputItem> CsvSplitter::next(std::string_view& rest, bool is_last) {
@@ -15,22 +17,36 @@ std::optional<InputItem> CsvSplitter::next(std::string_view& rest, bool is_last)
   if (reader_) {
     const Result<bool> has_row = reader_->next(rest, is_last);
     number_ = reader_->line();
-    if (!has_row && reader_->last_line() > number_) {
-      return give_up(failure("in the row from here to line {}, {}", reader_->last_line(),
-                             has_row.error().message));
-    }
     if (!has_row) {
-      return InputItem{{}, number_, has_row.error()};
+      return faulty_row(has_row.error());
     }
     if (*has_row) {
+      if (reader_->last_line() > number_) [[unlikely]] {
+        if (const Status checked = check_is_one_row(reader_->text(), layout_); !checked) {
+          return give_up(checked.error());
+        }
+      }
       return InputItem{reader_->text(), number_};
     }
   }
   if (rest.size() > max_bytes_) {
-    return give_up(
-        failure("{}; is a quotation mark not closed?", oversized().status.error().message));
+    const bool spans_lines = reader_ && reader_->last_line() >= number_;
+    return give_up(failure("{}; {}raise the limit with -X max.request.size=BYTES",
+                           oversized().status.error().message,
+                           spans_lines ? "is a quotation mark not closed? If it is closed, " : ""));
   }
   return std::nullopt;
+}
+
+InputItem CsvSplitter::faulty_row(const Error& error) {
+  const Error fault = with_quotes_remedy(error);
+  if (reader_->last_line() > number_) {
+    return give_up(
+        failure("in the row from here to line {}, {}", reader_->last_line(), fault.message));
+  }
+  // With a quotation mark left open, the next line may be the rest of this row.
+  return std::ranges::count(reader_->text(), '"') % 2 == 1 ? give_up(fault)
+                                                           : InputItem{{}, number_, fault};
 }
 
 Status CsvSplitter::find_header(std::string_view& rest, bool is_last) {
@@ -46,10 +62,10 @@ Status CsvSplitter::find_header(std::string_view& rest, bool is_last) {
     take_line(rest);
   }
   BECK_TRY(reader_.emplace(layout_.dialect, layout_.header_line).next(rest, is_last));
-  if (layout_.has_title && on_title_) {
-    on_title_(layout_.header_line);
+  if (layout_.rule_line) {
+    BECK_TRY(reader_->next(rest, is_last));
   }
-  return {};
+  return on_header_ ? on_header_(layout_) : Status();
 }
 
 InputItem CsvSplitter::give_up(const Error& error) {

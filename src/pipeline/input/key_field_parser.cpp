@@ -29,8 +29,12 @@ Status KeyFieldParser::parse(std::string_view text, client::ProducerRecord& reco
   }
   record.contents.value = text;
   const JsonValue* key = field_.path.find(*root);
+  has_found_field_ |= key != nullptr;
   if (key == nullptr || key->is_null()) [[unlikely]] {
     if (field_.may_be_null && (root->is_object() || root->is_array())) {
+      if (!suggested_field_) {
+        suggested_field_ = suggest_field(*root);
+      }
       return {};
     }
     return key == nullptr
@@ -47,22 +51,38 @@ Status KeyFieldParser::parse(std::string_view text, client::ProducerRecord& reco
   return {};
 }
 
+std::optional<std::string> KeyFieldParser::missing_field_warning() const {
+  if (has_found_field_ || !suggested_field_) {
+    return std::nullopt;
+  }
+  return fmt::format("no value has the field {}, so every key is null{}", field_.name,
+                     *suggested_field_);
+}
+
+std::string KeyFieldParser::suggest_field(const JsonValue& root) const {
+  const auto* first = std::get_if<std::string>(field_.path.steps().data());
+  if (!root.is_object() || first == nullptr || root.find(*first) != nullptr) {
+    return "";
+  }
+  std::vector<std::string_view> names;
+  for (const JsonValue& member : root) {
+    names.push_back(member.key);
+  }
+  return suggestion(*first, names, ".");
+}
+
 Error KeyFieldParser::describe_missing_key(const JsonValue& root) const {
   if (!root.is_object()) {
     return failure("it is {}, which has no field {} for the key", root.describe(), field_.name);
   }
-  std::vector<std::string_view> names;
   for (const JsonValue& member : root) {
     if (member.is_array() && member.size > 0 && field_.path.find(*member.begin()) != nullptr) {
       return failure("it has no field {} for the key, but the items of {} have; to load those, "
                      "pipe the file through jq -c '.{}[]'",
                      field_.name, json_string(member.key), json_string(member.key));
     }
-    names.push_back(member.key);
   }
-  const auto* first = std::get_if<std::string>(field_.path.steps().data());
-  const std::string hint =
-      first != nullptr && root.find(*first) == nullptr ? suggestion(*first, names, ".") : "";
+  const std::string hint = suggest_field(root);
   return failure("it has no field {} for the key{}", field_.name,
                  hint.empty() ? "; give -Z to send it with a null key" : hint);
 }

@@ -28,13 +28,20 @@ public:
   /// and does not parse it again.
   bool parse_ahead(std::string_view text);
 
+  /// A warning if values were given null keys and not one had the field, which suggests a typo.
+  std::optional<std::string> missing_field_warning() const;
+
 private:
+  std::string suggest_field(const JsonValue& root) const;
   Error describe_missing_key(const JsonValue& root) const;
 
   const KeyField field_;
   JsonDocument document_;
   const JsonValue* parsed_ahead_ = nullptr;
   std::string key_;
+  bool has_found_field_ = false;
+  /// From the first value that is given a null key: a field with a similar name, or nothing.
+  std::optional<std::string> suggested_field_;
 };
 
 } // namespace beck::pipeline

@@ -381,6 +381,11 @@ def test_a_dump_that_lacks_the_record_is_refused(broker, topic, line, cause):
     assert cause in broker.beck("produce", topic, "--json", stdin=line, code=1).stderr
 
 
+def test_a_file_beside_the_topic_flag_is_pointed_to_standard_input(beck):
+    outcome = run_beck("produce", "--topic", "t", "--csv", "file.csv", "-b", beck.address, code=2)
+    assert "write <file.csv" in outcome.stderr
+
+
 def test_a_rate_spaces_the_records(broker, topic):
     began = time.monotonic()
     broker.beck("produce", topic, "--rate", 50, stdin="x\n" * 51)
@@ -410,7 +415,6 @@ def test_a_signal_ends_the_wait_for_the_rate(broker, topic, tmp_path):
         (["--csv", "--csv-separator", "ab"], "one ASCII character"),
         (["--csv", "--key-format", "int64"], "--key-field"),
         (["--csv", "--csv-quotes", "maybe"], "yes"),
-        (["--csv", "file.csv"], "write <file.csv"),
         (["--rate", "0"], "--rate"),
     ],
 )

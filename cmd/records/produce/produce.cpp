@@ -293,10 +293,6 @@ Status produce(const Arguments& arguments, Output&) {
       (topics[1].ends_with(".csv") || ::access(topics[1].c_str(), F_OK) == 0)) {
     return usage_error("produce reads standard input; to load the file, write <{}", topics[1]);
   }
-  if (arguments.operands().size() > 1) {
-    // The word is not shown, as it may be part of a secret that lacks its quotes.
-    return usage_error("unexpected argument after the topic; to load a file, write <FILE");
-  }
   if (topics.size() > 1) {
     return usage_error("unexpected argument '{}' beside --topic {}", topics[1], topics[0]);
   }
@@ -378,8 +374,7 @@ Subcommand produce_subcommand() {
                       {"Kafka's flags for producer settings, which -X also sets",
                        producer_setting_flags},
                       old_spellings_group(old_produce_flags)},
-      // The second is only taken to tell how a file is loaded.
-      .max_operands = 2,
+      .max_operands = 1,
       .run = produce};
 }
 

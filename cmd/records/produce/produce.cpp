@@ -289,6 +289,10 @@ Status choose_input(const Arguments& arguments, const Encoding& encoding,
 Status produce(const Arguments& arguments, Output&) {
   std::vector<std::string> topics = arguments.values("topic");
   topics.insert(topics.end(), arguments.operands().begin(), arguments.operands().end());
+  if (topics.size() > 1 &&
+      (topics[1].ends_with(".csv") || ::access(topics[1].c_str(), F_OK) == 0)) {
+    return usage_error("produce reads standard input; to load the file, write <{}", topics[1]);
+  }
   if (topics.size() > 1) {
     return usage_error("unexpected argument '{}' beside --topic {}", topics[1], topics[0]);
   }
@@ -334,7 +338,9 @@ Status produce(const Arguments& arguments, Output&) {
   net::EventLoop loop;
   Progress progress(loop);
   options.progress = arguments.has("no-progress") ? nullptr : &progress;
-  return pipeline::run_produce_job(loop, options);
+  Status status = pipeline::run_produce_job(loop, options);
+  warn_of_missing_key_field(arguments, options);
+  return status;
 }
 
 } // namespace

@@ -77,8 +77,11 @@ Status Arguments::add_operands(std::vector<std::string> words,
   auto& target = subcommand_->takes_command ? command_ : operands_;
   target.insert(target.end(), literal.begin(), literal.end());
   if (operands_.size() > subcommand_->max_operands) {
-    return usage_error("unexpected argument {}; see 'beck {} --help'",
-                       quoted(operands_[subcommand_->max_operands]), subcommand_->name);
+    return usage_error("unexpected argument {}; {}see 'beck {} --help'",
+                       quoted(operands_[subcommand_->max_operands]),
+                       subcommand_->name == "produce" ? "give a file on standard input, as <FILE; "
+                                                      : "",
+                       subcommand_->name);
   }
   return {};
 }

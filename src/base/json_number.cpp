@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace beck {
 namespace {

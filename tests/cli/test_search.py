@@ -95,7 +95,6 @@ def test_a_key_that_cannot_be_decoded_is_not_missed_in_silence(broker, topic):
             assert "cannot decode the key at offset 0" in missed.stderr
 
 
-
 def test_a_count_leaves_its_group_where_it_was(broker, topic, group):
     put(broker, topic, "a", "b", "c")
     broker.beck("consume", topic, "-e", "-g", group, "-n", 1)

@@ -1,4 +1,4 @@
-"""docs/tutorial.md, the recipes of docs/finding.md and the start of docs/schemas.md print what they show."""
+"""The tutorial, the recipes of finding.md and the start of schemas.md print what they show."""
 
 import os
 import re

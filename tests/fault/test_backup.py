@@ -106,9 +106,11 @@ def assert_both_transaction_flows_ran(load):
 
 
 def back_up(source, backup):
-    """Nothing happens to these sources that a run would have to warn of."""
+    """Nothing but an open transaction happens to these sources that a run has to tell of."""
     done = source.broker.beck("backup", backup)
-    assert len((done.stdout + done.stderr).splitlines()) == 1, done.stdout + done.stderr
+    assert len(done.lines) == 1, done.stdout
+    for notice in done.stderr.splitlines():
+        assert notice.endswith("where a transaction is open"), done.stderr
 
 
 def take_backups(load, backup):

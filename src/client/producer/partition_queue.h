@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/callback.h"
 #include "client/producer/producer_settings.h"
 #include "record/batch_builder.h"
 #include "rpc/backoff.h"

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/logging.h"
+#include "client/admin/log_offsets.h"
 #include "client/admin/transactions.h"
 
 #include <algorithm>

@@ -147,8 +147,8 @@ Status check_limits(client::Admin& source, client::BatchReader& reader,
       return goes_on;
     }));
     const int64_t kept_bytes = check.destination.retention_bytes;
-    if (kept_bytes < check.source.retention_bytes &&
-        (bytes[*fetched.partition] += fetched.batch.size()) > kept_bytes) {
+    const int64_t total_bytes = bytes[*fetched.partition] += fetched.batch.size();
+    if (kept_bytes < check.source.retention_bytes && total_bytes > kept_bytes) {
       return refusal(check,
                      fmt::format("would delete records of {}, since it keeps {} of a partition",
                                  *fetched.partition, readable_size(kept_bytes)),

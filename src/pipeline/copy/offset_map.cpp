@@ -6,6 +6,8 @@
 // A chunk is three varints for each run: the gap before it in the source, the gap before
 // it in the destination, and its count. The first run's gaps are counted from offset 0.
 
+#include <utility>
+
 namespace beck::pipeline {
 namespace {
 

@@ -19,7 +19,8 @@ constexpr std::string_view field_names[] = {
     "topic",         "partition",   "offset",        "timestamp",       "key",
     "value",         "headers",     "key_schema_id", "value_schema_id", "key_message",
     "value_message", "key_decoded", "value_decoded", "leader_epoch",    "delivery_count",
-    "tstype", "broker", "producer_id", "producer_epoch", "sequence", "transactional"};
+    "tstype",        "broker",      "producer_id",   "producer_epoch",  "sequence",
+    "transactional"};
 
 /// What kcat and kcl call some of them.
 constexpr std::pair<std::string_view, std::string_view> other_field_names[] = {

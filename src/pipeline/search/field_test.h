@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/bytes.h"
 #include "base/json_path.h"
 #include "base/time_text.h"
 

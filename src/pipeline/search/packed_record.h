@@ -53,7 +53,7 @@ private:
 
   template <class T> T field(size_t position) const {
     T value;
-    std::memcpy(static_cast<void*>(&value), start_ + position, sizeof(value));
+    std::memcpy(static_cast<void*>(&value), start_ + position, sizeof(T));
     return value;
   }
 

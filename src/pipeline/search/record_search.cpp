@@ -1,5 +1,7 @@
 #include "pipeline/search/record_search.h"
 
+#include "base/json_number.h"
+
 #include <algorithm>
 
 namespace beck::pipeline {

@@ -47,9 +47,14 @@ def race(bench, rows, broker, topic, flag, source, title):
     value, kcat_flags, after_kcat, _ = SEARCHES[flag]
     reader = kcat(broker, "-C", "-t", topic, "-c", str(keyed_lines(bench)[1]), settings=QUEUES)
     consume, least = [BECK, "consume", topic, "-e", *source], matches_of(bench, flag)
+    # At a small scale grep may rightly find nothing, and exit with 1.
     commands = {
         "beck": [*consume, flag, value],
-        "kcat": ["bash", "-c", f"{shlex.join([*reader, *kcat_flags])} | {after_kcat}"],
+        "kcat": [
+            "bash",
+            "-c",
+            f"{shlex.join([*reader, *kcat_flags])} | {after_kcat} || [ $? = 1 ]",
+        ],
         "silent": [*consume, *SILENT],
     }
 

@@ -165,7 +165,7 @@ def test_a_mistyped_setting_gets_a_warning(broker, topic):
         ("consume", "name either a topic"),
         ("consume t --include u", "name either a topic"),
         ("consume --include (", "not a valid pattern"),
-        ("consume t --offset 1", "--partition"),
+        ("consume t --offset 1 -g g", "group"),
         ("consume t -p 0 --offset soon", "--offset takes"),
         ("consume t -p 0 -g g", "group"),
         ("consume t -g a -X group.id=b", "disagree"),

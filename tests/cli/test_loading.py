@@ -405,6 +405,13 @@ def test_a_signal_ends_the_wait_for_the_rate(broker, topic, tmp_path):
         assert producer.stop() == 143
 
 
+@pytest.mark.parametrize(("rows", "warns"), [("a,1\nTOTAL,1\n", True), ("Total,1\nb,2\n", False)])
+def test_a_last_row_of_totals_is_pointed_out(broker, topic, rows, warns):
+    done = broker.beck("produce", topic, "--csv", stdin=f"name,amount\n{rows}")
+    assert ("line 3, the last row, looks like a row of totals" in done.stderr) == warns
+    assert broker.beck("consume", topic, "--count").lines == ["2"]
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [

@@ -1,10 +1,25 @@
 #include "pipeline/input/csv_splitter.h"
 
+#include "base/logging.h"
+#include "base/text.h"
 #include "base/text_encoding.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace beck::pipeline {
+namespace {
+
+/// What spreadsheets put first in a row of sums.
+bool is_label_of_totals(std::string_view cell) {
+  constexpr std::string_view labels[] = {"total", "totals", "total:", "grand total", "sum",
+                                         "summe", "gesamt", "totaal", "totale"};
+  return std::ranges::any_of(labels, [&](std::string_view label) {
+    return label.size() == cell.size() && (cell[0] | ' ') == label[0] && to_lower(cell) == label;
+  });
+}
+
+} // namespace
 
 std::optional<InputItem> CsvSplitter::next(std::string_view& rest, bool is_last) {
   if (has_given_up_) {
@@ -26,7 +41,12 @@ std::optional<InputItem> CsvSplitter::next(std::string_view& rest, bool is_last)
           return give_up(checked.error());
         }
       }
+      totals_line_ = is_label_of_totals(reader_->cells().front()) ? number_ : 0;
       return InputItem{reader_->text(), number_};
+    }
+    if (is_last && totals_line_ != 0) {
+      log_warning("line {}, the last row, looks like a row of totals, and is sent like any other",
+                  std::exchange(totals_line_, 0));
     }
   }
   if (rest.size() > max_bytes_) {

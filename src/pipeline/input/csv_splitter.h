@@ -30,6 +30,8 @@ private:
   CsvLayout layout_;
   /// From when the header has been found.
   std::optional<CsvReader> reader_;
+  /// Of the latest row, if that looks like one of totals.
+  int64_t totals_line_ = 0;
   bool has_given_up_ = false;
 };
 

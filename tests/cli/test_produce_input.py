@@ -242,6 +242,8 @@ def test_a_refused_record_takes_no_other_of_its_batch_with_it(broker, topic):
 
 def test_the_lines_before_the_first_refused_one_are_delivered(broker, topic):
     create(broker, topic, 3, "--config", "cleanup.policy=compact")
+    # Each leader must be ready: a batch that has had to be sent again is given up whole.
+    broker.beck("get-offsets", topic)
     given = [{"partition": i, "key": "k", "value": str(i)} for i in range(3)]
     given += [{"partition": i, "value": "keyless"} for i in range(3)]
     text = "".join(json.dumps(each) + "\n" for each in given)

@@ -13,6 +13,7 @@ from support.definitions import (
 )
 from support.kafka import KafkaBroker
 from support.names import unique_name
+from support.waiting import wait_until
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +45,8 @@ def test_more_settings_than_one_request_may_carry_are_applied(start_kafka):
     body = "".join(f"config.{name} = '50s'\n" for name in names)
     text = "".join(f"[groups.g{number}]\n{body}" for number in range(3400))
     apply(kafka, text)
-    assert len(exported(kafka)["groups"]) == 3400
+    # Kafka's list of the groups with settings fills a moment after it describes the settings.
+    wait_until(lambda: len(exported(kafka).get("groups", [])) == 3400, "all the groups")
     assert_nothing_to_change(apply(kafka, text))
 
 

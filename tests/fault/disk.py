@@ -20,8 +20,8 @@ Name = namedtuple("Name", "place source old_name target new_name replaced")
 # What changes a file or makes it durable, and disk_journal.cpp would not see.
 UNJOURNALLED = {
     *("pwrite", "pwritev", "pwritev2", "pwritev64", "pwritev64v2", "ftruncate", "truncate64"),
-    *("open", "openat", "openat64", "creat64", "renameat", "renameat2", "unlinkat", "mkdirat"),
-    *("link", "linkat", "rmdir", "sync", "msync", "copy_file_range", "posix_fallocate64"),
+    *("open", "openat", "openat64", "creat64", "renameat", "unlinkat", "mkdirat"),
+    *("linkat", "rmdir", "sync", "msync", "copy_file_range", "posix_fallocate64"),
 }
 
 

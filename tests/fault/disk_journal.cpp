@@ -20,6 +20,7 @@
 #include <mutex>
 #include <string>
 #include <sys/stat.h>
+#include <tuple>
 #include <unistd.h>
 
 namespace {
@@ -159,11 +160,21 @@ int mkdir(const char* path, mode_t mode) noexcept {
 int rename(const char* from, const char* to) noexcept {
   const std::lock_guard lock(journal().mutex);
   if (is_there(from)) {
-    std::error_code is_new;
-    fs::create_hard_link(to, journal().folder / inode_of(to), is_new);
+    // This fails if the name is new.
+    std::ignore = ::linkat(AT_FDCWD, to, AT_FDCWD, (journal().folder / inode_of(to)).c_str(), 0);
     note_name(from, to);
   }
   return REAL(rename)(from, to);
+}
+
+// Only `beck backup` calls these two. A node that did would make changes that cannot be undone.
+int link(const char* /*from*/, const char* /*to*/) noexcept {
+  std::abort();
+}
+
+int renameat2(int /*from_folder*/, const char* /*from*/, int /*to_folder*/, const char* /*to*/,
+              unsigned /*flags*/) noexcept {
+  std::abort();
 }
 
 int remove(const char* path) noexcept {
